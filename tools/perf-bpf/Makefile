@@ -1,0 +1,68 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+VERSION := 0.1
+
+O	   ?= build
+PREFIX	   ?= /usr/local
+BINDIR	   ?= $(PREFIX)/bin
+CLANG	   ?= clang
+PKG_CONFIG ?= pkg-config
+CFLAGS	   ?= -O2 -g
+
+# A layer includes only the layers before it.
+LAYERS := base format env disasm data machine symbol capture analysis output tui cmd
+
+PACKAGES := libbpf libelf libdw libzstd zlib libcap capstone libtraceevent
+
+WARNINGS := -Wall -Wextra -Wshadow -Wundef -Wvla -Wformat=2 -Wstrict-prototypes \
+	    -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers \
+	    $(if $(WERROR),-Werror)
+SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
+
+ALL_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPERF_BPF_VERSION='"$(VERSION)"' -iquote . \
+		$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES))) $(CPPFLAGS)
+ALL_CFLAGS   := -std=gnu11 -pthread $(WARNINGS) $(SANITIZERS) $(CFLAGS)
+ALL_LDLIBS   := $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lstdc++ -lm $(LDLIBS)
+
+ifeq ($(V),)
+Q   := @
+say  = @printf '  %-7s %s\n' '$(1)' '$(patsubst $(O)/%,%,$@)'
+endif
+
+SOURCES := $(filter-out %.bpf.c,$(wildcard $(addsuffix /*.c,$(LAYERS))))
+OBJECTS := $(SOURCES:%.c=$(O)/%.o)
+MAIN	:= $(O)/cmd/main.o
+LIBRARY := $(O)/libperf-bpf.a
+
+.PHONY: all install clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(O)/perf-bpf
+
+$(O)/%.o: %.c
+	$(call say,CC)
+	$(Q)mkdir -p $(@D)
+	$(Q)$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(LIBRARY): $(filter-out $(MAIN),$(OBJECTS))
+	$(call say,AR)
+	$(Q)$(RM) $@
+	$(Q)$(AR) qcsT $@ $^
+
+define link
+	$(call say,LINK)
+	$(Q)$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(1) $(ALL_LDLIBS)
+endef
+
+$(O)/perf-bpf: $(MAIN) $(LIBRARY)
+	$(call link)
+
+install: $(O)/perf-bpf
+	install -D -m 755 $< "$(DESTDIR)$(BINDIR)/perf-bpf"
+
+clean:
+	$(RM) -r $(O)
+
+include $(wildcard */build.mk)
+-include $(shell find $(O) -name '*.d' 2>/dev/null)

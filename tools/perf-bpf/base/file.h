@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* All return a negative errno and print nothing: only the caller knows what the file was for. */
+#ifndef PERF_BPF_BASE_FILE_H
+#define PERF_BPF_BASE_FILE_H
+
+#include <sys/types.h>
+#include <unistd.h>
+
+#include "base/buf.h"
+
+static inline void close_fd(int *fd)
+{
+	if (*fd >= 0)
+		close(*fd);
+	*fd = -1;
+}
+
+#define __autoclose __cleanup(close_fd)
+
+/* For paths that a recording names: never opens a FIFO or a device, which could hang or act. */
+int file__open_regular(const char *path);
+
+int file__write_all(int fd, const void *data, size_t size);
+int file__pwrite_all(int fd, const void *data, size_t size, u64 offset);
+
+/* Return the bytes read, which are fewer than @size only at the end of the file. */
+ssize_t file__read_full(int fd, void *data, size_t size);
+ssize_t file__pread_full(int fd, void *data, size_t size, u64 offset);
+
+/* Add all that the file holds to @to. */
+int file__read_fd(int fd, struct buf *to);
+int file__read(const char *path, struct buf *to);
+
+/* The first line of a small file in procfs or sysfs, without its newline. */
+int file__read_line(const char *path, char *line, size_t size);
+
+#endif

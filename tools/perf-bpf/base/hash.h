@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A hash index maps hashes to pointers and knows nothing of keys: the caller walks the candidates
+ * and compares them, which keeps the comparison inline and the entries wherever they suit.
+ */
+#ifndef PERF_BPF_BASE_HASH_H
+#define PERF_BPF_BASE_HASH_H
+
+#include "base/bytes.h"
+
+static inline u64 hash_mix(u64 hash, u64 value)
+{
+	hash = (hash ^ value) * 0x9e3779b97f4a7c15ULL;
+	return hash ^ hash >> 32;
+}
+
+static inline u64 hash_u64(u64 value)
+{
+	return hash_mix(hash_mix(0, value), 0);
+}
+
+static inline u64 hash_pointer(const void *pointer)
+{
+	return hash_u64((uintptr_t)pointer);
+}
+
+static inline u64 hash_bytes(u64 seed, const void *data, size_t size)
+{
+	u64 even = hash_mix(seed, size), odd = ~seed, tail = 0;
+	const u8 *at = data;
+
+	/* Two lanes, because each step waits for a multiplication. */
+	for (; size >= 16; at += 16, size -= 16) {
+		even = hash_mix(even, load_u64(at, false));
+		odd = hash_mix(odd, load_u64(at + 8, false));
+	}
+	if (size >= 8) {
+		even = hash_mix(even, load_u64(at, false));
+		at += 8;
+		size -= 8;
+	}
+	while (size--)
+		tail = tail << 8 | *at++;
+	return hash_mix(hash_mix(even, hash_mix(odd, tail) * 3), 0);
+}
+
+static inline u64 hash_string(const char *text)
+{
+	return hash_bytes(0, text, strlen(text));
+}
+
+struct hash_slot {
+	u64 hash;
+	void *entry;
+};
+
+/* All zeroes is empty. */
+struct hash_index {
+	struct hash_slot *slots;
+	size_t mask;
+	size_t nr;
+};
+
+void hash_index__deinit(struct hash_index *index);
+int hash_index__add(struct hash_index *index, u64 hash, void *entry);
+void hash_index__remove(struct hash_index *index, u64 hash, const void *entry);
+
+static inline void *hash_index__next(const struct hash_index *index, u64 hash, size_t *probe)
+{
+	if (!index->slots)
+		return NULL;
+
+	for (;;) {
+		const struct hash_slot *slot = &index->slots[(hash + (*probe)++) & index->mask];
+
+		if (!slot->entry || slot->hash == hash)
+			return slot->entry;
+	}
+}
+
+/* Sets @entry to each pointer that was added with @hash, and to NULL after the last. */
+#define hash_index__for_each(entry, index, hash) \
+	for (size_t probe__ = 0; ((entry) = hash_index__next(index, hash, &probe__));)
+
+/* hash_u64() is one-to-one, so an index of integers needs no comparison at all. */
+static inline void *hash_index__find_u64(const struct hash_index *index, u64 key)
+{
+	size_t probe = 0;
+
+	return hash_index__next(index, hash_u64(key), &probe);
+}
+
+static inline int hash_index__add_u64(struct hash_index *index, u64 key, void *entry)
+{
+	return hash_index__add(index, hash_u64(key), entry);
+}
+
+#endif

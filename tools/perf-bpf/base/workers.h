@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A pool of threads that share out numbered tasks. The caller is worker 0. */
+#ifndef PERF_BPF_BASE_WORKERS_H
+#define PERF_BPF_BASE_WORKERS_H
+
+#include "base/types.h"
+
+#define MAX_WORKERS 64
+
+struct workers;
+
+/* Tasks start in order. After one has failed, no more start. */
+typedef int (*task_fn)(void *ctx, size_t task, unsigned int worker);
+
+/* @wanted is 0 to suit the machine. Makes do with fewer threads if it must. */
+struct workers *workers__new(unsigned int wanted);
+void workers__delete(struct workers *workers);
+unsigned int workers__count(const struct workers *workers);
+
+/* Returns when all tasks have ended, with the first error. */
+int workers__run(struct workers *workers, size_t nr_tasks, task_fn fn, void *ctx);
+
+#endif

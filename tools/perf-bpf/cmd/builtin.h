@@ -1,0 +1,7 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PERF_BPF_CMD_BUILTIN_H
+#define PERF_BPF_CMD_BUILTIN_H
+
+#include "cmd/options.h"
+
+#endif

@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <bpf/libbpf.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "cmd/builtin.h"
+
+static const struct command *const commands[] = {
+	NULL,
+};
+
+static int print_usage(void)
+{
+	struct buf out __autobuf = buf__for_fd(STDOUT_FILENO);
+
+	buf__puts(&out, "usage: perf bpf COMMAND [OPTION...]\n\n");
+	for (const struct command *const *command = commands; *command; command++)
+		buf__printf(&out, "  %-10s%s\n", (*command)->name, (*command)->summary);
+	buf__puts(&out, "\n'perf bpf COMMAND --help' lists a command's options.\n");
+	return command__finish_output(&out);
+}
+
+static int print_version(void)
+{
+	struct buf out __autobuf = buf__for_fd(STDOUT_FILENO);
+
+	buf__printf(&out, "perf-bpf %s (libbpf %s)\n", PERF_BPF_VERSION, libbpf_version_string());
+	return command__finish_output(&out);
+}
+
+/* We explain libbpf's failures in our own words; its account is for -v. */
+static __printf(2, 0) int log_libbpf(enum libbpf_print_level level, const char *fmt, va_list args)
+{
+	char line[1024];
+
+	if (level == LIBBPF_DEBUG)
+		return 0;
+	vsnprintf(line, sizeof(line), fmt, args);
+	pr_debug("%.*s", (int)strcspn(line, "\n"), line);
+	return 0;
+}
+
+static int dispatch(char **argv)
+{
+	const char *name = argv[0];
+
+	if (!name || streq(name, "--help") || streq(name, "-h") || streq(name, "help"))
+		return print_usage();
+	if (streq(name, "--version") || streq(name, "version"))
+		return print_version();
+
+	for (const struct command *const *command = commands; *command; command++) {
+		if (streq(name, (*command)->name))
+			return (*command)->run(argv);
+	}
+	return pr_fail(-EINVAL, "'%s' is not a command; 'perf bpf --help' lists them", name);
+}
+
+int main(int argc, char **argv)
+{
+	int result;
+
+	libbpf_set_print(log_libbpf);
+	result = dispatch(argc ? argv + 1 : argv);
+
+	if (result >= 0)
+		return result;
+	if (log__has_error() || result == -EPIPE)
+		return EXIT_FAILURE;
+	if (result == -ECANCELED)
+		return EXIT_SUCCESS;
+
+	if (result == -ENOMEM)
+		pr_err("out of memory; free some, or raise the limit (ulimit -v, memory.max)");
+	else
+		pr_err("%s", strerror(-result));
+	return EXIT_FAILURE;
+}
