@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The events of a recording, and how to tell which one a record belongs to. */
+#ifndef PERF_BPF_FORMAT_EVENT_H
+#define PERF_BPF_FORMAT_EVENT_H
+
+#include "base/array.h"
+#include "base/hash.h"
+#include "format/abi.h"
+
+#define MAX_EVENTS 16384
+#define MAX_EVENT_IDS (16 * MiB)
+
+/* An attr's sample_type, compiled into offsets from the start of a sample. 0 means absent. */
+struct sample_layout {
+	u8 ip, tid, time, addr, id, cpu, period;
+	u8 fixed_size; /* where the fields of variable size start */
+	u8 trailer_size; /* of the sample_id that ends other records */
+	u8 trailer_id; /* how far before the end of those the id is */
+	bool swap;
+};
+
+struct event {
+	struct perf_event_attr attr;
+	struct sample_layout layout;
+	u32 index;
+	char *name; /* never NULL */
+	bool name_is_guessed;
+	ARRAY(u64) ids;
+
+	/* Members of a group follow their leader, which alone has these. */
+	u32 nr_members; /* with itself; 0 if it leads no group */
+	char *group_name;
+};
+
+/* All zeroes is empty, in host order. Events never move. */
+struct event_list {
+	ARRAY(struct event *) all;
+	struct hash_index by_id;
+	bool swap;
+};
+
+void event_list__deinit(struct event_list *list);
+
+/* Returns 0, -ENOMEM, or -E2BIG beyond the limits above. */
+int event_list__add(struct event_list *list, const struct perf_event_attr *attr,
+		    struct event **event);
+int event_list__add_id(struct event_list *list, struct event *event, u64 id);
+int event__set_name(struct event *event, const char *name);
+
+static inline struct event *event_list__find(const struct event_list *list, u64 id)
+{
+	return hash_index__find_u64(&list->by_id, id);
+}
+
+/* NULL if the record does not say, or gives an id that no event has. */
+struct event *event_list__of_sample(const struct event_list *list, const u8 *record, size_t size);
+struct event *event_list__of_sideband(const struct event_list *list, const u8 *record, size_t size);
+
+/* Such an event carries side-band records and never samples. */
+static inline bool event__is_dummy(const struct event *event)
+{
+	return event->attr.type == PERF_TYPE_SOFTWARE && event->attr.config == PERF_COUNT_SW_DUMMY;
+}
+
+static inline bool event__has(const struct event *event, u64 sample_bits)
+{
+	return event->attr.sample_type & sample_bits;
+}
+
+#endif
