@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Something that holds code. The timeline says where it was mapped; symbol/ says what is in it. */
+#ifndef PERF_BPF_MACHINE_DSO_H
+#define PERF_BPF_MACHINE_DSO_H
+
+#include "format/abi.h"
+
+enum dso_kind {
+	/* In these, a frame's address is an offset into the file. */
+	DSO_FILE,
+	DSO_VDSO,
+
+	/* In the others, it is the address that was sampled. */
+	DSO_ANON, /* @path is /tmp/perf-PID.map, where a JIT may have left names */
+	DSO_KERNEL,
+	DSO_MODULE,
+	DSO_KSYMBOL, /* one BPF function, trampoline or dispatcher; @path is its symbol */
+};
+
+/* Never moves. Everything but @prog_id is fixed before the first sample can point at it. */
+struct dso {
+	enum dso_kind kind;
+	u32 index; /* dense, from 0 */
+	const char *path; /* as the recording has it, but "[kernel.kallsyms]" for the kernel */
+	const char *name; /* as report shows it: "libc.so.6", "[ext4]", "[JIT] tid 7" */
+	struct build_id build_id; /* if its mapping had one; else ask perf_env__build_id() */
+
+	/* Where the kernel, a module or a KSYMBOL was. */
+	u64 start, len;
+
+	/* DSO_KERNEL: one symbol, such as "_text", and its address in the recording. For KASLR. */
+	const char *ref_symbol;
+	u64 ref_addr;
+
+	/* DSO_KSYMBOL: 0 if it is not part of a program, or the recording does not say which. */
+	u32 prog_id;
+};
+
+/* A place in the code, the same in every process that maps it. */
+struct code_addr {
+	const struct dso *dso; /* NULL if nothing was mapped; @addr is then as sampled */
+	u64 addr;
+};
+
+#endif

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* An address space with its history: what was mapped at an address at a given time. */
+#ifndef PERF_BPF_MACHINE_SPACE_H
+#define PERF_BPF_MACHINE_SPACE_H
+
+#include <bsd/sys/tree.h>
+
+#include "base/arena.h"
+#include "machine/dso.h"
+#include "machine/history.h"
+
+struct mapping {
+	u64 start, end;
+	u64 pgoff;
+	const struct dso *dso;
+};
+
+struct address_space {
+	RB_HEAD(segment_tree, segment) segments;
+
+	/* A fork copies nothing: what it has not mapped itself is as its parent had it then. */
+	const struct address_space *parent;
+	u64 fork_time;
+
+	u32 id;
+	u32 version; /* look-ups that were cached under another one are stale */
+};
+
+/* From @time on, @mapping hides what it overlaps. Times must not go backwards. */
+int address_space__map(struct address_space *space, struct arena *arena,
+		       const struct mapping *mapping, u64 time);
+
+/* NULL if nothing was there. Narrows @valid to a span in which the answer holds. */
+const struct mapping *address_space__find(const struct address_space *space, u64 addr, u64 time,
+					  struct span *valid);
+
+static inline struct code_addr mapping__locate(const struct mapping *mapping, u64 addr)
+{
+	if (!mapping)
+		return (struct code_addr){ NULL, addr };
+	if (mapping->dso->kind == DSO_FILE || mapping->dso->kind == DSO_VDSO)
+		addr += mapping->pgoff - mapping->start;
+	return (struct code_addr){ mapping->dso, addr };
+}
+
+#endif

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Names places in the code. It opens only the objects that it is asked about, and a missing or
+ * unusable one is no error: its addresses just have no names.
+ *
+ * Any number of threads may call it at once, while nobody changes the perf_env. What it hands out
+ * lives as long as it does.
+ */
+#ifndef PERF_BPF_SYMBOL_SYMBOLIZER_H
+#define PERF_BPF_SYMBOL_SYMBOLIZER_H
+
+#include "env/env.h"
+#include "machine/dso.h"
+
+/* All zeroes is the default. */
+struct symbolizer_opts {
+	const char *kallsyms; /* plain or gzipped */
+	const char *vmlinux;
+	const char *symfs;
+	bool keep_mangled;
+};
+
+struct place {
+	const char *dso_name; /* report's "Shared Object"; "[unknown]" without a mapping */
+	const char *dso_path; /* what script shows in brackets */
+	u64 addr; /* what perf shows for it when there is no symbol */
+
+	const char *symbol; /* NULL if there is none; equal pointers for the same symbol */
+	u64 symbol_start; /* tells apart two symbols of one name in one object */
+	u64 offset; /* from there */
+
+	const struct prog *prog; /* if it is in a BPF program that the recording describes */
+	u32 func; /* its index in @prog */
+};
+
+struct source_line {
+	const char *function; /* that the line is in, if known */
+	const char *file; /* with its folders */
+	u32 line;
+	const char *text; /* only BPF has it */
+};
+
+struct symbolizer;
+
+/* Fails, and says why, if a file in @opts cannot be used. */
+int symbolizer__new(struct symbolizer **symbolizer, const struct perf_env *env,
+		    const struct symbolizer_opts *opts);
+void symbolizer__delete(struct symbolizer *symbolizer);
+
+/* Starts to load the kernel's symbols on another thread, which does not touch the perf_env. */
+void symbolizer__prefetch(struct symbolizer *symbolizer, const struct dso *kernel);
+
+/* Returns 0 or -ENOMEM. */
+int symbolizer__name(struct symbolizer *symbolizer, struct code_addr at, struct place *place);
+
+/*
+ * The line of @at, followed by the lines that inlined it, outwards. Returns how many there are, up
+ * to @room: 0 without line information. Or -ENOMEM.
+ */
+int symbolizer__lines(struct symbolizer *symbolizer, struct code_addr at, struct source_line *lines,
+		      int room);
+
+#endif
