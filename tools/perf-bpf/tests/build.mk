@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+UNIT_TESTS   := $(patsubst %.c,$(O)/%,$(wildcard tests/unit/*.c))
+TEST_TOOLS   := $(patsubst %.c,$(O)/%,$(filter-out %.bpf.c,$(wildcard tests/tools/*.c)))
+TEST_SUPPORT := $(patsubst %.c,$(O)/%.o,$(wildcard tests/support/*.c))
+
+$(UNIT_TESTS): %: %.o $(TEST_SUPPORT) $(LIBRARY)
+	$(call link,-lcmocka)
+
+$(TEST_TOOLS): %: %.o $(TEST_SUPPORT) $(LIBRARY)
+	$(call link,-lcmocka)
+
+.PHONY: test test-programs
+test-programs: all $(UNIT_TESTS) $(TEST_TOOLS)
+
+test: test-programs
+	$(Q)tests/run $(O) $(TESTS)

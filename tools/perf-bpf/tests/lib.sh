@@ -1,0 +1,72 @@
+# shellcheck shell=bash
+# SPDX-License-Identifier: GPL-2.0-only
+# What every end-to-end test starts with. Any command that fails, fails the test.
+set -Eeuo pipefail
+trap 'echo "${BASH_SOURCE[0]##*/}:$LINENO: failed: $BASH_COMMAND" >&2' ERR
+
+export LC_ALL=C PATH=$BUILD:$BUILD/tests/tools:$PATH:/usr/sbin:/sbin
+export FIXTURES=$TESTS/fixtures
+
+fail() {
+	echo "$*" >&2
+	exit 1
+}
+
+skip() {
+	echo "$*" >&2
+	exit 77
+}
+
+need() {
+	command -v "$1" >/dev/null || skip "$1 is not installed"
+}
+
+need_root() {
+	[ "$(id -u)" = 0 ] || skip "recording needs root"
+}
+
+need_corpus() {
+	CORPUS=${PERF_BPF_SHARED:-}/corpus
+	[ -f "$CORPUS/MANIFEST.tsv" ] || skip "PERF_BPF_SHARED names no folder with a corpus"
+}
+
+# Sets PERFS to the installed perf and the one that PERF_BPF_PEER names, the newer last.
+need_perf() {
+	PERFS=()
+	! perf version >/dev/null 2>&1 || PERFS+=(perf)
+	[ ! -x "${PERF_BPF_PEER:-}" ] || PERFS+=("$PERF_BPF_PEER")
+	[ ${#PERFS[@]} -gt 0 ] || skip "perf is not installed"
+}
+
+assert_eq() {
+	[ "$1" = "$2" ] || fail "${3:-value}: got '$1', want '$2'"
+}
+
+# assert_between VALUE LOW HIGH [WHAT]
+assert_between() {
+	awk -v v="$1" -v lo="$2" -v hi="$3" 'BEGIN { exit !(v != "" && v >= lo && v <= hi) }' ||
+		fail "${4:-value}: got '$1', want $2 to $3"
+}
+
+# assert_grep REGEX FILE
+assert_grep() {
+	grep -Eq -- "$1" "$2" || fail "no /$1/ in $2:"$'\n'"$(head -n 40 "$2")"
+}
+
+assert_no_grep() {
+	! grep -E -- "$1" "$2" || fail "unwanted /$1/ in $2"
+}
+
+assert_empty() {
+	[ ! -s "$1" ] || fail "$1 is not empty:"$'\n'"$(head -n 40 "$1")"
+}
+
+# refuses REGEX COMMAND...: it fails without crashing, and says why in one line that matches.
+refuses() {
+	local regex=$1 status=0
+	shift
+	"$@" >refused.out 2>refused.err || status=$?
+	assert_between "$status" 1 2 "status of $*"
+	assert_grep "$regex" refused.err
+	assert_eq "$(wc -l <refused.err)" 1 "lines in '$(cat refused.err)'"
+}
