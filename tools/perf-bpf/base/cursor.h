@@ -97,4 +97,21 @@ static inline bool cursor__string(struct cursor *in, const char **text)
 	return true;
 }
 
+/* One line of text, less its LF or CRLF. The last needs neither. */
+static inline bool cursor__line(struct cursor *in, const char **line, const char **end)
+{
+	const char *newline;
+
+	if (!cursor__left(in))
+		return false;
+
+	*line = (const char *)in->data + in->at;
+	newline = memchr(*line, '\n', cursor__left(in));
+	*end = newline ?: *line + cursor__left(in);
+	in->at += *end - *line + !!newline;
+	if (*end > *line && (*end)[-1] == '\r')
+		--*end;
+	return true;
+}
+
 #endif

@@ -12,6 +12,23 @@ bool parse_double(const char *text, double *value);
 /* "12.000345" as nanoseconds, without the rounding of a double. */
 bool parse_seconds(const char *text, u64 *nsec);
 
+/* For hot loops: reads hexadecimal digits from @text, and returns where they stop. */
+static inline const char *scan_hex(const char *text, const char *end, u64 *value)
+{
+	u64 sum = 0;
+
+	for (; text < end; text++) {
+		u8 c = *text;
+
+		/* No branch on which kind it is: in an address, that is a coin toss. */
+		if (((u8)(c - '0') > 9) & ((u8)((c | 0x20) - 'a') > 5))
+			break;
+		sum = sum << 4 | ((c & 0xf) + 9 * (c >> 6));
+	}
+	*value = sum;
+	return text;
+}
+
 /* Sorted, with no duplicates. All zeroes is empty. */
 struct id_list {
 	ARRAY(u32) ids;
