@@ -3,10 +3,20 @@
 
 O ?= build
 
-.PHONY: all
-all:
+descend = @$(MAKE) --no-print-directory -C $(1) O=$(abspath $(O)) $(2)
 
-all install clean test test-programs bench:
-	@$(MAKE) --no-print-directory -C tools/perf-bpf O=$(abspath $(O)) $@
+.PHONY: all clean test test-programs bench man install install-bin install-man
 
-.PHONY: install clean test test-programs bench
+all clean test test-programs bench:
+	+$(call descend,tools/perf-bpf,$@)
+
+man:
+	+$(call descend,Documentation,man)
+
+install: install-bin install-man
+
+install-bin:
+	+$(call descend,tools/perf-bpf,install)
+
+install-man:
+	+$(call descend,Documentation,install)

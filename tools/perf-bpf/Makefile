@@ -26,7 +26,7 @@ ALL_LDLIBS   := $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lstdc++ -lm $(LDLIBS)
 
 ifeq ($(V),)
 Q   := @
-say  = @printf '  %-7s %s\n' '$(1)' '$(patsubst $(O)/%,%,$@)'
+say  = $(if $(findstring s,$(firstword -$(MAKEFLAGS))),,@printf '  %-7s %s\n' '$(1)' '$(patsubst $(O)/%,%,$@)')
 endif
 
 SOURCES := $(filter-out %.bpf.c,$(wildcard $(addsuffix /*.c,$(LAYERS))))
@@ -34,7 +34,7 @@ OBJECTS := $(SOURCES:%.c=$(O)/%.o)
 MAIN	:= $(O)/cmd/main.o
 LIBRARY := $(O)/libperf-bpf.a
 
-.PHONY: all install clean
+.PHONY: all install clean print-flags
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -63,6 +63,10 @@ install: $(O)/perf-bpf
 
 clean:
 	$(RM) -r $(O)
+
+# For clang-tidy, quoted for a shell.
+print-flags:
+	@:$(info $(ALL_CPPFLAGS) -iquote $(O) -std=gnu11)
 
 include $(wildcard */build.mk)
 -include $(shell find $(O) -name '*.d' 2>/dev/null)

@@ -1,0 +1,23 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# Each perf-bpf*.rst is a man page. The other pages are read as they are.
+
+O	?= build
+PREFIX	?= /usr/local
+MANDIR	?= $(PREFIX)/share/man
+RST2MAN ?= $(firstword $(shell command -v rst2man; command -v rst2man.py))
+
+PAGES	  := $(patsubst %.rst,$(O)/man/%.1,$(wildcard perf-bpf*.rst))
+FRAGMENTS := $(filter-out perf-bpf%,$(wildcard *.rst *.txt */*.rst))
+
+.PHONY: man install
+.DELETE_ON_ERROR:
+
+man: $(PAGES)
+
+$(O)/man/%.1: %.rst $(FRAGMENTS)
+	$(if $(RST2MAN),,$(error man pages need rst2man: install python3-docutils, or use 'make install-bin'))
+	@mkdir -p $(@D)
+	$(RST2MAN) --strict $< $@
+
+install: $(PAGES)
+	install -D -m 644 -t "$(DESTDIR)$(MANDIR)/man1" $^
