@@ -20,4 +20,4 @@ $(O)/man/%.1: %.rst $(FRAGMENTS)
 	$(RST2MAN) --strict $< $@
 
 install: $(PAGES)
-	install -D -m 644 -t "$(DESTDIR)$(MANDIR)/man1" $^
+	for page in $^; do install -D -m 644 -t "$(DESTDIR)$(MANDIR)/man1" $$page || exit; done

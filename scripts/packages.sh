@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # What each job needs, by Debian's and Ubuntu's names. Of "a|b", the first on offer is taken.
 
-declare -A PACKAGES=(
+declare -gA PACKAGES=(
 	[build]='make gcc g++ pkg-config clang llvm libbpf-dev libelf-dev libdw-dev libcap-dev
 		libzstd-dev zlib1g-dev libtraceevent-dev libcapstone-dev libbsd-dev'
 	[test]='libcmocka-dev python3-docutils jq time zstd iproute2 strace libclang-rt-dev
