@@ -3,6 +3,7 @@
 
 /* The one-bit flags have no address of their own. */
 #define FLAGS_OFFSET (offsetof(struct perf_event_attr, read_format) + sizeof(u64))
+#define FLAG_DEFER_CALLCHAIN 38
 
 static u8 reverse_bits(u8 byte)
 {
@@ -74,6 +75,14 @@ void attr__write(const struct perf_event_attr *attr, u32 size, struct buf *out)
 	sized.size = size;
 	buf__add(out, &sized, min(size, sizeof(sized)));
 	buf__fill(out, 0, (s64)size - (s64)sizeof(sized));
+}
+
+/* Older headers have no name for this flag. */
+bool attr__defers_callchain(const struct perf_event_attr *attr)
+{
+	u8 byte = ((const u8 *)attr)[FLAGS_OFFSET + FLAG_DEFER_CALLCHAIN / 8];
+
+	return (HOST_IS_BIG_ENDIAN ? reverse_bits(byte) : byte) & BIT(FLAG_DEFER_CALLCHAIN % 8);
 }
 
 const char *attr__generic_name(u32 type, u64 config)

@@ -13,6 +13,9 @@ bool attr__read(struct perf_event_attr *attr, struct cursor *in, u64 size);
 u32 attr__smallest_size(const struct perf_event_attr *attr);
 void attr__write(const struct perf_event_attr *attr, u32 size, struct buf *out);
 
+/* The user part of its call chains comes in a later record. */
+bool attr__defers_callchain(const struct perf_event_attr *attr);
+
 /* perf's name for a generic hardware or software event, or NULL. */
 const char *attr__generic_name(u32 type, u64 config);
 

@@ -75,6 +75,15 @@ int address_space__map(struct address_space *space, struct arena *arena,
 	return 0;
 }
 
+u64 address_space__next_edge(const struct address_space *space, u64 addr)
+{
+	const struct segment *segment = segment_from(space, addr);
+
+	if (!segment)
+		return U64_MAX;
+	return segment->start > addr ? segment->start : segment->end;
+}
+
 static const struct mapping *find_own(const struct address_space *space, u64 addr, u64 time,
 				      struct span *valid)
 {

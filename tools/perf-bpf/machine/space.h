@@ -34,6 +34,14 @@ int address_space__map(struct address_space *space, struct arena *arena,
 const struct mapping *address_space__find(const struct address_space *space, u64 addr, u64 time,
 					  struct span *valid);
 
+/* The first address above @addr where the space's own mappings may differ. */
+u64 address_space__next_edge(const struct address_space *space, u64 addr);
+
+static inline u64 mapping__end(u64 start, u64 len)
+{
+	return start + min(len, U64_MAX - start);
+}
+
 static inline struct code_addr mapping__locate(const struct mapping *mapping, u64 addr)
 {
 	if (!mapping)

@@ -1,0 +1,345 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "data/input.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "data/feature.h"
+#include "format/attr.h"
+
+#define MAX_ATTR_SIZE (4 * KiB)
+#define SPOOL_CHUNK (256 * KiB)
+
+void input__damaged(struct input *input, u64 offset, const char *problem)
+{
+	if (!input->is_damaged)
+		pr_err("%s is damaged at offset %llu: %s; copy it afresh, or record again",
+		       input->name, offset, problem);
+	input->is_damaged = true;
+}
+
+static int refuse(struct input *input, u64 offset, const char *problem)
+{
+	input__damaged(input, offset, problem);
+	return -EBADMSG;
+}
+
+static int read_failed(const struct input *input, int err)
+{
+	return pr_fail(err, "cannot read %s: %s", input->name, strerror(-err));
+}
+
+static int open_failed(const char *path, int err)
+{
+	const char *fix = "name a recording with -i FILE";
+
+	if (err == -ENOENT)
+		fix = "make one with 'perf bpf record', or name another with -i FILE";
+	else if (err == -EACCES)
+		fix = "recordings are private to whoever made them, so use sudo or chown";
+	return pr_fail(err, "cannot open %s: %s; %s", path, strerror(-err), fix);
+}
+
+static int open_path(struct input *input, const char *path)
+{
+	bool is_stdin = streq(path, "-");
+	struct stat st;
+
+	input->name = is_stdin ? "standard input" : path;
+	input->fd = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) :
+			       open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+	if (input->fd < 0 || fstat(input->fd, &st))
+		return open_failed(input->name, last_error());
+	if (S_ISDIR(st.st_mode))
+		return pr_fail(-EISDIR, "%s is a folder; name a file, recorded without --threads",
+			       input->name);
+	if (isatty(input->fd))
+		return pr_fail(-EINVAL, "%s is a terminal; pipe a recording in, or use -i FILE",
+			       input->name);
+
+	input->modified = st.st_mtime;
+	input->is_seekable = S_ISREG(st.st_mode);
+	if (input->is_seekable) {
+		input->base = max(lseek(input->fd, 0, SEEK_CUR), 0);
+		input->size = st.st_size - min(input->base, (u64)st.st_size);
+	}
+	return 0;
+}
+
+/* The file format keeps its features at the end, so from a pipe it has to land on disk first. */
+static int spool(struct input *input, const void *start, size_t size)
+{
+	const char *folder = getenv("TMPDIR") ?: "/tmp";
+	int fd __autoclose = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+	int err = fd < 0 ? last_error() : file__write_all(fd, start, size);
+	char *chunk __autofree = malloc(SPOOL_CHUNK);
+	ssize_t n = size;
+
+	if (!chunk)
+		return -ENOMEM;
+	for (; !err && n; err = file__write_all(fd, chunk, n)) {
+		input->size += n;
+		n = file__read_full(input->fd, chunk, SPOOL_CHUNK);
+		if (n < 0)
+			return read_failed(input, n);
+	}
+	if (err)
+		return pr_fail(err,
+			       "cannot keep a copy of %s in %s: %s; set TMPDIR, or use -i FILE",
+			       input->name, folder, strerror(-err));
+
+	input->is_seekable = true;
+	return dup3(fd, input->fd, O_CLOEXEC) < 0 ? last_error() : 0;
+}
+
+/* Returns -ENODATA, and no message, if the file ends before the section does. */
+static int load(const struct input *input, struct file_section section, struct buf *bytes)
+{
+	ssize_t n;
+
+	if (section.offset > input->size || section.size > input->size - section.offset)
+		return -ENODATA;
+
+	bytes->len = 0;
+	if (!buf__extend(bytes, section.size))
+		return -ENOMEM;
+	n = file__pread_full(input->fd, bytes->data, section.size, input->base + section.offset);
+	if (n < 0)
+		return read_failed(input, n);
+	return (u64)n == section.size ? 0 : -ENODATA;
+}
+
+static struct cursor over(const struct buf *bytes, const struct perf_env *env)
+{
+	return cursor__over(bytes->data, bytes->len, env->events.swap);
+}
+
+static bool take_section(struct cursor *in, struct file_section *section)
+{
+	return cursor__u64(in, &section->offset) && cursor__u64(in, &section->size);
+}
+
+int input__add_event(struct perf_env *env, struct cursor *in, u64 attr_size, struct cursor *ids)
+{
+	struct perf_event_attr attr;
+	struct event *event;
+	int err;
+	u64 id;
+
+	if (!attr__read(&attr, in, attr_size))
+		return cursor__fail(in, "event attr has an impossible size");
+
+	err = event_list__add(&env->events, &attr, &event);
+	while (!err && cursor__u64(ids, &id))
+		err = event_list__add_id(&env->events, event, id);
+	return err == -E2BIG ? cursor__fail(in, "more than 16384 events or 16777216 ids") : err;
+}
+
+static int read_event(struct input *input, struct perf_env *env, u64 offset, u64 *id_bytes_left)
+{
+	u64 attr_size = input->header.attr_size - sizeof(struct file_section);
+	struct buf entry __autobuf = {}, id_bytes __autobuf = {};
+	struct file_section where = {};
+	struct cursor in, ids;
+	int err;
+
+	err = load(input, (struct file_section){ offset, input->header.attr_size }, &entry);
+	if (err)
+		return err;
+
+	in = over(&entry, env);
+	if (!cursor__skip(&in, attr_size) || !take_section(&in, &where) ||
+	    where.size > *id_bytes_left)
+		return refuse(input, offset + attr_size, "more than 16777216 event ids");
+	*id_bytes_left -= where.size;
+
+	err = where.size ? load(input, where, &id_bytes) : 0;
+	if (err)
+		return err;
+
+	in = over(&entry, env);
+	ids = over(&id_bytes, env);
+	err = input__add_event(env, &in, attr_size, &ids);
+	return err == -EBADMSG ? refuse(input, offset, in.problem) : err;
+}
+
+static int read_events(struct input *input, struct perf_env *env)
+{
+	const struct file_header *header = &input->header;
+	u64 id_bytes_left = MAX_EVENT_IDS * sizeof(u64), nr;
+
+	if (header->attr_size < PERF_ATTR_SIZE_VER0 + sizeof(struct file_section) ||
+	    header->attr_size > MAX_ATTR_SIZE)
+		return refuse(input, offsetof(struct file_header, attr_size),
+			      "event attrs are not 64 to 4080 bytes long");
+
+	nr = header->attrs.size / header->attr_size;
+	if (!nr || nr > MAX_EVENTS)
+		return refuse(input, offsetof(struct file_header, attrs),
+			      nr ? "more than 16384 events" : "no events");
+
+	for (u64 i = 0; i < nr; i++) {
+		u64 offset = header->attrs.offset + i * header->attr_size;
+		int err = read_event(input, env, offset, &id_bytes_left);
+
+		if (err)
+			return err == -ENODATA ?
+				       refuse(input, offset, "it ends within its events") :
+				       err;
+	}
+	return 0;
+}
+
+static int read_feature(struct input *input, struct perf_env *env, u32 bit, u64 table_entry)
+{
+	struct buf bytes __autobuf = {};
+	struct file_section where = {};
+	struct cursor in;
+	int err;
+
+	err = load(input, (struct file_section){ table_entry, sizeof(where) }, &bytes);
+	in = over(&bytes, env);
+	if (err || !take_section(&in, &where))
+		return err;
+	if (where.size > MAX_FEATURE_SIZE) {
+		input__damaged(input, table_entry, "header feature is larger than 2 GiB");
+		return 0;
+	}
+	if (!feature__name(bit))
+		return where.offset + where.size > input->size ? -ENODATA : 0;
+
+	/* perf fills in the table last, so one that ran out of time or space leaves zeroes. */
+	err = where.offset ? load(input, where, &bytes) : -ENODATA;
+	if (err)
+		return err;
+
+	in = over(&bytes, env);
+	err = feature__read(bit, &in, env);
+	if (err != -EBADMSG)
+		return err;
+	input__damaged(input, where.offset + in.at, in.problem);
+	return 0;
+}
+
+static int read_features(struct input *input, struct perf_env *env)
+{
+	u64 table_entry = input->records_end;
+
+	for (u32 bit = 0; bit < FEATURE_BITS; bit++) {
+		int err;
+
+		if (!(input->header.features[bit / 64] & BIT(bit % 64)))
+			continue;
+
+		err = read_feature(input, env, bit, table_entry);
+		if (err && err != -ENODATA)
+			return err;
+		input->is_cut |= err == -ENODATA;
+		table_entry += sizeof(struct file_section);
+	}
+
+	/* We set the bits last of all. */
+	input->is_cut |= table_entry == input->records_end;
+	return 0;
+}
+
+/* The bitmap is made of longs. If those had 32 bits, the halves of each word are now exchanged. */
+static void fix_feature_words(struct file_header *header, bool big_endian)
+{
+	u64 *words = header->features;
+
+	if (!big_endian || (words[0] & BIT(FEATURE_HOSTNAME)) ||
+	    !(words[0] & BIT(FEATURE_HOSTNAME + 32)))
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(header->features); i++)
+		words[i] = words[i] << 32 | words[i] >> 32;
+}
+
+static int read_file_header(struct input *input, struct perf_env *env)
+{
+	struct file_header *header = &input->header;
+	struct buf bytes __autobuf = {};
+	struct cursor in;
+	int err;
+
+	if (header->size < sizeof(*header))
+		return refuse(input, offsetof(struct file_header, size), "header is too short");
+	err = load(input, (struct file_section){ 0, sizeof(*header) }, &bytes);
+	if (err)
+		return err == -ENODATA ? refuse(input, input->size, "it ends within its header") :
+					 err;
+
+	in = over(&bytes, env);
+	for (u64 *word = (u64 *)header; cursor__u64(&in, word);)
+		word++;
+	fix_feature_words(header, perf_env__is_big_endian(env));
+
+	err = read_events(input, env);
+	if (err)
+		return err;
+
+	input->records_start = header->data.offset;
+	if (input->records_start < sizeof(*header) || input->records_start > input->size)
+		return refuse(input, offsetof(struct file_header, data),
+			      "records start outside it");
+
+	/* perf leaves the size at 0 until it ends. */
+	if (!header->data.size || header->data.size > input->size - input->records_start) {
+		input->records_end = input->size;
+		input->is_cut = true;
+		return 0;
+	}
+	input->records_end = input->records_start + header->data.size;
+	return read_features(input, env);
+}
+
+static int read_header(struct input *input, struct perf_env *env)
+{
+	u8 start[PIPE_HEADER_SIZE] = {};
+	ssize_t n = file__read_full(input->fd, start, sizeof(start));
+	int err;
+
+	if (n < 0)
+		return read_failed(input, n);
+	if (!n)
+		return pr_fail(-ENODATA, "%s is empty; see whether the recorder gave an error",
+			       input->name);
+
+	env->events.swap = load_u64(start, true) == PERF_FILE_MAGIC;
+	if (load_u64(start, env->events.swap) != PERF_FILE_MAGIC)
+		return pr_fail(
+			-EINVAL,
+			"%s is not a perf.data file; unpack it if it is packed, or make one with 'perf bpf record'",
+			input->name);
+	if (n != sizeof(start))
+		return refuse(input, n, "it ends within its header");
+
+	input->header.size = load_u64(start + sizeof(u64), env->events.swap);
+	input->is_pipe = input->header.size == PIPE_HEADER_SIZE;
+	if (input->is_pipe) {
+		input->records_start = PIPE_HEADER_SIZE;
+		input->records_end = U64_MAX;
+		return 0;
+	}
+
+	err = input->is_seekable ? 0 : spool(input, start, sizeof(start));
+	return err ?: read_file_header(input, env);
+}
+
+int input__open(struct input *input, const char *path, struct perf_env *env)
+{
+	int err;
+
+	*input = (struct input){ .fd = -1 };
+	err = open_path(input, path) ?: read_header(input, env);
+	if (err)
+		input__close(input);
+	return err;
+}
+
+void input__close(struct input *input)
+{
+	close_fd(&input->fd);
+}

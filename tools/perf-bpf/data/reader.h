@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Reads a recording through a bounded window, one batch at a time. All side-band records up to a
+ * sample's time are in its batch or an earlier one.
+ */
+#ifndef PERF_BPF_DATA_READER_H
+#define PERF_BPF_DATA_READER_H
+
+#include "data/expand.h"
+#include "data/stream.h"
+#include "format/note.h"
+
+struct reader_opts {
+	bool in_time_order; /* or else samples come in any order */
+	bool with_sideband; /* among the samples too, in time order */
+
+	/* Sees every record as it is stored, on whichever thread reads it. */
+	int (*watch)(void *ctx, const struct raw_record *record, u64 offset);
+	void *ctx;
+};
+
+struct description_ref {
+	const u8 *data;
+	u64 offset;
+};
+
+/* All zeroes is empty. */
+struct batch {
+	record_refs records;
+	record_refs sideband; /* for the timeline, in time order */
+
+	ARRAY(struct description_ref) descriptions; /* for reader__describe() */
+	struct buf tracing_data;
+
+	struct arena arena;
+	u32 frees_before; /* the blocks that nothing needs after this batch */
+	bool is_last;
+};
+
+struct record_stats {
+	u64 total;
+	u64 by_type[NR_RECORD_TYPES];
+	ARRAY(u64) samples; /* by event index */
+	u64 orphans; /* samples of no known event */
+	u64 lost_records; /* for want of room in a ring */
+	u64 lost_samples;
+};
+
+struct reader {
+	struct input input;
+	struct perf_env *env;
+	struct reader_opts opts;
+	struct record_stats stats;
+
+	struct stream stream;
+	struct order_queue records, sideband;
+	struct expander expander;
+	struct note note;
+	bool has_times, expands, has_newer_notes;
+	u64 flushed, next_flush, newest; /* times */
+};
+
+int reader__open(struct reader *reader, const char *path, struct perf_env *env);
+void reader__close(struct reader *reader);
+void batch__deinit(struct batch *batch);
+
+/*
+ * Refills @batch, whose old contents end here. Unless @alone, other threads may be using the batch
+ * before and the perf_env meanwhile: then it never waits or adds an event, and may find nothing.
+ */
+int reader__fill(struct reader *reader, struct batch *batch, bool alone);
+
+/* Adds to the perf_env what @batch says about the recording. Nobody else may be using it. */
+int reader__describe(struct reader *reader, const struct batch *batch);
+
+#endif

@@ -1,0 +1,292 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "data/stream.h"
+
+#include <poll.h>
+#include <unistd.h>
+
+#include "base/log.h"
+
+/* An idle machine packs a few hundred to one; a run of zeroes, tens of thousands. */
+#define MAX_EXPANSION 4096
+#define FREE_EXPANSION (64 * MiB)
+
+struct block {
+	struct block *next;
+	u32 nr;
+	u64 data[STREAM_BLOCK_SIZE / sizeof(u64)];
+};
+
+void stream__init(struct stream *stream, struct input *input, bool swap)
+{
+	*stream = (struct stream){
+		.input = input,
+		.swap = swap,
+		.read_offset = input->records_start,
+		.current = &stream->file,
+	};
+}
+
+static void free_blocks(struct block *block)
+{
+	for (struct block *next; block; block = next) {
+		next = block->next;
+		free(block);
+	}
+}
+
+void stream__deinit(struct stream *stream)
+{
+	free_blocks(stream->oldest);
+	free_blocks(stream->spare);
+	ZSTD_freeDStream(stream->zstd);
+}
+
+u32 stream__open_block(const struct stream *stream)
+{
+	return stream->unpacked.block ? min(stream->file.block_nr, stream->unpacked.block_nr) :
+					stream->file.block_nr;
+}
+
+void stream__release_before(struct stream *stream, u32 block_nr)
+{
+	while (stream->oldest && stream->oldest->nr < block_nr) {
+		struct block *block = stream->oldest;
+
+		stream->oldest = block->next;
+		block->next = stream->spare;
+		stream->spare = block;
+		stream->nr_blocks_held--;
+	}
+}
+
+static size_t room_in(const struct framer *framer)
+{
+	return framer->block ? (u8 *)framer->block->data + STREAM_BLOCK_SIZE - framer->end : 0;
+}
+
+/* Carries what @framer has not yet cut up over to a fresh block. */
+static int renew_block(struct stream *stream, struct framer *framer)
+{
+	struct block *block = stream->spare ?: malloc(sizeof(*block));
+	size_t left = framer->end - framer->at;
+
+	if (!block)
+		return -ENOMEM;
+	if (stream->spare)
+		stream->spare = block->next;
+
+	block->next = NULL;
+	block->nr = stream->nr_blocks_made++;
+	*(stream->oldest ? &stream->newest->next : &stream->oldest) = block;
+	stream->newest = block;
+	stream->nr_blocks_held++;
+
+	if (left)
+		memcpy(block->data, framer->at, left);
+	*framer = (struct framer){ block, (u8 *)block->data, (u8 *)block->data + left, block->nr };
+	return 0;
+}
+
+/* Blocks are released in order, so a framer that is idle must not sit on an old one. */
+static int renew_if_old(struct stream *stream, struct framer *framer)
+{
+	return framer->block && stream->nr_blocks_made - framer->block_nr > 16 ?
+		       renew_block(stream, framer) :
+		       0;
+}
+
+static bool is_readable(int fd)
+{
+	struct pollfd wanted = { .fd = fd, .events = POLLIN };
+
+	return poll(&wanted, 1, 0) != 0;
+}
+
+/* Returns how many bytes it added. */
+static ssize_t read_more(struct stream *stream, bool may_wait)
+{
+	const struct input *input = stream->input;
+	struct framer *file = &stream->file;
+	size_t size;
+	ssize_t n;
+
+	if (!may_wait && !input->is_seekable && !is_readable(input->fd))
+		return -EAGAIN;
+	if (renew_if_old(stream, &stream->unpacked) ||
+	    (!room_in(file) && renew_block(stream, file)))
+		return -ENOMEM;
+
+	size = min(room_in(file), input->records_end - stream->read_offset);
+	do {
+		n = input->is_seekable ?
+			    pread(input->fd, file->end, size, input->base + stream->read_offset) :
+			    read(input->fd, file->end, size);
+	} while (n < 0 && errno == EINTR);
+	if (n < 0)
+		return pr_fail(last_error(), "cannot read %s: %m", input->name);
+
+	file->end += n;
+	stream->read_offset += n;
+	return n;
+}
+
+static u64 file_offset(const struct stream *stream, const u8 *at)
+{
+	return stream->read_offset - (stream->file.end - at);
+}
+
+u64 stream__offset(const struct stream *stream, const struct raw_record *record)
+{
+	return stream->current == &stream->file ? file_offset(stream, record->data) :
+						  stream->packed_offset;
+}
+
+static int end_with_damage(struct stream *stream, u64 offset, const char *problem)
+{
+	input__damaged(stream->input, offset, problem);
+	stream->has_ended = true;
+	stream->current->at = stream->current->end;
+	return 0;
+}
+
+static int end_of_input(struct stream *stream, bool within_record)
+{
+	struct input *input = stream->input;
+
+	/* A file with its features is whole, so it was the size of some record that was wrong. */
+	if (within_record && !input->is_pipe && !input->is_cut &&
+	    stream->read_offset == input->records_end)
+		return end_with_damage(stream, file_offset(stream, stream->file.at),
+				       "record runs past the end of the data");
+
+	input->is_cut |= within_record || stream->unpacked.at != stream->unpacked.end;
+	stream->has_ended = true;
+	return 0;
+}
+
+/* perf's frames and records both run on from one compressed record into the next. */
+static int unpack_more(struct stream *stream)
+{
+	struct framer *unpacked = &stream->unpacked;
+	ZSTD_outBuffer out;
+	size_t result;
+
+	if (stream->zstd_is_drained) {
+		stream->current = &stream->file;
+		return renew_if_old(stream, &stream->file);
+	}
+	if (!room_in(unpacked) && renew_block(stream, unpacked))
+		return -ENOMEM;
+
+	out = (ZSTD_outBuffer){ .dst = unpacked->end, .size = room_in(unpacked) };
+	result = ZSTD_decompressStream(stream->zstd, &out, &stream->packed);
+	if (ZSTD_isError(result))
+		return end_with_damage(stream, stream->packed_offset, ZSTD_getErrorName(result));
+
+	unpacked->end += out.pos;
+	stream->unpacked_size += out.pos;
+	stream->zstd_is_drained = stream->packed.pos == stream->packed.size && out.pos < out.size;
+	if (stream->unpacked_size > FREE_EXPANSION + stream->packed_size * MAX_EXPANSION)
+		return end_with_damage(stream, stream->packed_offset,
+				       "compressed data expands more than 4096 times");
+	return 0;
+}
+
+int stream__unpack(struct stream *stream, const struct raw_record *record)
+{
+	struct cursor in = cursor__over(record->data, record->header.size, stream->swap);
+	u64 offset = stream__offset(stream, record), size = in.size - RECORD_HEADER_SIZE;
+	const void *bytes;
+
+	if (stream->current != &stream->file)
+		return end_with_damage(stream, offset, "compressed record is inside another");
+
+	in.at = RECORD_HEADER_SIZE;
+	if ((record->header.type == RECORD_COMPRESSED2 && !cursor__u64(&in, &size)) ||
+	    !cursor__bytes(&in, size, &bytes))
+		return end_with_damage(stream, offset, "compressed data runs past its record");
+
+	stream->zstd = stream->zstd ?: ZSTD_createDStream();
+	if (!stream->zstd)
+		return -ENOMEM;
+
+	stream->packed = (ZSTD_inBuffer){ .src = bytes, .size = size };
+	stream->packed_offset = offset;
+	stream->packed_size += size;
+	stream->zstd_is_drained = !size;
+	stream->current = &stream->unpacked;
+	return 0;
+}
+
+static bool has_bad_size(const struct framer *framer, bool swap)
+{
+	return (size_t)(framer->end - framer->at) >= RECORD_HEADER_SIZE &&
+	       record__header(framer->at, swap).size < RECORD_HEADER_SIZE;
+}
+
+static int get_more(struct stream *stream, bool may_wait)
+{
+	struct raw_record here = { .data = stream->current->at };
+	ssize_t n;
+
+	if (has_bad_size(stream->current, stream->swap)) {
+		/* After a crash, zeroes or half-written features follow the last record. */
+		if (stream->input->is_cut)
+			return end_of_input(stream, true);
+		return end_with_damage(stream, stream__offset(stream, &here),
+				       "record is shorter than its own header");
+	}
+	if (stream->current == &stream->unpacked)
+		return unpack_more(stream);
+
+	n = read_more(stream, may_wait);
+	if (n)
+		return n < 0 ? n : 0;
+	return end_of_input(stream, stream->file.at != stream->file.end);
+}
+
+int stream__refill(struct stream *stream, bool may_wait, struct raw_record *record)
+{
+	while (!stream->has_ended) {
+		int err = get_more(stream, may_wait);
+
+		if (err)
+			return err;
+		if (framer__take(stream->current, stream->swap, record))
+			return 1;
+	}
+	return 0;
+}
+
+void stream__put_back(struct stream *stream, const struct raw_record *record)
+{
+	stream->current->at -= record->header.size;
+}
+
+int stream__take_payload(struct stream *stream, u64 size, struct buf *to)
+{
+	struct framer *file = &stream->file;
+
+	if (stream->current != file)
+		return end_with_damage(stream, stream->packed_offset, "payload is compressed");
+
+	for (;;) {
+		size_t step = min(size, (size_t)(file->end - file->at));
+		ssize_t n;
+
+		if (to)
+			buf__add(to, file->at, step);
+		file->at += step;
+		size -= step;
+		if (!size || (to && to->err))
+			return to ? to->err : 0;
+
+		/* Nothing points into a block that holds only payload, so it can be used again. */
+		if (file->at - step == (u8 *)file->block->data)
+			file->at = file->end = (u8 *)file->block->data;
+
+		n = read_more(stream, true);
+		if (n <= 0)
+			return n ?: end_of_input(stream, true);
+	}
+}

@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The records of a recording in the order they are stored, with compressed ones unpacked. They lie
+ * in numbered blocks, which stay put until they are released.
+ */
+#ifndef PERF_BPF_DATA_STREAM_H
+#define PERF_BPF_DATA_STREAM_H
+
+#include <zstd.h>
+
+#include "data/input.h"
+#include "format/record.h"
+
+/* Cuts one source of bytes into records. */
+struct framer {
+	struct block *block;
+	u8 *at, *end;
+	u32 block_nr;
+};
+
+struct stream {
+	struct input *input;
+	bool swap;
+	bool has_ended;
+	u64 read_offset;
+
+	struct framer file;
+	struct framer unpacked;
+	struct framer *current;
+
+	ZSTD_DStream *zstd;
+	ZSTD_inBuffer packed;
+	bool zstd_is_drained;
+	u64 packed_offset;
+	u64 packed_size, unpacked_size; /* so far */
+
+	struct block *oldest, *newest, *spare;
+	u32 nr_blocks_made, nr_blocks_held;
+};
+
+struct raw_record {
+	struct perf_event_header header;
+	const u8 *data;
+	u32 block_nr;
+};
+
+#define STREAM_BLOCK_SIZE (256 * KiB)
+
+void stream__init(struct stream *stream, struct input *input, bool swap);
+void stream__deinit(struct stream *stream);
+
+static inline bool framer__take(struct framer *framer, bool swap, struct raw_record *record)
+{
+	size_t left = framer->end - framer->at;
+
+	if (left < RECORD_HEADER_SIZE)
+		return false;
+	record->header = record__header(framer->at, swap);
+	if (record->header.size < RECORD_HEADER_SIZE || record->header.size > left)
+		return false;
+
+	record->data = framer->at;
+	record->block_nr = framer->block_nr;
+	framer->at += record->header.size;
+	return true;
+}
+
+int stream__refill(struct stream *stream, bool may_wait, struct raw_record *record);
+
+/* Returns 1 with a record, 0 at the end, -EAGAIN if a pipe has none yet, or another error. */
+static inline int stream__next(struct stream *stream, bool may_wait, struct raw_record *record)
+{
+	if (likely(framer__take(stream->current, stream->swap, record)))
+		return 1;
+	return stream__refill(stream, may_wait, record);
+}
+
+/* These are about the record that was just returned. */
+void stream__put_back(struct stream *stream, const struct raw_record *record);
+u64 stream__offset(const struct stream *stream, const struct raw_record *record);
+int stream__unpack(struct stream *stream, const struct raw_record *record);
+
+/* Takes the bytes that follow a record outside its size. Adds them to @to, if that is not NULL. */
+int stream__take_payload(struct stream *stream, u64 size, struct buf *to);
+
+/* No later record will be in an earlier block than this. */
+u32 stream__open_block(const struct stream *stream);
+void stream__release_before(struct stream *stream, u32 block_nr);
+
+#endif

@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "machine/session.h"
+
+#include <pthread.h>
+
+#include "base/log.h"
+#include "base/progress.h"
+
+#define SLICE_RECORDS 1024
+
+struct pass {
+	struct session *session;
+	const struct visitor *visitor;
+	struct batch *current, *next;
+
+	pthread_mutex_t lock;
+	pthread_cond_t turn_changed;
+	size_t turn; /* the slice that may commit */
+	bool has_failed;
+};
+
+int session__open(struct session *session, const char *path, unsigned int jobs)
+{
+	int err;
+
+	memset(session, 0, sizeof(*session));
+	err = reader__open(&session->reader, path, &session->env);
+	if (err) {
+		perf_env__deinit(&session->env);
+		return err;
+	}
+
+	session->workers = workers__new(jobs);
+	err = session->workers ? timeline__init(&session->timeline, &session->env) : -ENOMEM;
+	if (err)
+		session__close(session);
+	return err;
+}
+
+void session__close(struct session *session)
+{
+	array__deinit(&session->events);
+	workers__delete(session->workers);
+	timeline__deinit(&session->timeline);
+	reader__close(&session->reader);
+	perf_env__deinit(&session->env);
+}
+
+static int catch_up(struct session *session, const struct batch *batch)
+{
+	const struct event_list *events = &session->env.events;
+	int err = reader__describe(&session->reader, batch);
+
+	while (!err && session->events.nr < events->all.nr) {
+		const struct event *event = events->all.items[session->events.nr];
+
+		err = array__push(&session->events, event);
+	}
+
+	for (size_t i = 0; !err && i < batch->sideband.nr; i++) {
+		const struct record_ref *ref = &batch->sideband.items[i];
+		struct sideband record;
+
+		if (sideband__parse(&record, events, ref->data, ref->size))
+			err = timeline__apply(&session->timeline, &record, ref->when);
+	}
+	return err;
+}
+
+/* A slice that failed takes its turn too, or later ones would wait for ever. */
+static int commit_in_turn(struct pass *pass, size_t index, struct slice slice, int err)
+{
+	pthread_mutex_lock(&pass->lock);
+	while (pass->turn != index)
+		pthread_cond_wait(&pass->turn_changed, &pass->lock);
+	pthread_mutex_unlock(&pass->lock);
+
+	if (!err && !pass->has_failed)
+		err = pass->visitor->commit(pass->visitor->ctx, slice);
+
+	pthread_mutex_lock(&pass->lock);
+	pass->has_failed |= err != 0;
+	pass->turn++;
+	pthread_cond_broadcast(&pass->turn_changed);
+	pthread_mutex_unlock(&pass->lock);
+	return err;
+}
+
+static int visit_slice(struct pass *pass, size_t index, unsigned int worker)
+{
+	const record_refs *records = &pass->current->records;
+	const struct visitor *visitor = pass->visitor;
+	struct slice slice = {
+		.refs = records->items + index * SLICE_RECORDS,
+		.nr = min(records->nr - index * SLICE_RECORDS, SLICE_RECORDS),
+		.worker = worker,
+	};
+	int err = visitor->visit ? visitor->visit(visitor->ctx, slice) : 0;
+
+	return visitor->commit ? commit_in_turn(pass, index, slice, err) : err;
+}
+
+static int run_task(void *ctx, size_t task, unsigned int worker)
+{
+	struct pass *pass = ctx;
+
+	if (task)
+		return visit_slice(pass, task - 1, worker);
+	if (pass->current->is_last)
+		return 0;
+	return reader__fill(&pass->session->reader, pass->next, !pass->current->records.nr);
+}
+
+static int run_batch(struct pass *pass)
+{
+	const struct visitor *visitor = pass->visitor;
+	size_t nr_slices = round_up(pass->current->records.nr, SLICE_RECORDS) / SLICE_RECORDS;
+	int err = catch_up(pass->session, pass->current);
+
+	if (!err && visitor->prepare)
+		err = visitor->prepare(visitor->ctx);
+
+	pass->turn = 0;
+	return err ?: workers__run(pass->session->workers, 1 + nr_slices, run_task, pass);
+}
+
+static void report_losses(struct session *session)
+{
+	const struct record_stats *stats = &session->reader.stats;
+	u64 lost = max(stats->lost_records, stats->lost_samples);
+	struct input *input = &session->reader.input;
+
+	if (session->nr_bad_samples && !input->is_damaged) {
+		pr_err("%s is damaged: %llu samples do not match their event; copy it afresh, or record again",
+		       input->name, (u64)session->nr_bad_samples);
+		input->is_damaged = true;
+	}
+	if (input->is_damaged)
+		return;
+
+	if (input->is_cut)
+		pr_warn("%s was cut short; using the %llu whole records before the cut",
+			input->name, stats->total);
+	if (lost)
+		pr_warn("%llu records were lost while recording; use larger rings (-m) or a lower rate (-F)",
+			lost);
+	if (stats->by_type[PERF_RECORD_THROTTLE])
+		pr_warn("the kernel throttled sampling %llu times, so some time is missing; use a lower rate (-F)",
+			stats->by_type[PERF_RECORD_THROTTLE]);
+	if (stats->orphans)
+		pr_warn("%llu samples belong to no event of the recording, and are left out",
+			stats->orphans);
+}
+
+int session__run(struct session *session, const struct visitor *visitor)
+{
+	struct batch batches[2] = {};
+	struct pass pass = {
+		.session = session,
+		.visitor = visitor,
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.turn_changed = PTHREAD_COND_INITIALIZER,
+	};
+	struct progress progress;
+	int err;
+
+	progress__init(&progress, "Reading", visitor->shows_progress);
+	session->reader.opts = visitor->reading;
+	err = reader__fill(&session->reader, &batches[0], true);
+
+	for (int i = 0; !err; i ^= 1) {
+		pass.current = &batches[i];
+		pass.next = &batches[i ^ 1];
+		err = run_batch(&pass);
+		if (pass.current->is_last)
+			break;
+		progress__update(&progress, session->reader.stream.read_offset,
+				 session->reader.input.size);
+	}
+
+	progress__end(&progress);
+	batch__deinit(&batches[0]);
+	batch__deinit(&batches[1]);
+	if (!err)
+		report_losses(session);
+	return err;
+}

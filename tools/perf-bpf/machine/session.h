@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * One pass over a recording. Between batches, one thread brings the perf_env and the timeline up
+ * to date. Then both stand still while all threads visit the samples, and one reads the next batch.
+ */
+#ifndef PERF_BPF_MACHINE_SESSION_H
+#define PERF_BPF_MACHINE_SESSION_H
+
+#include <stdatomic.h>
+
+#include "base/workers.h"
+#include "data/reader.h"
+#include "machine/timeline.h"
+
+struct session {
+	struct perf_env env;
+	struct reader reader;
+	struct timeline timeline;
+	struct workers *workers;
+
+	ARRAY(const struct event *) events; /* a copy that the reading thread leaves alone */
+	atomic_ullong nr_bad_samples;
+};
+
+struct slice {
+	const struct record_ref *refs;
+	size_t nr;
+	unsigned int worker;
+};
+
+/* Any of the functions may be NULL. */
+struct visitor {
+	struct reader_opts reading;
+	void *ctx;
+
+	/* Before each batch, with no other thread at work. */
+	int (*prepare)(void *ctx);
+	/* On many threads at once. */
+	int (*visit)(void *ctx, struct slice slice);
+	/* After visit(), on the same thread, but for one slice at a time and in their order. */
+	int (*commit)(void *ctx, struct slice slice);
+
+	bool shows_progress;
+};
+
+/* @jobs is 0 to suit the machine. After a failure there is nothing to close. */
+int session__open(struct session *session, const char *path, unsigned int jobs);
+void session__close(struct session *session);
+
+/* Only once. Warns of what the recording has lost. */
+int session__run(struct session *session, const struct visitor *visitor);
+
+/* A damaged recording is read as far as it goes, but the command must still fail in the end. */
+static inline int session__verdict(const struct session *session)
+{
+	return session->reader.input.is_damaged ? -EBADMSG : 0;
+}
+
+/* False if @ref is no sample, or a malformed one. */
+static inline bool session__sample(struct session *session, const struct record_ref *ref,
+				   struct sample *sample)
+{
+	if (!ref->event)
+		return false;
+	if (unlikely(!sample__parse(sample, ref->event, ref->data, ref->size))) {
+		session->nr_bad_samples++;
+		return false;
+	}
+	sample->period = ref->period ?: sample->period;
+	return true;
+}
+
+/* What the sample counts for. sample->event only says how it is laid out. */
+static inline const struct event *session__event(const struct session *session,
+						 const struct record_ref *ref)
+{
+	return session->events.items[ref->member];
+}
+
+#endif

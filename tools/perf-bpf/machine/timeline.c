@@ -1,0 +1,258 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "machine/timeline.h"
+
+#include <stdio.h>
+#include <sys/mman.h>
+
+struct thread {
+	const struct history *tasks;
+	const char *late_comm;
+};
+
+static const struct task *task_at(const struct timeline *timeline, u32 tid, u64 when)
+{
+	const struct thread *thread = hash_index__find_u64(&timeline->threads, tid);
+	struct span unused = ALL_TIME;
+
+	return thread ? history__at(thread->tasks, when, &unused) : NULL;
+}
+
+struct task timeline__task(const struct timeline *timeline, u32 pid, u32 tid, u64 when)
+{
+	const struct task *task = task_at(timeline, tid, when);
+
+	if (likely(task))
+		return *task;
+
+	task = task_at(timeline, pid, when);
+	return (struct task){ .space = task ? task->space : NULL, .pid = pid };
+}
+
+const char *timeline__late_comm(const struct timeline *timeline, u32 tid)
+{
+	const struct thread *thread = hash_index__find_u64(&timeline->threads, tid);
+
+	return thread ? thread->late_comm : NULL;
+}
+
+static struct thread *thread_of(struct timeline *timeline, u32 tid)
+{
+	struct thread *thread = hash_index__find_u64(&timeline->threads, tid);
+
+	if (thread)
+		return thread;
+	thread = arena__alloc(&timeline->arena, sizeof(*thread));
+	return thread && !hash_index__add_u64(&timeline->threads, tid, thread) ? thread : NULL;
+}
+
+static int set_task(struct timeline *timeline, u32 tid, struct task task)
+{
+	const struct task *copy = arena__copy(&timeline->arena, &task, sizeof(task));
+	struct thread *thread = thread_of(timeline, tid);
+
+	if (!copy || !thread || !task.space)
+		return -ENOMEM;
+	return history__push(&thread->tasks, &timeline->arena, copy, timeline->now);
+}
+
+static struct address_space *new_space(struct timeline *timeline,
+				       const struct address_space *parent)
+{
+	struct address_space space = {
+		.parent = parent,
+		.fork_time = timeline->now,
+		.id = ++timeline->nr_spaces,
+	};
+
+	return arena__copy(&timeline->arena, &space, sizeof(space));
+}
+
+/* All threads of a process share the space of its first. */
+static struct address_space *space_of_process(struct timeline *timeline, u32 pid)
+{
+	struct task leader = timeline__task(timeline, pid, pid, timeline->now);
+
+	if (leader.space)
+		return leader.space;
+	leader.space = new_space(timeline, NULL);
+	return set_task(timeline, pid, leader) ? NULL : leader.space;
+}
+
+/* An exec keeps the old mappings: until it returns, call chains still point into them. */
+static int apply_comm(struct timeline *timeline, const struct comm_record *comm)
+{
+	struct task task = timeline__task(timeline, comm->pid, comm->tid, timeline->now);
+	const char *name = strpool__intern(&timeline->strings, comm->name);
+	struct thread *thread = thread_of(timeline, comm->tid);
+
+	if (!name || !thread)
+		return -ENOMEM;
+	if (!task.comm)
+		thread->late_comm = name;
+
+	task.comm = name;
+	task.space = task.space ?: space_of_process(timeline, comm->pid);
+	return set_task(timeline, comm->tid, task);
+}
+
+static int apply_fork(struct timeline *timeline, const struct sideband *record)
+{
+	const struct task_record *fork = &record->task;
+	struct task parent = timeline__task(timeline, fork->ppid, fork->ptid, timeline->now);
+	struct task child = { .pid = fork->pid };
+
+	/* A tid that has moved to another process without our hearing of it says nothing. */
+	if (parent.pid != fork->ppid)
+		parent = (struct task){};
+	child.comm = parent.comm;
+
+	/* FORK_EXEC marks a process that was there all along, and whose mappings follow. */
+	if (fork->pid != fork->tid)
+		child.space = space_of_process(timeline, fork->pid);
+	else if (record->misc & PERF_RECORD_MISC_FORK_EXEC)
+		child.space = new_space(timeline, NULL);
+	else
+		child.space = new_space(timeline, parent.space);
+	return set_task(timeline, fork->tid, child);
+}
+
+struct dso *timeline__new_dso(struct timeline *timeline, size_t size, enum dso_kind kind,
+			      const char *path, const char *name)
+{
+	struct dso *dso = arena__alloc(&timeline->arena, size);
+
+	if (!dso)
+		return NULL;
+	dso->kind = kind;
+	dso->index = timeline->nr_dsos++;
+	dso->path = strpool__intern(&timeline->strings, path);
+	dso->name = strpool__intern(&timeline->strings, name);
+	return dso->path && dso->name ? dso : NULL;
+}
+
+static const struct dso *intern_file(struct timeline *timeline, enum dso_kind kind,
+				     const char *path, const char *name,
+				     const struct build_id *build_id)
+{
+	u64 hash = hash_bytes(hash_string(path), build_id->bytes, build_id->size);
+	struct dso *dso;
+
+	hash_index__for_each(dso, &timeline->files, hash) {
+		if (dso->kind == kind && streq(dso->path, path) &&
+		    !memcmp(&dso->build_id, build_id, sizeof(*build_id)))
+			return dso;
+	}
+
+	dso = timeline__new_dso(timeline, sizeof(*dso), kind, path, name);
+	if (!dso || hash_index__add(&timeline->files, hash, dso))
+		return NULL;
+	dso->build_id = *build_id;
+	return dso;
+}
+
+static bool has_no_file(const struct mmap_record *mmap)
+{
+	static const char *const prefixes[] = { "//anon", "/dev/zero", "/anon_hugepage",
+						"[stack", "[heap]",    "/SYSV" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
+		if (starts_with(mmap->path, prefixes[i]))
+			return true;
+	}
+	return mmap->flags & MAP_HUGETLB;
+}
+
+static const struct dso *dso_of(struct timeline *timeline, const struct mmap_record *mmap)
+{
+	const char *slash = strrchr(mmap->path, '/');
+	enum dso_kind kind = DSO_FILE;
+	char path[32], name[32];
+
+	if (streq(mmap->path, "[vdso]"))
+		kind = DSO_VDSO;
+	else if (has_no_file(mmap))
+		kind = DSO_ANON;
+
+	if (kind != DSO_ANON || !(mmap->prot & PROT_EXEC))
+		return intern_file(timeline, kind, mmap->path, slash ? slash + 1 : mmap->path,
+				   &mmap->build_id);
+
+	snprintf(path, sizeof(path), "/tmp/perf-%d.map", (int)mmap->pid);
+	snprintf(name, sizeof(name), "[JIT] tid %d", (int)mmap->pid);
+	return intern_file(timeline, kind, path, name, &(struct build_id){});
+}
+
+static int map_user(struct timeline *timeline, const struct mmap_record *mmap)
+{
+	struct task task = timeline__task(timeline, mmap->pid, mmap->tid, timeline->now);
+	struct address_space *space = task.space ?: space_of_process(timeline, mmap->pid);
+	struct mapping mapping = {
+		.start = mmap->start,
+		.end = mapping__end(mmap->start, mmap->len),
+		.pgoff = mmap->pgoff,
+		.dso = dso_of(timeline, mmap),
+	};
+
+	if (!space || !mapping.dso)
+		return -ENOMEM;
+
+	/* Old kernels give the vdso's address as its offset. */
+	if (mapping.dso->kind == DSO_VDSO)
+		mapping.pgoff = 0;
+	return address_space__map(space, &timeline->arena, &mapping, timeline->now);
+}
+
+static int apply_mmap(struct timeline *timeline, const struct sideband *record)
+{
+	switch (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) {
+	case PERF_RECORD_MISC_KERNEL:
+		return timeline__map_kernel(timeline, &record->mmap);
+	case PERF_RECORD_MISC_GUEST_KERNEL:
+	case PERF_RECORD_MISC_GUEST_USER:
+		return 0;
+	default:
+		return map_user(timeline, &record->mmap);
+	}
+}
+
+/* EXIT changes nothing: a thread is still sampled on its way out, and a FORK announces reuse. */
+int timeline__apply(struct timeline *timeline, const struct sideband *record, u64 when)
+{
+	timeline->now = max(timeline->now, when);
+
+	switch (record->type) {
+	case PERF_RECORD_COMM:
+		return apply_comm(timeline, &record->comm);
+	case PERF_RECORD_FORK:
+		return apply_fork(timeline, record);
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		return apply_mmap(timeline, record);
+	case PERF_RECORD_KSYMBOL:
+		return timeline__add_ksymbol(timeline, record);
+	case PERF_RECORD_BPF_EVENT:
+		return record->bpf.type == PERF_BPF_EVENT_PROG_LOAD ?
+			       timeline__load_prog(timeline, record) :
+			       0;
+	default:
+		return 0;
+	}
+}
+
+int timeline__init(struct timeline *timeline, const struct perf_env *env)
+{
+	*timeline = (struct timeline){
+		.env = env,
+		.kernel = { .parent = &timeline->kernel_image, .fork_time = U64_MAX },
+	};
+	return apply_comm(timeline, &(struct comm_record){ .name = "swapper" });
+}
+
+void timeline__deinit(struct timeline *timeline)
+{
+	array__deinit(&timeline->unclaimed);
+	hash_index__deinit(&timeline->files);
+	hash_index__deinit(&timeline->threads);
+	strpool__deinit(&timeline->strings);
+	arena__deinit(&timeline->arena);
+}

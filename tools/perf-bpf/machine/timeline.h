@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The recorded machine at every moment: its threads, their mappings and the kernel's code. Only
+ * side-band records build it, and since it forgets nothing, samples can ask in any order.
+ */
+#ifndef PERF_BPF_MACHINE_TIMELINE_H
+#define PERF_BPF_MACHINE_TIMELINE_H
+
+#include "base/strpool.h"
+#include "env/env.h"
+#include "format/sideband.h"
+#include "machine/space.h"
+
+/* A thread, for as long as nothing about it changes. */
+struct task {
+	const char *comm; /* interned; NULL if the recording has not said */
+	struct address_space *space; /* NULL if unknown */
+	u32 pid;
+};
+
+struct timeline {
+	const struct perf_env *env;
+	struct arena arena;
+	struct strpool strings;
+	u64 now;
+
+	struct hash_index threads;
+	u32 nr_spaces;
+
+	struct hash_index files;
+	u32 nr_dsos;
+
+	/* Modules and BPF lie over the image, whose extent old recordings exaggerate. */
+	struct address_space kernel, kernel_image;
+	const struct dso *kernel_dso;
+	ARRAY(struct ksymbol *) unclaimed; /* functions whose BPF_EVENT has not come yet */
+};
+
+int timeline__init(struct timeline *timeline, const struct perf_env *env);
+void timeline__deinit(struct timeline *timeline);
+
+/* A record that comes after a later one counts from that one's time. */
+int timeline__apply(struct timeline *timeline, const struct sideband *record, u64 when);
+
+struct task timeline__task(const struct timeline *timeline, u32 pid, u32 tid, u64 when);
+
+/* The name that a thread was given after it had been seen without one, or NULL. */
+const char *timeline__late_comm(const struct timeline *timeline, u32 tid);
+
+/* Between the files of machine/. */
+struct dso *timeline__new_dso(struct timeline *timeline, size_t size, enum dso_kind kind,
+			      const char *path, const char *name);
+int timeline__map_kernel(struct timeline *timeline, const struct mmap_record *record);
+int timeline__add_ksymbol(struct timeline *timeline, const struct sideband *record);
+int timeline__load_prog(struct timeline *timeline, const struct sideband *record);
+
+#endif
