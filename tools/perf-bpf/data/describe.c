@@ -38,6 +38,8 @@ static int apply_note(const struct note *note, struct cursor *in, struct perf_en
 	case NOTE_KALLSYMS:
 		buf__add(&env->kallsyms, in->data, in->size);
 		return env->kallsyms.err;
+	case NOTE_FACTS:
+		return facts__read(&env->facts, in);
 	default:
 		return 0;
 	}

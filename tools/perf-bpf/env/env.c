@@ -30,6 +30,7 @@ void perf_env__deinit(struct perf_env *env)
 	for (int bit = 0; bit < NR_FEATURES; bit++)
 		buf__deinit(&env->sections[bit]);
 
+	facts__deinit(&env->facts);
 	buf__deinit(&env->kallsyms);
 	hash_index__deinit(&env->build_ids_by_path);
 	array__deinit(&env->build_ids);

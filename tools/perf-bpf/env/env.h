@@ -5,6 +5,7 @@
 
 #include "base/arena.h"
 #include "base/parse.h"
+#include "env/facts.h"
 #include "env/prog.h"
 #include "format/event.h"
 
@@ -41,6 +42,7 @@ struct perf_env {
 	RB_HEAD(prog_tree, prog) progs;
 	RB_HEAD(btf_tree, btf_node) btfs;
 	u32 nr_progs, nr_btfs;
+	struct facts facts;
 
 	/* Which features it has, and the bytes of those that have no field above. */
 	u64 features;

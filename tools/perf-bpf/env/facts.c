@@ -1,0 +1,311 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * An entry is u32 kind, u32 size, and that many bytes: numbers, then strings with their NULs.
+ * Readers skip unknown kinds and whatever follows the fields that they know, so both can grow.
+ */
+#include "env/facts.h"
+
+/* Never renumber or reuse these. */
+enum fact_kind {
+	FACT_ATTACH = 1,
+	FACT_OWNER = 2,
+	FACT_PIN = 3,
+	FACT_RUNS = 4,
+	FACT_MAP = 5,
+	FACT_CLOCKS = 6,
+};
+
+#define OWNER_IS_LOADER BIT(0)
+
+void facts__deinit(struct facts *facts)
+{
+	array__for_each(entry, &facts->progs) {
+		array__deinit(&(*entry)->attached);
+		array__deinit(&(*entry)->owners);
+		array__deinit(&(*entry)->pins);
+		array__deinit(&(*entry)->intervals);
+	}
+	array__deinit(&facts->progs);
+	array__deinit(&facts->maps);
+	hash_index__deinit(&facts->progs_by_id);
+	hash_index__deinit(&facts->maps_by_id);
+	hash_index__deinit(&facts->maps_by_addr);
+	hash_index__deinit(&facts->seen);
+	strpool__deinit(&facts->strings);
+	*facts = (struct facts){};
+}
+
+static size_t begin_entry(enum fact_kind kind, struct buf *out)
+{
+	buf__u32(out, kind);
+	buf__u32(out, 0);
+	return out->len;
+}
+
+static void end_entry(size_t begin, struct buf *out)
+{
+	u32 size = out->len - begin;
+
+	if (!out->err)
+		memcpy(out->data + begin - sizeof(size), &size, sizeof(size));
+}
+
+static void write_string(const char *text, struct buf *out)
+{
+	buf__puts(out, text ?: "");
+	buf__putc(out, '\0');
+}
+
+void fact__write_attach(u32 prog_id, const struct attach_point *point, struct buf *out)
+{
+	size_t begin = begin_entry(FACT_ATTACH, out);
+
+	buf__u32(out, prog_id);
+	buf__u32(out, point->map_id);
+	write_string(point->hook, out);
+	write_string(point->target, out);
+	write_string(point->scope, out);
+	end_entry(begin, out);
+}
+
+void fact__write_owner(u32 prog_id, const struct owner *owner, struct buf *out)
+{
+	size_t begin = begin_entry(FACT_OWNER, out);
+
+	buf__u32(out, prog_id);
+	buf__u32(out, owner->pid);
+	buf__u32(out, owner->uid);
+	buf__u32(out, owner->is_loader ? OWNER_IS_LOADER : 0);
+	write_string(owner->comm, out);
+	write_string(owner->cgroup, out);
+	end_entry(begin, out);
+}
+
+void fact__write_pin(u32 prog_id, const char *path, struct buf *out)
+{
+	size_t begin = begin_entry(FACT_PIN, out);
+
+	buf__u32(out, prog_id);
+	write_string(path, out);
+	end_entry(begin, out);
+}
+
+void fact__write_runs(u32 prog_id, const struct run_interval *interval, struct buf *out)
+{
+	size_t begin = begin_entry(FACT_RUNS, out);
+
+	buf__u32(out, prog_id);
+	buf__u64(out, interval->from);
+	buf__u64(out, interval->until);
+	buf__u64(out, interval->count.runs);
+	buf__u64(out, interval->count.nsec);
+	buf__u64(out, interval->count.misses);
+	end_entry(begin, out);
+}
+
+void fact__write_map(const struct map_facts *map, struct buf *out)
+{
+	size_t begin = begin_entry(FACT_MAP, out);
+
+	buf__u32(out, map->id);
+	buf__u32(out, map->type);
+	buf__u32(out, map->key_size);
+	buf__u32(out, map->value_size);
+	buf__u32(out, map->max_entries);
+	buf__u32(out, map->flags);
+	buf__u64(out, map->memory);
+	buf__u64(out, map->addr);
+	write_string(map->name, out);
+	end_entry(begin, out);
+}
+
+void fact__write_clocks(u64 sampled_nsec, u64 counted_nsec, struct buf *out)
+{
+	size_t begin = begin_entry(FACT_CLOCKS, out);
+
+	buf__u64(out, sampled_nsec);
+	buf__u64(out, counted_nsec);
+	end_entry(begin, out);
+}
+
+static bool intern(struct facts *facts, const char **text)
+{
+	*text = strpool__intern(&facts->strings, *text);
+	return *text;
+}
+
+static struct prog_facts *prog_facts(struct facts *facts, u32 id)
+{
+	struct prog_facts *prog = hash_index__find_u64(&facts->progs_by_id, id);
+
+	if (prog)
+		return prog;
+
+	prog = arena__alloc(&facts->strings.arena, sizeof(*prog));
+	if (!prog || array__push(&facts->progs, prog))
+		return NULL;
+	prog->id = id;
+	return hash_index__add_u64(&facts->progs_by_id, id, prog) ? NULL : prog;
+}
+
+static int read_attach(struct facts *facts, struct prog_facts *prog, struct cursor *in)
+{
+	struct attach_point point;
+
+	if (!cursor__u32(in, &point.map_id) || !cursor__string(in, &point.hook) ||
+	    !cursor__string(in, &point.target) || !cursor__string(in, &point.scope))
+		return -EBADMSG;
+	if (!intern(facts, &point.hook) || !intern(facts, &point.target) ||
+	    !intern(facts, &point.scope))
+		return -ENOMEM;
+	return array__push(&prog->attached, point);
+}
+
+static int read_owner(struct facts *facts, struct prog_facts *prog, struct cursor *in)
+{
+	struct owner owner;
+	u32 flags;
+
+	if (!cursor__u32(in, &owner.pid) || !cursor__u32(in, &owner.uid) ||
+	    !cursor__u32(in, &flags) || !cursor__string(in, &owner.comm) ||
+	    !cursor__string(in, &owner.cgroup))
+		return -EBADMSG;
+	if (!intern(facts, &owner.comm) || !intern(facts, &owner.cgroup))
+		return -ENOMEM;
+	owner.is_loader = flags & OWNER_IS_LOADER;
+	return array__push(&prog->owners, owner);
+}
+
+static int read_pin(struct facts *facts, struct prog_facts *prog, struct cursor *in)
+{
+	const char *path;
+
+	if (!cursor__string(in, &path))
+		return -EBADMSG;
+	return intern(facts, &path) ? array__push(&prog->pins, path) : -ENOMEM;
+}
+
+static int read_runs(struct prog_facts *prog, struct cursor *in)
+{
+	struct run_interval interval;
+	struct run_count *count = &interval.count;
+
+	if (!cursor__u64(in, &interval.from) || !cursor__u64(in, &interval.until) ||
+	    !cursor__u64(in, &count->runs) || !cursor__u64(in, &count->nsec) ||
+	    !cursor__u64(in, &count->misses))
+		return -EBADMSG;
+
+	prog->total.runs += count->runs;
+	prog->total.nsec += count->nsec;
+	prog->total.misses += count->misses;
+	return array__push(&prog->intervals, interval);
+}
+
+static int read_prog_fact(struct facts *facts, enum fact_kind kind, struct cursor *in)
+{
+	u64 hash = hash_bytes(kind, in->data, in->size);
+	struct prog_facts *prog;
+	u32 id;
+
+	if (!cursor__u32(in, &id))
+		return -EBADMSG;
+	prog = prog_facts(facts, id);
+	if (!prog)
+		return -ENOMEM;
+	if (kind == FACT_RUNS)
+		return read_runs(prog, in);
+
+	if (hash_index__find_u64(&facts->seen, hash))
+		return 0;
+	if (hash_index__add_u64(&facts->seen, hash, prog))
+		return -ENOMEM;
+
+	if (kind == FACT_ATTACH)
+		return read_attach(facts, prog, in);
+	return kind == FACT_OWNER ? read_owner(facts, prog, in) : read_pin(facts, prog, in);
+}
+
+static int index_map_addr(struct facts *facts, struct map_facts *map)
+{
+	const struct map_facts *before = facts__map_at(facts, map->addr);
+
+	if (before)
+		hash_index__remove(&facts->maps_by_addr, hash_u64(map->addr), before);
+	return map->addr ? hash_index__add_u64(&facts->maps_by_addr, map->addr, map) : 0;
+}
+
+/* A later entry for a map replaces the earlier, but an address once known is kept. */
+static int read_map(struct facts *facts, struct cursor *in)
+{
+	struct map_facts read, *map;
+
+	if (!cursor__u32(in, &read.id) || !cursor__u32(in, &read.type) ||
+	    !cursor__u32(in, &read.key_size) || !cursor__u32(in, &read.value_size) ||
+	    !cursor__u32(in, &read.max_entries) || !cursor__u32(in, &read.flags) ||
+	    !cursor__u64(in, &read.memory) || !cursor__u64(in, &read.addr) ||
+	    !cursor__string(in, &read.name))
+		return -EBADMSG;
+	if (!intern(facts, &read.name))
+		return -ENOMEM;
+
+	map = hash_index__find_u64(&facts->maps_by_id, read.id);
+	if (!map) {
+		map = arena__alloc(&facts->strings.arena, sizeof(*map));
+		if (!map || array__push(&facts->maps, map) ||
+		    hash_index__add_u64(&facts->maps_by_id, read.id, map))
+			return -ENOMEM;
+	}
+	read.addr = map->addr ?: read.addr;
+	*map = read;
+	return index_map_addr(facts, map);
+}
+
+static int read_clocks(struct facts *facts, struct cursor *in)
+{
+	u64 sampled, counted;
+
+	if (!cursor__u64(in, &sampled) || !cursor__u64(in, &counted))
+		return -EBADMSG;
+	facts->sampled_nsec += sampled;
+	facts->counted_nsec += counted;
+	return 0;
+}
+
+static int read_entry(struct facts *facts, u32 kind, struct cursor *in)
+{
+	switch (kind) {
+	case FACT_ATTACH:
+	case FACT_OWNER:
+	case FACT_PIN:
+	case FACT_RUNS:
+		return read_prog_fact(facts, kind, in);
+	case FACT_MAP:
+		return read_map(facts, in);
+	case FACT_CLOCKS:
+		return read_clocks(facts, in);
+	default:
+		return 0;
+	}
+}
+
+int facts__read(struct facts *facts, struct cursor *in)
+{
+	while (cursor__left(in)) {
+		struct cursor entry;
+		const void *bytes;
+		u32 kind, size;
+		int err;
+
+		if (!cursor__u32(in, &kind) || !cursor__u32(in, &size) ||
+		    !cursor__bytes(in, size, &bytes))
+			return cursor__fail(in, "BPF fact runs past its note");
+
+		entry = cursor__over(bytes, size, in->swap);
+		err = read_entry(facts, kind, &entry);
+		if (err == -EBADMSG)
+			return cursor__fail(in, "BPF fact is too short for its kind");
+		if (err)
+			return err;
+	}
+	return 0;
+}

@@ -1,0 +1,104 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What perf has no place for: where programs are attached, whose they are, how often they ran, and
+ * the maps that they use. A recording by perf has none of it. Facts only accumulate: a program is
+ * listed with every hook that it was ever seen on.
+ */
+#ifndef PERF_BPF_ENV_FACTS_H
+#define PERF_BPF_ENV_FACTS_H
+
+#include "base/array.h"
+#include "base/buf.h"
+#include "base/cursor.h"
+#include "base/strpool.h"
+
+/* No string here is ever NULL: what is unknown is "". */
+struct attach_point {
+	const char *hook; /* "tp_btf", "xdp", "tail_call" */
+	const char *target; /* "sched_switch", "eth0", "jumps[3]" */
+	const char *scope; /* "netns blue", "ingress" */
+	u32 map_id; /* the program array or other map that holds the program, or 0 */
+};
+
+struct owner {
+	u32 pid;
+	u32 uid; /* U32_MAX if unknown */
+	bool is_loader; /* or else it holds the program or a link to it */
+	const char *comm;
+	const char *cgroup;
+};
+
+struct run_count {
+	u64 runs;
+	u64 nsec;
+	u64 misses; /* runs that the kernel skipped because the program was already running */
+};
+
+/* What a program did between two readings. Times are of CLOCK_MONOTONIC. */
+struct run_interval {
+	u64 from, until;
+	struct run_count count;
+};
+
+struct prog_facts {
+	u32 id;
+	ARRAY(struct attach_point) attached;
+	ARRAY(struct owner) owners;
+	ARRAY(const char *) pins;
+	ARRAY(struct run_interval) intervals; /* only those in which it ran */
+	struct run_count total; /* of the intervals */
+};
+
+struct map_facts {
+	u32 id;
+	u32 type; /* enum bpf_map_type */
+	u32 key_size, value_size, max_entries, flags;
+	u64 memory; /* in bytes, as the kernel reckons it; 0 if unknown */
+	u64 addr; /* of its struct bpf_map, which is what JIT code loads; 0 if unknown */
+	const char *name; /* the kernel cuts it at 15 characters */
+};
+
+/* All zeroes is empty. The entries never move. */
+struct facts {
+	ARRAY(struct prog_facts *) progs;
+	ARRAY(struct map_facts *) maps;
+	struct hash_index progs_by_id, maps_by_id, maps_by_addr;
+	struct hash_index seen; /* keeps a fact that is stated twice from counting twice */
+	struct strpool strings;
+
+	u64 sampled_nsec; /* for how long the events were enabled; 0 if unknown */
+	u64 counted_nsec; /* for how long run statistics were on; 0 if they were off */
+};
+
+void facts__deinit(struct facts *facts);
+
+/* NULL if nothing is known. */
+static inline const struct prog_facts *facts__prog(const struct facts *facts, u32 id)
+{
+	return hash_index__find_u64(&facts->progs_by_id, id);
+}
+
+static inline const struct map_facts *facts__map(const struct facts *facts, u32 id)
+{
+	return hash_index__find_u64(&facts->maps_by_id, id);
+}
+
+/* A freed map's address may be used again. This gives the last map to have had it. */
+static inline const struct map_facts *facts__map_at(const struct facts *facts, u64 addr)
+{
+	return hash_index__find_u64(&facts->maps_by_addr, addr);
+}
+
+/* A NOTE_FACTS is a run of entries, each of which one of the functions below adds to @out. */
+int facts__read(struct facts *facts, struct cursor *in);
+
+void fact__write_attach(u32 prog_id, const struct attach_point *point, struct buf *out);
+void fact__write_owner(u32 prog_id, const struct owner *owner, struct buf *out);
+void fact__write_pin(u32 prog_id, const char *path, struct buf *out);
+void fact__write_runs(u32 prog_id, const struct run_interval *interval, struct buf *out);
+void fact__write_map(const struct map_facts *map, struct buf *out);
+
+/* Each adds to the time that is known so far. */
+void fact__write_clocks(u64 sampled_nsec, u64 counted_nsec, struct buf *out);
+
+#endif

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What follows from where a program is attached. */
+#ifndef PERF_BPF_ENV_HOOK_H
+#define PERF_BPF_ENV_HOOK_H
+
+#include "env/facts.h"
+
+/* "xdp eth0 (netns blue)". The text is the recording's, and has not been disarmed. */
+void attach_point__print(const struct attach_point *point, struct buf *out);
+
+/*
+ * Whether the kernel is known to call this hook with interrupts off, where only an NMI can sample
+ * it. This is worked out here and not saved, so that old recordings gain from a better list.
+ */
+bool attach_point__has_irqs_off(const struct attach_point *point);
+
+/* Whether any of its hooks has. @prog may be NULL. */
+bool prog_facts__has_irqs_off(const struct prog_facts *prog);
+
+#endif
