@@ -62,6 +62,7 @@ void fact__write_attach(u32 prog_id, const struct attach_point *point, struct bu
 
 	buf__u32(out, prog_id);
 	buf__u32(out, point->map_id);
+	buf__u32(out, point->prog_id);
 	write_string(point->hook, out);
 	write_string(point->target, out);
 	write_string(point->scope, out);
@@ -152,8 +153,9 @@ static int read_attach(struct facts *facts, struct prog_facts *prog, struct curs
 {
 	struct attach_point point;
 
-	if (!cursor__u32(in, &point.map_id) || !cursor__string(in, &point.hook) ||
-	    !cursor__string(in, &point.target) || !cursor__string(in, &point.scope))
+	if (!cursor__u32(in, &point.map_id) || !cursor__u32(in, &point.prog_id) ||
+	    !cursor__string(in, &point.hook) || !cursor__string(in, &point.target) ||
+	    !cursor__string(in, &point.scope))
 		return -EBADMSG;
 	if (!intern(facts, &point.hook) || !intern(facts, &point.target) ||
 	    !intern(facts, &point.scope))

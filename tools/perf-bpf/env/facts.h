@@ -16,8 +16,9 @@
 struct attach_point {
 	const char *hook; /* "tp_btf", "xdp", "tail_call" */
 	const char *target; /* "sched_switch", "eth0", "jumps[3]" */
-	const char *scope; /* "netns blue", "ingress" */
+	const char *scope; /* "netns blue", "pid 7" */
 	u32 map_id; /* the program array or other map that holds the program, or 0 */
+	u32 prog_id; /* the program that it replaces a function of, or traces, or 0 */
 };
 
 struct owner {

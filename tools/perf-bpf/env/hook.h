@@ -1,9 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What follows from where a program is attached. */
+/* The kinds of program and of hook, and what follows from where a program is attached. */
 #ifndef PERF_BPF_ENV_HOOK_H
 #define PERF_BPF_ENV_HOOK_H
 
 #include "env/facts.h"
+
+/* The kernel's names, as bpftool has them. NULL for a number that is newer than we are. */
+const char *prog_type__name(u32 type);
+const char *map_type__name(u32 type);
+const char *attach_type__name(u32 type);
 
 /* "xdp eth0 (netns blue)". The text is the recording's, and has not been disarmed. */
 void attach_point__print(const struct attach_point *point, struct buf *out);

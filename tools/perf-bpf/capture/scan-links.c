@@ -1,0 +1,229 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Where each BPF link leads. */
+#include <bpf/btf.h>
+#include <linux/netfilter.h>
+#include <linux/perf_event.h>
+#include <stdio.h>
+
+#include "capture/scan.h"
+#include "format/attr.h"
+
+struct link {
+	int fd;
+	union link_info info;
+	char name[PATH_MAX];
+};
+
+static void attach(struct scan *scan, const struct link *link, const char *hook, const char *target)
+{
+	scan__attach(scan, link->info.prog_id, (struct attach_point){ hook, target });
+}
+
+/* Names come only on a second call, whose other fields must be zero. */
+static const char *ask_name(struct link *link, union link_info *request)
+{
+	link->name[0] = '\0';
+	return get_info(link->fd, request) ? link->name : "";
+}
+
+static bool prog_info(u32 id, struct bpf_prog_info *info)
+{
+	int fd __autoclose = bpf_prog_get_fd_by_id(id);
+
+	*info = (struct bpf_prog_info){};
+	return fd >= 0 && get_info(fd, info);
+}
+
+static const char *type_name(const struct btf *btf, u32 type_id)
+{
+	const struct btf_type *type = btf ? btf__type_by_id(btf, type_id) : NULL;
+
+	return (type ? btf__name_by_offset(btf, type->name_off) : NULL) ?: "";
+}
+
+static void raw_tracepoint_link(struct scan *scan, struct link *link)
+{
+	union link_info request = { .known.raw_tracepoint = { (uintptr_t)link->name, PATH_MAX } };
+	struct bpf_prog_info prog;
+
+	if (prog_info(link->info.prog_id, &prog))
+		attach(scan, link, prog.type == BPF_PROG_TYPE_TRACING ? "tp_btf" : "raw_tp",
+		       ask_name(link, &request));
+}
+
+static const char *tracing_hook(u32 attach_type, u32 prog_type)
+{
+	if (prog_type == BPF_PROG_TYPE_EXT)
+		return "freplace";
+
+	switch (attach_type) {
+	case BPF_TRACE_FENTRY:
+		return "fentry";
+	case BPF_TRACE_FEXIT:
+		return "fexit";
+	case BPF_MODIFY_RETURN:
+		return "fmod_ret";
+	case BPF_LSM_MAC:
+		return "lsm";
+	case ATTACH_TRACE_FSESSION:
+		return "fsession";
+	default:
+		return "tracing";
+	}
+}
+
+static void tracing_link(struct scan *scan, struct link *link)
+{
+	const typeof(link->info.known.tracing) *to = &link->info.known.tracing;
+	struct attach_point point = {};
+	struct bpf_prog_info prog;
+	const struct btf *kernel;
+
+	if (!prog_info(link->info.prog_id, &prog))
+		return;
+	point.hook = tracing_hook(to->attach_type, prog.type);
+
+	/* The target's id is that of a BTF object or of a program, and the link does not say which. */
+	kernel = prog.attach_btf_obj_id == to->target_obj_id ?
+			 scan__kernel_btf(scan, to->target_obj_id) :
+			 NULL;
+	if (kernel) {
+		point.target = type_name(kernel, to->target_btf_id);
+		if (starts_with(point.target, "bpf_lsm_") && to->attach_type == BPF_LSM_MAC)
+			point.target += strlen("bpf_lsm_");
+	} else if (prog_info(to->target_obj_id, &prog)) {
+		struct btf *btf = btf__load_from_kernel_by_id(prog.btf_id);
+
+		point.prog_id = prog.id;
+		point.target = scan__printf(scan, "%s", type_name(btf, to->target_btf_id));
+		btf__free(btf);
+	}
+	scan__attach(scan, link->info.prog_id, point);
+}
+
+static void cgroup_link(struct scan *scan, struct link *link)
+{
+	u64 id = link->info.known.cgroup.cgroup_id;
+
+	/* scan__cgroups() has asked those that we can see. The id is 0 once a cgroup is removed. */
+	if (id && !hash_index__find_u64(&scan->cgroups, id))
+		attach(scan, link,
+		       attach_type__name(link->info.known.cgroup.attach_type) ?: "cgroup",
+		       scan__printf(scan, "cgroup id %llu", id));
+}
+
+static void iterator_link(struct scan *scan, struct link *link)
+{
+	union link_info request = { .known.iter = { (uintptr_t)link->name, PATH_MAX } };
+
+	attach(scan, link, "iter", ask_name(link, &request));
+}
+
+static void perf_event_link(struct scan *scan, struct link *link)
+{
+	static const u32 fd_types[] = {
+		[PERF_LINK_UPROBE] = BPF_FD_TYPE_UPROBE,
+		[PERF_LINK_URETPROBE] = BPF_FD_TYPE_URETPROBE,
+		[PERF_LINK_KPROBE] = BPF_FD_TYPE_KPROBE,
+		[PERF_LINK_KRETPROBE] = BPF_FD_TYPE_KRETPROBE,
+		[PERF_LINK_TRACEPOINT] = BPF_FD_TYPE_TRACEPOINT,
+	};
+	union link_info request = { .perf.probe = { (uintptr_t)link->name, PATH_MAX } };
+	const typeof(link->info.perf) *perf = &link->info.perf;
+
+	if (perf->type == PERF_LINK_EVENT) {
+		attach(scan, link, "perf_event",
+		       attr__generic_name(perf->event.type, perf->event.config) ?:
+			       scan__printf(scan, "%u:%#llx", perf->event.type,
+					    perf->event.config));
+	} else if (perf->type && perf->type < ARRAY_SIZE(fd_types)) {
+		struct probe probe = { fd_types[perf->type], ask_name(link, &request) };
+
+		if (perf->type != PERF_LINK_TRACEPOINT) {
+			probe.offset = request.perf.probe.offset;
+			probe.addr = request.perf.probe.addr;
+		}
+		scan__probe(scan, link->info.prog_id, &probe);
+	} else {
+		scan__check(scan, array__push(&scan->vague_links, link->info.prog_id));
+	}
+}
+
+static void kprobes_link(struct scan *scan, struct link *link)
+{
+	u32 count = link->info.kprobes.count;
+
+	attach(scan, link,
+	       link->info.kprobes.flags & MULTI_PROBE_RETURNS ? "kretprobe_multi" : "kprobe_multi",
+	       count ? scan__printf(scan, "%u function%s", count, count == 1 ? "" : "s") : "");
+}
+
+static void uprobes_link(struct scan *scan, struct link *link)
+{
+	union link_info request = { .uprobes = { (uintptr_t)link->name, .path_size = PATH_MAX } };
+	u32 count = link->info.uprobes.count;
+
+	attach(scan, link,
+	       link->info.uprobes.flags & MULTI_PROBE_RETURNS ? "uretprobe_multi" : "uprobe_multi",
+	       scan__printf(scan, "%s, %u place%s", ask_name(link, &request), count,
+			    count == 1 ? "" : "s"));
+}
+
+static void netfilter_link(struct scan *scan, struct link *link)
+{
+	static const char *const hooks[] = { "prerouting", "input", "forward", "output",
+					     "postrouting" };
+	const typeof(link->info.netfilter) *at = &link->info.netfilter;
+
+	attach(scan, link, "netfilter",
+	       scan__printf(scan, "%s %s", at->family == NFPROTO_IPV6 ? "ip6" : "ip",
+			    at->hook < ARRAY_SIZE(hooks) ? hooks[at->hook] : "?"));
+}
+
+static void describe_link(struct scan *scan, struct link *link)
+{
+	switch (link->info.type) {
+	case BPF_LINK_TYPE_RAW_TRACEPOINT:
+		return raw_tracepoint_link(scan, link);
+	case BPF_LINK_TYPE_TRACING:
+		return tracing_link(scan, link);
+	case BPF_LINK_TYPE_CGROUP:
+		return cgroup_link(scan, link);
+	case BPF_LINK_TYPE_ITER:
+		return iterator_link(scan, link);
+	case BPF_LINK_TYPE_PERF_EVENT:
+		return perf_event_link(scan, link);
+	case BPF_LINK_TYPE_KPROBE_MULTI:
+		return kprobes_link(scan, link);
+	case LINK_TYPE_UPROBE_MULTI:
+		return uprobes_link(scan, link);
+	case LINK_TYPE_NETFILTER:
+		return netfilter_link(scan, link);
+
+	/* These do not say which namespace they are in, so scan__networks() asks the other end. */
+	case BPF_LINK_TYPE_NETNS:
+	case BPF_LINK_TYPE_XDP:
+	case LINK_TYPE_TCX:
+	case LINK_TYPE_NETKIT:
+	/* And scan__maps() finds these. */
+	case BPF_LINK_TYPE_STRUCT_OPS:
+	case LINK_TYPE_SOCKMAP:
+		return;
+	default:
+		return attach(scan, link, "link",
+			      scan__printf(scan, "of type %u", link->info.type));
+	}
+}
+
+void scan__links(struct scan *scan)
+{
+	for (u32 id = 0; !bpf_link_get_next_id(id, &id);) {
+		int fd __autoclose = bpf_link_get_fd_by_id(id);
+		struct link link;
+
+		link.fd = fd;
+		memset(&link.info, 0, sizeof(link.info));
+		if (fd >= 0 && get_info(fd, &link.info))
+			describe_link(scan, &link);
+	}
+}

@@ -1,0 +1,127 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * One look at the machine's BPF objects, for survey.c. They come and go meanwhile, so what cannot
+ * be opened or understood is passed over. A lack of memory sticks in @out.
+ */
+#ifndef PERF_BPF_CAPTURE_SCAN_H
+#define PERF_BPF_CAPTURE_SCAN_H
+
+#include <bpf/bpf.h>
+#include <dirent.h>
+
+#include "base/file.h"
+#include "capture/later-abi.h"
+#include "env/hook.h"
+
+#define VMLINUX_BTF_ID 1
+
+struct kernel_btf {
+	u32 id;
+	struct btf *btf;
+};
+
+struct mount {
+	const char *path;
+	const char *type;
+};
+
+/* All zeroes is ready for the first. */
+struct scan {
+	struct buf *out;
+
+	/* These last from one scan to the next. */
+	struct hash_index said, said_before; /* hashes of the facts in this scan and in the last */
+	struct btf *vmlinux;
+	ARRAY(struct kernel_btf) btfs;
+	ARRAY(u32) new_maps; /* whose addresses are still to be found */
+	struct bpf_object *map_lister;
+	struct bpf_link *map_lister_link;
+	bool cannot_list_maps;
+
+	/* These do not. */
+	struct arena arena;
+	u64 prog_types; /* a bit for each that is loaded */
+	ARRAY(struct mount) mounts;
+	ARRAY(u32) pids;
+	struct hash_index cgroups; /* the ids of those that we can see */
+	ARRAY(u32) vague_links; /* programs on perf events that their links do not describe */
+	struct hash_index on_perf_event; /* programs whose perf event was found another way */
+};
+
+/* Adds to @out the facts that the last scan did not find. */
+void scan__run(struct scan *scan, struct buf *out);
+void scan__deinit(struct scan *scan);
+
+/* Makes the next scan state every fact again. */
+void scan__forget(struct scan *scan);
+
+/* A program that may be gone before the next scan: adds its loader and maps. @fd may be negative. */
+void scan__new_prog(struct scan *scan, u32 id, int fd, u32 loader, struct buf *out);
+
+/* The rest is between the scan-*.c files. */
+void scan__cgroups(struct scan *scan);
+void scan__links(struct scan *scan);
+void scan__maps(struct scan *scan);
+void scan__networks(struct scan *scan);
+void scan__pins(struct scan *scan);
+void scan__processes(struct scan *scan);
+
+void scan__map(struct scan *scan, u32 id);
+void scan__say_map(struct scan *scan, u32 id, u64 addr);
+void scan__map_addresses(struct scan *scan);
+void scan__loader(struct scan *scan, u32 prog_id, u32 pid);
+
+/* For a probe or tracepoint, by the kernel's BPF_FD_TYPE_*. */
+struct probe {
+	u32 type;
+	const char *name;
+	u64 offset, addr;
+};
+
+void scan__probe(struct scan *scan, u32 prog_id, const struct probe *probe);
+
+/* False if this scan or the last has been told of @hash. */
+bool scan__is_news(struct scan *scan, u64 hash);
+
+/* Takes back the fact that was written since @begin, unless it is news. */
+void scan__keep_if_news(struct scan *scan, size_t begin);
+
+void scan__attach(struct scan *scan, u32 prog_id, struct attach_point point);
+
+/* Asks the kernel which programs of one attach type are on @target. Returns its error. */
+int scan__query(struct scan *scan, int target, u32 attach_type, struct attach_point point);
+
+/* The text lasts until the scan ends. "" after a failure. */
+const char *scan__printf(struct scan *scan, const char *fmt, ...) __printf(2, 3);
+
+/* The kernel's or a module's, kept for later scans. NULL for a program's. */
+const struct btf *scan__kernel_btf(struct scan *scan, u32 id);
+
+static inline void scan__check(struct scan *scan, int err)
+{
+	if (err)
+		buf__fail(scan->out, err);
+}
+
+static inline bool scan__has(const struct scan *scan, u32 prog_type)
+{
+	return scan->prog_types & BIT(prog_type);
+}
+
+#define get_info(fd, info) (!bpf_obj_get_info_by_fd(fd, info, &(u32){ sizeof(*(info)) }))
+
+/* The number after @key in an fdinfo file, or in /proc/PID/status. */
+bool read_proc_number(const char *path, const char *key, u64 *value);
+
+static inline void close_dir(DIR **dir)
+{
+	if (*dir)
+		closedir(*dir);
+}
+
+#define __autoclosedir __cleanup(close_dir)
+
+/* The next entry other than "." and "..". NULL at the end, or if @dir is. */
+struct dirent *next_entry(DIR *dir);
+
+#endif
