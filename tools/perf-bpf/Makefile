@@ -22,7 +22,7 @@ SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sani
 ALL_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPERF_BPF_VERSION='"$(VERSION)"' -iquote . \
 		$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES))) $(CPPFLAGS)
 ALL_CFLAGS   := -std=gnu11 -pthread $(WARNINGS) $(SANITIZERS) $(CFLAGS)
-ALL_LDLIBS   := $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lstdc++ -lm $(LDLIBS)
+ALL_LDLIBS   := $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -liberty -lm $(LDLIBS)
 
 ifeq ($(V),)
 Q   := @

@@ -32,6 +32,9 @@ struct dso {
 	const char *ref_symbol;
 	u64 ref_addr;
 
+	/* DSO_MODULE: the image that it was loaded into, or NULL. */
+	const struct dso *kernel;
+
 	/* DSO_KSYMBOL: 0 if it is not part of a program, or the recording does not say which. */
 	u32 prog_id;
 };

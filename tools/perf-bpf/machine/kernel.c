@@ -76,6 +76,7 @@ static int map_module(struct timeline *timeline, const struct mmap_record *mmap)
 
 	dso->start = mmap->start;
 	dso->len = mmap->len;
+	dso->kernel = timeline->kernel_dso;
 	dso->build_id = mmap->build_id;
 	return map_dso(timeline, dso, dso->start, mapping__end(dso->start, dso->len));
 }

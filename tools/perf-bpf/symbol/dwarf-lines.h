@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Source lines and inlined calls from DWARF. For one thread at a time, as libdw is. */
+#ifndef PERF_BPF_SYMBOL_DWARF_LINES_H
+#define PERF_BPF_SYMBOL_DWARF_LINES_H
+
+#include <elfutils/libdw.h>
+
+#include "base/strpool.h"
+#include "symbol/symbolizer.h"
+
+/* A debugging entry and a stretch of its code. */
+struct die_range {
+	u64 start, end;
+	Dwarf_Die die;
+};
+
+typedef ARRAY(struct die_range) die_ranges;
+
+/* All zeroes has no lines. */
+struct dwarf_lines {
+	Dwarf *dwarf;
+	die_ranges units;
+	struct hash_index functions; /* the die_ranges of each unit that was asked about */
+	struct strpool paths;
+};
+
+/* @elf must stay open. Returns 0 or -ENOMEM. */
+int dwarf_lines__init(struct dwarf_lines *lines, Elf *elf);
+void dwarf_lines__deinit(struct dwarf_lines *lines);
+
+/* As symbolizer__lines(), but for an address as linked, and with names still mangled. */
+int dwarf_lines__at(struct dwarf_lines *lines, u64 addr, struct source_line *out, int room);
+
+#endif

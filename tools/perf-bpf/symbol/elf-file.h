@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* An ELF object in memory. libelf has no locks, so only one thread may use it at a time. */
+#ifndef PERF_BPF_SYMBOL_ELF_FILE_H
+#define PERF_BPF_SYMBOL_ELF_FILE_H
+
+#include <gelf.h>
+
+#include "base/array.h"
+#include "format/abi.h"
+
+struct elf_segment {
+	u64 addr, offset;
+	u64 file_size, size;
+};
+
+/* All zeroes is closed. */
+struct elf_file {
+	Elf *elf;
+	GElf_Ehdr header;
+	struct build_id build_id;
+	ARRAY(struct elf_segment) segments; /* those that are loaded */
+	void *image; /* if it is not a file's */
+};
+
+struct elf_section {
+	Elf_Scn *scn;
+	GElf_Shdr header;
+};
+
+/* These print nothing. No descriptor stays open. A file may be compressed, as modules are. */
+int elf_file__open(struct elf_file *file, const char *path);
+int elf_file__open_own_vdso(struct elf_file *file);
+void elf_file__close(struct elf_file *file);
+
+/* False for a section whose bytes are not in this file, as code is not in a debug file. */
+bool elf_file__section(const struct elf_file *file, const char *name, struct elf_section *section);
+bool elf_file__section_at(const struct elf_file *file, size_t index, struct elf_section *section);
+bool elf_file__has(const struct elf_file *file, const char *name);
+
+/* Never NULL. */
+const char *elf_file__section_name(const struct elf_file *file, const GElf_Shdr *header);
+
+/* Between the addresses that it was linked at and offsets in the file. False outside segments. */
+bool elf_file__offset_of(const struct elf_file *file, u64 addr, u64 *offset);
+bool elf_file__addr_of(const struct elf_file *file, u64 offset, u64 *addr);
+
+/* A symbol table with its strings. */
+struct elf_names {
+	Elf_Data *symbols;
+	const char *strings;
+	size_t strings_size;
+};
+
+bool elf_names__init(struct elf_names *names, const struct elf_file *file,
+		     const struct elf_section *table);
+
+/* Returns the symbol's name, "" if it has no valid one, or NULL past the last. */
+const char *elf_names__at(const struct elf_names *names, size_t index, GElf_Sym *sym);
+
+#endif

@@ -1,0 +1,234 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "symbol/kernel-table.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <zlib.h>
+#include <zstd.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "symbol/elf-symbols.h"
+#include "symbol/kallsyms.h"
+
+#define CHUNK_SIZE (256 * KiB)
+#define SMALLEST_PAGE (4 * KiB)
+
+/* Beyond this, a name is not looked for among those seen before. Real kernels have far fewer. */
+#define MAX_MODULES 4096
+
+void kernel_table__deinit(struct kernel_table *table)
+{
+	symtab__deinit(&table->symtab);
+	array__deinit(&table->modules);
+	array__deinit(&table->aliases);
+	buf__deinit(&table->text);
+	elf_file__close(&table->vmlinux);
+}
+
+static const char *terminate(struct kernel_table *table, const char *text, size_t len)
+{
+	table->text.data[text - table->text.data + len] = '\0';
+	return text;
+}
+
+/* Returns the number for the entry's symbol, 0 if there is no room for it, or -ENOMEM. */
+static int module_of(struct kernel_table *table, const struct kallsyms_entry *entry)
+{
+	struct kernel_module module = { .base = U64_MAX };
+
+	for (size_t i = table->modules.nr; i; i--) {
+		if (kallsyms_entry__in(entry, table->modules.items[i - 1].name))
+			return i;
+	}
+	if (table->modules.nr == MAX_MODULES)
+		return 0;
+
+	module.name = terminate(table, entry->module, entry->module_len);
+	return array__push(&table->modules, module) ?: (int)table->modules.nr;
+}
+
+static int add_entry(struct kernel_table *table, const struct kallsyms_entry *entry)
+{
+	struct symbol symbol = { .start = entry->addr, .end = entry->addr };
+	char type = entry->type | 0x20;
+
+	if ((type != 't' && type != 'w' && type != 'd' && type != 'b') || entry->name[0] == '$')
+		return 0;
+
+	if (entry->module_len) {
+		int module = module_of(table, entry);
+
+		if (module <= 0)
+			return module;
+		symbol.module = module;
+		if (kallsyms_entry__is_code(entry) &&
+		    entry->addr < table->modules.items[module - 1].base)
+			table->modules.items[module - 1].base = entry->addr;
+	}
+	symbol.name = terminate(table, entry->name, entry->name_len);
+	return symtab__add(&table->symtab, symbol);
+}
+
+/* The marks that a recording may refer to, such as _text, tend to share their address. */
+static int keep_aliases(struct kernel_table *table)
+{
+	const struct symbol *symbols = table->symtab.symbols.items;
+	size_t nr = table->symtab.symbols.nr;
+
+	for (size_t i = 0; i < nr; i++) {
+		bool is_shared = (i && symbols[i - 1].start == symbols[i].start) ||
+				 (i + 1 < nr && symbols[i + 1].start == symbols[i].start);
+
+		if (is_shared && !symbols[i].module && array__push(&table->aliases, symbols[i]))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static int settle(struct kernel_table *table)
+{
+	int err = symtab__sort(&table->symtab) ?: keep_aliases(table);
+
+	if (err)
+		return err;
+	symtab__settle(&table->symtab, false);
+	return table->symtab.symbols.nr ? 0 : -ENODATA;
+}
+
+static int parse_text(struct kernel_table *table)
+{
+	struct cursor in = kallsyms__begin(table->text.data, table->text.len);
+	struct kallsyms_entry entry;
+
+	while (kallsyms__next(&in, &entry)) {
+		if (entry.addr && add_entry(table, &entry))
+			return -ENOMEM;
+	}
+	return settle(table);
+}
+
+static int make_room(struct buf *text)
+{
+	if (text->len > KALLSYMS_MAX_SIZE)
+		return -EFBIG;
+	return buf__make_room(text, CHUNK_SIZE) ? 0 : text->err;
+}
+
+static int read_gzipped(gzFile in, struct buf *text)
+{
+	int len, problem;
+
+	do {
+		int err = make_room(text);
+
+		if (err)
+			return err;
+		len = gzread(in, text->data + text->len, CHUNK_SIZE);
+		text->len += max(len, 0);
+	} while (len > 0);
+
+	gzerror(in, &problem);
+	if (problem == Z_ERRNO)
+		return last_error();
+	return problem == Z_OK ? 0 : -EBADMSG;
+}
+
+int kernel_table__read_kallsyms(struct kernel_table *table, int fd)
+{
+	int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0), err;
+	gzFile in = gzdopen(copy, "r");
+
+	if (!in) {
+		err = last_error();
+		close_fd(&copy);
+		return err;
+	}
+	gzbuffer(in, CHUNK_SIZE / 4);
+	err = read_gzipped(in, &table->text);
+	gzclose_r(in);
+	return err ?: parse_text(table);
+}
+
+static int read_frames(ZSTD_DCtx *context, ZSTD_inBuffer *in, struct buf *text)
+{
+	ZSTD_outBuffer out;
+
+	do {
+		int err = make_room(text);
+
+		if (err)
+			return err;
+		out = (ZSTD_outBuffer){ text->data + text->len, CHUNK_SIZE };
+		if (ZSTD_isError(ZSTD_decompressStream(context, &out, in)))
+			return -EBADMSG;
+		text->len += out.pos;
+	} while (in->pos < in->size || out.pos == out.size);
+	return 0;
+}
+
+int kernel_table__read_zstd(struct kernel_table *table, const void *frames, size_t size)
+{
+	ZSTD_DCtx *context = ZSTD_createDCtx();
+	ZSTD_inBuffer in = { frames, size };
+	int err = context ? read_frames(context, &in, &table->text) : -ENOMEM;
+
+	ZSTD_freeDCtx(context);
+	return err ?: parse_text(table);
+}
+
+int kernel_table__read_vmlinux(struct kernel_table *table)
+{
+	return symtab__add_vmlinux(&table->symtab, &table->vmlinux) ?: settle(table);
+}
+
+u64 kernel_table__address(const struct kernel_table *table, const char *name)
+{
+	const struct symbol *symbol;
+
+	array__for_each(alias, &table->aliases) {
+		if (streq(alias->name, name))
+			return alias->start;
+	}
+	symbol = symtab__find_name(&table->symtab, name);
+	return symbol ? symbol->start : 0;
+}
+
+bool kernel_table__kaslr(const struct kernel_table *table, const struct dso *kernel, u64 *shift)
+{
+	u64 ref_addr;
+
+	*shift = 0;
+	if (!kernel->ref_symbol || !*kernel->ref_symbol)
+		return true;
+
+	ref_addr = kernel_table__address(table, kernel->ref_symbol);
+	if (ref_addr)
+		*shift = ref_addr - kernel->ref_addr;
+	return ref_addr;
+}
+
+static bool is_named(const struct dso *module, const char *name)
+{
+	size_t len = strlen(name);
+
+	return module->name[0] == '[' && !strncmp(module->name + 1, name, len) &&
+	       streq(module->name + 1 + len, "]");
+}
+
+u32 kernel_table__module(const struct kernel_table *table, const struct dso *module, u64 *shift)
+{
+	for (size_t i = 0; i < table->modules.nr; i++) {
+		u64 base = table->modules.items[i].base;
+
+		if (!is_named(module, table->modules.items[i].name))
+			continue;
+
+		/* Unless it is where it was, it has been loaded again, to the start of a page. */
+		*shift = base - module->start < module->len ?
+				 0 :
+				 base / SMALLEST_PAGE * SMALLEST_PAGE - module->start;
+		return i + 1;
+	}
+	return 0;
+}

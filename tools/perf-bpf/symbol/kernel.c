@@ -1,0 +1,332 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "symbol/kernel.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "symbol/build-id.h"
+
+#define KERNEL_PATH "[kernel.kallsyms]"
+
+enum source {
+	GIVEN_KALLSYMS,
+	GIVEN_VMLINUX,
+	RECORDED,
+	CACHED,
+	RUNNING,
+	FOUND_VMLINUX,
+	NR_SOURCES,
+};
+
+/* The cache is 20 times quicker to read than /proc, but its modules may be from another boot. */
+static const enum source image_sources[] = { GIVEN_KALLSYMS, GIVEN_VMLINUX, RECORDED,
+					     CACHED,	     RUNNING,	    FOUND_VMLINUX };
+static const enum source module_sources[] = { GIVEN_KALLSYMS, RECORDED, RUNNING, CACHED };
+
+/* All that a look-up needs of the perf_env, so that the prefetch can do without. */
+struct query {
+	struct search image;
+	const struct buf *frames;
+};
+
+struct kernel_symbols {
+	const struct perf_env *env;
+	const struct search_roots *roots;
+	const char *given_vmlinux;
+
+	pthread_mutex_t lock; /* of all below */
+	struct kernel_table *tables[NR_SOURCES];
+	bool was_tried[NR_SOURCES];
+	ARRAY(struct kernel_table *) owned;
+	size_t frames_size; /* that tables[RECORDED] was made from */
+	bool has_warned;
+
+	bool is_prefetching;
+	pthread_t prefetcher;
+	struct query prefetch;
+	struct buf prefetch_frames;
+};
+
+static int read_kallsyms(struct kernel_table *table, int opened)
+{
+	int fd __autoclose = opened;
+
+	return fd < 0 ? fd : kernel_table__read_kallsyms(table, fd);
+}
+
+static int read_cached(struct kernel_table *table, const struct search *image)
+{
+	static const char *const leaves[] = { "/kallsyms", "" };
+	char path[PATH_MAX + 128];
+	int fd = -ENOENT;
+
+	for (size_t i = 0; fd < 0 && *image->roots->cache && i < ARRAY_SIZE(leaves); i++) {
+		snprintf(path, sizeof(path), "%s/" KERNEL_PATH "/%s%s", image->roots->cache,
+			 build_id__text(&image->build_id).hex, leaves[i]);
+		fd = file__open_regular(path);
+	}
+	return read_kallsyms(table, fd);
+}
+
+static bool may_be_running(const struct search *image)
+{
+	struct build_id running;
+
+	if (*image->roots->symfs)
+		return false;
+	if (image->build_id.size && !build_id__of_kernel(&running))
+		return build_id__equal(&image->build_id, &running);
+	return origin__may_be_here(&image->origin);
+}
+
+/* A killed perf says nothing of its kernel but where that began and ended. */
+static bool has_extent_of(const struct kernel_table *table, const struct dso *image)
+{
+	u64 end = image->start + image->len;
+
+	return end == kernel_table__address(table, "_etext") ||
+	       end == kernel_table__address(table, "_edata");
+}
+
+static int read_source(struct kernel_table *table, enum source source, const struct query *query)
+{
+	const struct search *image = &query->image;
+	int err;
+
+	switch (source) {
+	case RECORDED:
+		if (!query->frames->len)
+			return -ENOENT;
+		err = kernel_table__read_zstd(table, query->frames->data, query->frames->len);
+		if (err == -EBADMSG || err == -EFBIG)
+			pr_warn("the recording's kernel symbols are damaged; pass a copy of its /proc/kallsyms with --kallsyms");
+		return err;
+	case CACHED:
+		return image->build_id.size ? read_cached(table, image) : -ENOENT;
+	case RUNNING:
+		if (!may_be_running(image))
+			return -ENOENT;
+		return read_kallsyms(table, file__open_regular("/proc/kallsyms"));
+	case FOUND_VMLINUX:
+		return search__open_debug(image, &(struct elf_file){}, ".symtab", &table->vmlinux) ?:
+			       kernel_table__read_vmlinux(table);
+	default:
+		return -ENOENT;
+	}
+}
+
+static struct kernel_table *new_table(struct kernel_symbols *kernel)
+{
+	struct kernel_table *table __autofree = calloc(1, sizeof(*table));
+
+	return table && !array__push(&kernel->owned, table) ? take_pointer(table) : NULL;
+}
+
+static int load(struct kernel_symbols *kernel, enum source source, const struct query *query)
+{
+	struct kernel_table *table;
+	int err;
+
+	/* A stream may bring more. The table before stays, for names that were handed out. */
+	if (source == RECORDED && query->frames->len > kernel->frames_size) {
+		kernel->frames_size = query->frames->len;
+		kernel->was_tried[source] = false;
+	}
+	if (kernel->was_tried[source])
+		return 0;
+
+	table = new_table(kernel);
+	if (!table)
+		return -ENOMEM;
+	kernel->was_tried[source] = true;
+
+	err = read_source(table, source, query);
+	if (err)
+		kernel_table__deinit(table);
+	else
+		kernel->tables[source] = table;
+	return err == -ENOMEM ? err : 0;
+}
+
+static bool fits_image(struct kernel_symbols *kernel, enum source source,
+		       const struct search *image, u64 *shift)
+{
+	const struct kernel_table *table = kernel->tables[source];
+
+	if (source == GIVEN_VMLINUX && image->build_id.size &&
+	    !build_id__equal(&image->build_id, &table->vmlinux.build_id)) {
+		if (!kernel->has_warned)
+			pr_warn("%s is not the kernel that was recorded, %s, so it is not used",
+				kernel->given_vmlinux, build_id__text(&image->build_id).hex);
+		kernel->has_warned = true;
+		return false;
+	}
+	if (source == RUNNING && !image->build_id.size && !*image->origin.release &&
+	    !has_extent_of(table, image->dso))
+		return false;
+
+	/* What the user gave, or the recording holds, need not have every symbol. */
+	return kernel_table__kaslr(table, image->dso, shift) || source <= RECORDED;
+}
+
+static int find_view(struct kernel_symbols *kernel, const struct query *query,
+		     const struct dso *dso, struct kernel_view *view)
+{
+	bool is_module = dso->kind == DSO_MODULE;
+	size_t nr = is_module ? ARRAY_SIZE(module_sources) : ARRAY_SIZE(image_sources);
+
+	for (size_t i = 0; i < nr; i++) {
+		enum source source = is_module ? module_sources[i] : image_sources[i];
+		int err = load(kernel, source, query);
+
+		*view = (struct kernel_view){ kernel->tables[source] };
+		if (err)
+			return err;
+		if (!view->table)
+			continue;
+
+		if (is_module)
+			view->module = kernel_table__module(view->table, dso, &view->shift);
+		if (is_module ? view->module : fits_image(kernel, source, &query->image, &view->shift))
+			return 0;
+
+		/* Only that, as in perf: --kallsyms=/dev/null is how one asks for no names. */
+		if (source == GIVEN_KALLSYMS)
+			break;
+	}
+	*view = (struct kernel_view){};
+	return 0;
+}
+
+static int find_view_locked(struct kernel_symbols *kernel, const struct query *query,
+			    const struct dso *dso, struct kernel_view *view)
+{
+	int err;
+
+	pthread_mutex_lock(&kernel->lock);
+	err = find_view(kernel, query, dso, view);
+	pthread_mutex_unlock(&kernel->lock);
+	return err;
+}
+
+int kernel_symbols__view(struct kernel_symbols *kernel, const struct dso *dso,
+			 struct kernel_view *view)
+{
+	struct dso unseen = { .kind = DSO_KERNEL, .path = KERNEL_PATH };
+	const struct dso *image = dso->kind == DSO_KERNEL ? dso : dso->kernel ?: &unseen;
+	struct query query = { search__for(kernel->roots, kernel->env, image), &kernel->env->kallsyms };
+
+	return find_view_locked(kernel, &query, dso, view);
+}
+
+static void *prefetch(void *arg)
+{
+	struct kernel_symbols *kernel = arg;
+	struct kernel_view unused;
+
+	find_view_locked(kernel, &kernel->prefetch, kernel->prefetch.image.dso, &unused);
+	return NULL;
+}
+
+void kernel_symbols__prefetch(struct kernel_symbols *kernel, const struct dso *image)
+{
+	const struct buf *frames = &kernel->env->kallsyms;
+
+	if (!image || kernel->is_prefetching)
+		return;
+
+	buf__add(&kernel->prefetch_frames, frames->data, frames->len);
+	kernel->prefetch.frames = &kernel->prefetch_frames;
+	kernel->prefetch.image = search__for(kernel->roots, kernel->env, image);
+	kernel->is_prefetching = !kernel->prefetch_frames.err &&
+				 !pthread_create(&kernel->prefetcher, NULL, prefetch, kernel);
+}
+
+static int read_given_kallsyms(struct kernel_table *table, const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	int err = read_kallsyms(table, fd < 0 ? last_error() : fd);
+
+	switch (err) {
+	case 0:
+	case -ENOMEM:
+		return err;
+	case -ENODATA:
+		if (!table->text.len)
+			return 0;
+		return pr_fail(err, "%s has no symbols with addresses; copy /proc/kallsyms as root, with kernel.kptr_restrict below 2", path);
+	case -EBADMSG:
+		return pr_fail(err, "%s is a damaged gzip file; copy it afresh", path);
+	default:
+		return pr_fail(err, "cannot read %s: %s; --kallsyms takes a copy of /proc/kallsyms",
+			       path, strerror(-err));
+	}
+}
+
+static int read_given_vmlinux(struct kernel_table *table, const char *path)
+{
+	int err = elf_file__open(&table->vmlinux, path) ?: kernel_table__read_vmlinux(table);
+
+	if (err && err != -ENOMEM)
+		pr_err("cannot use %s: %s; --vmlinux takes the kernel's uncompressed ELF file, with its symbols",
+		       path, err == -ENODATA ? "it is stripped" : strerror(-err));
+	return err;
+}
+
+static int read_given(struct kernel_symbols *kernel, enum source source, const char *path)
+{
+	struct kernel_table *table;
+
+	kernel->was_tried[source] = true;
+	if (!path)
+		return 0;
+
+	table = kernel->tables[source] = new_table(kernel);
+	if (!table)
+		return -ENOMEM;
+	return source == GIVEN_KALLSYMS ? read_given_kallsyms(table, path) :
+					  read_given_vmlinux(table, path);
+}
+
+int kernel_symbols__new(struct kernel_symbols **result, const struct perf_env *env,
+			const struct search_roots *roots, const struct symbolizer_opts *opts)
+{
+	struct kernel_symbols *kernel = malloc(sizeof(*kernel));
+	int err;
+
+	if (!kernel)
+		return -ENOMEM;
+	*kernel = (struct kernel_symbols){
+		.env = env,
+		.roots = roots,
+		.given_vmlinux = opts->vmlinux,
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+	};
+
+	err = read_given(kernel, GIVEN_KALLSYMS, opts->kallsyms) ?:
+		      read_given(kernel, GIVEN_VMLINUX, opts->vmlinux);
+	if (err)
+		kernel_symbols__delete(kernel);
+	else
+		*result = kernel;
+	return err;
+}
+
+void kernel_symbols__delete(struct kernel_symbols *kernel)
+{
+	if (!kernel)
+		return;
+	if (kernel->is_prefetching)
+		pthread_join(kernel->prefetcher, NULL);
+
+	array__for_each(table, &kernel->owned) {
+		kernel_table__deinit(*table);
+		free(*table);
+	}
+	array__deinit(&kernel->owned);
+	buf__deinit(&kernel->prefetch_frames);
+	free(kernel);
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Chooses where the names of the recorded kernel come from. Safe on any number of threads. */
+#ifndef PERF_BPF_SYMBOL_KERNEL_H
+#define PERF_BPF_SYMBOL_KERNEL_H
+
+#include "symbol/kernel-table.h"
+#include "symbol/locate.h"
+#include "symbol/symbolizer.h"
+
+struct kernel_symbols;
+
+/* The part of a table that names one dso. It lives as long as the kernel_symbols. */
+struct kernel_view {
+	const struct kernel_table *table; /* NULL if there is none */
+	u32 module;
+	u64 shift; /* from the recording's addresses to the table's */
+};
+
+/* Says why if a file in @opts cannot be used. */
+int kernel_symbols__new(struct kernel_symbols **kernel, const struct perf_env *env,
+			const struct search_roots *roots, const struct symbolizer_opts *opts);
+void kernel_symbols__delete(struct kernel_symbols *kernel);
+
+void kernel_symbols__prefetch(struct kernel_symbols *kernel, const struct dso *image);
+
+/* For a DSO_KERNEL or DSO_MODULE. Returns 0 or -ENOMEM. */
+int kernel_symbols__view(struct kernel_symbols *kernel, const struct dso *dso,
+			 struct kernel_view *view);
+
+#endif

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What this machine knows of one dso. Each part is loaded when it is first needed, under the
+ * object's own lock, so that a thread which loads one holds up no look-up in another.
+ */
+#ifndef PERF_BPF_SYMBOL_OBJECT_H
+#define PERF_BPF_SYMBOL_OBJECT_H
+
+#include "symbol/cfi.h"
+#include "symbol/kernel.h"
+
+/* What all objects of a symbolizer share. */
+struct object_context {
+	const struct perf_env *env;
+	struct symbolizer_opts opts;
+	struct search_roots roots;
+	struct kernel_symbols *kernel;
+};
+
+struct object;
+
+struct object *object__new(const struct object_context *context, const struct dso *dso);
+void object__delete(struct object *object);
+
+/* These take a code_addr's @addr, and return as their like in symbolizer.h and cfi.h do. */
+int object__name(struct object *object, u64 addr, struct place *place);
+int object__lines(struct object *object, u64 addr, struct source_line *lines, int room);
+int object__frame_rules(struct object *object, u64 addr, struct arena *arena,
+			struct frame_rules **rules);
+
+/* NULL when out of memory. Not for a DSO_KSYMBOL. */
+struct object *symbolizer__object(struct symbolizer *symbolizer, const struct dso *dso);
+const struct perf_env *symbolizer__env(const struct symbolizer *symbolizer);
+
+#endif

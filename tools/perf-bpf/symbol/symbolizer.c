@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "symbol/symbolizer.h"
+
+#include <pthread.h>
+#include <sys/stat.h>
+
+#include "base/log.h"
+#include "symbol/bpf-lines.h"
+#include "symbol/object.h"
+
+#define UNKNOWN "[unknown]"
+
+struct bpf_source {
+	struct bpf_lines lines;
+	const char *function;
+};
+
+struct symbolizer {
+	struct object_context context;
+
+	pthread_mutex_t lock; /* of the index only: never held while an object loads */
+	struct hash_index objects;
+	ARRAY(struct object *) all_objects;
+
+	pthread_mutex_t bpf_lock; /* also of the perf_env's BTF, which is parsed on first use */
+	struct hash_index bpf_sources;
+	ARRAY(struct bpf_source *) all_bpf_sources;
+	struct arena bpf_arena;
+};
+
+static int check_symfs(const char *path)
+{
+	struct stat st;
+
+	if (!path || (!stat(path, &st) && S_ISDIR(st.st_mode)))
+		return 0;
+	return pr_fail(-ENOTDIR,
+		       "%s is not a folder; --symfs takes one that stands for the recorded machine's /",
+		       path);
+}
+
+int symbolizer__new(struct symbolizer **result, const struct perf_env *env,
+		    const struct symbolizer_opts *opts)
+{
+	struct symbolizer *symbolizer __autofree = malloc(sizeof(*symbolizer));
+	struct object_context *context;
+	int err;
+
+	*result = NULL;
+	if (!symbolizer)
+		return -ENOMEM;
+	*symbolizer = (struct symbolizer){
+		.context = { .env = env, .opts = *opts },
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.bpf_lock = PTHREAD_MUTEX_INITIALIZER,
+	};
+	context = &symbolizer->context;
+
+	elf_version(EV_CURRENT);
+	search_roots__init(&context->roots, opts->symfs);
+	err = check_symfs(opts->symfs) ?:
+		      kernel_symbols__new(&context->kernel, env, &context->roots, opts);
+	if (!err)
+		*result = take_pointer(symbolizer);
+	return err;
+}
+
+void symbolizer__delete(struct symbolizer *symbolizer)
+{
+	if (!symbolizer)
+		return;
+
+	array__for_each(source, &symbolizer->all_bpf_sources)
+		bpf_lines__deinit(&(*source)->lines);
+	array__deinit(&symbolizer->all_bpf_sources);
+	hash_index__deinit(&symbolizer->bpf_sources);
+	arena__deinit(&symbolizer->bpf_arena);
+
+	array__for_each(object, &symbolizer->all_objects)
+		object__delete(*object);
+	array__deinit(&symbolizer->all_objects);
+	hash_index__deinit(&symbolizer->objects);
+
+	kernel_symbols__delete(symbolizer->context.kernel);
+	free(symbolizer);
+}
+
+void symbolizer__prefetch(struct symbolizer *symbolizer, const struct dso *kernel)
+{
+	kernel_symbols__prefetch(symbolizer->context.kernel, kernel);
+}
+
+const struct perf_env *symbolizer__env(const struct symbolizer *symbolizer)
+{
+	return symbolizer->context.env;
+}
+
+static struct object *add_object(struct symbolizer *symbolizer, const struct dso *dso)
+{
+	struct object *object = object__new(&symbolizer->context, dso);
+
+	if (!object || array__push(&symbolizer->all_objects, object)) {
+		object__delete(object);
+		return NULL;
+	}
+	return hash_index__add_u64(&symbolizer->objects, (uintptr_t)dso, object) ? NULL : object;
+}
+
+struct object *symbolizer__object(struct symbolizer *symbolizer, const struct dso *dso)
+{
+	struct object *object;
+
+	pthread_mutex_lock(&symbolizer->lock);
+	object = hash_index__find_u64(&symbolizer->objects, (uintptr_t)dso) ?:
+			 add_object(symbolizer, dso);
+	pthread_mutex_unlock(&symbolizer->lock);
+	return object;
+}
+
+/* Function 0 also stands for all of a program whose addresses were withheld. */
+static struct prog_func func_of(const struct symbolizer *symbolizer, const struct dso *dso)
+{
+	const struct prog *prog = dso->prog_id ?
+					  perf_env__find_prog(symbolizer->context.env, dso->prog_id) :
+					  NULL;
+	const void *addr;
+
+	for (u32 i = 0; prog && (addr = prog__item(prog, PROG_JITED_KSYMS, i)); i++) {
+		if (load_u64(addr, false) == dso->start)
+			return prog__func(prog, i);
+	}
+	return (struct prog_func){ .prog = prog };
+}
+
+int symbolizer__name(struct symbolizer *symbolizer, struct code_addr at, struct place *place)
+{
+	struct object *object;
+	struct prog_func func;
+
+	*place = (struct place){
+		.dso_name = at.dso ? at.dso->name : UNKNOWN,
+		.dso_path = at.dso ? at.dso->path : UNKNOWN,
+		.addr = at.addr,
+	};
+	if (!at.dso)
+		return 0;
+
+	if (at.dso->kind != DSO_KSYMBOL) {
+		object = symbolizer__object(symbolizer, at.dso);
+		return object ? object__name(object, at.addr, place) : -ENOMEM;
+	}
+
+	func = func_of(symbolizer, at.dso);
+	place->symbol = at.dso->path;
+	place->addr = place->offset = at.addr - at.dso->start;
+	place->prog = func.prog;
+	place->func = func.index;
+	return 0;
+}
+
+static struct bpf_source *read_bpf_source(struct symbolizer *symbolizer, struct prog_func func,
+					  u64 key)
+{
+	const struct btf *btf = perf_env__prog_btf(symbolizer->context.env, func.prog);
+	struct bpf_source *source = arena__alloc(&symbolizer->bpf_arena, sizeof(*source));
+	struct buf name __autobuf = {};
+
+	if (!source || array__push(&symbolizer->all_bpf_sources, source) ||
+	    bpf_lines__init(&source->lines, &func, btf))
+		return NULL;
+
+	prog__func_name(func.prog, btf, func.index, &name);
+	source->function = arena__strdup(&symbolizer->bpf_arena, buf__string(&name));
+	if (name.err || !source->function)
+		return NULL;
+	return hash_index__add_u64(&symbolizer->bpf_sources, key, source) ? NULL : source;
+}
+
+static int find_bpf_line(struct symbolizer *symbolizer, struct code_addr at,
+			 struct source_line *result)
+{
+	struct prog_func func = func_of(symbolizer, at.dso);
+	u64 key = (u64)at.dso->prog_id << 32 | func.index;
+	const struct bpf_source *source;
+	const struct bpf_line *line;
+
+	if (!func.addr)
+		return 0;
+
+	pthread_mutex_lock(&symbolizer->bpf_lock);
+	source = hash_index__find_u64(&symbolizer->bpf_sources, key) ?:
+			 read_bpf_source(symbolizer, func, key);
+	pthread_mutex_unlock(&symbolizer->bpf_lock);
+	if (!source)
+		return -ENOMEM;
+
+	line = bpf_lines__at_offset(&source->lines, at.addr - func.addr);
+	if (line)
+		*result = (struct source_line){ source->function, line->file, line->line, line->text };
+	return !!line;
+}
+
+int symbolizer__lines(struct symbolizer *symbolizer, struct code_addr at, struct source_line *lines,
+		      int room)
+{
+	struct object *object;
+
+	if (!at.dso || room < 1)
+		return 0;
+	if (at.dso->kind == DSO_KSYMBOL)
+		return find_bpf_line(symbolizer, at, lines);
+
+	object = symbolizer__object(symbolizer, at.dso);
+	return object ? object__lines(object, at.addr, lines, room) : -ENOMEM;
+}
