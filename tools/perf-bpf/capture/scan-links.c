@@ -119,6 +119,25 @@ static void iterator_link(struct scan *scan, struct link *link)
 	attach(scan, link, "iter", ask_name(link, &request));
 }
 
+static const char *event_name(struct scan *scan, u32 type, u64 config)
+{
+	const char *folder = "/sys/bus/event_source/devices",
+		   *name = attr__generic_name(type, config);
+	DIR *pmus __autoclosedir = name ? NULL : opendir(folder);
+	struct dirent *pmu;
+	u64 number;
+
+	while ((pmu = next_entry(pmus))) {
+		if (read_proc_number(scan__printf(scan, "%s/%s/type", folder, pmu->d_name), "",
+				     &number) &&
+		    number == type)
+			return scan__printf(scan, "%s/config=%#llx/", pmu->d_name, config);
+	}
+
+	/* The two clocks are handed on to PMUs of their own, which sysfs does not list. */
+	return name ?: attr__generic_name(PERF_TYPE_SOFTWARE, config) ?: "";
+}
+
 static void perf_event_link(struct scan *scan, struct link *link)
 {
 	static const u32 fd_types[] = {
@@ -133,9 +152,7 @@ static void perf_event_link(struct scan *scan, struct link *link)
 
 	if (perf->type == PERF_LINK_EVENT) {
 		attach(scan, link, "perf_event",
-		       attr__generic_name(perf->event.type, perf->event.config) ?:
-			       scan__printf(scan, "%u:%#llx", perf->event.type,
-					    perf->event.config));
+		       event_name(scan, perf->event.type, perf->event.config));
 	} else if (perf->type && perf->type < ARRAY_SIZE(fd_types)) {
 		struct probe probe = { fd_types[perf->type], ask_name(link, &request) };
 
