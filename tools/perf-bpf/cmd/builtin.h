@@ -4,4 +4,6 @@
 
 #include "cmd/options.h"
 
+extern const struct command sched_command;
+
 #endif

@@ -7,6 +7,7 @@
 #include "cmd/builtin.h"
 
 static const struct command *const commands[] = {
+	&sched_command,
 	NULL,
 };
 

@@ -95,6 +95,13 @@ const char *tracing__name(const struct tracing *tracing, u64 id)
 	return point ? point->format->name : NULL;
 }
 
+const char *tracing__format(const struct tracing *tracing, u64 id)
+{
+	const struct tracepoint *point = hash_index__find_u64(&tracing->by_id, id);
+
+	return point ? point->format->text : NULL;
+}
+
 void tracing__set_resolver(struct tracing *tracing, kernel_symbol_fn resolve, void *ctx)
 {
 	tracing->resolve = resolve;

@@ -23,6 +23,9 @@ void tracing__delete(struct tracing *tracing);
 /* "sched:sched_switch", or NULL. Lives as long as @tracing. */
 const char *tracing__name(const struct tracing *tracing, u64 id);
 
+/* The text of its format file, or NULL. Lives as long as @tracing. */
+const char *tracing__format(const struct tracing *tracing, u64 id);
+
 struct kernel_symbol {
 	const char *name; /* must live until tracing__print() returns */
 	u64 start;

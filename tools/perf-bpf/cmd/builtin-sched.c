@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cmd/builtin.h"
+#include "cmd/sched.h"
+#include "cmd/subcommand.h"
+
+static int run(char **argv)
+{
+	static const struct command *const members[] = {
+		&sched_latency_command,
+		&sched_timehist_command,
+		NULL,
+	};
+
+	return command__run_member(&sched_command, members, argv);
+}
+
+const struct command sched_command = {
+	.name = "sched",
+	.summary = "Record and explain the scheduler's decisions",
+	.run = run,
+};
