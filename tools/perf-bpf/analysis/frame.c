@@ -1,6 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/frame.h"
 
+int frame__inlines(const struct frame *frame, const struct place *place,
+		   struct symbolizer *symbolizer, struct source_line lines[MAX_INLINED])
+{
+	if (frame->kind != FRAME_UNWOUND || !place->symbol)
+		return 0;
+	return symbolizer__lines(symbolizer, frame->at, lines, MAX_INLINED);
+}
+
 char frame__level(const struct frame *frame)
 {
 	switch (frame->cpumode) {
@@ -22,12 +30,18 @@ static u64 dso_rank(const struct frame *frame)
 	return frame->at.dso ? frame->at.dso->index + 1ULL : 0;
 }
 
+static u64 own_ip(const struct frame *frame)
+{
+	return frame->is_by_ip ? frame->ip : 0;
+}
+
 int frame__compare(const struct frame *a, const struct frame *b)
 {
-	return compare(dso_rank(a), dso_rank(b))       ?:
-		       compare(a->at.addr, b->at.addr) ?:
-		       compare(a->kind, b->kind)       ?:
-							 compare(a->cpumode, b->cpumode);
+	int order = compare(dso_rank(a), dso_rank(b));
+
+	order = order ?: compare(a->at.addr, b->at.addr);
+	order = order ?: compare(own_ip(a), own_ip(b));
+	return order ?: compare(a->kind << 8 | a->cpumode, b->kind << 8 | b->cpumode);
 }
 
 void frame_table__init(struct frame_table *table)
@@ -64,7 +78,7 @@ static struct frame *find_or_add(struct frame_table *table, const struct frame *
 
 const struct frame *frame_table__intern(struct frame_table *table, const struct frame *key)
 {
-	u64 hash = hash_mix(hash_u64(key->at.addr),
+	u64 hash = hash_mix(hash_mix(own_ip(key), key->at.addr * 3),
 			    dso_rank(key) << 16 | key->kind << 8 | key->cpumode);
 	const struct frame *frame;
 

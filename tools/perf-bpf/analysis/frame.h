@@ -20,7 +20,8 @@ struct frame {
 	u8 kind;
 	u8 cpumode; /* PERF_RECORD_MISC_KERNEL and so on */
 
-	/* The lowest address at which any process had it. */
+	/* The lowest address at which any process had it. With @is_by_ip, they all had it there. */
+	bool is_by_ip;
 	u64 ip;
 
 	/* Set once the profile is loaded. It names @at as it is, as perf does. */
@@ -31,6 +32,26 @@ struct frame {
 static inline struct code_addr frame__site(const struct frame *frame)
 {
 	return (struct code_addr){ frame->at.dso, frame->at.addr - (frame->kind == FRAME_RETURN) };
+}
+
+static inline bool frame__is_in_prog(const struct frame *frame)
+{
+	return frame->place.prog || (frame->place.symbol && bpf_symbol__name(frame->place.symbol));
+}
+
+#define MAX_INLINED 64
+
+/*
+ * The levels of inlining that a call chain shows for @frame, innermost first. As in perf, only an
+ * unwound frame has any. Returns how many, or -ENOMEM.
+ */
+int frame__inlines(const struct frame *frame, const struct place *place,
+		   struct symbolizer *symbolizer, struct source_line lines[MAX_INLINED]);
+
+/* Whether @level, which may be NULL, is of a function other than the one that holds its code. */
+static inline bool place__is_inlined(const struct place *place, const struct source_line *level)
+{
+	return level && level->function && !streq(level->function, place->symbol);
 }
 
 /* As in perf's "[k] symbol". */

@@ -13,6 +13,7 @@ struct counting_thread {
 	struct resolver *resolver;
 	struct stack_counter counter;
 	struct chain chain;
+	struct buf payload;
 	u64 first_time, last_time;
 };
 
@@ -81,6 +82,17 @@ static int describe_access(struct resolver *resolver, const struct sample *sampl
 	return 0;
 }
 
+static int copy_payload(const struct sample *sample, struct buf *payload)
+{
+	u32 size = event__has(sample->event, PERF_SAMPLE_RAW) ? sample->extras.raw_size : 0;
+
+	payload->len = 0;
+	buf__u32(payload, size);
+	if (size)
+		buf__add(payload, sample->extras.raw, size);
+	return payload->err;
+}
+
 static void attach_chain(struct stack_sample *entry, const struct frame *leaf,
 			 const struct chain *chain)
 {
@@ -127,7 +139,13 @@ static int count_sample(const struct loader *loader, struct counting_thread *thr
 	if (loader->details & BY_ACCESS) {
 		if (describe_access(thread->resolver, sample, &access))
 			return -ENOMEM;
-		entry.access = &access;
+		entry.extra = &access;
+		entry.extra_size = sizeof(access);
+	} else if (loader->details & BY_PAYLOAD) {
+		if (copy_payload(sample, &thread->payload))
+			return -ENOMEM;
+		entry.extra = thread->payload.data;
+		entry.extra_size = thread->payload.len;
 	}
 
 	thread->first_time = min(thread->first_time, sample->time);
@@ -144,7 +162,8 @@ static struct counting_thread *thread_for(struct loader *loader, unsigned int wo
 		if (!thread)
 			return NULL;
 		thread->first_time = U64_MAX;
-		thread->resolver = resolver__new(&loader->profile->recording);
+		thread->resolver = resolver__new(&loader->profile->recording,
+						 loader->details & BY_IP);
 	}
 	return thread->resolver ? thread : NULL;
 }
@@ -194,6 +213,7 @@ static int count_stacks(struct loader *loader)
 		first_time = min(first_time, thread->first_time);
 		profile->last_time = max(profile->last_time, thread->last_time);
 		resolver__delete(thread->resolver);
+		buf__deinit(&thread->payload);
 		free(thread);
 	}
 	profile->first_time = min(first_time, profile->last_time);

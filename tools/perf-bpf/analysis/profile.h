@@ -18,6 +18,9 @@ enum profile_detail {
 	BY_TID = 1 << 3,
 	BY_CPU = 1 << 4,
 	BY_ACCESS = 1 << 5,
+	BY_PAYLOAD = 1 << 6, /* a tracepoint's; BY_ACCESS overrides it */
+	BY_IP = 1
+		<< 7, /* of code that has no name, which perf shows by where each process had it */
 };
 
 /* All zeroes is the default. */

@@ -15,12 +15,15 @@ int recording__open(struct recording *recording, const char *path,
 		return err;
 	}
 	frame_table__init(&recording->frames);
+	recording->tracing = NULL;
 	recording->is_prefetching = false;
 	return 0;
 }
 
 void recording__close(struct recording *recording)
 {
+	if (recording->tracing)
+		tracing__delete(recording->tracing);
 	frame_table__deinit(&recording->frames);
 	symbolizer__delete(recording->symbolizer);
 	session__close(&recording->session);
@@ -34,4 +37,34 @@ void recording__prefetch(struct recording *recording)
 		return;
 	recording->is_prefetching = true;
 	symbolizer__prefetch(recording->symbolizer, kernel);
+}
+
+static bool name_kernel_address(void *ctx, u64 addr, struct kernel_symbol *symbol)
+{
+	struct recording *recording = ctx;
+	const struct timeline *timeline = &recording->session.timeline;
+	struct span unused = ALL_TIME;
+	const struct mapping *mapping = address_space__find(&timeline->kernel, addr, timeline->now,
+							    &unused);
+	struct place place;
+
+	if (symbolizer__name(recording->symbolizer, mapping__locate(mapping, addr), &place) ||
+	    !place.symbol)
+		return false;
+	*symbol = (struct kernel_symbol){ place.symbol, addr - place.offset };
+	return true;
+}
+
+int recording__load_formats(struct recording *recording)
+{
+	const struct perf_env *env = &recording->session.env;
+	int err;
+
+	if (recording->tracing || !(env->features & BIT(FEATURE_TRACING_DATA)))
+		return 0;
+
+	err = tracing__new(&recording->tracing, env);
+	if (!err)
+		tracing__set_resolver(recording->tracing, name_kernel_address, recording);
+	return err;
 }

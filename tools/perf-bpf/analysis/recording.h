@@ -4,6 +4,7 @@
 #define PERF_BPF_ANALYSIS_RECORDING_H
 
 #include "analysis/frame.h"
+#include "data/tracing.h"
 #include "machine/session.h"
 
 /* All zeroes is the default. */
@@ -17,6 +18,7 @@ struct recording {
 	struct session session;
 	struct symbolizer *symbolizer;
 	struct frame_table frames;
+	struct tracing *tracing; /* see recording__load_formats() */
 	bool is_prefetching;
 };
 
@@ -27,6 +29,9 @@ void recording__close(struct recording *recording);
 
 /* For a visitor's prepare(): starts on the kernel's symbols as soon as it knows which kernel. */
 void recording__prefetch(struct recording *recording);
+
+/* Sets @tracing, if the recording has told of its tracepoints by now. For one thread at a time. */
+int recording__load_formats(struct recording *recording);
 
 static inline const char *recording__name(const struct recording *recording)
 {

@@ -18,6 +18,7 @@ struct cached_frame {
 struct resolver {
 	struct recording *recording;
 	struct unwinder *unwinder;
+	bool by_ip;
 
 	const struct sample *sample;
 	u64 when;
@@ -35,12 +36,14 @@ struct context {
 	u8 cpumode;
 };
 
-struct resolver *resolver__new(struct recording *recording)
+struct resolver *resolver__new(struct recording *recording, bool by_ip)
 {
 	struct resolver *resolver = calloc(1, sizeof(*resolver));
 
-	if (resolver)
+	if (resolver) {
 		resolver->recording = recording;
+		resolver->by_ip = by_ip;
+	}
 	return resolver;
 }
 
@@ -89,6 +92,14 @@ static bool refill(struct resolver *resolver, struct cached_frame *slot,
 	if (context->space)
 		mapping = address_space__find(context->space, ip, resolver->when, &valid);
 	key.at = mapping__locate(mapping, ip);
+
+	if (resolver->by_ip && key.at.addr != ip) {
+		struct place place;
+
+		if (symbolizer__name(resolver->recording->symbolizer, key.at, &place))
+			return false;
+		key.is_by_ip = !place.symbol;
+	}
 
 	frame = frame_table__intern(&resolver->recording->frames, &key);
 	if (!frame)

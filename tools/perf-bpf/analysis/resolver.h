@@ -10,7 +10,8 @@
 
 struct resolver;
 
-struct resolver *resolver__new(struct recording *recording);
+/* With @by_ip, a user's frame that has no name is another frame at each address that it had. */
+struct resolver *resolver__new(struct recording *recording, bool by_ip);
 void resolver__delete(struct resolver *resolver);
 
 /* Sets the sample that the functions below are about, and returns its thread as it was then. */

@@ -40,8 +40,8 @@ static inline u64 hash_sample(const struct stack_sample *sample)
 {
 	u64 hash = hash_bytes(sample->leaf, &sample->key, sizeof(sample->key));
 
-	if (sample->access)
-		hash = hash_bytes(hash, sample->access, sizeof(*sample->access));
+	if (sample->extra)
+		hash = hash_bytes(hash, sample->extra, sample->extra_size);
 	return sample->key.depth > 1 ? hash_bytes(hash, sample->callers, callers_size(sample)) :
 				       hash;
 }
@@ -51,7 +51,8 @@ static inline bool stands_for(const struct stack *stack, const struct stack_samp
 	return stack->frames[0] == sample->leaf &&
 	       !memcmp(&stack->key, &sample->key, sizeof(stack->key)) &&
 	       !memcmp(stack->frames + 1, sample->callers, callers_size(sample)) &&
-	       (!sample->access || !memcmp(stack->access, sample->access, sizeof(*sample->access)));
+	       (!sample->extra || (!memcmp(stack->extra, sample->extra, sizeof(u32)) &&
+				   !memcmp(stack->extra, sample->extra, sample->extra_size)));
 }
 
 static struct stack *find_or_add(struct stack_shard *shard, const struct stack_sample *sample,
@@ -72,9 +73,9 @@ static struct stack *find_or_add(struct stack_shard *shard, const struct stack_s
 	stack->key = sample->key;
 	stack->frames[0] = sample->leaf;
 	memcpy(stack->frames + 1, sample->callers, callers_size(sample));
-	if (sample->access) {
-		stack->access = arena__copy(&shard->arena, sample->access, sizeof(*sample->access));
-		if (!stack->access)
+	if (sample->extra) {
+		stack->extra = arena__copy(&shard->arena, sample->extra, sample->extra_size);
+		if (!stack->extra)
 			return NULL;
 	}
 	return hash_index__add(&shard->index, hash, stack) ? NULL : stack;

@@ -30,6 +30,11 @@ struct memory_access {
 	u16 pipeline_latency;
 };
 
+struct payload {
+	u32 size;
+	u8 raw[];
+};
+
 /* Compared as bytes too. What the profile does not keep apart is NULL, NO_PID or NO_CPU. */
 struct stack_key {
 	const char *comm; /* interned */
@@ -42,7 +47,11 @@ struct stack_key {
 struct stack {
 	struct cost cost;
 	u64 first; /* when it was first sampled */
-	const struct memory_access *access;
+	union { /* if the profile has either */
+		const struct memory_access *access;
+		const struct payload *payload;
+		const void *extra;
+	};
 	struct stack_key key;
 	u32 frames[]; /* ids: the sampled address, and then its callers */
 };
@@ -80,7 +89,9 @@ struct stack_counter {
 
 struct stack_sample {
 	struct stack_key key;
-	const struct memory_access *access;
+	const void
+		*extra; /* of one type for all samples, and its size follows from its first bytes */
+	u32 extra_size;
 	u32 leaf;
 	const u32 *callers; /* one fewer than key.depth */
 	u64 period;

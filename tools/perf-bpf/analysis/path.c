@@ -1,0 +1,267 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/path.h"
+
+enum {
+	CALL_FUNCTION,
+	CALL_DETAIL,
+	NR_CALL_VALUES
+};
+
+/* Where a frame's spots are, once they are known. */
+struct frame_spots {
+	u32 leaf; /* its id plus one */
+	u32 first; /* an id if @nr is 1, and otherwise an index into builder.inlined */
+	u32 nr;
+};
+
+struct builder {
+	struct path_set *set;
+	struct profile *profile;
+	const struct path_opts *opts;
+	struct frame_spots *frames;
+	ARRAY(u32) inlined;
+	ARRAY(u32) chain;
+};
+
+void path_set__deinit(struct path_set *set)
+{
+	hash_index__deinit(&set->spot_index);
+	hash_index__deinit(&set->path_index);
+	arena__deinit(&set->arena);
+	strpool__deinit(&set->strings);
+	tuple_set__deinit(&set->calls);
+	tuple_set__deinit(&set->tuples);
+	array__deinit(&set->spots);
+	array__deinit(&set->paths);
+}
+
+void call__print(const struct tuple *call, struct buf *out)
+{
+	const struct key_value *function = &call->values[CALL_FUNCTION];
+	const char *detail = call->values[CALL_DETAIL].text;
+
+	if (!function->text) {
+		buf__puts(out, function->number ? "0x" : "");
+		buf__hex(out, function->number, 0, ' ');
+		return;
+	}
+
+	buf__text(out, function->text);
+	if (detail)
+		buf__textf(out, " %s", detail);
+	buf__puts(out, function->is_inlined ? " (inlined)" : "");
+}
+
+/* Within one object this is perf's order: the highest address first. */
+int call__compare(const struct tuple *a, const struct tuple *b)
+{
+	const struct sort_key by_number = { .by_number = true };
+
+	return sort_key__compare(&by_number, &b->values[CALL_FUNCTION], &a->values[CALL_FUNCTION]) ?:
+		       sort_key__compare(&by_number, &b->values[CALL_DETAIL],
+					 &a->values[CALL_DETAIL]);
+}
+
+static int describe_call_detail(const struct key_subject *subject, enum call_key key,
+				struct key_value *detail)
+{
+	struct buf text __autobuf = {};
+
+	detail->number = key == CALLS_BY_ADDRESS ? subject->frame->at.addr : 0;
+	detail->text = key_subject__srcline(subject);
+	if (detail->text && !*detail->text) {
+		if (key == CALLS_BY_ADDRESS)
+			buf__printf(&text, "+%llu", subject->frame->place.offset);
+		else
+			buf__puts(&text, "??:0");
+		detail->text = text.err ? NULL :
+					  strpool__intern(subject->strings, buf__string(&text));
+	}
+	return detail->text ? 0 : -ENOMEM;
+}
+
+static int describe_call(const struct builder *builder, const struct key_subject *subject,
+			 struct spot *spot)
+{
+	struct key_value values[NR_CALL_VALUES] = {};
+	enum call_key key = builder->opts->call_key;
+
+	key_subject__function(subject, &values[CALL_FUNCTION]);
+	values[CALL_FUNCTION].object = subject->frame->place.dso_name;
+	if (key != CALLS_BY_FUNCTION && values[CALL_FUNCTION].text &&
+	    describe_call_detail(subject, key, &values[CALL_DETAIL]))
+		return -ENOMEM;
+
+	spot->call = tuple_set__intern(&builder->set->calls, values, NR_CALL_VALUES);
+	if (!spot->call)
+		return -ENOMEM;
+	spot->call_id = spot->call->id;
+	return 0;
+}
+
+static int intern_spot(struct path_set *set, const struct spot *spot, u32 *id)
+{
+	const size_t key_size = offsetof(struct spot, frame);
+	u64 hash = hash_bytes(0, spot, key_size);
+	void *entry;
+
+	/* Spots move, so the index holds their ids, plus one. */
+	hash_index__for_each(entry, &set->spot_index, hash) {
+		*id = (uintptr_t)entry - 1;
+		if (!memcmp(&set->spots.items[*id], spot, key_size))
+			return 0;
+	}
+
+	*id = set->spots.nr;
+	return array__push(&set->spots, *spot) ?:
+		       hash_index__add(&set->spot_index, hash, (void *)(uintptr_t)set->spots.nr);
+}
+
+static int find_spot(const struct builder *builder, const struct frame *frame, bool is_in_chain,
+		     const struct source_line *inlined, u32 *id)
+{
+	const struct field_list *keys = builder->opts->layout->keys;
+	struct path_set *set = builder->set;
+	struct key_subject subject = { builder->profile, &set->strings, .frame = frame,
+				       .is_in_chain = is_in_chain, .inlined = inlined };
+	struct spot spot = {
+		.gets_row = filter__has_place(builder->opts->filter, &frame->place),
+		.frame = frame,
+		.profile = builder->profile,
+	};
+	int err = tuple_set__describe(&set->tuples, &keys[SCOPE_FRAME], &subject, &spot.place);
+
+	if (!err && keys[SCOPE_PROG].nr && frame__is_in_prog(frame))
+		err = tuple_set__describe(&set->tuples, &keys[SCOPE_PROG], &subject, &spot.prog);
+	if (!err && is_in_chain && builder->opts->names_calls)
+		err = describe_call(builder, &subject, &spot);
+	return err ?: intern_spot(set, &spot, id);
+}
+
+static int find_chain_spots(struct builder *builder, const struct frame *frame,
+			    struct frame_spots *spots)
+{
+	struct source_line lines[MAX_INLINED];
+	int nr = 0, err = 0;
+
+	if (builder->opts->shows_inlines)
+		nr = frame__inlines(frame, &frame->place, builder->profile->recording.symbolizer,
+				    lines);
+	if (nr < 0)
+		return nr;
+
+	spots->nr = max(nr, 1);
+	if (nr <= 1)
+		return find_spot(builder, frame, true, nr ? lines : NULL, &spots->first);
+
+	spots->first = builder->inlined.nr;
+	for (int i = 0; !err && i < nr; i++) {
+		u32 id;
+
+		err = find_spot(builder, frame, true, &lines[i], &id);
+		err = err ?: array__push(&builder->inlined, id);
+	}
+	return err;
+}
+
+static int translate_chain(struct builder *builder, const struct stack *stack)
+{
+	builder->chain.nr = 0;
+	for (u32 i = stack->key.chain_start; i < stack->key.depth; i++) {
+		struct frame_spots *spots = &builder->frames[stack->frames[i]];
+		int err = likely(spots->nr) ? 0 :
+					      find_chain_spots(builder,
+							       profile__frame(builder->profile,
+									      stack->frames[i]),
+							       spots);
+
+		if (err || array__reserve(&builder->chain, spots->nr))
+			return err ?: -ENOMEM;
+
+		if (likely(spots->nr == 1))
+			builder->chain.items[builder->chain.nr] = spots->first;
+		else
+			memcpy(&builder->chain.items[builder->chain.nr],
+			       &builder->inlined.items[spots->first], spots->nr * sizeof(u32));
+		builder->chain.nr += spots->nr;
+	}
+	return 0;
+}
+
+static int translate_leaf(struct builder *builder, u32 frame_id, u32 *spot_id)
+{
+	struct frame_spots *spots = &builder->frames[frame_id];
+
+	if (!spots->leaf) {
+		int err = find_spot(builder, profile__frame(builder->profile, frame_id), false,
+				    NULL, spot_id);
+
+		if (err)
+			return err;
+		spots->leaf = *spot_id + 1;
+	}
+	*spot_id = spots->leaf - 1;
+	return 0;
+}
+
+static int count_path(struct path_set *set, const struct path *head, const u32 *chain)
+{
+	size_t size = head->depth * sizeof(u32);
+	u64 hash = hash_mix(hash_mix(head->thread->id, head->event), (u64)head->leaf << 32);
+	struct path *path;
+
+	hash = hash_bytes(hash, chain, size);
+	hash_index__for_each(path, &set->path_index, hash) {
+		if (path->thread == head->thread && path->event == head->event &&
+		    path->leaf == head->leaf && path->depth == head->depth &&
+		    !memcmp(path->spots, chain, size)) {
+			cost__add(&path->cost, head->cost);
+			return 0;
+		}
+	}
+
+	path = arena__alloc(&set->arena, sizeof(*path) + size);
+	if (!path)
+		return -ENOMEM;
+	*path = *head;
+	memcpy(path->spots, chain, size);
+	return array__push(&set->paths, path) ?: hash_index__add(&set->path_index, hash, path);
+}
+
+static int add_stack(struct builder *builder, const struct stack *stack, u32 event)
+{
+	struct path_set *set = builder->set;
+	struct key_subject subject = { builder->profile, &set->strings, stack };
+	struct path head = { .cost = stack->cost, .event = event };
+	int err;
+
+	err = tuple_set__describe(&set->tuples, &builder->opts->layout->keys[SCOPE_STACK], &subject,
+				  &head.thread);
+	err = err ?: translate_leaf(builder, stack->frames[0], &head.leaf);
+	err = err ?: translate_chain(builder, stack);
+	head.depth = builder->chain.nr;
+	return err ?: count_path(set, &head, builder->chain.items);
+}
+
+int path_set__add(struct path_set *set, struct profile *profile, const u32 *events,
+		  const struct path_opts *opts)
+{
+	struct frame_spots *frames __autofree = calloc(profile__nr_frames(profile) + 1,
+						       sizeof(*frames));
+	struct key_subject nothing = { profile, &set->strings };
+	struct builder builder = { set, profile, opts, frames };
+	int err = frames ? array__reserve(&builder.chain, 1) : -ENOMEM;
+
+	err = err   ?:
+		      tuple_set__describe(&set->tuples, &opts->layout->keys[SCOPE_PROG], &nothing,
+					  &set->no_prog);
+	for (size_t i = 0; !err && i < profile->stacks.nr; i++) {
+		const struct stack *stack = profile->stacks.items[i];
+
+		err = add_stack(&builder, stack, events[stack->key.event]);
+	}
+
+	array__deinit(&builder.chain);
+	array__deinit(&builder.inlined);
+	return err;
+}

@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A report sees less than a profile holds: mostly functions, not addresses. Seen so, frames become
+ * spots and stacks become paths, of which there are far fewer to sum and to build trees from.
+ */
+#ifndef PERF_BPF_ANALYSIS_PATH_H
+#define PERF_BPF_ANALYSIS_PATH_H
+
+#include "analysis/tuple.h"
+
+enum call_key {
+	CALLS_BY_FUNCTION,
+	CALLS_BY_ADDRESS,
+	CALLS_BY_SRCLINE,
+};
+
+/* Compared as bytes up to @frame. */
+struct spot {
+	const struct tuple *place; /* its keys of SCOPE_FRAME */
+	const struct tuple *prog; /* those of SCOPE_PROG for it and its callees; NULL to inherit */
+	const struct tuple *call; /* its name in a call graph; NULL if none is wanted */
+	u32 call_id;
+	u32 gets_row; /* or else a filter is against it */
+
+	/* One of the frames that it stands for. */
+	const struct frame *frame;
+	const struct profile *profile;
+};
+
+struct path {
+	struct cost cost;
+	const struct tuple *thread; /* its keys of SCOPE_STACK */
+	u32 event; /* as the caller numbers them */
+	u32 leaf;
+	u32 depth;
+	u32 spots[]; /* the chain, innermost first */
+};
+
+struct path_opts {
+	const struct layout *layout;
+	const struct filter *filter;
+	bool names_calls;
+	enum call_key call_key;
+	bool shows_inlines;
+};
+
+/* All zeroes is empty. It points into the profiles that were added. */
+struct path_set {
+	ARRAY(struct path *) paths;
+	ARRAY(struct spot) spots;
+	struct tuple_set tuples, calls;
+	const struct tuple *no_prog;
+
+	struct strpool strings;
+	struct arena arena;
+	struct hash_index path_index, spot_index;
+};
+
+void path_set__deinit(struct path_set *set);
+
+/* @events gives the caller's number for each event of @profile. */
+int path_set__add(struct path_set *set, struct profile *profile, const u32 *events,
+		  const struct path_opts *opts);
+
+/* "main", "0x4005d0", "memcpy string.h:12 (inlined)". */
+void call__print(const struct tuple *call, struct buf *out);
+
+/* An order that is the same in every run. */
+int call__compare(const struct tuple *a, const struct tuple *b);
+
+#endif
