@@ -37,7 +37,7 @@ static struct sched_task *new_task(struct sched_decoder *decoder, u32 tid, u32 c
 static inline struct sched_task *task_of(struct sched_decoder *decoder, u32 tid, u32 cpu)
 {
 	return hash_index__find_u64(&decoder->by_tid, key_of(tid, cpu)) ?:
-		       new_task(decoder, tid, cpu);
+									  new_task(decoder, tid, cpu);
 }
 
 /* Earlier events may still be waiting, and must keep the old name. */
@@ -47,8 +47,9 @@ static int rename_task(struct sched_decoder *decoder, struct sched_task *task, c
 		return 0;
 
 	task->newest_comm = comm;
-	return array__push(&decoder->events,
-			   (struct sched_event){ .kind = SCHED_RENAME, .target = task, .comm = comm });
+	return array__push(&decoder->events, (struct sched_event){ .kind = SCHED_RENAME,
+								   .target = task,
+								   .comm = comm });
 }
 
 static const char *payload_comm(struct sched_decoder *decoder, const struct trace_field *field,
@@ -77,18 +78,15 @@ static inline u64 number_in(const struct sample *sample, const struct trace_fiel
 	return trace_field__number(field, sample->extras.raw, sample->extras.raw_size);
 }
 
-static inline int identify(struct sched_decoder *decoder, const struct task_fields *fields,
-			   const struct sample *sample, struct sched_task **task)
+static inline struct sched_task *identify(struct sched_decoder *decoder, u32 tid,
+					  const struct task_fields *fields,
+					  const struct sample *sample)
 {
-	if (!fields->tid.size)
-		return 0;
+	struct sched_task *task = task_of(decoder, tid, sample->cpu);
 
-	*task = task_of(decoder, number_in(sample, &fields->tid), sample->cpu);
-	if (!*task)
-		return -ENOMEM;
-	if (likely((*task)->newest_comm && !decoder->in_pid_namespace) || !fields->comm.size)
-		return 0;
-	return name_from_payload(decoder, *task, &fields->comm, &sample->extras);
+	if (!task || likely(task->newest_comm && !decoder->in_pid_namespace) || !fields->comm.size)
+		return task;
+	return name_from_payload(decoder, task, &fields->comm, &sample->extras) ? NULL : task;
 }
 
 /*
@@ -104,47 +102,57 @@ static void notice_namespace(struct sched_decoder *decoder)
 	}
 }
 
-static int decode_switch(struct sched_decoder *decoder, const struct sched_layout *layout,
-			 const struct sample *sample, struct sched_event *event)
+static inline struct sched_task *identify_current(struct sched_decoder *decoder,
+						  const struct task_fields *fields,
+						  const struct sample *sample)
 {
-	event->state = sched_formats__state(&decoder->formats, number_in(sample, &layout->value));
-	if (!decoder->wants_next_comm)
-		return 0;
+	u32 tid = number_in(sample, &fields->tid);
+	struct sched_task *task;
 
-	event->comm = payload_comm(decoder, &layout->target.comm, &sample->extras);
-	return event->comm ? 0 : -ENOMEM;
+	/* The sample of a task that is all but gone has no tid. */
+	if (unlikely(sample->tid != tid) && sample->tid != NO_PID && !decoder->in_pid_namespace)
+		notice_namespace(decoder);
+
+	task = identify(decoder, tid, fields, sample);
+	if (task && unlikely(task->pid == NO_PID) && !decoder->in_pid_namespace)
+		task->pid = sample->pid;
+	return task;
 }
 
 int sched_decoder__sample(struct sched_decoder *decoder, const struct sched_layout *layout,
 			  const struct sample *sample)
 {
-	struct sched_event event = { .time = sample->time, .cpu = sample->cpu, .kind = layout->kind };
-	/* A task that is all but gone has no tid to give. */
-	bool has_own_ids = sample->tid != NO_PID && layout->current.tid.size &&
-			   !decoder->in_pid_namespace;
-	int err;
+	struct sched_task *current = NULL, *target;
+	struct sched_event *event;
+	u64 value;
 
-	if (has_own_ids && unlikely(sample->tid != number_in(sample, &layout->current.tid))) {
-		notice_namespace(decoder);
-		has_own_ids = false;
+	if (layout->current.tid.size) {
+		current = identify_current(decoder, &layout->current, sample);
+		if (!current)
+			return -ENOMEM;
 	}
+	target = identify(decoder, number_in(sample, &layout->target.tid), &layout->target, sample);
+	if (!target || array__reserve(&decoder->events, 1))
+		return -ENOMEM;
 
-	err = identify(decoder, &layout->current, sample, &event.current) ?:
-		      identify(decoder, &layout->target, sample, &event.target);
-	if (err)
-		return err;
-	if (has_own_ids && event.current->pid == NO_PID)
-		event.current->pid = sample->pid;
+	event = &decoder->events.items[decoder->events.nr++];
+	*event = (struct sched_event){ sample->time, sample->cpu, layout->kind, .current = current,
+				       .target = target };
+	value = number_in(sample, &layout->value);
 
-	if (event.kind == SCHED_SWITCH) {
-		err = decode_switch(decoder, layout, sample, &event);
-	} else if (event.kind == SCHED_MIGRATION) {
-		event.from_cpu = number_in(sample, &layout->value);
-		event.to_cpu = number_in(sample, &layout->dest_cpu);
-	} else {
-		event.runtime = number_in(sample, &layout->value);
+	if (layout->kind == SCHED_RUNTIME) {
+		event->runtime = value;
+	} else if (layout->kind == SCHED_MIGRATION) {
+		event->from_cpu = value;
+		event->to_cpu = number_in(sample, &layout->dest_cpu);
+	} else if (layout->kind == SCHED_SWITCH) {
+		event->state = sched_formats__state(&decoder->formats, value);
+		if (decoder->wants_next_comm) {
+			event->comm = payload_comm(decoder, &layout->target.comm, &sample->extras);
+			return event->comm ? 0 : -ENOMEM;
+		}
 	}
-	return err ?: array__push(&decoder->events, event);
+	return 0;
 }
 
 static int decode_comm(struct sched_decoder *decoder, const struct comm_record *record)

@@ -7,6 +7,9 @@
 #define HELD_PER_CPU (128 * KiB)
 #define MAX_HELD (4 * MiB)
 
+#define RELEASE_INTERVAL 256
+#define PREFETCH_AHEAD 8
+
 void sched_trace__deinit(struct sched_trace *trace)
 {
 	array__for_each(cpu, &trace->cpus)
@@ -166,7 +169,8 @@ static inline int hear_from(struct sched_trace *trace, u32 index, u64 time)
 static int add_gap(struct sched_trace *trace, u32 index, u64 until)
 {
 	bool is_anywhere = index >= trace->cpus.nr;
-	struct span gap = { is_anywhere ? confirmed_time(trace) : trace->cpus.items[index].confirmed,
+	struct span gap = { is_anywhere ? confirmed_time(trace) :
+					  trace->cpus.items[index].confirmed,
 			    until };
 	int err;
 
@@ -254,14 +258,20 @@ static int prepare(void *ctx)
 static int commit(void *ctx, struct slice slice)
 {
 	struct sched_trace *trace = ctx;
+	int err = 0;
 
-	for (const struct record_ref *ref = slice.refs; ref < slice.refs + slice.nr; ref++) {
-		int err = ref->event ? add_sample(trace, ref) : add_sideband(trace, ref);
+	for (size_t i = 0; !err && i < slice.nr; i++) {
+		const struct record_ref *ref = &slice.refs[i];
 
-		if (unlikely(err))
-			return err;
+		/* Another CPU read the records, and merging them left no order to guess from. */
+		__builtin_prefetch(slice.refs[min(i + PREFETCH_AHEAD, slice.nr - 1)].data);
+		__builtin_prefetch(slice.refs[min(i + PREFETCH_AHEAD, slice.nr - 1)].data + 64);
+
+		err = ref->event ? add_sample(trace, ref) : add_sideband(trace, ref);
+		if (!err && trace->has_begun && !(++trace->nr_records % RELEASE_INTERVAL))
+			err = release_events(trace, confirmed_time(trace));
 	}
-	return trace->has_begun ? release_events(trace, confirmed_time(trace)) : 0;
+	return err;
 }
 
 int sched_trace__run(struct sched_trace *trace, struct recording *recording,

@@ -39,6 +39,7 @@ struct sched_trace {
 	const struct sched_handler *handler;
 	struct sched_decoder decoder;
 	size_t nr_handled; /* of decoder.events */
+	u64 nr_records;
 	bool has_begun;
 
 	ARRAY(struct sched_cpu) cpus;

@@ -74,22 +74,29 @@ static struct cursor payload_of(const struct reader *reader, const struct raw_re
 	return in;
 }
 
-/* Returns whether it has to wait its turn. A record without a time takes effect at once. */
-static inline bool make_ref(struct reader *reader, const struct raw_record *record, u64 time,
-			    struct record_ref *ref)
+/* A record without a time takes effect at once. */
+static inline bool must_wait(const struct reader *reader, u64 time)
 {
-	bool waits = reader->has_times && time && time != U64_MAX;
+	return reader->has_times && time && time != U64_MAX;
+}
+
+/* @event is NULL unless it is a sample. */
+static inline void make_ref(struct reader *reader, const struct raw_record *record,
+			    const struct event *event, u64 time, struct record_ref *ref)
+{
+	bool waits = must_wait(reader, time);
 
 	*ref = (struct record_ref){
 		.data = record->data,
 		.when = waits		  ? time :
 			reader->has_times ? reader->flushed :
 					    ++reader->flushed,
+		.event = event,
 		.size = record->header.size,
+		.member = event ? event->index : 0,
 		.block_nr = record->block_nr,
 	};
 	reader->newest = max(reader->newest, ref->when);
-	return waits;
 }
 
 static inline int add_sample(struct reader *reader, struct batch *batch,
@@ -97,7 +104,6 @@ static inline int add_sample(struct reader *reader, struct batch *batch,
 {
 	const struct event *event = event_list__of_sample(&reader->env->events, record->data,
 							  record->header.size);
-	struct record_ref ref;
 	record_refs *to;
 	u64 time = 0;
 
@@ -110,11 +116,14 @@ static inline int add_sample(struct reader *reader, struct batch *batch,
 
 	if (event->layout.time)
 		time = load_u64(record->data + event->layout.time, event->layout.swap);
-	to = make_ref(reader, record, time, &ref) ? &reader->records.waiting : &batch->records;
-	ref.event = event;
-	ref.member = event->index;
+	to = must_wait(reader, time) ? &reader->records.waiting : &batch->records;
+	if (array__reserve(to, 1))
+		return -ENOMEM;
+
+	/* In place: copying a struct that was just written field by field stalls the CPU. */
+	make_ref(reader, record, event, time, &to->items[to->nr++]);
 	reader->stats.samples.items[event->index]++;
-	return array__push(to, ref);
+	return 0;
 }
 
 static bool changes_timeline(u32 type)
@@ -140,7 +149,8 @@ static int add_sideband(struct reader *reader, struct batch *batch, const struct
 	if (parsed.type == PERF_RECORD_LOST_SAMPLES)
 		reader->stats.lost_samples += parsed.lost.count;
 
-	waits = make_ref(reader, record, parsed.id.time, &ref);
+	waits = must_wait(reader, parsed.id.time);
+	make_ref(reader, record, NULL, parsed.id.time, &ref);
 	if (changes_timeline(parsed.type) &&
 	    array__push(waits ? &reader->sideband.waiting : &batch->sideband, ref))
 		return -ENOMEM;
@@ -260,11 +270,17 @@ static inline int add_record(struct reader *reader, struct batch *batch,
 						    add_other(reader, batch, record);
 }
 
+/* A round can be longer than a batch, and one with no records leaves the other threads idle. */
+static inline bool is_full(const struct batch *batch, size_t bytes)
+{
+	return bytes >= BATCH_BYTES && (batch->records.nr || bytes >= 16 * BATCH_BYTES);
+}
+
 static int read_records(struct reader *reader, struct batch *batch, bool alone)
 {
 	struct raw_record record;
 
-	for (size_t bytes = 0; bytes < BATCH_BYTES; bytes += record.header.size) {
+	for (size_t bytes = 0; !is_full(batch, bytes); bytes += record.header.size) {
 		int result = stream__next(&reader->stream, alone && !bytes, &record);
 
 		if (unlikely(result <= 0)) {

@@ -12,6 +12,7 @@ struct pass {
 	struct session *session;
 	const struct visitor *visitor;
 	struct batch *current, *next;
+	size_t slice_records;
 
 	pthread_mutex_t lock;
 	pthread_cond_t turn_changed;
@@ -91,8 +92,8 @@ static int visit_slice(struct pass *pass, size_t index, unsigned int worker)
 	const record_refs *records = &pass->current->records;
 	const struct visitor *visitor = pass->visitor;
 	struct slice slice = {
-		.refs = records->items + index * SLICE_RECORDS,
-		.nr = min(records->nr - index * SLICE_RECORDS, SLICE_RECORDS),
+		.refs = records->items + index * pass->slice_records,
+		.nr = min(records->nr - index * pass->slice_records, pass->slice_records),
 		.worker = worker,
 	};
 	int err = visitor->visit ? visitor->visit(visitor->ctx, slice) : 0;
@@ -114,12 +115,15 @@ static int run_task(void *ctx, size_t task, unsigned int worker)
 static int run_batch(struct pass *pass)
 {
 	const struct visitor *visitor = pass->visitor;
-	size_t nr_slices = round_up(pass->current->records.nr, SLICE_RECORDS) / SLICE_RECORDS;
+	size_t nr_records = pass->current->records.nr, nr_slices;
 	int err = catch_up(pass->session, pass->current);
 
 	if (!err && visitor->prepare)
 		err = visitor->prepare(visitor->ctx);
 
+	/* With nothing to do side by side, taking turns would only pass the caches around. */
+	pass->slice_records = visitor->visit ? SLICE_RECORDS : max(nr_records, 1);
+	nr_slices = round_up(nr_records, pass->slice_records) / pass->slice_records;
 	pass->turn = 0;
 	return err ?: workers__run(pass->session->workers, 1 + nr_slices, run_task, pass);
 }
