@@ -31,7 +31,7 @@ struct chain_texts *chain_texts__new(struct recording *recording, u32 max_depth)
 		return NULL;
 	texts->recording = recording;
 	texts->max_depth = min(max_depth, MAX_CHAIN) + NR_SCHEDULER_FRAMES;
-	texts->resolver = resolver__new(recording);
+	texts->resolver = resolver__new(recording, false);
 	return texts->resolver ? take_pointer(texts) : NULL;
 }
 
