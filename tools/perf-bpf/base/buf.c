@@ -105,15 +105,23 @@ void buf__textf(struct buf *buf, const char *fmt, ...)
 
 static inline void add_number(struct buf *buf, u64 value, unsigned int base, int width, char pad)
 {
-	char digits[20], *end = digits + sizeof(digits), *first = end;
+	int len = 1;
+	char *first, *at;
 
+	for (u64 rest = value; rest >= base; rest /= base)
+		len++;
+	len = max(len, width);
+	first = buf__extend(buf, len);
+	if (!first)
+		return;
+
+	at = first + len;
 	do {
-		*--first = "0123456789abcdef"[value % base];
+		*--at = "0123456789abcdef"[value % base];
 		value /= base;
 	} while (value);
-
-	buf__fill(buf, pad, width - (end - first));
-	buf__add(buf, first, end - first);
+	if (at > first)
+		memset(first, pad, at - first);
 }
 
 void buf__decimal(struct buf *buf, u64 value, int width, char pad)
