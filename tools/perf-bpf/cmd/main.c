@@ -7,6 +7,7 @@
 #include "cmd/builtin.h"
 
 static const struct command *const commands[] = {
+	&annotate_command,
 	&sched_command,
 	NULL,
 };

@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/annotator.h"
+
+#include <bpf/libbpf.h>
+
+#include "env/select.h"
+
+static u64 key_of(u32 prog_id, u32 index)
+{
+	return (u64)prog_id << 32 | index;
+}
+
+static struct bpf_function *add_function(struct annotator *annotator, u64 key,
+					 struct bpf_function function)
+{
+	struct bpf_function *copy = arena__copy(&annotator->arena, &function, sizeof(function));
+
+	if (!copy || !function.name || !function.symbol ||
+	    array__push(&annotator->functions, copy) ||
+	    hash_index__add_u64(&annotator->index, key, copy))
+		return NULL;
+	return copy;
+}
+
+static int add_described(struct annotator *annotator, const struct prog *prog, u32 index)
+{
+	const struct btf *btf = perf_env__prog_btf(profile__env(annotator->profile), prog);
+	struct bpf_function function = { prog, index, prog->info.id };
+	struct buf symbol __autobuf = {};
+
+	prog__func_symbol(prog, btf, index, &symbol);
+	function.symbol = arena__strdup(&annotator->arena, buf__string(&symbol));
+	if (symbol.err || !function.symbol)
+		return -ENOMEM;
+
+	function.name = bpf_symbol__name(function.symbol);
+	if (!*function.name)
+		function.name = function.symbol;
+	return add_function(annotator, key_of(prog->info.id, index), function) ? 0 : -ENOMEM;
+}
+
+static int list_described(struct annotator *annotator)
+{
+	struct prog_tree progs = profile__env(annotator->profile)->progs;
+	struct prog *prog;
+
+	RB_FOREACH(prog, prog_tree, &progs) {
+		for (u32 i = 0; i < prog__nr_funcs(prog); i++) {
+			if (add_described(annotator, prog, i))
+				return -ENOMEM;
+		}
+	}
+	return 0;
+}
+
+static int place_frame(struct annotator *annotator, const struct frame *frame)
+{
+	const struct place *place = &frame->place;
+	const char *name = place->symbol ? bpf_symbol__name(place->symbol) : NULL;
+	struct bpf_function **function = &annotator->by_frame[frame->id];
+	u64 key;
+
+	if (place->prog) {
+		*function = hash_index__find_u64(&annotator->index,
+						 key_of(place->prog->info.id, place->func));
+
+		/* The kernel may know a main function by another tag than its program does. */
+		if (*function && name)
+			(*function)->symbol = place->symbol;
+		return 0;
+	}
+	if (!name)
+		return 0;
+
+	key = hash_pointer(place->symbol) | BIT(31);
+	*function = hash_index__find_u64(&annotator->index, key);
+	if (!*function)
+		*function =
+			add_function(annotator, key,
+				     (struct bpf_function){
+					     .prog_id = frame->at.dso ? frame->at.dso->prog_id : 0,
+					     .name = *name ? name : place->symbol,
+					     .symbol = place->symbol,
+				     });
+	return *function ? 0 : -ENOMEM;
+}
+
+static int charge_stack(struct annotator *annotator, const struct stack *stack)
+{
+	for (u32 i = 0; i < stack->key.depth; i++) {
+		struct bpf_function *function = annotator->by_frame[stack->frames[i]];
+
+		if (!function || (function->stacks.nr &&
+				  function->stacks.items[function->stacks.nr - 1] == stack))
+			continue;
+		if (!i)
+			cost__add(&function->heat.self, stack->cost);
+		cost__add(&function->heat.total, stack->cost);
+		if (array__push(&function->stacks, stack))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static int compare_functions(const void *left, const void *right)
+{
+	const struct bpf_function *a = *(struct bpf_function *const *)left;
+	const struct bpf_function *b = *(struct bpf_function *const *)right;
+
+	if (a->heat.total.period != b->heat.total.period)
+		return compare(b->heat.total.period, a->heat.total.period);
+	if (a->heat.total.samples != b->heat.total.samples)
+		return compare(b->heat.total.samples, a->heat.total.samples);
+	return compare(key_of(a->prog_id, a->index), key_of(b->prog_id, b->index)) ?:
+		       strcmp(a->symbol, b->symbol);
+}
+
+int annotator__init(struct annotator *annotator, struct profile *profile, u32 event,
+		    const char *source_dir)
+{
+	int err;
+
+	*annotator = (struct annotator){
+		.profile = profile,
+		.event = event,
+		.whole = profile->totals.items[event].all,
+		.by_frame = calloc(profile__nr_frames(profile) + 1, sizeof(*annotator->by_frame)),
+		.callsites = callsites__for(&profile->recording),
+	};
+	err = annotator->by_frame ? source_files__init(&annotator->sources, source_dir) : -ENOMEM;
+	err = err ?: list_described(annotator);
+
+	for (size_t id = 0; !err && id < profile__nr_frames(profile); id++)
+		err = place_frame(annotator, profile__frame(profile, id));
+	for (size_t i = 0; !err && i < profile->stacks.nr; i++) {
+		if (profile->stacks.items[i]->key.event == event)
+			err = charge_stack(annotator, profile->stacks.items[i]);
+	}
+	array__sort(&annotator->functions, compare_functions);
+	return err;
+}
+
+void annotator__deinit(struct annotator *annotator)
+{
+	array__for_each(function, &annotator->functions)
+		array__deinit(&(*function)->stacks);
+	array__deinit(&annotator->functions);
+	free(annotator->by_frame);
+	callsites__deinit(&annotator->callsites);
+	source_files__deinit(&annotator->sources);
+	hash_index__deinit(&annotator->index);
+	arena__deinit(&annotator->arena);
+}
+
+const struct bpf_function *annotator__find(const struct annotator *annotator, u32 prog_id,
+					   u32 index)
+{
+	return hash_index__find_u64(&annotator->index, key_of(prog_id, index));
+}
+
+static bool is_in_progs(const struct annotator *annotator, const struct bpf_function *function,
+			const struct word_list *progs)
+{
+	if (function->prog)
+		return prog__is_selected(function->prog, profile__env(annotator->profile), progs);
+	return bpf_symbol__is_selected(function->symbol, function->prog_id, progs);
+}
+
+static bool is_meant(const struct annotator *annotator, const struct bpf_function *function,
+		     const struct word_list *names, const struct word_list *progs)
+{
+	if (progs->words.nr && !is_in_progs(annotator, function, progs))
+		return false;
+	if (!names->words.nr || word_list__has(names, function->name) ||
+	    word_list__has(names, function->symbol))
+		return true;
+	return is_in_progs(annotator, function, names);
+}
+
+/* By their main functions, each of which leads its subprograms. */
+static int compare_in_prog(const void *left, const void *right, void *annotator)
+{
+	const struct bpf_function *a = *(const struct bpf_function *const *)left;
+	const struct bpf_function *b = *(const struct bpf_function *const *)right;
+	const struct bpf_function *main_a = a->prog ? annotator__find(annotator, a->prog_id, 0) : a;
+	const struct bpf_function *main_b = b->prog ? annotator__find(annotator, b->prog_id, 0) : b;
+
+	if (main_a != main_b)
+		return compare_functions(&main_a, &main_b);
+	return compare(!!a->index, !!b->index) ?: compare_functions(&a, &b);
+}
+
+int annotator__select(const struct annotator *annotator, const struct word_list *names,
+		      const struct word_list *progs, function_list *selected)
+{
+	array__for_each(function, &annotator->functions) {
+		if (selected->nr && selected->items[0]->stacks.nr && !(*function)->stacks.nr)
+			break;
+		if (is_meant(annotator, *function, names, progs) &&
+		    array__push(selected, *function))
+			return -ENOMEM;
+	}
+	if (selected->nr)
+		qsort_r(selected->items, selected->nr, sizeof(*selected->items), compare_in_prog,
+			(void *)annotator);
+	return 0;
+}
+
+const char *bpf_function__type(const struct bpf_function *function)
+{
+	return (function->prog ? libbpf_bpf_prog_type_str(function->prog->info.type) : NULL) ?:
+		       "unknown";
+}
