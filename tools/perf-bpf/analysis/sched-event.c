@@ -53,40 +53,45 @@ static int rename_task(struct sched_decoder *decoder, struct sched_task *task, c
 }
 
 static const char *payload_comm(struct sched_decoder *decoder, const struct trace_field *field,
-				const struct sample_extras *payload)
+				const struct sched_sample *sample)
 {
 	char comm[MAX_COMM] = "";
 	const void *bytes;
 	u32 len;
 
-	bytes = trace_field__bytes(field, payload->raw, payload->raw_size, &len);
+	bytes = trace_field__bytes(field, sample->payload, sample->size, &len);
 	if (bytes)
 		memcpy(comm, bytes, min(len, sizeof(comm) - 1));
 	return strpool__intern(&decoder->names, comm);
 }
 
 static int name_from_payload(struct sched_decoder *decoder, struct sched_task *task,
-			     const struct trace_field *field, const struct sample_extras *payload)
+			     const struct trace_field *field, const struct sched_sample *sample)
 {
-	const char *comm = payload_comm(decoder, field, payload);
+	const char *comm = payload_comm(decoder, field, sample);
 
 	return comm ? rename_task(decoder, task, comm) : -ENOMEM;
 }
 
-static inline u64 number_in(const struct sample *sample, const struct trace_field *field)
+static inline u64 number_in(const struct sched_sample *sample, const struct trace_field *field)
 {
-	return trace_field__number(field, sample->extras.raw, sample->extras.raw_size);
+	return trace_field__number(field, sample->payload, sample->size);
+}
+
+static inline u32 tid_in(const struct sched_sample *sample, const struct task_fields *fields)
+{
+	return load_u32(sample->payload + fields->tid.offset, fields->tid.swap);
 }
 
 static inline struct sched_task *identify(struct sched_decoder *decoder, u32 tid,
 					  const struct task_fields *fields,
-					  const struct sample *sample)
+					  const struct sched_sample *sample)
 {
 	struct sched_task *task = task_of(decoder, tid, sample->cpu);
 
 	if (!task || likely(task->newest_comm && !decoder->in_pid_namespace) || !fields->comm.size)
 		return task;
-	return name_from_payload(decoder, task, &fields->comm, &sample->extras) ? NULL : task;
+	return name_from_payload(decoder, task, &fields->comm, sample) ? NULL : task;
 }
 
 /*
@@ -104,9 +109,9 @@ static void notice_namespace(struct sched_decoder *decoder)
 
 static inline struct sched_task *identify_current(struct sched_decoder *decoder,
 						  const struct task_fields *fields,
-						  const struct sample *sample)
+						  const struct sched_sample *sample)
 {
-	u32 tid = number_in(sample, &fields->tid);
+	u32 tid = tid_in(sample, fields);
 	struct sched_task *task;
 
 	/* The sample of a task that is all but gone has no tid. */
@@ -120,7 +125,7 @@ static inline struct sched_task *identify_current(struct sched_decoder *decoder,
 }
 
 int sched_decoder__sample(struct sched_decoder *decoder, const struct sched_layout *layout,
-			  const struct sample *sample)
+			  const struct sched_sample *sample)
 {
 	struct sched_task *current = NULL, *target;
 	struct sched_event *event;
@@ -131,7 +136,7 @@ int sched_decoder__sample(struct sched_decoder *decoder, const struct sched_layo
 		if (!current)
 			return -ENOMEM;
 	}
-	target = identify(decoder, number_in(sample, &layout->target.tid), &layout->target, sample);
+	target = identify(decoder, tid_in(sample, &layout->target), &layout->target, sample);
 	if (!target || array__reserve(&decoder->events, 1))
 		return -ENOMEM;
 
@@ -148,7 +153,7 @@ int sched_decoder__sample(struct sched_decoder *decoder, const struct sched_layo
 	} else if (layout->kind == SCHED_SWITCH) {
 		event->state = sched_formats__state(&decoder->formats, value);
 		if (decoder->wants_next_comm) {
-			event->comm = payload_comm(decoder, &layout->target.comm, &sample->extras);
+			event->comm = payload_comm(decoder, &layout->target.comm, sample);
 			return event->comm ? 0 : -ENOMEM;
 		}
 	}

@@ -7,8 +7,6 @@
 #include "base/strpool.h"
 #include "format/sideband.h"
 
-#define SCHED_MAX_CPUS 65536
-
 /* A duration of which the recording lacks one end, or a part of the middle. */
 #define UNKNOWN_TIME U64_MAX
 
@@ -29,7 +27,11 @@ struct sched_task {
 
 	/* The rest is as of the event that is being handled. */
 	const char *comm;
-	enum { TASK_UNSEEN, TASK_OFF_CPU, TASK_ON_CPU } where;
+	enum {
+		TASK_UNSEEN,
+		TASK_OFF_CPU,
+		TASK_ON_CPU
+	} where;
 	u32 cpu; /* of @turn; NO_CPU before the first */
 	struct sched_turn turn; /* the current one, or the last */
 	u64 left_at, ready_at; /* 0 if unknown, or not yet */
@@ -72,7 +74,7 @@ void sched_decoder__deinit(struct sched_decoder *decoder);
 
 /* Each adds to @events whatever the record has to say, the event itself last. */
 int sched_decoder__sample(struct sched_decoder *decoder, const struct sched_layout *layout,
-			  const struct sample *sample);
+			  const struct sched_sample *sample);
 int sched_decoder__sideband(struct sched_decoder *decoder, const struct sideband *record, u64 when);
 
 #endif

@@ -3,7 +3,7 @@
 
 #include "base/log.h"
 
-#define NEEDED_SAMPLE_BITS (PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_RAW)
+#define NEEDED_SAMPLE_BITS (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_RAW)
 
 static const struct tracepoint {
 	const char *name;
@@ -54,6 +54,17 @@ static int find_field(struct tracing *tracing, const struct event *event, const 
 	return err;
 }
 
+static int check_tid(const struct tracepoint *point, const struct trace_field *tid,
+		     struct sched_layout *layout)
+{
+	if (tid->size != sizeof(u32) || tid->offset > RECORD_MAX_SIZE)
+		return pr_fail(-EBADMSG, "the recording's format of %s is damaged; record it again",
+			       point->name);
+
+	layout->min_size = max(layout->min_size, tid->offset + tid->size);
+	return 0;
+}
+
 static int find_fields(struct tracing *tracing, const struct event *event,
 		       const struct tracepoint *point, struct sched_layout *layout)
 {
@@ -73,13 +84,15 @@ static int find_fields(struct tracing *tracing, const struct event *event,
 	if ((event->attr.sample_type & NEEDED_SAMPLE_BITS) != NEEDED_SAMPLE_BITS)
 		return pr_fail(
 			-ENODATA,
-			"the samples of %s lack their time, CPU or payload; record with 'perf bpf sched record'",
+			"the samples of %s lack their thread, time, CPU or payload; record with 'perf bpf sched record'",
 			point->name);
 
 	layout->kind = point->kind;
 	for (size_t i = 0; !err && i < ARRAY_SIZE(wanted); i++)
 		err = find_field(tracing, event, wanted[i].name, wanted[i].field);
-	return err;
+	if (!err && point->current)
+		err = check_tid(point, &layout->current.tid, layout);
+	return err ?: check_tid(point, &layout->target.tid, layout);
 }
 
 /* The letters have changed between kernels. Each format lists them: { 0x01, "S" }, { 0x02, "D" } */

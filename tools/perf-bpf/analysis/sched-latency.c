@@ -8,7 +8,14 @@ struct latency_task {
 	struct latency_row row;
 };
 
-enum sort_key { SORT_AVG, SORT_MAX, SORT_SWITCH, SORT_RUNTIME, SORT_PID, NR_SORT_KEYS };
+enum sort_key {
+	SORT_AVG,
+	SORT_MAX,
+	SORT_SWITCH,
+	SORT_RUNTIME,
+	SORT_PID,
+	NR_SORT_KEYS
+};
 
 static const char *const key_names[NR_SORT_KEYS] = { "avg", "max", "switch", "runtime", "pid" };
 
@@ -25,9 +32,10 @@ int latency_opts__check(const struct latency_opts *opts)
 {
 	array__for_each(name, &opts->sort.words) {
 		if (find_key(*name) == NR_SORT_KEYS)
-			return pr_fail(-EINVAL,
-				       "'%s' is not a sort key; use avg, max, switch, runtime or pid",
-				       *name);
+			return pr_fail(
+				-EINVAL,
+				"'%s' is not a sort key; use avg, max, switch, runtime or pid",
+				*name);
 	}
 	return 0;
 }
@@ -170,6 +178,7 @@ int latency__load(struct latency *latency, struct recording *recording,
 	const struct sched_handler handler = {
 		.ctx = latency,
 		.task_size = sizeof(struct latency_task),
+		.wants_runtime = true,
 		.handle = handle,
 		.shows_progress = !opts->is_quiet,
 	};

@@ -8,7 +8,6 @@
 #define MAX_HELD (4 * MiB)
 
 #define RELEASE_INTERVAL 256
-#define PREFETCH_AHEAD 8
 
 void sched_trace__deinit(struct sched_trace *trace)
 {
@@ -201,31 +200,43 @@ static int add_sideband(struct sched_trace *trace, const struct record_ref *ref)
 	return err ?: sched_decoder__sideband(&trace->decoder, &record, ref->when);
 }
 
+/* For the switch that was just decoded. */
+static int add_chain(struct sched_trace *trace, const struct record_ref *ref)
+{
+	struct sched_event *event = &trace->decoder.events.items[trace->decoder.events.nr - 1];
+	struct sample sample;
+
+	if (!session__sample(&trace->recording->session, ref, &sample))
+		return 0;
+	return trace->handler->describe_chain(trace->handler->ctx, &sample, &event->chain);
+}
+
 static int add_sample(struct sched_trace *trace, const struct record_ref *ref)
 {
-	const struct sched_handler *handler = trace->handler;
-	struct session *session = &trace->recording->session;
-	struct sched_decoder *decoder = &trace->decoder;
+	const struct sched_formats *formats = &trace->decoder.formats;
 	const struct sched_layout *layout;
-	struct sample sample;
+	struct sched_sample sample;
 	int err;
 
-	if (ref->member != ref->event->index || ref->member >= decoder->formats.layouts.nr)
+	if (ref->member != ref->event->index || ref->member >= formats->layouts.nr)
 		return 0;
-	layout = &decoder->formats.layouts.items[ref->member];
-	if (layout->kind == SCHED_IGNORED || !session__sample(session, ref, &sample))
+	layout = &formats->layouts.items[ref->member];
+	if (layout->kind == SCHED_IGNORED)
 		return 0;
-	if (unlikely(sample.cpu >= SCHED_MAX_CPUS)) {
-		session->nr_bad_samples++;
+	if (unlikely(!sched_sample__parse(&sample, layout, ref))) {
+		trace->recording->session.nr_bad_samples++;
 		return 0;
 	}
 
-	err = hear_from(trace, sample.cpu, sample.time) ?:
-		      sched_decoder__sample(decoder, layout, &sample);
-	if (err || layout->kind != SCHED_SWITCH || !sample.chain.nr || !handler->describe_chain)
+	err = hear_from(trace, sample.cpu, sample.time);
+	if (err || (layout->kind == SCHED_RUNTIME && !trace->handler->wants_runtime))
 		return err;
-	return handler->describe_chain(handler->ctx, &sample,
-				       &decoder->events.items[decoder->events.nr - 1].chain);
+
+	err = sched_decoder__sample(&trace->decoder, layout, &sample);
+	if (!err && layout->kind == SCHED_SWITCH && formats->has_chains &&
+	    trace->handler->describe_chain)
+		err = add_chain(trace, ref);
+	return err;
 }
 
 static int begin(struct sched_trace *trace)
@@ -262,10 +273,6 @@ static int commit(void *ctx, struct slice slice)
 
 	for (size_t i = 0; !err && i < slice.nr; i++) {
 		const struct record_ref *ref = &slice.refs[i];
-
-		/* Another CPU read the records, and merging them left no order to guess from. */
-		__builtin_prefetch(slice.refs[min(i + PREFETCH_AHEAD, slice.nr - 1)].data);
-		__builtin_prefetch(slice.refs[min(i + PREFETCH_AHEAD, slice.nr - 1)].data + 64);
 
 		err = ref->event ? add_sample(trace, ref) : add_sideband(trace, ref);
 		if (!err && trace->has_begun && !(++trace->nr_records % RELEASE_INTERVAL))

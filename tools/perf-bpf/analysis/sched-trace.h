@@ -15,7 +15,7 @@
 struct sched_handler {
 	void *ctx;
 	size_t task_size;
-	bool wants_next_comm;
+	bool wants_runtime, wants_next_comm;
 
 	/* Optional. Once, when the recording has turned out to be one of the scheduler. */
 	int (*begin)(void *ctx);
