@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * forge FILE: makes a recording from lines on stdin. Numbers are hexadecimal, and pid ffffffff is
+ * the kernel. The last field is the rest of the line.
+ *
+ *   pipe | big-endian | zstd | callchains      the form; these come first
+ *   feature BIT TEXT                           a header feature that is one string
+ *   build-id HEX PATH
+ *   note KIND FILE                             one of our own records, holding FILE
+ *   comm PID NAME
+ *   mmap PID START LEN PGOFF PATH
+ *   ksymbol ADDR LEN NAME
+ *   sample PID IP CALLER...
+ *   sweep PID START LEN STEP                   a sample at every STEP-th address
+ *   zeroes TYPE SIZE COUNT                     records with nothing else in them
+ */
+#include <err.h>
+#include <stdio.h>
+
+#include "base/file.h"
+#include "tests/support/forge.h"
+
+static const char *word(char **line)
+{
+	return strsep(line, " ") ?: "";
+}
+
+static u64 number(char **line)
+{
+	const char *text = word(line);
+	char *end;
+	u64 value = strtoull(text, &end, 16);
+
+	if (end == text || *end)
+		errx(2, "'%s' is not a number", text);
+	return value;
+}
+
+static void add_sample(struct forge *forge, u32 pid, u64 ip, char *callers)
+{
+	u64 chain[256] = { ip >> 63 ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER, ip };
+	size_t nr = 2;
+
+	while (callers && nr < ARRAY_SIZE(chain))
+		chain[nr++] = number(&callers);
+	forge__sample(forge,
+		      (struct forged_sample){ .pid = pid, .ip = ip, .chain = { chain, nr } });
+}
+
+static void add_note(struct forge *forge, u16 kind, const char *path)
+{
+	struct buf bytes __autobuf = {};
+
+	if (file__read(path, &bytes))
+		err(2, "%s", path);
+	forge__note(forge, kind, bytes.data, bytes.len);
+}
+
+static void add_zeroes(struct forge *forge, u32 type, u64 size, u64 count)
+{
+	while (count--) {
+		forge__begin(forge, type, 0);
+		buf__fill(&forge->records, 0, size - RECORD_HEADER_SIZE);
+		forge__end(forge);
+	}
+}
+
+static bool set_form(struct forge *forge, const char *verb)
+{
+	if (streq(verb, "pipe"))
+		forge->form.is_pipe = true;
+	else if (streq(verb, "big-endian"))
+		forge->form.is_big_endian = true;
+	else if (streq(verb, "zstd"))
+		forge->form = (struct forge_form){ forge->form.is_big_endian, forge->form.is_pipe,
+						   .packing = RECORD_COMPRESSED, 60 * KiB };
+	else if (streq(verb, "callchains"))
+		forge->events.items[0].sample_type |= PERF_SAMPLE_CALLCHAIN;
+	else
+		return false;
+	return true;
+}
+
+static void take_numbers(char **line, u64 *numbers, int nr)
+{
+	for (int i = 0; i < nr; i++)
+		numbers[i] = number(line);
+}
+
+static void obey(struct forge *forge, char *line)
+{
+	const char *verb = word(&line);
+	u64 n[4];
+
+	if (streq(verb, "feature")) {
+		take_numbers(&line, n, 1);
+		forge__string_feature(forge, n[0] % FEATURE_BITS, line ?: "");
+	} else if (streq(verb, "build-id")) {
+		const char *hex = word(&line);
+
+		forge__build_id(forge, line ?: "", hex);
+	} else if (streq(verb, "note")) {
+		take_numbers(&line, n, 1);
+		add_note(forge, n[0], line ?: "");
+	} else if (streq(verb, "comm")) {
+		take_numbers(&line, n, 1);
+		forge__comm(forge, n[0], line ?: "");
+	} else if (streq(verb, "mmap")) {
+		take_numbers(&line, n, 4);
+		forge__mmap(forge, n[0], n[1], n[2], n[3], line ?: "");
+	} else if (streq(verb, "ksymbol")) {
+		take_numbers(&line, n, 2);
+		forge__ksymbol(forge, n[0], n[1], 0, line ?: "");
+	} else if (streq(verb, "sample")) {
+		take_numbers(&line, n, 2);
+		add_sample(forge, n[0], n[1], line);
+	} else if (streq(verb, "sweep")) {
+		take_numbers(&line, n, 4);
+		for (u64 at = 0; at < n[2]; at += n[3])
+			add_sample(forge, n[0], n[1] + at, NULL);
+	} else if (streq(verb, "zeroes")) {
+		take_numbers(&line, n, 3);
+		add_zeroes(forge, n[0], n[1], n[2]);
+	} else if (*verb && !set_form(forge, verb)) {
+		errx(2, "'%s' is not a command", verb);
+	}
+}
+
+int main(int argc, char **argv)
+{
+	struct forge forge __autoforge = {};
+	char *line __autofree = NULL;
+	size_t room = 0;
+
+	if (argc != 2)
+		errx(2, "usage: forge FILE <commands");
+
+	forge__event(&forge, forged_attr(0));
+	while (getline(&line, &room, stdin) > 0) {
+		line[strcspn(line, "\n")] = '\0';
+		obey(&forge, line + strspn(line, " \t"));
+	}
+	forge__save(&forge, argv[1]);
+	return 0;
+}
