@@ -94,12 +94,17 @@ static int spool(struct input *input, const void *start, size_t size)
 	return dup3(fd, input->fd, O_CLOEXEC) < 0 ? last_error() : 0;
 }
 
+static bool is_inside(const struct input *input, struct file_section section)
+{
+	return section.offset <= input->size && section.size <= input->size - section.offset;
+}
+
 /* Returns -ENODATA, and no message, if the file ends before the section does. */
 static int load(const struct input *input, struct file_section section, struct buf *bytes)
 {
 	ssize_t n;
 
-	if (section.offset > input->size || section.size > input->size - section.offset)
+	if (!is_inside(input, section))
 		return -ENODATA;
 
 	bytes->len = 0;
@@ -208,7 +213,7 @@ static int read_feature(struct input *input, struct perf_env *env, u32 bit, u64 
 		return 0;
 	}
 	if (!feature__name(bit))
-		return where.offset + where.size > input->size ? -ENODATA : 0;
+		return is_inside(input, where) ? 0 : -ENODATA;
 
 	/* perf fills in the table last, so one that ran out of time or space leaves zeroes. */
 	err = where.offset ? load(input, where, &bytes) : -ENODATA;
@@ -248,10 +253,10 @@ static int read_features(struct input *input, struct perf_env *env)
 /* The bitmap is made of longs. If those had 32 bits, the halves of each word are now exchanged. */
 static void fix_feature_words(struct file_header *header, bool big_endian)
 {
+	const u64 usual = BIT(FEATURE_HOSTNAME) | BIT(FEATURE_OSRELEASE) | BIT(FEATURE_ARCH);
 	u64 *words = header->features;
 
-	if (!big_endian || (words[0] & BIT(FEATURE_HOSTNAME)) ||
-	    !(words[0] & BIT(FEATURE_HOSTNAME + 32)))
+	if (!big_endian || (words[0] & usual) == usual || (words[0] >> 32 & usual) != usual)
 		return;
 	for (size_t i = 0; i < ARRAY_SIZE(header->features); i++)
 		words[i] = words[i] << 32 | words[i] >> 32;
@@ -280,10 +285,10 @@ static int read_file_header(struct input *input, struct perf_env *env)
 	if (err)
 		return err;
 
-	input->records_start = header->data.offset;
-	if (input->records_start < sizeof(*header) || input->records_start > input->size)
+	if (header->data.offset < sizeof(*header))
 		return refuse(input, offsetof(struct file_header, data),
-			      "records start outside it");
+			      "records start inside its header");
+	input->records_start = min(header->data.offset, input->size);
 
 	/* perf leaves the size at 0 until it ends. */
 	if (!header->data.size || header->data.size > input->size - input->records_start) {

@@ -40,6 +40,16 @@ static bool parse_mmap(struct sideband *record, struct cursor *in)
 	return parse_padded_string(in, &mmap->path);
 }
 
+/* Only to find where it ends: an address, two lengths, and the old and new code. */
+static bool skip_text_poke(struct cursor *in)
+{
+	u16 old_len, new_len;
+
+	return cursor__skip(in, sizeof(u64)) && cursor__u16(in, &old_len) &&
+	       cursor__u16(in, &new_len) && cursor__skip(in, old_len + new_len) &&
+	       cursor__skip(in, -in->at % sizeof(u64));
+}
+
 static bool parse_payload(struct sideband *r, struct cursor *in)
 {
 	u64 nr;
@@ -63,6 +73,8 @@ static bool parse_payload(struct sideband *r, struct cursor *in)
 	case PERF_RECORD_BPF_EVENT:
 		return cursor__u16(in, &r->bpf.type) && cursor__u16(in, &r->bpf.flags) &&
 		       cursor__u32(in, &r->bpf.id) && cursor__copy(in, BPF_TAG_SIZE, r->bpf.tag);
+	case PERF_RECORD_TEXT_POKE:
+		return skip_text_poke(in);
 	case PERF_RECORD_LOST:
 		return cursor__u64(in, &r->lost.id) && cursor__u64(in, &r->lost.count);
 	case PERF_RECORD_LOST_SAMPLES:
@@ -115,7 +127,8 @@ static bool parse_sample_id(struct sideband *record, const struct event_list *ev
 static bool parse_early_sample_id(struct sideband *record, const struct event_list *events,
 				  struct cursor in)
 {
-	if (record->type != PERF_RECORD_KSYMBOL && record->type != PERF_RECORD_BPF_EVENT)
+	if (record->type != PERF_RECORD_KSYMBOL && record->type != PERF_RECORD_BPF_EVENT &&
+	    record->type != PERF_RECORD_TEXT_POKE)
 		return false;
 
 	array__for_each(event, &events->all) {
