@@ -52,27 +52,69 @@ static int split_at(struct address_space *space, struct arena *arena, u64 addr)
 	return 0;
 }
 
-int address_space__map(struct address_space *space, struct arena *arena,
-		       const struct mapping *mapping, u64 time)
+/* The space made it, and so may change it. */
+static struct mapping *newest_in(const struct segment *segment)
 {
-	const struct mapping *copy = arena__copy(arena, mapping, sizeof(*mapping));
+	return segment && segment->mappings ? (struct mapping *)segment->mappings->value : NULL;
+}
 
-	if (!copy || split_at(space, arena, copy->start) || split_at(space, arena, copy->end))
+static int cover(struct address_space *space, struct arena *arena, u64 addr, u64 end,
+		 const struct mapping *mapping, u64 time)
+{
+	if (addr < end && (split_at(space, arena, addr) || split_at(space, arena, end)))
 		return -ENOMEM;
 
-	space->version++;
-	for (u64 addr = copy->start; addr < copy->end;) {
+	while (addr < end) {
 		struct segment *segment = segment_from(space, addr);
 
 		if (!segment || segment->start > addr)
 			segment = add_segment(space, arena, addr,
-					      segment ? min(segment->start, copy->end) : copy->end,
-					      NULL);
-		if (!segment || history__push(&segment->mappings, arena, copy, time))
+					      segment ? min(segment->start, end) : end, NULL);
+		else if (newest_in(segment))
+			newest_in(segment)->is_overlaid = true;
+		if (!segment || history__push(&segment->mappings, arena, mapping, time))
 			return -ENOMEM;
 		addr = segment->end;
 	}
 	return 0;
+}
+
+/* The mapping at @addr, if it is all in sight and @wider places code as it does. */
+static struct mapping *same_at(const struct address_space *space, u64 addr,
+			       const struct mapping *wider)
+{
+	struct mapping *old = newest_in(segment_from(space, addr));
+
+	if (!old || old->is_overlaid || old->dso != wider->dso || addr < old->start)
+		return NULL;
+	return mapping__locate(old, addr).addr == mapping__locate(wider, addr).addr ? old : NULL;
+}
+
+/*
+ * The kernel announces all of a heap or a JIT's arena each time that it grows. Covering it anew
+ * would cost a history entry for each earlier step, so the mapping grows in place.
+ */
+int address_space__map(struct address_space *space, struct arena *arena,
+		       const struct mapping *mapping, u64 time)
+{
+	struct mapping *old, was;
+
+	if (mapping->start >= mapping->end)
+		return 0;
+
+	space->version++;
+	old = same_at(space, mapping->start, mapping) ?: same_at(space, mapping->end - 1, mapping);
+	if (!old) {
+		old = arena__copy(arena, mapping, sizeof(*mapping));
+		return old ? cover(space, arena, old->start, old->end, old, time) : -ENOMEM;
+	}
+
+	was = *old;
+	old->start = min(was.start, mapping->start);
+	old->end = max(was.end, mapping->end);
+	old->pgoff -= was.start - old->start;
+	return cover(space, arena, old->start, was.start, old, time) ?:
+		       cover(space, arena, was.end, old->end, old, time);
 }
 
 u64 address_space__next_edge(const struct address_space *space, u64 addr)

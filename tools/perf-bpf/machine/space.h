@@ -13,6 +13,7 @@ struct mapping {
 	u64 start, end;
 	u64 pgoff;
 	const struct dso *dso;
+	bool is_overlaid; /* a later one hides some of it */
 };
 
 struct address_space {
@@ -30,7 +31,10 @@ struct address_space {
 int address_space__map(struct address_space *space, struct arena *arena,
 		       const struct mapping *mapping, u64 time);
 
-/* NULL if nothing was there. Narrows @valid to a span in which the answer holds. */
+/*
+ * NULL if nothing was there. Narrows @valid to a span in which the answer holds. The mapping may
+ * have grown since @time, which does not change what mapping__locate() says.
+ */
 const struct mapping *address_space__find(const struct address_space *space, u64 addr, u64 time,
 					  struct span *valid);
 
