@@ -95,6 +95,15 @@ static inline double percent_of(u64 part, u64 whole)
 	return whole ? 100.0 * (double)part / (double)whole : 0;
 }
 
+static inline bool hist__has_samples(const struct hist *hist)
+{
+	array__for_each(member, &hist->members) {
+		if (member->total.samples)
+			return true;
+	}
+	return false;
+}
+
 /* What --percent-limit is compared with. */
 static inline double hist__row_percent(const struct hist *hist, const struct row *row)
 {

@@ -21,6 +21,7 @@ struct loader {
 	struct profile *profile;
 	const struct profile_opts *opts;
 	unsigned int details;
+	bool has_samples;
 	struct counting_thread *threads[MAX_WORKERS];
 };
 
@@ -188,6 +189,14 @@ static int prepare_batch(void *ctx)
 {
 	struct loader *loader = ctx;
 
+	/* A pipe tells of all its events before any sample. */
+	if ((loader->details & BY_LONE_PAYLOAD) && !loader->has_samples) {
+		const struct session *session = &loader->profile->recording.session;
+
+		loader->has_samples = session->reader.stats.by_type[PERF_RECORD_SAMPLE];
+		if (loader->has_samples && event_list__has_only_tracepoints(&session->env.events))
+			loader->details |= BY_PAYLOAD;
+	}
 	recording__prefetch(&loader->profile->recording);
 	return 0;
 }

@@ -19,8 +19,8 @@ enum profile_detail {
 	BY_CPU = 1 << 4,
 	BY_ACCESS = 1 << 5,
 	BY_PAYLOAD = 1 << 6, /* a tracepoint's; BY_ACCESS overrides it */
-	BY_IP = 1
-		<< 7, /* of code that has no name, which perf shows by where each process had it */
+	BY_LONE_PAYLOAD = 1 << 7, /* the same, if the recording has nothing but tracepoints */
+	BY_IP = 1 << 8, /* of code without a name: perf shows where each process had it */
 };
 
 /* All zeroes is the default. */

@@ -151,7 +151,7 @@ static int describe_payload(const struct key_subject *subject, struct key_value 
 	struct buf text __autobuf = {};
 	int err = recording__load_formats(recording);
 
-	if (err || !recording->tracing || event->attr.type != PERF_TYPE_TRACEPOINT)
+	if (err || !recording->tracing || !payload || event->attr.type != PERF_TYPE_TRACEPOINT)
 		return err;
 
 	tracing__print(recording->tracing, event->attr.config, payload->raw, payload->size, &text);

@@ -7,6 +7,7 @@
 #include "cmd/builtin.h"
 
 static const struct command *const commands[] = {
+	&report_command,
 	&annotate_command,
 	&sched_command,
 	NULL,

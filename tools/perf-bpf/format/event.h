@@ -56,6 +56,15 @@ static inline struct event *event_list__find(const struct event_list *list, u64 
 struct event *event_list__of_sample(const struct event_list *list, const u8 *record, size_t size);
 struct event *event_list__of_sideband(const struct event_list *list, const u8 *record, size_t size);
 
+static inline bool event_list__has_only_tracepoints(const struct event_list *list)
+{
+	array__for_each(event, &list->all) {
+		if ((*event)->attr.type != PERF_TYPE_TRACEPOINT)
+			return false;
+	}
+	return true;
+}
+
 /* Such an event carries side-band records and never samples. */
 static inline bool event__is_dummy(const struct event *event)
 {

@@ -172,6 +172,20 @@ static void print_csv_row(const struct table *table, size_t row, struct buf *out
 	buf__putc(out, '\n');
 }
 
+void table__json_members(const struct table *table, size_t row, struct json *json)
+{
+	if (table->err)
+		buf__fail(json->out, table->err);
+
+	for (size_t i = 0; !table->err && i < table->nr_columns; i++) {
+		const struct cell *cell = cell_at(table, row, i);
+		const char *key = table->columns[i].key;
+
+		if (key)
+			(cell->is_number ? json__literal : json__string)(json, key, cell->value);
+	}
+}
+
 void table__json(const struct table *table, struct json *json, const char *name)
 {
 	if (table->err)
@@ -180,14 +194,7 @@ void table__json(const struct table *table, struct json *json, const char *name)
 	json__begin_array(json, name);
 	for (size_t row = 0; row < nr_rows(table); row++) {
 		json__begin_object(json, NULL);
-		for (size_t i = 0; i < table->nr_columns; i++) {
-			const struct cell *cell = cell_at(table, row, i);
-			const char *key = table->columns[i].key;
-
-			if (key)
-				(cell->is_number ? json__literal : json__string)(json, key,
-										 cell->value);
-		}
+		table__json_members(table, row, json);
 		json__end_object(json);
 	}
 	json__end_array(json);

@@ -60,6 +60,9 @@ void table__print(const struct table *table, enum output_format format, const ch
 /* The array of rows, as part of something larger. */
 void table__json(const struct table *table, struct json *json, const char *name);
 
+/* One row's keys and values, for an object that has more. */
+void table__json_members(const struct table *table, size_t row, struct json *json);
+
 /* Quotes @text if need be, and keeps a spreadsheet from taking it for a formula. */
 void csv__string(struct buf *out, const char *text);
 
