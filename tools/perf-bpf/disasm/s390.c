@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "disasm/isa.h"
 
+#define SERIALIZE 14
 #define ALWAYS 15
 #define SCRATCH_REG 1 /* holds the address of what is called */
 #define LITERAL_BASE_REG 11
@@ -48,8 +49,8 @@ static bool s390__fix_up(struct decoder *decoder)
 				     decoder->insn.offset + long_distance(bytes));
 	if (bytes[0] == 0x07 && !first)
 		return decoder__emit(decoder, size, "nopr %%r%u", second);
-	if (bytes[0] == 0x07 && !second)
-		return decoder__emit(decoder, size, "bcr %u,%%r0", first);
+	if (bytes[0] == 0x07 && first == SERIALIZE && !second)
+		return decoder__emit(decoder, size, "bnor %%r0");
 	if (bytes[0] == 0x47 && first == ALWAYS && !second)
 		return decoder__emit(decoder, size, "b 0x%x(%%r%u)", bits(load_be32(bytes), 11, 0),
 				     bits(bytes[2], 7, 4));

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <stdio.h>
+
 #include "disasm/isa.h"
 
 #define REX_W 0x48
@@ -107,12 +109,26 @@ static void drop_needless_suffix(char *text)
 		memmove(operands - 1, operands, strlen(operands) + 1);
 }
 
+/* capstone 5 has "$18446744073709551611" for $-5. */
+static void restore_sign(char *text)
+{
+	char *number = strstr(text, "$18446744"), *rest;
+	char sign_and_digits[24];
+	int len;
+
+	if (!number++ || strspn(number, "0123456789") != strlen("18446744073709551611"))
+		return;
+	len = sprintf(sign_and_digits, "-0x%llx", -strtoull(number, &rest, 10));
+	memmove(mempcpy(number, sign_and_digits, len), rest, strlen(rest) + 1);
+}
+
 static void x86__classify(struct decoder *decoder)
 {
 	const u8 *bytes = decoder->bytes;
 	u32 size = decoder->insn.size;
 
 	drop_needless_suffix(decoder->text);
+	restore_sign(decoder->text);
 
 	if (size == 2 && (bytes[0] == 0xeb || bits(bytes[0], 7, 4) == 7))
 		decoder__branch(decoder, INSN_JUMP, size + sign_extend(bytes[1], 8));
