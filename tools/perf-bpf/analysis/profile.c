@@ -15,6 +15,7 @@ struct counting_thread {
 	struct chain chain;
 	struct buf payload;
 	u64 first_time, last_time;
+	struct clock_rate clock_rate;
 };
 
 struct loader {
@@ -151,6 +152,7 @@ static int count_sample(const struct loader *loader, struct counting_thread *thr
 
 	thread->first_time = min(thread->first_time, sample->time);
 	thread->last_time = max(thread->last_time, sample->time);
+	clock_rate__add(&thread->clock_rate, sample);
 	return stack_counter__add(&thread->counter, &loader->profile->table, &entry);
 }
 
@@ -175,6 +177,8 @@ static int count_slice(void *ctx, struct slice slice)
 	struct counting_thread *thread = thread_for(loader, slice.worker);
 	int err = thread ? 0 : -ENOMEM;
 
+	if (thread)
+		clock_rate__restart(&thread->clock_rate);
 	for (size_t i = 0; !err && i < slice.nr; i++) {
 		struct sample sample;
 
@@ -221,6 +225,7 @@ static int count_stacks(struct loader *loader)
 		stack_counter__flush(&thread->counter);
 		first_time = min(first_time, thread->first_time);
 		profile->last_time = max(profile->last_time, thread->last_time);
+		clock_rate__merge(&profile->clock_rate, &thread->clock_rate);
 		resolver__delete(thread->resolver);
 		buf__deinit(&thread->payload);
 		free(thread);

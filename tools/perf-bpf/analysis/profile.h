@@ -6,6 +6,7 @@
 #ifndef PERF_BPF_ANALYSIS_PROFILE_H
 #define PERF_BPF_ANALYSIS_PROFILE_H
 
+#include "analysis/clock-rate.h"
 #include "analysis/filter.h"
 #include "analysis/recording.h"
 #include "analysis/stack.h"
@@ -50,6 +51,7 @@ struct profile {
 	stack_list stacks; /* in an order that differs from run to run, until profile__sort() */
 	ARRAY(struct event_total) totals; /* by event index */
 	u64 first_time, last_time; /* of the samples; 0 if they have no times */
+	struct clock_rate clock_rate;
 
 	struct stack_table table;
 };

@@ -206,6 +206,22 @@ static int map_func(struct timeline *timeline, struct prog_func func)
 	return 0;
 }
 
+/* The record of a program that was loaded before the recording began is by nobody. */
+static int keep_loader(struct timeline *timeline, const struct sideband *record)
+{
+	u32 pid = record->id.pid;
+	struct task task, *copy;
+
+	if (!pid || pid == NO_PID || !record->id.time ||
+	    hash_index__find_u64(&timeline->loaders, record->bpf.id))
+		return 0;
+
+	task = timeline__task(timeline, pid, pid, timeline->now);
+	task.pid = pid;
+	copy = arena__copy(&timeline->arena, &task, sizeof(task));
+	return copy ? hash_index__add_u64(&timeline->loaders, record->bpf.id, copy) : -ENOMEM;
+}
+
 int timeline__load_prog(struct timeline *timeline, const struct sideband *record)
 {
 	const struct prog *prog = perf_env__find_prog(timeline->env, record->bpf.id);
@@ -216,7 +232,7 @@ int timeline__load_prog(struct timeline *timeline, const struct sideband *record
 	bpf_tag__print(record->bpf.tag, &main_prefix);
 	claim_ksymbols(timeline, record->id.tid, record->bpf.id, buf__string(&main_prefix));
 
-	err = main_prefix.err;
+	err = main_prefix.err ?: keep_loader(timeline, record);
 	for (u32 i = 0; !err && prog && i < prog__nr_funcs(prog); i++)
 		err = map_func(timeline, prog__func(prog, i));
 	return err;

@@ -251,6 +251,7 @@ int timeline__init(struct timeline *timeline, const struct perf_env *env)
 void timeline__deinit(struct timeline *timeline)
 {
 	array__deinit(&timeline->unclaimed);
+	hash_index__deinit(&timeline->loaders);
 	hash_index__deinit(&timeline->files);
 	hash_index__deinit(&timeline->threads);
 	strpool__deinit(&timeline->strings);

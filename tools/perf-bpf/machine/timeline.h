@@ -34,6 +34,7 @@ struct timeline {
 	struct address_space kernel, kernel_image;
 	const struct dso *kernel_dso;
 	ARRAY(struct ksymbol *) unclaimed; /* functions whose BPF_EVENT has not come yet */
+	struct hash_index loaders; /* the struct task that loaded each program, by its id */
 };
 
 int timeline__init(struct timeline *timeline, const struct perf_env *env);

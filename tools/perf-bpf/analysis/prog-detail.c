@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/prog-detail.h"
+
+#define UNKNOWN "[unknown]"
+
+static struct prog_part *add_part(prog_parts *parts, const char *name, u32 number)
+{
+	if (!name || array__push(parts, (struct prog_part){ name, number }))
+		return NULL;
+	return &parts->items[parts->nr - 1];
+}
+
+static struct prog_part *part_named(prog_parts *parts, const char *name)
+{
+	array__for_each(part, parts) {
+		if (streq(part->name, name))
+			return part;
+	}
+	return add_part(parts, name, 0);
+}
+
+static struct prog_part *map_part(struct prog_detail *detail, struct prog_table *table, u32 id)
+{
+	struct prog_part *part;
+	const char *name;
+
+	array__for_each(known, &detail->maps) {
+		if (known->number == id)
+			return known;
+	}
+	if (callsites__map_name(&table->blame.sites, detail->row->prog, id, &name))
+		return NULL;
+	part = add_part(&detail->maps, name, id);
+	if (part)
+		part->map = facts__map(&prog_table__env(table)->facts, id);
+	return part;
+}
+
+static int list_parts(struct prog_detail *detail, struct prog_table *table)
+{
+	const struct prog *prog = detail->row->prog;
+	const struct btf *btf = perf_env__prog_btf(prog_table__env(table), prog);
+	const void *id;
+
+	for (u32 i = 0; i < prog__nr_funcs(prog); i++) {
+		struct buf name __autobuf = {};
+
+		prog__func_name(prog, btf, i, &name);
+		if (!add_part(&detail->funcs, arena__strdup(&detail->arena, buf__string(&name)),
+			      i) ||
+		    name.err)
+			return -ENOMEM;
+	}
+	for (u32 i = 0; (id = prog__item(prog, PROG_MAP_IDS, i)); i++) {
+		if (!map_part(detail, table, load_u32(id, false)))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static int charge_part(struct prog_part *part, const struct stack *stack, bool is_leaf)
+{
+	if (!part)
+		return -ENOMEM;
+	if (part->last_stack != stack)
+		cost__add(&part->total, stack->cost);
+	if (is_leaf)
+		cost__add(&part->self, stack->cost);
+	part->last_stack = stack;
+	return 0;
+}
+
+/* The code says what was called. The chain may not: a helper can jump on to another function. */
+static int charge_call(struct prog_detail *detail, struct prog_table *table,
+		       const struct stack *stack, u32 at)
+{
+	const struct frame *callee = profile__frame(table->blame.profile, stack->frames[at - 1]);
+	const struct callsite *site = blame__site(&table->blame, stack->frames[at]);
+	const char *name;
+	int err;
+
+	if (!site)
+		return -ENOMEM;
+	name = site->kind == CALLSITE_HELPER ? site->callee : NULL;
+	name = name ?: callee->place.symbol ?: UNKNOWN;
+
+	err = charge_part(part_named(&detail->helpers, name), stack, at == 1);
+	if (err || !site->map_id)
+		return err;
+	return charge_part(map_part(detail, table, site->map_id), stack, false);
+}
+
+static int charge(struct prog_detail *detail, struct prog_table *table, struct prog_row *row,
+		  const struct stack *stack)
+{
+	int depth = blame__depth(&table->blame, stack), err = min(depth, 0);
+	bool is_innermost = true;
+
+	for (int i = 0; !err && i < depth; i++) {
+		const struct frame *frame = profile__frame(table->blame.profile, stack->frames[i]);
+
+		if (table->row_of_frame[frame->id] != row)
+			continue;
+
+		err = charge_part(row->prog ? &detail->funcs.items[frame->place.func] :
+					      part_named(&detail->funcs,
+							 bpf_symbol__name(frame->place.symbol)),
+				  stack, !i);
+		if (is_innermost)
+			err = err ?: prog_lines__charge(&detail->lines, row, stack, i);
+		if (is_innermost && i)
+			err = err ?: charge_call(detail, table, stack, i);
+		is_innermost = false;
+	}
+	return err;
+}
+
+static int compare_parts(const void *left, const void *right)
+{
+	const struct prog_part *a = left, *b = right;
+
+	return compare(b->total.period, a->total.period) ?:
+		       compare(a->number, b->number)	 ?:
+							   strcmp(a->name, b->name);
+}
+
+int prog_detail__init(struct prog_detail *detail, struct prog_table *table, struct prog_row *row)
+{
+	struct profile *profile = table->blame.profile;
+	int err;
+
+	*detail = (struct prog_detail){ row, .lines = { profile } };
+	if (row->is_overhead)
+		return 0;
+
+	err = row->prog ? list_parts(detail, table) : 0;
+	array__for_each(stack, &profile->stacks) {
+		if (cost_scale__counts(&table->scale, profile__event(profile, (*stack)->key.event)))
+			err = err ?: charge(detail, table, row, *stack);
+	}
+
+	array__sort(&detail->funcs, compare_parts);
+	array__sort(&detail->helpers, compare_parts);
+	array__sort(&detail->maps, compare_parts);
+	array__sort(&detail->lines.all, prog_lines__compare);
+	return err;
+}
+
+void prog_detail__deinit(struct prog_detail *detail)
+{
+	array__deinit(&detail->funcs);
+	array__deinit(&detail->helpers);
+	array__deinit(&detail->maps);
+	prog_lines__deinit(&detail->lines);
+	arena__deinit(&detail->arena);
+}

@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Fills in what each row's program is, where it is attached and whose it is. */
+#include "analysis/progs.h"
+#include "env/hook.h"
+
+/* More than this are counted, not named. */
+#define MAX_NAMED_CALLERS 3
+
+static const char *keep(struct prog_table *table, struct buf *text)
+{
+	const char *copy = text->err ? NULL : arena__strdup(&table->arena, buf__string(text));
+
+	text->len = 0;
+	return copy;
+}
+
+static int name_row(struct prog_table *table, struct prog_row *row)
+{
+	const struct prog *prog = row->prog;
+	size_t len = strnlen(prog->info.name, sizeof(prog->info.name));
+	struct buf text __autobuf = {};
+
+	/* BTF is dear to parse, and has more to say only if the kernel's name is cut or missing. */
+	if ((!len || len >= BPF_OBJ_NAME_LEN - 1) && prog__count(prog, PROG_FUNC_INFO))
+		prog__func_name(prog, perf_env__prog_btf(prog_table__env(table), prog), 0, &text);
+	if (text.len <= len) {
+		text.len = 0;
+		buf__add(&text, prog->info.name, len);
+	}
+	row->name = keep(table, &text);
+
+	bpf_tag__print(prog->info.tag, &text);
+	row->tag = keep(table, &text);
+
+	row->type = prog_type__name(prog->info.type) ?:
+			    arena__printf(&table->arena, "type %u", prog->info.type);
+	if (!row->name || !row->tag || !row->type)
+		return -ENOMEM;
+	row->name = *row->name ? row->name : NULL;
+	return 0;
+}
+
+static const struct owner *best_owner(const struct prog_facts *facts)
+{
+	const struct owner *best = NULL;
+
+	for (size_t i = 0; facts && i < facts->owners.nr; i++) {
+		const struct owner *owner = &facts->owners.items[i];
+
+		if (!best || (owner->is_loader && !best->is_loader))
+			best = owner;
+	}
+	return best;
+}
+
+/* The timeline knows the loader in perf's recordings, and the name of one that left in a hurry. */
+static int find_owner(struct prog_table *table, struct prog_row *row)
+{
+	const struct timeline *timeline = &table->blame.profile->recording.session.timeline;
+	const struct task *task = hash_index__find_u64(&timeline->loaders, row->id);
+	const struct owner *best = best_owner(row->facts);
+	struct owner *loader;
+
+	row->owner = best;
+	if (!task || (best && best->is_loader && *best->comm))
+		return 0;
+
+	row->owner = loader = arena__alloc(&table->arena, sizeof(*loader));
+	if (!loader)
+		return -ENOMEM;
+	*loader = (struct owner){
+		.pid = task->pid,
+		.uid = row->prog ? row->prog->info.created_by_uid : U32_MAX,
+		.is_loader = true,
+		.comm = task->comm ?: "",
+		.cgroup = "",
+	};
+	return 0;
+}
+
+static int identify(struct prog_table *table, struct prog_row *row)
+{
+	const struct perf_env *env = prog_table__env(table);
+
+	row->prog = perf_env__find_prog(env, row->id);
+	row->facts = facts__prog(&env->facts, row->id);
+	if (row->facts)
+		row->runs = row->facts->total;
+	row->has_irqs_off = prog_facts__has_irqs_off(row->facts) ||
+			    (row->prog && row->prog->info.type == BPF_PROG_TYPE_PERF_EVENT);
+	return (row->prog ? name_row(table, row) : 0) ?: find_owner(table, row);
+}
+
+static int index_map_users(const struct prog_table *table, struct hash_index *users)
+{
+	const struct facts *facts = &prog_table__env(table)->facts;
+
+	array__for_each(row, &table->all) {
+		const void *item;
+
+		for (u32 i = 0; (*row)->prog && (item = prog__item((*row)->prog, PROG_MAP_IDS, i));
+		     i++) {
+			const struct map_facts *map = facts__map(facts, load_u32(item, false));
+
+			if (map && map->type == BPF_MAP_TYPE_PROG_ARRAY &&
+			    hash_index__add_u64(users, map->id, *row))
+				return -ENOMEM;
+		}
+	}
+	return 0;
+}
+
+static int compare_ids(const void *a, const void *b)
+{
+	return compare((*(struct prog_row *const *)a)->id, (*(struct prog_row *const *)b)->id);
+}
+
+static int print_callers(struct prog_row *row, const struct hash_index *users, u32 map_id,
+			 struct buf *text)
+{
+	size_t first = row->callers.nr, nr;
+	struct prog_row *user;
+
+	hash_index__for_each(user, users, hash_u64(map_id)) {
+		if (user != row && array__push(&row->callers, user))
+			return -ENOMEM;
+	}
+
+	nr = row->callers.nr - first;
+	if (nr)
+		qsort(row->callers.items + first, nr, sizeof(user), compare_ids);
+	for (size_t i = 0; i < min(nr, MAX_NAMED_CALLERS); i++) {
+		user = row->callers.items[first + i];
+		buf__printf(text, "%s %s#%u", i ? "," : " from", user->name ?: "", user->id);
+	}
+	if (nr > MAX_NAMED_CALLERS)
+		buf__printf(text, " and %zu more", nr - MAX_NAMED_CALLERS);
+	return 0;
+}
+
+/* A program that is part of another is, to its user, where that one is: "xdp eth0 via ...". */
+static void print_point(const struct prog_table *table, struct prog_row *row,
+			const struct attach_point *point, struct buf *text)
+{
+	const struct prog_row *host = point->prog_id ? prog_table__find(table, point->prog_id) :
+						       NULL;
+
+	if (host && host->facts && host->facts->attached.nr && streq(point->hook, "freplace")) {
+		attach_point__print(&host->facts->attached.items[0], text);
+		buf__puts(text, " via ");
+	}
+	attach_point__print(point, text);
+	if (point->prog_id)
+		buf__printf(text, " of %s#%u", host && host->name ? host->name : "",
+			    point->prog_id);
+	if (host)
+		row->has_irqs_off |= prog_facts__has_irqs_off(host->facts);
+}
+
+static int list_attachments(struct prog_table *table, struct prog_row *row,
+			    const struct hash_index *users)
+{
+	struct buf text __autobuf = {};
+	bool runs_inside_another = row->prog && row->prog->info.type == BPF_PROG_TYPE_EXT;
+
+	for (size_t i = 0; row->facts && i < row->facts->attached.nr; i++) {
+		const struct attach_point *point = &row->facts->attached.items[i];
+		const char *copy;
+
+		print_point(table, row, point, &text);
+		if (streq(point->hook, "tail_call")) {
+			runs_inside_another = true;
+			if (print_callers(row, users, point->map_id, &text))
+				return -ENOMEM;
+		}
+		copy = keep(table, &text);
+		if (!copy || array__push(&row->attached, copy))
+			return -ENOMEM;
+	}
+
+	/* The kernel counts a run only for the program that it entered. */
+	row->has_runs = table->scale.counted_seconds && row->id &&
+			(row->runs.runs || (!runs_inside_another && !row->total.samples));
+	return 0;
+}
+
+int prog_table__describe(struct prog_table *table)
+{
+	struct hash_index users __cleanup(hash_index__deinit) = {};
+	int err = 0;
+
+	array__for_each(row, &table->all)
+		err = err ?: (*row)->id ? identify(table, *row) : 0;
+	err = err ?: index_map_users(table, &users);
+	array__for_each(row, &table->all)
+		err = err ?: list_attachments(table, *row, &users);
+	return err;
+}

@@ -1,0 +1,263 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Shares out a profile's samples among its programs. */
+#include "analysis/progs.h"
+
+#include <math.h>
+
+#include "analysis/prog-lines.h"
+#include "env/select.h"
+
+/* Our own programs are shown only if they cost enough to disturb the rest. */
+#define OWN_PREFIX "perf_bpf_"
+#define OWN_MIN_SHARE 0.001
+
+struct prog_row *prog_table__new_row(struct prog_table *table)
+{
+	struct prog_row *row = arena__alloc(&table->arena, sizeof(*row));
+
+	return row && !array__push(&table->all, row) ? row : NULL;
+}
+
+struct prog_row *prog_table__find(const struct prog_table *table, u32 id)
+{
+	return hash_index__find_u64(&table->by_key, id);
+}
+
+/* A key is a program's id, or for what has none, a hash with the top bit set. */
+static struct prog_row *row_for(struct prog_table *table, u64 key)
+{
+	struct prog_row *row = hash_index__find_u64(&table->by_key, key);
+
+	if (row)
+		return row;
+	row = prog_table__new_row(table);
+	if (!row || hash_index__add_u64(&table->by_key, key, row))
+		return NULL;
+	row->id = key <= U32_MAX ? key : 0;
+	return row;
+}
+
+static int add_known_progs(struct prog_table *table)
+{
+	const struct perf_env *env = prog_table__env(table);
+	struct prog_tree progs = env->progs;
+	struct prog *prog;
+
+	RB_FOREACH(prog, prog_tree, &progs) {
+		if (!row_for(table, prog->info.id))
+			return -ENOMEM;
+	}
+	array__for_each(facts, &env->facts.progs) {
+		if ((*facts)->total.runs && !row_for(table, (*facts)->id))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+/* For a program that the recording does not describe. The kernel announces its main function first. */
+static int name_by_symbol(struct prog_table *table, struct prog_row *row, const struct frame *frame)
+{
+	const char *symbol = frame->place.symbol, *name = bpf_symbol__name(symbol);
+
+	row->name = *name ? name : symbol;
+	row->tag = arena__strndup(&table->arena, symbol + strlen("bpf_prog_"), 2 * BPF_TAG_SIZE);
+	return row->tag ? 0 : -ENOMEM;
+}
+
+static int add_frame(struct prog_table *table, const struct frame *frame)
+{
+	enum frame_role role = blame__role(&table->blame, frame->id);
+	const char *symbol = frame->place.symbol;
+	struct prog_row *row;
+	u32 id;
+
+	if (role != ROLE_PROG && role != ROLE_GLUE && role != ROLE_INTERPRETER)
+		return 0;
+
+	id = role == ROLE_PROG ? frame->at.dso->prog_id : 0;
+	row = table->row_of_frame[frame->id] = row_for(table, id ?: hash_string(symbol) | BIT(63));
+	if (!row)
+		return -ENOMEM;
+
+	if (role == ROLE_PROG) {
+		if (frame->place.prog || (row->name && row->first_dso <= frame->at.dso->index))
+			return 0;
+		row->first_dso = frame->at.dso->index;
+		return name_by_symbol(table, row, frame);
+	}
+	row->is_overhead = true;
+	row->name = symbol;
+	row->type = role == ROLE_INTERPRETER		  ? "interpreter" :
+		    starts_with(symbol, "bpf_dispatcher") ? "dispatcher" :
+							    "trampoline";
+	return 0;
+}
+
+static int add_sampled_progs(struct prog_table *table)
+{
+	const struct profile *profile = table->blame.profile;
+	int err = 0;
+
+	table->row_of_frame = calloc(profile__nr_frames(profile) + 1, sizeof(*table->row_of_frame));
+	if (!table->row_of_frame)
+		return -ENOMEM;
+	for (size_t id = 0; !err && id < profile__nr_frames(profile); id++)
+		err = add_frame(table, profile__frame(profile, id));
+	return err;
+}
+
+/* A trampoline also calls programs and the function that it traces, which are not its cost. */
+static bool is_overhead_of(const struct prog_table *table, const struct stack *stack, u32 at)
+{
+	return !at || blame__role(&table->blame, stack->frames[at]) == ROLE_INTERPRETER ||
+	       blame__role(&table->blame, stack->frames[at - 1]) == ROLE_GLUE_HELPER;
+}
+
+static int charge(struct prog_table *table, const struct stack *stack, struct prog_lines *lines)
+{
+	int depth = blame__depth(&table->blame, stack);
+	bool is_innermost = true;
+
+	for (int i = 0; i < depth; i++) {
+		struct prog_row *row = table->row_of_frame[stack->frames[i]];
+
+		if (!row || row->last_stack == stack ||
+		    (row->is_overhead && !is_overhead_of(table, stack, i)))
+			continue;
+
+		row->last_stack = stack;
+		cost__add(&row->total, stack->cost);
+		if (is_innermost)
+			cost__add(&row->own, stack->cost);
+		if (!i)
+			cost__add(&row->self, stack->cost);
+		is_innermost = false;
+
+		if (!row->is_overhead && prog_lines__charge(lines, row, stack, i))
+			return -ENOMEM;
+	}
+	return min(depth, 0);
+}
+
+static int charge_stacks(struct prog_table *table)
+{
+	struct profile *profile = table->blame.profile;
+	struct prog_lines lines __cleanup(prog_lines__deinit) = { profile };
+
+	array__for_each(stack, &profile->stacks) {
+		if (cost_scale__counts(&table->scale,
+				       profile__event(profile, (*stack)->key.event)) &&
+		    charge(table, *stack, &lines))
+			return -ENOMEM;
+	}
+
+	array__sort(&lines.all, prog_lines__compare);
+	array__for_each(entry, &lines.all) {
+		struct prog_row *row = (*entry)->row;
+
+		/* The compiler gives line 0 to code that belongs to several. */
+		if (!row->hottest.source.line && (*entry)->line.source.line)
+			row->hottest = (*entry)->line;
+	}
+	return 0;
+}
+
+static bool is_idle(const struct prog_row *row)
+{
+	if (row->name && starts_with(row->name, OWN_PREFIX))
+		return !(row->total_share >= OWN_MIN_SHARE);
+	return !row->total.samples && !row->runs.runs && row->source != COST_UNMEASURABLE;
+}
+
+static bool is_selected(const struct prog_table *table, const struct prog_row *row,
+			const struct word_list *selectors)
+{
+	struct buf symbol __autobuf = {};
+
+	if (row->prog)
+		return prog__is_selected(row->prog, prog_table__env(table), selectors);
+	if (!row->tag)
+		return word_list__has(selectors, row->name ?: "");
+	buf__printf(&symbol, "bpf_prog_%s_%s", row->tag, row->name);
+	return bpf_symbol__is_selected(buf__string(&symbol), row->id, selectors);
+}
+
+static int choose_rows(struct prog_table *table, const struct progs_opts *opts)
+{
+	bool is_choosy = opts->selectors && opts->selectors->words.nr;
+
+	array__for_each(entry, &table->all) {
+		struct prog_row *row = *entry;
+
+		/* One that only stood by in a stack was never a row. */
+		if (row->is_overhead && !row->total.samples)
+			continue;
+
+		table->nr_progs += !row->is_overhead;
+		table->nr_idle += is_idle(row);
+		if (is_choosy ? !is_selected(table, row, opts->selectors) :
+				is_idle(row) && !opts->with_idle)
+			continue;
+		if (array__push(&table->rows, row))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static double weight(const struct prog_row *row)
+{
+	if (!isnan(row->total_share))
+		return row->total_share;
+	return isnan(row->self_share) ? 0 : row->self_share;
+}
+
+int prog_rows__compare(const void *left, const void *right)
+{
+	const struct prog_row *a = *(struct prog_row *const *)left;
+	const struct prog_row *b = *(struct prog_row *const *)right;
+	int order = compare(weight(b), weight(a));
+
+	order = order ?: compare(b->total.samples, a->total.samples);
+	order = order ?: compare(b->source, a->source);
+	order = order ?: compare(a->id, b->id);
+	order = order ?: strcmp(a->name ?: "", b->name ?: "");
+	return order ?: strcmp(a->tag ?: "", b->tag ?: "");
+}
+
+int prog_table__init(struct prog_table *table, struct profile *profile,
+		     const struct progs_opts *opts)
+{
+	int err;
+
+	*table = (struct prog_table){};
+	cost_scale__init(&table->scale, profile);
+
+	err = blame__init(&table->blame, profile);
+	err = err ?: add_known_progs(table);
+	err = err ?: add_sampled_progs(table);
+	err = err ?: charge_stacks(table);
+	err = err ?: prog_table__describe(table);
+	if (err)
+		return err;
+
+	prog_table__settle_costs(table);
+	err = choose_rows(table, opts);
+	array__sort(&table->rows, prog_rows__compare);
+	return err ?: prog_table__group(table, opts->group_by);
+}
+
+void prog_table__deinit(struct prog_table *table)
+{
+	array__for_each(row, &table->all) {
+		array__deinit(&(*row)->merged);
+		array__deinit(&(*row)->attached);
+		array__deinit(&(*row)->callers);
+	}
+	array__deinit(&table->rows);
+	array__deinit(&table->all);
+	hash_index__deinit(&table->by_key);
+	free(table->row_of_frame);
+	arena__deinit(&table->arena);
+	blame__deinit(&table->blame);
+	*table = (struct prog_table){};
+}

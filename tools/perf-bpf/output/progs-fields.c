@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* How a program's figures and facts read, in a table or on a screen. */
+#include <math.h>
+
+#include "env/hook.h"
+#include "output/progs.h"
+
+const struct column prog_fields[NR_PROG_FIELDS] = {
+	[FIELD_TOTAL] = { "TOTAL" },
+	[FIELD_SELF] = { "SELF" },
+	[FIELD_RATE] = { "RUNS/s" },
+	[FIELD_RUN_TIME] = { "ns/RUN" },
+	[FIELD_ID] = { "ID" },
+	[FIELD_NAME] = { "PROGRAM", .is_left_aligned = true },
+	[FIELD_TYPE] = { "TYPE", .is_left_aligned = true },
+	[FIELD_ATTACHED] = { "ATTACHED TO", .is_left_aligned = true },
+	[FIELD_LOADER] = { "LOADER", .is_left_aligned = true },
+	[FIELD_HOTTEST] = { "HOTTEST LINE", .is_left_aligned = true },
+};
+
+void share__print(double share, struct buf *out)
+{
+	if (isnan(share))
+		buf__putc(out, '-');
+	else if (share > 0 && share < 0.0005)
+		buf__puts(out, "<0.1%");
+	else
+		buf__printf(out, "%.1f%%", 100 * share);
+}
+
+/* Two or three digits: "0.5", "12", "3.4k", "120M". */
+static void print_scaled(double value, double base, const char *const *units, struct buf *out)
+{
+	for (; value >= 999.5 && units[1]; units++)
+		value /= base;
+	buf__printf(out, "%.*f%s", value < 9.95 && value != floor(value), value, *units);
+}
+
+void source_line__print(const struct source_line *line, struct buf *out)
+{
+	if (line->file)
+		buf__printf(out, "%s:%u", basename(line->file), line->line);
+	else
+		buf__puts(out, "(no line)");
+}
+
+void map_facts__print(const struct map_facts *map, struct buf *out)
+{
+	buf__puts(out, map_type__name(map->type) ?: "map");
+	if (map->key_size || map->value_size)
+		buf__printf(out, ", %u entries of %u+%u bytes", map->max_entries, map->key_size,
+			    map->value_size);
+	if (map->memory) {
+		buf__puts(out, ", ");
+		print_scaled((double)map->memory, KiB,
+			     (const char *const[]){ " B", " KiB", " MiB", " GiB", NULL }, out);
+	}
+}
+
+static void print_name(const struct prog_row *row, struct buf *out)
+{
+	if (row->nr_merged && !row->name)
+		buf__printf(out, "(%u programs)", row->nr_merged);
+	else
+		buf__puts(out, row->name ?: "(no name)");
+}
+
+static void print_attached(const struct prog_row *row, struct buf *out)
+{
+	buf__puts(out, row->attached.nr ? row->attached.items[0] : "-");
+	if (row->attached.nr > 1)
+		buf__printf(out, " +%zu", row->attached.nr - 1);
+}
+
+static void print_hottest(const struct prog_row *row, struct buf *out)
+{
+	if (row->hottest.source.line)
+		source_line__print(&row->hottest.source, out);
+	else if (row->source == COST_UNSEEN)
+		buf__puts(out, "(not sampled)");
+	else if (row->source == COST_UNMEASURABLE)
+		buf__puts(out, "(not measurable)");
+	else if (row->source == COST_BRIEF)
+		buf__puts(out, "(too brief to sample)");
+	else
+		buf__putc(out, '-');
+}
+
+static void print_total(const struct prog_row *row, struct buf *out)
+{
+	if (row->source == COST_UNSEEN)
+		buf__putc(out, '*');
+	if (row->source == COST_UNMEASURABLE)
+		buf__putc(out, '?');
+	if (row->source != COST_UNMEASURABLE || !isnan(row->total_share))
+		share__print(row->total_share, out);
+}
+
+void prog_row__print_field(const struct prog_row *row, const struct cost_scale *scale,
+			   enum prog_field field, struct buf *out)
+{
+	size_t before = out->len;
+
+	switch (field) {
+	case FIELD_TOTAL:
+		return print_total(row, out);
+	case FIELD_SELF:
+		return share__print(row->self_share, out);
+	case FIELD_NAME:
+		return print_name(row, out);
+	case FIELD_ATTACHED:
+		return print_attached(row, out);
+	case FIELD_HOTTEST:
+		return print_hottest(row, out);
+	case FIELD_RATE:
+		if (row->has_runs)
+			print_scaled((double)row->runs.runs / scale->counted_seconds, 1000,
+				     (const char *const[]){ "", "k", "M", "G", NULL }, out);
+		break;
+	case FIELD_RUN_TIME:
+		if (row->runs.runs)
+			buf__printf(out, "%llu", row->runs.nsec / row->runs.runs);
+		break;
+	case FIELD_ID:
+		if (row->nr_merged)
+			buf__printf(out, "%ux", row->nr_merged);
+		else if (row->id)
+			buf__printf(out, "%u", row->id);
+		break;
+	case FIELD_TYPE:
+		buf__puts(out, row->type ?: "");
+		break;
+	default:
+		if (row->owner && *row->owner->comm)
+			buf__puts(out, row->owner->comm);
+		else if (row->owner)
+			buf__printf(out, "pid %u", row->owner->pid);
+	}
+	if (out->len == before)
+		buf__putc(out, '-');
+}
+
+static void print_owner(const struct owner *owner, struct buf *out)
+{
+	buf__textf(out, "  %-12s%s%s(pid %u", owner->is_loader ? "loaded by" : "held by",
+		   owner->comm, *owner->comm ? " " : "", owner->pid);
+	if (owner->uid != U32_MAX)
+		buf__printf(out, ", uid %u", owner->uid);
+	if (*owner->cgroup)
+		buf__textf(out, ", cgroup %s", owner->cgroup);
+	buf__puts(out, ")\n");
+}
+
+static void print_fact(const char *label, const char *text, struct buf *out)
+{
+	buf__textf(out, "  %-12s%s", label, text);
+	buf__putc(out, '\n');
+}
+
+void prog_row__print_facts(const struct prog_row *row, const struct cost_scale *scale,
+			   struct buf *out)
+{
+	const struct prog_facts *facts = row->facts ?: &(struct prog_facts){};
+
+	array__for_each(text, &row->attached)
+		print_fact("attached to", *text, out);
+	if (row->owner)
+		print_owner(row->owner, out);
+	array__for_each(owner, &facts->owners) {
+		if (owner->pid != row->owner->pid)
+			print_owner(owner, out);
+	}
+	array__for_each(path, &facts->pins)
+		print_fact("pinned at", *path, out);
+
+	if (!row->runs.runs && !row->runs.misses)
+		return;
+	buf__printf(out, "  %-12s%llu times in %.1f s, for %.3f ms", "ran", row->runs.runs,
+		    scale->counted_seconds, (double)row->runs.nsec / NSEC_PER_MSEC);
+	if (row->runs.misses)
+		buf__printf(out, "; %llu runs were skipped, as it was running already",
+			    row->runs.misses);
+	buf__putc(out, '\n');
+}

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The table of programs and one program's detail, as text, JSON and CSV. */
+#ifndef PERF_BPF_OUTPUT_PROGS_H
+#define PERF_BPF_OUTPUT_PROGS_H
+
+#include "analysis/prog-detail.h"
+#include "output/table.h"
+
+struct progs_style {
+	enum output_format format;
+	bool is_verbose; /* each program is opened up */
+	const char *stats_fix; /* how to get run statistics: "record with --run-stats" */
+};
+
+void progs__print(struct prog_table *table, const struct progs_style *style, struct buf *out);
+
+/* The members of the object that --format json prints. */
+void progs__json(struct prog_table *table, bool is_verbose, struct json *json);
+void progs__csv(const struct prog_table *table, struct buf *out);
+
+/* The columns of the text, for whoever lays them out in another way. */
+enum prog_field {
+	FIELD_TOTAL,
+	FIELD_SELF,
+	FIELD_RATE,
+	FIELD_RUN_TIME,
+	FIELD_ID,
+	FIELD_NAME,
+	FIELD_TYPE,
+	FIELD_ATTACHED,
+	FIELD_LOADER,
+	FIELD_HOTTEST,
+	NR_PROG_FIELDS,
+};
+
+extern const struct column prog_fields[NR_PROG_FIELDS];
+
+/* These add text that has not been disarmed. */
+void prog_row__print_field(const struct prog_row *row, const struct cost_scale *scale,
+			   enum prog_field field, struct buf *out);
+void share__print(double share, struct buf *out);
+void source_line__print(const struct source_line *line, struct buf *out);
+void map_facts__print(const struct map_facts *map, struct buf *out);
+
+/* Whole lines: what the marks in the rows mean, and all BPF as a share of the machine. */
+void progs__print_notes(const struct prog_table *table, const char *stats_fix, struct buf *out);
+void progs__print_sum(const struct prog_table *table, struct buf *out);
+
+/* Whole lines of "label  text": its hooks, owners, pins and runs. */
+void prog_row__print_facts(const struct prog_row *row, const struct cost_scale *scale,
+			   struct buf *out);
+
+void prog_detail__print(const struct prog_detail *detail, const struct cost_scale *scale,
+			struct buf *out);
+
+#endif
