@@ -33,6 +33,11 @@ static inline bool filter__has_sample(const struct filter *filter, const struct 
 
 bool filter__has_thread(const struct filter *filter, u32 pid, u32 tid, const char *comm);
 
+static inline bool filter__looks_at_code(const struct filter *filter)
+{
+	return filter->dsos.words.nr || filter->symbols.words.nr || filter->progs.words.nr;
+}
+
 /* By object and symbol. */
 bool filter__has_place(const struct filter *filter, const struct place *place);
 

@@ -137,10 +137,18 @@ const struct frame *resolver__leaf(struct resolver *resolver)
 		       FRAME_EXACT);
 }
 
+/* The kernel touches the user's memory too. */
 const struct frame *resolver__data(struct resolver *resolver)
 {
-	return resolve(resolver, sample__cpumode(resolver->sample), resolver->sample->addr,
-		       FRAME_DATA);
+	const struct sample *sample = resolver->sample;
+	const struct frame *frame = resolve(resolver, sample__cpumode(sample), sample->addr,
+					    FRAME_DATA);
+
+	if (!frame || frame->at.dso)
+		return frame;
+	return resolve(resolver,
+		       (s64)sample->addr < 0 ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER,
+		       sample->addr, FRAME_DATA);
 }
 
 static inline int add_frame(struct resolver *resolver, struct chain *chain,
@@ -151,6 +159,7 @@ static inline int add_frame(struct resolver *resolver, struct chain *chain,
 	if (unlikely(!found))
 		return -ENOMEM;
 	chain->ids[chain->depth] = found->id;
+	chain->ips[chain->depth] = ip;
 	chain->frames[chain->depth++] = found->frame;
 	return 0;
 }

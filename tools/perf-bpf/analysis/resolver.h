@@ -24,6 +24,7 @@ const struct frame *resolver__data(struct resolver *resolver);
 struct chain {
 	u32 depth;
 	u32 ids[MAX_CHAIN];
+	u64 ips[MAX_CHAIN];
 	const struct frame *frames[MAX_CHAIN];
 };
 

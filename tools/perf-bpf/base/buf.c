@@ -38,6 +38,21 @@ int buf__flush(struct buf *buf)
 	return err;
 }
 
+int buf__pass_on(struct buf *buf, const void *data, size_t size)
+{
+	int err;
+
+	if (!buf->drains) {
+		buf__add(buf, data, size);
+		return buf->err;
+	}
+
+	err = buf__flush(buf) ?: file__write_all(buf->fd, data, size);
+	if (err)
+		buf__fail(buf, err);
+	return err;
+}
+
 bool buf__make_room(struct buf *buf, size_t more)
 {
 	if (buf->err || (buf->len >= DRAIN_SIZE && buf__flush(buf)))

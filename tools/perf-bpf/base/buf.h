@@ -30,6 +30,9 @@ void buf__deinit(struct buf *buf);
 /* Writes what is left to the file. Returns the first error, and prints nothing. */
 int buf__flush(struct buf *buf);
 
+/* Adds and flushes, without a copy if the buffer drains. */
+int buf__pass_on(struct buf *buf, const void *data, size_t size);
+
 /* Returns false, for the convenience of callers that do too. */
 bool buf__fail(struct buf *buf, int err);
 bool buf__make_room(struct buf *buf, size_t more);

@@ -5,6 +5,7 @@
 #include "cmd/options.h"
 
 extern const struct command report_command;
+extern const struct command script_command;
 extern const struct command annotate_command;
 extern const struct command sched_command;
 

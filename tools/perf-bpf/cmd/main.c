@@ -7,10 +7,7 @@
 #include "cmd/builtin.h"
 
 static const struct command *const commands[] = {
-	&report_command,
-	&annotate_command,
-	&sched_command,
-	NULL,
+	&report_command, &script_command, &annotate_command, &sched_command, NULL,
 };
 
 static int print_usage(void)

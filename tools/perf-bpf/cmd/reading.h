@@ -7,6 +7,9 @@
 #include "cmd/options.h"
 #include "output/table.h"
 
+/* perf's, and the kernel's limit unless that has been raised. */
+#define DEFAULT_MAX_STACK 127
+
 /* For OPT_GROUP() on a struct profile_opts: -i, -f, -j and where symbols come from. */
 extern const struct option_spec input_options[];
 

@@ -2,9 +2,6 @@
 #include "base/log.h"
 #include "cmd/report.h"
 
-/* perf's, and the kernel's limit unless that has been raised. */
-#define DEFAULT_MAX_STACK 127
-
 struct report_opts report_opts__default(void)
 {
 	return (struct report_opts){

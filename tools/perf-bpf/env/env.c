@@ -70,6 +70,7 @@ int perf_env__insert_btf(struct perf_env *env, u32 id, const void *raw, u32 size
 		return -ENOMEM;
 	node->id = id;
 	node->size = size;
+	pthread_mutex_init(&node->parse_lock, NULL);
 	memcpy(node->raw, raw, size);
 
 	RB_INSERT(btf_tree, &env->btfs, node);
@@ -91,9 +92,12 @@ const struct btf *perf_env__prog_btf(const struct perf_env *env, const struct pr
 
 	if (!node)
 		return NULL;
+
+	pthread_mutex_lock(&node->parse_lock);
 	if (!node->is_parsed)
 		node->btf = btf__new(node->raw, node->size);
 	node->is_parsed = true;
+	pthread_mutex_unlock(&node->parse_lock);
 	return node->btf;
 }
 

@@ -3,6 +3,8 @@
 #ifndef PERF_BPF_ENV_ENV_H
 #define PERF_BPF_ENV_ENV_H
 
+#include <pthread.h>
+
 #include "base/arena.h"
 #include "base/parse.h"
 #include "env/facts.h"
@@ -13,6 +15,7 @@ struct btf_node {
 	RB_ENTRY(btf_node) node;
 	u32 id;
 	u32 size;
+	pthread_mutex_t parse_lock;
 	bool is_parsed;
 	struct btf *btf; /* NULL if it is malformed */
 	u8 raw[];
@@ -64,7 +67,7 @@ struct prog *perf_env__find_prog(const struct perf_env *env, u32 id);
 int perf_env__insert_btf(struct perf_env *env, u32 id, const void *raw, u32 size);
 struct btf_node *perf_env__find_btf(const struct perf_env *env, u32 id);
 
-/* Parsed on first use, since most programs have no samples. NULL if missing or malformed. */
+/* Parsed on first use, by any thread, since most programs have no samples. NULL if missing or malformed. */
 const struct btf *perf_env__prog_btf(const struct perf_env *env, const struct prog *prog);
 
 /* The first for a path stays. */

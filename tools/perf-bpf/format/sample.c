@@ -20,6 +20,11 @@ static inline bool take_count(struct cursor *in, u64 *nr)
 	return cursor__u64(in, nr) && *nr <= cursor__left(in);
 }
 
+static bool take_if(bool is_there, struct cursor *in, u64 *value)
+{
+	return !is_there || cursor__u64(in, value);
+}
+
 static u32 words_in(u64 bits)
 {
 	return __builtin_popcountll(bits);
@@ -111,14 +116,16 @@ static bool parse_extras(struct sample_extras *extras, const struct perf_event_a
 		return false;
 	if ((type & PERF_SAMPLE_WEIGHT_TYPE) && !parse_weight(extras, type, in))
 		return false;
-	if ((type & PERF_SAMPLE_DATA_SRC) && !cursor__u64(in, &extras->data_src))
-		return false;
-	if ((type & PERF_SAMPLE_TRANSACTION) && !cursor__u64(in, &unused))
+	if (!take_if(type & PERF_SAMPLE_DATA_SRC, in, &extras->data_src) ||
+	    !take_if(type & PERF_SAMPLE_TRANSACTION, in, &unused))
 		return false;
 	if ((type & PERF_SAMPLE_REGS_INTR) &&
 	    !parse_regs(in, attr->sample_regs_intr, &unused, &unused_regs))
 		return false;
-	return !(type & PERF_SAMPLE_PHYS_ADDR) || cursor__u64(in, &extras->phys_addr);
+	return take_if(type & PERF_SAMPLE_PHYS_ADDR, in, &extras->phys_addr) &&
+	       take_if(type & PERF_SAMPLE_CGROUP, in, &unused) &&
+	       take_if(type & PERF_SAMPLE_DATA_PAGE_SIZE, in, &extras->data_page_size) &&
+	       take_if(type & PERF_SAMPLE_CODE_PAGE_SIZE, in, &extras->code_page_size);
 }
 
 bool sample__parse(struct sample *sample, const struct event *event, const u8 *record, size_t size)

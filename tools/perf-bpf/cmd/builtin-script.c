@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cmd/builtin.h"
+#include "cmd/reading.h"
+#include "output/pager.h"
+#include "output/script.h"
+#include "output/summary.h"
+
+struct script_args {
+	struct profile_opts input;
+	struct script_opts script;
+	bool header;
+};
+
+static int option__fields(void *field, const char *arg)
+{
+	return script_fields__parse(field, arg);
+}
+
+#define OPTIONS_TYPE struct script_args
+static const struct option_spec options[] = {
+	OPT_GROUP(input_options, input),
+	OPT_GROUP(filter_options, input.filter),
+	OPT_CUSTOM('F', "fields", "FIELDS", script.fields, option__fields,
+		   "what to print, such as comm,ip,sym or +pid,-period"),
+	OPT_FLAG('G', "hide-call-graph", script.hides_chains, "print one line for each sample"),
+	OPT_VALUE(0, "max-stack", "N", script.max_depth,
+		  "frames to keep of a chain (default: 127)"),
+	OPT_FLAG(0, "inline", script.shows_inlines,
+		 "show inlined calls in unwound stacks (default)"),
+	OPT_FLAG(0, "ns", script.in_nsec, "print times in nanoseconds"),
+	OPT_FLAG(0, "header", header, "start with what the recording says of itself"),
+	OPT_FLAG(0, "show-bpf-events", script.shows_bpf_events,
+		 "also print loads and unloads of programs"),
+	OPT_FLAG(0, "show-mmap-events", script.shows_mmap_events, "also print mappings"),
+	OPT_FLAG(0, "show-task-events", script.shows_task_events,
+		 "also print forks, exits and changes of name"),
+	OPT_FLAG(0, "show-lost-events", script.shows_lost_events,
+		 "also print where records were lost"),
+	OPT_END(),
+};
+
+static int print(struct recording *recording, const struct script_args *args)
+{
+	struct pager pager __autopager = pager__open();
+	int err;
+
+	if (args->header)
+		summary__print_header(&recording->session.reader, false, &pager.out);
+	err = script__print(recording, &args->script, &pager.out);
+	return command__finish_output(&pager.out) ?: err;
+}
+
+static int script_recording(struct script_args *args)
+{
+	const char *path = only_input(&args->input);
+	struct recording recording;
+	int err = path ? recording__open(&recording, path, &args->input.recording) : -EINVAL;
+
+	if (err)
+		return err;
+
+	err = filter__prepare(&args->input.filter, &recording.session.env);
+	err = err ?: print(&recording, args);
+	err = err ?: session__verdict(&recording.session);
+	recording__close(&recording);
+	return err;
+}
+
+static int run(char **argv)
+{
+	struct script_args args = {
+		.script = { &args.input.filter, .max_depth = DEFAULT_MAX_STACK,
+			    .shows_inlines = true },
+	};
+	int err = command__parse(&script_command, argv, &args);
+
+	err = err ?: script_recording(&args);
+	profile_opts__deinit(&args.input);
+	return err;
+}
+
+const struct command script_command = {
+	.name = "script",
+	.summary = "Print each sample of a recording, in time order",
+	.options = options,
+	.run = run,
+};

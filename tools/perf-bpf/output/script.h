@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A recording's samples in time order, in perf script's text. */
+#ifndef PERF_BPF_OUTPUT_SCRIPT_H
+#define PERF_BPF_OUTPUT_SCRIPT_H
+
+#include "analysis/filter.h"
+#include "analysis/recording.h"
+#include "output/script-fields.h"
+
+struct script_opts {
+	const struct filter *filter;
+	struct script_fields fields;
+	u32 max_depth;
+	bool hides_chains;
+	bool shows_inlines;
+	bool in_nsec;
+	bool shows_task_events, shows_mmap_events, shows_bpf_events, shows_lost_events;
+};
+
+/* Runs the recording's session. If it stops because @out has failed, it leaves that unsaid. */
+int script__print(struct recording *recording, const struct script_opts *opts, struct buf *out);
+
+#endif
