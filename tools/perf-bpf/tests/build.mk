@@ -15,3 +15,15 @@ test-programs: all $(UNIT_TESTS) $(TEST_TOOLS)
 
 test: test-programs
 	$(Q)tests/run $(O) $(TESTS)
+
+# scripts/fuzz builds these, with clang.
+FUZZERS := $(patsubst %.c,$(O)/%,$(wildcard tests/fuzz/fuzz-*.c))
+
+$(FUZZERS): %: %.o $(O)/tests/fuzz/harness.o $(TEST_SUPPORT) $(LIBRARY)
+	$(call link,-fsanitize=fuzzer -lcmocka)
+
+$(O)/tests/fuzz/seeds: %: %.o $(TEST_SUPPORT) $(LIBRARY)
+	$(call link,-lcmocka)
+
+.PHONY: fuzzers
+fuzzers: $(FUZZERS) $(O)/tests/fuzz/seeds $(O)/tests/unit/inputs

@@ -10,12 +10,28 @@
 
 typedef void write_fn(struct forge *forge);
 
+/* scripts/fuzz takes these recordings as seeds. Their first byte is the fuzzer's. */
+static void keep_as_seed(const struct forge *forge)
+{
+	u64 hash = hash_bytes(0, forge->bytes.data, forge->bytes.len);
+	struct buf path __autobuf = {}, seed __autobuf = {};
+	const char *folder = getenv("FUZZ_SEEDS");
+
+	if (!folder || forge->bytes.len > 8 * KiB || forge->form.attr_size)
+		return;
+	buf__printf(&path, "%s/forged.%llx", folder, hash);
+	buf__putc(&seed, hash);
+	buf__add(&seed, forge->bytes.data, forge->bytes.len);
+	save_bytes(buf__string(&path), seed.data, seed.len);
+}
+
 static void expect_form(struct forge_form form, write_fn *write, const char *samples)
 {
 	struct forge forge __autoforge = { form };
 
 	write(&forge);
 	forge__finish(&forge);
+	keep_as_seed(&forge);
 	for (int route = 0; route < NR_ROUTES; route++) {
 		struct readback back __autoreadback = { route, .jobs = 1 + route };
 
