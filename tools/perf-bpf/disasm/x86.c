@@ -116,7 +116,7 @@ static void restore_sign(char *text)
 	char sign_and_digits[24];
 	int len;
 
-	if (!number++ || strspn(number, "0123456789") != strlen("18446744073709551611"))
+	if (!number || strspn(++number, "0123456789") != strlen("18446744073709551611"))
 		return;
 	len = sprintf(sign_and_digits, "-0x%llx", -strtoull(number, &rest, 10));
 	memmove(mempcpy(number, sign_and_digits, len), rest, strlen(rest) + 1);
