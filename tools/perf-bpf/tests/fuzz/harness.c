@@ -66,24 +66,42 @@ static void check_output(const char *path)
 	}
 }
 
-void fuzz__run_command(u8 choice, const void *recording, size_t size)
+static int run_choice(size_t choice, const char *last_words)
 {
-	char input[32], output[32], *argv[32] = {}, flag[] = "-i", symfs[] = SYMFS;
-	int input_fd __autoclose = memory_file(recording, size, input);
-	int output_fd __autoclose = memory_file(NULL, 0, output);
-	char *line __autofree = strdup(choices[choice % ARRAY_SIZE(choices)].line);
+	char output[32], *argv[32] = {}, *line __autofree = NULL;
+	int fd __autoclose = memory_file(NULL, 0, output), result;
 	size_t argc = 0;
 
+	if (asprintf(&line, "%s " SYMFS " %s", choices[choice].line, last_words) < 0)
+		err(2, "command line");
 	for (char *rest = line; rest;)
 		argv[argc++] = strsep(&rest, " ");
-	argv[argc++] = symfs;
-	argv[argc++] = flag;
-	argv[argc] = input;
 
-	libbpf_set_print(NULL);
-	dup2(output_fd, STDOUT_FILENO);
-	choices[choice % ARRAY_SIZE(choices)].command->run(argv);
+	dup2(fd, STDOUT_FILENO);
+	result = choices[choice].command->run(argv);
 	check_output(output);
+	return result;
+}
+
+int LLVMFuzzerInitialize(int *argc __unused_arg, char ***argv __unused_arg)
+{
+	libbpf_set_print(NULL);
+
+	/* A command that refused its options would be fuzzed for ever, and never read a byte. */
+	for (size_t choice = 0; choice < ARRAY_SIZE(choices); choice++) {
+		if (run_choice(choice, "--help") != -ECANCELED)
+			errx(2, "'%s' is not accepted", choices[choice].line);
+	}
+	return 0;
+}
+
+void fuzz__run_command(u8 choice, const void *recording, size_t size)
+{
+	char words[40] = "-i ";
+	int fd = memory_file(recording, size, words + strlen(words));
+
+	run_choice(choice % ARRAY_SIZE(choices), words);
+	close(fd);
 }
 
 static void add_sample(struct forge *forge, u64 ip, u64 caller)

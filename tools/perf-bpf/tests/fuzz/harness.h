@@ -13,6 +13,7 @@
 #define FUZZ_ARCHES "x86_64", "aarch64", "s390x", "ppc64le", "riscv64"
 #define FUZZ_PLAIN_KALLSYMS 0 /* in place of a kind of note */
 
+int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 
 /* Aborts if the output holds anything that a terminal might obey. */
