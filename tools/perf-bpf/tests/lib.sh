@@ -70,3 +70,11 @@ refuses() {
 	assert_grep "$regex" refused.err
 	assert_eq "$(wc -l <refused.err)" 1 "lines in '$(cat refused.err)'"
 }
+
+# need_perf_from 6.12: sets PERF to the newest perf, unless that is older.
+need_perf_from() {
+	need_perf
+	PERF=${PERFS[-1]}
+	printf '%s\n' "$1" "$("$PERF" version | cut -d ' ' -f 3)" | sort -VC ||
+		skip "no perf $1 or later; PERF_BPF_PEER can name one"
+}
