@@ -7,6 +7,7 @@
 #include "cmd/builtin.h"
 
 static const struct command *const commands[] = {
+	&record_command,
 	&report_command, &script_command, &annotate_command, &sched_command, NULL,
 };
 

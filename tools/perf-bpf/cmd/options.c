@@ -100,7 +100,9 @@ static void print_options(struct buf *out, const struct option_spec *spec)
 			buf__printf(&left, "  -%c%s", spec->letter, spec->name ? ", " : "");
 		if (spec->name)
 			buf__printf(&left, "%s--%s", spec->letter ? "" : "      ", spec->name);
-		if (spec->value)
+		if (spec->value_is_attached)
+			buf__printf(&left, " [=%s]", spec->value);
+		else if (spec->value)
 			buf__printf(&left, spec->value_is_optional ? " [%s]" : " %s", spec->value);
 		if (left.len + 2 > HELP_COLUMN)
 			buf__printf(&left, "\n%*s", HELP_COLUMN, "");
@@ -131,7 +133,7 @@ static int apply(struct parser *parser, struct match match, const char *shown, c
 	const char *arg = attached ?: "", *next = *parser->rest;
 	int err;
 
-	if (spec->value && !attached) {
+	if (spec->value && !attached && !spec->value_is_attached) {
 		if (next && !(spec->value_is_optional && next[0] == '-'))
 			arg = *parser->rest++;
 		else if (!spec->value_is_optional)

@@ -23,6 +23,7 @@ struct option_spec {
 	option_fn parse;
 	size_t offset;
 	bool value_is_optional; /* then a missing one is "" */
+	bool value_is_attached; /* and the next argument is never it */
 	const struct option_spec *group; /* a shared table, with offsets from @offset */
 };
 
@@ -51,6 +52,8 @@ int option__words(void *field, const char *arg);
 	{ letter, name, value, help, parse, offsetof(OPTIONS_TYPE, field) }
 #define OPT_OPTIONAL(letter, name, value, field, parse, help) \
 	{ letter, name, value, help, parse, offsetof(OPTIONS_TYPE, field), true }
+#define OPT_ATTACHED(letter, name, value, field, parse, help) \
+	{ letter, name, value, help, parse, offsetof(OPTIONS_TYPE, field), true, true }
 #define OPT_VALUE(letter, name, value, field, help) \
 	OPT_CUSTOM(letter, name, value, field, option_parser(field), help)
 #define OPT_FLAG(letter, name, field, help) OPT_VALUE(letter, name, NULL, field, help)

@@ -30,6 +30,16 @@ static int read_event_update(struct cursor *in, struct perf_env *env)
 	return event__set_name(event, name);
 }
 
+static int read_missed_progs(struct cursor *in, struct perf_env *env)
+{
+	u64 nr;
+
+	if (!cursor__u64(in, &nr))
+		return cursor__fail(in, "note is too short for its kind");
+	env->nr_missed_progs += nr;
+	return 0;
+}
+
 static int apply_note(const struct note *note, struct cursor *in, struct perf_env *env)
 {
 	switch (note->kind) {
@@ -38,6 +48,8 @@ static int apply_note(const struct note *note, struct cursor *in, struct perf_en
 	case NOTE_KALLSYMS:
 		buf__add(&env->kallsyms, in->data, in->size);
 		return env->kallsyms.err;
+	case NOTE_MISSED_PROGS:
+		return read_missed_progs(in, env);
 	case NOTE_FACTS:
 		return facts__read(&env->facts, in);
 	default:

@@ -265,4 +265,6 @@ void features__print(const struct perf_env *env, bool in_full, struct buf *out)
 		else
 			print_feature(&features[bit], env, out);
 	}
+	if (env->nr_missed_progs)
+		buf__printf(out, "# missed bpf programs : %llu\n", env->nr_missed_progs);
 }

@@ -45,6 +45,7 @@ struct perf_env {
 	RB_HEAD(prog_tree, prog) progs;
 	RB_HEAD(btf_tree, btf_node) btfs;
 	u32 nr_progs, nr_btfs;
+	u64 nr_missed_progs; /* that the recorder saw, but could not save */
 	struct facts facts;
 
 	/* Which features it has, and the bytes of those that have no field above. */

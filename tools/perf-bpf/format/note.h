@@ -17,6 +17,7 @@ enum note_kind {
 	NOTE_FEATURE = 1, /* u64 bit, then a header feature's section */
 	NOTE_KALLSYMS = 2, /* one zstd frame of lines as in /proc/kallsyms */
 	NOTE_FACTS = 3, /* entries of env/facts.c */
+	NOTE_MISSED_PROGS = 4, /* u64 count of more programs whose code could not be saved */
 };
 
 void note__write(enum note_kind kind, const void *data, size_t size, struct buf *out);

@@ -1,0 +1,289 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "capture/event-fds.h"
+
+#include <sys/ioctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "capture/privilege.h"
+
+#define MAX_PRECISION 3
+
+struct opener {
+	struct event_fds *fds;
+	struct event_specs *specs;
+	const struct target *target;
+
+	/* What is being opened, and so what failed. */
+	struct event_spec *spec;
+	const struct target_thread *thread;
+	bool is_at_filter;
+};
+
+static bool raise_fd_limit(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) || limit.rlim_cur == limit.rlim_max)
+		return false;
+	limit.rlim_cur = limit.rlim_max;
+	return !setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+static bool is_unsupported(int err)
+{
+	return err == -ENOENT || err == -ENODEV || err == -ENXIO || err == -EOPNOTSUPP;
+}
+
+static bool fall_back_to_clock(struct event_spec *spec)
+{
+	const char *modifiers = strchr(spec->name, ':');
+
+	if (spec->attr.type != PERF_TYPE_HARDWARE ||
+	    spec->attr.config != PERF_COUNT_HW_CPU_CYCLES || !spec->attr.sample_period)
+		return false;
+
+	if (!spec->is_default)
+		pr_warn("this machine cannot sample cycles, so cpu-clock stands in for them");
+	spec->attr.type = PERF_TYPE_SOFTWARE;
+	spec->attr.config = PERF_COUNT_SW_CPU_CLOCK;
+	spec->attr.precise_ip = 0;
+	return !event_spec__rename(spec, "cpu-clock%s", modifiers ?: "");
+}
+
+static bool fall_back_to_user(struct event_spec *spec, const struct target *target)
+{
+	struct privilege privilege = privilege__probe();
+
+	if (spec->has_level || spec->attr.type == PERF_TYPE_TRACEPOINT ||
+	    target__is_cpu_wide(target) || privilege__may_sample(&privilege, ACCESS_KERNEL))
+		return false;
+
+	event_spec__exclude_kernel(spec);
+	return !event_spec__rename(spec, "%s%s", spec->name,
+				   strpbrk(spec->name, ":/") ? "u" : ":u");
+}
+
+/* Returns whether there is anything new to try. */
+static bool settle_for_less(struct event_spec *spec, const struct target *target, int err)
+{
+	struct perf_event_attr *attr = &spec->attr;
+
+	if (err == -EACCES || err == -EPERM)
+		return fall_back_to_user(spec, target);
+	if (err != -EINVAL && !is_unsupported(err))
+		return false;
+
+	if (spec->wants_max_precision && attr->precise_ip)
+		attr->precise_ip--;
+	else if (is_unsupported(err) && fall_back_to_clock(spec))
+		return true;
+	else if (attr->exclude_guest && !attr->exclude_host)
+		attr->exclude_guest = false;
+	else if (attr->read_format & PERF_FORMAT_LOST)
+		attr->read_format &= ~PERF_FORMAT_LOST;
+	else
+		return false;
+	return true;
+}
+
+static int cgroup_of(const struct target *target, size_t spec)
+{
+	if (target->cgroups.nr == 1)
+		spec = 0;
+	return spec < target->cgroups.nr ? target->cgroups.items[spec] : -1;
+}
+
+static int open_one(struct opener *opener, u32 cpu, int leader)
+{
+	struct event_spec *spec = opener->spec;
+	struct event_fd event = { .spec = spec - opener->specs->all.items, .cpu = cpu };
+	int cgroup = cgroup_of(opener->target, event.spec), err;
+
+	event.tid = opener->thread->tid;
+	if (array__reserve(&opener->fds->all, 1))
+		return -ENOMEM;
+	do {
+		event.fd = syscall(SYS_perf_event_open, &spec->attr,
+				   cgroup < 0 ? (int)event.tid : cgroup, (int)cpu, leader,
+				   PERF_FLAG_FD_CLOEXEC | (cgroup < 0 ? 0 : PERF_FLAG_PID_CGROUP));
+		err = event.fd < 0 ? last_error() : 0;
+	} while (err == -EMFILE ? raise_fd_limit() : settle_for_less(spec, opener->target, err));
+	if (err)
+		return err;
+
+	err = ioctl(event.fd, PERF_EVENT_IOC_ID, &event.id) ? last_error() : 0;
+	opener->fds->all.items[opener->fds->all.nr++] = event;
+
+	opener->is_at_filter = spec->filter &&
+			       ioctl(event.fd, PERF_EVENT_IOC_SET_FILTER, spec->filter);
+	return opener->is_at_filter ? -EINVAL : err ?: event.fd;
+}
+
+static bool counts_on(const struct event_spec *leader, u32 cpu)
+{
+	for (u32 i = 0; i < max(leader->nr_members, 1U); i++) {
+		if (leader[i].cpus.ids.nr && !id_list__has(&leader[i].cpus, cpu))
+			return false;
+	}
+	return true;
+}
+
+static int open_group_at(struct opener *opener, struct event_spec *leader, u32 cpu)
+{
+	int leader_fd = -1;
+
+	for (u32 i = 0; i < max(leader->nr_members, 1U); i++) {
+		int fd;
+
+		opener->spec = &leader[i];
+		fd = open_one(opener, cpu, leader_fd);
+		if (fd < 0)
+			return fd == -ESRCH && opener->thread->may_vanish ? 0 : fd;
+		if (!i)
+			leader_fd = fd;
+	}
+	return 0;
+}
+
+static int open_group(struct opener *opener, struct event_spec *leader)
+{
+	int err = 0;
+
+	array__for_each(cpu, &opener->target->cpus.ids) {
+		if (!counts_on(leader, *cpu))
+			continue;
+		array__for_each(thread, &opener->target->threads) {
+			opener->thread = thread;
+			err = open_group_at(opener, leader, *cpu);
+			if (err)
+				return err;
+		}
+	}
+	return 0;
+}
+
+static int open_all(struct opener *opener)
+{
+	int err = 0;
+
+	array__for_each(spec, &opener->specs->all) {
+		if (spec->wants_max_precision)
+			spec->attr.precise_ip = MAX_PRECISION;
+	}
+	array__for_each(spec, &opener->specs->all)
+		err = err ?: spec->is_member ? 0 : open_group(opener, spec);
+
+	if (!err && !opener->fds->all.nr)
+		err = opener->spec ? -ESRCH : -EXDEV;
+	if (err)
+		event_fds__close(opener->fds);
+	return err;
+}
+
+static const char *why_refused(const struct opener *opener)
+{
+	const struct target *target = opener->target;
+	struct privilege privilege = privilege__probe();
+	enum perf_access access = opener->spec->attr.exclude_kernel ? ACCESS_USER : ACCESS_KERNEL;
+
+	if (target__is_cpu_wide(target))
+		access = ACCESS_CPU;
+	else if (!target->is_workload && !privilege.has_perfmon &&
+		 privilege__may_sample(&privilege, access))
+		return "the process is not this user's; run as root or with CAP_PERFMON";
+	return privilege__why_no_sampling(&privilege, access);
+}
+
+static const char *why_failed(const struct opener *opener, int err)
+{
+	const struct perf_event_attr *attr = &opener->spec->attr;
+
+	if (opener->is_at_filter)
+		return "the kernel rejects its filter; its 'format' file in tracefs has the fields";
+	if (err == -EACCES || err == -EPERM)
+		return why_refused(opener);
+	if (err == -ESRCH)
+		return "the process has ended; name one that is running";
+	if (err == -EMFILE)
+		return "there are too many open files; raise 'ulimit -Hn', or use -a";
+	if (err == -EBUSY)
+		return "another tool has the PMU to itself; end that, or use -e cpu-clock";
+	if (err == -EOVERFLOW)
+		return "call chains cannot be that deep; raise kernel.perf_event_max_stack";
+	if (err == -ENOSYS)
+		return "the kernel has no perf events; use one with CONFIG_PERF_EVENTS";
+	if (err == -EBADF ||
+	    (err == -ENOENT && attr->type == PERF_TYPE_SOFTWARE && opener->target->cgroups.nr))
+		return "the cgroup has no perf_event controller; name one that has";
+	if (attr->precise_ip)
+		return "this machine cannot sample it that precisely; use fewer :p, or :P";
+	if (is_unsupported(err))
+		return "this machine does not support it; try -e cpu-clock";
+	return "the kernel rejects these settings; not every event can be sampled or grouped";
+}
+
+int event_fds__open(struct event_fds *fds, struct event_specs *specs, const struct target *target)
+{
+	struct opener opener = { fds, specs, target };
+	int err = open_all(&opener);
+
+	if (!err || err == -ENOMEM)
+		return err;
+	if (!opener.spec)
+		return pr_fail(err, "these events do not count on those CPUs; change -C");
+	pr_debug("perf_event_open: %s", strerror(-err));
+	return pr_fail(err, "cannot open %s%s: %s", opener.spec->is_default ? "an event" : "event ",
+		       opener.spec->is_default ? "" : opener.spec->name, why_failed(&opener, err));
+}
+
+int event_fds__try_open(struct event_fds *fds, struct event_specs *specs,
+			const struct target *target)
+{
+	return open_all(&(struct opener){ fds, specs, target });
+}
+
+void event_fds__close(struct event_fds *fds)
+{
+	array__for_each(event, &fds->all)
+		close(event->fd);
+	array__deinit(&fds->all);
+}
+
+static int control(const struct event_fds *fds, unsigned long request)
+{
+	array__for_each(event, &fds->all) {
+		if (ioctl(event->fd, request, 0))
+			return pr_fail(last_error(), "cannot switch an event on or off: %m");
+	}
+	return 0;
+}
+
+int event_fds__enable(const struct event_fds *fds)
+{
+	return control(fds, PERF_EVENT_IOC_ENABLE);
+}
+
+int event_fds__disable(const struct event_fds *fds)
+{
+	return control(fds, PERF_EVENT_IOC_DISABLE);
+}
+
+u64 event_fds__count_lost(const struct event_fds *fds, const struct event_specs *specs)
+{
+	u64 lost = 0, words[5];
+
+	array__for_each(event, &fds->all) {
+		u64 format = specs->all.items[event->spec].attr.read_format;
+		ssize_t size;
+
+		if ((format & (PERF_FORMAT_LOST | PERF_FORMAT_GROUP)) != PERF_FORMAT_LOST)
+			continue;
+		size = read(event->fd, words, sizeof(words));
+		if (size >= (ssize_t)sizeof(u64))
+			lost += words[size / sizeof(u64) - 1];
+	}
+	return lost;
+}

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "capture/pmu.h"
+
+#include <fcntl.h>
+
+#include "capture/kernfs.h"
+
+static bool read_file(const struct pmu *pmu, const char *folder, const char *name, char *line,
+		      size_t size)
+{
+	return name[0] != '.' && !kernfs__read_line(AT_FDCWD, line, size, "%s/%s/%s/%s", pmu->root,
+						    pmu->name, folder, name);
+}
+
+bool pmu__find(struct pmu *pmu, const char *root, const char *name)
+{
+	char line[32];
+	u64 type;
+
+	*pmu = (struct pmu){ .root = root ?: PMU_ROOT, .name = name };
+	if (name[0] == '.' || !read_file(pmu, ".", "type", line, sizeof(line)) ||
+	    !parse_u64(line, &type))
+		return false;
+	pmu->type = type;
+	return true;
+}
+
+int pmus__list(const char *root, struct word_list *names)
+{
+	int err = kernfs__list(AT_FDCWD, names, "%s", root ?: PMU_ROOT);
+
+	return err == -ENOMEM ? err : 0;
+}
+
+int pmus__list_hybrid(const char *root, struct word_list *names)
+{
+	struct word_list all __cleanup(word_list__deinit) = {};
+	int err = pmus__list(root, &all);
+	struct pmu pmu;
+	char cpus[8];
+
+	array__for_each(name, &all.words) {
+		if (!err && pmu__find(&pmu, root, *name) &&
+		    read_file(&pmu, ".", "cpus", cpus, sizeof(cpus)) && *cpus)
+			err = word_list__add(names, *name, strlen(*name));
+	}
+	if (names->words.nr == 1)
+		word_list__deinit(names);
+	return err;
+}
+
+int pmu__cpus(const struct pmu *pmu, struct id_list *cpus)
+{
+	char line[4096];
+
+	if (!read_file(pmu, ".", "cpus", line, sizeof(line)) &&
+	    !read_file(pmu, ".", "cpumask", line, sizeof(line)))
+		return 0;
+	return id_list__parse(cpus, line) == -ENOMEM ? -ENOMEM : 0;
+}
+
+bool pmu__alias(const struct pmu *pmu, const char *name, char *terms, size_t size)
+{
+	return !ends_with(name, ".scale") && !ends_with(name, ".unit") &&
+	       read_file(pmu, "events", name, terms, size);
+}
+
+__u64 *attr__config_field(struct perf_event_attr *attr, const char *name)
+{
+	if (streq(name, "config"))
+		return &attr->config;
+	if (streq(name, "config1"))
+		return &attr->config1;
+	return streq(name, "config2") ? &attr->config2 : NULL;
+}
+
+/* A format is such as "config:0-7,32-35". The value's low bits go into the lowest. */
+int pmu__set_term(const struct pmu *pmu, const char *term, u64 value, struct perf_event_attr *attr)
+{
+	struct id_list bits __cleanup(id_list__deinit) = {};
+	char format[256], *ranges = format;
+	__u64 *field;
+	int err;
+
+	if (!read_file(pmu, "format", term, format, sizeof(format)))
+		return -ENOENT;
+
+	field = attr__config_field(attr, strsep(&ranges, ":"));
+	err = field && ranges ? id_list__parse(&bits, ranges) : -EINVAL;
+	if (err)
+		return err == -EINVAL ? -EOPNOTSUPP : err;
+
+	array__for_each(bit, &bits.ids) {
+		if (*bit >= 64)
+			return -EOPNOTSUPP;
+		*field = (*field & ~BIT(*bit)) | (value & 1) << *bit;
+		value >>= 1;
+	}
+	return value ? -ERANGE : 0;
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Why the kernel refuses this user something, and what would change its mind. */
+#ifndef PERF_BPF_CAPTURE_PRIVILEGE_H
+#define PERF_BPF_CAPTURE_PRIVILEGE_H
+
+#include "base/types.h"
+
+struct privilege {
+	bool has_sys_admin, has_perfmon, has_bpf, has_syslog;
+	bool is_in_user_namespace; /* where capabilities count for none of this */
+	int paranoid;
+	int kptr_restrict;
+};
+
+struct privilege privilege__probe(void);
+
+/* What kernel.perf_event_paranoid must not exceed, for a user without CAP_PERFMON. */
+enum perf_access {
+	ACCESS_CPU = 0,
+	ACCESS_KERNEL = 1,
+	ACCESS_USER = 2,
+};
+
+bool privilege__may_sample(const struct privilege *privilege, enum perf_access access);
+
+/* Each is the end of a sentence: the cause, a semicolon and the fix. */
+const char *privilege__why_no_sampling(const struct privilege *privilege, enum perf_access access);
+const char *privilege__why_no_addresses(const struct privilege *privilege);
+const char *privilege__why_no_programs(const struct privilege *privilege);
+
+#endif

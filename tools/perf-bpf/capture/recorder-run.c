@@ -1,0 +1,264 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A recording from start to end, and from one file to the next. */
+#include <poll.h>
+#include <sys/signalfd.h>
+#include <time.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "capture/bpf-info.h"
+#include "capture/recorder-state.h"
+
+/* What is older than this is in the file, which leaves room for a slow round within 250 ms. */
+#define DEFAULT_FLUSH_MSEC 100
+
+#define DEFAULT_OUTPUT "perf.data"
+
+struct schedule {
+	u64 end, next_switch; /* times, or U64_MAX */
+	bool must_stop, must_switch;
+};
+
+static u64 now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
+}
+
+static u64 time_after(u64 nsec)
+{
+	return nsec ? now() + nsec : U64_MAX;
+}
+
+static const char *output_path(const struct recorder *recorder)
+{
+	return recorder->opts->output ?: DEFAULT_OUTPUT;
+}
+
+static int create_first_file(struct recorder *recorder)
+{
+	const struct record_opts *opts = recorder->opts;
+	int err = opts->output_fd > 0 ? record_file__over(&recorder->file, opts->output_fd) :
+					record_file__create(&recorder->file, output_path(recorder));
+
+	if (!err && recorder->file->writer.is_pipe && switch_opts__any(&opts->switch_output))
+		return pr_fail(-EINVAL, "--switch-output needs files, and %s is none; use -o FILE",
+			       opts->output);
+	return err;
+}
+
+static int start_survey(struct recorder *recorder)
+{
+	const struct record_opts *opts = recorder->opts;
+	int err;
+
+	if (!recorder->watch || opts->writer.no_notes ||
+	    (bpf__may_list_progs() && !opts->survey.run_stats))
+		return 0;
+	err = survey__start(&recorder->survey, &opts->survey);
+	if (!err)
+		bpf_watch__tell(recorder->watch, recorder->survey);
+	return err;
+}
+
+/* Tracking starts before we look at the machine, so that no change falls between the two. */
+static int start(struct recorder *recorder)
+{
+	bool starts_on_exec = recorder->target.is_workload;
+	int err = create_first_file(recorder);
+
+	if (!err && !starts_on_exec)
+		err = event_fds__enable(&recorder->tracker_fds);
+	err = err ?: recorder__write_prologue(recorder, recorder->file) ?: start_survey(recorder);
+	if (!err && !starts_on_exec)
+		err = event_fds__enable(&recorder->fds);
+	if (!err && recorder->workload.pid)
+		err = workload__start(&recorder->workload);
+	return err;
+}
+
+static int forget_oldest_file(struct recorder *recorder, const char *newest)
+{
+	u32 limit = recorder->opts->switch_output.max_files;
+	struct word_list *kept = &recorder->archived;
+
+	if (!limit)
+		return 0;
+	if (kept->words.nr == limit) {
+		if (unlink(kept->words.items[0]) && errno != ENOENT)
+			pr_warn("cannot remove %s: %m", kept->words.items[0]);
+		free(kept->words.items[0]);
+		memmove(kept->words.items, kept->words.items + 1,
+			--kept->words.nr * sizeof(char *));
+	}
+	return word_list__add(kept, newest, strlen(newest));
+}
+
+static int finish_file(struct recorder *recorder)
+{
+	struct record_counts *sum = &recorder->result.counts;
+	struct record_file *file = recorder->file;
+	int err = record_file__finish(file);
+
+	sum->samples += file->counts.samples;
+	sum->lost += file->counts.lost;
+	sum->bytes += file->counts.bytes;
+	sum->progs = max(sum->progs, file->counts.progs);
+	sum->missed_progs += file->counts.missed_progs;
+	recorder->result.nr_files++;
+
+	if (err || !switch_opts__any(&recorder->opts->switch_output))
+		return err;
+	err = record_file__archive(file) ?: forget_oldest_file(recorder, file->path);
+	if (!err)
+		pr_info("wrote %s", file->path);
+	return err;
+}
+
+/* The new file begins before the old one ends, so that it misses nothing that happens meanwhile. */
+static int switch_file(struct recorder *recorder)
+{
+	struct buf path __autobuf = {};
+	int err;
+
+	buf__printf(&path, "%s.next", output_path(recorder));
+	kernel_symbols__start(&recorder->symbols, recorder->tracker.all.items[0].attr.mmap_data);
+	err = path.err ?: record_file__create(&recorder->next_file, buf__string(&path));
+	err = err ?: recorder__write_prologue(recorder, recorder->next_file);
+	if (!err && recorder->survey)
+		survey__read(recorder->survey);
+	err = err ?: recorder__do_round(recorder);
+	if (err) {
+		unlink(buf__string(&path));
+		record_file__delete(take_pointer(recorder->next_file));
+		return err;
+	}
+
+	err = finish_file(recorder);
+	record_file__delete(recorder->file);
+	recorder->file = take_pointer(recorder->next_file);
+	if (!err && recorder->survey)
+		survey__restate(recorder->survey);
+	return err ?: record_file__rename(recorder->file, output_path(recorder));
+}
+
+static void read_signals(struct recorder *recorder, struct schedule *schedule)
+{
+	struct signalfd_siginfo info;
+
+	while (read(recorder->signals, &info, sizeof(info)) > 0) {
+		schedule->must_switch |= info.ssi_signo == SIGUSR2;
+		schedule->must_stop |= info.ssi_signo != SIGUSR2;
+	}
+}
+
+static void wait_for_work(struct recorder *recorder, struct schedule *schedule)
+{
+	u64 time = now(), deadline = min(schedule->end, schedule->next_switch);
+	u64 msec = recorder->opts->flush_msec ?: DEFAULT_FLUSH_MSEC;
+	struct pollfd fds[] = {
+		{ recorder->stop, POLLIN },
+		{ recorder->signals, POLLIN },
+		{ recorder->rings.epoll, POLLIN },
+		{ recorder->workload.pidfd, POLLIN },
+	};
+
+	if (deadline != U64_MAX)
+		msec = min(msec, (deadline - min(deadline, time)) / NSEC_PER_MSEC + 1);
+	poll(fds, ARRAY_SIZE(fds), msec);
+
+	if (fds[1].revents)
+		read_signals(recorder, schedule);
+	if (fds[2].revents)
+		rings__acknowledge(&recorder->rings);
+
+	time = now();
+	schedule->must_stop |= fds[0].revents || time >= schedule->end;
+	schedule->must_switch |= time >= schedule->next_switch;
+}
+
+/* A command's events can end a moment before it does, and we want its status. */
+static bool target_has_ended(struct recorder *recorder)
+{
+	struct workload *workload = &recorder->workload;
+
+	if (workload->pid && workload__has_ended(workload)) {
+		recorder->result.status = workload->status;
+		return true;
+	}
+	return !recorder->rings.nr_alive && !recorder->target.is_workload;
+}
+
+/* A limit that the prologue alone exceeds must not make file after empty file. */
+static bool has_outgrown(const struct record_file *file, u64 limit)
+{
+	u64 size = writer__size(&file->writer);
+
+	return limit && size >= limit && size - file->prologue_size >= limit / 2;
+}
+
+static int record(struct recorder *recorder)
+{
+	const struct record_opts *opts = recorder->opts;
+	struct schedule schedule = {
+		.end = time_after(opts->duration_nsec),
+		.next_switch = time_after(opts->switch_output.nsec),
+	};
+
+	for (;;) {
+		int err;
+
+		wait_for_work(recorder, &schedule);
+		if (schedule.must_stop || target_has_ended(recorder))
+			return 0;
+
+		err = recorder__do_round(recorder);
+		if (err || recorder__is_full(recorder))
+			return err;
+
+		if (schedule.must_switch ||
+		    has_outgrown(recorder->file, opts->switch_output.size)) {
+			schedule.must_switch = false;
+			schedule.next_switch = time_after(opts->switch_output.nsec);
+			err = switch_file(recorder);
+		}
+		if (err)
+			return err;
+	}
+}
+
+static int stop(struct recorder *recorder)
+{
+	int err = event_fds__disable(&recorder->fds) ?: event_fds__disable(&recorder->tracker_fds);
+
+	if (recorder->survey) {
+		bpf_watch__tell(recorder->watch, NULL);
+		survey__stop(recorder->survey);
+	}
+	err = err ?: recorder__do_round(recorder) ?: recorder__add_untold_losses(recorder);
+	if (err)
+		return err;
+
+	if (recorder__is_full(recorder))
+		pr_info("stopping at --max-size");
+	if (prog_filter__is_on(&recorder->filter) && !recorder->filter.has_matched)
+		pr_warn("no program matched --prog; 'perf bpf progs --all' lists them");
+	return 0;
+}
+
+int recorder__run(struct recorder *recorder, struct record_result *result)
+{
+	int err = start(recorder) ?: record(recorder) ?: stop(recorder);
+
+	/* Whatever went wrong, a file that can still be written gets its ending. */
+	if (recorder->file && recorder->file->prologue_size) {
+		int finish_err = finish_file(recorder);
+
+		err = err ?: finish_err;
+	}
+	record_file__delete(take_pointer(recorder->file));
+	*result = recorder->result;
+	return err;
+}

@@ -1,0 +1,269 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Setting a recorder up, and taking it down. */
+#include <sys/eventfd.h>
+#include <sys/signalfd.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "capture/bpf-info.h"
+#include "capture/host.h"
+#include "capture/privilege.h"
+#include "capture/recorder-state.h"
+#include "capture/tracefs.h"
+
+/* Each ring gets its share of the budget, within these. The least is what perf takes. */
+#define RING_BUDGET (64 * MiB)
+#define LEAST_RING (512 * KiB)
+#define MOST_RING (2 * MiB)
+
+void record_opts__deinit(struct record_opts *opts)
+{
+	event_specs__deinit(&opts->events);
+	target_opts__deinit(&opts->target);
+	word_list__deinit(&opts->progs);
+}
+
+static bool writes_to_stdout(const struct record_opts *opts)
+{
+	return opts->output_fd <= 0 && opts->output &&
+	       (streq(opts->output, "-") || streq(opts->output, "/dev/stdout"));
+}
+
+static int check_opts(const struct record_opts *opts)
+{
+	if (switch_opts__any(&opts->switch_output) &&
+	    (writes_to_stdout(opts) || opts->output_fd > 0))
+		return pr_fail(-EINVAL, "--switch-output needs files; use -o FILE");
+	if (opts->switch_output.max_files && !switch_opts__any(&opts->switch_output))
+		return pr_fail(-EINVAL, "--switch-max-files needs --switch-output; add that");
+	if (opts->progs.words.nr && opts->no_bpf_event)
+		return pr_fail(-EINVAL, "--prog needs BPF events; leave out --no-bpf-event");
+	if (opts->survey.run_stats && (opts->no_bpf_event || opts->writer.no_notes))
+		return pr_fail(-EINVAL,
+			       "run statistics go in notes about BPF programs; leave out %s",
+			       opts->no_bpf_event ? "--no-bpf-event" : "--no-notes");
+	return 0;
+}
+
+/* SIGPIPE and SIGXFSZ are among them so that a write fails, and does not kill us. */
+static int take_signals(struct recorder *recorder)
+{
+	struct sigaction hangup;
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGINT);
+	sigaddset(&set, SIGTERM);
+	sigaddset(&set, SIGPIPE);
+	sigaddset(&set, SIGXFSZ);
+	if (recorder->opts->switch_output.on_signal)
+		sigaddset(&set, SIGUSR2);
+	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN) /* as by nohup */
+		sigaddset(&set, SIGHUP);
+
+	recorder->signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+	if (recorder->signals < 0)
+		return last_error();
+	return -pthread_sigmask(SIG_BLOCK, &set, &recorder->old_mask);
+}
+
+static void return_signals(struct recorder *recorder)
+{
+	struct signalfd_siginfo late;
+
+	if (recorder->signals < 0)
+		return;
+	while (read(recorder->signals, &late, sizeof(late)) > 0)
+		;
+	close_fd(&recorder->signals);
+	pthread_sigmask(SIG_SETMASK, &recorder->old_mask, NULL);
+}
+
+static size_t default_ring_size(const struct recorder *recorder)
+{
+	size_t size = MOST_RING;
+
+	array__for_each(spec, &recorder->opts->events.all) {
+		if (spec->attr.sample_stack_user)
+			size = 4 * MOST_RING;
+	}
+	while (size > LEAST_RING && size * recorder->wide_target.cpus.ids.nr > RING_BUDGET)
+		size /= 2;
+	return size;
+}
+
+static int open_events(struct recorder *recorder)
+{
+	struct record_opts *opts = recorder->opts;
+	int err;
+
+	err = event_fds__open(&recorder->fds, &opts->events, &recorder->target);
+	err = err ?: sampling__add_tracker(&recorder->tracker, &opts->events);
+	err = err ?: target__widen(&recorder->wide_target, &recorder->target);
+	err = err   ?:
+		      event_fds__open(&recorder->tracker_fds, &recorder->tracker,
+				      &recorder->wide_target);
+	err = err   ?:
+		      rings__map(&recorder->rings, &recorder->tracker_fds,
+				 opts->ring_size ?: default_ring_size(recorder), opts->ring_size);
+	return err ?: rings__share(&recorder->rings, &recorder->fds);
+}
+
+static int list_event(struct recorder *recorder, const struct event_spec *spec)
+{
+	struct event_list *events = &recorder->env.events;
+	struct perf_event_attr attr = spec->attr;
+	struct event *event;
+	int err;
+
+	if (!events->all.nr) {
+		attr__add_tracking(&attr, &recorder->tracker.all.items[0].attr);
+		attr.ksymbol = attr.bpf_event = !recorder->opts->no_bpf_event;
+	}
+	err = event_list__add(events, &attr, &event) ?: event__set_name(event, spec->name);
+	if (err)
+		return err;
+
+	event->nr_members = spec->nr_members;
+	event->group_name = spec->group_name ? strdup(spec->group_name) : NULL;
+	return spec->group_name && !event->group_name ? -ENOMEM : 0;
+}
+
+/* The tracker is spec 0 of its own list, so its ids go to the first event, and so its records. */
+static int list_ids(struct event_list *events, const struct event_fds *fds)
+{
+	int err = 0;
+
+	array__for_each(fd, &fds->all)
+		err = err ?: event_list__add_id(events, events->all.items[fd->spec], fd->id);
+	return err;
+}
+
+static int describe_events(struct recorder *recorder)
+{
+	struct word_list tracepoints __cleanup(word_list__deinit) = {};
+	struct perf_env *env = &recorder->env;
+	int err = 0;
+
+	array__for_each(spec, &recorder->opts->events.all) {
+		err = err ?: list_event(recorder, spec);
+		if (!err && spec->tracepoint && !word_list__has(&tracepoints, spec->tracepoint))
+			err = word_list__add(&tracepoints, spec->tracepoint,
+					     strlen(spec->tracepoint));
+	}
+	err = err ?: list_ids(&env->events, &recorder->fds);
+	err = err ?: list_ids(&env->events, &recorder->tracker_fds);
+	if (!err && tracepoints.words.nr)
+		err = tracefs__describe(&tracepoints, &env->sections[FEATURE_TRACING_DATA]);
+	return err;
+}
+
+static int watch_bpf(struct recorder *recorder)
+{
+	const struct record_opts *opts = recorder->opts;
+	struct privilege privilege = privilege__probe();
+	struct bpf_watch_opts watch = {
+		.capture = opts->bpf_capture,
+		.event = recorder->env.events.all.items[0],
+		.fallback = &recorder->wide_target,
+	};
+
+	if (opts->progs.words.nr && bpf__may_list_progs())
+		return pr_fail(-EPERM, "--prog cannot find programs: %s",
+			       privilege__why_no_programs(&privilege));
+
+	if (!recorder__samples_kernel(recorder) &&
+	    !privilege__may_sample(&privilege, ACCESS_KERNEL)) {
+		pr_warn("sampling user space only, and so no BPF program: %s",
+			privilege__why_no_sampling(&privilege, ACCESS_KERNEL));
+		return 0;
+	}
+	if (opts->no_bpf_event)
+		return 0;
+	return prog_filter__init(&recorder->filter, &opts->progs) ?:
+		       bpf_watch__start(&recorder->watch, &watch);
+}
+
+static int set_up(struct recorder *recorder, struct record_opts *opts)
+{
+	int err = check_opts(opts);
+
+	/* First, while there is one thread and little to copy. */
+	if (!err && opts->command && opts->command[0])
+		err = workload__prepare(&recorder->workload, opts->command, writes_to_stdout(opts));
+	if (!err && !opts->leaves_signals)
+		err = take_signals(recorder);
+
+	err = err ?: target__init(&recorder->target, &opts->target, recorder->workload.pid);
+	err = err ?: sampling__configure(&opts->events, &opts->sampling, &recorder->target);
+	if (err)
+		return err;
+
+	kernel_symbols__start(&recorder->symbols, opts->sampling.sample_type & PERF_SAMPLE_ADDR);
+	return open_events(recorder)			       ?:
+		       describe_events(recorder)	       ?:
+		       watch_bpf(recorder)		       ?:
+		       perf_env__describe_host(&recorder->env) ?:
+		       build_ids__init(&recorder->build_ids, &recorder->env);
+}
+
+int recorder__open(struct recorder **result, struct record_opts *opts)
+{
+	struct recorder *recorder = malloc(sizeof(*recorder));
+
+	*result = recorder;
+	if (!recorder)
+		return -ENOMEM;
+	*recorder = (struct recorder){
+		.opts = opts,
+		.workload = NO_WORKLOAD,
+		.stop = eventfd(0, EFD_CLOEXEC),
+		.signals = -1,
+	};
+	return recorder->stop < 0 ? last_error() : set_up(recorder, opts);
+}
+
+void recorder__delete(struct recorder *recorder)
+{
+	if (!recorder)
+		return;
+
+	bpf_watch__delete(recorder->watch);
+	if (recorder->survey)
+		survey__delete(recorder->survey);
+	event_fds__close(&recorder->fds);
+	rings__unmap(&recorder->rings);
+	event_fds__close(&recorder->tracker_fds);
+	event_specs__deinit(&recorder->tracker);
+
+	record_file__delete(recorder->file);
+	record_file__delete(recorder->next_file);
+	word_list__deinit(&recorder->archived);
+	prog_filter__deinit(&recorder->filter);
+	build_ids__deinit(&recorder->build_ids);
+	kernel_symbols__deinit(&recorder->symbols);
+	perf_env__deinit(&recorder->env);
+	target__deinit(&recorder->wide_target);
+	target__deinit(&recorder->target);
+
+	/* In this order, so that a signal can end the wait for a command that will not end. */
+	return_signals(recorder);
+	workload__deinit(&recorder->workload);
+	close_fd(&recorder->stop);
+	free(recorder);
+}
+
+void recorder__stop(struct recorder *recorder)
+{
+	eventfd_write(recorder->stop, 1);
+}
+
+const struct event_fds *recorder__fds(const struct recorder *recorder)
+{
+	return &recorder->fds;
+}
+
+const struct target *recorder__target(const struct recorder *recorder)
+{
+	return &recorder->target;
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PERF_BPF_CAPTURE_TRACEFS_H
+#define PERF_BPF_CAPTURE_TRACEFS_H
+
+#include "base/buf.h"
+#include "base/parse.h"
+
+/* Its root, wherever it is mounted, and even if it is not. Prints nothing. */
+int tracefs__open(void);
+
+/* Says why tracefs could not be opened or read, and returns @err. */
+int tracefs__explain(int err);
+
+/* Adds the TRACING_DATA feature for @tracepoints, which are such as "sched/sched_switch". */
+int tracefs__describe(const struct word_list *tracepoints, struct buf *out);
+
+#endif

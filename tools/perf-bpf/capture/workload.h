@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A command to measure. It is forked early, so that events can be opened on it, and held. */
+#ifndef PERF_BPF_CAPTURE_WORKLOAD_H
+#define PERF_BPF_CAPTURE_WORKLOAD_H
+
+#include <sys/types.h>
+
+#include "base/types.h"
+
+struct workload {
+	const char *name;
+	pid_t pid; /* 0 if there is none, or no longer */
+	int pidfd; /* readable once it has ended; -1 if the kernel has no such thing */
+	int gate; /* -1 once it has started */
+	int status; /* as a shell has it: 128 and the signal, if one killed it */
+};
+
+#define NO_WORKLOAD ((struct workload){ .pidfd = -1, .gate = -1 })
+
+/* @spare_stdout sends its output to stderr, for when ours is a recording. */
+int workload__prepare(struct workload *workload, char *const *argv, bool spare_stdout);
+
+/* Returns once it has exec'ed, or failed to. */
+int workload__start(struct workload *workload);
+bool workload__has_ended(struct workload *workload);
+
+/* Asks it to end, and waits until it has. One that was never started never runs. */
+void workload__deinit(struct workload *workload);
+
+#endif

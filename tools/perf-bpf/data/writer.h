@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Writes a recording that is worth having whenever it stops: what describes it goes among the
+ * records as soon as it is known, and the header is true after every write.
+ *
+ * The first failure is reported and sticks. The file then holds the records that fitted.
+ */
+#ifndef PERF_BPF_DATA_WRITER_H
+#define PERF_BPF_DATA_WRITER_H
+
+#include <zstd.h>
+
+#include "data/writer-stash.h"
+#include "env/env.h"
+#include "format/note.h"
+
+struct writer_opts {
+	u32 zstd_level; /* 0 for none */
+	bool no_notes;
+};
+
+/* The caller sets the first five fields, and owns what they refer to. */
+struct writer {
+	struct perf_env *env;
+	struct writer_opts opts;
+	const char *name;
+	int fd;
+	bool is_pipe; /* or else @fd is an empty file */
+
+	struct buf records; /* add whole ones here, then call writer__added() */
+	struct buf packed;
+	ZSTD_CCtx *zstd;
+
+	struct file_header header;
+	struct stash progs, btfs;
+	u64 size; /* so far */
+	u64 unpacked_size;
+	size_t nr_build_ids; /* of the env's, that are written */
+	int err;
+};
+
+/* Writes the events and the features that the env has by now. */
+int writer__start(struct writer *writer);
+
+/* Writes the header features, which are the env's and the programs that were added. */
+int writer__finish(struct writer *writer);
+void writer__deinit(struct writer *writer);
+
+int writer__flush(struct writer *writer);
+
+/* Flushes if enough has gathered. */
+static inline int writer__added(struct writer *writer)
+{
+	return likely(writer->records.len < 256 * KiB) ? writer->records.err :
+							 writer__flush(writer);
+}
+
+static inline int writer__add(struct writer *writer, const void *records, size_t size)
+{
+	buf__add(&writer->records, records, size);
+	return writer__added(writer);
+}
+
+int writer__add_note(struct writer *writer, enum note_kind kind, const void *data, size_t size);
+
+/* Those of the programs and BTF in @from that the file does not have yet. */
+int writer__add_progs(struct writer *writer, const struct perf_env *from);
+
+/* Those that the env has gained. */
+int writer__add_build_ids(struct writer *writer);
+
+/* About how large it would be if it ended now. */
+static inline u64 writer__size(const struct writer *writer)
+{
+	return writer->size + (writer->zstd ? 0 : writer->records.len) + writer->progs.size +
+	       writer->btfs.size;
+}
+
+/* For data/writer*.c alone. */
+int writer__fail(struct writer *writer, int err);
+int writer__write_header(struct writer *writer);
+int writer__write_features(struct writer *writer);
+
+#endif
