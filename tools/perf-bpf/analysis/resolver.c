@@ -65,6 +65,11 @@ struct task resolver__begin(struct resolver *resolver, const struct sample *samp
 	return task;
 }
 
+void resolver__forget_mappings(struct resolver *resolver)
+{
+	resolver->user_space = NULL;
+}
+
 static inline struct context context_for(const struct resolver *resolver, u8 cpumode)
 {
 	struct context context = { .cpumode = cpumode, .key = cpumode << 8 };

@@ -17,6 +17,9 @@ void resolver__delete(struct resolver *resolver);
 /* Sets the sample that the functions below are about, and returns its thread as it was then. */
 struct task resolver__begin(struct resolver *resolver, const struct sample *sample, u64 when);
 
+/* Takes the sample's process to have mapped nothing. */
+void resolver__forget_mappings(struct resolver *resolver);
+
 /* These return NULL when out of memory. */
 const struct frame *resolver__leaf(struct resolver *resolver);
 const struct frame *resolver__data(struct resolver *resolver);

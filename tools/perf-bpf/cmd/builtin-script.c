@@ -16,6 +16,14 @@ static int option__fields(void *field, const char *arg)
 	return script_fields__parse(field, arg);
 }
 
+static int option__dialect(void *field, const char *arg)
+{
+	enum script_dialect *dialect = field;
+
+	*dialect = script_dialect__of(arg);
+	return *dialect ? 0 : -EINVAL;
+}
+
 #define OPTIONS_TYPE struct script_args
 static const struct option_spec options[] = {
 	OPT_GROUP(input_options, input),
@@ -27,6 +35,8 @@ static const struct option_spec options[] = {
 		  "frames to keep of a chain (default: 127)"),
 	OPT_FLAG(0, "inline", script.shows_inlines,
 		 "show inlined calls in unwound stacks (default)"),
+	OPT_CUSTOM(0, "like", "VERSION", script.dialect, option__dialect,
+		   "print as this perf does, such as 6.12"),
 	OPT_FLAG(0, "ns", script.in_nsec, "print times in nanoseconds"),
 	OPT_FLAG(0, "header", header, "start with what the recording says of itself"),
 	OPT_FLAG(0, "show-bpf-events", script.shows_bpf_events,

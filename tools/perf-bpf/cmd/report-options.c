@@ -126,6 +126,8 @@ const struct option_spec report_options[] = {
 	OPT_CUSTOM(0, "group", NULL, grouping, option__group, "show all events side by side"),
 	OPT_CUSTOM('t', "field-separator", "TEXT", style.separator, option__separator,
 		   "between columns; it cannot be a dot"),
+	OPT_CUSTOM(0, "no-branch-stack", NULL, stdio, option__always,
+		   "count samples, not their branches (default)"),
 	OPT_FORMAT(format),
 	OPT_FLAG(0, "stdio", stdio, "print, even on a terminal"),
 	OPT_FLAG('q', "quiet", style.is_quiet, "print rows only"),

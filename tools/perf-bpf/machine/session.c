@@ -151,6 +151,9 @@ static void report_losses(struct session *session)
 	if (stats->by_type[PERF_RECORD_THROTTLE])
 		pr_warn("the kernel throttled sampling %llu times, so some time is missing; use a lower rate (-F)",
 			stats->by_type[PERF_RECORD_THROTTLE]);
+	if (stats->by_type[RECORD_AUXTRACE])
+		pr_warn("%s holds a hardware trace, which is left out; perf can decode it",
+			input->name);
 	if (stats->orphans)
 		pr_warn("%llu samples belong to no event of the recording, and are left out",
 			stats->orphans);

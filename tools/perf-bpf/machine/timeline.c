@@ -91,6 +91,7 @@ static int apply_comm(struct timeline *timeline, const struct comm_record *comm)
 		thread->late_comm = name;
 
 	task.comm = name;
+	task.has_exited = false;
 	task.space = task.space ?: space_of_process(timeline, comm->pid);
 	return set_task(timeline, comm->tid, task);
 }
@@ -215,7 +216,17 @@ static int apply_mmap(struct timeline *timeline, const struct sideband *record)
 	}
 }
 
-/* EXIT changes nothing: a thread is still sampled on its way out, and a FORK announces reuse. */
+/* It forgets nothing: a thread is still sampled on its way out, and a FORK announces reuse. */
+static int apply_exit(struct timeline *timeline, const struct task_record *exit)
+{
+	const struct task *known = task_at(timeline, exit->tid, timeline->now);
+
+	if (!known)
+		return 0;
+	return set_task(timeline, exit->tid,
+			(struct task){ known->comm, known->space, known->pid, true });
+}
+
 int timeline__apply(struct timeline *timeline, const struct sideband *record, u64 when)
 {
 	timeline->now = max(timeline->now, when);
@@ -225,6 +236,8 @@ int timeline__apply(struct timeline *timeline, const struct sideband *record, u6
 		return apply_comm(timeline, &record->comm);
 	case PERF_RECORD_FORK:
 		return apply_fork(timeline, record);
+	case PERF_RECORD_EXIT:
+		return apply_exit(timeline, &record->task);
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
 		return apply_mmap(timeline, record);

@@ -16,6 +16,7 @@ struct task {
 	const char *comm; /* interned; NULL if the recording has not said */
 	struct address_space *space; /* NULL if unknown */
 	u32 pid;
+	bool has_exited;
 };
 
 struct timeline {

@@ -91,6 +91,7 @@ static struct frame_text *format_frame(struct frame_texts *texts, const struct f
 		if (!text)
 			return NULL;
 		text->outer = outer;
+		text->offset = frame->cpumode == PERF_RECORD_MISC_USER ? frame->at.addr : 0;
 		text->is_wanted_place = filter__has_place(texts->filter, &place);
 		text->is_wanted_prog = filter__has_prog(texts->filter,
 							&texts->recording->session.env, frame,
@@ -134,7 +135,7 @@ static inline void put_address(char *to, u64 ip)
 }
 
 int frame_texts__print_chain(struct frame_texts *texts, const struct chain *chain, u32 fields,
-			     struct buf *out)
+			     bool shows_offsets, struct buf *out)
 {
 	for (u32 i = 0; i < chain->depth; i++) {
 		const struct frame_text *text = frame_texts__get(texts, chain->frames[i],
@@ -148,7 +149,8 @@ int frame_texts__print_chain(struct frame_texts *texts, const struct chain *chai
 			if (!to)
 				return out->err;
 			*to = '\t';
-			put_address(to + 1, chain->ips[i]);
+			put_address(to + 1,
+				    shows_offsets && text->offset ? text->offset : chain->ips[i]);
 			memcpy(to + 1 + ADDRESS_WIDTH, text->text, text->len);
 		}
 	}

@@ -10,6 +10,7 @@
 /* What follows the address: " main+0x1c (/bin/app)\n". */
 struct frame_text {
 	const struct frame_text *outer; /* the function that inlined this one */
+	u64 offset; /* in its file, or 0 if it is in none */
 	u32 len;
 	bool is_wanted_place;
 	bool is_wanted_prog;
@@ -42,8 +43,8 @@ static inline const struct frame_text *frame_texts__get(struct frame_texts *text
 	return frame_texts__add(texts, frame, fields);
 }
 
-/* A line for each frame and each level of inlining. Returns 0 or -ENOMEM. */
+/* A line for each frame and each level of inlining, with @shows_offsets into files. Returns 0 or -ENOMEM. */
 int frame_texts__print_chain(struct frame_texts *texts, const struct chain *chain, u32 fields,
-			     struct buf *out);
+			     bool shows_offsets, struct buf *out);
 
 #endif

@@ -88,9 +88,11 @@ static void print_start(const struct script_printer *printer, const struct event
 		buf__putc(out, ' ');
 	}
 	if (fields & (SHOW_PID | SHOW_TID)) {
-		print_id(fields & SHOW_PID ? start->pid : start->tid, 7, ' ', out);
+		int width = format->is_newer ? 7 : 5;
+
+		print_id(fields & SHOW_PID ? start->pid : start->tid, width, ' ', out);
 		if ((fields & SHOW_PID) && (fields & SHOW_TID))
-			buf__printf(out, "/%-7d", (int)start->tid);
+			buf__printf(out, "/%-*d", width, (int)start->tid);
 		buf__putc(out, ' ');
 	}
 	if (fields & SHOW_CPU) {
@@ -228,12 +230,22 @@ static int print_code(struct script_printer *printer, const struct event_format 
 	if (format->shows_chain) {
 		buf__putc(&printer->out, '\n');
 		return frame_texts__print_chain(&printer->texts, &printer->chain, format->fields,
-						&printer->out);
+						!format->is_newer, &printer->out);
 	}
 
 	buf__putc(&printer->out, ' ');
 	buf__hex(&printer->out, sample->ip, 16, ' ');
 	return print_place(printer, resolver__leaf(printer->resolver), format->fields);
+}
+
+static struct task forget_thread(struct script_printer *printer, const struct sample *sample,
+				 u64 when)
+{
+	const struct timeline *timeline = &printer->recording->session.timeline;
+
+	if (timeline__task(timeline, sample->pid, sample->pid, when).has_exited)
+		resolver__forget_mappings(printer->resolver);
+	return (struct task){};
 }
 
 int script_printer__sample(struct script_printer *printer, const struct event_format *format,
@@ -245,11 +257,15 @@ int script_printer__sample(struct script_printer *printer, const struct event_fo
 	struct tracing *tracing = printer->recording->tracing;
 	struct buf *out = &printer->out;
 	u32 fields = format->fields;
+	struct task task;
 	int err = 0;
 
 	if (!fields || !filter__has_sample(filter, sample))
 		return 0;
-	name_thread(&start, resolver__begin(printer->resolver, sample, when).comm, sample->tid);
+	task = resolver__begin(printer->resolver, sample, when);
+	if (format->is_newer && task.has_exited)
+		task = forget_thread(printer, sample, when);
+	name_thread(&start, task.comm, sample->tid);
 	if (!filter__has_thread(filter, sample->pid, sample->tid, start.comm))
 		return 0;
 

@@ -9,6 +9,7 @@
 struct event_format {
 	u32 fields;
 	bool shows_chain;
+	bool is_newer; /* see enum script_dialect */
 	const char *label; /* its name, padded and disarmed, and a colon */
 };
 

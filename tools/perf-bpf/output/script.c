@@ -14,10 +14,25 @@ struct script {
 	struct script_printer *printers[MAX_WORKERS];
 };
 
+enum script_dialect script_dialect__of(const char *version)
+{
+	unsigned long major, minor;
+	char *end;
+
+	major = strtoul(version, &end, 10);
+	if (end == version || *end != '.')
+		return LIKE_RECORDER;
+	minor = strtoul(end + 1, NULL, 10);
+	return major > 6 || (major == 6 && minor >= 5) ? LIKE_NEWER_PERF : LIKE_OLDER_PERF;
+}
+
 static int choose_format(struct script *script, const struct event *event, int name_width)
 {
 	struct buf label __autobuf = {};
+	const char *version = script->recording->session.env.version ?: "";
 	struct event_format format = {
+		.is_newer = (script->opts->dialect ?: script_dialect__of(version)) ==
+			    LIKE_NEWER_PERF,
 		.shows_chain = !script->opts->hides_chains &&
 			       event__has(event, PERF_SAMPLE_CALLCHAIN),
 	};

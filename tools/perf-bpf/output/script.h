@@ -7,9 +7,20 @@
 #include "analysis/recording.h"
 #include "output/script-fields.h"
 
+/* perf 6.5 widened the ids, went back to virtual addresses and began to forget exited threads. */
+enum script_dialect {
+	LIKE_RECORDER, /* the perf that made the recording, or else the older text */
+	LIKE_OLDER_PERF,
+	LIKE_NEWER_PERF,
+};
+
+/* For "6.12.3-rc1". LIKE_RECORDER if it is no version of perf. */
+enum script_dialect script_dialect__of(const char *version);
+
 struct script_opts {
 	const struct filter *filter;
 	struct script_fields fields;
+	enum script_dialect dialect;
 	u32 max_depth;
 	bool hides_chains;
 	bool shows_inlines;
