@@ -24,12 +24,12 @@ static int add_ranges(die_ranges *ranges, Dwarf_Die *die)
 	return 0;
 }
 
-/* Of equals, the first in the file sorts last, where a look-up finds it. */
+/* Assembly has an entry for each alias. A look-up finds the last, as addr2line does. */
 static int compare_ranges(const void *left, const void *right)
 {
 	const struct die_range *a = left, *b = right;
 
-	return compare(a->start, b->start) ?: compare(b->die.addr, a->die.addr);
+	return compare(a->start, b->start) ?: compare(a->die.addr, b->die.addr);
 }
 
 static Dwarf_Die *find_die(const die_ranges *ranges, u64 addr)
@@ -55,7 +55,8 @@ int dwarf_lines__init(struct dwarf_lines *lines, Elf *elf)
 	u8 type;
 
 	*lines = (struct dwarf_lines){ dwarf_begin_elf(elf, DWARF_C_READ, NULL) };
-	while (lines->dwarf && !dwarf_get_units(lines->dwarf, unit, &unit, NULL, &type, &die, NULL)) {
+	while (lines->dwarf &&
+	       !dwarf_get_units(lines->dwarf, unit, &unit, NULL, &type, &die, NULL)) {
 		if ((type == DW_UT_compile || type == DW_UT_skeleton) &&
 		    add_ranges(&lines->units, &die))
 			return -ENOMEM;
@@ -120,7 +121,8 @@ static die_ranges *functions_of(struct dwarf_lines *lines, Dwarf_Die *unit)
 		return functions;
 
 	functions = arena__alloc(&lines->paths.arena, sizeof(*functions));
-	if (!functions || hash_index__add_u64(&lines->functions, (uintptr_t)unit->addr, functions) ||
+	if (!functions ||
+	    hash_index__add_u64(&lines->functions, (uintptr_t)unit->addr, functions) ||
 	    collect_functions(functions, unit, 0))
 		return NULL;
 	array__sort(functions, compare_ranges);
@@ -163,11 +165,24 @@ static u64 number_attr(Dwarf_Die *die, unsigned int name)
 	return dwarf_formudata(dwarf_attr(die, name, &attr), &value) ? 0 : value;
 }
 
-static const char *function_name(Dwarf_Die *die)
+static const char *function_name(Dwarf_Die *unit, Dwarf_Die *function)
 {
-	return string_attr(die, DW_AT_linkage_name) ?:
-		       string_attr(die, DW_AT_MIPS_linkage_name) ?:
-		       string_attr(die, DW_AT_name);
+	const char *linked = string_attr(function, DW_AT_linkage_name) ?:
+				     string_attr(function, DW_AT_MIPS_linkage_name);
+
+	if (linked)
+		return linked;
+
+	/* A static function of C++ has only its last name here. Its symbol has all of it. */
+	switch (dwarf_tag(function) == DW_TAG_subprogram ? dwarf_srclang(unit) : DW_LANG_C) {
+	case DW_LANG_C_plus_plus:
+	case DW_LANG_C_plus_plus_03:
+	case DW_LANG_C_plus_plus_11:
+	case DW_LANG_C_plus_plus_14:
+		return NULL;
+	default:
+		return string_attr(function, DW_AT_name);
+	}
 }
 
 static const char *full_path(struct dwarf_lines *lines, Dwarf_Die *unit, const char *file)
@@ -216,7 +231,7 @@ int dwarf_lines__at(struct dwarf_lines *lines, u64 addr, struct source_line *out
 	while (nr < room) {
 		function = scopes.nr ? &scopes.dies[--scopes.nr] : NULL;
 		out[nr] = (struct source_line){
-			.function = function ? function_name(function) : NULL,
+			.function = function ? function_name(unit, function) : NULL,
 			.file = full_path(lines, unit, file),
 			.line = line,
 		};

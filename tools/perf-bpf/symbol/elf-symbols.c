@@ -26,9 +26,11 @@ static int survey_sections(struct source *source)
 		struct section_use use = {
 			.has_symbols = header.sh_flags & SHF_ALLOC,
 			.has_labels = strstr(name, "text") || strstr(name, "data"),
-			.shift = source->code ? header.sh_offset - header.sh_addr : 0,
 		};
 
+		/* A debug file has the same sections, but not at the same offsets. */
+		if (source->code && gelf_getshdr(elf_getscn(source->code->elf, i), &header))
+			use.shift = header.sh_offset - header.sh_addr;
 		if (array__push(&source->sections, use))
 			return -ENOMEM;
 	}

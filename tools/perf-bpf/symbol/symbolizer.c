@@ -34,9 +34,10 @@ static int check_symfs(const char *path)
 
 	if (!path || (!stat(path, &st) && S_ISDIR(st.st_mode)))
 		return 0;
-	return pr_fail(-ENOTDIR,
-		       "%s is not a folder; --symfs takes one that stands for the recorded machine's /",
-		       path);
+	return pr_fail(
+		-ENOTDIR,
+		"%s is not a folder; --symfs takes one that stands for the recorded machine's /",
+		path);
 }
 
 int symbolizer__new(struct symbolizer **result, const struct perf_env *env,
@@ -120,9 +121,8 @@ struct object *symbolizer__object(struct symbolizer *symbolizer, const struct ds
 /* Function 0 also stands for all of a program whose addresses were withheld. */
 static struct prog_func func_of(const struct symbolizer *symbolizer, const struct dso *dso)
 {
-	const struct prog *prog = dso->prog_id ?
-					  perf_env__find_prog(symbolizer->context.env, dso->prog_id) :
-					  NULL;
+	const struct prog *prog =
+		dso->prog_id ? perf_env__find_prog(symbolizer->context.env, dso->prog_id) : NULL;
 	const void *addr;
 
 	for (u32 i = 0; prog && (addr = prog__item(prog, PROG_JITED_KSYMS, i)); i++) {
@@ -196,7 +196,8 @@ static int find_bpf_line(struct symbolizer *symbolizer, struct code_addr at,
 
 	line = bpf_lines__at_offset(&source->lines, at.addr - func.addr);
 	if (line)
-		*result = (struct source_line){ source->function, line->file, line->line, line->text };
+		*result = (struct source_line){ source->function, line->file, line->line,
+						line->text };
 	return !!line;
 }
 
@@ -204,6 +205,8 @@ int symbolizer__lines(struct symbolizer *symbolizer, struct code_addr at, struct
 		      int room)
 {
 	struct object *object;
+	struct place place;
+	int nr;
 
 	if (!at.dso || room < 1)
 		return 0;
@@ -211,5 +214,12 @@ int symbolizer__lines(struct symbolizer *symbolizer, struct code_addr at, struct
 		return find_bpf_line(symbolizer, at, lines);
 
 	object = symbolizer__object(symbolizer, at.dso);
-	return object ? object__lines(object, at.addr, lines, room) : -ENOMEM;
+	nr = object ? object__lines(object, at.addr, lines, room) : -ENOMEM;
+	if (nr <= 0 || lines[nr - 1].function)
+		return nr;
+
+	if (symbolizer__name(symbolizer, at, &place))
+		return -ENOMEM;
+	lines[nr - 1].function = place.symbol;
+	return nr;
 }

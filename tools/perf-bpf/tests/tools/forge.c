@@ -4,6 +4,7 @@
  * the kernel. The last field is the rest of the line.
  *
  *   pipe | big-endian | zstd | callchains      the form; these come first
+ *   user-stacks REGISTER-MASK                  likewise
  *   feature BIT TEXT                           a header feature that is one string
  *   build-id HEX PATH
  *   note KIND FILE                             one of our own records, holding FILE
@@ -11,6 +12,7 @@
  *   mmap PID START LEN PGOFF PATH
  *   ksymbol ADDR LEN NAME
  *   sample PID IP CALLER...
+ *   snapshot PID IP REGISTER... STACK-WORD...  a sample for user-stacks
  *   sweep PID START LEN STEP                   a sample at every STEP-th address
  *   zeroes TYPE SIZE COUNT                     records with nothing else in them
  */
@@ -45,6 +47,26 @@ static void add_sample(struct forge *forge, u32 pid, u64 ip, char *callers)
 		chain[nr++] = number(&callers);
 	forge__sample(forge,
 		      (struct forged_sample){ .pid = pid, .ip = ip, .chain = { chain, nr } });
+}
+
+static void add_snapshot(struct forge *forge, u32 pid, u64 ip, char *rest)
+{
+	size_t nr_regs = __builtin_popcountll(forge->events.items[0].sample_regs_user), nr = 0;
+	struct forged_sample sample = { .pid = pid, .ip = ip };
+	u64 words[256];
+
+	while (nr < nr_regs || (rest && nr < ARRAY_SIZE(words)))
+		words[nr++] = number(&rest);
+	sample.regs = (struct forged_words){ words, nr_regs };
+	sample.stack = (struct forged_words){ words + nr_regs, nr - nr_regs };
+	forge__sample(forge, sample);
+}
+
+static void ask_for_stacks(struct perf_event_attr *attr, u64 registers)
+{
+	attr->sample_type |= PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+	attr->sample_regs_user = registers;
+	attr->sample_stack_user = 8192;
 }
 
 static void add_note(struct forge *forge, u16 kind, const char *path)
@@ -114,6 +136,11 @@ static void obey(struct forge *forge, char *line)
 	} else if (streq(verb, "sample")) {
 		take_numbers(&line, n, 2);
 		add_sample(forge, n[0], n[1], line);
+	} else if (streq(verb, "user-stacks")) {
+		ask_for_stacks(&forge->events.items[0], number(&line));
+	} else if (streq(verb, "snapshot")) {
+		take_numbers(&line, n, 2);
+		add_snapshot(forge, n[0], n[1], line);
 	} else if (streq(verb, "sweep")) {
 		take_numbers(&line, n, 4);
 		for (u64 at = 0; at < n[2]; at += n[3])
