@@ -81,6 +81,16 @@ static inline const struct key_value *row__value(const struct row *row, const st
 	return &row->tuples[field->key->scope]->values[field->slot];
 }
 
+/* For printing; row__value() is for comparing. */
+static inline struct key_value row__shown_value(const struct row *row, const struct field *field)
+{
+	struct key_value value = *row__value(row, field);
+
+	if (field->key->is_summed)
+		value.number *= row->costs[0].self.samples;
+	return value;
+}
+
 /* One of the frames that @row stands for. */
 static inline const struct spot *hists__spot(const struct hists *hists, const struct row *row)
 {

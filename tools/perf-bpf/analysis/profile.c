@@ -73,7 +73,7 @@ static int describe_access(struct resolver *resolver, const struct sample *sampl
 	if (!data)
 		return -ENOMEM;
 
-	*access = (struct memory_access){ .frame = data->id };
+	*access = (struct memory_access){ .addr = sample->addr, .frame = data->id };
 	if (sample__has_extras(sample)) {
 		access->data_src = sample->extras.data_src;
 		access->weight = sample->extras.weight;
@@ -141,6 +141,8 @@ static int count_sample(const struct loader *loader, struct counting_thread *thr
 	if (loader->details & BY_ACCESS) {
 		if (describe_access(thread->resolver, sample, &access))
 			return -ENOMEM;
+		if (loader->opts->counts_weight)
+			entry.period = access.weight ?: 1;
 		entry.extra = &access;
 		entry.extra_size = sizeof(access);
 	} else if (loader->details & BY_PAYLOAD) {

@@ -94,7 +94,7 @@ static int describe_symbol(const struct key_subject *subject, struct key_value *
 	return 0;
 }
 
-static void print_symbol(const struct key_value *value, struct buf *out)
+void key_value__print_symbol(const struct key_value *value, struct buf *out)
 {
 	buf__add(out, (char[]){ '[', value->level, ']', ' ' }, 4);
 	if (value->text) {
@@ -172,7 +172,7 @@ const struct sort_key basic_sort_keys[] = {
 	{ "dso", NULL, "Shared Object", SCOPE_FRAME, .describe = describe_dso,
 	  .none = "[unknown]" },
 	{ "sym", "symbol", "Symbol", SCOPE_FRAME, .describe = describe_symbol,
-	  .print = print_symbol },
+	  .print = key_value__print_symbol },
 	{ "srcline", NULL, "Source:Line", SCOPE_FRAME, .describe = describe_srcline },
 	{ "trace", NULL, "Trace output", SCOPE_STACK, BY_PAYLOAD, .describe = describe_payload,
 	  .none = "N/A" },

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/sort.h"
 
-static const struct sort_key *const tables[] = { basic_sort_keys, bpf_sort_keys };
+static const struct sort_key *const tables[] = { basic_sort_keys, bpf_sort_keys, mem_sort_keys };
 
 const struct sort_key *sort_key__find(const char *name)
 {
@@ -48,5 +48,6 @@ int sort_key__compare(const struct sort_key *key, const struct key_value *a,
 	order = order ?: compare_texts(a->text, b->text);
 	order = order ?: by_number;
 	order = order ?: compare_texts(a->object, b->object);
-	return order ?: compare(a->is_inlined, b->is_inlined);
+	order = order ?: compare(a->is_inlined, b->is_inlined);
+	return key->is_descending ? -order : order;
 }

@@ -51,6 +51,9 @@ struct sort_key {
 
 	/* For JSON and CSV, which without it have the text. False if the number is unknown. */
 	bool (*as_number)(const struct key_value *value, u64 *number);
+
+	bool is_descending;
+	bool is_summed; /* a row shows the number times its samples */
 };
 
 /* NULL if there is none of that name. */
@@ -65,10 +68,13 @@ void sort_keys__list(struct buf *out);
 /* The function at one level of a frame, which tells calls apart as the key "sym" does rows. */
 void key_subject__function(const struct key_subject *subject, struct key_value *value);
 
+/* "[k] symbol", or the number as an address. */
+void key_value__print_symbol(const struct key_value *value, struct buf *out);
+
 /* "file.c:12". NULL when out of memory; "" if unknown. */
 const char *key_subject__srcline(const struct key_subject *subject);
 
 /* Each ends with an empty entry. */
-extern const struct sort_key basic_sort_keys[], bpf_sort_keys[];
+extern const struct sort_key basic_sort_keys[], bpf_sort_keys[], mem_sort_keys[];
 
 #endif

@@ -22,6 +22,7 @@ static inline void cost__add(struct cost *sum, struct cost more)
 
 /* Compared as bytes, so it has no padding. */
 struct memory_access {
+	u64 addr;
 	u64 data_src;
 	u64 weight;
 	u64 phys_addr;

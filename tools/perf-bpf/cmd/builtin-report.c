@@ -190,6 +190,8 @@ int report__run(struct report_opts *opts)
 	opts->layout.default_sort = opts->layout.default_sort ?: DEFAULT_SORT;
 	err = choose_details(opts);
 	err = err ?: profiles__load(&profiles, &opts->profile);
+	if (!err && opts->adapt)
+		err = opts->adapt(opts, &profiles);
 	err = err ?: report_profiles(&profiles, opts);
 	return err ?: profiles__verdict(&profiles);
 }

@@ -3,11 +3,23 @@
 #include "cmd/sched.h"
 #include "cmd/subcommand.h"
 
+static int run_script(char **argv)
+{
+	return script_command.run(argv);
+}
+
+static const struct command sched_script_command = {
+	.name = "sched script",
+	.summary = "Print every event, as 'perf bpf script' does",
+	.run = run_script,
+};
+
 static int run(char **argv)
 {
 	static const struct command *const members[] = {
 		&sched_latency_command,
 		&sched_timehist_command,
+		&sched_script_command,
 		NULL,
 	};
 

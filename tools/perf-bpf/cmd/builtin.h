@@ -9,5 +9,6 @@ extern const struct command report_command;
 extern const struct command script_command;
 extern const struct command annotate_command;
 extern const struct command sched_command;
+extern const struct command mem_command;
 
 #endif

@@ -8,7 +8,7 @@
 
 static const struct command *const commands[] = {
 	&record_command,
-	&report_command, &script_command, &annotate_command, &sched_command, NULL,
+	&report_command, &script_command, &annotate_command, &sched_command, &mem_command, NULL,
 };
 
 static int print_usage(void)

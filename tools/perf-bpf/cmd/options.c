@@ -87,19 +87,30 @@ static struct match find(const struct option_spec *spec, void *opts, char letter
 	return (struct match){};
 }
 
-static void print_options(struct buf *out, const struct option_spec *spec)
+static struct match find_usable(const struct parser *parser, char letter, const char *name)
+{
+	struct match match = find(parser->command->options, parser->opts, letter, name);
+
+	return match.spec && match.spec->help ? match : (struct match){};
+}
+
+static void print_options(struct buf *out, const struct parser *parser,
+			  const struct option_spec *spec)
 {
 	for (; !is_end(spec); spec++) {
+		bool has_letter = spec->letter && find_usable(parser, spec->letter, NULL).spec == spec;
+		bool has_name = spec->name && find_usable(parser, 0, spec->name).spec == spec;
 		struct buf left __autobuf = {};
 
-		if (spec->group) {
-			print_options(out, spec->group);
+		if (spec->group)
+			print_options(out, parser, spec->group);
+		if (!has_letter && !has_name)
 			continue;
-		}
-		if (spec->letter)
-			buf__printf(&left, "  -%c%s", spec->letter, spec->name ? ", " : "");
-		if (spec->name)
-			buf__printf(&left, "%s--%s", spec->letter ? "" : "      ", spec->name);
+
+		if (has_letter)
+			buf__printf(&left, "  -%c%s", spec->letter, has_name ? ", " : "");
+		if (has_name)
+			buf__printf(&left, "%s--%s", has_letter ? "" : "      ", spec->name);
 		if (spec->value_is_attached)
 			buf__printf(&left, " [=%s]", spec->value);
 		else if (spec->value)
@@ -110,13 +121,14 @@ static void print_options(struct buf *out, const struct option_spec *spec)
 	}
 }
 
-static int print_help(const struct command *command)
+static int print_help(const struct parser *parser)
 {
+	const struct command *command = parser->command;
 	struct buf out __autobuf = buf__for_fd(STDOUT_FILENO);
 
 	buf__printf(&out, "usage: perf bpf %s [OPTION...]%s%s\n\n%s.\n\n", command->name,
 		    command->operands ? " " : "", command->operands ?: "", command->summary);
-	print_options(&out, command->options);
+	print_options(&out, parser, command->options);
 	return command__finish_output(&out) ?: -ECANCELED;
 }
 
@@ -149,7 +161,6 @@ static int apply(struct parser *parser, struct match match, const char *shown, c
 
 static int parse_long(struct parser *parser, const char *word)
 {
-	const struct option_spec *table = parser->command->options;
 	const char *equals = strchr(word, '=');
 	char *shown __autofree = strndup(word, strcspn(word, "="));
 	struct match match;
@@ -158,13 +169,13 @@ static int parse_long(struct parser *parser, const char *word)
 	if (!shown)
 		return -ENOMEM;
 
-	match = find(table, parser->opts, 0, shown + strlen("--"));
+	match = find_usable(parser, 0, shown + strlen("--"));
 	negated = !match.spec && starts_with(shown, "--no-");
 	if (negated)
-		match = find(table, parser->opts, 0, shown + strlen("--no-"));
+		match = find_usable(parser, 0, shown + strlen("--no-"));
 
 	if (!match.spec || (negated && match.spec->value))
-		return streq(word, "--help") ? print_help(parser->command) : refuse(parser, shown);
+		return streq(word, "--help") ? print_help(parser) : refuse(parser, shown);
 	if (equals && !match.spec->value)
 		return pr_fail(-EINVAL, "%s takes no value; leave out '%s'", shown, equals);
 	if (negated)
@@ -175,12 +186,12 @@ static int parse_long(struct parser *parser, const char *word)
 static int parse_letters(struct parser *parser, const char *letters)
 {
 	for (; *letters; letters++) {
-		struct match match = find(parser->command->options, parser->opts, *letters, NULL);
+		struct match match = find_usable(parser, *letters, NULL);
 		const char shown[] = { '-', *letters, '\0' };
 		int err;
 
 		if (!match.spec)
-			return *letters == 'h' ? print_help(parser->command) :
+			return *letters == 'h' ? print_help(parser) :
 						 refuse(parser, shown);
 		if (match.spec->value)
 			return apply(parser, match, shown, letters[1] ? letters + 1 : NULL);

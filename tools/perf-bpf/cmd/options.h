@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * One table per command drives parsing, --help and the check that the man page is complete.
+ * Where two entries have one letter or name, the first has it.
  * Long options are never abbreviated, so that adding one cannot break a user's script.
  */
 #ifndef PERF_BPF_CMD_OPTIONS_H
@@ -19,7 +20,7 @@ struct option_spec {
 	char letter;
 	const char *name;
 	const char *value; /* how help shows it; NULL if there is none */
-	const char *help;
+	const char *help; /* NULL for one that is here only to keep a later one out of reach */
 	option_fn parse;
 	size_t offset;
 	bool value_is_optional; /* then a missing one is "" */
@@ -59,6 +60,7 @@ int option__words(void *field, const char *arg);
 #define OPT_FLAG(letter, name, field, help) OPT_VALUE(letter, name, NULL, field, help)
 #define OPT_COUNT(letter, name, field, help) OPT_CUSTOM(letter, name, NULL, field, option__count, help)
 #define OPT_GROUP(table, field) { .group = (table), .offset = offsetof(OPTIONS_TYPE, field) }
+#define OPT_WITHOUT(letter, name) { letter, name, .parse = option__flag }
 #define OPT_END() {}
 /* clang-format on */
 

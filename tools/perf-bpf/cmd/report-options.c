@@ -97,7 +97,7 @@ static int option__group(void *field, const char *arg)
 	return 0;
 }
 
-static int option__separator(void *field, const char *arg)
+int option__separator(void *field, const char *arg)
 {
 	/* It stands in for the separator inside a value. */
 	if (!*arg || *arg == '.')

@@ -26,12 +26,17 @@ struct report_opts {
 	bool stdio;
 	bool header, header_only, full_header;
 	bool stats, dump;
+
+	/* Optional. May refuse the profiles, or take keys out of layout.default_sort to suit them. */
+	int (*adapt)(struct report_opts *opts, const struct profiles *profiles);
 };
 
 /* For OPT_GROUP() on a struct report_opts that starts as report_opts__default(). */
 extern const struct option_spec report_options[];
 
 struct report_opts report_opts__default(void);
+
+int option__separator(void *field, const char *arg);
 
 int report__run(struct report_opts *opts);
 

@@ -44,6 +44,12 @@ void source_line__print(const struct source_line *line, struct buf *out)
 		buf__puts(out, "(no line)");
 }
 
+void bytes__print(u64 bytes, struct buf *out)
+{
+	print_scaled((double)bytes, KiB, (const char *const[]){ " B", " KiB", " MiB", " GiB", NULL },
+		     out);
+}
+
 void map_facts__print(const struct map_facts *map, struct buf *out)
 {
 	buf__puts(out, map_type__name(map->type) ?: "map");
@@ -52,8 +58,7 @@ void map_facts__print(const struct map_facts *map, struct buf *out)
 			    map->value_size);
 	if (map->memory) {
 		buf__puts(out, ", ");
-		print_scaled((double)map->memory, KiB,
-			     (const char *const[]){ " B", " KiB", " MiB", " GiB", NULL }, out);
+		bytes__print(map->memory, out);
 	}
 }
 

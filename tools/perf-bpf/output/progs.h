@@ -40,6 +40,7 @@ void prog_row__print_field(const struct prog_row *row, const struct cost_scale *
 			   enum prog_field field, struct buf *out);
 void share__print(double share, struct buf *out);
 void source_line__print(const struct source_line *line, struct buf *out);
+void bytes__print(u64 bytes, struct buf *out);
 void map_facts__print(const struct map_facts *map, struct buf *out);
 
 /* Whole lines: what the marks in the rows mean, and all BPF as a share of the machine. */

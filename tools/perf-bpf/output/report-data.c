@@ -20,7 +20,7 @@ static const char *const figure_names[NR_FIGURES] = {
 static const char *plain_text(const struct sort_key *key, const struct key_value *value,
 			      struct buf *scratch)
 {
-	if (value->text || !key->print)
+	if (value->text || !key->print || key->none)
 		return value->text;
 
 	scratch->len = 0;
@@ -43,14 +43,16 @@ static void fill_row(const struct hists *hists, const struct row *row, struct ta
 	table__u64(table, cost->self.period);
 
 	array__for_each(field, &layout->order) {
+		struct key_value value;
 		u64 number;
 
 		if (field->kind != FIELD_KEY)
 			continue;
+		value = row__shown_value(row, field);
 		if (!field->key->as_number)
 			table__string(table,
-				      plain_text(field->key, row__value(row, field), &scratch));
-		else if (field->key->as_number(row__value(row, field), &number))
+				      plain_text(field->key, &value, &scratch));
+		else if (field->key->as_number(&value, &number))
 			table__u64(table, number);
 		else
 			table__unknown(table);

@@ -51,11 +51,11 @@ static size_t measure_column(const struct page *page, const struct field *field)
 
 	width = strlen(field->key->title);
 	array__for_each(row, &page->hist->rows) {
-		const struct key_value *value = row__value(*row, field);
+		struct key_value value = row__shown_value(*row, field);
 
 		text.len = 0;
-		sort_key__print(field->key, value, &text);
-		width = max(width, max(text.len, value->min_width));
+		sort_key__print(field->key, &value, &text);
+		width = max(width, max(text.len, value.min_width));
 	}
 	return width;
 }
@@ -85,7 +85,11 @@ static void print_heading(const struct page *page)
 	buf__puts(page->out, hist->group_name ? " }'" : "'");
 	if (page->style->time)
 		buf__textf(page->out, " (time slices: %s)", page->style->time);
-	buf__printf(page->out, "\n# Event count (approx.): %llu\n#\n", total.period);
+	if (page->style->weighted_by)
+		buf__printf(page->out, "\n# Total weight : %llu\n# Sort order   : %s\n#\n",
+			    total.period, page->style->weighted_by);
+	else
+		buf__printf(page->out, "\n# Event count (approx.): %llu\n#\n", total.period);
 }
 
 static void print_titles(const struct page *page)
@@ -154,10 +158,13 @@ static void print_cell(const struct page *page, const struct row *row, size_t in
 	struct page into_cell = { .hist = page->hist, .style = page->style, .out = cell };
 
 	cell->len = 0;
-	if (field->kind == FIELD_KEY)
-		sort_key__print(field->key, row__value(row, field), cell);
-	else
+	if (field->kind == FIELD_KEY) {
+		struct key_value value = row__shown_value(row, field);
+
+		sort_key__print(field->key, &value, cell);
+	} else {
 		print_measure(&into_cell, row, field);
+	}
 
 	/* So that the separator separates. */
 	for (size_t i = 0; separator && field->kind == FIELD_KEY && i < cell->len; i++) {

@@ -29,6 +29,7 @@ struct report_style {
 	double percent_limit;
 	const char *separator; /* in place of aligned columns */
 	const char *time; /* as the user gave it */
+	const char *weighted_by; /* the sort keys, if periods are the weights of accesses */
 	bool is_quiet; /* rows only */
 
 	u64 nr_lost, nr_throttled; /* to be stated */

@@ -114,6 +114,7 @@ static int add_table(struct symtab *symtab, const struct source *source, const c
 			.name = name,
 			.binding = GELF_ST_BIND(sym.st_info),
 			.is_ifunc = GELF_ST_TYPE(sym.st_info) == STT_GNU_IFUNC,
+			.is_variable = GELF_ST_TYPE(sym.st_info) == STT_OBJECT,
 		};
 
 		if (!is_wanted(source, &sym) || is_mapping_symbol(source, name))

@@ -66,6 +66,7 @@ static int add_entry(struct kernel_table *table, const struct kallsyms_entry *en
 		    entry->addr < table->modules.items[module - 1].base)
 			table->modules.items[module - 1].base = entry->addr;
 	}
+	symbol.is_variable = !kallsyms_entry__is_code(entry);
 	symbol.name = terminate(table, entry->name, entry->name_len);
 	return symtab__add(&table->symtab, symbol);
 }

@@ -147,6 +147,7 @@ static const char *shown_name(struct object *object, const char *name, bool is_p
 static void set_symbol(struct place *place, const struct symbol *symbol, u64 addr)
 {
 	place->symbol = symbol->name;
+	place->is_variable = symbol->is_variable;
 	place->offset = addr - symbol->start;
 	place->symbol_start = place->addr - place->offset;
 }

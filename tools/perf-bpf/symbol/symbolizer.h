@@ -28,6 +28,7 @@ struct place {
 	const char *symbol; /* NULL if there is none; equal pointers for the same symbol */
 	u64 symbol_start; /* tells apart two symbols of one name in one object */
 	u64 offset; /* from there */
+	bool is_variable;
 
 	const struct prog *prog; /* if it is in a BPF program that the recording describes */
 	u32 func; /* its index in @prog */

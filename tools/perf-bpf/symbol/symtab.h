@@ -10,7 +10,8 @@ struct symbol {
 	const char *name; /* still mangled; the table does not own it */
 	u32 module; /* in kallsyms: 0 for the kernel proper */
 	u8 binding; /* STB_* */
-	bool is_ifunc;
+	bool is_ifunc : 1;
+	bool is_variable : 1;
 	bool is_plt; /* a stub that jumps to @name */
 	bool is_inside; /* an earlier symbol reaches past its start */
 };

@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/map-costs.h"
+
+#include "env/select.h"
+
+/* Each type of map has its own helpers, such as htab_lru_map_update_elem. The first match counts. */
+static const struct {
+	const char *word;
+	enum map_operation operation;
+} operations[] = {
+	{ "delete", MAP_DELETE }, { "_pop_", MAP_DELETE },	{ "update", MAP_UPDATE },
+	{ "_push_", MAP_UPDATE }, { "lookup", MAP_LOOKUP },	{ "_peek_", MAP_LOOKUP },
+	{ "storage_get", MAP_LOOKUP },
+};
+
+static enum map_operation operation_of(const char *helper)
+{
+	for (size_t i = 0; helper && i < ARRAY_SIZE(operations); i++) {
+		if (strstr(helper, operations[i].word))
+			return operations[i].operation;
+	}
+	return MAP_OTHER;
+}
+
+static const struct perf_env *env_of(const struct map_costs *costs)
+{
+	return profile__env(costs->blame.profile);
+}
+
+/* Only the BTF of a program that uses a map has its whole name. @prog may be NULL. */
+static struct map_cost *map_of(struct map_costs *costs, u32 id, const struct prog *prog)
+{
+	struct map_cost *map = hash_index__find_u64(&costs->by_id, id);
+
+	if (map)
+		return map;
+	map = arena__alloc(&costs->arena, sizeof(*map));
+	if (!map || array__push(&costs->all, map) || hash_index__add_u64(&costs->by_id, id, map))
+		return NULL;
+
+	map->id = id;
+	map->facts = facts__map(&env_of(costs)->facts, id);
+	if (prog)
+		return callsites__map_name(&costs->blame.sites, prog, id, &map->name) ? NULL : map;
+
+	map->name = *map->facts->name ? map->facts->name : arena__printf(&costs->arena, "#%u", id);
+	return map->name ? map : NULL;
+}
+
+static bool is_chosen(const struct map_costs *costs, const struct prog *prog,
+		      const struct word_list *selectors)
+{
+	return !selectors->words.nr || prog__is_selected(prog, env_of(costs), selectors);
+}
+
+static int list_maps(struct map_costs *costs, const struct word_list *selectors)
+{
+	struct prog_tree progs = env_of(costs)->progs;
+	struct prog *prog;
+
+	RB_FOREACH(prog, prog_tree, &progs) {
+		u32 nr_maps = is_chosen(costs, prog, selectors) ? prog__count(prog, PROG_MAP_IDS) : 0;
+
+		for (u32 i = 0; i < nr_maps; i++) {
+			if (!map_of(costs, load_u32(prog__item(prog, PROG_MAP_IDS, i), false), prog))
+				return -ENOMEM;
+		}
+	}
+	array__for_each(facts, &env_of(costs)->facts.maps) {
+		if (!selectors->words.nr && !map_of(costs, (*facts)->id, NULL))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+/* A place in the order of the source. */
+static int compare_places(const struct map_call *a, const struct map_call *b)
+{
+	int order = compare(a->prog->info.id, b->prog->info.id);
+
+	order = order ?: strcmp(a->line.file ?: "", b->line.file ?: "");
+	order = order ?: compare(a->line.line, b->line.line);
+	return order ?: strcmp(a->helper ?: "", b->helper ?: "");
+}
+
+static int add_call(struct map_cost *map, const struct map_call *call)
+{
+	cost__add(&map->total, call->cost);
+	cost__add(&map->by_operation[call->operation], call->cost);
+
+	array__for_each(known, &map->calls) {
+		if (!compare_places(known, call)) {
+			cost__add(&known->cost, call->cost);
+			return 0;
+		}
+	}
+	return array__push(&map->calls, *call);
+}
+
+static int charge_frame(struct map_costs *costs, const struct frame *frame, struct cost cost)
+{
+	const struct callsite *site = blame__site(&costs->blame, frame->id);
+	struct map_call call = { frame->place.prog, .cost = cost };
+	struct map_cost *map;
+
+	if (!site || !site->map_id)
+		return site ? 0 : -ENOMEM;
+
+	call.helper = site->callee;
+	call.operation = operation_of(site->callee);
+	map = map_of(costs, site->map_id, call.prog);
+	if (!map || symbolizer__lines(costs->blame.profile->recording.symbolizer, frame__site(frame),
+				      &call.line, 1) < 0)
+		return -ENOMEM;
+	return add_call(map, &call);
+}
+
+/* A sample counts for the innermost program's call: what a callback does is not the map's doing. */
+static int sum_by_caller(struct map_costs *costs, struct cost *by_frame)
+{
+	const struct profile *profile = costs->blame.profile;
+
+	array__for_each(entry, &profile->stacks) {
+		const struct stack *stack = *entry;
+		int depth = blame__depth(&costs->blame, stack), at = 0;
+
+		if (depth < 0)
+			return depth;
+		while (at < depth && blame__role(&costs->blame, stack->frames[at]) != ROLE_PROG)
+			at++;
+		if (at && at < depth &&
+		    cost_scale__counts(&costs->scale, profile__event(profile, stack->key.event)))
+			cost__add(&by_frame[stack->frames[at]], stack->cost);
+	}
+	return 0;
+}
+
+static int charge_calls(struct map_costs *costs, const struct word_list *selectors)
+{
+	const struct profile *profile = costs->blame.profile;
+	struct cost *by_frame __autofree = calloc(profile__nr_frames(profile) + 1,
+						  sizeof(*by_frame));
+	int err = by_frame ? sum_by_caller(costs, by_frame) : -ENOMEM;
+
+	for (u32 id = 0; !err && id < profile__nr_frames(profile); id++) {
+		const struct frame *frame = profile__frame(profile, id);
+
+		if (by_frame[id].samples && frame->place.prog &&
+		    is_chosen(costs, frame->place.prog, selectors))
+			err = charge_frame(costs, frame, by_frame[id]);
+	}
+	return err;
+}
+
+static int compare_calls(const void *left, const void *right)
+{
+	const struct map_call *a = left, *b = right;
+
+	return compare(b->cost.period, a->cost.period) ?: compare_places(a, b);
+}
+
+static int compare_maps(const void *left, const void *right)
+{
+	const struct map_cost *a = *(struct map_cost *const *)left;
+	const struct map_cost *b = *(struct map_cost *const *)right;
+	int order = compare(b->total.period, a->total.period);
+
+	order = order ?: compare(b->facts ? b->facts->memory : 0, a->facts ? a->facts->memory : 0);
+	return order ?: compare(a->id, b->id);
+}
+
+int map_costs__init(struct map_costs *costs, struct profile *profile,
+		    const struct word_list *selectors)
+{
+	const struct cost_scale *scale = &costs->scale;
+	int err;
+
+	*costs = (struct map_costs){};
+	cost_scale__init(&costs->scale, profile);
+	if (scale->has_chains && scale->nsec_per_sample)
+		costs->nsec_per_period = 1 / (scale->ghz ?: 1);
+
+	err = blame__init(&costs->blame, profile) ?: list_maps(costs, selectors);
+	if (!err && costs->nsec_per_period)
+		err = charge_calls(costs, selectors);
+
+	array__for_each(map, &costs->all)
+		array__sort(&(*map)->calls, compare_calls);
+	array__sort(&costs->all, compare_maps);
+	return err;
+}
+
+void map_costs__deinit(struct map_costs *costs)
+{
+	array__for_each(map, &costs->all)
+		array__deinit(&(*map)->calls);
+	array__deinit(&costs->all);
+	hash_index__deinit(&costs->by_id);
+	arena__deinit(&costs->arena);
+	blame__deinit(&costs->blame);
+}

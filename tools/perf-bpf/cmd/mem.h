@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The members of the mem family, and what they share. */
+#ifndef PERF_BPF_CMD_MEM_H
+#define PERF_BPF_CMD_MEM_H
+
+#include "cmd/options.h"
+
+extern const struct command mem_report_command;
+
+/* "load", "store" or both, as a u32 of PERF_MEM_OP_*. */
+int option__mem_operations(void *field, const char *arg);
+
+#endif
