@@ -176,13 +176,19 @@ u64 row__measure(const struct row *row, size_t member, enum field_kind kind)
 	return kind == FIELD_SAMPLES ? cost->self.samples : cost->self.period;
 }
 
+/* As in perf, two symbols of one name are equal until no later key tells their rows apart. */
 static int compare_by(const struct field *field, const struct row *a, const struct row *b,
 		      size_t nr_members)
 {
 	int order = 0;
 
-	if (field->kind == FIELD_KEY)
-		return sort_key__compare(field->key, row__value(a, field), row__value(b, field));
+	if (field->kind == FIELD_KEY) {
+		const struct key_value *left = row__value(a, field), *right = row__value(b, field);
+
+		if (left->object && right->object && streq(left->text, right->text))
+			return 0;
+		return sort_key__compare(field->key, left, right);
+	}
 
 	for (size_t i = 0; !order && i < nr_members; i++)
 		order = compare(row__measure(b, i, field->kind), row__measure(a, i, field->kind));
@@ -212,6 +218,13 @@ static int compare_rows(const void *left, const void *right, void *ctx)
 
 		if (!order && field->kind == FIELD_CHILDREN && hists->opts.paths.names_calls)
 			order = compare_depths(hists, a, b);
+		if (order)
+			return order;
+	}
+
+	array__for_each(field, &hists->opts.paths.layout->keys[SCOPE_FRAME]) {
+		int order = sort_key__compare(field->key, row__value(a, field), row__value(b, field));
+
 		if (order)
 			return order;
 	}

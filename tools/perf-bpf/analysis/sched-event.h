@@ -36,6 +36,7 @@ struct sched_task {
 	struct sched_turn turn; /* the current one, or the last */
 	u64 left_at, ready_at; /* 0 if unknown, or not yet */
 	char left_as;
+	bool is_followed; /* the recording has more of it than its dealings with other tasks */
 	bool was_woken; /* at @ready_at, rather than preempted */
 };
 

@@ -114,6 +114,12 @@ static int handle(void *ctx, const struct sched_event *event)
 	return 0;
 }
 
+/* A recording of single tasks has glimpses of others, between which they may have run unseen. */
+static bool is_listed(const struct sched_trace *trace, const struct sched_task *task)
+{
+	return task->tid && (trace->nr_arrivals ? task->is_followed : task->where != TASK_UNSEEN);
+}
+
 static int list_tasks(struct latency *latency)
 {
 	array__for_each(task, &latency->trace.decoder.tasks) {
@@ -122,7 +128,7 @@ static int list_tasks(struct latency *latency)
 		row.comm = (*task)->comm ?: "";
 		row.tid = (*task)->tid;
 		row.nr_tasks = 1;
-		if (row.tid && (*task)->where != TASK_UNSEEN && array__push(&latency->rows, row))
+		if (is_listed(&latency->trace, *task) && array__push(&latency->rows, row))
 			return -ENOMEM;
 	}
 	return 0;

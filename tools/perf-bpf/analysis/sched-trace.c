@@ -72,6 +72,7 @@ static void leave(struct sched_trace *trace, const struct sched_event *event)
 	task->left_as = event->state;
 	task->ready_at = event->state == 'R' ? event->time : 0;
 	task->was_woken = false;
+	task->is_followed = true;
 }
 
 /*
@@ -100,6 +101,7 @@ static int handle_event(struct sched_trace *trace, const struct sched_event *eve
 		break;
 	case SCHED_ARRIVAL:
 		trace->nr_arrivals++;
+		event->target->is_followed = true;
 		if (trace->cpus.items[event->cpu].current == event->target)
 			return 0;
 		arrive(trace, event);

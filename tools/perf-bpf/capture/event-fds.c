@@ -76,16 +76,25 @@ static bool settle_for_less(struct event_spec *spec, const struct target *target
 	if (err != -EINVAL && !is_unsupported(err))
 		return false;
 
-	if (spec->wants_max_precision && attr->precise_ip)
+	if (spec->wants_max_precision && attr->precise_ip) {
 		attr->precise_ip--;
-	else if (is_unsupported(err) && fall_back_to_clock(spec))
 		return true;
-	else if (attr->exclude_guest && !attr->exclude_host)
+	}
+	if (is_unsupported(err) && fall_back_to_clock(spec))
+		return true;
+
+	if (attr->exclude_guest && !attr->exclude_host)
 		attr->exclude_guest = false;
 	else if (attr->read_format & PERF_FORMAT_LOST)
 		attr->read_format &= ~PERF_FORMAT_LOST;
+	else if (attr->sample_type & PERF_SAMPLE_WEIGHT_STRUCT)
+		attr->sample_type ^= PERF_SAMPLE_WEIGHT_STRUCT | PERF_SAMPLE_WEIGHT;
 	else
 		return false;
+
+	/* Precision may not have been the trouble, and without it there are no data addresses. */
+	if (spec->wants_max_precision && attr->type != PERF_TYPE_SOFTWARE)
+		attr->precise_ip = MAX_PRECISION;
 	return true;
 }
 

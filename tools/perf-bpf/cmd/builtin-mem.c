@@ -29,6 +29,7 @@ int option__mem_operations(void *field, const char *arg)
 static int run(char **argv)
 {
 	static const struct command *const members[] = {
+		&mem_record_command,
 		&mem_report_command,
 		NULL,
 	};

@@ -17,6 +17,7 @@ static const struct command sched_script_command = {
 static int run(char **argv)
 {
 	static const struct command *const members[] = {
+		&sched_record_command,
 		&sched_latency_command,
 		&sched_timehist_command,
 		&sched_script_command,

@@ -5,6 +5,7 @@
 
 #include "cmd/options.h"
 
+extern const struct command mem_record_command;
 extern const struct command mem_report_command;
 
 /* "load", "store" or both, as a u32 of PERF_MEM_OP_*. */

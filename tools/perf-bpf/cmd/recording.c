@@ -36,13 +36,18 @@ static void print_closing_line(const struct record_opts *opts, const struct reco
 	pr_info("%s", buf__string(&line));
 }
 
+void recording_opts__set_log_level(const struct recording_opts *opts)
+{
+	log__set_level(opts->quiet ? LOG_ERROR : opts->verbosity ? LOG_DEBUG : LOG_INFO);
+}
+
 int recording__run(struct recording_opts *opts, char **command)
 {
 	struct record_result result = {};
 	struct recorder *recorder;
 	int err;
 
-	log__set_level(opts->quiet ? LOG_ERROR : opts->verbosity ? LOG_DEBUG : LOG_INFO);
+	recording_opts__set_log_level(opts);
 	opts->record.command = command;
 
 	err = recorder__open(&recorder, &opts->record) ?: recorder__run(recorder, &result);

@@ -27,6 +27,9 @@ int option__size(void *field, const char *arg); /* "4096" or "1.5G", as a u64 */
 int option__ring_size(void *field, const char *arg); /* pages or a size, as a u64 of bytes */
 int option__call_graph(void *field, const char *arg); /* a struct call_graph */
 
+/* For a command that has something to say before recording__run(). */
+void recording_opts__set_log_level(const struct recording_opts *opts);
+
 /*
  * Records while @command runs, if it is not empty, and prints the closing line. It frees what @opts
  * holds. Returns the command's status or a negative errno.

@@ -5,6 +5,7 @@
 
 #include "cmd/options.h"
 
+extern const struct command sched_record_command;
 extern const struct command sched_latency_command;
 extern const struct command sched_timehist_command;
 

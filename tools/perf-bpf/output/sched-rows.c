@@ -90,7 +90,7 @@ static void print_switch(struct timehist_printer *printer, const struct timehist
 	}
 
 	if (event->chain && !is_idle) {
-		buf__puts(line, "    ");
+		buf__puts(line, "   ");
 		buf__text(line, event->chain);
 	}
 }

@@ -261,7 +261,7 @@ test_arrivals_stand_in_for_switches() {
 		800 1 arrival 10
 		850 1 switch 10 S 0
 	END
-	assert_eq "$(latency tasks.data | grep task[12]0)" $'task10 2 0 115 200\ntask20 1 0 0 0'
+	assert_eq "$(latency tasks.data)" $'task10 2 0 115 200\ntask20 1 0 0 0'
 	assert_eq "$(turns tasks.data 10)" $'? ? ? S\n430 30 70 R\n200 200 50 S'
 }
 

@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "base/log.h"
+#include "capture/mem-events.h"
+#include "cmd/mem.h"
+#include "cmd/recording.h"
+
+struct options {
+	struct recording_opts recording;
+	struct mem_event_opts events;
+	bool physical, only_user, only_kernel;
+	bool maps;
+};
+
+#define OPTIONS_TYPE struct options
+static const struct option_spec options[] = {
+	OPT_CUSTOM('t', "type", "TYPES", events.operations, option__mem_operations,
+		   "load, store or both (default)"),
+	OPT_VALUE(0, "ldlat", "CYCLES", events.min_latency,
+		  "only loads that take this long (default 30)"),
+	OPT_FLAG('p', "phys-data", physical, "sample physical addresses too"),
+	OPT_FLAG('U', "all-user", only_user, "only accesses by user code"),
+	OPT_FLAG('K', "all-kernel", only_kernel, "only accesses by the kernel"),
+	OPT_FLAG(0, "maps", maps, "sample time instead, for 'mem report --maps'"),
+	OPT_CUSTOM('e', "event", "EVENTS", recording.record.events, option__events,
+		   "sample these, not the machine's memory events"),
+	OPT_GROUP(recording_options, recording),
+	OPT_END(),
+};
+
+static int add_page_faults(struct options *opts)
+{
+	struct record_opts *record = &opts->recording.record;
+	bool was_particular = opts->events.operations || opts->events.min_latency;
+
+	pr_warn("this machine has no events that sample memory accesses; recording page faults with their addresses instead%s",
+		was_particular ? ", to which -t and --ldlat do not apply" : "");
+
+	/* A report counts samples, which stand for faults only if each fault is one. */
+	if (!record->sampling.frequency && !record->sampling.period)
+		record->sampling.period = 1;
+	return event_specs__parse(&record->events, "page-faults");
+}
+
+static int choose_events(struct options *opts)
+{
+	struct event_specs *specs = &opts->recording.record.events;
+	u64 *sample_type = &opts->recording.record.sampling.sample_type;
+	int err = specs->all.nr ? 0 : mem_events__add(specs, &opts->events);
+
+	*sample_type |= PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC;
+	*sample_type |= opts->physical ? PERF_SAMPLE_PHYS_ADDR : 0;
+	if (specs->all.nr && !(*sample_type & PERF_SAMPLE_WEIGHT))
+		*sample_type |= PERF_SAMPLE_WEIGHT_STRUCT;
+	if (!err && !specs->all.nr)
+		err = add_page_faults(opts);
+
+	array__for_each(spec, &specs->all) {
+		if (opts->only_user)
+			event_spec__exclude_kernel(spec);
+		spec->has_level |= opts->only_kernel;
+		spec->attr.exclude_user |= opts->only_kernel;
+	}
+	return err;
+}
+
+static int settle(struct options *opts)
+{
+	bool is_particular = opts->events.operations || opts->events.min_latency;
+
+	if (opts->only_user && opts->only_kernel)
+		return pr_fail(-EINVAL, "-U and -K leave nothing to sample; give one of them");
+	if (is_particular && opts->recording.record.events.all.nr)
+		return pr_fail(-EINVAL, "-e names the events itself; leave out -t and --ldlat");
+	if (opts->maps && (is_particular || opts->physical || opts->only_user || opts->only_kernel))
+		return pr_fail(-EINVAL,
+			       "--maps samples time, not accesses; leave out -t, --ldlat, -p, -U and -K");
+
+	recording_opts__set_log_level(&opts->recording);
+	return opts->maps ? 0 : choose_events(opts);
+}
+
+static int run(char **argv)
+{
+	struct options opts = {};
+	int err = command__parse(&mem_record_command, argv, &opts);
+
+	err = err < 0 ? err : settle(&opts);
+	if (!err)
+		return recording__run(&opts.recording, argv);
+	record_opts__deinit(&opts.recording.record);
+	return err;
+}
+
+const struct command mem_record_command = {
+	.name = "mem record",
+	.summary = "Sample loads and stores, or else page faults",
+	.operands = "[--] [COMMAND...]",
+	.runs_command = true,
+	.options = options,
+	.run = run,
+};

@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "base/log.h"
+#include "capture/sched-events.h"
+#include "cmd/recording.h"
+#include "cmd/sched.h"
+
+#define OPTIONS_TYPE struct recording_opts
+static const struct option_spec options[] = {
+	OPT_CUSTOM('e', "event", "EVENTS", record.events, option__events, "record these too"),
+	OPT_CUSTOM(0, "call-graph", "MODE", record.sampling.call_graph, option__call_graph,
+		   "none (default), kernel, fp[,DEPTH] or dwarf[,BYTES]"),
+
+	/* Each of these would leave out events, and a missing switch looks like a long delay. */
+	OPT_WITHOUT('F', "freq"),
+	OPT_WITHOUT('c', "count"),
+	OPT_WITHOUT(0, "prog"),
+	{ .group = recording_options },
+	OPT_END(),
+};
+
+static int settle(struct record_opts *record)
+{
+	struct target_opts *target = &record->target;
+	struct call_graph *graph = &record->sampling.call_graph;
+	bool has_tasks = target->pids.ids.nr || target->tids.ids.nr;
+
+	/* What a command waits for is other tasks, so as in perf it only says for how long. */
+	target->all_cpus |= !has_tasks && !target->cpus.ids.nr;
+	graph->mode = graph->mode ?: CALL_GRAPH_NONE;
+	return sched_events__add(&record->events, has_tasks);
+}
+
+static int run(char **argv)
+{
+	struct recording_opts opts = {};
+	int err = command__parse(&sched_record_command, argv, &opts);
+
+	err = err < 0 ? err : settle(&opts.record);
+	if (!err)
+		return recording__run(&opts, argv);
+	record_opts__deinit(&opts.record);
+	return err;
+}
+
+const struct command sched_record_command = {
+	.name = "sched record",
+	.summary = "Record every switch and wake-up",
+	.operands = "[--] [COMMAND...]",
+	.runs_command = true,
+	.options = options,
+	.run = run,
+};
