@@ -16,7 +16,7 @@ static struct annotated_line *find_line(struct annotation *annotation, const str
 	size_t low = 0, high = entry ? annotation->lines.nr : 0;
 
 	while (low < high) {
-		struct annotated_line key = { bpf_line__path(entry), entry->line };
+		struct annotated_line key = { plain_path(entry->file), entry->line };
 		size_t middle = (low + high) / 2;
 		int order = compare_lines(&key, &annotation->lines.items[middle],
 					  (void *)annotation->file);
@@ -38,7 +38,7 @@ static int list_lines(struct annotation *annotation)
 	size_t kept = 0;
 
 	array__for_each(entry, &known->entries) {
-		struct annotated_line line = { bpf_line__path(entry), entry->line,
+		struct annotated_line line = { plain_path(entry->file), entry->line,
 					       entry->line ? entry->text : "" };
 
 		if (array__push(&annotation->lines, line))
@@ -136,13 +136,28 @@ static int charge_call(struct annotated_line *line, struct callsite site, const 
 	return array__push(&line->calls, (struct annotated_call){ site, stack->cost, stack });
 }
 
+/* The chain is second best for a name: a helper that ends in a jump has left it already. */
+static struct callsite name_callee(const struct annotator *annotator, struct callsite site,
+				   u32 above)
+{
+	enum frame_role role = blame__role(&annotator->blame, above);
+
+	if (role == ROLE_FAULT)
+		return (struct callsite){ CALLSITE_UNKNOWN, "page faults" };
+	if (site.kind == CALLSITE_INTERRUPT || role == ROLE_INTERRUPT)
+		return (struct callsite){ CALLSITE_INTERRUPT, "interrupts" };
+	if (!site.callee)
+		site.callee = profile__frame(annotator->profile, above)->place.symbol ?:
+											"[unknown]";
+	return site;
+}
+
 static int charge_frame(struct annotation *annotation, struct annotator *annotator,
 			const struct stack *stack, u32 depth)
 {
-	const struct frame *frame = profile__frame(annotator->profile, stack->frames[depth]),
-			   *above;
+	const struct frame *frame = profile__frame(annotator->profile, stack->frames[depth]);
 	struct annotated_line *line = annotation__line_of(annotation, frame);
-	struct callsite site;
+	const struct callsite *site;
 
 	tally__add(&line->tally, stack, !depth);
 	if (annotation->code)
@@ -150,16 +165,10 @@ static int charge_frame(struct annotation *annotation, struct annotator *annotat
 	if (!depth)
 		return 0;
 
-	if (callsites__find(&annotator->callsites, frame, &site))
+	site = blame__site(&annotator->blame, frame->id);
+	if (!site)
 		return -ENOMEM;
-
-	/* The chain is second best: a helper that ends in a jump has left it already. */
-	above = profile__frame(annotator->profile, stack->frames[depth - 1]);
-	if (site.kind == CALLSITE_INTERRUPT)
-		site.callee = "interrupts";
-	else if (!site.callee)
-		site.callee = above->place.symbol ?: "[unknown]";
-	return charge_call(line, site, stack);
+	return charge_call(line, name_callee(annotator, *site, stack->frames[depth - 1]), stack);
 }
 
 static int compare_calls(const void *left, const void *right)
@@ -213,12 +222,12 @@ static void charge_bytecode_calls(struct annotation *annotation)
 static int read_code(struct annotation *annotation, struct annotator *annotator)
 {
 	const struct bpf_function *function = annotation->function;
-	int err = callsites__code(&annotator->callsites, function->prog, function->index,
+	int err = callsites__code(&annotator->blame.sites, function->prog, function->index,
 				  &annotation->code);
 
 	err = err ?: list_lines(annotation);
 	err = err ?: find_sources(annotation, &annotator->sources);
-	err = err ?: annotation__describe_code(annotation, &annotator->callsites);
+	err = err ?: annotation__describe_code(annotation, &annotator->blame.sites);
 
 	for (size_t i = 0; !err && i < annotation->blocks.nr; i++)
 		annotation->blocks.items[i].line =

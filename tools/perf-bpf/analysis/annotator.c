@@ -115,25 +115,25 @@ static int compare_functions(const void *left, const void *right)
 		       strcmp(a->symbol, b->symbol);
 }
 
-int annotator__init(struct annotator *annotator, struct profile *profile, u32 event,
+int annotator__init(struct annotator *annotator, const struct event_choice *chosen,
 		    const char *source_dir)
 {
+	struct profile *profile = chosen->profile;
 	int err;
 
 	*annotator = (struct annotator){
 		.profile = profile,
-		.event = event,
-		.whole = profile->totals.items[event].all,
+		.chosen = *chosen,
+		.sources = { .dir = source_dir },
 		.by_frame = calloc(profile__nr_frames(profile) + 1, sizeof(*annotator->by_frame)),
-		.callsites = callsites__for(&profile->recording),
 	};
-	err = annotator->by_frame ? source_files__init(&annotator->sources, source_dir) : -ENOMEM;
+	err = annotator->by_frame ? blame__init(&annotator->blame, profile) : -ENOMEM;
 	err = err ?: list_described(annotator);
 
 	for (size_t id = 0; !err && id < profile__nr_frames(profile); id++)
 		err = place_frame(annotator, profile__frame(profile, id));
 	for (size_t i = 0; !err && i < profile->stacks.nr; i++) {
-		if (profile->stacks.items[i]->key.event == event)
+		if (event_choice__has(chosen, profile->stacks.items[i]->key.event))
 			err = charge_stack(annotator, profile->stacks.items[i]);
 	}
 	array__sort(&annotator->functions, compare_functions);
@@ -146,7 +146,7 @@ void annotator__deinit(struct annotator *annotator)
 		array__deinit(&(*function)->stacks);
 	array__deinit(&annotator->functions);
 	free(annotator->by_frame);
-	callsites__deinit(&annotator->callsites);
+	blame__deinit(&annotator->blame);
 	source_files__deinit(&annotator->sources);
 	hash_index__deinit(&annotator->index);
 	arena__deinit(&annotator->arena);

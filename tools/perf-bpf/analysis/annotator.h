@@ -3,8 +3,8 @@
 #ifndef PERF_BPF_ANALYSIS_ANNOTATOR_H
 #define PERF_BPF_ANALYSIS_ANNOTATOR_H
 
-#include "analysis/callsite.h"
-#include "analysis/profile.h"
+#include "analysis/blame.h"
+#include "analysis/event-choice.h"
 #include "analysis/source-file.h"
 
 struct heat {
@@ -27,20 +27,19 @@ typedef ARRAY(const struct bpf_function *) function_list;
 /* Must not move once it is made. */
 struct annotator {
 	const struct profile *profile;
-	u32 event;
-	struct cost whole; /* of that event */
+	struct event_choice chosen;
 
 	ARRAY(struct bpf_function *) functions; /* sampled or not, the hottest first */
 	struct bpf_function **by_frame;
 
-	struct callsites callsites;
+	struct blame blame;
 	struct source_files sources;
 	struct hash_index index;
 	struct arena arena;
 };
 
-/* @profile should have BY_CHAIN, and @source_dir may be NULL. Deinit it even if this fails. */
-int annotator__init(struct annotator *annotator, struct profile *profile, u32 event,
+/* The profile should have BY_CHAIN, and @source_dir may be NULL. Deinit it even if this fails. */
+int annotator__init(struct annotator *annotator, const struct event_choice *chosen,
 		    const char *source_dir);
 void annotator__deinit(struct annotator *annotator);
 

@@ -18,45 +18,67 @@ static u32 first_in_bpf(const struct profile *profile)
 		const struct stack *stack = *entry;
 
 		for (u32 i = 0; stack->key.event < first && i < stack->key.depth; i++) {
-			if (profile__frame(profile, stack->frames[i])->place.prog)
+			if (frame__is_in_prog(profile__frame(profile, stack->frames[i])))
 				first = stack->key.event;
 		}
 	}
 	return first;
 }
 
-int profile__choose_event(const struct profile *profile, const char *name, u32 *index)
+static const struct event *first_sampled(const struct profile *profile, const char *name)
+{
+	const struct event *found = NULL;
+
+	for (u32 i = 0; i < profile->totals.nr; i++) {
+		const struct event *event = profile__event(profile, i);
+
+		if (!profile->totals.items[i].all.samples)
+			continue;
+		if (!name || streq(event->name, name))
+			return event;
+		if (!found && has_name(event, name))
+			found = event;
+	}
+	return found;
+}
+
+static const char *list_sampled(const struct profile *profile, struct buf *names)
+{
+	for (u32 i = 0; i < profile->totals.nr; i++) {
+		if (profile->totals.items[i].all.samples)
+			buf__printf(names, "%s%s", names->len ? ", " : "",
+				    profile__event(profile, i)->name);
+	}
+	return buf__string(names);
+}
+
+int event_choice__init(struct event_choice *choice, struct profile *profile, const char *name)
 {
 	const char *input = recording__name(&profile->recording);
 	struct buf names __autobuf = {};
-	u32 nr_sampled = 0;
+	bool has_others = false;
+	u32 in_bpf;
 
-	*index = U32_MAX;
+	*choice = (struct event_choice){ profile, first_sampled(profile, name) };
+	if (!profile->totals.nr)
+		return pr_fail(-ENOENT, "%s has no events; record again", input);
+	if (!choice->event && first_sampled(profile, NULL))
+		return pr_fail(-ENOENT, "%s has no samples of %s; choose from: %s", input, name,
+			       list_sampled(profile, &names));
+
+	in_bpf = name || profile->totals.nr == 1 ? U32_MAX : first_in_bpf(profile);
+	if (in_bpf != U32_MAX || !choice->event)
+		choice->event = profile__event(profile, choice->event ? in_bpf : 0);
+	choice->joins_cores = !name && event__is_cycles(choice->event);
+
 	for (u32 i = 0; i < profile->totals.nr; i++) {
-		const struct event *event = profile__event(profile, i);
-		bool is_sampled = profile->totals.items[i].all.samples;
-
-		if (is_sampled)
-			buf__printf(&names, "%s%s", nr_sampled++ ? ", " : "", event->name);
-		if (name && streq(event->name, name) && is_sampled) {
-			*index = i;
-			return 0;
-		}
-		if (is_sampled && *index == U32_MAX && (!name || has_name(event, name)))
-			*index = i;
+		if (event_choice__has(choice, i))
+			cost__add(&choice->whole, profile->totals.items[i].all);
+		else
+			has_others |= profile->totals.items[i].all.samples > 0;
 	}
-
-	if (!nr_sampled && profile->totals.nr) {
-		*index = 0;
-	} else if (*index == U32_MAX) {
-		return pr_fail(-ENOENT, "%s has no samples of %s; choose from: %s", input,
-			       name ?: "any event", buf__string(&names));
-	} else if (!name && nr_sampled > 1) {
-		u32 in_bpf = first_in_bpf(profile);
-
-		*index = in_bpf == U32_MAX ? *index : in_bpf;
-		pr_info("showing %s; -e chooses from: %s", profile__event(profile, *index)->name,
-			buf__string(&names));
-	}
+	if (has_others && !name)
+		pr_info("showing %s of %s; -e chooses from: %s", choice->event->name, input,
+			list_sampled(profile, &names));
 	return 0;
 }

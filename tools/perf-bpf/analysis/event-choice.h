@@ -1,14 +1,29 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* One event of a profile, for the views that add samples up: those of two events do not. */
 #ifndef PERF_BPF_ANALYSIS_EVENT_CHOICE_H
 #define PERF_BPF_ANALYSIS_EVENT_CHOICE_H
 
 #include "analysis/profile.h"
 
+struct event_choice {
+	struct profile *profile;
+	const struct event *event;
+	bool joins_cores; /* a hybrid machine counts cycles with one event for each kind of core */
+	struct cost whole; /* with what the filters left out */
+};
+
 /*
- * For views that show one event, since the counts of two do not add up. @name need not have the
- * event's modifiers. If it is NULL, this takes the first event that sampled BPF, or else anything,
- * and says so if there was a choice. It fails, and says why, if there is no such event.
+ * @name need not have the event's modifiers. If it is NULL, this takes the first event that sampled
+ * BPF, or else anything, and says so if there was a choice. Says why if it fails.
  */
-int profile__choose_event(const struct profile *profile, const char *name, u32 *index);
+int event_choice__init(struct event_choice *choice, struct profile *profile, const char *name);
+
+static inline bool event_choice__has(const struct event_choice *choice, u32 index)
+{
+	const struct event *event = profile__event(choice->profile, index);
+
+	return event == choice->event || (choice->joins_cores && event__is_cycles(event) &&
+					  event->attr.config != choice->event->attr.config);
+}
 
 #endif

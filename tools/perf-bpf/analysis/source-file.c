@@ -15,11 +15,10 @@ enum verdict {
 	CONFIRMED
 };
 
-int source_files__init(struct source_files *files, const char *dir)
+int source_dir__check(const char *dir)
 {
 	struct stat st;
 
-	*files = (struct source_files){ .dir = dir };
 	if (dir && (stat(dir, &st) || !S_ISDIR(st.st_mode)))
 		return pr_fail(
 			-ENOTDIR,
@@ -103,7 +102,7 @@ static enum verdict judge(const struct source_file *file, const char *path,
 	array__for_each(entry, &known->entries) {
 		const char *text = source_file__line(file, entry->line);
 
-		if (!entry->line || !streq(bpf_line__path(entry), path))
+		if (!entry->line || !streq(plain_path(entry->file), path))
 			continue;
 		if (!text || (*entry->text && !same_but_for_spaces(entry->text, text)))
 			return CONTRADICTED;

@@ -14,15 +14,16 @@ struct source_file {
 	bool has_warned;
 };
 
-/* Reads each file once. */
+/* Reads each file once. All zeroes but for @dir, which may be NULL, is empty. */
 struct source_files {
 	const char *dir;
 	ARRAY(struct source_file *) all;
 	struct hash_index by_path;
 };
 
-/* @dir may be NULL. Fails, and says why, if it is no folder. */
-int source_files__init(struct source_files *files, const char *dir);
+/* Fails, and says why, if @dir is neither NULL nor a folder. */
+int source_dir__check(const char *dir);
+
 void source_files__deinit(struct source_files *files);
 
 /*
@@ -45,9 +46,9 @@ static inline const char *skip_indent(const char *text)
 }
 
 /* Less the "./" that clang puts before a relative path. */
-static inline const char *bpf_line__path(const struct bpf_line *line)
+static inline const char *plain_path(const char *path)
 {
-	return line->file + (starts_with(line->file, "./") ? 2 : 0);
+	return starts_with(path, "./") ? path + 2 : path;
 }
 
 static inline const char *base_name(const char *path)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <unistd.h>
 
-#include "analysis/event-choice.h"
 #include "base/log.h"
 #include "cmd/builtin.h"
 #include "cmd/reading.h"
@@ -211,7 +210,7 @@ static int choose_functions(const struct annotator *annotator, const struct anno
 
 static int warn_of_gaps(struct annotator *annotator, const struct bpf_function *first)
 {
-	const struct event *event = profile__event(annotator->profile, annotator->event);
+	const struct event *event = annotator->chosen.event;
 	const struct func_code *code;
 
 	if (!event__has(event, PERF_SAMPLE_CALLCHAIN))
@@ -219,7 +218,7 @@ static int warn_of_gaps(struct annotator *annotator, const struct bpf_function *
 	if (!bpf_function__has_code(first))
 		return 0;
 
-	if (callsites__code(&annotator->callsites, first->prog, first->index, &code))
+	if (callsites__code(&annotator->blame.sites, first->prog, first->index, &code))
 		return -ENOMEM;
 	if (!code->native.is_decoded)
 		pr_warn("this build cannot disassemble %s, and shows its bytes; --view source and bytecode still work",
@@ -240,10 +239,10 @@ static int annotate(struct profile *profile, const struct annotate_opts *opts)
 {
 	struct annotator annotator __cleanup(annotator__deinit) = {};
 	function_list functions __autofree_array = {};
-	u32 event;
-	int err = profile__choose_event(profile, opts->event, &event);
+	struct event_choice chosen;
+	int err = event_choice__init(&chosen, profile, opts->event);
 
-	err = err ?: annotator__init(&annotator, profile, event, opts->source_dir);
+	err = err ?: annotator__init(&annotator, &chosen, opts->source_dir);
 	err = err ?: choose_functions(&annotator, opts, &functions);
 	err = err ?: warn_of_gaps(&annotator, functions.items[0]);
 	err = err ?: print(&annotator, &functions, &opts->style);
@@ -264,6 +263,7 @@ static int run(char **argv)
 
 	for (int i = 0; !err && i < nr_names; i++)
 		err = word_list__add(&opts.names, argv[i], strlen(argv[i]));
+	err = err ?: source_dir__check(opts.source_dir);
 	err = err ?: input ? profile__load(&profile, input, &opts.profile) : -EINVAL;
 	err = err ?: annotate(profile, &opts);
 

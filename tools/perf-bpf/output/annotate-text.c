@@ -186,9 +186,8 @@ static void print_title(const struct printer *printer, const struct annotation *
 
 	print_heat(printer, function->heat);
 	buf__textf(out, "%llu of %llu %s samples (%.1f%%)", function->heat.total.samples,
-		   annotator->whole.samples,
-		   profile__event(annotator->profile, annotator->event)->name,
-		   percent_of(printer, function->heat.total, annotator->whole));
+		   annotator->chosen.whole.samples, annotator->chosen.event->name,
+		   percent_of(printer, function->heat.total, annotator->chosen.whole));
 	buf__putc(out, '\n');
 }
 
@@ -198,7 +197,7 @@ void annotation__print_text(const struct annotation *annotation, const struct an
 	struct listing source __autolisting = {}, code __autolisting = {};
 	struct printer printer = {
 		.style = style,
-		.whole = style->percent.is_global ? annotator->whole :
+		.whole = style->percent.is_global ? annotator->chosen.whole :
 						    annotation->function->heat.total,
 		.out = out,
 	};

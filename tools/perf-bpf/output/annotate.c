@@ -153,9 +153,8 @@ void annotate__print(struct annotator *annotator, const function_list *functions
 
 	if (style->format == FORMAT_JSON) {
 		json__begin_object(&json, NULL);
-		json__string(&json, "event",
-			     profile__event(annotator->profile, annotator->event)->name);
-		json__u64(&json, "samples", annotator->whole.samples);
+		json__string(&json, "event", annotator->chosen.event->name);
+		json__u64(&json, "samples", annotator->chosen.whole.samples);
 		json__begin_array(&json, "functions");
 	}
 

@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Stacks merged by the names of their frames, from the outermost in: what a flame graph draws. */
+#ifndef PERF_BPF_ANALYSIS_FLAMES_H
+#define PERF_BPF_ANALYSIS_FLAMES_H
+
+#include "analysis/event-choice.h"
+
+/* Of two frames with one name, the later kind wins. */
+enum flame_kind {
+	FLAME_ROOT,
+	FLAME_COMM,
+	FLAME_USER,
+	FLAME_KERNEL,
+	FLAME_BPF,
+	FLAME_LINE,
+};
+
+struct flame_name {
+	enum flame_kind kind;
+	u32 id; /* dense, and in the order of the texts once the tree is finished */
+	u32 len;
+	char text[]; /* disarmed, and without semicolons */
+};
+
+/* A diff has both. Everything else has only the first. */
+enum flame_side {
+	SIDE_SHOWN,
+	SIDE_BEFORE,
+	NR_SIDES
+};
+
+/* Nodes refer to each other by index. The root's is 0, which therefore also means none. */
+struct flame_node {
+	const struct flame_name *name;
+	u32 parent, first_child, next_sibling;
+	u16 depth;
+	bool leads_to_bpf; /* it is a BPF function, or one runs above it */
+	u64 self; /* on SIDE_SHOWN */
+	u64 total[NR_SIDES];
+};
+
+/* All zeroes gives the stacks that stackcollapse-perf.pl makes of perf script. */
+struct flame_opts {
+	bool is_bpf_only;
+	bool has_lines;
+	bool has_line_text;
+	bool is_portable; /* no tags or line numbers, which change with every edit */
+	bool is_by_period;
+};
+
+/* All zeroes but for @opts is empty. It keeps no pointer into a profile. */
+struct flames {
+	struct flame_opts opts;
+	ARRAY(struct flame_node) nodes; /* a parent comes before its children */
+	ARRAY(struct flame_name *) names;
+
+	struct hash_index node_index, name_index;
+	struct arena arena;
+};
+
+void flames__deinit(struct flames *flames);
+
+/* The profile should have BY_CHAIN and BY_COMM. These return 0 or -ENOMEM. */
+int flames__add(struct flames *flames, const struct event_choice *chosen, enum flame_side side);
+
+/* Sums the totals, and links each node's children in the order of their names. */
+int flames__finish(struct flames *flames);
+
+/* What there is room for in a frame: a BPF function's name without its tag. */
+const char *flame_name__label(const struct flame_name *name);
+
+/* The frames of @stack that count, from @first up to @end. False if @opts drop it altogether. */
+bool flame_opts__cut(const struct flame_opts *opts, const struct profile *profile,
+		     const struct stack *stack, u32 *first, u32 *end);
+
+/* Between the flames*.c files. Ids of names, outermost first. */
+typedef ARRAY(u32) name_ids;
+
+int flames__name_text(struct flames *flames, const char *text, enum flame_kind kind, u32 *id);
+int flames__name_comm(struct flames *flames, const char *comm, u32 *id);
+int flames__name_frame(struct flames *flames, struct profile *profile, const struct frame *frame,
+		       bool is_java, name_ids *ids);
+
+#endif
