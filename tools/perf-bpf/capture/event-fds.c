@@ -159,13 +159,16 @@ static int open_group_at(struct opener *opener, struct event_spec *leader, u32 c
 
 static int open_group(struct opener *opener, struct event_spec *leader)
 {
+	static const struct target_thread everyone = { .tid = ALL_THREADS };
+	size_t nr_threads = leader->is_cpu_wide ? 1 : opener->target->threads.nr;
 	int err = 0;
 
 	array__for_each(cpu, &opener->target->cpus.ids) {
 		if (!counts_on(leader, *cpu))
 			continue;
-		array__for_each(thread, &opener->target->threads) {
-			opener->thread = thread;
+		for (size_t i = 0; i < nr_threads; i++) {
+			opener->thread = leader->is_cpu_wide ? &everyone :
+							       &opener->target->threads.items[i];
 			err = open_group_at(opener, leader, *cpu);
 			if (err)
 				return err;

@@ -41,6 +41,7 @@ struct event_spec {
 	bool reads_counters; /* :S */
 	bool uses_bpf; /* :b */
 	bool no_inherit;
+	bool is_cpu_wide; /* whichever threads the target has */
 	bool is_default; /* the user did not ask for it */
 };
 

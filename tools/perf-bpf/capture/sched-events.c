@@ -8,9 +8,9 @@
 
 /* The first is needed. The last three are there only with CONFIG_SCHEDSTATS. */
 static const char *const tracepoints[] = {
-	"sched_switch",	      "sched_stat_runtime", "sched_process_fork",
-	"sched_wakeup_new",   "sched_migrate_task", "sched_waking",
-	"sched_stat_wait",    "sched_stat_sleep",   "sched_stat_iowait",
+	"sched_switch",	    "sched_stat_runtime", "sched_process_fork",
+	"sched_wakeup_new", "sched_migrate_task", "sched_waking",
+	"sched_stat_wait",  "sched_stat_sleep",	  "sched_stat_iowait",
 };
 
 static bool kernel_has(int tracefs, const char *name)
@@ -38,6 +38,21 @@ static int add_tracepoint(struct event_specs *specs, const char *name)
 	return find_spec(specs, name) ? 0 : event_specs__parse(specs, text);
 }
 
+/* A tracepoint fires in whichever task is running, and others wake ours and switch to them. */
+static void follow_single_tasks(struct event_specs *specs)
+{
+	static const char *const by_others[] = { "sched_waking", "sched_wakeup",
+						 "sched_migrate_task" };
+
+	find_spec(specs, "sched_switch")->attr.context_switch = true;
+	for (size_t i = 0; i < ARRAY_SIZE(by_others); i++) {
+		struct event_spec *spec = find_spec(specs, by_others[i]);
+
+		if (spec)
+			spec->is_cpu_wide = true;
+	}
+}
+
 int sched_events__add(struct event_specs *specs, bool of_single_tasks)
 {
 	int tracefs __autoclose = tracefs__open();
@@ -49,7 +64,7 @@ int sched_events__add(struct event_specs *specs, bool of_single_tasks)
 		else if (streq(tracepoints[i], "sched_waking"))
 			err = add_tracepoint(specs, "sched_wakeup");
 	}
-	if (!err)
-		find_spec(specs, tracepoints[0])->attr.context_switch = of_single_tasks;
+	if (!err && of_single_tasks)
+		follow_single_tasks(specs);
 	return err;
 }

@@ -4,10 +4,7 @@
 
 #include "capture/event-spec.h"
 
-/*
- * Adds those of perf's scheduler tracepoints that this kernel has and @specs lacks. A tracepoint
- * fires in the task that leaves a CPU, so @of_single_tasks also asks for word of each arrival.
- */
+/* Adds those of perf's scheduler tracepoints that this kernel has and @specs lacks. */
 int sched_events__add(struct event_specs *specs, bool of_single_tasks);
 
 #endif
