@@ -22,6 +22,7 @@ u32 data_src__bits(u64 data_src, enum data_src_part part)
 	static const struct {
 		u8 shift, width;
 	} parts[] = {
+		[DATA_SRC_OPERATION] = { PERF_MEM_OP_SHIFT, 5 },
 		[DATA_SRC_LEVEL] = { PERF_MEM_LVL_SHIFT, 14 },
 		[DATA_SRC_SNOOP] = { PERF_MEM_SNOOP_SHIFT, 5 },
 		[DATA_SRC_TLB] = { PERF_MEM_TLB_SHIFT, 7 },
@@ -46,8 +47,9 @@ static void print_bits(u32 bits, const char *const *names, const char *separator
 static void print_numbered_level(u64 data_src, u32 number, struct buf *out)
 {
 	static const char *const levels[16] = {
-		NULL,	    "L1",  "L2",  "L3",	       "L4",	  "L2 MHB", "Memory-side Cache", NULL,
-		"Uncached", "CXL", "I/O", "Any cache", "LFB/MAB", "RAM",    "PMEM",
+		NULL,	"L1",	    "L2",  "L3",  "L4",	       "L2 MHB",  "Memory-side Cache",
+		NULL,	"Uncached", "CXL", "I/O", "Any cache", "LFB/MAB", "RAM",
+		"PMEM",
 	};
 	static const char *const hops[8] = {
 		"", "core, same node ", "node, same socket ", "socket, same board ", "board ",
@@ -93,6 +95,9 @@ static void print_level(u64 data_src, u32 bits, struct buf *out)
 
 void data_src__print(u64 data_src, enum data_src_part part, struct buf *out)
 {
+	static const char *const operations[] = {
+		DATA_SRC_UNKNOWN, "LOAD", "STORE", "PFETCH", "EXEC",
+	};
 	static const char *const snoops[] = {
 		DATA_SRC_UNKNOWN, "None", "Hit", "Miss", "HitM", "Fwd", "Peer",
 	};
@@ -101,11 +106,15 @@ void data_src__print(u64 data_src, enum data_src_part part, struct buf *out)
 	u32 bits = data_src__bits(data_src, part);
 
 	switch (part) {
+	case DATA_SRC_OPERATION:
+		buf__puts(out, bits ? operations[__builtin_ctz(bits)] : "No");
+		break;
 	case DATA_SRC_LEVEL:
 		print_level(data_src, bits, out);
 		break;
 	case DATA_SRC_SNOOP:
-		print_bits(bits | field(data_src, PERF_MEM_SNOOPX_SHIFT, 2) << 5, snoops, " or ", out);
+		print_bits(bits | field(data_src, PERF_MEM_SNOOPX_SHIFT, 2) << 5, snoops, " or ",
+			   out);
 		break;
 	case DATA_SRC_TLB:
 		print_bits(bits & ~(HIT | MISS), tlbs, " or ", out);
@@ -118,5 +127,17 @@ void data_src__print(u64 data_src, enum data_src_part part, struct buf *out)
 	case DATA_SRC_BLOCK:
 		print_bits(bits & NOT_AVAILABLE ? 0 : bits, blocks, " ", out);
 		break;
+	}
+}
+
+void data_src__print_all(u64 data_src, struct buf *out)
+{
+	static const char *const labels[] = {
+		"|OP ", "|LVL ", "|SNP ", "|TLB ", "|LCK ", "|BLK  "
+	};
+
+	for (enum data_src_part part = 0; part < ARRAY_SIZE(labels); part++) {
+		buf__puts(out, labels[part]);
+		data_src__print(data_src, part, out);
 	}
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "format/data-src.h"
 #include "output/script-line.h"
 
 #include <stdio.h>
@@ -142,6 +143,11 @@ static int print_access(struct script_printer *printer, u32 fields, const struct
 		if (is_page_fault(&event->attr) &&
 		    print_place(printer, resolver__data(printer->resolver), fields & ~SHOW_SRCLINE))
 			return -ENOMEM;
+	}
+	if (fields & SHOW_DATA_SRC) {
+		buf__hex(out, sample->extras.data_src, 16, ' ');
+		buf__putc(out, ' ');
+		data_src__print_all(sample->extras.data_src, out);
 	}
 	if (fields & SHOW_WEIGHT)
 		buf__decimal(out, sample->extras.weight, 16, ' ');
