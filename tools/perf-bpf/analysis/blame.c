@@ -6,8 +6,6 @@ static const struct {
 	const char *prefix;
 	enum frame_role role;
 } roles[] = {
-	{ "bpf_trampoline", ROLE_GLUE },
-	{ "bpf_dispatcher_", ROLE_GLUE },
 	{ "__bpf_prog_enter", ROLE_GLUE_HELPER },
 	{ "__bpf_prog_exit", ROLE_GLUE_HELPER },
 	{ "__bpf_tramp_e", ROLE_GLUE_HELPER },
@@ -46,6 +44,8 @@ static enum frame_role role_of(const struct frame *frame)
 		return ROLE_OTHER;
 	if (bpf_symbol__name(symbol))
 		return ROLE_PROG;
+	if (frame->at.dso->kind == DSO_KSYMBOL)
+		return starts_with(symbol, "bpf_") ? ROLE_GLUE : ROLE_OTHER;
 
 	for (size_t i = 0; i < ARRAY_SIZE(roles); i++) {
 		if (symbol[0] == roles[i].prefix[0] && starts_with(symbol, roles[i].prefix))

@@ -27,7 +27,7 @@ enum profile_detail {
 /* All zeroes is the default. */
 struct profile_opts {
 	struct word_list inputs; /* perf.data, or stdin if that is a pipe, when there are none */
-	struct recording_opts recording;
+	struct reading_opts recording;
 	struct filter filter;
 
 	unsigned int details; /* the filter adds those that it needs */

@@ -58,7 +58,8 @@ static int list_parts(struct prog_detail *detail, struct prog_table *table)
 	return 0;
 }
 
-static int charge_part(struct prog_part *part, const struct stack *stack, bool is_leaf)
+static int charge_part(struct prog_part *part, const struct stack *stack, const struct frame *frame,
+		       bool is_leaf)
 {
 	if (!part)
 		return -ENOMEM;
@@ -66,6 +67,10 @@ static int charge_part(struct prog_part *part, const struct stack *stack, bool i
 		cost__add(&part->total, stack->cost);
 	if (is_leaf)
 		cost__add(&part->self, stack->cost);
+	if (stack->cost.period >= part->most) {
+		part->most = stack->cost.period;
+		part->frame = frame;
+	}
 	part->last_stack = stack;
 	return 0;
 }
@@ -75,7 +80,8 @@ static int charge_call(struct prog_detail *detail, struct prog_table *table,
 		       const struct stack *stack, u32 at)
 {
 	const struct frame *callee = profile__frame(table->blame.profile, stack->frames[at - 1]);
-	const struct callsite *site = blame__site(&table->blame, stack->frames[at]);
+	const struct frame *caller = profile__frame(table->blame.profile, stack->frames[at]);
+	const struct callsite *site = blame__site(&table->blame, caller->id);
 	const char *name;
 	int err;
 
@@ -84,10 +90,10 @@ static int charge_call(struct prog_detail *detail, struct prog_table *table,
 	name = site->kind == CALLSITE_HELPER ? site->callee : NULL;
 	name = name ?: callee->place.symbol ?: UNKNOWN;
 
-	err = charge_part(part_named(&detail->helpers, name), stack, at == 1);
+	err = charge_part(part_named(&detail->helpers, name), stack, caller, at == 1);
 	if (err || !site->map_id)
 		return err;
-	return charge_part(map_part(detail, table, site->map_id), stack, false);
+	return charge_part(map_part(detail, table, site->map_id), stack, caller, false);
 }
 
 static int charge(struct prog_detail *detail, struct prog_table *table, struct prog_row *row,
@@ -105,7 +111,7 @@ static int charge(struct prog_detail *detail, struct prog_table *table, struct p
 		err = charge_part(row->prog ? &detail->funcs.items[frame->place.func] :
 					      part_named(&detail->funcs,
 							 bpf_symbol__name(frame->place.symbol)),
-				  stack, !i);
+				  stack, frame, !i);
 		if (is_innermost)
 			err = err ?: prog_lines__charge(&detail->lines, row, stack, i);
 		if (is_innermost && i)

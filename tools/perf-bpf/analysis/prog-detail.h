@@ -10,7 +10,11 @@ struct prog_part {
 	u32 number; /* a function's index, or a map's id */
 	struct cost self, total; /* a helper's self is what it cost without its callees */
 	const struct map_facts *map; /* if that is what it is, and the recording describes it */
+	const struct frame *frame; /* of the program, in the costliest stack; NULL if unsampled */
+
+	/* For use while it is made. */
 	const struct stack *last_stack;
+	u64 most;
 };
 
 typedef ARRAY(struct prog_part) prog_parts;

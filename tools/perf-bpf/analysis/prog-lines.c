@@ -42,7 +42,7 @@ static struct line_entry *entry_of_frame(struct prog_lines *lines, struct prog_r
 			      &key.line.source, 1) < 0)
 		return NULL;
 
-	key.line.func = frame->place.func;
+	key.line.frame = frame;
 	entry = entry_for(lines, &key);
 	return entry && !hash_index__add_u64(&lines->by_frame, id, entry) ? entry : NULL;
 }

@@ -20,8 +20,8 @@ static int name_row(struct prog_table *table, struct prog_row *row)
 	size_t len = strnlen(prog->info.name, sizeof(prog->info.name));
 	struct buf text __autobuf = {};
 
-	/* BTF is dear to parse, and has more to say only if the kernel's name is cut or missing. */
-	if ((!len || len >= BPF_OBJ_NAME_LEN - 1) && prog__count(prog, PROG_FUNC_INFO))
+	/* BTF is dear to parse, and most programs have no samples. */
+	if (prog__name_is_cut(prog) && prog__count(prog, PROG_FUNC_INFO))
 		prog__func_name(prog, perf_env__prog_btf(prog_table__env(table), prog), 0, &text);
 	if (text.len <= len) {
 		text.len = 0;

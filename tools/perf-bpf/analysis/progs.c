@@ -164,7 +164,7 @@ static int charge_stacks(struct prog_table *table)
 
 static bool is_idle(const struct prog_row *row)
 {
-	if (row->name && starts_with(row->name, OWN_PREFIX))
+	if (row->is_ours)
 		return !(row->total_share >= OWN_MIN_SHARE);
 	return !row->total.samples && !row->runs.runs && row->source != COST_UNMEASURABLE;
 }
@@ -193,10 +193,11 @@ static int choose_rows(struct prog_table *table, const struct progs_opts *opts)
 		if (row->is_overhead && !row->total.samples)
 			continue;
 
-		table->nr_progs += !row->is_overhead;
-		table->nr_idle += is_idle(row);
+		row->is_ours = row->name && starts_with(row->name, OWN_PREFIX);
+		row->is_idle = is_idle(row);
+		table->nr_idle += row->is_idle && !row->is_ours;
 		if (is_choosy ? !is_selected(table, row, opts->selectors) :
-				is_idle(row) && !opts->with_idle)
+				row->is_idle && !opts->with_idle)
 			continue;
 		if (array__push(&table->rows, row))
 			return -ENOMEM;

@@ -26,7 +26,7 @@ enum prog_grouping {
 
 struct prog_line {
 	struct source_line source; /* its file is NULL if there is none */
-	u32 func; /* its index in the program */
+	const struct frame *frame; /* one of those in it */
 	struct cost self, total;
 };
 
@@ -37,6 +37,8 @@ struct prog_row {
 	const struct prog *prog;
 	const struct prog_facts *facts;
 	const char *name, *tag, *type;
+	bool is_idle;
+	bool is_ours; /* it is there to measure the others */
 	bool is_overhead; /* a trampoline, a dispatcher or the interpreter */
 
 	struct cost self, total;
@@ -88,7 +90,7 @@ struct prog_table {
 	prog_rows rows; /* those asked for, costliest first */
 	struct cost_scale scale;
 	double all_share; /* of all BPF, asked for or not */
-	u32 nr_progs, nr_idle;
+	u32 nr_idle;
 
 	struct blame blame;
 	prog_rows all;

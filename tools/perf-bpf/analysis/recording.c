@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/recording.h"
 
-int recording__open(struct recording *recording, const char *path,
-		    const struct recording_opts *opts)
+int recording__open(struct recording *recording, const char *path, const struct reading_opts *opts)
 {
 	int err = session__open(&recording->session, path, opts->jobs);
 

@@ -8,7 +8,7 @@
 #include "machine/session.h"
 
 /* All zeroes is the default. */
-struct recording_opts {
+struct reading_opts {
 	struct symbolizer_opts symbols;
 	u32 jobs;
 };
@@ -23,8 +23,7 @@ struct recording {
 };
 
 /* @path is "-" for stdin. After a failure there is nothing to close. */
-int recording__open(struct recording *recording, const char *path,
-		    const struct recording_opts *opts);
+int recording__open(struct recording *recording, const char *path, const struct reading_opts *opts);
 void recording__close(struct recording *recording);
 
 /* For a visitor's prepare(): starts on the kernel's symbols as soon as it knows which kernel. */

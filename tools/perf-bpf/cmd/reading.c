@@ -44,7 +44,7 @@ const char *only_input(const struct profile_opts *opts)
 	return NULL;
 }
 
-#define OPTIONS_TYPE struct recording_opts
+#define OPTIONS_TYPE struct reading_opts
 const struct option_spec symbol_options[] = {
 	OPT_VALUE(0, "kallsyms", "FILE", symbols.kallsyms,
 		  "the kernel's symbols, plain or gzipped"),

@@ -13,7 +13,7 @@
 /* For OPT_GROUP() on a struct profile_opts: -i, -f, -j and where symbols come from. */
 extern const struct option_spec input_options[];
 
-/* The same without -i and the other letters, for a struct recording_opts. */
+/* The same without -i and the other letters, for a struct reading_opts. */
 extern const struct option_spec symbol_options[];
 
 /* For a struct filter. */

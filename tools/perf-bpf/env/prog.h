@@ -72,6 +72,14 @@ struct prog_func {
 u32 prog__nr_funcs(const struct prog *prog);
 struct prog_func prog__func(const struct prog *prog, u32 index);
 
+/* Whether BTF may have more of its name than the kernel kept. */
+static inline bool prog__name_is_cut(const struct prog *prog)
+{
+	size_t len = strnlen(prog->info.name, sizeof(prog->info.name));
+
+	return !len || len >= BPF_OBJ_NAME_LEN - 1;
+}
+
 /* Its name in BTF. Without that, the program's cut name, or "F" if there are subprograms. */
 void prog__func_name(const struct prog *prog, const struct btf *btf, u32 index, struct buf *out);
 

@@ -2,7 +2,6 @@
 /* How a program's figures and facts read, in a table or on a screen. */
 #include <math.h>
 
-#include "env/hook.h"
 #include "output/progs.h"
 
 const struct column prog_fields[NR_PROG_FIELDS] = {
@@ -46,20 +45,8 @@ void source_line__print(const struct source_line *line, struct buf *out)
 
 void bytes__print(u64 bytes, struct buf *out)
 {
-	print_scaled((double)bytes, KiB, (const char *const[]){ " B", " KiB", " MiB", " GiB", NULL },
-		     out);
-}
-
-void map_facts__print(const struct map_facts *map, struct buf *out)
-{
-	buf__puts(out, map_type__name(map->type) ?: "map");
-	if (map->key_size || map->value_size)
-		buf__printf(out, ", %u entries of %u+%u bytes", map->max_entries, map->key_size,
-			    map->value_size);
-	if (map->memory) {
-		buf__puts(out, ", ");
-		bytes__print(map->memory, out);
-	}
+	print_scaled((double)bytes, KiB,
+		     (const char *const[]){ " B", " KiB", " MiB", " GiB", NULL }, out);
 }
 
 static void print_name(const struct prog_row *row, struct buf *out)
@@ -143,47 +130,4 @@ void prog_row__print_field(const struct prog_row *row, const struct cost_scale *
 	}
 	if (out->len == before)
 		buf__putc(out, '-');
-}
-
-static void print_owner(const struct owner *owner, struct buf *out)
-{
-	buf__textf(out, "  %-12s%s%s(pid %u", owner->is_loader ? "loaded by" : "held by",
-		   owner->comm, *owner->comm ? " " : "", owner->pid);
-	if (owner->uid != U32_MAX)
-		buf__printf(out, ", uid %u", owner->uid);
-	if (*owner->cgroup)
-		buf__textf(out, ", cgroup %s", owner->cgroup);
-	buf__puts(out, ")\n");
-}
-
-static void print_fact(const char *label, const char *text, struct buf *out)
-{
-	buf__textf(out, "  %-12s%s", label, text);
-	buf__putc(out, '\n');
-}
-
-void prog_row__print_facts(const struct prog_row *row, const struct cost_scale *scale,
-			   struct buf *out)
-{
-	const struct prog_facts *facts = row->facts ?: &(struct prog_facts){};
-
-	array__for_each(text, &row->attached)
-		print_fact("attached to", *text, out);
-	if (row->owner)
-		print_owner(row->owner, out);
-	array__for_each(owner, &facts->owners) {
-		if (owner->pid != row->owner->pid)
-			print_owner(owner, out);
-	}
-	array__for_each(path, &facts->pins)
-		print_fact("pinned at", *path, out);
-
-	if (!row->runs.runs && !row->runs.misses)
-		return;
-	buf__printf(out, "  %-12s%llu times in %.1f s, for %.3f ms", "ran", row->runs.runs,
-		    scale->counted_seconds, (double)row->runs.nsec / NSEC_PER_MSEC);
-	if (row->runs.misses)
-		buf__printf(out, "; %llu runs were skipped, as it was running already",
-			    row->runs.misses);
-	buf__putc(out, '\n');
 }

@@ -2,6 +2,8 @@
 /* The table of programs as text. */
 #include "output/progs.h"
 
+#include "output/prog-outline.h"
+
 /* Longer cells are cut, so that one long path does not push every row off the screen. */
 #define MAX_CELL 60
 
@@ -97,8 +99,10 @@ static void print_rows(const struct prog_table *progs, struct buf *out)
 static void print_details(struct prog_table *table, struct buf *out)
 {
 	array__for_each(row, &table->rows) {
-		struct prog_detail detail __cleanup(prog_detail__deinit);
+		struct prog_detail detail __cleanup(prog_detail__deinit) = {};
 
+		if ((*row)->is_overhead)
+			continue;
 		if (prog_detail__init(&detail, table, *row))
 			buf__fail(out, -ENOMEM);
 		buf__putc(out, '\n');

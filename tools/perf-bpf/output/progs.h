@@ -41,17 +41,9 @@ void prog_row__print_field(const struct prog_row *row, const struct cost_scale *
 void share__print(double share, struct buf *out);
 void source_line__print(const struct source_line *line, struct buf *out);
 void bytes__print(u64 bytes, struct buf *out);
-void map_facts__print(const struct map_facts *map, struct buf *out);
 
 /* Whole lines: what the marks in the rows mean, and all BPF as a share of the machine. */
 void progs__print_notes(const struct prog_table *table, const char *stats_fix, struct buf *out);
 void progs__print_sum(const struct prog_table *table, struct buf *out);
-
-/* Whole lines of "label  text": its hooks, owners, pins and runs. */
-void prog_row__print_facts(const struct prog_row *row, const struct cost_scale *scale,
-			   struct buf *out);
-
-void prog_detail__print(const struct prog_detail *detail, const struct cost_scale *scale,
-			struct buf *out);
 
 #endif

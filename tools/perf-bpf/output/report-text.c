@@ -15,7 +15,7 @@ struct page {
 	size_t widths[MAX_FIELDS];
 };
 
-static const char *title_of(const struct layout *layout, const struct field *field)
+const char *report__title(const struct layout *layout, const struct field *field)
 {
 	switch (field->kind) {
 	case FIELD_CHILDREN:
@@ -103,7 +103,7 @@ static void print_titles(const struct page *page)
 
 		buf__printf(page->out, "%s%*s", i ? separator ?: "  " : "",
 			    fields->items[i].kind == FIELD_KEY ? -width : width,
-			    title_of(page->layout, &fields->items[i]));
+			    report__title(page->layout, &fields->items[i]));
 	}
 	buf__putc(page->out, '\n');
 	if (separator)

@@ -51,6 +51,8 @@ static inline bool report__shows_row(const struct report_style *style, const str
 	return hist__row_percent(hist, row) >= style->percent_limit;
 }
 
+const char *report__title(const struct layout *layout, const struct field *field);
+
 /* For report-text.c. */
 void report__print_graph(const struct hists *hists, const struct row *row,
 			 const struct report_style *style, struct buf *out);
