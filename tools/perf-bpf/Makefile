@@ -12,7 +12,7 @@ CFLAGS	   ?= -O2 -g
 # A layer includes only the layers before it.
 LAYERS := base format env disasm data machine symbol capture analysis output tui cmd
 
-PACKAGES := libbpf libelf libdw libzstd zlib libcap capstone libtraceevent
+PACKAGES := libbpf libelf libdw libzstd zlib libcap capstone libtraceevent ncursesw
 
 WARNINGS := -Wall -Wextra -Wshadow -Wundef -Wvla -Wformat=2 -Wstrict-prototypes \
 	    -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers \

@@ -249,13 +249,23 @@ void survey__restate(struct survey *survey)
 	pthread_mutex_unlock(&survey->lock);
 }
 
-void survey__take(struct survey *survey, struct buf *out)
+void survey__take_entries(struct survey *survey, struct buf *out)
 {
 	pthread_mutex_lock(&survey->lock);
+	buf__add(out, survey->found.data, survey->found.len);
 	if (survey->found.err)
 		buf__fail(out, survey->found.err);
-	else if (survey->found.len)
-		note__write(NOTE_FACTS, survey->found.data, survey->found.len, out);
 	survey->found.len = 0;
 	pthread_mutex_unlock(&survey->lock);
+}
+
+void survey__take(struct survey *survey, struct buf *out)
+{
+	struct buf entries __autobuf = {};
+
+	survey__take_entries(survey, &entries);
+	if (entries.err)
+		buf__fail(out, entries.err);
+	else if (entries.len)
+		note__write(NOTE_FACTS, entries.data, entries.len, out);
 }

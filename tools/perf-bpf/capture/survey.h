@@ -35,4 +35,7 @@ void survey__restate(struct survey *survey);
 /* Adds a NOTE_FACTS to @out, if anything was found since the last call. A failure sticks in @out. */
 void survey__take(struct survey *survey, struct buf *out);
 
+/* Likewise, but just the entries that the note would hold. */
+void survey__take_entries(struct survey *survey, struct buf *out);
+
 #endif

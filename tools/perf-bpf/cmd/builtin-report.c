@@ -5,6 +5,7 @@
 #include "output/dump.h"
 #include "output/pager.h"
 #include "output/summary.h"
+#include "tui/views.h"
 
 #define DEFAULT_SORT "comm,dso,sym"
 
@@ -127,6 +128,16 @@ static int print_report(const struct profiles *profiles, const struct hists *his
 	return command__finish_output(&pager.out);
 }
 
+/* Options that are about the printed text ask for it too. */
+static bool wants_browser(const struct report_opts *opts)
+{
+	bool is_for_text = opts->header || opts->style.is_quiet || opts->style.separator ||
+			   opts->style.graph == GRAPH_FLAT || opts->style.graph == GRAPH_FOLDED;
+
+	return opts->tui || (!opts->stdio && opts->format == FORMAT_TEXT && !is_for_text &&
+			     terminal__is_usable());
+}
+
 static int report_profiles(const struct profiles *profiles, struct report_opts *opts)
 {
 	struct contents contents = survey(profiles, &opts->style);
@@ -156,6 +167,8 @@ static int report_profiles(const struct profiles *profiles, struct report_opts *
 
 	err = layout__init(&layout, &opts->layout);
 	err = err ?: hists__init(&hists, profiles, &hists_opts);
+	if (!err && contents.has_samples && wants_browser(opts))
+		return browser__run(report_view__new(&hists, profiles, &opts->style), NULL);
 	err = err ?: report__build_graphs(&hists, &opts->style);
 	return err ?: print_report(profiles, &hists, &layout, opts);
 }
@@ -186,6 +199,10 @@ int report__run(struct report_opts *opts)
 
 	if (opts->header_only || opts->stats || opts->dump)
 		return report_records(opts);
+
+	if (opts->tui && (opts->stdio || opts->format != FORMAT_TEXT || !terminal__is_usable()))
+		return pr_fail(-EINVAL,
+			       "--tui needs a terminal, and no --stdio or --format; leave it out");
 
 	opts->layout.default_sort = opts->layout.default_sort ?: DEFAULT_SORT;
 	err = choose_details(opts);

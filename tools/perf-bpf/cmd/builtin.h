@@ -5,6 +5,8 @@
 #include "cmd/options.h"
 
 extern const struct command record_command;
+extern const struct command progs_command;
+extern const struct command top_command;
 extern const struct command report_command;
 extern const struct command script_command;
 extern const struct command annotate_command;

@@ -130,6 +130,7 @@ const struct option_spec report_options[] = {
 		   "count samples, not their branches (default)"),
 	OPT_FORMAT(format),
 	OPT_FLAG(0, "stdio", stdio, "print, even on a terminal"),
+	OPT_FLAG(0, "tui", tui, "browse, which is the default on a terminal"),
 	OPT_FLAG('q', "quiet", style.is_quiet, "print rows only"),
 	OPT_FLAG(0, "header", header, "start with what the recording says of itself"),
 	OPT_FLAG(0, "header-only", header_only, "print only that"),

@@ -23,7 +23,7 @@ struct report_opts {
 	bool needs_chains; /* the user asked for a graph */
 	bool shows_inlines;
 
-	bool stdio;
+	bool stdio, tui;
 	bool header, header_only, full_header;
 	bool stats, dump;
 

@@ -165,6 +165,13 @@ static int add_prog(struct writer *writer, const struct prog *prog, struct buf *
 	return end_entry(writer, &writer->progs, note, start);
 }
 
+int writer__add_prog(struct writer *writer, const struct prog *prog, const struct btf_node *btf)
+{
+	struct buf note __autobuf = {};
+
+	return (btf ? add_btf(writer, btf, &note) : 0) ?: add_prog(writer, prog, &note);
+}
+
 int writer__add_progs(struct writer *writer, const struct perf_env *from)
 {
 	struct prog_tree progs = from->progs;

@@ -66,6 +66,9 @@ int writer__add_note(struct writer *writer, enum note_kind kind, const void *dat
 /* Those of the programs and BTF in @from that the file does not have yet. */
 int writer__add_progs(struct writer *writer, const struct perf_env *from);
 
+/* Likewise for just one, with @btf if that is not NULL. */
+int writer__add_prog(struct writer *writer, const struct prog *prog, const struct btf_node *btf);
+
 /* Those that the env has gained. */
 int writer__add_build_ids(struct writer *writer);
 

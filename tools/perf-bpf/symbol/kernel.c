@@ -38,7 +38,7 @@ struct kernel_symbols {
 	const char *given_vmlinux;
 
 	pthread_mutex_t lock; /* of all below */
-	struct kernel_table *tables[NR_SOURCES];
+	const struct kernel_table *tables[NR_SOURCES];
 	bool was_tried[NR_SOURCES];
 	ARRAY(struct kernel_table *) owned;
 	size_t frames_size; /* that tables[RECORDED] was made from */
@@ -190,7 +190,8 @@ static int find_view(struct kernel_symbols *kernel, const struct query *query,
 
 		if (is_module)
 			view->module = kernel_table__module(view->table, dso, &view->shift);
-		if (is_module ? view->module : fits_image(kernel, source, &query->image, &view->shift))
+		if (is_module ? view->module :
+				fits_image(kernel, source, &query->image, &view->shift))
 			return 0;
 
 		/* Only that, as in perf: --kallsyms=/dev/null is how one asks for no names. */
@@ -217,7 +218,8 @@ int kernel_symbols__view(struct kernel_symbols *kernel, const struct dso *dso,
 {
 	struct dso unseen = { .kind = DSO_KERNEL, .path = KERNEL_PATH };
 	const struct dso *image = dso->kind == DSO_KERNEL ? dso : dso->kernel ?: &unseen;
-	struct query query = { search__for(kernel->roots, kernel->env, image), &kernel->env->kallsyms };
+	struct query query = { search__for(kernel->roots, kernel->env, image),
+			       &kernel->env->kallsyms };
 
 	return find_view_locked(kernel, &query, dso, view);
 }
@@ -257,7 +259,10 @@ static int read_given_kallsyms(struct kernel_table *table, const char *path)
 	case -ENODATA:
 		if (!table->text.len)
 			return 0;
-		return pr_fail(err, "%s has no symbols with addresses; copy /proc/kallsyms as root, with kernel.kptr_restrict below 2", path);
+		return pr_fail(
+			err,
+			"%s has no symbols with addresses; copy /proc/kallsyms as root, with kernel.kptr_restrict below 2",
+			path);
 	case -EBADMSG:
 		return pr_fail(err, "%s is a damaged gzip file; copy it afresh", path);
 	default:
@@ -284,7 +289,7 @@ static int read_given(struct kernel_symbols *kernel, enum source source, const c
 	if (!path)
 		return 0;
 
-	table = kernel->tables[source] = new_table(kernel);
+	kernel->tables[source] = table = new_table(kernel);
 	if (!table)
 		return -ENOMEM;
 	return source == GIVEN_KALLSYMS ? read_given_kallsyms(table, path) :
@@ -303,6 +308,7 @@ int kernel_symbols__new(struct kernel_symbols **result, const struct perf_env *e
 		.env = env,
 		.roots = roots,
 		.given_vmlinux = opts->vmlinux,
+		.tables[GIVEN_KALLSYMS] = opts->kernel_table,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 	};
 

@@ -12,11 +12,14 @@
 #include "env/env.h"
 #include "machine/dso.h"
 
+struct kernel_table;
+
 /* All zeroes is the default. */
 struct symbolizer_opts {
 	const char *kallsyms; /* plain or gzipped */
 	const char *vmlinux;
 	const char *symfs;
+	const struct kernel_table *kernel_table; /* as for @kallsyms, but read already */
 	bool keep_mangled;
 };
 

@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "base/log.h"
+#include "cmd/builtin.h"
+#include "cmd/measure.h"
+#include "cmd/reading.h"
+#include "output/pager.h"
+#include "output/progs.h"
+
+#define DEFAULT_DURATION (3 * NSEC_PER_SEC)
+
+struct progs_command_opts {
+	struct profile_opts profile;
+	struct record_opts record;
+	struct word_list selectors;
+	struct progs_opts table;
+	struct progs_style style;
+};
+
+static int option__group_by(void *field, const char *arg)
+{
+	static const char *const names[] = {
+		[GROUP_BY_ID] = "id",	      [GROUP_BY_NAME] = "name", [GROUP_BY_TAG] = "tag",
+		[GROUP_BY_LOADER] = "loader", [GROUP_BY_TYPE] = "type",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (streq(arg, names[i])) {
+			*(enum prog_grouping *)field = i;
+			return 0;
+		}
+	}
+	return -EINVAL;
+}
+
+#define OPTIONS_TYPE struct progs_command_opts
+static const struct option_spec options[] = {
+	OPT_CUSTOM('d', "duration", "SECONDS", record.duration_nsec, option__duration,
+		   "measure for so long (default: 3, or while COMMAND runs)"),
+	OPT_GROUP(measure_options, record),
+	OPT_VALUE('o', "output", "FILE", record.output, "keep what is measured, as a recording"),
+	OPT_CUSTOM('i', "input", "FILE", profile.inputs, option__path,
+		   "read a recording instead; - is stdin"),
+	OPT_VALUE(0, "prog", "PROGS", selectors, "only these: id, name, tag or pinned path"),
+	OPT_FLAG('v', "verbose", style.is_verbose, "each one's functions, helpers, maps and lines"),
+	OPT_FLAG('a', "all", table.with_idle, "idle programs too"),
+	OPT_CUSTOM(0, "group-by", "KEY", table.group_by, option__group_by,
+		   "merge rows by name, tag, loader or type"),
+	OPT_FORMAT(style.format),
+	OPT_VALUE('j', "jobs", "N", profile.recording.jobs,
+		  "threads to use (default: one for each CPU)"),
+	OPT_GROUP(symbol_options, profile.recording),
+	OPT_END(),
+};
+
+static const char *live_only_option(const struct record_opts *record)
+{
+	if (record->command[0])
+		return "the command";
+	if (record->duration_nsec)
+		return "-d";
+	if (record->output)
+		return "-o";
+	if (record->events.all.nr)
+		return "-e";
+	if (record->sampling.frequency)
+		return "-F";
+	return record->survey.run_stats ? NULL : "--no-run-stats";
+}
+
+static int check_opts(const struct progs_command_opts *opts)
+{
+	const char *live_only = live_only_option(&opts->record);
+
+	if (opts->profile.inputs.words.nr && live_only)
+		return pr_fail(-EINVAL, "-i reads a recording and measures nothing; leave out %s",
+			       live_only);
+	if (opts->record.output && streq(opts->record.output, "-"))
+		return pr_fail(-EINVAL, "the table goes to standard output; give -o a file");
+	if (opts->style.is_verbose && opts->table.group_by)
+		return pr_fail(-EINVAL, "-v opens up single programs; leave out --group-by");
+	if (opts->style.is_verbose && opts->style.format == FORMAT_CSV)
+		return pr_fail(-EINVAL,
+			       "-v makes several tables, and CSV has one; use --format json");
+	return 0;
+}
+
+static int print(struct prog_table *table, const struct progs_style *style)
+{
+	struct pager pager __autopager = pager__open();
+
+	progs__print(table, style, &pager.out);
+	return command__finish_output(&pager.out);
+}
+
+static int show(struct profile *profile, const struct progs_command_opts *opts)
+{
+	struct prog_table table __cleanup(prog_table__deinit);
+	int err = prog_table__init(&table, profile, &opts->table);
+
+	if (err)
+		return err;
+	if (opts->selectors.words.nr && !table.rows.nr)
+		return pr_fail(-ENOENT, "no program matches --prog %s; --all lists them",
+			       opts->selectors.words.items[0]);
+	return print(&table, &opts->style) ?: profile__verdict(profile);
+}
+
+/* Returns the command's status, or a negative errno. */
+static int load(struct profile **profile, struct progs_command_opts *opts)
+{
+	const char *input;
+
+	if (opts->profile.inputs.words.nr) {
+		opts->style.stats_fix = "record with --run-stats";
+		input = only_input(&opts->profile);
+		return input ? profile__load(profile, input, &opts->profile) : -EINVAL;
+	}
+
+	opts->style.stats_fix = "leave out --no-run-stats";
+	if (!opts->record.command[0] && !opts->record.duration_nsec)
+		opts->record.duration_nsec = DEFAULT_DURATION;
+	return measure(profile, &opts->record, &opts->profile, opts->style.format != FORMAT_TEXT);
+}
+
+static int run(char **argv)
+{
+	struct progs_command_opts opts = {
+		.profile.details = BY_CHAIN,
+		.record = { .command = argv, .survey.run_stats = true },
+		.table.selectors = &opts.selectors,
+	};
+	int result = command__parse(&progs_command, argv, &opts);
+	struct profile *profile = NULL;
+
+	if (result >= 0)
+		result = check_opts(&opts) ?: load(&profile, &opts);
+	if (result >= 0)
+		result = show(profile, &opts) ?: result;
+
+	profile__delete(profile);
+	word_list__deinit(&opts.selectors);
+	record_opts__deinit(&opts.record);
+	profile_opts__deinit(&opts.profile);
+	return result;
+}
+
+const struct command progs_command = {
+	.name = "progs",
+	.summary = "Show what each BPF program costs, whose it is and where it is attached",
+	.operands = "[--] [COMMAND...]",
+	.runs_command = true,
+	.options = options,
+	.run = run,
+};

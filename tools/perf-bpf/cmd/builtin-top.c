@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <poll.h>
+
+#include "base/log.h"
+#include "cmd/builtin.h"
+#include "cmd/measure.h"
+#include "cmd/reading.h"
+#include "output/progs.h"
+#include "tui/live.h"
+#include "tui/terminal.h"
+
+/* No multiple of a tick rate, or the samples would march in step with timers. */
+#define FREQUENCY 997
+#define BUDGET 16000
+
+#define DEFAULT_DELAY (2 * NSEC_PER_SEC)
+#define LEAST_DELAY (100 * NSEC_PER_MSEC)
+
+struct top_opts {
+	struct record_opts record;
+	struct progs_style style;
+	u64 delay_nsec;
+	u32 count;
+	bool stdio, all;
+};
+
+#define OPTIONS_TYPE struct top_opts
+static const struct option_spec options[] = {
+	OPT_CUSTOM('d', "delay", "SECONDS", delay_nsec, option__duration,
+		   "between tables (default: 2)"),
+	OPT_GROUP(measure_options, record),
+	OPT_VALUE(0, "prog", "PROGS", record.progs, "only these: id, name, tag or pinned path"),
+	OPT_FLAG(0, "all", all, "idle programs too"),
+	OPT_CUSTOM('a', "all-cpus", NULL, all, option__always,
+		   "sample the whole machine (default)"),
+	OPT_VALUE('o', "output", "FILE", record.output,
+		  "where the w key saves (default: perf.data)"),
+	OPT_FLAG(0, "stdio", stdio, "print a table after each interval, even on a terminal"),
+	OPT_VALUE('n', "iterations", "N", count, "print so many tables, and end"),
+	OPT_FORMAT(style.format),
+	OPT_END(),
+};
+
+static int print_table(struct live *live, const struct top_opts *opts, bool is_first)
+{
+	struct buf out __autobuf = buf__for_fd(STDOUT_FILENO);
+
+	buf__fill(&out, '\n', !is_first && opts->style.format != FORMAT_JSON);
+	progs__print(&live->latest->table, &opts->style, &out);
+	return command__finish_output(&out);
+}
+
+/* Nothing needs undoing, so signals are left to end it. */
+static int print_tables(struct live *live, const struct top_opts *opts)
+{
+	struct pollfd window = { window__fd(live->window), POLLIN };
+	int result = 0;
+
+	for (u32 nr = 0; result >= 0 && (!opts->count || nr < opts->count);) {
+		poll(&window, 1, -1);
+		result = live__serve(live);
+		if (result > 0)
+			result = print_table(live, opts, !nr++);
+	}
+	return result;
+}
+
+static int top(struct top_opts *opts)
+{
+	bool prints = opts->stdio || opts->count || opts->style.format != FORMAT_TEXT ||
+		      !terminal__is_usable();
+	const char *output = opts->record.output ?: "perf.data";
+	struct live live = {
+		.progs = { opts->all, .selectors = &opts->record.progs },
+		.shows_idle = opts->all,
+	};
+	int result;
+
+	if (opts->delay_nsec < LEAST_DELAY)
+		return pr_fail(-EINVAL,
+			       "so short a delay has too few samples; give -d 0.1 or more");
+	if (opts->record.output && (prints || streq(output, "-")))
+		return pr_fail(
+			-EINVAL,
+			"-o names a file for the browser's w key; leave it out, or use 'perf bpf record'");
+
+	result = measure__prepare(&opts->record, FREQUENCY, BUDGET);
+	result = result ?: window__open(&live.window, &opts->record, opts->delay_nsec, !prints);
+	if (!result)
+		result = prints ? print_tables(&live, opts) : live__browse(&live, output);
+
+	live__deinit(&live);
+	window__delete(live.window);
+	return result;
+}
+
+static int run(char **argv)
+{
+	struct top_opts opts = {
+		.record.survey.run_stats = true,
+		.style.stats_fix = "leave out --no-run-stats",
+		.delay_nsec = DEFAULT_DELAY,
+	};
+	int result = command__parse(&top_command, argv, &opts) ?: top(&opts);
+
+	record_opts__deinit(&opts.record);
+	return result;
+}
+
+const struct command top_command = {
+	.name = "top",
+	.summary = "Show what BPF programs cost, live, down to their lines and instructions",
+	.options = options,
+	.run = run,
+};

@@ -1,0 +1,353 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* One function's source lines, bytecode or JIT code, with their shares of its samples. */
+#include "analysis/listing.h"
+#include "output/progs.h"
+#include "tui/views.h"
+
+#define FIGURE_WIDTH 6
+#define TAB_WIDTH 4
+
+struct code_view {
+	struct view view;
+	struct snapshot *snapshot;
+	struct live *live;
+	const struct bpf_function *function;
+	enum listing_view shows;
+
+	struct annotation annotation;
+	struct listing listing;
+	size_t indent; /* that all its source lines share */
+};
+
+static struct code_view *of(const struct view *view)
+{
+	return (struct code_view *)view;
+}
+
+static const struct row *row_at(const struct code_view *code, size_t index)
+{
+	return index < code->listing.rows.nr ? &code->listing.rows.items[index] : NULL;
+}
+
+static size_t indent_of(const char *text)
+{
+	size_t width = 0;
+
+	for (; *text == ' ' || *text == '\t'; text++)
+		width += *text == ' ' ? 1 : TAB_WIDTH - width % TAB_WIDTH;
+	return width;
+}
+
+static int list(struct code_view *code)
+{
+	struct listing *listing = &code->listing;
+	int err;
+
+	listing__deinit(listing);
+	err = code->shows == VIEW_SOURCE ?
+		      listing__add_source(listing, &code->annotation, false, DEFAULT_CONTEXT) :
+		      listing__add_code(listing, &code->annotation, code->shows);
+	code->view.nr_rows = listing->rows.nr;
+
+	code->indent = SIZE_MAX;
+	array__for_each(row, &listing->rows) {
+		if ((row->kind == ROW_LINE || row->kind == ROW_CONTEXT) && *skip_indent(row->text))
+			code->indent = min(code->indent, indent_of(row->text));
+	}
+	return err;
+}
+
+static int show(struct code_view *code, struct snapshot *snapshot,
+		const struct bpf_function *function)
+{
+	annotation__deinit(&code->annotation);
+	snapshot__hold(&code->snapshot, snapshot);
+	code->function = function;
+	return annotation__init(&code->annotation, &snapshot->annotator, function) ?: list(code);
+}
+
+/* Rows of calls come and go between source lines, so the cursor is put back on its line. */
+static void return_to_line(struct code_view *code, u32 line, u64 file)
+{
+	for (size_t i = 0; i < code->view.nr_rows; i++) {
+		const struct row *row = row_at(code, i);
+
+		if (row->kind != ROW_CALL && row->line == line && hash_string(row->file) == file) {
+			code->view.cursor = i;
+			return;
+		}
+	}
+}
+
+static int update(struct view *view)
+{
+	struct code_view *code = of(view);
+	const struct row *row = row_at(code, view->cursor);
+	bool is_on_line = row && (row->kind == ROW_LINE || row->kind == ROW_CONTEXT);
+	u64 file = is_on_line ? hash_string(row->file) : 0;
+	u32 line = is_on_line ? row->line : 0, id = code->function->prog_id;
+	const struct bpf_function *function;
+	struct snapshot *snapshot;
+	int err;
+
+	if (!code->live || window__age(code->live->window, id) == PROG_IS_GONE)
+		return 0;
+	err = live__whole(code->live, id, &snapshot);
+	if (err || snapshot == code->snapshot)
+		return err;
+	if (!snapshot__annotator(snapshot))
+		return -ENOMEM;
+
+	function = annotator__find(&snapshot->annotator, id, code->function->index);
+	err = function ? show(code, snapshot, function) : 0;
+	if (!err && is_on_line)
+		return_to_line(code, line, file);
+	return err;
+}
+
+static void draw_head(struct view *view, struct pen *pen)
+{
+	static const char *const titles[] = { [VIEW_SOURCE] = "SOURCE",
+					      [VIEW_JIT] = "JIT CODE",
+					      [VIEW_BYTECODE] = "BYTECODE",
+					      [VIEW_ALL] = "BYTECODE AND JIT CODE" };
+	const struct code_view *code = of(view);
+	const struct bpf_function *function = code->function;
+	struct buf title __autobuf = {};
+
+	buf__printf(&title, "%s  (%s, id %u)  %s  %llu samples", function->name,
+		    bpf_function__type(function), function->prog_id,
+		    base_name(code->annotation.file), function->heat.total.samples);
+	draw_title(pen, code->live, buf__string(&title));
+
+	pen__printf(pen, STYLE_BAR, " %*s %*s  %s", FIGURE_WIDTH, "TOTAL", FIGURE_WIDTH, "SELF",
+		    titles[code->shows]);
+	pen__end_line(pen, STYLE_BAR);
+	if (!view->nr_rows)
+		pen__puts(pen, STYLE_DIM,
+			  " The recording has none of this; v shows something else.");
+}
+
+static double share_of(const struct code_view *code, struct cost cost)
+{
+	return cost.period ? (double)cost.period / (double)code->function->heat.total.period : 0;
+}
+
+static void draw_figure(const struct code_view *code, struct cost cost, struct pen *pen)
+{
+	if (cost.samples)
+		share__print(share_of(code, cost), pen->text);
+	pen__cell(pen, style__of_share(share_of(code, cost)), FIGURE_WIDTH + 1);
+}
+
+static void draw_line(const struct code_view *code, const struct row *row, struct pen *pen)
+{
+	const char *text = row->line ? skip_indent(row->text) : "(code of no particular line)";
+	bool is_dim = row->kind == ROW_CONTEXT;
+
+	if (!*row->file) {
+		pen__puts(pen, STYLE_DIM, "(no line information)");
+		return;
+	}
+
+	if (!streq(row->file, code->annotation.file))
+		pen__printf(pen, STYLE_ACCENT, "%s:%u  ", base_name(row->file), row->line);
+	else
+		pen__printf(pen, is_dim ? STYLE_DIM : STYLE_ACCENT, "%4u  ", row->line);
+	if (row->kind != ROW_BLOCK && row->line && *text)
+		pen__fill(pen, STYLE_PLAIN, indent_of(row->text) - code->indent);
+	pen__puts(pen,
+		  is_dim		 ? STYLE_DIM :
+		  row->kind == ROW_BLOCK ? STYLE_ACCENT :
+					   STYLE_PLAIN,
+		  text);
+}
+
+static void draw_insn(const struct code_view *code, const struct row *row, struct pen *pen)
+{
+	double share = share_of(code, row->heat.total);
+
+	if (row->insn->label)
+		buf__printf(pen->text, ".L%u:", row->insn->label);
+	pen__cell(pen, STYLE_BOLD, -6);
+	pen__printf(pen, STYLE_DIM, row->kind == ROW_INSN ? "%4x: " : "%4u> ", row->insn->offset);
+	pen__puts(pen, style__of_share(share), row->text);
+}
+
+static void draw_row(struct view *view, size_t index, struct pen *pen)
+{
+	const struct code_view *code = of(view);
+	const struct row *row = row_at(code, index);
+	bool is_leaf = row->insn && row->heat.total.samples == row->heat.self.samples;
+
+	/* Among instructions, TOTAL is left for the calls to stand out in. */
+	draw_figure(code, is_leaf ? (struct cost){} : row->heat.total, pen);
+	draw_figure(code, row->kind == ROW_CALL ? (struct cost){} : row->heat.self, pen);
+	pen__fill(pen, STYLE_PLAIN, 2);
+
+	if (row->kind == ROW_CALL)
+		pen__printf(pen, STYLE_DIM, "        %s %s", pen__symbol(pen, "└", "`-"),
+			    row->text);
+	else if (row->kind == ROW_GAP)
+		pen__puts(pen, STYLE_DIM, " ...");
+	else if (row->insn)
+		draw_insn(code, row, pen);
+	else
+		draw_line(code, row, pen);
+	if (row->map)
+		pen__printf(pen, STYLE_DIM, " (map %s)", row->map);
+}
+
+static u64 heat_of(const struct row *row)
+{
+	return row->kind == ROW_LINE || row->insn ? row->heat.total.period : 0;
+}
+
+/* With a @file, only among the rows of that line. */
+static void jump_to_hottest(struct code_view *code, const char *file, u32 line)
+{
+	const struct row *best = NULL;
+
+	array__for_each(row, &code->listing.rows) {
+		if ((!file || (row->line == line && streq(row->file ?: "", file))) &&
+		    (!best || heat_of(row) > heat_of(best)))
+			best = row;
+	}
+	view__jump(&code->view, best ? best - code->listing.rows.items : 0);
+}
+
+/* Ties go by position, so that stepping visits every sampled row once. */
+static bool is_cooler(const struct row *a, const struct row *b)
+{
+	return heat_of(a) < heat_of(b) || (heat_of(a) == heat_of(b) && a > b);
+}
+
+static int next_hottest(struct browser *browser __unused_arg, struct view *view)
+{
+	struct code_view *code = of(view);
+	const struct row *from = row_at(code, view->cursor), *best = NULL;
+
+	array__for_each(row, &code->listing.rows) {
+		if (heat_of(row) && is_cooler(row, from) && (!best || is_cooler(best, row)))
+			best = row;
+	}
+	if (best)
+		view__jump(view, best - code->listing.rows.items);
+	else
+		jump_to_hottest(code, NULL, 0);
+	return 0;
+}
+
+static int hottest(struct browser *browser __unused_arg, struct view *view)
+{
+	jump_to_hottest(of(view), NULL, 0);
+	return 0;
+}
+
+static int next_view(struct browser *browser __unused_arg, struct view *view)
+{
+	struct code_view *code = of(view);
+	struct row at = row_at(code, view->cursor) ? *row_at(code, view->cursor) : (struct row){};
+	int err;
+
+	code->shows = (code->shows + 1) & VIEW_ALL;
+	err = list(code);
+	jump_to_hottest(code, at.file, at.line);
+	return err;
+}
+
+static const struct view_ops ops;
+
+static int open_view(struct browser *browser, struct snapshot *snapshot, struct live *live,
+		     const struct code_target *target, const struct row *at)
+{
+	struct code_view *code = calloc(1, sizeof(*code));
+	const struct annotated_line *line;
+	int err;
+
+	if (!code)
+		return -ENOMEM;
+	code->view.ops = &ops;
+	code->live = live;
+	code->shows = target->shows_source && prog__count(target->function->prog, PROG_LINE_INFO) ?
+			      VIEW_SOURCE :
+			      VIEW_JIT;
+
+	err = show(code, snapshot, target->function);
+	if (err) {
+		ops.delete(&code->view);
+		return err;
+	}
+
+	line = target->frame ? annotation__line_of(&code->annotation, target->frame) : NULL;
+	if (at)
+		jump_to_hottest(code, at->file, at->line);
+	else
+		jump_to_hottest(code, line ? line->file : NULL, line ? line->line : 0);
+	return browser__push(browser, &code->view);
+}
+
+int code_view__open(struct browser *browser, struct snapshot *snapshot, struct live *live,
+		    const struct code_target *target)
+{
+	if (!target->function || !target->function->prog)
+		return browser__say(browser,
+				    "The recording has this program's name but not its code.");
+	return open_view(browser, snapshot, live, target, NULL);
+}
+
+static const struct bpf_function *callee_of(const struct code_view *code, const struct row *row)
+{
+	const char *name = strrchr(row->text ?: "", ' ');
+
+	name = name ? name + 1 : row->text ?: "";
+	for (u32 i = 0;
+	     (row->insn || row->kind == ROW_CALL) && i < prog__nr_funcs(code->function->prog);
+	     i++) {
+		const struct bpf_function *function = annotator__find(&code->snapshot->annotator,
+								      code->function->prog_id, i);
+
+		if (function && function != code->function && streq(function->name, name))
+			return function;
+	}
+	return NULL;
+}
+
+static int open_row(struct browser *browser, struct view *view)
+{
+	struct code_view *code = of(view);
+	const struct row *row = row_at(code, view->cursor);
+	struct code_target target = { row ? callee_of(code, row) : NULL };
+
+	target.shows_source = code->shows == VIEW_SOURCE;
+	if (target.function)
+		return open_view(browser, code->snapshot, code->live, &target, NULL);
+	if (!row || code->shows != VIEW_SOURCE)
+		return 0;
+	return open_view(browser, code->snapshot, code->live,
+			 &(struct code_target){ code->function }, row);
+}
+
+static void delete (struct view *view)
+{
+	listing__deinit(&of(view)->listing);
+	annotation__deinit(&of(view)->annotation);
+	snapshot__release(&of(view)->snapshot);
+	free(view);
+}
+
+static const struct action actions[] = {
+	{ "\r", "open", "a line's instructions, or the subprogram that is called", open_row },
+	{ "\t", "next hottest", "go to the next hottest place", next_hottest },
+	{ "H", NULL, "go to the hottest", hottest },
+	{ "vs", "view", "show source, JIT code, bytecode or both of those, in turn", next_view },
+	{},
+};
+
+static const struct view_ops ops = {
+	.actions = actions,
+	.draw_head = draw_head,
+	.draw_row = draw_row,
+	.update = update,
+	.delete = delete,
+};

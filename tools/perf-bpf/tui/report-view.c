@@ -1,0 +1,351 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* report's first view: its rows, whose call trees unfold. */
+#include "tui/report-tree.h"
+#include "tui/views.h"
+
+#define PERCENT_WIDTH 8
+#define COUNT_WIDTH 12
+
+/* The last column is never cut. */
+#define MAX_KEY_SHARE 4
+
+struct report_view {
+	struct view view;
+	const struct profiles *profiles;
+	const struct hist *hist;
+	struct report_tree tree;
+	int widths[MAX_FIELDS];
+	struct snapshot *snapshot; /* made when a view wants one */
+	struct buf text;
+};
+
+static struct report_view *of(struct view *view)
+{
+	return (struct report_view *)view;
+}
+
+static const struct layout *layout_of(const struct report_view *report)
+{
+	return report->tree.hists->opts.paths.layout;
+}
+
+static const struct tree_line *selected(struct view *view)
+{
+	return view->cursor < view->nr_rows ? &of(view)->tree.lines.items[view->cursor] : NULL;
+}
+
+static bool is_percent(const struct field *field)
+{
+	return field->kind == FIELD_CHILDREN || field->kind == FIELD_OVERHEAD;
+}
+
+static void measure(struct report_view *report)
+{
+	const struct field_list *fields = &layout_of(report)->shown;
+
+	for (size_t i = 0; i < fields->nr; i++) {
+		const struct field *field = &fields->items[i];
+		int *width = &report->widths[i];
+
+		if (field->kind != FIELD_KEY) {
+			*width = (is_percent(field) ? PERCENT_WIDTH : COUNT_WIDTH) *
+				 report->hist->members.nr;
+			continue;
+		}
+		*width = text__width(field->key->title);
+		array__for_each(row, &report->hist->rows) {
+			report->text.len = 0;
+			sort_key__print(field->key, row__value(*row, field), &report->text);
+			*width = max(*width, (int)report->text.len);
+		}
+	}
+}
+
+static bool matches(struct report_view *report, const struct row *row)
+{
+	const struct field_list *fields = &layout_of(report)->shown;
+
+	if (!*report->view.filter)
+		return true;
+
+	report->text.len = 0;
+	for (const struct field *field = fields->items; field < fields->items + fields->nr;
+	     field++) {
+		if (field->kind == FIELD_KEY)
+			sort_key__print(field->key, row__value(row, field), &report->text);
+		buf__putc(&report->text, '\n');
+	}
+	return view__matches(&report->view, buf__string(&report->text));
+}
+
+static int update(struct view *view)
+{
+	struct report_view *report = of(view);
+	int err = 0;
+
+	report->tree.lines.nr = 0;
+	array__for_each(row, &report->hist->rows) {
+		if (!err && report__shows_row(report->tree.style, report->hist, *row) &&
+		    matches(report, *row))
+			err = report_tree__add(&report->tree, *row);
+	}
+	view->nr_rows = report->tree.lines.nr;
+	return err ?: report->text.err;
+}
+
+static void draw_cell(const struct report_view *report, size_t index, enum style style,
+		      struct pen *pen)
+{
+	const struct field_list *fields = &layout_of(report)->shown;
+	int width = report->widths[index];
+
+	if (fields->items[index].kind != FIELD_KEY)
+		pen__cell(pen, style, width);
+	else if (index + 1 < fields->nr)
+		pen__cell(pen, style, -min(width, max(pen->width / MAX_KEY_SHARE - 3, 8)));
+	else
+		pen__flush(pen, style);
+}
+
+static void draw_head(struct view *view, struct pen *pen)
+{
+	struct report_view *report = of(view);
+	const struct field_list *fields = &layout_of(report)->shown;
+	struct buf *title = &report->text;
+
+	title->len = 0;
+	array__for_each(member, &report->hist->members)
+		buf__printf(title, "%s%llu samples of %s", title->len ? ", " : "",
+			    member->total.samples, member->event->name);
+	buf__printf(title, " in %s", recording__name(&report->profiles->all.items[0]->recording));
+	if (report->profiles->all.nr > 1)
+		buf__printf(title, " and %zu more", report->profiles->all.nr - 1);
+	if (report->tree.style->nr_lost)
+		buf__printf(title, "; %llu were lost", report->tree.style->nr_lost);
+	draw_title(pen, NULL, buf__string(title));
+
+	pen->x = -view->shift;
+	pen__fill(pen, STYLE_BAR, 2);
+	for (size_t i = 0; i < fields->nr; i++) {
+		buf__puts(pen->text, report__title(layout_of(report), &fields->items[i]));
+		draw_cell(report, i, STYLE_BAR, pen);
+		pen__fill(pen, STYLE_BAR, 1 + (fields->items[i].kind != FIELD_OVERHEAD ? 0 : 1));
+	}
+	pen__end_line(pen, STYLE_BAR);
+}
+
+static void draw_cells(const struct report_view *report, const struct row *row, struct pen *pen)
+{
+	const struct field_list *fields = &layout_of(report)->shown;
+
+	for (size_t i = 0; i < fields->nr; i++) {
+		const struct field *field = &fields->items[i];
+		double most = 0;
+
+		if (field->kind == FIELD_KEY)
+			sort_key__print(field->key, row__value(row, field), pen->text);
+		for (size_t m = 0; field->kind != FIELD_KEY && m < report->hist->members.nr; m++) {
+			u64 value = row__measure(row, m, field->kind);
+			double percent = percent_of(value,
+						    report->hist->members.items[m].total.period);
+
+			if (is_percent(field))
+				buf__printf(pen->text, "%*.2f%%", PERCENT_WIDTH - 1, percent);
+			else
+				buf__printf(pen->text, "%*llu", COUNT_WIDTH, value);
+			most = is_percent(field) ? max(most, percent) : 0;
+		}
+		draw_cell(report, i, style__of_share(most / 100), pen);
+		pen__fill(pen, STYLE_PLAIN, 1 + (field->kind == FIELD_OVERHEAD));
+	}
+}
+
+static void draw_call(const struct report_view *report, const struct tree_line *line,
+		      struct pen *pen)
+{
+	double percent = percent_of(line->node->total.period,
+				    report->hist->members.items[0].total.period);
+
+	if (line->is_head)
+		buf__printf(pen->text, "%.2f%% ", percent);
+	pen__cell(pen, style__of_share(percent / 100), PERCENT_WIDTH);
+	call__print(line->node->calls[line->call], pen->text);
+	pen__flush(pen, strstr(buf__string(pen->text), "bpf_prog_") ? STYLE_BOLD : STYLE_PLAIN);
+}
+
+static void draw_row(struct view *view, size_t index, struct pen *pen)
+{
+	const struct report_view *report = of(view);
+	const struct tree_line *line = &report->tree.lines.items[index];
+	const char *sign = report_tree__is_unfolded(&report->tree, line) ? "- " : "+ ";
+
+	pen__fill(pen, STYLE_PLAIN, 2 * line->depth);
+	pen__puts(pen, STYLE_ACCENT, line->can_unfold ? sign : "  ");
+	if (line->node)
+		draw_call(report, line, pen);
+	else
+		draw_cells(report, line->row, pen);
+}
+
+static int toggle(struct browser *browser, struct view *view)
+{
+	struct report_tree *tree = &of(view)->tree;
+	const struct tree_line *line = selected(view);
+	int err = 0;
+
+	if (line && tree->style->graph == GRAPH_NONE)
+		return browser__say(browser, "There are no call chains to unfold; a annotates.");
+	if (!line || !line->can_unfold)
+		return 0;
+
+	if (report_tree__is_unfolded(tree, line))
+		report_tree__fold(tree, line);
+	else
+		err = report_tree__unfold(tree, line, false);
+	return err ?: update(view);
+}
+
+static int unfold_all(struct browser *browser __unused_arg, struct view *view)
+{
+	const struct tree_line *line = selected(view);
+
+	if (!line || !line->can_unfold)
+		return 0;
+	return report_tree__unfold(&of(view)->tree, line, true) ?: update(view);
+}
+
+static int fold_all(struct browser *browser __unused_arg, struct view *view)
+{
+	struct report_tree *tree = &of(view)->tree;
+	const struct row *row = selected(view) ? selected(view)->row : NULL;
+	int err;
+
+	hash_index__deinit(&tree->unfolded);
+	err = update(view);
+	array__for_each(line, &tree->lines) {
+		if (line->row == row)
+			view->cursor = line - tree->lines.items;
+	}
+	return err;
+}
+
+static const struct spot *spot_of(const struct hists *hists, const struct tree_line *line)
+{
+	if (!line->node)
+		return hists__spot(hists, line->row);
+	array__for_each(spot, &hists->paths.spots) {
+		if (spot->call == line->node->calls[line->call])
+			return spot;
+	}
+	return NULL;
+}
+
+static int take_snapshot(struct report_view *report, const struct profile *wanted)
+{
+	int err = 0;
+
+	array__for_each(profile, &report->profiles->all) {
+		if (*profile != wanted || (report->snapshot && report->snapshot->profile == wanted))
+			continue;
+		snapshot__release(&report->snapshot);
+		err = snapshot__new(&report->snapshot, *profile, false,
+				    &(struct progs_opts){ .with_idle = true });
+		if (!err && report->hist->members.items[0].total.samples &&
+		    report->profiles->all.nr == 1)
+			report->snapshot->event = report->hist->members.items[0].event->name;
+	}
+	return err;
+}
+
+static int annotate(struct browser *browser, struct view *view)
+{
+	struct report_view *report = of(view);
+	const struct spot *spot = selected(view) ? spot_of(report->tree.hists, selected(view)) :
+						   NULL;
+	struct annotator *annotator;
+	struct code_target target = {};
+	int err;
+
+	if (!spot)
+		return 0;
+	if (!bpf_symbol__name(spot->frame->place.symbol ?: ""))
+		return browser__say(browser,
+				    "This is not BPF code; 'perf annotate' shows other code.");
+
+	err = take_snapshot(report, spot->profile);
+	annotator = err ? NULL : snapshot__annotator(report->snapshot);
+	if (!annotator)
+		return err ?: -ENOMEM;
+	target.function = annotator__function(annotator, spot->frame);
+	return code_view__open(browser, report->snapshot, NULL, &target);
+}
+
+static int list_programs(struct browser *browser, struct view *view)
+{
+	struct report_view *report = of(view);
+
+	return take_snapshot(report, report->profiles->all.items[0]) ?:
+		       browser__push(browser, progs_view__new(report->snapshot, NULL, false));
+}
+
+/* The first with samples from @index on, going round. */
+static void choose_hist(struct report_view *report, size_t index)
+{
+	const struct hists *hists = report->tree.hists;
+
+	for (size_t tries = 0; tries < hists->all.nr; tries++) {
+		report->hist = &hists->all.items[(index + tries) % hists->all.nr];
+		if (hist__has_samples(report->hist))
+			break;
+	}
+	snapshot__release(&report->snapshot);
+	view__jump(&report->view, 0);
+	measure(report);
+}
+
+static int next_event(struct browser *browser __unused_arg, struct view *view)
+{
+	choose_hist(of(view), of(view)->hist - of(view)->tree.hists->all.items + 1);
+	return update(view);
+}
+
+static void delete (struct view *view)
+{
+	snapshot__release(&of(view)->snapshot);
+	report_tree__deinit(&of(view)->tree);
+	buf__deinit(&of(view)->text);
+	free(view);
+}
+
+static const struct action actions[] = {
+	{ "\r+", "unfold", "unfold or fold the call tree by one level", toggle },
+	{ "eE", NULL, "unfold all that is below", unfold_all },
+	{ "cC", NULL, "fold everything", fold_all },
+	{ "a", "annotate", "show a BPF function's code and lines", annotate },
+	{ "p", "programs", "show the table of BPF programs", list_programs },
+	{ "\t", NULL, "go to the next event", next_event },
+	{},
+};
+
+static const struct view_ops ops = {
+	.actions = actions,
+	.draw_head = draw_head,
+	.draw_row = draw_row,
+	.update = update,
+	.has_filter = true,
+	.delete = delete,
+};
+
+struct view *report_view__new(struct hists *hists, const struct profiles *profiles,
+			      const struct report_style *style)
+{
+	struct report_view *report = malloc(sizeof(*report));
+
+	if (!report)
+		return NULL;
+	*report = (struct report_view){ .view.ops = &ops,
+					.profiles = profiles,
+					.tree = { hists, style } };
+	choose_hist(report, 0);
+	return &report->view;
+}

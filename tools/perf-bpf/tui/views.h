@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The kinds of view. Those with a @live follow it, and those without stay with their snapshot.
+ * The constructors return NULL when out of memory.
+ */
+#ifndef PERF_BPF_TUI_VIEWS_H
+#define PERF_BPF_TUI_VIEWS_H
+
+#include "tui/browser.h"
+#include "tui/live.h"
+
+struct hists;
+struct report_style;
+
+/* Every program. */
+struct view *progs_view__new(struct snapshot *snapshot, struct live *live, bool shows_idle);
+
+/* One program's functions, helpers, maps and lines. @row is in @snapshot. */
+struct view *prog_view__new(struct snapshot *snapshot, struct live *live, struct prog_row *row);
+
+struct code_target {
+	const struct bpf_function *function;
+	const struct frame *frame; /* whose line to go to; NULL for the hottest place */
+	bool shows_source; /* or else instructions */
+};
+
+/* Opens one function's code, or says why not. @target is in @snapshot. */
+int code_view__open(struct browser *browser, struct snapshot *snapshot, struct live *live,
+		    const struct code_target *target);
+
+/* A report's rows and call trees. It must not outlive its arguments. */
+struct view *report_view__new(struct hists *hists, const struct profiles *profiles,
+			      const struct report_style *style);
+
+/* The top line: what this is, on the left, and in top whether it is live, on the right. */
+void draw_title(struct pen *pen, const struct live *live, const char *title);
+
+#endif
