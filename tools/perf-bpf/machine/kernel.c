@@ -5,6 +5,12 @@
 #define KERNEL_NAME "[kernel.kallsyms]"
 #define MAX_UNCLAIMED (4 * PROG_MAX_FUNCS)
 
+/*
+ * Many recordings end the image at _etext, but the idle task's chains go on into start-up code
+ * beyond that. Only the symbols can tell which addresses there are the kernel's.
+ */
+#define IMAGE_TAIL (256 * MiB)
+
 struct ksymbol {
 	struct dso dso;
 	u32 loader_tid;
@@ -42,6 +48,7 @@ static int map_image(struct timeline *timeline, const struct mmap_record *mmap)
 			return -ENOMEM;
 	}
 
+	mapping.end = mapping__end(mapping.end, IMAGE_TAIL);
 	timeline->kernel_dso = dso;
 	timeline->kernel.version++;
 	return address_space__map(&timeline->kernel_image, &timeline->arena, &mapping, 0);

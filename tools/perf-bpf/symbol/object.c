@@ -209,15 +209,29 @@ static int name_in_kernel(struct object *object, u64 addr, struct place *place)
 	return 0;
 }
 
+/* For an address without a symbol. Recordings are often wrong about where the image ends. */
+static bool is_in_image(const struct object *object, u64 addr)
+{
+	const struct kernel_table *table = object->view->table;
+
+	return !(table && table->symtab.symbols.nr) && addr - object->dso->start < object->dso->len;
+}
+
 int object__name(struct object *object, u64 addr, struct place *place)
 {
-	switch (object->dso->kind) {
+	const struct dso *dso = object->dso;
+	int err;
+
+	switch (dso->kind) {
 	case DSO_MODULE:
-		place->addr = addr - object->dso->start;
-		place->dso_path = object->dso->name;
-		fallthrough;
-	case DSO_KERNEL:
+		place->addr = addr - dso->start;
+		place->dso_path = dso->name;
 		return name_in_kernel(object, addr, place);
+	case DSO_KERNEL:
+		err = name_in_kernel(object, addr, place);
+		if (!err && !place->symbol && !is_in_image(object, addr))
+			place->dso_name = place->dso_path = UNKNOWN_DSO;
+		return err;
 	default:
 		return name_in_file(object, place);
 	}

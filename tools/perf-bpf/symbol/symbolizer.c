@@ -8,8 +8,6 @@
 #include "symbol/bpf-lines.h"
 #include "symbol/object.h"
 
-#define UNKNOWN "[unknown]"
-
 struct bpf_source {
 	struct bpf_lines lines;
 	const char *function;
@@ -138,8 +136,8 @@ int symbolizer__name(struct symbolizer *symbolizer, struct code_addr at, struct 
 	struct prog_func func;
 
 	*place = (struct place){
-		.dso_name = at.dso ? at.dso->name : UNKNOWN,
-		.dso_path = at.dso ? at.dso->path : UNKNOWN,
+		.dso_name = at.dso ? at.dso->name : UNKNOWN_DSO,
+		.dso_path = at.dso ? at.dso->path : UNKNOWN_DSO,
 		.addr = at.addr,
 	};
 	if (!at.dso)
