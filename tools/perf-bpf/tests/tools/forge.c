@@ -22,6 +22,8 @@
 #include "base/file.h"
 #include "tests/support/forge.h"
 
+#define MOST_SWEPT (4 * MiB)
+
 static const char *word(char **line)
 {
 	return strsep(line, " ") ?: "";
@@ -143,6 +145,8 @@ static void obey(struct forge *forge, char *line)
 		add_snapshot(forge, n[0], n[1], line);
 	} else if (streq(verb, "sweep")) {
 		take_numbers(&line, n, 4);
+		if (!n[3] || n[2] / n[3] > MOST_SWEPT)
+			errx(2, "a sweep of more than %llu samples", MOST_SWEPT);
 		for (u64 at = 0; at < n[2]; at += n[3])
 			add_sample(forge, n[0], n[1] + at, NULL);
 	} else if (streq(verb, "zeroes")) {

@@ -1,0 +1,94 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# Real recordings by every route, whole and cut short. tests/unit has the made-up ones.
+
+# count_samples [OPTION...]: messages go to err.
+count_samples() {
+	perf-bpf report --stats "$@" 2>err | awk '$1 == "SAMPLE" && !n { n = $3 } END { print n + 0 }'
+}
+
+test_the_corpus_has_its_sample_counts_by_every_route() {
+	local name count nr=0
+
+	need_corpus
+	while IFS=$'\t' read -r name count _; do
+		assert_eq "$(count_samples -i "$CORPUS/$name")" "$count" "$name"
+		assert_no_grep damaged err
+		assert_eq "$(count_samples -i - <"$CORPUS/$name")" "$count" "$name on stdin"
+		assert_eq "$(count_samples -i <(cat "$CORPUS/$name"))" "$count" "$name from a pipe"
+		nr=$((nr + 1))
+	done < <(tail -n +2 "$CORPUS/MANIFEST.tsv")
+	assert_between "$nr" 38 999 recordings
+}
+
+test_perf_reads_what_the_generator_makes() {
+	local form perf
+
+	need_perf
+	for form in '' pipe zstd big-endian $'pipe\nzstd'; do
+		printf '%s\n' "$form" 'comm 7 app' 'sweep 7 1000 3000 1' | forge perf.data
+		perf-bpf script -F comm,tid,ip >ours
+		assert_eq "$(wc -l <ours)" $((0x3000)) "samples in '$form'"
+		for perf in "${PERFS[@]}"; do
+			"$perf" script -F comm,tid,ip -i perf.data | diff -wq - ours
+		done
+	done
+}
+
+# u64_at FILE OFFSET
+u64_at() {
+	od -An -tu8 --endian=little -j "$2" -N 8 "$1" | tr -d ' '
+}
+
+# perf's dump says where each record is, and so how many samples lie wholly before a cut.
+test_a_cut_yields_the_samples_that_perf_lists_before_it() {
+	local file=$FIXTURES/hot-amd64.data start cut size
+
+	need_perf
+	"${PERFS[-1]}" report -D -i "$file" --kallsyms=/dev/null 2>/dev/null |
+		sed -n 's/.* 0x\([0-9a-f]*\) \[0x\([0-9a-f]*\)\]: PERF_RECORD_SAMPLE.*/\1 \2/p' |
+		while read -r start size; do echo $((0x$start + 0x$size)); done >ends
+	start=$(u64_at "$file" 40) size=$(stat -c %s "$file")
+
+	for cut in "$start" $(seq $((start + 1)) 20011 "$size") $(sed -n '100p' ends) \
+		$(($(sed -n '100p' ends) - 1)) $((size - 1)); do
+		head -c "$cut" "$file" >cut.data
+		assert_eq "$(count_samples -i cut.data)" "$(awk -v cut="$cut" '$1 <= cut' ends | wc -l)" \
+			"samples before $cut"
+		assert_grep '^perf-bpf: warning: cut.data was cut short' err
+		assert_eq "$(wc -l <err)" 1 "messages at $cut"
+	done
+}
+
+test_every_command_works_on_a_cut_file() {
+	head -c 300000 "$FIXTURES/hot-amd64.data" >perf.data
+	perf-bpf report --stdio --no-children -g none 2>err >out
+	assert_grep 'was cut short' err
+	assert_grep '\[k\] bpf_prog_' out
+	assert_eq "$(perf-bpf script -G 2>err | wc -l)" "$(count_samples)"
+}
+
+test_a_killed_perfs_file_yields_its_samples() {
+	local flag recorder spinner
+
+	need_root
+	need_perf
+	for flag in --no-buildid-cache -z; do
+		rm -f perf.data
+		timeout 60 sh -c 'while :; do :; done' &
+		spinner=$!
+		"${PERFS[-1]}" record -q "$flag" -m 2 -e cpu-clock -F 5000 -a &
+		recorder=$!
+		for _ in $(seq 300); do
+			[ ! -s perf.data ] || [ "$(count_samples)" -lt 100 ] || break
+			sleep 0.1
+		done
+		kill -KILL "$recorder"
+		kill "$spinner"
+		wait || true
+
+		assert_between "$(count_samples)" 100 1e9 "samples with $flag"
+		assert_grep 'was cut short' err
+		perf-bpf report --stdio >out
+		assert_grep ' sh ' out
+	done
+}
