@@ -94,29 +94,6 @@ void scan__loader(struct scan *scan, u32 prog_id, u32 pid)
 	say_owner(scan, prog_id, &owner);
 }
 
-void scan__probe(struct scan *scan, u32 prog_id, const struct probe *probe)
-{
-	static const char *const hooks[] = {
-		[BPF_FD_TYPE_TRACEPOINT] = "tp",       [BPF_FD_TYPE_KPROBE] = "kprobe",
-		[BPF_FD_TYPE_KRETPROBE] = "kretprobe", [BPF_FD_TYPE_UPROBE] = "uprobe",
-		[BPF_FD_TYPE_URETPROBE] = "uretprobe",
-	};
-	struct attach_point point = { .target = probe->name };
-
-	if (probe->type >= ARRAY_SIZE(hooks) || !hooks[probe->type])
-		return;
-	point.hook = hooks[probe->type];
-
-	if (!*probe->name)
-		point.target = probe->addr ? scan__printf(scan, "%#llx", probe->addr) : "";
-	else if (probe->offset)
-		point.target = scan__printf(scan, "%s+%#llx", probe->name, probe->offset);
-
-	scan__attach(scan, prog_id, point);
-	if (!hash_index__find_u64(&scan->on_perf_event, prog_id))
-		scan__check(scan, hash_index__add_u64(&scan->on_perf_event, prog_id, scan));
-}
-
 static u32 prog_on_perf_event(struct scan *scan, u32 pid, int fd)
 {
 	char name[PATH_MAX] = "";

@@ -73,7 +73,9 @@ static void print_hottest(const struct prog_row *row, struct buf *out)
 	else if (row->source == COST_UNMEASURABLE)
 		buf__puts(out, "(not measurable)");
 	else if (row->source == COST_BRIEF)
-		buf__puts(out, "(too brief to sample)");
+		buf__puts(out, "(too brief)");
+	else if (row->total.samples && !row->is_overhead)
+		buf__puts(out, "(no line info)");
 	else
 		buf__putc(out, '-');
 }
@@ -127,6 +129,8 @@ void prog_row__print_field(const struct prog_row *row, const struct cost_scale *
 			buf__puts(out, row->owner->comm);
 		else if (row->owner)
 			buf__printf(out, "pid %u", row->owner->pid);
+		else if (row->facts && row->facts->pins.nr)
+			buf__puts(out, "(pinned)");
 	}
 	if (out->len == before)
 		buf__putc(out, '-');

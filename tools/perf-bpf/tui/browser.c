@@ -145,9 +145,11 @@ void browser__draw(struct browser *browser)
 		pen__end_line(&pen, STYLE_PLAIN);
 	}
 
+	pen.x = 0;
 	pen.y = end;
 	if (view->ops->draw_foot && end < LINES - 1)
 		view->ops->draw_foot(view, &pen);
+	pen.x = 0;
 	pen.y = LINES - 1;
 	draw_bottom_line(browser, view, &pen);
 	refresh();

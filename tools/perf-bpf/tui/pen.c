@@ -126,6 +126,27 @@ void pen__cell(struct pen *pen, enum style style, int width)
 	pen->text->len = 0;
 }
 
+static const char *skip_columns(const char *text, int columns)
+{
+	for (int width; *text && columns > 0; columns -= width)
+		next_char(&text, &width);
+	return text;
+}
+
+void pen__abridge(struct pen *pen, int width)
+{
+	const char *text = buf__string(pen->text), *cut = skip_columns(text, width / 3);
+	int excess = text__width(text) - width;
+	struct buf abridged __autobuf = {};
+
+	if (excess <= 0)
+		return;
+	buf__printf(&abridged, "%.*s%s%s", (int)(cut - text), text, pen__symbol(pen, "…", "~"),
+		    skip_columns(cut, excess + 1));
+	pen->text->len = 0;
+	buf__puts(pen->text, buf__string(&abridged));
+}
+
 void pen__end_line(struct pen *pen, enum style style)
 {
 	pen__fill(pen, style, pen->width - pen->x);

@@ -41,6 +41,9 @@ void pen__fill(struct pen *pen, enum style style, int columns);
 /* Draws @pen->text and pads it to @width, on the right if that is negative. Longer text is cut. */
 void pen__cell(struct pen *pen, enum style style, int width);
 
+/* Makes @pen->text fit @width by leaving out its middle, for text whose end tells the most. */
+void pen__abridge(struct pen *pen, int width);
+
 /* Draws @pen->text, however long. */
 void pen__flush(struct pen *pen, enum style style);
 

@@ -17,7 +17,7 @@ static const struct {
 	int field, least, most;
 } by_rank[NR_COLUMNS] = {
 	{ FIELD_TOTAL, 6, 7 },	    { FIELD_NAME, 15, 32 },
-	{ FIELD_ID, 10, 10 },	    { FIELD_ATTACHED, 18, 56 },
+	{ FIELD_ID, 10, 10 },	    { FIELD_ATTACHED, 20, 56 },
 	{ FIELD_HOTTEST, 16, 32 },  { FIELD_HISTORY, 8, WINDOW_INTERVALS },
 	{ FIELD_RATE, 6, 6 },	    { FIELD_LOADER, 10, 15 },
 	{ FIELD_RUN_TIME, 10, 10 }, { FIELD_SELF, 6, 6 },
@@ -57,16 +57,20 @@ void columns__measure(struct columns *columns, const prog_rows *rows,
 		columns->longest[FIELD_RATE] = columns->longest[FIELD_RUN_TIME] = 0;
 }
 
-static void admit(struct columns *columns, size_t rank, int *room)
+/* False if there is no room for it. */
+static bool admit(struct columns *columns, size_t rank, int *room)
 {
 	int field = by_rank[rank].field, width = min(by_rank[rank].least, columns->longest[field]);
 
 	if (field == FIELD_TOTAL)
 		width = columns->longest[field];
-	if (columns->widths[field] || !width || width + 1 > *room)
-		return;
+	if (columns->widths[field] || !width)
+		return true;
+	if (width + 1 > *room)
+		return false;
 	columns->widths[field] = width;
 	*room -= width + 1;
+	return true;
 }
 
 static void share_out(struct columns *columns, int room)
@@ -76,8 +80,8 @@ static void share_out(struct columns *columns, int room)
 		if (rank < 2 || by_rank[rank].field == columns->sort_field)
 			admit(columns, rank, &room);
 	}
-	for (size_t rank = 0; rank < NR_COLUMNS; rank++)
-		admit(columns, rank, &room);
+	for (size_t rank = 0; rank < NR_COLUMNS && admit(columns, rank, &room);)
+		rank++;
 
 	for (int before = 0; room > 0 && room != before;) {
 		before = room;
@@ -174,6 +178,8 @@ void columns__draw_row(const struct columns *columns, const struct prog_row *row
 			buf__puts(pen->text, "(unloaded)");
 		else if (field != FIELD_HISTORY)
 			prog_row__print_field(row, scale, field, pen->text);
+		if (field == FIELD_NAME || (field == FIELD_HOTTEST && row->hottest.source.line))
+			pen__abridge(pen, columns->widths[field]);
 		draw_cell(columns, field, style_of(row, field), STYLE_PLAIN, pen);
 	}
 }

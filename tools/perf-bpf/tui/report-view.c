@@ -6,8 +6,9 @@
 #define PERCENT_WIDTH 8
 #define COUNT_WIDTH 12
 
-/* The last column is never cut. */
-#define MAX_KEY_SHARE 4
+/* The other columns are cut, if that leaves the last one room for a BPF symbol. */
+#define LAST_WIDTH 42
+#define LEAST_WIDTH 8
 
 struct report_view {
 	struct view view;
@@ -93,6 +94,19 @@ static int update(struct view *view)
 	return err ?: report->text.err;
 }
 
+static int most_width(const struct report_view *report, int room)
+{
+	const struct field_list *fields = &layout_of(report)->shown;
+	int nr_keys = 0;
+
+	room -= LAST_WIDTH + fields->nr + 2;
+	for (size_t i = 0; i + 1 < fields->nr; i++) {
+		nr_keys += fields->items[i].kind == FIELD_KEY;
+		room -= fields->items[i].kind == FIELD_KEY ? 0 : report->widths[i];
+	}
+	return max(room / max(nr_keys, 1), LEAST_WIDTH);
+}
+
 static void draw_cell(const struct report_view *report, size_t index, enum style style,
 		      struct pen *pen)
 {
@@ -102,7 +116,7 @@ static void draw_cell(const struct report_view *report, size_t index, enum style
 	if (fields->items[index].kind != FIELD_KEY)
 		pen__cell(pen, style, width);
 	else if (index + 1 < fields->nr)
-		pen__cell(pen, style, -min(width, max(pen->width / MAX_KEY_SHARE - 3, 8)));
+		pen__cell(pen, style, -min(width, most_width(report, pen->width)));
 	else
 		pen__flush(pen, style);
 }
@@ -129,7 +143,7 @@ static void draw_head(struct view *view, struct pen *pen)
 	for (size_t i = 0; i < fields->nr; i++) {
 		buf__puts(pen->text, report__title(layout_of(report), &fields->items[i]));
 		draw_cell(report, i, STYLE_BAR, pen);
-		pen__fill(pen, STYLE_BAR, 1 + (fields->items[i].kind != FIELD_OVERHEAD ? 0 : 1));
+		pen__fill(pen, STYLE_BAR, 1 + (fields->items[i].kind == FIELD_OVERHEAD));
 	}
 	pen__end_line(pen, STYLE_BAR);
 }
