@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Gives instructions their text, with names in place of addresses. */
 #include "analysis/annotation.h"
+#include "analysis/map-name.h"
 
 struct describer {
 	struct annotation *annotation;
@@ -63,27 +64,33 @@ static int list_insns(struct describer *describer)
 	return 0;
 }
 
-static int name_constant(struct describer *describer, const struct insn *insn, const char **name)
+static int name_constant(struct describer *describer, const struct insn *insn,
+			 struct annotated_insn *entry, const char **name)
 {
-	const struct func_code *code = describer->code;
-	const struct facts *facts = &describer->sites->recording->session.env.facts;
-	const struct map_facts *map = facts__map_at(facts, insn->value);
-	u32 slot = func_code__origin(code, insn);
+	const struct perf_env *env = &describer->sites->recording->session.env;
+	const struct map_facts *map = facts__map_at(&env->facts, insn->value);
+	const struct prog *prog = describer->code->func.prog;
+	u32 slot = func_code__origin(describer->code, insn);
 	struct bytecode_insn load;
 	int err;
 
 	if (slot == NO_SLOT && map)
-		return callsites__map_name(describer->sites, code->func.prog, map->id, name);
-	if (slot == NO_SLOT)
-		return callsites__code_name(describer->sites, code->func.prog, insn->value, name);
-
-	load = bytecode__at(&code->bytecode, slot);
-	err = callsites__map_name(describer->sites, code->func.prog, load.imm, name);
-	if (!err && load.src == BPF_PSEUDO_MAP_VALUE) {
-		buf__printf(&describer->name, "%s+0x%x", *name, load.imm_high);
-		*name = buf__string(&describer->name);
+		return callsites__map_name(describer->sites, prog, map->id, name);
+	if (slot == NO_SLOT) {
+		/* A number that is merely near a symbol is just a number. */
+		err = callsites__code_name(describer->sites, prog, insn->value, name);
+		if (*name && strchr(*name, '+'))
+			*name = NULL;
+		return err;
 	}
-	return err;
+
+	load = bytecode__at(&describer->code->bytecode, slot);
+	if (load.src != BPF_PSEUDO_MAP_VALUE)
+		return callsites__map_name(describer->sites, prog, load.imm, name);
+
+	map__print_place(env, prog, load.imm, load.imm_high, &describer->name);
+	*name = buf__string(&describer->name);
+	return callsites__map_name(describer->sites, prog, load.imm, &entry->map);
 }
 
 static int describe_insn(struct describer *describer, const struct insn *insn,
@@ -108,7 +115,7 @@ static int describe_insn(struct describer *describer, const struct insn *insn,
 		err = callsites__code_name(describer->sites, describer->code->func.prog,
 					   insn->value, &name);
 	} else if (insn->kind == INSN_CONSTANT) {
-		err = name_constant(describer, insn, &name);
+		err = name_constant(describer, insn, entry, &name);
 	}
 
 	/* It is in a register, so that the text would not show even a number. */

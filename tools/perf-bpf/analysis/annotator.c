@@ -158,8 +158,8 @@ const struct bpf_function *annotator__find(const struct annotator *annotator, u3
 	return hash_index__find_u64(&annotator->index, key_of(prog_id, index));
 }
 
-static bool is_in_progs(const struct annotator *annotator, const struct bpf_function *function,
-			const struct word_list *progs)
+bool annotator__is_in(const struct annotator *annotator, const struct bpf_function *function,
+		      const struct word_list *progs)
 {
 	if (function->prog)
 		return prog__is_selected(function->prog, profile__env(annotator->profile), progs);
@@ -169,12 +169,12 @@ static bool is_in_progs(const struct annotator *annotator, const struct bpf_func
 static bool is_meant(const struct annotator *annotator, const struct bpf_function *function,
 		     const struct word_list *names, const struct word_list *progs)
 {
-	if (progs->words.nr && !is_in_progs(annotator, function, progs))
+	if (progs->words.nr && !annotator__is_in(annotator, function, progs))
 		return false;
 	if (!names->words.nr || word_list__has(names, function->name) ||
 	    word_list__has(names, function->symbol))
 		return true;
-	return is_in_progs(annotator, function, names);
+	return annotator__is_in(annotator, function, names);
 }
 
 /* By their main functions, each of which leads its subprograms. */

@@ -54,6 +54,10 @@ static inline const struct bpf_function *annotator__function(const struct annota
 const struct bpf_function *annotator__find(const struct annotator *annotator, u32 prog_id,
 					   u32 index);
 
+/* Whether @function is part of one of @progs, as for --prog. */
+bool annotator__is_in(const struct annotator *annotator, const struct bpf_function *function,
+		      const struct word_list *progs);
+
 /*
  * Adds the functions that one of @names means: by their name, their symbol, or their program as
  * --prog selects it. Unsampled ones count only if none is sampled. @progs, unless it is empty,

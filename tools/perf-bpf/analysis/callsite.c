@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/callsite.h"
 
-#include <bpf/btf.h>
-
 #include "analysis/map-flow.h"
+#include "analysis/map-name.h"
 
 /* Further into a symbol than this, an address more likely belongs to one that we lack. */
 #define MAX_SYMBOL_OFFSET 64
@@ -53,40 +52,11 @@ static int intern(struct callsites *sites, struct buf *text, const char **name)
 	return *name ? text->err : -ENOMEM;
 }
 
-/* The one map that @btf declares whose name starts with @cut, or NULL. */
-static const char *complete_map_name(const struct btf *btf, const char *cut)
-{
-	int id = btf ? btf__find_by_name_kind(btf, ".maps", BTF_KIND_DATASEC) : -ENOENT;
-	const struct btf_type *section = id > 0 ? btf__type_by_id(btf, id) : NULL;
-	const char *found = NULL;
-
-	for (u32 i = 0; section && i < btf_vlen(section); i++) {
-		const struct btf_type *var = btf__type_by_id(btf,
-							     btf_var_secinfos(section)[i].type);
-		const char *name = var ? btf__name_by_offset(btf, var->name_off) : NULL;
-
-		if (!name || !starts_with(name, cut))
-			continue;
-		if (found)
-			return NULL;
-		found = name;
-	}
-	return found;
-}
-
 int callsites__map_name(struct callsites *sites, const struct prog *prog, u32 id, const char **name)
 {
-	const struct map_facts *map = facts__map(&env_of(sites)->facts, id);
 	struct buf text __autobuf = {};
-	const char *full = NULL;
 
-	if (map && strlen(map->name) == BPF_OBJ_NAME_LEN - 1)
-		full = complete_map_name(perf_env__prog_btf(env_of(sites), prog), map->name);
-
-	if (map && *map->name)
-		buf__puts(&text, full ?: map->name);
-	else
-		buf__printf(&text, "#%u", id);
+	map__print_name(env_of(sites), prog, id, &text);
 	return intern(sites, &text, name);
 }
 

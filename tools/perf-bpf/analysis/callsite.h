@@ -49,7 +49,7 @@ int callsites__describe(struct callsites *sites, const struct func_code *code,
 int callsites__code(struct callsites *sites, const struct prog *prog, u32 index,
 		    const struct func_code **code);
 
-/* The full name if @prog's BTF has it, or else the kernel's, or else "#ID". */
+/* As map__print_name() has it. */
 int callsites__map_name(struct callsites *sites, const struct prog *prog, u32 id,
 			const char **name);
 

@@ -82,3 +82,13 @@ int event_choice__init(struct event_choice *choice, struct profile *profile, con
 			list_sampled(profile, &names));
 	return 0;
 }
+
+/* A name may have modifiers, and a tracepoint's number differs from boot to boot. */
+bool event_choice__is_like(const struct event_choice *a, const struct event_choice *b)
+{
+	const struct perf_event_attr *left = &a->event->attr, *right = &b->event->attr;
+
+	return streq(a->event->name, b->event->name) ||
+	       (left->type != PERF_TYPE_TRACEPOINT && left->type == right->type &&
+		left->config == right->config);
+}

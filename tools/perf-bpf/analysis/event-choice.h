@@ -18,6 +18,9 @@ struct event_choice {
  */
 int event_choice__init(struct event_choice *choice, struct profile *profile, const char *name);
 
+/* Whether two recordings count the same thing. */
+bool event_choice__is_like(const struct event_choice *a, const struct event_choice *b);
+
 static inline bool event_choice__has(const struct event_choice *choice, u32 index)
 {
 	const struct event *event = profile__event(choice->profile, index);

@@ -55,11 +55,16 @@ int flames__name_comm(struct flames *flames, const char *comm, u32 *id)
 	return intern(flames, &text, FLAME_COMM, id);
 }
 
-static int push(struct flames *flames, struct buf *text, enum flame_kind kind, name_ids *ids)
+static int push(struct flames *flames, struct buf *text, enum flame_kind kind, size_t label_at,
+		name_ids *ids)
 {
 	u32 id;
 
-	return intern(flames, text, kind, &id) ?: array__push(ids, id);
+	if (intern(flames, text, kind, &id))
+		return -ENOMEM;
+	if (label_at && label_at < text->len)
+		flames->names.items[id]->label_at = label_at;
+	return array__push(ids, id);
 }
 
 /* Where the arguments start. In Go's "http.(*Client).Do" the brackets are part of the name. */
@@ -99,26 +104,28 @@ static int push_symbol(struct flames *flames, const struct frame *frame, const c
 	else
 		add_tidied(&text, symbol, is_java);
 
-	return push(flames, &text,
-		    frame__is_in_prog(frame) ? FLAME_BPF :
-		    is_kernel		     ? FLAME_KERNEL :
-					       FLAME_USER,
-		    ids);
+	if (!frame__is_in_prog(frame))
+		return push(flames, &text, is_kernel ? FLAME_KERNEL : FLAME_USER, 0, ids);
+
+	symbol = bpf_symbol__name(buf__string(&text));
+	return push(flames, &text, FLAME_BPF, symbol ? symbol - text.data : 0, ids);
 }
 
 static int push_line(struct flames *flames, const struct source_line *line, name_ids *ids)
 {
 	const char *source = skip_indent(line->text ?: "");
 	struct buf text __autobuf = {};
+	size_t label_at = 0;
 
 	if (!flames->opts.is_portable || !*source)
 		buf__printf(&text, "%s:%u", base_name(line->file), line->line);
 	if (flames->opts.has_line_text && *source) {
+		label_at = text.len ? strlen(base_name(line->file)) : 0;
 		buf__fill(&text, ' ', text.len > 0);
 		for (; *source; source++)
 			buf__fill(&text, *source, *source != ';');
 	}
-	return push(flames, &text, FLAME_LINE, ids);
+	return push(flames, &text, FLAME_LINE, label_at, ids);
 }
 
 int flames__name_frame(struct flames *flames, struct profile *profile, const struct frame *frame,
@@ -142,11 +149,4 @@ int flames__name_frame(struct flames *flames, struct profile *profile, const str
 
 	nr = symbolizer__lines(symbolizer, frame__site(frame), lines, 1);
 	return nr > 0 ? push_line(flames, lines, ids) : nr;
-}
-
-const char *flame_name__label(const struct flame_name *name)
-{
-	const char *label = name->kind == FLAME_BPF ? bpf_symbol__name(name->text) : NULL;
-
-	return label && *label ? label : name->text;
 }

@@ -19,6 +19,7 @@ struct flame_name {
 	enum flame_kind kind;
 	u32 id; /* dense, and in the order of the texts once the tree is finished */
 	u32 len;
+	u32 label_at; /* a frame has little room, and shows the text less its tag or file */
 	char text[]; /* disarmed, and without semicolons */
 };
 
@@ -66,8 +67,10 @@ int flames__add(struct flames *flames, const struct event_choice *chosen, enum f
 /* Sums the totals, and links each node's children in the order of their names. */
 int flames__finish(struct flames *flames);
 
-/* What there is room for in a frame: a BPF function's name without its tag. */
-const char *flame_name__label(const struct flame_name *name);
+static inline const char *flame_name__label(const struct flame_name *name)
+{
+	return name->text + name->label_at;
+}
 
 /* The frames of @stack that count, from @first up to @end. False if @opts drop it altogether. */
 bool flame_opts__cut(const struct flame_opts *opts, const struct profile *profile,

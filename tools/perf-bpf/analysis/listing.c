@@ -122,7 +122,9 @@ int listing__add_code(struct listing *listing, const struct annotation *annotati
 		struct annotated_block block;
 
 		i = join_blocks(annotation, i, &block);
-		if (line != &annotation->no_line)
+
+		/* The compiler scatters crumbs of line 0 all over, which matter only if sampled. */
+		if (line->line || (*line->file && block.tally.heat.total.samples))
 			err = array__push(&listing->rows,
 					  (struct row){ ROW_BLOCK, block.tally.heat, line->file,
 							line->line, skip_indent(line->text) });

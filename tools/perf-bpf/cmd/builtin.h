@@ -10,6 +10,7 @@ extern const struct command top_command;
 extern const struct command report_command;
 extern const struct command script_command;
 extern const struct command annotate_command;
+extern const struct command diff_command;
 extern const struct command export_command;
 extern const struct command sched_command;
 extern const struct command mem_command;

@@ -7,8 +7,9 @@
 #include "cmd/builtin.h"
 
 static const struct command *const commands[] = {
-	&record_command,   &progs_command,  &top_command,   &report_command, &script_command,
-	&annotate_command, &export_command, &sched_command, &mem_command,    NULL,
+	&record_command, &progs_command,    &top_command,  &report_command,
+	&script_command, &annotate_command, &diff_command, &export_command,
+	&sched_command,	 &mem_command,	    NULL,
 };
 
 static int print_usage(void)

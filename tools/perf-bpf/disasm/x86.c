@@ -53,21 +53,42 @@ static bool fix_up_ud1(struct decoder *decoder)
 }
 
 /* Versions of capstone differ on whether an address has a sign. */
+static void emit_constant(struct decoder *decoder, u8 size, const char *mnemonic, u8 low_reg,
+			  u64 value)
+{
+	u32 reg = (decoder->bytes[0] & 1) << 3 | (low_reg & 7);
+
+	decoder__emit(decoder, size, "%s $0x%llx,%%%s", mnemonic, value, reg_names[reg]);
+	decoder__constant(decoder, reg, value, bpf_regs);
+	decoder->insn.value_at = strlen(mnemonic) + strlen(" $");
+	decoder->insn.value_len = strcspn(decoder->text + decoder->insn.value_at, ",");
+}
+
 static bool fix_up_movabs(struct decoder *decoder)
 {
 	const u8 *bytes = decoder->bytes;
-	u64 value;
-	u32 reg;
 
 	if (decoder->left < 10 || (bytes[0] & ~1) != REX_W || (bytes[1] & ~7) != 0xb8)
 		return false;
+	emit_constant(decoder, 10, "movabs", bytes[1], load_u64(bytes + 2, HOST_IS_BIG_ENDIAN));
+	return true;
+}
 
-	reg = (bytes[0] & 1) << 3 | (bytes[1] & 7);
-	value = load_u64(bytes + 2, HOST_IS_BIG_ENDIAN);
-	decoder__emit(decoder, 10, "movabs $0x%llx,%%%s", value, reg_names[reg]);
-	decoder__constant(decoder, reg, value, bpf_regs);
-	decoder->insn.value_at = strlen("movabs $");
-	decoder->insn.value_len = strcspn(decoder->text + decoder->insn.value_at, ",");
+/* The addresses of the kernel's code fit in 32 bits with a sign, and so no map's does. */
+static bool fix_up_kernel_address(struct decoder *decoder)
+{
+	const u8 *bytes = decoder->bytes;
+	s64 value;
+
+	if (decoder->left < 7 || (bytes[0] & ~1) != REX_W || bytes[1] != 0xc7 ||
+	    (bytes[2] & ~7) != 0xc0)
+		return false;
+	value = sign_extend(load_le32(bytes + 3), 32);
+	if (value > -(s64)(16 * MiB))
+		return false;
+
+	emit_constant(decoder, 7, "mov", bytes[2], value);
+	decoder->insn.bpf_reg = NO_BPF_REG;
 	return true;
 }
 
@@ -78,7 +99,7 @@ static bool x86__fix_up(struct decoder *decoder)
 	if (decoder->left >= sizeof(history_fence) &&
 	    !memcmp(decoder->bytes, history_fence, sizeof(history_fence)))
 		return decoder__emit(decoder, sizeof(history_fence), "ibhf");
-	return fix_up_ud1(decoder) || fix_up_movabs(decoder);
+	return fix_up_ud1(decoder) || fix_up_movabs(decoder) || fix_up_kernel_address(decoder);
 }
 
 static bool has_register_operand(const char *operands)

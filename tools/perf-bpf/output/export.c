@@ -72,14 +72,8 @@ const char *export__unit(const struct export *export)
 
 bool export__has_one_event(const struct export *export)
 {
-	const struct perf_event_attr *first = &export->inputs.items[0].event->attr;
-
 	array__for_each(input, &export->inputs) {
-		const struct event *event = input->event;
-
-		/* A tracepoint's number differs from boot to boot, and a name has modifiers. */
-		if (!streq(event->name, export->inputs.items[0].event->name) &&
-		    (event->attr.type != first->type || event->attr.config != first->config))
+		if (!event_choice__is_like(input, export->inputs.items))
 			return false;
 	}
 	return true;

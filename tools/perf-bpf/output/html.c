@@ -58,9 +58,9 @@ static void write_names(const struct tree_writer *writer)
 	array__for_each(name, &writer->used) {
 		json__begin_object(json, NULL);
 		json__string(json, "kind", kinds[(*name)->kind]);
-		json__string(json, "label", flame_name__label(*name));
-		if ((*name)->kind == FLAME_BPF)
-			json__string(json, "symbol", (*name)->text);
+		json__string(json, "text", (*name)->text);
+		if ((*name)->label_at)
+			json__string(json, "label", flame_name__label(*name));
 		json__end_object(json);
 	}
 	json__end_array(json);

@@ -75,7 +75,7 @@ function shorten(rows) {
  * @param {string} title
  * @param {ListingRow[]} rows
  * @param {number} whole
- * @param {string} line The label of the frame that led here.
+ * @param {string} line The text of the frame that led here.
  */
 function addRows(table, title, rows, whole, line) {
 	const titles = add(table, "tr");
@@ -89,14 +89,14 @@ function addRows(table, title, rows, whole, line) {
 		const row = add(table, "tr", "", `is-${kind}`);
 		const isSource = kind === "line" || kind === "block";
 
-		for (const cost of [kind === "insn" && total === self ? 0 : total, self]) {
+		for (const cost of [kind === "call" || (kind === "insn" && total === self) ? 0 : total, self]) {
 			const cell = add(row, "td", cost ? percent(cost, whole) : "", "number");
 
-			if (cost && kind !== "call")
+			if (cost)
 				cell.style.setProperty("--share", `${(100 * cost) / whole}%`);
 		}
 		add(row, "td", kind === "gap" ? "⋯" : place, "place");
-		add(row, "td", kind === "call" ? `in ${text}` : text);
+		add(row, "td", kind === "call" ? `${percent(total, whole).padStart(6)} in ${text}` : text);
 		row.classList.toggle("chosen", isSource && place !== "" && `${line} `.startsWith(`${place} `));
 	}
 }

@@ -81,7 +81,7 @@ class FlameGraph {
 
 	/** @param {FrameName} name */
 	isFound(name) {
-		return this.sought !== "" && (name.symbol ?? name.label).toLowerCase().includes(this.sought);
+		return this.sought !== "" && name.text.toLowerCase().includes(this.sought);
 	}
 
 	/**
@@ -116,8 +116,8 @@ class FlameGraph {
 		button.classList.toggle("outer", node.total > this.top.total);
 		button.style.cssText = `top:${depth * ROW_HEIGHT}px;left:${left}px;width:${width}px`;
 		button.tabIndex = node === this.cursor ? 0 : -1;
-		button.title = node.name.label;
-		button.textContent = width < LEAST_LABEL_PIXELS ? "" : node.name.label;
+		button.title = node.name.text;
+		button.textContent = width < LEAST_LABEL_PIXELS ? "" : node.name.label ?? node.name.text;
 		button.onclick = () => this.zoom(node);
 		button.onfocus = button.onmouseenter = () => this.on.point(node);
 

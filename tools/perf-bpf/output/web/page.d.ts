@@ -26,8 +26,9 @@ interface RecordingData {
 
 interface FrameName {
 	kind: "root" | "process" | "user" | "kernel" | "bpf" | "line";
-	label: string;
-	symbol?: string;
+	text: string;
+	/** Shorter, for a frame. */
+	label?: string;
 }
 
 interface BpfFunction {

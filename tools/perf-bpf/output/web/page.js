@@ -31,7 +31,7 @@
 	/** @type {(node: FlameNode) => void} */
 	const describe = ({ name, total }) => {
 		byId("status").textContent =
-			`${percent(total, graph.root.total)}, ${total} ${data.unit}: ${name.symbol ?? name.label}`;
+			`${percent(total, graph.root.total)}, ${total} ${data.unit}: ${name.text}`;
 	};
 
 	/**
@@ -46,9 +46,9 @@
 		control("reset").disabled = node === graph.root;
 		describe(node);
 		for (; at && at.name.kind !== "bpf"; at = at.parent)
-			line = at.name.kind === "line" ? at.name.label : "";
+			line = at.name.kind === "line" ? at.name.text : "";
 
-		const code = functions.find(each => each.symbol === at?.name.symbol);
+		const code = functions.find(each => each.symbol === at?.name.text);
 
 		if (code)
 			openCode(code, line);
