@@ -176,7 +176,7 @@ u64 row__measure(const struct row *row, size_t member, enum field_kind kind)
 	return kind == FIELD_SAMPLES ? cost->self.samples : cost->self.period;
 }
 
-/* As in perf, two symbols of one name are equal until no later key tells their rows apart. */
+/* As in perf, symbols of one name, or of none, are equal until no later key tells their rows apart. */
 static int compare_by(const struct field *field, const struct row *a, const struct row *b,
 		      size_t nr_members)
 {
@@ -185,7 +185,7 @@ static int compare_by(const struct field *field, const struct row *a, const stru
 	if (field->kind == FIELD_KEY) {
 		const struct key_value *left = row__value(a, field), *right = row__value(b, field);
 
-		if (left->object && right->object && streq(left->text, right->text))
+		if (left->level && !field->key->by_number && streq(left->text ?: "", right->text ?: ""))
 			return 0;
 		return sort_key__compare(field->key, left, right);
 	}

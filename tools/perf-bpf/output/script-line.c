@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "format/data-src.h"
 #include "output/script-line.h"
 
 #include <stdio.h>
 
+#include "format/data-src.h"
 #include "output/dump.h"
 
 #define COMM_WIDTH 16

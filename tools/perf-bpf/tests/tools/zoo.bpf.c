@@ -15,6 +15,8 @@ IDLE("tp/syscalls/sys_enter_getppid", on_tracepoint, 0)
 IDLE("raw_tp/task_rename", on_raw_tp, 0)
 IDLE("tp_btf/task_newtask", a_name_longer_than_fifteen, 0)
 IDLE("tp_btf/sched_switch", on_sched_switch, 0)
+IDLE("tp_btf/sched_waking", on_sched_waking, 0)
+IDLE("tp_btf/sched_stat_runtime", on_sched_runtime, 0)
 IDLE("uprobe", on_uprobe, 0)
 IDLE("perf_event", on_perf_event, 0)
 IDLE("kprobe/do_unlinkat", on_kprobe, 0)
@@ -93,6 +95,15 @@ int two_maps(struct __sk_buff *skb)
 		found += !!bpf_map_lookup_elem(&wide, &key);
 	}
 	return found;
+}
+
+SEC("tc")
+int add_and_remove(struct __sk_buff *skb)
+{
+	struct wide_key key = { { skb->len } };
+
+	bpf_map_update_elem(&wide, &key, &key, BPF_ANY);
+	return bpf_map_delete_elem(&wide, &key);
 }
 
 SEC("tc")
