@@ -73,7 +73,7 @@ static int find_sources(struct annotation *annotation, struct source_files *file
 	return 0;
 }
 
-static void tally__add(struct tally *tally, const struct stack *stack, bool is_leaf)
+static void heat_sum__add(struct heat_sum *tally, const struct stack *stack, bool is_leaf)
 {
 	if (is_leaf)
 		cost__add(&tally->heat.self, stack->cost);
@@ -114,12 +114,12 @@ static void charge_insn(struct annotation *annotation, const struct stack *stack
 	if (!insn)
 		return;
 	index = insn - native->insns.items;
-	tally__add(&annotation->insns.items[index].tally, stack, is_leaf);
+	heat_sum__add(&annotation->insns.items[index].tally, stack, is_leaf);
 
 	block = bsearch(&index, annotation->blocks.items, annotation->blocks.nr, sizeof(*block),
 			compare_insn_to_block);
 	if (block)
-		tally__add(&block->tally, stack, is_leaf);
+		heat_sum__add(&block->tally, stack, is_leaf);
 }
 
 static int charge_call(struct annotated_line *line, struct callsite site, const struct stack *stack)
@@ -159,7 +159,7 @@ static int charge_frame(struct annotation *annotation, struct annotator *annotat
 	struct annotated_line *line = annotation__line_of(annotation, frame);
 	const struct callsite *site;
 
-	tally__add(&line->tally, stack, !depth);
+	heat_sum__add(&line->tally, stack, !depth);
 	if (annotation->code)
 		charge_insn(annotation, stack, frame, !depth);
 	if (!depth)

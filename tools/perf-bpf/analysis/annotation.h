@@ -16,7 +16,7 @@ struct annotated_call {
 };
 
 /* The heat of something that a stack can pass through more than once. */
-struct tally {
+struct heat_sum {
 	struct heat heat;
 	const struct stack *counted;
 };
@@ -26,7 +26,7 @@ struct annotated_line {
 	u32 line; /* 0 for code that the compiler gave no line */
 	const char *text; /* as it was indented; "" if unknown */
 	const struct source_file *source; /* NULL unless the file is at hand */
-	struct tally tally;
+	struct heat_sum tally;
 	ARRAY(struct annotated_call) calls; /* the costliest first */
 };
 
@@ -37,7 +37,7 @@ struct annotated_insn {
 	const char *text; /* with names for addresses */
 	const char *map; /* that it uses, if @text does not say */
 	u32 label; /* from 1 if a jump leads here */
-	struct tally tally; /* in bytecode, only calls have any */
+	struct heat_sum tally; /* in bytecode, only calls have any */
 };
 
 /* A run of instructions from one line. A line may have many. */
@@ -45,7 +45,7 @@ struct annotated_block {
 	struct annotated_line *line;
 	u32 first_insn, end_insn;
 	u32 first_bytecode, end_bytecode;
-	struct tally tally;
+	struct heat_sum tally;
 };
 
 typedef ARRAY(struct annotated_insn) insn_list;

@@ -121,22 +121,36 @@ static int save_graph(const struct diff *diff, const struct diff_command_opts *o
 	return outfile__save(opts->output, &svg);
 }
 
-/* Returns the exit status. */
-static int judge(const struct diff *diff, double limit)
+static const struct diff_row *worst_row(const struct diff *diff, double limit)
 {
 	const struct diff_row *worst = NULL;
-	bool is_comparable = false, has_times = false;
-	struct buf name __autobuf = {};
 
 	array__for_each(row, &diff->rows) {
-		is_comparable |= !isnan(row->slowdown) &&
-				 diff__program(diff, NEW, diff_row__item(row));
-		has_times |= diff_row__has_run_times(row);
 		if (row->is_significant && 100 * row->slowdown > limit &&
 		    (!worst || row->slowdown > worst->slowdown))
 			worst = row;
 	}
+	return worst;
+}
 
+/* Returns the exit status. */
+static int judge(const struct diff *diff, double limit)
+{
+	const struct event_choice chosen[] = { diff->sides[OLD].chosen, diff->sides[NEW].chosen };
+	struct diff programs __cleanup(diff__deinit);
+	bool is_comparable = false, has_times = false;
+	struct buf name __autobuf = {};
+	const struct diff_row *worst;
+
+	/* Many lines that each grew a little may add up to too much. */
+	if (diff__init(&programs, chosen, &(struct diff_opts){ DIFF_PROGRAMS, diff->opts.progs }))
+		return -ENOMEM;
+	array__for_each(row, &programs.rows) {
+		is_comparable |= row->item[OLD] && row->item[NEW];
+		has_times |= diff_row__has_run_times(row);
+	}
+
+	worst = worst_row(diff, limit) ?: worst_row(&programs, limit);
 	if (worst) {
 		diff_row__print_name(worst, &name);
 		pr_err("regression at %s: the program costs %.1f%% more, and --fail-above allows %g%%",

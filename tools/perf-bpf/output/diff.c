@@ -109,6 +109,8 @@ static void add_row(struct table *table, const struct diff_row *row)
 	table__string(table, item->program);
 	table__string(table, item->type);
 	table__string(table, *item->function ? item->function : NULL);
+	if (item->function == item->program)
+		table__shown_as(table, "(main)");
 	add_place(table, row);
 }
 
