@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/frame.h"
 
+#define MAX_FRAMES (1U << 30)
+#define FRAMES_PER_TASK 2048
+
 int frame__inlines(const struct frame *frame, const struct place *place,
 		   struct symbolizer *symbolizer, struct source_line lines[MAX_INLINED])
 {
@@ -25,30 +28,6 @@ char frame__level(const struct frame *frame)
 	}
 }
 
-static u64 dso_rank(const struct frame *frame)
-{
-	return frame->at.dso ? frame->at.dso->index + 1ULL : 0;
-}
-
-static u64 own_ip(const struct frame *frame)
-{
-	return frame->is_by_ip ? frame->ip : 0;
-}
-
-int frame__compare(const struct frame *a, const struct frame *b)
-{
-	int order = compare(dso_rank(a), dso_rank(b));
-
-	order = order ?: compare(a->at.addr, b->at.addr);
-	order = order ?: compare(own_ip(a), own_ip(b));
-	return order ?: compare(a->kind << 8 | a->cpumode, b->kind << 8 | b->cpumode);
-}
-
-void frame_table__init(struct frame_table *table)
-{
-	*table = (struct frame_table){ .lock = PTHREAD_MUTEX_INITIALIZER };
-}
-
 void frame_table__deinit(struct frame_table *table)
 {
 	array__deinit(&table->all);
@@ -56,34 +35,75 @@ void frame_table__deinit(struct frame_table *table)
 	hash_index__deinit(&table->index);
 }
 
-static struct frame *find_or_add(struct frame_table *table, const struct frame *key, u64 hash)
+/* The index holds all that a look-up needs, since to touch the frame too would double its cost. */
+#define ENTRY(id, flags) ((void *)(((uintptr_t)(id) << 2) | (flags) | 1))
+#define ENTRY_ID(entry) ((uintptr_t)(entry) >> 2)
+#define HAS_NO_NAME 2
+
+static void *add_frame(struct frame_table *table, const struct address *address, u64 hash,
+		       const struct place *place)
 {
-	struct frame *frame;
+	struct frame *frame = arena__alloc(&table->arena, sizeof(*frame));
+	void *entry = ENTRY(table->all.nr, place && !place->symbol ? HAS_NO_NAME : 0);
 
-	hash_index__for_each(frame, &table->index, hash) {
-		if (!frame__compare(frame, key)) {
-			frame->ip = min(frame->ip, key->ip);
-			return frame;
-		}
-	}
-
-	frame = arena__copy(&table->arena, key, sizeof(*key));
-	if (!frame || table->all.nr == U32_MAX)
+	if (!frame || table->all.nr == MAX_FRAMES)
 		return NULL;
+
+	*frame = address__frame(address);
 	frame->id = table->all.nr;
-	if (array__push(&table->all, frame) || hash_index__add(&table->index, hash, frame))
-		return NULL;
-	return frame;
+	if (place)
+		frame->place = *place;
+	return array__push(&table->all, frame) || hash_index__add(&table->index, hash, entry) ?
+		       NULL :
+		       entry;
 }
 
-const struct frame *frame_table__intern(struct frame_table *table, const struct frame *key)
+static void *add_first(struct frame_table *table, const struct address *address, u64 hash)
 {
-	u64 hash = hash_mix(hash_mix(own_ip(key), key->at.addr * 3),
-			    dso_rank(key) << 16 | key->kind << 8 | key->cpumode);
-	const struct frame *frame;
+	struct place place;
 
-	pthread_mutex_lock(&table->lock);
-	frame = find_or_add(table, key, hash);
-	pthread_mutex_unlock(&table->lock);
-	return frame;
+	if (!table->splits_by_ip || address->at.addr == address->ip)
+		return add_frame(table, address, hash, NULL);
+	if (symbolizer__name(table->symbolizer, address->at, &place))
+		return NULL;
+	return add_frame(table, address, hash, &place);
+}
+
+int frame_table__intern(struct frame_table *table, const struct address *address, u32 *id)
+{
+	u64 hash = address__hash(address);
+	void *entry = hash_index__first(&table->index, hash) ?: add_first(table, address, hash);
+
+	if ((uintptr_t)entry & HAS_NO_NAME) {
+		const struct frame *first = table->all.items[ENTRY_ID(entry)];
+
+		hash = hash_mix(hash, address->ip);
+		if (first->ip != address->ip)
+			entry = hash_index__first(&table->index, hash) ?:
+					add_frame(table, address, hash, &first->place);
+	}
+	*id = ENTRY_ID(entry);
+	return entry ? 0 : -ENOMEM;
+}
+
+static int name_some_frames(void *ctx, size_t task, __unused_arg unsigned int worker)
+{
+	struct frame_table *table = ctx;
+	size_t end = min((task + 1) * FRAMES_PER_TASK, table->all.nr);
+	int err = 0;
+
+	for (size_t i = task * FRAMES_PER_TASK; !err && i < end; i++) {
+		struct frame *frame = table->all.items[i];
+
+		if (!frame->place.dso_name)
+			err = symbolizer__name(table->symbolizer, frame->at, &frame->place);
+	}
+	return err;
+}
+
+int frame_table__name(struct frame_table *table, struct workers *workers)
+{
+	hash_index__deinit(&table->index);
+	return workers__run(workers, round_up(table->all.nr, FRAMES_PER_TASK) / FRAMES_PER_TASK,
+			    name_some_frames, table);
 }

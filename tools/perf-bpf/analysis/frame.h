@@ -3,8 +3,7 @@
 #ifndef PERF_BPF_ANALYSIS_FRAME_H
 #define PERF_BPF_ANALYSIS_FRAME_H
 
-#include <pthread.h>
-
+#include "base/workers.h"
 #include "symbol/symbolizer.h"
 
 enum frame_kind {
@@ -14,19 +13,39 @@ enum frame_kind {
 	FRAME_DATA, /* what a sample accessed */
 };
 
-struct frame {
+/* One address of one sample. */
+struct address {
 	struct code_addr at;
-	u32 id; /* dense, but it differs from run to run: never order by it */
+	u64 ip;
+	u32 dso_rank; /* the object's index plus one, or 0 */
 	u8 kind;
 	u8 cpumode; /* PERF_RECORD_MISC_KERNEL and so on */
+};
 
-	/* The lowest address at which any process had it. With @is_by_ip, they all had it there. */
-	bool is_by_ip;
-	u64 ip;
+typedef ARRAY(struct address) address_list;
+
+/* Of all but its ip, so that it is the same in every process. */
+static inline u64 address__hash(const struct address *address)
+{
+	return hash_mix(hash_mix(0, address->at.addr),
+			(u64)address->dso_rank << 16 | address->kind << 8 | address->cpumode);
+}
+
+struct frame {
+	struct code_addr at;
+	u64 ip; /* where the first process had it */
+	u32 id; /* dense, in the order of the recording */
+	u8 kind;
+	u8 cpumode;
 
 	/* Set once the profile is loaded. It names @at as it is, as perf does. */
 	struct place place;
 };
+
+static inline struct frame address__frame(const struct address *address)
+{
+	return (struct frame){ address->at, address->ip, 0, address->kind, address->cpumode };
+}
 
 /* Where to look for the frame's source line. */
 static inline struct code_addr frame__site(const struct frame *frame)
@@ -57,20 +76,28 @@ static inline bool place__is_inlined(const struct place *place, const struct sou
 /* As in perf's "[k] symbol". */
 char frame__level(const struct frame *frame);
 
-/* An order that is the same in every run. */
-int frame__compare(const struct frame *a, const struct frame *b);
-
+/* All zeroes but @symbolizer is empty. */
 struct frame_table {
-	pthread_mutex_t lock;
+	struct symbolizer *symbolizer;
+	bool splits_by_ip; /* a frame with no name is another one wherever a process had it */
+
 	struct hash_index index;
 	struct arena arena;
-	ARRAY(struct frame *) all; /* by id; not to be read while a thread may be adding */
+	ARRAY(struct frame *) all; /* by id */
 };
 
-void frame_table__init(struct frame_table *table);
 void frame_table__deinit(struct frame_table *table);
 
-/* The one frame that is like @key. Any thread may call it. NULL when out of memory. */
-const struct frame *frame_table__intern(struct frame_table *table, const struct frame *key);
+/* Gives the id of the one frame for @address. Returns 0 or -ENOMEM. */
+int frame_table__intern(struct frame_table *table, const struct address *address, u32 *id);
+
+static inline void frame_table__prefetch(const struct frame_table *table,
+					 const struct address *address)
+{
+	hash_index__prefetch(&table->index, address__hash(address));
+}
+
+/* Ends all adding, and names the frames. */
+int frame_table__name(struct frame_table *table, struct workers *workers);
 
 #endif

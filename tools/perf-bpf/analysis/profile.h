@@ -49,20 +49,17 @@ struct event_total {
 
 struct profile {
 	struct recording recording;
-	stack_list stacks; /* in an order that differs from run to run, until profile__sort() */
+	stack_list stacks; /* in the order of the recording; with BY_IP, some may be alike */
 	ARRAY(struct event_total) totals; /* by event index */
 	u64 first_time, last_time; /* of the samples; 0 if they have no times */
 	struct clock_rate clock_rate;
 
-	struct stack_table table;
+	struct arena arena;
 };
 
 /* Reads one recording. Whoever shows it should end with profile__verdict(). */
 int profile__load(struct profile **profile, const char *path, struct profile_opts *opts);
 void profile__delete(struct profile *profile);
-
-/* By first sample, and in the same order in every run. */
-void profile__sort(struct profile *profile);
 
 static inline int profile__verdict(const struct profile *profile)
 {

@@ -13,7 +13,7 @@ int recording__open(struct recording *recording, const char *path, const struct 
 		session__close(&recording->session);
 		return err;
 	}
-	frame_table__init(&recording->frames);
+	recording->frames = (struct frame_table){ recording->symbolizer };
 	recording->tracing = NULL;
 	recording->is_prefetching = false;
 	return 0;

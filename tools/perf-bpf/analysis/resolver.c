@@ -3,47 +3,37 @@
 
 #include "symbol/unwind.h"
 
-#define CACHE_BITS 15
+#define CACHE_BITS 9
+#define GRANULE_BITS 16
 
-/* What an address meant in one version of one address space, for a span of time. */
-struct cached_frame {
-	u64 ip;
-	u64 context;
-	struct span valid;
-	const struct frame *frame;
-	u32 id;
+/* What a range of addresses was in, in one version of one address space, for a span of time. */
+struct region {
+	const struct address_space *space;
+	struct span extent, valid;
+	const struct dso *dso;
+	u64 bias; /* from an address to its place in @dso */
+	u32 dso_rank;
 	u32 version;
 };
 
 struct resolver {
 	struct recording *recording;
 	struct unwinder *unwinder;
-	bool by_ip;
 
 	const struct sample *sample;
 	u64 when;
 	const struct address_space *user_space;
 
+	struct region cache[BIT(CACHE_BITS)];
 	u64 unwound[MAX_CHAIN];
-	struct cached_frame cache[BIT(CACHE_BITS)];
 };
 
-/* All that is the same for the addresses in one part of a chain. */
-struct context {
-	const struct address_space *space;
-	u64 key;
-	u32 version;
-	u8 cpumode;
-};
-
-struct resolver *resolver__new(struct recording *recording, bool by_ip)
+struct resolver *resolver__new(struct recording *recording)
 {
 	struct resolver *resolver = calloc(1, sizeof(*resolver));
 
-	if (resolver) {
+	if (resolver)
 		resolver->recording = recording;
-		resolver->by_ip = by_ip;
-	}
 	return resolver;
 }
 
@@ -70,103 +60,58 @@ void resolver__forget_mappings(struct resolver *resolver)
 	resolver->user_space = NULL;
 }
 
-static inline struct context context_for(const struct resolver *resolver, u8 cpumode)
+static void find_region(struct region *region, const struct address_space *space, u64 ip, u64 when)
 {
-	struct context context = { .cpumode = cpumode, .key = cpumode << 8 };
+	struct code_addr at;
+
+	*region = (struct region){ space, { 0, U64_MAX }, ALL_TIME, .version = space->version };
+	at = mapping__locate(
+		address_space__find_around(space, ip, when, &region->valid, &region->extent), ip);
+	region->dso = at.dso;
+	region->bias = at.addr - ip;
+	region->dso_rank = at.dso ? at.dso->index + 1 : 0;
+}
+
+static inline struct address resolve(struct resolver *resolver, u8 cpumode, u64 ip,
+				     enum frame_kind kind)
+{
+	const struct address_space *space = NULL;
+	struct region *region;
 
 	if (cpumode == PERF_RECORD_MISC_KERNEL)
-		context.space = &resolver->recording->session.timeline.kernel;
+		space = &resolver->recording->session.timeline.kernel;
 	else if (cpumode == PERF_RECORD_MISC_USER)
-		context.space = resolver->user_space;
+		space = resolver->user_space;
+	if (unlikely(!space))
+		return (struct address){ { NULL, ip }, ip, 0, kind, cpumode };
 
-	if (context.space) {
-		context.key |= (u64)context.space->id << 16;
-		context.version = context.space->version;
-	}
-	return context;
+	region = &resolver->cache[hash_mix((uintptr_t)space, ip >> GRANULE_BITS) >>
+				  (64 - CACHE_BITS)];
+	if (unlikely(region->space != space || region->version != space->version ||
+		     !span__has(region->extent, ip) || !span__has(region->valid, resolver->when)))
+		find_region(region, space, ip, resolver->when);
+	return (struct address){
+		{ region->dso, ip + region->bias }, ip, region->dso_rank, kind, cpumode
+	};
 }
 
-static bool refill(struct resolver *resolver, struct cached_frame *slot,
-		   const struct context *context, u64 ip, enum frame_kind kind)
-{
-	struct frame key = { .kind = kind, .cpumode = context->cpumode, .ip = ip };
-	const struct mapping *mapping = NULL;
-	struct span valid = ALL_TIME;
-	const struct frame *frame;
-
-	if (context->space)
-		mapping = address_space__find(context->space, ip, resolver->when, &valid);
-	key.at = mapping__locate(mapping, ip);
-
-	if (resolver->by_ip && key.at.addr != ip) {
-		struct place place;
-
-		if (symbolizer__name(resolver->recording->symbolizer, key.at, &place))
-			return false;
-		key.is_by_ip = !place.symbol;
-	}
-
-	frame = frame_table__intern(&resolver->recording->frames, &key);
-	if (!frame)
-		return false;
-	*slot = (struct cached_frame){ ip,    context->key | kind, valid,
-				       frame, frame->id,	   context->version };
-	return true;
-}
-
-static inline const struct cached_frame *look_up(struct resolver *resolver,
-						 const struct context *context, u64 ip,
-						 enum frame_kind kind)
-{
-	u64 key = context->key | kind;
-	struct cached_frame *slot = &resolver->cache[hash_mix(key << 20, ip) >> (64 - CACHE_BITS)];
-
-	if (likely(slot->ip == ip && slot->context == key && slot->version == context->version &&
-		   span__has(slot->valid, resolver->when)))
-		return slot;
-	return refill(resolver, slot, context, ip, kind) ? slot : NULL;
-}
-
-static const struct frame *resolve(struct resolver *resolver, u8 cpumode, u64 ip,
-				   enum frame_kind kind)
-{
-	struct context context = context_for(resolver, cpumode);
-	const struct cached_frame *found = look_up(resolver, &context, ip, kind);
-
-	return found ? found->frame : NULL;
-}
-
-const struct frame *resolver__leaf(struct resolver *resolver)
+struct address resolver__leaf(struct resolver *resolver)
 {
 	return resolve(resolver, sample__cpumode(resolver->sample), resolver->sample->ip,
 		       FRAME_EXACT);
 }
 
 /* The kernel touches the user's memory too. */
-const struct frame *resolver__data(struct resolver *resolver)
+struct address resolver__data(struct resolver *resolver)
 {
-	const struct sample *sample = resolver->sample;
-	const struct frame *frame = resolve(resolver, sample__cpumode(sample), sample->addr,
-					    FRAME_DATA);
+	u64 addr = resolver->sample->addr;
+	struct address data = resolve(resolver, sample__cpumode(resolver->sample), addr,
+				      FRAME_DATA);
 
-	if (!frame || frame->at.dso)
-		return frame;
-	return resolve(resolver,
-		       (s64)sample->addr < 0 ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER,
-		       sample->addr, FRAME_DATA);
-}
-
-static inline int add_frame(struct resolver *resolver, struct chain *chain,
-			    const struct context *context, u64 ip, enum frame_kind kind)
-{
-	const struct cached_frame *found = look_up(resolver, context, ip, kind);
-
-	if (unlikely(!found))
-		return -ENOMEM;
-	chain->ids[chain->depth] = found->id;
-	chain->ips[chain->depth] = ip;
-	chain->frames[chain->depth++] = found->frame;
-	return 0;
+	if (data.at.dso)
+		return data;
+	return resolve(resolver, (s64)addr < 0 ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER,
+		       addr, FRAME_DATA);
 }
 
 static u8 cpumode_after(u64 marker)
@@ -183,18 +128,19 @@ static u8 cpumode_after(u64 marker)
 	}
 }
 
-static int add_recorded(struct resolver *resolver, u32 max_depth, struct chain *chain)
+/* Returns how many it has put in @chain. */
+static u32 add_recorded(struct resolver *resolver, u32 room, struct address *chain)
 {
-	struct context context = context_for(resolver, PERF_RECORD_MISC_USER);
 	const struct words words = resolver->sample->chain;
+	u8 cpumode = PERF_RECORD_MISC_USER;
 	enum frame_kind kind = FRAME_EXACT;
+	u32 depth = 0;
 
-	for (u32 i = 0; i < words.nr && chain->depth < max_depth; i++) {
+	for (u32 i = 0; i < words.nr && depth < room; i++) {
 		u64 ip = words__at(words, i);
 
 		if (likely(ip < PERF_CONTEXT_MAX)) {
-			if (add_frame(resolver, chain, &context, ip, kind))
-				return -ENOMEM;
+			chain[depth++] = resolve(resolver, cpumode, ip, kind);
 			kind = FRAME_RETURN;
 			continue;
 		}
@@ -203,21 +149,17 @@ static int add_recorded(struct resolver *resolver, u32 max_depth, struct chain *
 		if (ip == CONTEXT_USER_DEFERRED)
 			break;
 
-		context = context_for(resolver, cpumode_after(ip));
-		kind = FRAME_EXACT;
-
 		/* As in perf, a chain with a marker that makes no sense is not believed at all. */
-		if (context.cpumode == PERF_RECORD_MISC_CPUMODE_UNKNOWN) {
-			chain->depth = 0;
-			break;
-		}
+		cpumode = cpumode_after(ip);
+		if (cpumode == PERF_RECORD_MISC_CPUMODE_UNKNOWN)
+			return 0;
+		kind = FRAME_EXACT;
 	}
-	return 0;
+	return depth;
 }
 
-static int add_unwound(struct resolver *resolver, u32 max_depth, struct chain *chain)
+static int add_unwound(struct resolver *resolver, u32 room, struct address *chain)
 {
-	struct context context = context_for(resolver, PERF_RECORD_MISC_USER);
 	int nr;
 
 	if (!resolver->unwinder)
@@ -225,25 +167,56 @@ static int add_unwound(struct resolver *resolver, u32 max_depth, struct chain *c
 	if (!resolver->unwinder)
 		return -ENOMEM;
 
-	nr = unwinder__walk(resolver->unwinder, resolver->sample, context.space, resolver->when,
-			    resolver->unwound, max_depth - chain->depth);
-	for (int i = 0; i < nr; i++) {
-		if (add_frame(resolver, chain, &context, resolver->unwound[i], FRAME_UNWOUND))
-			return -ENOMEM;
-	}
-	return min(nr, 0);
+	nr = unwinder__walk(resolver->unwinder, resolver->sample, resolver->user_space,
+			    resolver->when, resolver->unwound, room);
+	for (int i = 0; i < nr; i++)
+		chain[i] = resolve(resolver, PERF_RECORD_MISC_USER, resolver->unwound[i],
+				   FRAME_UNWOUND);
+	return nr;
 }
 
-int resolver__chain(struct resolver *resolver, u32 max_depth, struct chain *chain)
+/* With --call-graph lbr, the user's calls are branches: from each call to what it called. */
+static u32 add_branches(struct resolver *resolver, u32 room, struct address *chain)
 {
-	int err;
+	const struct words branches = resolver->sample->extras.branches;
+	u32 depth = 0;
 
-	max_depth = min(max_depth, MAX_CHAIN);
-	chain->depth = 0;
-	err = add_recorded(resolver, max_depth, chain);
+	if (branches.nr && room)
+		chain[depth++] = resolve(resolver, PERF_RECORD_MISC_USER, words__at(branches, 1),
+					 FRAME_EXACT);
+	for (u32 i = 0; i < branches.nr && depth < room; i += WORDS_PER_BRANCH)
+		chain[depth++] = resolve(resolver, PERF_RECORD_MISC_USER, words__at(branches, i),
+					 FRAME_EXACT);
+	return depth;
+}
 
-	if (err || chain->depth == max_depth || !resolver->user_space ||
-	    !sample__can_unwind(resolver->sample))
-		return err;
-	return add_unwound(resolver, max_depth, chain);
+static bool has_calls_as_branches(const struct sample *sample)
+{
+	return event__has(sample->event, PERF_SAMPLE_BRANCH_STACK) &&
+	       (sample->event->attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK);
+}
+
+int resolver__chain(struct resolver *resolver, u32 max_depth, address_list *chain)
+{
+	u32 room = min(max_depth, MAX_CHAIN), depth;
+	struct address *first;
+	int nr = 0;
+
+	if (array__reserve(chain, room + 1))
+		return -ENOMEM;
+	first = chain->items + chain->nr;
+	depth = add_recorded(resolver, room, first);
+
+	if (unlikely(has_calls_as_branches(resolver->sample))) {
+		u32 recorded = depth;
+
+		while (depth && first[depth - 1].cpumode == PERF_RECORD_MISC_USER)
+			depth--;
+		if (depth < recorded)
+			nr = add_branches(resolver, room - depth, first + depth);
+	} else if (depth < room && resolver->user_space && sample__can_unwind(resolver->sample)) {
+		nr = add_unwound(resolver, room - depth, first + depth);
+	}
+	chain->nr += depth + max(nr, 0);
+	return min(nr, 0);
 }

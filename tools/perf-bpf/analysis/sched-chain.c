@@ -7,12 +7,6 @@
 #define NR_SCHEDULER_FRAMES 2
 static const char *const scheduler[] = { "schedule", "__schedule", "preempt_schedule" };
 
-struct chain_text {
-	const char *text;
-	u32 depth;
-	u32 ids[];
-};
-
 struct chain_texts {
 	struct recording *recording;
 	struct resolver *resolver;
@@ -20,7 +14,7 @@ struct chain_texts {
 
 	struct hash_index known;
 	struct arena arena;
-	struct chain chain;
+	address_list chain;
 };
 
 struct chain_texts *chain_texts__new(struct recording *recording, u32 max_depth)
@@ -31,7 +25,7 @@ struct chain_texts *chain_texts__new(struct recording *recording, u32 max_depth)
 		return NULL;
 	texts->recording = recording;
 	texts->max_depth = min(max_depth, MAX_CHAIN) + NR_SCHEDULER_FRAMES;
-	texts->resolver = resolver__new(recording, false);
+	texts->resolver = resolver__new(recording);
 	return texts->resolver ? take_pointer(texts) : NULL;
 }
 
@@ -40,6 +34,7 @@ void chain_texts__delete(struct chain_texts *texts)
 	if (!texts)
 		return;
 	resolver__delete(texts->resolver);
+	array__deinit(&texts->chain);
 	hash_index__deinit(&texts->known);
 	arena__deinit(&texts->arena);
 	free(texts);
@@ -54,15 +49,14 @@ static bool is_scheduler(const char *symbol)
 	return false;
 }
 
-static const char *spell_out(struct chain_texts *texts)
+static char *spell_out(struct chain_texts *texts)
 {
 	struct buf text __autobuf = {};
 
-	for (u32 i = 0; i < texts->chain.depth; i++) {
+	array__for_each(address, &texts->chain) {
 		struct place place;
 
-		if (symbolizer__name(texts->recording->symbolizer, texts->chain.frames[i]->at,
-				     &place))
+		if (symbolizer__name(texts->recording->symbolizer, address->at, &place))
 			return NULL;
 		if (!is_scheduler(place.symbol))
 			buf__printf(&text, "%s%s", text.len ? " <- " : "",
@@ -73,30 +67,20 @@ static const char *spell_out(struct chain_texts *texts)
 
 int chain_texts__of(struct chain_texts *texts, const struct sample *sample, const char **text)
 {
-	const struct chain *chain = &texts->chain;
-	struct chain_text *entry;
-	size_t size;
-	u64 hash;
+	u64 fingerprint = 0;
+	char *new_text;
 
+	texts->chain.nr = 0;
 	resolver__begin(texts->resolver, sample, sample->time);
 	if (resolver__chain(texts->resolver, texts->max_depth, &texts->chain))
 		return -ENOMEM;
 
-	size = chain->depth * sizeof(*chain->ids);
-	hash = hash_bytes(0, chain->ids, size);
-	hash_index__for_each(entry, &texts->known, hash) {
-		if (entry->depth == chain->depth && !memcmp(entry->ids, chain->ids, size)) {
-			*text = entry->text;
-			return 0;
-		}
-	}
+	array__for_each(address, &texts->chain)
+		fingerprint = hash_mix(fingerprint, address__hash(address));
+	*text = hash_index__first(&texts->known, fingerprint);
+	if (*text)
+		return 0;
 
-	*text = spell_out(texts);
-	entry = *text ? arena__alloc(&texts->arena, sizeof(*entry) + size) : NULL;
-	if (!entry)
-		return -ENOMEM;
-	entry->text = *text;
-	entry->depth = chain->depth;
-	memcpy(entry->ids, chain->ids, size);
-	return hash_index__add(&texts->known, hash, entry);
+	*text = new_text = spell_out(texts);
+	return new_text ? hash_index__add(&texts->known, fingerprint, new_text) : -ENOMEM;
 }

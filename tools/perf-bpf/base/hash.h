@@ -62,6 +62,7 @@ struct hash_index {
 };
 
 void hash_index__deinit(struct hash_index *index);
+void hash_index__clear(struct hash_index *index);
 int hash_index__add(struct hash_index *index, u64 hash, void *entry);
 void hash_index__remove(struct hash_index *index, u64 hash, const void *entry);
 
@@ -82,12 +83,24 @@ static inline void *hash_index__next(const struct hash_index *index, u64 hash, s
 #define hash_index__for_each(entry, index, hash) \
 	for (size_t probe__ = 0; ((entry) = hash_index__next(index, hash, &probe__));)
 
-/* hash_u64() is one-to-one, so an index of integers needs no comparison at all. */
-static inline void *hash_index__find_u64(const struct hash_index *index, u64 key)
+/* For an index whose hashes are all that there is to compare. */
+static inline void *hash_index__first(const struct hash_index *index, u64 hash)
 {
 	size_t probe = 0;
 
-	return hash_index__next(index, hash_u64(key), &probe);
+	return hash_index__next(index, hash, &probe);
+}
+
+static inline void hash_index__prefetch(const struct hash_index *index, u64 hash)
+{
+	if (index->slots)
+		__builtin_prefetch(&index->slots[hash & index->mask]);
+}
+
+/* hash_u64() is one-to-one, so an index of integers needs no comparison at all. */
+static inline void *hash_index__find_u64(const struct hash_index *index, u64 key)
+{
+	return hash_index__first(index, hash_u64(key));
 }
 
 static inline int hash_index__add_u64(struct hash_index *index, u64 key, void *entry)

@@ -5,7 +5,6 @@
 
 #define READ_TIMES (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 #define READ_PER_COUNTER (PERF_FORMAT_ID | PERF_FORMAT_LOST)
-#define WORDS_PER_BRANCH 3
 
 static inline bool take_words(struct cursor *in, u64 nr, struct words *words)
 {

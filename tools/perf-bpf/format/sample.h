@@ -6,6 +6,7 @@
 
 #define NO_PID U32_MAX
 #define NO_CPU U32_MAX
+#define WORDS_PER_BRANCH 3
 
 /* 64-bit words inside a record, still in the file's byte order. */
 struct words {

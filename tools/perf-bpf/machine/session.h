@@ -28,6 +28,16 @@ struct slice {
 	unsigned int worker;
 };
 
+/* For the top of a loop over a slice. Another thread has read the records, so they are far away. */
+static inline void slice__prefetch(struct slice slice, size_t index)
+{
+	const struct record_ref *ref = &slice.refs[min(index + 6, slice.nr - 1)];
+
+	__builtin_prefetch(ref->data);
+	__builtin_prefetch(ref->data + ref->size / 2);
+	__builtin_prefetch(ref->data + ref->size - 1);
+}
+
 /* Any of the functions may be NULL. */
 struct visitor {
 	struct reader_opts reading;

@@ -127,21 +127,36 @@ u64 address_space__next_edge(const struct address_space *space, u64 addr)
 }
 
 static const struct mapping *find_own(const struct address_space *space, u64 addr, u64 time,
-				      struct span *valid)
+				      struct span *valid, struct span *extent)
 {
-	const struct segment *segment = segment_from(space, addr);
+	for (const struct segment *segment = RB_ROOT(&space->segments); segment;) {
+		if (addr < segment->start) {
+			extent->until = min(extent->until, segment->start);
+			segment = RB_LEFT(segment, node);
+		} else if (addr >= segment->end) {
+			extent->from = max(extent->from, segment->end);
+			segment = RB_RIGHT(segment, node);
+		} else {
+			span__narrow(extent, (struct span){ segment->start, segment->end });
+			return history__at(segment->mappings, time, valid);
+		}
+	}
+	return NULL;
+}
 
-	return segment && segment->start <= addr ? history__at(segment->mappings, time, valid) :
-						   NULL;
+const struct mapping *address_space__find_around(const struct address_space *space, u64 addr,
+						 u64 time, struct span *valid, struct span *extent)
+{
+	const struct mapping *mapping = find_own(space, addr, time, valid, extent);
+	struct span past = ALL_TIME;
+
+	for (; !mapping && space->parent; space = space->parent)
+		mapping = find_own(space->parent, addr, space->fork_time, &past, extent);
+	return mapping;
 }
 
 const struct mapping *address_space__find(const struct address_space *space, u64 addr, u64 time,
 					  struct span *valid)
 {
-	const struct mapping *mapping = find_own(space, addr, time, valid);
-	struct span past = ALL_TIME;
-
-	for (; !mapping && space->parent; space = space->parent)
-		mapping = find_own(space->parent, addr, space->fork_time, &past);
-	return mapping;
+	return address_space__find_around(space, addr, time, valid, &(struct span){});
 }

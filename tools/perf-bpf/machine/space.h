@@ -38,6 +38,10 @@ int address_space__map(struct address_space *space, struct arena *arena,
 const struct mapping *address_space__find(const struct address_space *space, u64 addr, u64 time,
 					  struct span *valid);
 
+/* Also narrows @extent to addresses that have the same answer. */
+const struct mapping *address_space__find_around(const struct address_space *space, u64 addr,
+						 u64 time, struct span *valid, struct span *extent);
+
 /* The first address above @addr where the space's own mappings may differ. */
 u64 address_space__next_edge(const struct address_space *space, u64 addr);
 

@@ -234,7 +234,6 @@ static void write_input(struct writer *writer, const struct event_choice *input)
 	writer->location_ids = location_ids;
 	writer->objects = objects;
 
-	profile__sort(profile);
 	array__for_each(stack, &profile->stacks) {
 		if (event_choice__has(input, (*stack)->key.event))
 			write_sample(writer, *stack);

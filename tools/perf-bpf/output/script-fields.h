@@ -6,7 +6,7 @@
 #include "format/event.h"
 
 enum script_field {
-	/* These say how a frame prints, and come first so that they can index a table. */
+	/* These say how a frame prints. */
 	SHOW_SYM = 1 << 0,
 	SHOW_SYMOFF = 1 << 1,
 	SHOW_DSO = 1 << 2,

@@ -5,10 +5,12 @@
 
 #define ADDRESS_WIDTH 16
 
+/* Beyond this, finding a text in memory takes as long as making it again. */
+#define MAX_KNOWN 24000
+
 void frame_texts__deinit(struct frame_texts *texts)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(texts->by_fields); i++)
-		array__deinit(&texts->by_fields[i]);
+	hash_index__deinit(&texts->known);
 	arena__deinit(&texts->arena);
 	buf__deinit(&texts->scratch);
 }
@@ -91,7 +93,6 @@ static struct frame_text *format_frame(struct frame_texts *texts, const struct f
 		if (!text)
 			return NULL;
 		text->outer = outer;
-		text->offset = frame->cpumode == PERF_RECORD_MISC_USER ? frame->at.addr : 0;
 		text->is_wanted_place = filter__has_place(texts->filter, &place);
 		text->is_wanted_prog = filter__has_prog(texts->filter,
 							&texts->recording->session.env, frame,
@@ -100,16 +101,27 @@ static struct frame_text *format_frame(struct frame_texts *texts, const struct f
 	return text;
 }
 
-const struct frame_text *frame_texts__add(struct frame_texts *texts, const struct frame *frame,
-					  u32 fields)
+static const struct frame_text *add_text(struct frame_texts *texts, const struct address *address,
+					 u32 fields, u64 hash)
 {
-	typeof(texts->by_fields[0]) *known = &texts->by_fields[fields];
+	struct frame frame = address__frame(address);
+	struct frame_text *text;
 
-	while (known->nr <= frame->id) {
-		if (array__push(known, NULL))
-			return NULL;
+	if (texts->known.nr == MAX_KNOWN) {
+		hash_index__clear(&texts->known);
+		arena__deinit(&texts->arena);
 	}
-	return known->items[frame->id] = format_frame(texts, frame, fields);
+	text = format_frame(texts, &frame, fields);
+	return text && !hash_index__add(&texts->known, hash, text) ? text : NULL;
+}
+
+inline const struct frame_text *frame_texts__get(struct frame_texts *texts,
+						 const struct address *address, u32 fields)
+{
+	/* Code without frame pointers makes for many addresses in nothing, and they all read alike. */
+	u64 hash = (address->at.dso ? address__hash(address) : 0) ^ (fields & FRAME_FIELDS);
+
+	return hash_index__first(&texts->known, hash) ?: add_text(texts, address, fields, hash);
 }
 
 /* Spreads the eight digits over the bytes of a word, and turns them all into text at once. */
@@ -134,12 +146,11 @@ static inline void put_address(char *to, u64 ip)
 		to[zeroes - 1] = ' ';
 }
 
-int frame_texts__print_chain(struct frame_texts *texts, const struct chain *chain, u32 fields,
+int frame_texts__print_chain(struct frame_texts *texts, const address_list *chain, u32 fields,
 			     bool shows_offsets, struct buf *out)
 {
-	for (u32 i = 0; i < chain->depth; i++) {
-		const struct frame_text *text = frame_texts__get(texts, chain->frames[i],
-								 chain->ids[i], fields);
+	array__for_each(address, chain) {
+		const struct frame_text *text = frame_texts__get(texts, address, fields);
 
 		if (!text)
 			return -ENOMEM;
@@ -149,8 +160,7 @@ int frame_texts__print_chain(struct frame_texts *texts, const struct chain *chai
 			if (!to)
 				return out->err;
 			*to = '\t';
-			put_address(to + 1,
-				    shows_offsets && text->offset ? text->offset : chain->ips[i]);
+			put_address(to + 1, shows_offsets ? address->at.addr : address->ip);
 			memcpy(to + 1 + ADDRESS_WIDTH, text->text, text->len);
 		}
 	}

@@ -29,7 +29,7 @@ struct script_printer *script_printer__new(struct recording *recording,
 	printer->opts = opts;
 	printer->recording = recording;
 	printer->texts = (struct frame_texts){ recording, opts->filter, opts->shows_inlines };
-	printer->resolver = resolver__new(recording, false);
+	printer->resolver = resolver__new(recording);
 	if (printer->resolver)
 		return printer;
 	free(printer);
@@ -41,6 +41,7 @@ void script_printer__delete(struct script_printer *printer)
 	if (!printer)
 		return;
 	buf__deinit(&printer->out);
+	array__deinit(&printer->chain);
 	frame_texts__deinit(&printer->texts);
 	resolver__delete(printer->resolver);
 	free(printer);
@@ -115,10 +116,9 @@ static void print_start(const struct script_printer *printer, const struct event
 }
 
 /* Without its newline. */
-static int print_place(struct script_printer *printer, const struct frame *frame, u32 fields)
+static int print_place(struct script_printer *printer, struct address address, u32 fields)
 {
-	const struct frame_text *text =
-		frame ? frame_texts__get(&printer->texts, frame, frame->id, fields) : NULL;
+	const struct frame_text *text = frame_texts__get(&printer->texts, &address, fields);
 
 	if (!text)
 		return -ENOMEM;
@@ -213,21 +213,14 @@ static void print_end(u32 fields, const struct event *event, const struct sample
 /* Returns 1 if the filters on code let the sample through, 0 if not, or -ENOMEM. */
 static int is_wanted_code(struct script_printer *printer, u32 fields)
 {
-	const struct frame *frame = resolver__leaf(printer->resolver);
-	const struct chain *chain = &printer->chain;
+	struct address leaf = resolver__leaf(printer->resolver);
+	const struct frame_text *text = frame_texts__get(&printer->texts, &leaf, fields);
 
-	for (u32 i = 0; frame; frame = chain->frames[i++]) {
-		const struct frame_text *text = frame_texts__get(&printer->texts, frame, frame->id,
-								 fields);
-
-		if (!text)
-			break;
-		if (!i && !text->is_wanted_place)
-			return 0;
-		if (text->is_wanted_prog || i == chain->depth)
-			return text->is_wanted_prog;
-	}
-	return -ENOMEM;
+	if (text && !text->is_wanted_place)
+		return 0;
+	for (size_t i = 0; text && !text->is_wanted_prog && i < printer->chain.nr; i++)
+		text = frame_texts__get(&printer->texts, &printer->chain.items[i], fields);
+	return text ? text->is_wanted_prog : -ENOMEM;
 }
 
 static int print_code(struct script_printer *printer, const struct event_format *format,
@@ -275,7 +268,7 @@ int script_printer__sample(struct script_printer *printer, const struct event_fo
 	if (!filter__has_thread(filter, sample->pid, sample->tid, start.comm))
 		return 0;
 
-	printer->chain.depth = 0;
+	printer->chain.nr = 0;
 	if (format->shows_chain || filter->progs.words.nr)
 		err = resolver__chain(printer->resolver, printer->opts->max_depth, &printer->chain);
 	if (!err && filter__looks_at_code(filter)) {

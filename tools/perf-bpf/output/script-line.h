@@ -18,7 +18,7 @@ struct script_printer {
 	struct recording *recording;
 	struct resolver *resolver;
 	struct frame_texts texts;
-	struct chain chain;
+	address_list chain;
 	struct buf out;
 };
 

@@ -116,8 +116,10 @@ static int format_slice(void *ctx, struct slice slice)
 		return -ENOMEM;
 
 	(*printer)->out.len = 0;
-	for (size_t i = 0; !err && i < slice.nr; i++)
+	for (size_t i = 0; !err && i < slice.nr; i++) {
+		slice__prefetch(slice, i);
 		err = format_record(script, *printer, &slice.refs[i]);
+	}
 	return err;
 }
 
