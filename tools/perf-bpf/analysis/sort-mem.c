@@ -94,7 +94,9 @@ static const struct place *data_place(const struct key_subject *subject)
 {
 	const struct frame *data = profile__frame(subject->profile, subject->stack->access->frame);
 
-	return data->at.dso && data->cpumode == leaf_of(subject)->cpumode ? &data->place : NULL;
+	if (data->cpumode != leaf_of(subject)->cpumode || streq(data->place.dso_name, UNKNOWN_DSO))
+		return NULL;
+	return &data->place;
 }
 
 static int describe_data_symbol(const struct key_subject *subject, struct key_value *value)
@@ -156,7 +158,7 @@ const struct sort_key mem_sort_keys[] = {
 	ACCESS_KEY("locked", "Locked", describe_lock, NULL, DATA_SRC_UNKNOWN),
 	ACCESS_KEY("blocked", "Blocked", describe_block, print_block, DATA_SRC_UNKNOWN),
 	ACCESS_KEY("symbol_daddr", "Data Symbol", describe_data_symbol, key_value__print_symbol),
-	ACCESS_KEY("dso_daddr", "Data Object", describe_data_object, NULL, "[unknown]",
+	ACCESS_KEY("dso_daddr", "Data Object", describe_data_object, NULL, UNKNOWN_DSO,
 		   .is_descending = true),
 	ACCESS_KEY("phys_daddr", "Data Physical Address", describe_physical,
 		   key_value__print_symbol),

@@ -6,6 +6,8 @@
 
 #define OPTIONS_TYPE struct recording_opts
 static const struct option_spec options[] = {
+	OPT_FLAG('a', "all-cpus", record.target.all_cpus,
+		 "the whole machine (the default, even with a command)"),
 	OPT_CUSTOM('e', "event", "EVENTS", record.events, option__events, "record these too"),
 	OPT_CUSTOM(0, "call-graph", "MODE", record.sampling.call_graph, option__call_graph,
 		   "none (default), kernel, fp[,DEPTH] or dwarf[,BYTES]"),

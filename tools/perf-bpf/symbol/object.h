@@ -9,8 +9,6 @@
 #include "symbol/cfi.h"
 #include "symbol/kernel.h"
 
-#define UNKNOWN_DSO "[unknown]"
-
 /* What all objects of a symbolizer share. */
 struct object_context {
 	const struct perf_env *env;

@@ -23,8 +23,10 @@ struct symbolizer_opts {
 	bool keep_mangled;
 };
 
+#define UNKNOWN_DSO "[unknown]"
+
 struct place {
-	const char *dso_name; /* report's "Shared Object"; "[unknown]" without a mapping */
+	const char *dso_name; /* report's "Shared Object"; UNKNOWN_DSO without a mapping */
 	const char *dso_path; /* what script shows in brackets */
 	u64 addr; /* what perf shows for it when there is no symbol */
 

@@ -72,16 +72,22 @@ record() {
 	fi
 }
 
-# reads COMMAND...: it reads the recording without a word on stderr, and leaves its output in out.
-reads() {
+# quietly COMMAND...: it succeeds without a word on stderr, and leaves its output in out.
+quietly() {
 	local status=0
 
-	if [ "$CONTAINER" = pipe ]; then
-		"$@" -i - < <(cat recording) >out 2>err || status=$?
-	else
-		"$@" -i recording >out 2>err || status=$?
+	"$@" >out 2>err || status=$?
+	if [ "$status" != 0 ] || [ -s err ]; then
+		fail "$* ended with $status: $(head -n 5 err)"
 	fi
-	[ "$status" = 0 ] && [ ! -s err ] || fail "$* ended with $status: $(head -n 5 err)"
+}
+
+reads() {
+	if [ "$CONTAINER" = pipe ]; then
+		quietly "$@" -i - < <(cat recording)
+	else
+		quietly "$@" -i recording
+	fi
 }
 
 count_lines() {
@@ -117,6 +123,10 @@ check_our_programs() {
 
 	reads perf-bpf report --no-children -g none -s sym
 	assert_grep '\[k\] (bpf_prog_[0-9a-f]{16}_two_maps|.*htab_map_lookup_elem)' out
+	reads perf-bpf progs
+	assert_grep ' two_maps' out
+	quietly perf-bpf diff -e cpu-clock recording recording
+	assert_grep ' two_maps' out
 	[ "$RECORDER" = ours ] || return 0
 
 	# perf saves a program's code only if it gets there in time, and never in a pipe.
@@ -128,9 +138,16 @@ check_our_programs() {
 
 # Sets SAMPLES, and for sched RUNTIME and DELAYS.
 check_our_readers() {
+	local event count
+
 	reads perf-bpf report --stats --format json
 	SAMPLES=$(jq '.stats[] | select(.type == "SAMPLE" and .event == null).records' out)
 	assert_between "$SAMPLES" 1 1e9 samples
+	read -r count event < <(jq -r '[.stats[] | select(.event)][0] | "\(.records) \(.event)"' out)
+
+	reads perf-bpf export --to folded -e "$event"
+	assert_eq "$(awk '{ sum += $NF } END { print sum }' out)" "$count" "samples in export"
+	reads perf-bpf progs --format json
 
 	reads perf-bpf report --format json
 	assert_eq "$(jq '[.events[].rows[].samples] | add' out)" "$SAMPLES" "samples in report"

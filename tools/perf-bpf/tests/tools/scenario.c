@@ -265,7 +265,7 @@ static void add_tracepoints(struct forge *forge)
 	forge__bytes(forge, (u8[]){ forge->form.is_big_endian, sizeof(u64) }, 2);
 	forge__u32(forge, PAGE);
 	add_word(forge, "header_page");
-	add_text(forge, FIELD("u64 timestamp", 0, 8) FIELD("local_t commit", 8, 8));
+	add_text(forge, FIELD("u64 timestamp", 0, 8) FIELD("local_t commit", 8, 8) FIELD("int overwrite", 8, 1) FIELD("char data", 16, 4080));
 	add_word(forge, "header_event");
 	add_text(forge, "");
 	forge__u32(forge, 0);
