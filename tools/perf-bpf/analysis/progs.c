@@ -48,7 +48,9 @@ static int add_known_progs(struct prog_table *table)
 			return -ENOMEM;
 	}
 	array__for_each(facts, &env->facts.progs) {
-		if ((*facts)->total.runs && !row_for(table, (*facts)->id))
+		bool matters = (*facts)->total.runs || (*facts)->attached.nr;
+
+		if (matters && !row_for(table, (*facts)->id))
 			return -ENOMEM;
 	}
 	return 0;

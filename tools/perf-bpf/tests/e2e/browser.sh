@@ -1,0 +1,285 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# top, and the browser that it shares with report, as a terminal shows them.
+. "$TESTS/zoo.sh"
+
+HOT="-i $FIXTURES/hot-amd64.data --kallsyms $FIXTURES/hot-amd64.kallsyms.gz"
+
+terminal() {
+	tmux -u -f /dev/null -S "$PWD/socket" "$@"
+}
+
+# open_terminal COLUMNS COMMAND: the files pid, status, before and after say how it went.
+open_terminal() {
+	need tmux
+	rm -f pid status before after
+	echo "stty -g >before; sh -c 'echo \$\$ >pid; exec env LC_ALL=C.UTF-8 $2'" \
+		'; s=$?; stty -g >after; echo $s >status; echo ended; exec sleep 600' >run
+	terminal new-session -d -x "$1" -y 24 'sh run'
+	at_exit 'terminal kill-server'
+}
+
+screen_has() {
+	terminal capture-pane -p >screen && LC_ALL=C.UTF-8 grep -Eq -- "$1" screen
+}
+
+screen_lacks() {
+	! screen_has "$1"
+}
+
+expect() {
+	eventually screen_has "$1" || fail "no /$1/ on the screen:"$'\n'"$(cat screen)"
+}
+
+expect_no() {
+	eventually screen_lacks "$1" || fail "/$1/ stays on the screen:"$'\n'"$(cat screen)"
+}
+
+press() {
+	terminal send-keys "$@"
+}
+
+# expect_end STATUS: and the terminal is as it was.
+expect_end() {
+	expect '^ended'
+	assert_eq "$(cat status)" "$1" status
+	cmp before after
+	assert_eq "$(terminal display -p '#{alternate_on} #{cursor_flag} #{keypad_cursor_flag}')" '0 1 0'
+	terminal kill-server
+	eventually eval '! terminal has-session 2>/dev/null'
+}
+
+has_colour() {
+	terminal capture-pane -p -e | grep -Eq $'\e\\[([0-9]+;)*[34][0-7][;m]'
+}
+
+test_report_unfolds_trees_and_annotates() {
+	open_terminal 100 "perf-bpf report $HOT"
+	expect '2871 samples of cpu-clock'
+	press / classify_ Enter
+	expect '^\+ +76\.00% +1\.[0-9]+% .*classify_packets'
+	expect_no 'bpf_test_run'
+
+	press Enter
+	expect '^- +76\.'
+	press e
+	expect '[0-9]% bpf_prog_[0-9a-f]+_heavy'
+	press c
+	expect_no '_heavy'
+
+	press a
+	expect 'JIT CODE'
+	expect '54\.[0-9]% .* call .*htab_map_update_elem'
+	press v v v
+	expect 'SOURCE'
+	expect '58 +bpf_map_update_elem\(&flows'
+	press q Escape
+	expect 'bpf_test_run'
+	press Home a
+	expect 'not BPF code'
+
+	press p
+	expect '69\.8% .*classify.*hot\.bpf\.c:58'
+	press Q
+	expect_end 0
+}
+
+test_report_prints_when_it_is_asked_to_or_has_no_terminal() {
+	open_terminal 100 "PERF_PAGER=cat perf-bpf report --stdio -g none --percent-limit 88.1 $HOT"
+	expect '^# Samples'
+	expect_end 0
+	open_terminal 100 "TERM=dumb PERF_PAGER=cat perf-bpf report -g none --percent-limit 88.1 $HOT"
+	expect '^# Samples'
+	expect_end 0
+	# shellcheck disable=SC2086 # it is several words
+	refuses 'needs a terminal' perf-bpf report --tui $HOT
+}
+
+test_report_browses_a_recording_from_a_pipe() {
+	echo "cat $FIXTURES/hot-amd64.data | perf-bpf report -i -" >piped
+	open_terminal 80 'sh piped'
+	expect 'in standard input'
+	press q
+	expect_end 0
+}
+
+test_no_color_is_honoured() {
+	open_terminal 80 "perf-bpf report $HOT"
+	expect 'Children'
+	has_colour || fail "there is no colour by default"
+	press q
+	expect_end 0
+
+	open_terminal 80 "NO_COLOR=1 perf-bpf report $HOT"
+	expect 'Children'
+	! has_colour || fail "there is colour"
+}
+
+test_signals_leave_the_terminal_as_it_was() {
+	local signal
+	for signal in INT:0 TERM:143 HUP:129 QUIT:131 ABRT:134; do
+		ulimit -c 0
+		open_terminal 80 "perf-bpf report $HOT"
+		expect 'Children'
+		kill -s "${signal%:*}" "$(cat pid)"
+		expect_end "${signal#*:}"
+	done
+}
+
+test_a_name_cannot_steer_the_terminal() {
+	sed 's/bpf_test_run$/x\x1b]2;owned\x07\x1b[2Jx/' <(zcat "$FIXTURES/hot-amd64.kallsyms.gz") >kallsyms
+	open_terminal 120 "perf-bpf report -i $FIXTURES/hot-amd64.data --kallsyms kallsyms"
+	expect 'x\?]2;owned\?\?\[2Jx'
+	[ "$(terminal display -p '#{pane_title}')" != owned ] || fail "the title was set"
+}
+
+test_top_opens_down_to_instructions() {
+	start_zoo two_maps:run
+	open_terminal 80 "perf-bpf top -d 0.2 --prog ${ID[two_maps]}"
+	expect "% [▁▂▃▄▅▆▇ ]{5,}[▁▂▃▄▅▆▇]{2} .*${ID[two_maps]} +two_maps .*zoo\.bpf\.c:[0-9]+"
+	expect "held by zoo \(pid $PID\)"
+	press Enter
+	expect '% .* wide +id [0-9]+, hash'
+	press Enter
+	expect 'SOURCE'
+	expect '└ .*lookup_elem.*\(map wide\)'
+	press Enter
+	expect 'JIT CODE'
+	expect '% .*(call|bl|brasl) .*\(map wide\)'
+	press '?'
+	expect 'go to the next hottest place'
+	press q q q q
+	expect 'ATTACHED TO'
+	kill "$(cat pid)"
+	expect_end 143
+}
+
+test_top_sorts_filters_and_survives_any_size() {
+	local size
+	start_zoo two_maps:run steady:run on_tc:none
+	open_terminal 80 "perf-bpf top -d 0.2 --prog ${ID[two_maps]},${ID[steady]},${ID[on_tc]}"
+	expect 'steady'
+	press S S
+	expect 'Sorted by PROGRAM'
+	assert_eq "$(sed -n 3,5p screen | grep -Eo 'on_tc|steady|two_maps' | xargs)" 'on_tc steady two_maps'
+	press s S S
+	expect 'Sorted by ID'
+
+	press / TWO_ Enter
+	expect_no 'steady'
+	expect 'two_maps'
+	press Escape
+	expect 'steady'
+
+	for size in '10 3' '1 1' '40 8' '200 50'; do
+		terminal resize-window -x "${size% *}" -y "${size#* }"
+		press Down End
+		sleep 0.3
+	done
+	expect 'TOTAL +SELF +HISTORY +RUNS/s +ns/RUN +ID +PROGRAM +TYPE +ATTACHED TO +LOADER +HOTTEST LINE'
+	terminal resize-window -x 80 -y 24
+	expect_no 'TYPE'
+	expect 'ID +PROGRAM +ATTACHED TO .*HOTTEST LINE'
+	press q
+	expect_end 0
+}
+
+test_top_shows_programs_that_come_and_go() {
+	need_root
+	open_terminal 120 'perf-bpf top -d 0.5'
+	expect 'All BPF'
+	start_zoo steady:run on_raw_tp
+	press / "${ID[steady]}" Enter
+	expect "^\+ .*${ID[steady]} +steady .* zoo "
+	expect "loaded by zoo \(pid $PID\)"
+	stop "$PID"
+	expect "^x .*${ID[steady]} +steady .*\(unloaded\)"
+}
+
+test_top_shows_idle_programs_on_request() {
+	start_zoo on_raw_tp on_tc:none
+	open_terminal 120 'perf-bpf top -d 0.2'
+	expect 'All BPF'
+	press / "${ID[on_tc]}" Enter
+	expect 'No program matches'
+	press i
+	expect "${ID[on_tc]} +on_tc"
+	press Enter
+	expect "held by +zoo \(pid $PID"
+}
+
+test_top_pauses_and_saves_what_it_shows() {
+	local perf
+	start_zoo two_maps:run on_raw_tp
+	open_terminal 100 "perf-bpf top -d 0.2 --prog ${ID[two_maps]}"
+	expect '[▁▂▃▄▅▆▇]{3} .*two_maps'
+	press p Enter
+	expect 'of a CPU over the last'
+	expect PAUSED
+	cp screen paused
+	stop "$PID"
+	sleep 1
+	expect PAUSED
+	cmp screen paused
+
+	press w
+	expect 'Saved the last [0-9]+ s as perf.data'
+	press Q
+	expect_end 0
+
+	perf-bpf progs -i perf.data --all --format json >out
+	assert_grep ", $(field out two_maps .total) samples" paused
+	assert_attached out on_raw_tp 'raw_tp task_rename'
+	perf-bpf annotate --prog "${ID[two_maps]}" >out
+	assert_grep 'lookup_elem.*\(map wide\)' out
+
+	need_perf
+	for perf in "${PERFS[@]}"; do
+		"$perf" report --stdio --no-children -g none >out 2>said
+		assert_no_grep 'ailed|rror' said
+		assert_grep 'bpf_prog_[0-9a-f]+_two_maps' out
+	done
+}
+
+test_top_says_why_it_cannot_save_and_goes_on() {
+	need_root
+	open_terminal 120 'perf-bpf top -d 0.2 -o missing/perf.data'
+	expect 'All BPF'
+	press w
+	expect 'cannot create missing/perf.data'
+	press '?'
+	expect 'pause, or go on'
+	press Q
+	expect_end 0
+}
+
+test_top_prints_a_table_per_interval() {
+	start_zoo steady:run
+	perf-bpf top --stdio -d 0.2 -n 3 --prog "${ID[steady]}" >out
+	assert_eq "$(grep -Ec "^ *\*?[0-9.]+% .* ${ID[steady]} +steady " out)" 3 rows
+	assert_eq "$(grep -c '^All BPF' out)" 3 tables
+
+	perf-bpf top -d 0.2 -n 2 --format json >out
+	assert_eq "$(field out steady .name | xargs)" 'steady steady'
+	perf-bpf top -d 0.1 --no-run-stats --format json -n 1 --all >out
+	assert_eq "$(field out steady .runs)" null
+
+	refuses 'give -d 0.1 or more' perf-bpf top -d 1ms
+	refuses 'w key' perf-bpf top --stdio -o file
+}
+
+# Enough come and go to make it start its facts afresh.
+test_top_keeps_its_facts_through_much_churn() {
+	local top
+	start_zoo steady:run on_sched_switch
+	in_background perf-bpf top -d 0.1 --format json >out
+	top=$PID
+	eventually test -s out
+	for _ in {1..12}; do
+		zoo 0.2 crowd 100 >/dev/null
+	done
+	sleep 0.5
+	stop "$top"
+	head -n -1 out | tail -n 1 >last
+	assert_eq "$(field last steady .loader)" zoo
+	assert_attached last on_sched_switch 'tp_btf sched_switch'
+}

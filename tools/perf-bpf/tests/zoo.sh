@@ -1,0 +1,80 @@
+# shellcheck shell=bash
+# SPDX-License-Identifier: GPL-2.0-only
+# For tests of live programs. Other people's may be loaded too, so they pick theirs out by id.
+
+declare -gA ID
+CLEANUP=:
+trap 'eval "$CLEANUP"' EXIT
+
+at_exit() {
+	CLEANUP="{ $1; } 2>/dev/null || true; $CLEANUP"
+}
+
+# Starts the calling test again, with a network and mounts of its own.
+enter_namespaces() {
+	need_root
+	need ip
+	if [ -z "${IN_NAMESPACES:-}" ]; then
+		# shellcheck disable=SC2016 # the inner shell expands them
+		IN_NAMESPACES=1 exec unshare --mount --net bash -c '. "$TESTS/lib.sh"; . "$1"; "$2"' \
+			test "${BASH_SOURCE[1]}" "${FUNCNAME[1]}"
+	fi
+	mount -t bpf bpf /sys/fs/bpf
+	mountpoint -q /sys/kernel/tracing || mount -t tracefs tracefs /sys/kernel/tracing
+	mkdir -p /run/netns
+	mount -t tmpfs tmpfs /run/netns
+}
+
+# eventually COMMAND...: until it succeeds, for as long as a very busy machine could need.
+eventually() {
+	local deadline=$((SECONDS + 60))
+	until "$@"; do
+		[ "$SECONDS" -lt "$deadline" ] || return 1
+		sleep 0.05
+	done
+}
+
+# in_background COMMAND...: it ends with the test at the latest. Sets PID.
+in_background() {
+	"$@" &
+	PID=$!
+	at_exit "kill $PID"
+}
+
+read_ids() {
+	local name id
+	while read -r name id; do
+		# shellcheck disable=SC2034 # for the tests
+		[ -z "$id" ] || ID[$name]=$id
+	done <"$1"
+}
+
+zoo_has_started() {
+	grep -qx ready "$1" || ! kill -0 "$PID" 2>/dev/null
+}
+
+# start_zoo PROGRAM[:HOW[:WHERE]]...: see tools/zoo.c. Sets PID, and ID[PROGRAM] for each.
+start_zoo() {
+	local out
+	need_root
+	out=$(mktemp -p .)
+	in_background zoo 600 "$@" >"$out"
+	eventually zoo_has_started "$out"
+	assert_grep '^ready' "$out"
+	read_ids "$out"
+}
+
+stop() {
+	kill "$@"
+	wait "$@" || true
+}
+
+# field FILE PROGRAM FILTER: jq's FILTER on that program's row.
+field() {
+	jq -r --argjson id "${ID[$2]}" ".programs[] | select(.id == \$id) | $3" "$1"
+}
+
+# assert_attached FILE PROGRAM TEXT
+assert_attached() {
+	assert_eq "$(field "$1" "$2" '.attach | join("; ")')" "$3" "where $2 is attached"
+}
