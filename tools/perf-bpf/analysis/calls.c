@@ -22,6 +22,7 @@ struct forest {
 	struct call_threshold threshold;
 	u64 min_period;
 	ARRAY(struct job) jobs;
+	const struct path *named; /* the last whose calls were */
 	u32 *branch_of[MAX_WORKERS]; /* by call id: its index among its siblings, plus one */
 };
 
@@ -39,7 +40,7 @@ struct branch {
 
 typedef ARRAY(struct branch) branch_list;
 
-static inline const struct spot *next_spot(const struct hists *hists, const struct tail *tail)
+static inline struct spot *next_spot(const struct hists *hists, const struct tail *tail)
 {
 	u32 index = hists->opts.callers_first ? tail->left - 1 : tail->path->depth - tail->left;
 
@@ -53,7 +54,7 @@ static bool advance(const struct hists *hists, struct tail *tails, size_t nr, u3
 
 	for (struct tail *tail = tails; tail < tails + nr; tail++) {
 		tail->left -= steps;
-		tail->next_call = tail->left ? next_spot(hists, tail)->call_id : END;
+		tail->next_call = tail->left ? next_spot(hists, tail)->call->id : END;
 		agree &= tail->next_call == tails->next_call;
 	}
 	return agree && tails->next_call != END;
@@ -199,14 +200,34 @@ static int grow_tree(void *ctx, size_t task, unsigned int worker)
 	return grow(&grower, root, job->tails.items, job->tails.nr);
 }
 
+static int name_calls(struct hists *hists, struct tail tail)
+{
+	int err = 0;
+
+	for (; !err && tail.left; tail.left--) {
+		struct spot *spot = next_spot(hists, &tail);
+
+		if (!spot->call)
+			err = path_set__name_call(&hists->paths, spot, hists->opts.paths.call_key);
+	}
+	return err;
+}
+
 static int add_tail(void *ctx, struct row *row, const struct path *path, __unused_arg bool is_self,
 		    u32 depth)
 {
 	struct forest *forest = ctx;
+	struct tail tail = { path, depth };
+	int err = 0;
 
 	if (!row->job || !depth)
 		return 0;
-	return array__push(&forest->jobs.items[row->job - 1].tails, (struct tail){ path, depth });
+
+	/* A path's tails come longest first. */
+	if (forest->named != path)
+		err = name_calls(forest->hists, tail);
+	forest->named = path;
+	return err ?: array__push(&forest->jobs.items[row->job - 1].tails, tail);
 }
 
 static int gather_tails(struct forest *forest, u32 hist)

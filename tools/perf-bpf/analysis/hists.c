@@ -92,33 +92,30 @@ static struct row *new_row(struct hists *hists, const struct row *key, u64 hash)
 	return row;
 }
 
-static inline struct row *row_for(struct hists *hists, const struct path *path, u32 spot,
-				  const struct tuple *prog)
+static struct row *find_row(struct hists *hists, const struct row *key)
 {
-	const struct tuple *place = hists->paths.spots.items[spot].place;
-	u32 hist = hists->slots.items[path->event].hist;
-	u64 hash = hash_mix(hash_mix((uintptr_t)place, (uintptr_t)path->thread << 16 | hist),
-			    (uintptr_t)prog);
+	u64 hash = hash_mix(hash_pointer(key->tuples[SCOPE_FRAME]),
+			    (uintptr_t)key->tuples[SCOPE_STACK] << 16 | key->hist);
 	struct row *row;
 
 	hash_index__for_each(row, &hists->rows, hash) {
-		if (row->tuples[SCOPE_FRAME] == place && row->tuples[SCOPE_STACK] == path->thread &&
-		    row->tuples[SCOPE_PROG] == prog && row->hist == hist)
+		if (!memcmp(row->tuples, key->tuples, sizeof(key->tuples)) &&
+		    row->hist == key->hist)
 			return row;
 	}
-	return new_row(hists, &(struct row){ { path->thread, place, prog }, hist, spot }, hash);
+	return new_row(hists, key, hash);
 }
 
-/* The program that the frame at @index of the chain works for. */
-static const struct tuple *prog_at(const struct hists *hists, const struct path *path, u32 index)
+static inline struct row *row_for(struct hists *hists, const struct path *path, u32 spot_id)
 {
-	for (; hists->opts.paths.layout->keys[SCOPE_PROG].nr && index < path->depth; index++) {
-		const struct tuple *prog = hists->paths.spots.items[path->spots[index]].prog;
+	struct spot *spot = &hists->paths.spots.items[spot_id];
+	u32 hist = hists->slots.items[path->event].hist;
+	struct row *last = spot->last_row;
 
-		if (prog)
-			return prog;
-	}
-	return hists->paths.no_prog;
+	if (!last || last->tuples[SCOPE_STACK] != path->thread || last->hist != hist)
+		spot->last_row = find_row(
+			hists, &(struct row){ { path->thread, spot->place }, hist, spot_id });
+	return spot->last_row;
 }
 
 int hists__for_each_row_of(struct hists *hists, const struct path *path, row_fn fn, void *ctx)
@@ -130,8 +127,7 @@ int hists__for_each_row_of(struct hists *hists, const struct path *path, row_fn 
 	int err = 0;
 
 	if (spots[path->leaf].gets_row) {
-		row = row_for(hists, path, path->leaf,
-			      spots[path->leaf].prog ?: prog_at(hists, path, 0));
+		row = row_for(hists, path, path->leaf);
 		if (!row)
 			return -ENOMEM;
 		row->stamp = stamp;
@@ -143,7 +139,7 @@ int hists__for_each_row_of(struct hists *hists, const struct path *path, row_fn 
 
 		if (!spots[path->spots[index]].gets_row)
 			continue;
-		row = row_for(hists, path, path->spots[index], prog_at(hists, path, index));
+		row = row_for(hists, path, path->spots[index]);
 		if (!row)
 			return -ENOMEM;
 
@@ -176,61 +172,6 @@ u64 row__measure(const struct row *row, size_t member, enum field_kind kind)
 	return kind == FIELD_SAMPLES ? cost->self.samples : cost->self.period;
 }
 
-/* As in perf, symbols of one name, or of none, are equal until no later key tells their rows apart. */
-static int compare_by(const struct field *field, const struct row *a, const struct row *b,
-		      size_t nr_members)
-{
-	int order = 0;
-
-	if (field->kind == FIELD_KEY) {
-		const struct key_value *left = row__value(a, field), *right = row__value(b, field);
-
-		if (left->level && !field->key->by_number && streq(left->text ?: "", right->text ?: ""))
-			return 0;
-		return sort_key__compare(field->key, left, right);
-	}
-
-	for (size_t i = 0; !order && i < nr_members; i++)
-		order = compare(row__measure(b, i, field->kind), row__measure(a, i, field->kind));
-	return order;
-}
-
-/* Of a thread's rows that cost the same, a caller comes before what it calls. */
-static int compare_depths(const struct hists *hists, const struct row *a, const struct row *b)
-{
-	array__for_each(field, &hists->opts.paths.layout->keys[SCOPE_STACK]) {
-		int order = compare_by(field, a, b, 0);
-
-		if (order)
-			return order;
-	}
-	return hists->opts.callers_first ? compare(b->max_depth, a->max_depth) :
-					   compare(a->max_depth, b->max_depth);
-}
-
-static int compare_rows(const void *left, const void *right, void *ctx)
-{
-	const struct row *a = *(struct row *const *)left, *b = *(struct row *const *)right;
-	const struct hists *hists = ctx;
-
-	array__for_each(field, &hists->opts.paths.layout->order) {
-		int order = compare_by(field, a, b, hists->all.items[a->hist].members.nr);
-
-		if (!order && field->kind == FIELD_CHILDREN && hists->opts.paths.names_calls)
-			order = compare_depths(hists, a, b);
-		if (order)
-			return order;
-	}
-
-	array__for_each(field, &hists->opts.paths.layout->keys[SCOPE_FRAME]) {
-		int order = sort_key__compare(field->key, row__value(a, field), row__value(b, field));
-
-		if (order)
-			return order;
-	}
-	return 0;
-}
-
 int hists__init(struct hists *hists, const struct profiles *profiles, const struct hists_opts *opts)
 {
 	int err = 0;
@@ -241,17 +182,12 @@ int hists__init(struct hists *hists, const struct profiles *profiles, const stru
 	};
 	array__for_each(profile, &profiles->all)
 		err = err ?: add_profile(hists, *profile);
+	path_set__finish(&hists->paths);
 	array__for_each(path, &hists->paths.paths)
 		err = err ?: hists__for_each_row_of(hists, *path, charge_row, hists);
-	if (err)
-		return err;
-
-	array__for_each(hist, &hists->all) {
-		if (hist->rows.nr)
-			qsort_r(hist->rows.items, hist->rows.nr, sizeof(struct row *), compare_rows,
-				hists);
-	}
-	return 0;
+	array__for_each(hist, &hists->all)
+		err = err ?: hist__sort(hist, opts);
+	return err;
 }
 
 void hists__deinit(struct hists *hists)

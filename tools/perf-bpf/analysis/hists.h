@@ -97,6 +97,22 @@ static inline const struct spot *hists__spot(const struct hists *hists, const st
 	return &hists->paths.spots.items[row->spot];
 }
 
+/* For hists.c. */
+int hist__sort(struct hist *hist, const struct hists_opts *opts);
+
+/* For the top of a loop over a table's rows, which lie all over memory once they are sorted. */
+static inline void hist__prefetch(const struct hist *hist, struct row *const *at)
+{
+	size_t left = hist->rows.items + hist->rows.nr - at;
+
+	if (left <= 16)
+		return;
+	__builtin_prefetch(at[16]);
+	__builtin_prefetch(at[16]->costs + 1);
+	__builtin_prefetch(at[8]->tuples[SCOPE_FRAME]);
+	__builtin_prefetch(at[8]->tuples[SCOPE_FRAME]->values + 2);
+}
+
 /* The period or the count that a field other than a key shows. */
 u64 row__measure(const struct row *row, size_t member, enum field_kind kind);
 

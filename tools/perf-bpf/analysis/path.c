@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/path.h"
 
+#include "analysis/blame.h"
+
 enum {
 	CALL_FUNCTION,
 	CALL_DETAIL,
@@ -18,15 +20,23 @@ struct builder {
 	struct path_set *set;
 	struct profile *profile;
 	const struct path_opts *opts;
+	struct blame blame;
+	bool shares_spots;
 	struct frame_spots *frames;
 	ARRAY(u32) inlined;
 	ARRAY(u32) chain;
 };
 
+void path_set__finish(struct path_set *set)
+{
+	hash_index__deinit(&set->path_index);
+	hash_index__deinit(&set->tuples.index);
+	array__deinit(&set->first_spots);
+}
+
 void path_set__deinit(struct path_set *set)
 {
-	hash_index__deinit(&set->spot_index);
-	hash_index__deinit(&set->path_index);
+	path_set__finish(set);
 	arena__deinit(&set->arena);
 	strpool__deinit(&set->strings);
 	tuple_set__deinit(&set->calls);
@@ -80,62 +90,64 @@ static int describe_call_detail(const struct key_subject *subject, enum call_key
 	return detail->text ? 0 : -ENOMEM;
 }
 
-static int describe_call(const struct builder *builder, const struct key_subject *subject,
-			 struct spot *spot)
+int path_set__name_call(struct path_set *set, struct spot *spot, enum call_key key)
 {
+	struct key_subject subject = { spot->profile, &set->strings, .frame = spot->frame,
+				       .is_in_chain = spot->is_in_chain, .inlined = spot->inlined };
 	struct key_value values[NR_CALL_VALUES] = {};
-	enum call_key key = builder->opts->call_key;
 
-	key_subject__function(subject, &values[CALL_FUNCTION]);
-	values[CALL_FUNCTION].object = subject->frame->place.dso_name;
+	key_subject__function(&subject, &values[CALL_FUNCTION]);
+	values[CALL_FUNCTION].object = spot->frame->place.dso_name;
 	if (key != CALLS_BY_FUNCTION && values[CALL_FUNCTION].text &&
-	    describe_call_detail(subject, key, &values[CALL_DETAIL]))
+	    describe_call_detail(&subject, key, &values[CALL_DETAIL]))
 		return -ENOMEM;
 
-	spot->call = tuple_set__intern(&builder->set->calls, values, NR_CALL_VALUES);
-	if (!spot->call)
-		return -ENOMEM;
-	spot->call_id = spot->call->id;
-	return 0;
+	spot->call = tuple_set__intern(&set->calls, values, NR_CALL_VALUES);
+	return spot->call ? 0 : -ENOMEM;
 }
 
-static int intern_spot(struct path_set *set, const struct spot *spot, u32 *id)
+static int add_spot(const struct builder *builder, struct spot spot, u32 *id)
 {
-	const size_t key_size = offsetof(struct spot, frame);
-	u64 hash = hash_bytes(0, spot, key_size);
-	void *entry;
+	struct path_set *set = builder->set;
+	u32 *first;
 
-	/* Spots move, so the index holds their ids, plus one. */
-	hash_index__for_each(entry, &set->spot_index, hash) {
-		*id = (uintptr_t)entry - 1;
-		if (!memcmp(&set->spots.items[*id], spot, key_size))
-			return 0;
+	while (set->first_spots.nr <= spot.place->id) {
+		if (array__push(&set->first_spots, 0))
+			return -ENOMEM;
 	}
 
+	first = &set->first_spots.items[spot.place->id];
+	*id = *first - 1;
+	if (*first && builder->shares_spots && set->spots.items[*id].gets_row == spot.gets_row)
+		return 0;
+
 	*id = set->spots.nr;
-	return array__push(&set->spots, *spot) ?:
-		       hash_index__add(&set->spot_index, hash, (void *)(uintptr_t)set->spots.nr);
+	*first = *first ?: *id + 1;
+	if (spot.inlined) {
+		spot.inlined = arena__copy(&set->arena, spot.inlined, sizeof(*spot.inlined));
+		if (!spot.inlined)
+			return -ENOMEM;
+	}
+	return array__push(&set->spots, spot);
 }
 
 static int find_spot(const struct builder *builder, const struct frame *frame, bool is_in_chain,
 		     const struct source_line *inlined, u32 *id)
 {
-	const struct field_list *keys = builder->opts->layout->keys;
-	struct path_set *set = builder->set;
-	struct key_subject subject = { builder->profile, &set->strings, .frame = frame,
+	struct key_subject subject = { builder->profile, &builder->set->strings, .frame = frame,
 				       .is_in_chain = is_in_chain, .inlined = inlined };
 	struct spot spot = {
-		.gets_row = filter__has_place(builder->opts->filter, &frame->place),
-		.frame = frame,
 		.profile = builder->profile,
+		.frame = frame,
+		.inlined = inlined,
+		.is_in_chain = is_in_chain,
+		.gets_row = filter__has_place(builder->opts->filter, &frame->place),
 	};
-	int err = tuple_set__describe(&set->tuples, &keys[SCOPE_FRAME], &subject, &spot.place);
+	int err = tuple_set__describe(&builder->set->tuples,
+				      &builder->opts->layout->keys[SCOPE_FRAME], &subject,
+				      &spot.place);
 
-	if (!err && keys[SCOPE_PROG].nr && frame__is_in_prog(frame))
-		err = tuple_set__describe(&set->tuples, &keys[SCOPE_PROG], &subject, &spot.prog);
-	if (!err && is_in_chain && builder->opts->names_calls)
-		err = describe_call(builder, &subject, &spot);
-	return err ?: intern_spot(set, &spot, id);
+	return err ?: add_spot(builder, spot, id);
 }
 
 static int find_chain_spots(struct builder *builder, const struct frame *frame,
@@ -231,7 +243,7 @@ static int count_path(struct path_set *set, const struct path *head, const u32 *
 static int add_stack(struct builder *builder, const struct stack *stack, u32 event)
 {
 	struct path_set *set = builder->set;
-	struct key_subject subject = { builder->profile, &set->strings, stack };
+	struct key_subject subject = { builder->profile, &set->strings, stack, &builder->blame };
 	struct path head = { .cost = stack->cost, .event = event };
 	int err;
 
@@ -243,24 +255,34 @@ static int add_stack(struct builder *builder, const struct stack *stack, u32 eve
 	return err ?: count_path(set, &head, builder->chain.items);
 }
 
+/* Frames with the same keys can be one spot, unless a graph would tell them apart. */
+static bool keys_decide_calls(const struct path_opts *opts)
+{
+	array__for_each(field, &opts->layout->keys[SCOPE_FRAME]) {
+		if (streq(field->key->name, "sym") && opts->call_key == CALLS_BY_FUNCTION)
+			return true;
+	}
+	return !opts->names_calls;
+}
+
 int path_set__add(struct path_set *set, struct profile *profile, const u32 *events,
 		  const struct path_opts *opts)
 {
 	struct frame_spots *frames __autofree = calloc(profile__nr_frames(profile) + 1,
 						       sizeof(*frames));
-	struct key_subject nothing = { profile, &set->strings };
-	struct builder builder = { set, profile, opts, frames };
+	struct builder builder = { set, profile, opts, .shares_spots = keys_decide_calls(opts),
+				   .frames = frames };
 	int err = frames ? array__reserve(&builder.chain, 1) : -ENOMEM;
 
-	err = err   ?:
-		      tuple_set__describe(&set->tuples, &opts->layout->keys[SCOPE_PROG], &nothing,
-					  &set->no_prog);
+	if (!err && (opts->layout->details & BY_CHAIN))
+		err = blame__init(&builder.blame, profile);
 	for (size_t i = 0; !err && i < profile->stacks.nr; i++) {
 		const struct stack *stack = profile->stacks.items[i];
 
 		err = add_stack(&builder, stack, events[stack->key.event]);
 	}
 
+	blame__deinit(&builder.blame);
 	array__deinit(&builder.chain);
 	array__deinit(&builder.inlined);
 	return err;

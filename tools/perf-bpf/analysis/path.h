@@ -14,17 +14,18 @@ enum call_key {
 	CALLS_BY_SRCLINE,
 };
 
-/* Compared as bytes up to @frame. */
 struct spot {
 	const struct tuple *place; /* its keys of SCOPE_FRAME */
-	const struct tuple *prog; /* those of SCOPE_PROG for it and its callees; NULL to inherit */
-	const struct tuple *call; /* its name in a call graph; NULL if none is wanted */
-	u32 call_id;
-	u32 gets_row; /* or else a filter is against it */
+	const struct tuple *call; /* its name in a call graph, once path_set__name_call() has run */
+	struct row *last_row; /* for hists.c */
 
 	/* One of the frames that it stands for. */
+	struct profile *profile;
 	const struct frame *frame;
-	const struct profile *profile;
+	const struct source_line *inlined;
+	bool is_in_chain;
+
+	bool gets_row; /* or else a filter is against it */
 };
 
 struct path {
@@ -49,11 +50,11 @@ struct path_set {
 	ARRAY(struct path *) paths;
 	ARRAY(struct spot) spots;
 	struct tuple_set tuples, calls;
-	const struct tuple *no_prog;
+	ARRAY(u32) first_spots; /* by the id of a place: one more than that of its first spot */
 
 	struct strpool strings;
 	struct arena arena;
-	struct hash_index path_index, spot_index;
+	struct hash_index path_index;
 };
 
 void path_set__deinit(struct path_set *set);
@@ -61,6 +62,12 @@ void path_set__deinit(struct path_set *set);
 /* @events gives the caller's number for each event of @profile. */
 int path_set__add(struct path_set *set, struct profile *profile, const u32 *events,
 		  const struct path_opts *opts);
+
+/* Ends all adding. */
+void path_set__finish(struct path_set *set);
+
+/* Most spots never appear in a graph, so this is left until one is about to. */
+int path_set__name_call(struct path_set *set, struct spot *spot, enum call_key key);
 
 /* "main", "0x4005d0", "memcpy string.h:12 (inlined)". */
 void call__print(const struct tuple *call, struct buf *out);

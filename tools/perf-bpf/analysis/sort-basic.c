@@ -22,8 +22,7 @@ static int describe_task(const struct key_subject *subject, u32 tid, struct key_
 		return 0;
 
 	buf__printf(&name, ":%d", (int)tid);
-	value->text = name.err ? NULL : strpool__intern(subject->strings, buf__string(&name));
-	return value->text ? 0 : -ENOMEM;
+	return key_subject__keep_text(subject, &name, value);
 }
 
 static int describe_thread(const struct key_subject *subject, struct key_value *value)
@@ -139,8 +138,7 @@ static int describe_srcline(const struct key_subject *subject, struct key_value 
 		buf__printf(&text, "%s[%llx]", place->dso_name, place->addr);
 	else
 		buf__puts(&text, "??:0");
-	value->text = text.err ? NULL : strpool__intern(subject->strings, buf__string(&text));
-	return value->text ? 0 : -ENOMEM;
+	return key_subject__keep_text(subject, &text, value);
 }
 
 static int describe_payload(const struct key_subject *subject, struct key_value *value)
@@ -155,8 +153,7 @@ static int describe_payload(const struct key_subject *subject, struct key_value 
 		return err;
 
 	tracing__print(recording->tracing, event->attr.config, payload->raw, payload->size, &text);
-	value->text = text.err ? NULL : strpool__intern(subject->strings, buf__string(&text));
-	return value->text ? 0 : -ENOMEM;
+	return key_subject__keep_text(subject, &text, value);
 }
 
 const struct sort_key basic_sort_keys[] = {

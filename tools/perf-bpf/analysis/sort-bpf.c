@@ -1,33 +1,125 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The sort keys that say which program a frame is working for. */
+/* The sort keys that say which program a sample was working for, and at what. */
+#include "analysis/blame.h"
+#include "analysis/prologue.h"
 #include "analysis/sort.h"
+
+/* The index of the innermost program that is to blame. Returns -ENOENT if none is, or -ENOMEM. */
+static int find_prog(const struct key_subject *subject)
+{
+	int depth = blame__depth(subject->blame, subject->stack);
+
+	for (int i = 0; i < depth; i++) {
+		if (blame__role(subject->blame, subject->stack->frames[i]) == ROLE_PROG)
+			return i;
+	}
+	return depth < 0 ? depth : -ENOENT;
+}
 
 static int describe_prog(const struct key_subject *subject, struct key_value *value)
 {
-	const struct frame *frame = subject->frame;
 	struct buf name __autobuf = {};
+	int index = find_prog(subject);
+	const struct frame *frame;
 	const struct prog *prog;
 
-	if (!frame)
-		return 0;
+	if (index < 0)
+		return index == -ENOENT ? 0 : index;
 
+	frame = profile__frame(subject->profile, subject->stack->frames[index]);
 	prog = frame->place.prog;
 	if (prog)
 		prog__func_name(prog, perf_env__prog_btf(profile__env(subject->profile), prog), 0,
 				&name);
 	else
-		buf__puts(&name, bpf_symbol__name(frame->place.symbol));
-
-	value->number = prog ? prog->info.id : frame->at.dso ? frame->at.dso->prog_id : 0;
-	if (value->number)
-		buf__printf(&name, " (id %llu)", value->number);
-	else if (!name.len)
 		buf__puts(&name, frame->place.symbol);
-	value->text = name.err ? NULL : strpool__intern(subject->strings, buf__string(&name));
-	return value->text ? 0 : -ENOMEM;
+
+	value->number = prog ? prog->info.id : frame->at.dso->prog_id;
+	return key_subject__keep_text(subject, &name, value);
+}
+
+static int describe_prog_line(const struct key_subject *subject, struct key_value *value)
+{
+	struct key_subject in_prog = *subject;
+	int index = find_prog(subject);
+	const char *line;
+
+	if (index < 0)
+		return index == -ENOENT ? 0 : index;
+
+	in_prog.frame = profile__frame(subject->profile, subject->stack->frames[index]);
+	line = key_subject__srcline(&in_prog);
+	value->text = line && *line ? line : NULL;
+	return line ? 0 : -ENOMEM;
+}
+
+static void print_with_id(const struct key_value *value, struct buf *out)
+{
+	buf__text(out, value->text ?: "-");
+	if (value->number)
+		buf__printf(out, " (id %llu)", value->number);
+}
+
+/* @site is NULL if no program was in a call. */
+static int find_call(const struct key_subject *subject, const struct callsite **site, int *index)
+{
+	*site = NULL;
+	*index = find_prog(subject);
+	if (*index <= 0)
+		return *index == -ENOENT ? 0 : *index;
+
+	*site = blame__site(subject->blame, subject->stack->frames[*index]);
+	return *site ? 0 : -ENOMEM;
+}
+
+static int keep_name(const struct key_subject *subject, const char *name, struct key_value *value)
+{
+	value->text = name ? strpool__intern(subject->strings, name) : NULL;
+	return name && !value->text ? -ENOMEM : 0;
+}
+
+static int describe_helper(const struct key_subject *subject, struct key_value *value)
+{
+	const struct callsite *site;
+	int index, err = find_call(subject, &site, &index);
+
+	if (err || !site)
+		return err;
+	if (site->kind == CALLSITE_HELPER && site->callee)
+		return keep_name(subject, site->callee, value);
+	return keep_name(
+		subject,
+		profile__frame(subject->profile, subject->stack->frames[index - 1])->place.symbol,
+		value);
+}
+
+static int describe_map(const struct key_subject *subject, struct key_value *value)
+{
+	const struct callsite *site;
+	int index, err = find_call(subject, &site, &index);
+
+	if (err || !site || !site->map)
+		return err;
+	value->number = site->map_id;
+	return keep_name(subject, site->map, value);
+}
+
+static int describe_chain(const struct key_subject *subject, struct key_value *value)
+{
+	value->text = stack__is_cut_in_prologue(subject->stack, subject->profile) ?
+			      "cut in prologue" :
+			      NULL;
+	return 0;
 }
 
 const struct sort_key bpf_sort_keys[] = {
-	{ "prog", NULL, "Program", SCOPE_PROG, BY_CHAIN, .describe = describe_prog, .none = "-" },
+	{ "prog", NULL, "Program", SCOPE_STACK, BY_CHAIN, false, describe_prog, print_with_id, "-",
+	  .id_name = "prog_id" },
+	{ "prog_line", NULL, "Program Line", SCOPE_STACK, BY_CHAIN, false, describe_prog_line,
+	  .none = "-" },
+	{ "helper", NULL, "Helper", SCOPE_STACK, BY_CHAIN, false, describe_helper, .none = "-" },
+	{ "map", NULL, "Map", SCOPE_STACK, BY_CHAIN, false, describe_map, print_with_id, "-",
+	  .id_name = "map_id" },
+	{ "chain", NULL, "Chain", SCOPE_STACK, BY_CHAIN, false, describe_chain, .none = "-" },
 	{},
 };

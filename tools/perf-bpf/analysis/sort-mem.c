@@ -6,12 +6,6 @@
 #define ADDRESS_DIGITS 16
 #define ADDRESS_WIDTH (sizeof("[.] 0x") - 1 + ADDRESS_DIGITS)
 
-static int keep_text(const struct key_subject *subject, struct buf *text, struct key_value *value)
-{
-	value->text = text->err ? NULL : strpool__intern(subject->strings, buf__string(text));
-	return value->text ? 0 : -ENOMEM;
-}
-
 /* The widths are perf's, which leaves room for what a column might have held. */
 static int describe_part(const struct key_subject *subject, enum data_src_part part, u8 width,
 			 struct key_value *value)
@@ -22,7 +16,9 @@ static int describe_part(const struct key_subject *subject, enum data_src_part p
 	data_src__print(data_src, part, &text);
 	value->number = data_src__bits(data_src, part);
 	value->min_width = width;
-	return streq(buf__string(&text), DATA_SRC_UNKNOWN) ? 0 : keep_text(subject, &text, value);
+	return streq(buf__string(&text), DATA_SRC_UNKNOWN) ?
+		       0 :
+		       key_subject__keep_text(subject, &text, value);
 }
 
 static int describe_level(const struct key_subject *subject, struct key_value *value)
@@ -114,7 +110,7 @@ static int describe_data_symbol(const struct key_subject *subject, struct key_va
 	value->min_width = min(ADDRESS_WIDTH + text.len, UINT8_MAX);
 	if (place->is_variable)
 		buf__printf(&text, "+0x%llx", place->offset);
-	return keep_text(subject, &text, value);
+	return key_subject__keep_text(subject, &text, value);
 }
 
 static int describe_data_object(const struct key_subject *subject, struct key_value *value)
@@ -133,22 +129,16 @@ static int describe_physical(const struct key_subject *subject, struct key_value
 	return 0;
 }
 
-static int describe_prog_line(const struct key_subject *subject, struct key_value *value)
-{
-	const char *line = subject->frame ? key_subject__srcline(subject) : "";
-
-	value->text = line && *line ? line : NULL;
-	return line ? 0 : -ENOMEM;
-}
-
-#define ACCESS_KEY(name, title, describe, ...) \
-	{ name, NULL, title, SCOPE_STACK, BY_ACCESS, true, describe, __VA_ARGS__ }
+#define ACCESS_KEY(name, title, describe, ...)                                         \
+	{                                                                              \
+		name, NULL, title, SCOPE_STACK, BY_ACCESS, true, describe, __VA_ARGS__ \
+	}
 
 /* Of each sample in its row, and then of all of them together. */
-#define COST_KEYS(name, title, describe)                                                         \
-	ACCESS_KEY("local_" name, "Local " title, describe, print_number, NULL, always_known,    \
-		   .is_descending = true),                                                       \
-		ACCESS_KEY(name, title, describe, print_number, NULL, always_known,              \
+#define COST_KEYS(name, title, describe)                                                      \
+	ACCESS_KEY("local_" name, "Local " title, describe, print_number, NULL, always_known, \
+		   .is_descending = true),                                                    \
+		ACCESS_KEY(name, title, describe, print_number, NULL, always_known,           \
 			   .is_descending = true, .is_summed = true)
 
 const struct sort_key mem_sort_keys[] = {
@@ -165,7 +155,5 @@ const struct sort_key mem_sort_keys[] = {
 	COST_KEYS("weight", "Weight", describe_weight),
 	COST_KEYS("ins_lat", "INSTR Latency", describe_insn_latency),
 	COST_KEYS("p_stage_cyc", "Retire Latency", describe_pipeline_latency),
-	{ "prog_line", NULL, "Program Line", SCOPE_PROG, BY_CHAIN, .describe = describe_prog_line,
-	  .none = "-" },
 	{},
 };

@@ -32,6 +32,13 @@ void sort_key__print(const struct sort_key *key, const struct key_value *value, 
 		buf__text(out, value->text ?: key->none);
 }
 
+int key_subject__keep_text(const struct key_subject *subject, struct buf *text,
+			   struct key_value *value)
+{
+	value->text = text->err ? NULL : strpool__intern(subject->strings, buf__string(text));
+	return value->text ? 0 : -ENOMEM;
+}
+
 static int compare_texts(const char *a, const char *b)
 {
 	if (a == b)

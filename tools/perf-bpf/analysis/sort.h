@@ -9,16 +9,19 @@
 enum key_scope {
 	SCOPE_STACK,
 	SCOPE_FRAME,
-	SCOPE_PROG, /* the nearest frame that is in a BPF program, looking outwards */
 	NR_SCOPES,
 };
+
+struct blame;
 
 struct key_subject {
 	struct profile *profile;
 	struct strpool *strings; /* for text that has no other home */
 
 	const struct stack *stack; /* in SCOPE_STACK */
-	const struct frame *frame; /* in the others; NULL if no program is on the stack */
+	struct blame *blame; /* there too, for keys that need the chain */
+
+	const struct frame *frame; /* in SCOPE_FRAME */
 	bool is_in_chain;
 	const struct source_line *inlined; /* one of several levels of @frame, or NULL */
 };
@@ -52,6 +55,8 @@ struct sort_key {
 	/* For JSON and CSV, which without it have the text. False if the number is unknown. */
 	bool (*as_number)(const struct key_value *value, u64 *number);
 
+	const char *id_name; /* there too, for a number beside the text */
+
 	bool is_descending;
 	bool is_summed; /* a row shows the number times its samples */
 };
@@ -64,6 +69,10 @@ int sort_key__compare(const struct sort_key *key, const struct key_value *a,
 
 /* "comm, pid, ...", for messages. */
 void sort_keys__list(struct buf *out);
+
+/* Makes a copy of @text the value's. */
+int key_subject__keep_text(const struct key_subject *subject, struct buf *text,
+			   struct key_value *value);
 
 /* The function at one level of a frame, which tells calls apart as the key "sym" does rows. */
 void key_subject__function(const struct key_subject *subject, struct key_value *value);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/prologue.h"
 #include "base/log.h"
 #include "cmd/builtin.h"
 #include "cmd/report.h"
@@ -65,6 +66,17 @@ struct contents {
 	bool has_samples, has_chains, has_only_tracepoints;
 };
 
+static u64 count_cut_chains(const struct profile *profile)
+{
+	u64 nr = 0;
+
+	for (size_t i = 0; profile__env(profile)->nr_progs && i < profile->stacks.nr; i++) {
+		if (stack__is_cut_in_prologue(profile->stacks.items[i], profile))
+			nr += profile->stacks.items[i]->cost.samples;
+	}
+	return nr;
+}
+
 static struct contents survey(const struct profiles *profiles, struct report_style *style)
 {
 	struct contents contents = { .has_only_tracepoints = true };
@@ -75,6 +87,7 @@ static struct contents survey(const struct profiles *profiles, struct report_sty
 
 		style->nr_lost += max(stats->lost_samples, stats->lost_records);
 		style->nr_throttled += stats->by_type[PERF_RECORD_THROTTLE];
+		style->nr_cut += count_cut_chains(*profile);
 		contents.has_samples |= stats->by_type[PERF_RECORD_SAMPLE] > 0;
 		contents.has_only_tracepoints &= event_list__has_only_tracepoints(events);
 		array__for_each(event, &events->all)
@@ -111,6 +124,11 @@ static void print_text(const struct profiles *profiles, const struct hists *hist
 	elide(layout, "symbol", &filter->symbols, opts, out);
 	if (!is_quiet)
 		buf__printf(out, "#\n# Total Lost Samples: %llu\n#\n", opts->style.nr_lost);
+	if (!is_quiet && opts->style.nr_cut)
+		buf__printf(
+			out,
+			"# Chains cut in a BPF prologue: %llu (they lack a caller; --sort +chain shows them)\n#\n",
+			opts->style.nr_cut);
 	report__print_text(hists, &opts->style, out);
 }
 

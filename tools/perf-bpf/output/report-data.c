@@ -50,11 +50,15 @@ static void fill_row(const struct hists *hists, const struct row *row, struct ta
 			continue;
 		value = row__shown_value(row, field);
 		if (!field->key->as_number)
-			table__string(table,
-				      plain_text(field->key, &value, &scratch));
+			table__string(table, plain_text(field->key, &value, &scratch));
 		else if (field->key->as_number(&value, &number))
 			table__u64(table, number);
 		else
+			table__unknown(table);
+
+		if (field->key->id_name && row__value(row, field)->number)
+			table__u64(table, row__value(row, field)->number);
+		else if (field->key->id_name)
 			table__unknown(table);
 	}
 	table->err = table->err ?: scratch.err;
@@ -70,15 +74,18 @@ static struct table table_for(const struct layout *layout, struct column *column
 		columns[COLUMN_CHILDREN].key = columns[COLUMN_TOTAL].key = NULL;
 
 	array__for_each(field, &layout->order) {
-		if (field->kind == FIELD_KEY)
-			columns[nr++] = (struct column){ .key = field->key->name };
+		if (field->kind != FIELD_KEY)
+			continue;
+		columns[nr++] = (struct column){ .key = field->key->name };
+		if (field->key->id_name)
+			columns[nr++] = (struct column){ .key = field->key->id_name };
 	}
 	return (struct table){ columns, nr };
 }
 
 void report__print_csv(const struct hists *hists, const struct report_style *style, struct buf *out)
 {
-	struct column columns[NR_FIGURES + MAX_FIELDS];
+	struct column columns[NR_FIGURES + 2 * MAX_FIELDS];
 	struct table table __autotable = table_for(hists->opts.paths.layout, columns);
 
 	array__for_each(hist, &hists->all) {
@@ -119,7 +126,7 @@ static void print_branches(const struct call_node *parent, const char *key, stru
 static void print_event(const struct hists *hists, const struct hist *hist,
 			const struct report_style *style, struct json *json)
 {
-	struct column columns[NR_FIGURES + MAX_FIELDS];
+	struct column columns[NR_FIGURES + 2 * MAX_FIELDS];
 
 	json__begin_object(json, NULL);
 	json__string(json, "name", hist->members.items->event->name);
@@ -153,6 +160,7 @@ void report__print_json(const struct hists *hists, const struct report_style *st
 	json__begin_object(&json, NULL);
 	json__u64(&json, "lost", style->nr_lost);
 	json__u64(&json, "throttled", style->nr_throttled);
+	json__u64(&json, "cut_in_prologue", style->nr_cut);
 	json__begin_array(&json, "events");
 	array__for_each(hist, &hists->all) {
 		if (hist__has_samples(hist))

@@ -38,6 +38,8 @@ static bool is_percent(const struct field *field)
 
 static size_t measure_column(const struct page *page, const struct field *field)
 {
+	const char *last_text = NULL;
+	u64 last_number = 0;
 	size_t width = 0;
 	struct buf text __autobuf = {};
 
@@ -53,9 +55,17 @@ static size_t measure_column(const struct page *page, const struct field *field)
 	array__for_each(row, &page->hist->rows) {
 		struct key_value value = row__shown_value(*row, field);
 
+		hist__prefetch(page->hist, row);
+		width = max(width, value.min_width);
+		if (value.text && value.text == last_text && value.number == last_number &&
+		    !value.is_inlined)
+			continue;
+		last_text = value.text;
+		last_number = value.number;
+
 		text.len = 0;
 		sort_key__print(field->key, &value, &text);
-		width = max(width, max(text.len, value.min_width));
+		width = max(width, text.len);
 	}
 	return width;
 }
@@ -190,6 +200,7 @@ static void print_page(struct page *page)
 	}
 
 	array__for_each(row, &page->hist->rows) {
+		hist__prefetch(page->hist, row);
 		if (!report__shows_row(page->style, page->hist, *row))
 			continue;
 		for (size_t i = 0; i < page->layout->shown.nr; i++)

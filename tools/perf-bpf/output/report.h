@@ -32,7 +32,7 @@ struct report_style {
 	const char *weighted_by; /* the sort keys, if periods are the weights of accesses */
 	bool is_quiet; /* rows only */
 
-	u64 nr_lost, nr_throttled; /* to be stated */
+	u64 nr_lost, nr_throttled, nr_cut; /* to be stated */
 };
 
 /* Adds the call graphs that @style will show. */

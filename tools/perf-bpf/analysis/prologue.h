@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The kernel walks out of a BPF function by its frame pointer. Until the prologue has set that, the
+ * chain misses the caller or ends. The leaf is still right.
+ */
+#ifndef PERF_BPF_ANALYSIS_PROLOGUE_H
+#define PERF_BPF_ANALYSIS_PROLOGUE_H
+
+#include "analysis/profile.h"
+
+/* Needs a profile that is BY_CHAIN. */
+bool stack__is_cut_in_prologue(const struct stack *stack, const struct profile *profile);
+
+#endif
