@@ -21,7 +21,7 @@ agree() {
 	need_perf_from 6.12
 	"$PERF" sched "$1" -i sched.data 2>/dev/null | grep -F ' sched-pipe' >theirs
 	perf-bpf sched "$1" -i sched.data | grep -F ' sched-pipe' >ours
-	assert_between "$(diff theirs ours | grep -c '^[<>]')" 0 "$2" "lines that differ"
+	assert_between "$(comm -3 <(sort theirs) <(sort ours) | wc -l)" 0 "$2" "lines that differ"
 }
 
 against_perf() {

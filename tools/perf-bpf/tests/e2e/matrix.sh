@@ -31,8 +31,8 @@ write_subject() {
 	local work='i=0; while [ $i -lt 20000 ]; do i=$((i + 1)); done; sleep 0.01'
 
 	case $1 in
-	during) work+='; zoo 0.1 two_maps:run' ;;
-	churning) work+='; for i in 1 2 3 4 5 6; do zoo 0.02 two_maps:run steady:none; done' ;;
+	during) work+='; zoo 0 two_maps:burst:20000' ;;
+	churning) work+='; for i in 1 2 3 4 5 6; do zoo 0 two_maps:burst:4000 steady:none; done' ;;
 	esac
 	NAME=subject$BASHPID
 	ln -s "$(command -v sh)" "$NAME"
@@ -45,7 +45,7 @@ samples_time() {
 
 # Rings that hold the whole recording, so that a busy machine cannot make it lose any.
 record() {
-	local recorder=(perf-bpf) verb=(record) options=(-m 2048 -F 499) target=()
+	local recorder=(perf-bpf) verb=(record) options=(-m 2048 -F 999) target=()
 
 	case $SESSION in
 	one-event) options+=(-g -e cpu-clock) ;;
@@ -61,7 +61,7 @@ record() {
 	esac
 	[ "$CONTAINER" != zstd ] || options+=(-z)
 	if [ "$PROGS" = before ] && samples_time; then
-		target=(-p "$ZOO") COMMAND=(sleep 0.3)
+		target=(-p "$ZOO") COMMAND=(sleep 0.5)
 	fi
 
 	if [ "$CONTAINER" = pipe ]; then
@@ -266,6 +266,7 @@ made_up_cell() {
 	SESSION=sched CONTAINER=file NAME=subject
 	scenario recording sched <<-END
 		0 0 prog 7 0xffffffffc0001000 bpf_prog_0123456789abcdef_early ${1:-}
+		0 0 mmap 0xffffffff 0xffffffff81000000 4096 [kernel.kallsyms]_text
 		0 0 comm 10 $NAME
 		100 0 waking 0 10
 		150 0 switch 0 R 10

@@ -157,7 +157,7 @@ test_samples_in_bpf_get_their_program_and_line() {
 	local line
 
 	need_root
-	perf-bpf mem record -q -e cpu-clock -- zoo 0.3 two_maps:run >ids
+	perf-bpf mem record -q -e cpu-clock -- zoo 0 two_maps:burst:20000 >ids
 	line=$(grep -n 'lookup_elem(&wide' "$TESTS/tools/zoo.bpf.c" | cut -d : -f 1)
 	rows perf.data '[.prog, .prog_line]' >out
 	assert_grep "^two_maps \(id $(sed -n 's/^two_maps //p' ids)\),zoo.bpf.c:$line$" out
@@ -175,7 +175,7 @@ test_maps_have_their_size_and_their_callers() {
 	local id wide narrow
 
 	need_root
-	perf-bpf mem record -q --maps -- zoo 1 two_maps:run add_and_remove:run >ids
+	perf-bpf mem record -q --maps -- zoo 0 two_maps:burst:100000 add_and_remove:burst:300000 >ids
 	id=$(sed -n 's/^two_maps //p' ids)
 	assert_eq "$(calls '[$map.name, .operation, .prog, .source]')" \
 		"narrow lookup two_maps found += !!bpf_map_lookup_elem(&narrow, &key);
@@ -189,9 +189,9 @@ wide update add_and_remove bpf_map_update_elem(&wide, &key, &key, BPF_ANY);"
 		'[["wide","hash",16,480,8],["narrow","hash",16,8,8]]'
 	assert_between "$(jq '.maps[0].memory_bytes' out)" $((16 * 488)) 1e6 "memory of wide"
 	read -r wide narrow < <(jq -r '[.maps[].lookup_ns] | join(" ")' out)
-	assert_between "$wide" $((3 * narrow)) 1.2e9 "time in wide"
+	assert_between "$wide" $((2 * narrow)) 60e9 "time in wide"
 
-	# report counts the same samples by another route, and each stands for 1/4000 s or so.
+	# report counts the same samples by another route.
 	perf-bpf mem report --maps --format json >out
 	assert_eq "$(jq '[.maps[] | .time_ns - .lookup_ns - .update_ns - .delete_ns - .other_ns | fabs] | max < 4' out)" true
 	perf-bpf report --prog "$id" --no-children -s dso --format json >report

@@ -71,6 +71,16 @@ static bool by_running(struct request *req)
 	return true;
 }
 
+/* Runs it WHERE times, which unlike SECONDS is the same work on a busy machine. */
+static bool by_burst(struct request *req)
+{
+	char packet[64] = {};
+	LIBBPF_OPTS(bpf_test_run_opts, opts, .data_in = packet, .data_size_in = sizeof(packet),
+		    .repeat = strtoul(req->where, NULL, 10));
+
+	return !bpf_prog_test_run_opts(req->fd, &opts);
+}
+
 static bool by_link_with_calls(struct request *req)
 {
 	req->zoo->makes_calls = true;
@@ -169,6 +179,7 @@ static const struct {
 	{ "xdp", by_xdp_link },	       { "tcx", by_tcx },
 	{ "slot", by_slot },	       { "devmap", by_devmap },
 	{ "sockmap", by_sockmap },     { "calls", by_link_with_calls },
+	{ "burst", by_burst },
 };
 
 static void attach(struct request *req)
