@@ -2,7 +2,6 @@
 #include "symbol/kernel-table.h"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -149,6 +148,26 @@ int kernel_table__read_kallsyms(struct kernel_table *table, int fd)
 	err = read_gzipped(in, &table->text);
 	gzclose_r(in);
 	return err ?: parse_text(table);
+}
+
+/* BPF code comes last, is named by other means, and takes the kernel quadratic time to list. */
+int kernel_table__read_running(struct kernel_table *table)
+{
+	int fd __autoclose = file__open_regular("/proc/kallsyms");
+	struct buf *text = &table->text;
+	ssize_t len;
+
+	if (fd < 0)
+		return fd;
+	do {
+		int err = make_room(text);
+
+		len = err ?: read(fd, text->data + text->len, CHUNK_SIZE);
+		if (len < 0)
+			return err ?: last_error();
+		text->len += len;
+	} while (len && !ends_with(buf__string(text) + text->len - len, "[bpf]\n"));
+	return parse_text(table);
 }
 
 static int read_frames(ZSTD_DCtx *context, ZSTD_inBuffer *in, struct buf *text)

@@ -33,6 +33,7 @@ void kernel_table__deinit(struct kernel_table *table);
  * is no symbol with an address, -EFBIG beyond the limit, or -EBADMSG if it does not decompress.
  */
 int kernel_table__read_kallsyms(struct kernel_table *table, int fd); /* plain or gzipped */
+int kernel_table__read_running(struct kernel_table *table);
 int kernel_table__read_zstd(struct kernel_table *table, const void *frames, size_t size);
 int kernel_table__read_vmlinux(struct kernel_table *table); /* after opening @vmlinux */
 

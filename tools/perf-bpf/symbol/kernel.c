@@ -32,7 +32,7 @@ struct query {
 	const struct buf *frames;
 };
 
-struct kernel_symbols {
+struct kernel_names {
 	const struct perf_env *env;
 	const struct search_roots *roots;
 	const char *given_vmlinux;
@@ -107,9 +107,7 @@ static int read_source(struct kernel_table *table, enum source source, const str
 	case CACHED:
 		return image->build_id.size ? read_cached(table, image) : -ENOENT;
 	case RUNNING:
-		if (!may_be_running(image))
-			return -ENOENT;
-		return read_kallsyms(table, file__open_regular("/proc/kallsyms"));
+		return may_be_running(image) ? kernel_table__read_running(table) : -ENOENT;
 	case FOUND_VMLINUX:
 		return search__open_debug(image, &(struct elf_file){}, ".symtab", &table->vmlinux) ?:
 			       kernel_table__read_vmlinux(table);
@@ -118,14 +116,14 @@ static int read_source(struct kernel_table *table, enum source source, const str
 	}
 }
 
-static struct kernel_table *new_table(struct kernel_symbols *kernel)
+static struct kernel_table *new_table(struct kernel_names *kernel)
 {
 	struct kernel_table *table __autofree = calloc(1, sizeof(*table));
 
 	return table && !array__push(&kernel->owned, table) ? take_pointer(table) : NULL;
 }
 
-static int load(struct kernel_symbols *kernel, enum source source, const struct query *query)
+static int load(struct kernel_names *kernel, enum source source, const struct query *query)
 {
 	struct kernel_table *table;
 	int err;
@@ -151,8 +149,8 @@ static int load(struct kernel_symbols *kernel, enum source source, const struct 
 	return err == -ENOMEM ? err : 0;
 }
 
-static bool fits_image(struct kernel_symbols *kernel, enum source source,
-		       const struct search *image, u64 *shift)
+static bool fits_image(struct kernel_names *kernel, enum source source, const struct search *image,
+		       u64 *shift)
 {
 	const struct kernel_table *table = kernel->tables[source];
 
@@ -172,8 +170,8 @@ static bool fits_image(struct kernel_symbols *kernel, enum source source,
 	return kernel_table__kaslr(table, image->dso, shift) || source <= RECORDED;
 }
 
-static int find_view(struct kernel_symbols *kernel, const struct query *query,
-		     const struct dso *dso, struct kernel_view *view)
+static int find_view(struct kernel_names *kernel, const struct query *query, const struct dso *dso,
+		     struct kernel_view *view)
 {
 	bool is_module = dso->kind == DSO_MODULE;
 	size_t nr = is_module ? ARRAY_SIZE(module_sources) : ARRAY_SIZE(image_sources);
@@ -202,7 +200,7 @@ static int find_view(struct kernel_symbols *kernel, const struct query *query,
 	return 0;
 }
 
-static int find_view_locked(struct kernel_symbols *kernel, const struct query *query,
+static int find_view_locked(struct kernel_names *kernel, const struct query *query,
 			    const struct dso *dso, struct kernel_view *view)
 {
 	int err;
@@ -213,8 +211,7 @@ static int find_view_locked(struct kernel_symbols *kernel, const struct query *q
 	return err;
 }
 
-int kernel_symbols__view(struct kernel_symbols *kernel, const struct dso *dso,
-			 struct kernel_view *view)
+int kernel_names__view(struct kernel_names *kernel, const struct dso *dso, struct kernel_view *view)
 {
 	struct dso unseen = { .kind = DSO_KERNEL, .path = KERNEL_PATH };
 	const struct dso *image = dso->kind == DSO_KERNEL ? dso : dso->kernel ?: &unseen;
@@ -226,14 +223,14 @@ int kernel_symbols__view(struct kernel_symbols *kernel, const struct dso *dso,
 
 static void *prefetch(void *arg)
 {
-	struct kernel_symbols *kernel = arg;
+	struct kernel_names *kernel = arg;
 	struct kernel_view unused;
 
 	find_view_locked(kernel, &kernel->prefetch, kernel->prefetch.image.dso, &unused);
 	return NULL;
 }
 
-void kernel_symbols__prefetch(struct kernel_symbols *kernel, const struct dso *image)
+void kernel_names__prefetch(struct kernel_names *kernel, const struct dso *image)
 {
 	const struct buf *frames = &kernel->env->kallsyms;
 
@@ -281,7 +278,7 @@ static int read_given_vmlinux(struct kernel_table *table, const char *path)
 	return err;
 }
 
-static int read_given(struct kernel_symbols *kernel, enum source source, const char *path)
+static int read_given(struct kernel_names *kernel, enum source source, const char *path)
 {
 	struct kernel_table *table;
 
@@ -296,15 +293,15 @@ static int read_given(struct kernel_symbols *kernel, enum source source, const c
 					  read_given_vmlinux(table, path);
 }
 
-int kernel_symbols__new(struct kernel_symbols **result, const struct perf_env *env,
-			const struct search_roots *roots, const struct symbolizer_opts *opts)
+int kernel_names__new(struct kernel_names **result, const struct perf_env *env,
+		      const struct search_roots *roots, const struct symbolizer_opts *opts)
 {
-	struct kernel_symbols *kernel = malloc(sizeof(*kernel));
+	struct kernel_names *kernel = malloc(sizeof(*kernel));
 	int err;
 
 	if (!kernel)
 		return -ENOMEM;
-	*kernel = (struct kernel_symbols){
+	*kernel = (struct kernel_names){
 		.env = env,
 		.roots = roots,
 		.given_vmlinux = opts->vmlinux,
@@ -315,13 +312,13 @@ int kernel_symbols__new(struct kernel_symbols **result, const struct perf_env *e
 	err = read_given(kernel, GIVEN_KALLSYMS, opts->kallsyms) ?:
 		      read_given(kernel, GIVEN_VMLINUX, opts->vmlinux);
 	if (err)
-		kernel_symbols__delete(kernel);
+		kernel_names__delete(kernel);
 	else
 		*result = kernel;
 	return err;
 }
 
-void kernel_symbols__delete(struct kernel_symbols *kernel)
+void kernel_names__delete(struct kernel_names *kernel)
 {
 	if (!kernel)
 		return;

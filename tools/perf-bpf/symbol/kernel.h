@@ -7,9 +7,9 @@
 #include "symbol/locate.h"
 #include "symbol/symbolizer.h"
 
-struct kernel_symbols;
+struct kernel_names;
 
-/* The part of a table that names one dso. It lives as long as the kernel_symbols. */
+/* The part of a table that names one dso. It lives as long as the kernel_names. */
 struct kernel_view {
 	const struct kernel_table *table; /* NULL if there is none */
 	u32 module;
@@ -17,14 +17,14 @@ struct kernel_view {
 };
 
 /* Says why if a file in @opts cannot be used. */
-int kernel_symbols__new(struct kernel_symbols **kernel, const struct perf_env *env,
-			const struct search_roots *roots, const struct symbolizer_opts *opts);
-void kernel_symbols__delete(struct kernel_symbols *kernel);
+int kernel_names__new(struct kernel_names **kernel, const struct perf_env *env,
+		      const struct search_roots *roots, const struct symbolizer_opts *opts);
+void kernel_names__delete(struct kernel_names *kernel);
 
-void kernel_symbols__prefetch(struct kernel_symbols *kernel, const struct dso *image);
+void kernel_names__prefetch(struct kernel_names *kernel, const struct dso *image);
 
 /* For a DSO_KERNEL or DSO_MODULE. Returns 0 or -ENOMEM. */
-int kernel_symbols__view(struct kernel_symbols *kernel, const struct dso *dso,
-			 struct kernel_view *view);
+int kernel_names__view(struct kernel_names *kernel, const struct dso *dso,
+		       struct kernel_view *view);
 
 #endif

@@ -91,7 +91,8 @@ static int open_code(struct object *object)
 
 static int open_with(struct object *object, const char *section, struct elf_file *file)
 {
-	return open_code(object) ?: search__open_debug(&object->search, &object->code, section, file);
+	return open_code(object) ?:
+				   search__open_debug(&object->search, &object->code, section, file);
 }
 
 static int read_symbols(struct object *object)
@@ -184,7 +185,7 @@ static int load_view(struct object *object)
 		return 0;
 
 	view = arena__alloc(&object->arena, sizeof(*view));
-	if (!view || kernel_symbols__view(object->context->kernel, object->dso, view))
+	if (!view || kernel_names__view(object->context->kernel, object->dso, view))
 		return -ENOMEM;
 	object->view = view;
 	object->view_frames = object->context->env->kallsyms.len;
@@ -241,7 +242,8 @@ int object__name(struct object *object, u64 addr, struct place *place)
 static int open_given_vmlinux(struct object *object)
 {
 	const struct build_id *id = &object->search.build_id;
-	int err = open_code(object) ?: elf_file__open(&object->debug, object->context->opts.vmlinux);
+	int err = open_code(object) ?:
+				      elf_file__open(&object->debug, object->context->opts.vmlinux);
 
 	if (!err && id->size && !build_id__equal(id, &object->debug.build_id))
 		elf_file__close(&object->debug);

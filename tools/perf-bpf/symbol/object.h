@@ -14,7 +14,7 @@ struct object_context {
 	const struct perf_env *env;
 	struct symbolizer_opts opts;
 	struct search_roots roots;
-	struct kernel_symbols *kernel;
+	struct kernel_names *kernel;
 };
 
 struct object;

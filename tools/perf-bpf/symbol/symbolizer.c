@@ -58,7 +58,7 @@ int symbolizer__new(struct symbolizer **result, const struct perf_env *env,
 	elf_version(EV_CURRENT);
 	search_roots__init(&context->roots, opts->symfs);
 	err = check_symfs(opts->symfs) ?:
-		      kernel_symbols__new(&context->kernel, env, &context->roots, opts);
+		      kernel_names__new(&context->kernel, env, &context->roots, opts);
 	if (!err)
 		*result = take_pointer(symbolizer);
 	return err;
@@ -80,13 +80,13 @@ void symbolizer__delete(struct symbolizer *symbolizer)
 	array__deinit(&symbolizer->all_objects);
 	hash_index__deinit(&symbolizer->objects);
 
-	kernel_symbols__delete(symbolizer->context.kernel);
+	kernel_names__delete(symbolizer->context.kernel);
 	free(symbolizer);
 }
 
 void symbolizer__prefetch(struct symbolizer *symbolizer, const struct dso *kernel)
 {
-	kernel_symbols__prefetch(symbolizer->context.kernel, kernel);
+	kernel_names__prefetch(symbolizer->context.kernel, kernel);
 }
 
 const struct perf_env *symbolizer__env(const struct symbolizer *symbolizer)
