@@ -25,6 +25,15 @@ static void keep_as_seed(const struct forge *forge)
 	save_bytes(buf__string(&path), seed.data, seed.len);
 }
 
+static bool has_fitting_messages(struct readback *back)
+{
+	const char *messages = buf__string(&back->messages);
+
+	if (back->session.reader.stats.by_type[RECORD_AUXTRACE])
+		return strstr(messages, "holds a hardware trace") && !strchr(messages, '\n')[1];
+	return !*messages;
+}
+
 static void expect_form(struct forge_form form, write_fn *write, const char *samples)
 {
 	struct forge forge __autoforge = { form };
@@ -36,7 +45,8 @@ static void expect_form(struct forge_form form, write_fn *write, const char *sam
 		struct readback back __autoreadback = { route, .jobs = 1 + route };
 
 		readback__run(&back, forge.bytes.data, forge.bytes.len);
-		if (back.err || back.messages.len || !streq(buf__string(&back.samples), samples))
+		if (back.err || !has_fitting_messages(&back) ||
+		    !streq(buf__string(&back.samples), samples))
 			fail_msg("big-endian %d, pipe %d, attr %u, packing %u, route %d: %s\n%s",
 				 form.is_big_endian, form.is_pipe, form.attr_size, form.packing,
 				 route, buf__string(&back.messages), buf__string(&back.samples));
