@@ -2,7 +2,9 @@
 /* Reduces one recording to the items that a diff compares. */
 #include "analysis/annotation.h"
 #include "analysis/diff.h"
-#include "env/select.h"
+
+/* The recorder's own programs. */
+#define OWN_PREFIX "perf_bpf_"
 
 /* No clock is steady enough for less. */
 #define LEAST_RUN_TIME_NOISE 0.01
@@ -149,7 +151,9 @@ static bool is_selected(const struct collector *collector, const struct bpf_func
 {
 	const struct word_list *progs = collector->diff->opts.progs;
 
-	return !progs->words.nr || annotator__is_in(&collector->annotator, function, progs);
+	if (!progs->words.nr)
+		return !starts_with(function->name, OWN_PREFIX);
+	return annotator__is_in(&collector->annotator, function, progs);
 }
 
 static const struct bpf_function *main_of(const struct collector *collector,

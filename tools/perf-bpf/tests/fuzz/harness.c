@@ -41,6 +41,9 @@ static const struct {
 	{ &mem_command, "mem report -j1 --maps" },
 	{ &annotate_command, "annotate -j1 --all --view all --asm-raw" },
 	{ &annotate_command, "annotate -j1 --format json" },
+	{ &export_command, "export -j1 --lines" },
+	{ &export_command, "export -j1 --to html" },
+	{ &export_command, "export -j1 --to pprof -o /dev/null" },
 	{ &sched_command, "sched latency -j1" },
 	{ &sched_command, "sched timehist -j1 --with-summary --wakeups --migrations" },
 };
