@@ -107,10 +107,10 @@ static inline void hist__prefetch(const struct hist *hist, struct row *const *at
 
 	if (left <= 16)
 		return;
-	__builtin_prefetch(at[16]);
-	__builtin_prefetch(at[16]->costs + 1);
-	__builtin_prefetch(at[8]->tuples[SCOPE_FRAME]);
-	__builtin_prefetch(at[8]->tuples[SCOPE_FRAME]->values + 2);
+	prefetch(at[16]);
+	prefetch(at[16]->costs + 1);
+	prefetch(at[8]->tuples[SCOPE_FRAME]);
+	prefetch(at[8]->tuples[SCOPE_FRAME]->values + 2);
 }
 
 /* The period or the count that a field other than a key shows. */

@@ -216,6 +216,17 @@ static int translate_leaf(struct builder *builder, u32 frame_id, u32 *spot_id)
 	return 0;
 }
 
+static struct path *add_path(struct path_set *set, const struct path *head, const u32 *chain)
+{
+	struct path *path = arena__alloc(&set->arena, sizeof(*path) + head->depth * sizeof(u32));
+
+	if (!path || array__push(&set->paths, path))
+		return NULL;
+	*path = *head;
+	memcpy(path->spots, chain, head->depth * sizeof(u32));
+	return path;
+}
+
 static int count_path(struct path_set *set, const struct path *head, const u32 *chain)
 {
 	size_t size = head->depth * sizeof(u32);
@@ -232,12 +243,8 @@ static int count_path(struct path_set *set, const struct path *head, const u32 *
 		}
 	}
 
-	path = arena__alloc(&set->arena, sizeof(*path) + size);
-	if (!path)
-		return -ENOMEM;
-	*path = *head;
-	memcpy(path->spots, chain, size);
-	return array__push(&set->paths, path) ?: hash_index__add(&set->path_index, hash, path);
+	path = add_path(set, head, chain);
+	return path ? hash_index__add(&set->path_index, hash, path) : -ENOMEM;
 }
 
 static int add_stack(struct builder *builder, const struct stack *stack, u32 event)
@@ -245,6 +252,7 @@ static int add_stack(struct builder *builder, const struct stack *stack, u32 eve
 	struct path_set *set = builder->set;
 	struct key_subject subject = { builder->profile, &set->strings, stack, &builder->blame };
 	struct path head = { .cost = stack->cost, .event = event };
+	size_t nr_spots = set->spots.nr;
 	int err;
 
 	err = tuple_set__describe(&set->tuples, &builder->opts->layout->keys[SCOPE_STACK], &subject,
@@ -252,7 +260,13 @@ static int add_stack(struct builder *builder, const struct stack *stack, u32 eve
 	err = err ?: translate_leaf(builder, stack->frames[0], &head.leaf);
 	err = err ?: translate_chain(builder, stack);
 	head.depth = builder->chain.nr;
-	return err ?: count_path(set, &head, builder->chain.items);
+	if (err)
+		return err;
+
+	/* With a new spot it is new too, and most such paths never come again. */
+	if (set->spots.nr > nr_spots)
+		return add_path(set, &head, builder->chain.items) ? 0 : -ENOMEM;
+	return count_path(set, &head, builder->chain.items);
 }
 
 /* Frames with the same keys can be one spot, unless a graph would tell them apart. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * A report sees less than a profile holds: mostly functions, not addresses. Seen so, frames become
- * spots and stacks become paths, of which there are far fewer to sum and to build trees from.
+ * spots and stacks become paths, of which there are fewer to sum and to build trees from.
  */
 #ifndef PERF_BPF_ANALYSIS_PATH_H
 #define PERF_BPF_ANALYSIS_PATH_H

@@ -96,7 +96,7 @@ static void sort_from(const struct sorter *sorter, struct keyed *rows, size_t nr
 	u64 flip = criterion->is_descending ? U64_MAX : 0;
 
 	for (size_t i = 0; i < nr; i++) {
-		__builtin_prefetch(rows[min(i + 8, nr - 1)].item);
+		prefetch(rows[min(i + 8, nr - 1)].item);
 		rows[i].key = word_of(criterion, rows[i].item, offset) ^ flip;
 	}
 	sort_keyed(rows, sorter->spare, nr);

@@ -220,7 +220,7 @@ static void look_ahead(struct tally *tally, const struct digester *digester, str
 {
 	digest->stack = hash_index__first(&tally->stacks, digest->fingerprint);
 	if (digest->stack) {
-		__builtin_prefetch(digest->stack, 1);
+		prefetch(digest->stack);
 		return;
 	}
 	for (u32 i = 0; i < digest->key.depth; i++)

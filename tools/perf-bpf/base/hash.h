@@ -94,7 +94,7 @@ static inline void *hash_index__first(const struct hash_index *index, u64 hash)
 static inline void hash_index__prefetch(const struct hash_index *index, u64 hash)
 {
 	if (index->slots)
-		__builtin_prefetch(&index->slots[hash & index->mask]);
+		prefetch(&index->slots[hash & index->mask]);
 }
 
 /* hash_u64() is one-to-one, so an index of integers needs no comparison at all. */

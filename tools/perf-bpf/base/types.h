@@ -36,6 +36,13 @@ typedef long long s64;
 #define __cleanup(fn) __attribute__((cleanup(fn)))
 #define fallthrough __attribute__((fallthrough))
 
+/* gcc takes a function that only prefetches to do nothing, and drops its calls. */
+static inline void prefetch(const void *addr)
+{
+	__builtin_prefetch(addr);
+	__asm__ volatile("");
+}
+
 /* These evaluate their arguments twice. */
 #define min(a, b) ((a) < (b) ? (a) : (b))
 #define max(a, b) ((a) > (b) ? (a) : (b))

@@ -23,14 +23,20 @@ int reader__open(struct reader *reader, const char *path, struct perf_env *env)
 	return 0;
 }
 
-void reader__close(struct reader *reader)
+void reader__finish(struct reader *reader)
 {
-	array__deinit(&reader->stats.samples);
-	note__deinit(&reader->note);
-	expander__deinit(&reader->expander);
 	order_queue__deinit(&reader->sideband);
 	order_queue__deinit(&reader->records);
 	stream__deinit(&reader->stream);
+	reader->stream = (struct stream){};
+}
+
+void reader__close(struct reader *reader)
+{
+	reader__finish(reader);
+	array__deinit(&reader->stats.samples);
+	note__deinit(&reader->note);
+	expander__deinit(&reader->expander);
 	input__close(&reader->input);
 }
 

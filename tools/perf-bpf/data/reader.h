@@ -70,6 +70,9 @@ void batch__deinit(struct batch *batch);
  */
 int reader__fill(struct reader *reader, struct batch *batch, bool alone);
 
+/* Frees the window once all batches have ended. What it has learnt stays. */
+void reader__finish(struct reader *reader);
+
 /* Adds to the perf_env what @batch says about the recording. Nobody else may be using it. */
 int reader__describe(struct reader *reader, const struct batch *batch);
 

@@ -188,6 +188,7 @@ int session__run(struct session *session, const struct visitor *visitor)
 	progress__end(&progress);
 	batch__deinit(&batches[0]);
 	batch__deinit(&batches[1]);
+	reader__finish(&session->reader);
 	if (!err)
 		report_losses(session);
 	return err;

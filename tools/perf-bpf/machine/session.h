@@ -33,9 +33,9 @@ static inline void slice__prefetch(struct slice slice, size_t index)
 {
 	const struct record_ref *ref = &slice.refs[min(index + 6, slice.nr - 1)];
 
-	__builtin_prefetch(ref->data);
-	__builtin_prefetch(ref->data + ref->size / 2);
-	__builtin_prefetch(ref->data + ref->size - 1);
+	prefetch(ref->data);
+	prefetch(ref->data + ref->size / 2);
+	prefetch(ref->data + ref->size - 1);
 }
 
 /* Any of the functions may be NULL. */

@@ -221,7 +221,7 @@ int kernel_names__view(struct kernel_names *kernel, const struct dso *dso, struc
 	return find_view_locked(kernel, &query, dso, view);
 }
 
-static void *prefetch(void *arg)
+static void *load_ahead(void *arg)
 {
 	struct kernel_names *kernel = arg;
 	struct kernel_view unused;
@@ -241,7 +241,7 @@ void kernel_names__prefetch(struct kernel_names *kernel, const struct dso *image
 	kernel->prefetch.frames = &kernel->prefetch_frames;
 	kernel->prefetch.image = search__for(kernel->roots, kernel->env, image);
 	kernel->is_prefetching = !kernel->prefetch_frames.err &&
-				 !pthread_create(&kernel->prefetcher, NULL, prefetch, kernel);
+				 !pthread_create(&kernel->prefetcher, NULL, load_ahead, kernel);
 }
 
 static int read_given_kallsyms(struct kernel_table *table, const char *path)
