@@ -4,6 +4,7 @@
 #include <bpf/bpf.h>
 
 #include "base/log.h"
+#include "capture/bpf-copier.h"
 #include "capture/bpf-info.h"
 #include "capture/synth.h"
 #include "symbol/kallsyms.h"
@@ -38,8 +39,7 @@ static void add_ksymbol(const struct event *event, u64 addr, u32 len, const char
 	synthesize(&record, event, out);
 }
 
-/* As the kernel announces a load: a symbol for each function, and then the program. */
-static int announce(const struct event *event, const struct prog *prog, struct bpf_news *news)
+int bpf_news__announce(struct bpf_news *news, const struct prog *prog, const struct event *event)
 {
 	const struct btf *btf = perf_env__prog_btf(&news->env, prog);
 	struct buf name __autobuf = {};
@@ -69,6 +69,8 @@ static bool may_have_stub(const struct prog *prog)
 {
 	u32 type = prog->info.type;
 
+	if (starts_with(prog->info.name, OUR_PROG_PREFIX))
+		return false;
 	return type == BPF_PROG_TYPE_XDP || type == BPF_PROG_TYPE_TRACING ||
 	       type == BPF_PROG_TYPE_STRUCT_OPS || type == BPF_PROG_TYPE_EXT ||
 	       type == BPF_PROG_TYPE_LSM;
@@ -99,9 +101,8 @@ int bpf_census__next(struct bpf_census *census, struct bpf_news *news)
 
 		prog = perf_env__find_prog(&news->env, census->last_id);
 		census->has_stubs |= may_have_stub(prog);
-		census->has_withheld |= prog->code_withheld;
 		bytes += prog->data_size;
-		err = announce(census->event, prog, news);
+		err = bpf_news__announce(news, prog, census->event);
 		if (err)
 			return err;
 	}

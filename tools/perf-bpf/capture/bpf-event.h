@@ -14,6 +14,9 @@ struct bpf_news {
 
 void bpf_news__deinit(struct bpf_news *news);
 
+/* As the kernel announces a load: a symbol for each function of @prog, and then the program. */
+int bpf_news__announce(struct bpf_news *news, const struct prog *prog, const struct event *event);
+
 /* Goes through the loaded programs in batches, so that they are never all in memory. */
 struct bpf_census {
 	const struct event *event; /* whose sample_id the records get */
@@ -21,7 +24,6 @@ struct bpf_census {
 	bool is_over;
 	bool is_refused; /* we may not list programs */
 	bool has_stubs; /* some are of a type that runs behind a trampoline or a dispatcher */
-	bool has_withheld; /* the kernel hid the code of some */
 };
 
 /* Adds the next batch to @news. After an error, none of @news may be written. */

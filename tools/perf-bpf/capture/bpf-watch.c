@@ -7,18 +7,22 @@
 
 #include "base/file.h"
 #include "base/log.h"
-#include "capture/bpf-info.h"
 #include "capture/ring.h"
 #include "capture/survey.h"
 #include "capture/synth.h"
 
 #define RING_SIZE (256 * KiB)
 
+/* While the output is stuck we stop at some 10,000 programs, and let the kernel count the rest. */
+#define MAX_BACKLOG (4 * MiB)
+#define PAUSE_MSEC 50
+
 struct bpf_watch {
 	struct bpf_watch_opts opts;
-	struct event_list events; /* the one that we listen with */
+	struct event_specs specs; /* the one that we listen with */
+	struct event_list events; /* likewise */
 	struct event_fds fds;
-	bool may_fetch;
+	u32 own_pid;
 
 	pthread_t thread;
 	bool has_thread;
@@ -27,23 +31,25 @@ struct bpf_watch {
 	pthread_mutex_t lock; /* for the rest */
 	struct rings rings;
 	struct survey *survey;
+	struct bpf_saver saver;
 	struct bpf_news news;
+	u64 nr_lost;
 	int err;
 };
 
-static int save_prog(struct bpf_watch *watch, u32 id)
+static int notice_load(struct bpf_watch *watch, const struct sideband *record)
 {
-	int err = perf_env__fetch_prog(&watch->news.env, id);
+	int err = bpf_saver__save(&watch->saver, record->bpf.id, record->id.pid == watch->own_pid);
 
-	if (err == -ENOMEM)
-		return err;
-	watch->news.nr_missed += !!err;
-	return 0;
+	if (watch->survey)
+		survey__loaded(watch->survey, record->bpf.id, record->id.pid);
+	return err;
 }
 
 static int relay(void *ctx, const struct perf_event_header *raw)
 {
 	struct bpf_watch *watch = ctx;
+	const struct event *event = watch->opts.event;
 	struct sideband record;
 	int err = 0;
 
@@ -52,34 +58,42 @@ static int relay(void *ctx, const struct perf_event_header *raw)
 	    !sideband__parse(&record, &watch->events, (const u8 *)raw, raw->size))
 		return 0;
 
-	if (record.type == PERF_RECORD_BPF_EVENT && record.bpf.type == PERF_BPF_EVENT_PROG_LOAD) {
-		err = watch->may_fetch ? save_prog(watch, record.bpf.id) : 0;
-		if (watch->survey)
-			survey__loaded(watch->survey, record.bpf.id, record.id.pid);
-	}
+	if (record.type == PERF_RECORD_BPF_EVENT && record.bpf.type == PERF_BPF_EVENT_PROG_LOAD)
+		err = notice_load(watch, &record);
 	if (record.type == PERF_RECORD_LOST)
-		record.lost.id = watch->opts.event->ids.items[0];
+		record.lost.id = event->ids.nr ? event->ids.items[0] : 0;
 
-	synthesize(&record, watch->opts.event, &watch->news.records);
+	synthesize(&record, event, &watch->news.records);
 	return err ?: watch->news.records.err;
 }
 
 static void catch_up(struct bpf_watch *watch)
 {
 	rings__mark(&watch->rings);
-	watch->err = watch->err ?: rings__drain(&watch->rings, relay, watch);
+	watch->err = watch->err					       ?:
+			     rings__drain(&watch->rings, relay, watch) ?:
+			     bpf_saver__take_copies(&watch->saver);
 }
 
 static void *listen_for_loads(void *arg)
 {
 	struct bpf_watch *watch = arg;
-	struct pollfd fds[] = { { watch->stop, POLLIN }, { watch->rings.epoll, POLLIN } };
+	struct bpf_copier *copier = watch->saver.copier;
+	struct pollfd fds[] = {
+		{ watch->stop, POLLIN },
+		{ watch->rings.epoll, POLLIN },
+		{ copier ? bpf_copier__fd(copier) : -1, POLLIN },
+	};
+	bool must_pause = false;
 
 	while (!fds[0].revents) {
-		poll(fds, ARRAY_SIZE(fds), -1);
+		poll(fds, must_pause ? 1 : ARRAY_SIZE(fds), must_pause ? PAUSE_MSEC : -1);
+
 		pthread_mutex_lock(&watch->lock);
 		rings__acknowledge(&watch->rings);
-		catch_up(watch);
+		must_pause = watch->err || watch->news.records.len > MAX_BACKLOG;
+		if (!must_pause)
+			catch_up(watch);
 		pthread_mutex_unlock(&watch->lock);
 	}
 	return NULL;
@@ -87,24 +101,25 @@ static void *listen_for_loads(void *arg)
 
 static int open_listener(struct bpf_watch *watch)
 {
-	struct event_specs specs __cleanup(event_specs__deinit) = {};
+	struct event_specs *specs = &watch->specs;
 	struct target machine __cleanup(target__deinit) = {};
 	struct event_spec *spec;
 	struct event *event;
 	int err;
 
-	spec = event_specs__add(&specs, "dummy:u", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+	spec = event_specs__add(specs, "dummy:u", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
 	if (!spec)
 		return -ENOMEM;
 	event_spec__exclude_kernel(spec);
 	spec->attr.ksymbol = spec->attr.bpf_event = spec->attr.sample_id_all = true;
 	spec->attr.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU;
+	spec->attr.read_format = PERF_FORMAT_LOST;
 	spec->attr.inherit = spec->attr.watermark = true;
 	spec->attr.wakeup_watermark = 1;
 
 	err = target__init(&machine, &(struct target_opts){}, 0);
-	if (!err && event_fds__try_open(&watch->fds, &specs, &machine))
-		err = event_fds__open(&watch->fds, &specs, watch->opts.fallback);
+	if (!err && event_fds__try_open(&watch->fds, specs, &machine))
+		err = event_fds__open(&watch->fds, specs, watch->opts.fallback);
 	return err							    ?:
 		       event_list__add(&watch->events, &spec->attr, &event) ?:
 		       rings__map(&watch->rings, &watch->fds, RING_SIZE, false);
@@ -138,14 +153,16 @@ int bpf_watch__start(struct bpf_watch **result, const struct bpf_watch_opts *opt
 	*result = watch;
 	watch->opts = *opts;
 	watch->stop = -1;
-	watch->may_fetch = !bpf__may_list_progs();
+	watch->own_pid = getpid();
 
 	pthread_mutexattr_init(&inherits);
 	pthread_mutexattr_setprotocol(&inherits, PTHREAD_PRIO_INHERIT);
 	pthread_mutex_init(&watch->lock, &inherits);
 	pthread_mutexattr_destroy(&inherits);
 
-	return open_listener(watch) ?: start_thread(watch);
+	return bpf_saver__init(&watch->saver, opts->capture, &watch->news) ?:
+		       open_listener(watch)				   ?:
+									     start_thread(watch);
 }
 
 void bpf_watch__delete(struct bpf_watch *watch)
@@ -160,21 +177,42 @@ void bpf_watch__delete(struct bpf_watch *watch)
 	rings__unmap(&watch->rings);
 	event_fds__close(&watch->fds);
 	event_list__deinit(&watch->events);
+	event_specs__deinit(&watch->specs);
+	bpf_saver__deinit(&watch->saver);
 	bpf_news__deinit(&watch->news);
 	pthread_mutex_destroy(&watch->lock);
 	free(watch);
 }
 
+/* Asking each CPU's event takes an interrupt there, so only when a ring may have been full. */
+static int recover_from_losses(struct bpf_watch *watch)
+{
+	u64 before = watch->nr_lost;
+
+	if (watch->news.records.len < watch->rings.size / 2)
+		return 0;
+	watch->nr_lost = event_fds__count_lost(&watch->fds, &watch->specs);
+	return watch->nr_lost > before ? bpf_saver__fill_gap(&watch->saver, watch->opts.event) : 0;
+}
+
 int bpf_watch__take(struct bpf_watch *watch, struct bpf_news *news)
 {
+	bool wants_fentry;
 	int err;
 
 	pthread_mutex_lock(&watch->lock);
 	catch_up(watch);
+	err = watch->err = watch->err ?: recover_from_losses(watch);
+	bpf_saver__count_missed(&watch->saver);
+
 	*news = watch->news;
 	watch->news = (struct bpf_news){};
-	err = watch->err;
+	wants_fentry = watch->saver.wants_fentry;
+	watch->saver.wants_fentry = false;
 	pthread_mutex_unlock(&watch->lock);
+
+	if (wants_fentry)
+		bpf_saver__move_to_fentry(&watch->saver);
 	return err;
 }
 

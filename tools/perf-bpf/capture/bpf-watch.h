@@ -7,14 +7,8 @@
 #ifndef PERF_BPF_CAPTURE_BPF_WATCH_H
 #define PERF_BPF_CAPTURE_BPF_WATCH_H
 
-#include "capture/bpf-event.h"
+#include "capture/bpf-saver.h"
 #include "capture/target.h"
-
-enum bpf_capture {
-	BPF_CAPTURE_AUTO, /* as the next, but as the last once that has missed a program */
-	BPF_CAPTURE_THREAD, /* by the info call */
-	BPF_CAPTURE_KERNEL, /* by capture/bpf-copier.bpf.c as well */
-};
 
 struct bpf_watch_opts {
 	enum bpf_capture capture;

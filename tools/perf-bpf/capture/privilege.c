@@ -86,3 +86,11 @@ const char *privilege__why_no_programs(const struct privilege *privilege)
 		return OVERRULED;
 	return "opening other processes' programs takes CAP_SYS_ADMIN; run as root, or add it";
 }
+
+const char *privilege__why_no_copier(const struct privilege *privilege, int err)
+{
+	if (err == -EPERM || !privilege->has_sys_admin)
+		return privilege__why_no_programs(privilege);
+	return "the kernel does not take our program; that needs 64-bit Linux 5.17 or later, "
+	       "with BTF and BPF tracing";
+}

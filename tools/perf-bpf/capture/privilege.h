@@ -27,5 +27,6 @@ bool privilege__may_sample(const struct privilege *privilege, enum perf_access a
 const char *privilege__why_no_sampling(const struct privilege *privilege, enum perf_access access);
 const char *privilege__why_no_addresses(const struct privilege *privilege);
 const char *privilege__why_no_programs(const struct privilege *privilege);
+const char *privilege__why_no_copier(const struct privilege *privilege, int err);
 
 #endif

@@ -25,6 +25,18 @@ need_root() {
 	[ "$(id -u)" = 0 ] || skip "recording needs root"
 }
 
+# For a test that changes sysctls or wants more than any kernel gives. scripts/vmtest runs it, with
+# the guest's series, such as 6.12, in PERF_BPF_GUEST. need_guest [SERIES] may insist on one.
+need_guest() {
+	[ -n "${PERF_BPF_GUEST:-}" ] || skip "scripts/vmtest runs it"
+	[ "${1:-$PERF_BPF_GUEST}" = "$PERF_BPF_GUEST" ] || skip "it is for Linux $1"
+}
+
+# Marks a test that runs anywhere as one for scripts/vmtest too. Guests are some 20 times slower.
+also_in_guest() {
+	:
+}
+
 need_corpus() {
 	CORPUS=${PERF_BPF_SHARED:-}/corpus
 	[ -f "$CORPUS/MANIFEST.tsv" ] || skip "PERF_BPF_SHARED names no folder with a corpus"
