@@ -8,10 +8,9 @@
 #include "capture/bpf-copy.h"
 
 #define EVENT_PROG_LOAD 1 /* of enum perf_bpf_event_type */
-#define RING_SIZE (16 << 20)
 
 /* Below this the reader is left to sleep, since the load's BPF_EVENT wakes it. */
-#define WAKEUP_SIZE (RING_SIZE / 16)
+#define WAKEUP_SIZE (COPY_RING_SIZE / 16)
 
 /* Just the fields that we read. libbpf finds where this kernel has them. */
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
@@ -119,7 +118,7 @@ struct {
 
 struct {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
-	__uint(max_entries, RING_SIZE);
+	__uint(max_entries, COPY_RING_SIZE);
 } perf_bpf_copies SEC(".maps");
 
 const volatile unsigned long bpf_syscall_nr;

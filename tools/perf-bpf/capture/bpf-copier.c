@@ -2,6 +2,7 @@
 #include "capture/bpf-copier.h"
 
 #include <bpf/bpf.h>
+#include <fcntl.h>
 #include <sys/syscall.h>
 
 #include "base/file.h"
@@ -11,14 +12,17 @@
 
 EMBED_BPF(perf_bpf_copier, "capture/bpf-copier.bpf.o")
 
+#define RING_NAME OUR_PROG_PREFIX "copies"
+
 static const char *const prog_names[NR_COPIER_HOOKS] = {
 	[HOOK_SYS_EXIT] = OUR_PROG_PREFIX "exit",
 	[HOOK_FENTRY] = OUR_PROG_PREFIX "load",
 };
 
 struct bpf_copier {
-	struct bpf_object *object;
 	int progs[NR_COPIER_HOOKS], links[NR_COPIER_HOOKS]; /* negative if absent */
+	int any_prog; /* the first of @progs to be loaded */
+	int ring_map;
 	struct ring_buffer *ring;
 
 	int nr_cpus;
@@ -35,7 +39,7 @@ static bool may_see_code(const struct bpf_copier *copier)
 	struct bpf_prog_info info = { .nr_jited_ksyms = 1, .jited_ksyms = (uintptr_t)&addr };
 	u32 size = sizeof(info);
 
-	return !bpf_obj_get_info_by_fd(copier->progs[HOOK_SYS_EXIT], &info, &size) && addr;
+	return !bpf_obj_get_info_by_fd(copier->any_prog, &info, &size) && addr;
 }
 
 static int hand_over(struct bpf_copier *copier, const struct buf *copy)
@@ -73,31 +77,47 @@ static int add_chunk(void *ctx, void *data, size_t size)
 	return err;
 }
 
-static struct bpf_program *program(const struct bpf_copier *copier, enum copier_hook hook)
+static int configure(struct bpf_object *object, enum copier_hook hook, int ring)
 {
-	return bpf_object__find_program_by_name(copier->object, prog_names[hook]);
+	struct bpf_map *constants = bpf_object__find_map_by_name(object, ".rodata");
+	struct bpf_map *copies = bpf_object__find_map_by_name(object, RING_NAME);
+	struct bpf_program *program;
+	u64 syscall_nr = SYS_bpf;
+
+	bpf_object__for_each_program(program, object)
+		bpf_program__set_autoload(program,
+					  streq(bpf_program__name(program), prog_names[hook]));
+	return bpf_map__set_initial_value(constants, &syscall_nr, sizeof(syscall_nr)) ?:
+		       bpf_map__reuse_fd(copies, ring);
 }
 
-static int load(struct bpf_copier *copier, bool with_fentry)
+int bpf_copier__load(struct bpf_copier *copier, enum copier_hook hook)
 {
-	u64 syscall_nr = SYS_bpf;
-	struct bpf_map *constants;
+	struct bpf_object *object;
+	int err;
 
-	bpf_object__close(copier->object);
-	copier->object = perf_bpf_copier__open();
-	if (!copier->object)
+	if (copier->progs[hook] >= 0)
+		return 0;
+	object = perf_bpf_copier__open();
+	if (!object)
 		return last_error();
 
-	constants = bpf_object__find_map_by_name(copier->object, ".rodata");
-	return bpf_map__set_initial_value(constants, &syscall_nr, sizeof(syscall_nr))	    ?:
-		       bpf_program__set_autoload(program(copier, HOOK_FENTRY), with_fentry) ?:
-		       bpf_object__load(copier->object);
+	err = configure(object, hook, copier->ring_map) ?: bpf_object__load(object);
+	if (!err) {
+		int fd =
+			bpf_program__fd(bpf_object__find_program_by_name(object, prog_names[hook]));
+
+		copier->progs[hook] = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+		err = copier->progs[hook] < 0 ? last_error() : 0;
+	}
+	bpf_object__close(object);
+	if (!err && copier->any_prog < 0)
+		copier->any_prog = copier->progs[hook];
+	return err;
 }
 
 static int set_up(struct bpf_copier *copier)
 {
-	int err;
-
 	/* The program takes pointers to have 64 bits. */
 	if (sizeof(long) != sizeof(u64))
 		return -EOPNOTSUPP;
@@ -108,15 +128,10 @@ static int set_up(struct bpf_copier *copier)
 	if (!copier->copies)
 		return -ENOMEM;
 
-	err = load(copier, true) ? load(copier, false) : 0;
-	if (err)
-		return err;
-	for (int hook = 0; hook < NR_COPIER_HOOKS; hook++)
-		copier->progs[hook] = bpf_program__fd(program(copier, hook));
-
-	copier->ring = ring_buffer__new(bpf_object__find_map_fd_by_name(copier->object,
-									OUR_PROG_PREFIX "copies"),
-					add_chunk, copier, NULL);
+	copier->ring_map = bpf_map_create(BPF_MAP_TYPE_RINGBUF, RING_NAME, 0, 0, COPY_RING_SIZE,
+					  NULL);
+	if (copier->ring_map >= 0)
+		copier->ring = ring_buffer__new(copier->ring_map, add_chunk, copier, NULL);
 	return copier->ring ? 0 : last_error();
 }
 
@@ -127,8 +142,9 @@ int bpf_copier__new(struct bpf_copier **result)
 
 	if (!copier)
 		return -ENOMEM;
+	copier->ring_map = copier->any_prog = -1;
 	for (int hook = 0; hook < NR_COPIER_HOOKS; hook++)
-		copier->links[hook] = -1;
+		copier->progs[hook] = copier->links[hook] = -1;
 
 	err = set_up(copier);
 	if (err)
@@ -142,22 +158,25 @@ void bpf_copier__delete(struct bpf_copier *copier)
 {
 	if (!copier)
 		return;
-	for (int hook = 0; hook < NR_COPIER_HOOKS; hook++)
-		bpf_copier__detach(copier, hook);
+	for (int hook = 0; hook < NR_COPIER_HOOKS; hook++) {
+		close_fd(&copier->links[hook]);
+		close_fd(&copier->progs[hook]);
+	}
 	for (int cpu = 0; copier->copies && cpu < copier->nr_cpus; cpu++)
 		buf__deinit(&copier->copies[cpu]);
 	free(copier->copies);
 	ring_buffer__free(copier->ring);
-	bpf_object__close(copier->object);
+	close_fd(&copier->ring_map);
 	free(copier);
 }
 
 int bpf_copier__attach(struct bpf_copier *copier, enum copier_hook hook)
 {
-	if (copier->progs[hook] < 0)
-		return -EOPNOTSUPP;
-	if (copier->links[hook] < 0)
-		copier->links[hook] = bpf_raw_tracepoint_open(NULL, copier->progs[hook]);
+	int err = bpf_copier__load(copier, hook);
+
+	if (err || copier->links[hook] >= 0)
+		return err;
+	copier->links[hook] = bpf_raw_tracepoint_open(NULL, copier->progs[hook]);
 	return copier->links[hook] < 0 ? last_error() : 0;
 }
 

@@ -16,9 +16,11 @@ enum copier_hook {
 
 struct bpf_copier;
 
-/* Loads it, and attaches nothing. */
 int bpf_copier__new(struct bpf_copier **copier);
 void bpf_copier__delete(struct bpf_copier *copier);
+
+/* The slow part of attaching, for a caller that must later be quick. */
+int bpf_copier__load(struct bpf_copier *copier, enum copier_hook hook);
 
 /* One thread may change one hook while another changes the other, or takes copies. */
 int bpf_copier__attach(struct bpf_copier *copier, enum copier_hook hook);

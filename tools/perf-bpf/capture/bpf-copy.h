@@ -13,6 +13,7 @@
 #include <linux/bpf.h>
 
 #define COPY_CHUNK_SIZE 16384
+#define COPY_RING_SIZE (16 << 20)
 
 /* A CPU copies one program at a time. */
 struct copy_chunk_head {

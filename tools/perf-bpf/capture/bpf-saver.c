@@ -25,10 +25,13 @@ int bpf_saver__init(struct bpf_saver *saver, enum bpf_capture capture, struct bp
 	if (capture == BPF_CAPTURE_THREAD)
 		return 0;
 
-	/* Now, even if it is never needed: loading takes as long as hundreds of programs live. */
 	err = err ?: bpf_copier__new(&saver->copier);
-	if (capture == BPF_CAPTURE_AUTO)
+	if (capture == BPF_CAPTURE_AUTO) {
+		/* Now, though it may never be needed: it takes as long as hundreds of loads. */
+		if (!err && bpf_copier__load(saver->copier, HOOK_SYS_EXIT))
+			bpf_copier__delete(take_pointer(saver->copier));
 		return 0;
+	}
 
 	if (!err && bpf_copier__attach(saver->copier, HOOK_FENTRY))
 		err = bpf_copier__attach(saver->copier, HOOK_SYS_EXIT);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/bpf-watch.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
 #include <sys/eventfd.h>
@@ -8,7 +9,6 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "capture/ring.h"
-#include "capture/survey.h"
 #include "capture/synth.h"
 
 #define RING_SIZE (256 * KiB)
@@ -27,10 +27,10 @@ struct bpf_watch {
 	pthread_t thread;
 	bool has_thread;
 	int stop; /* an eventfd */
+	int loads[2]; /* a pipe */
 
 	pthread_mutex_t lock; /* for the rest */
 	struct rings rings;
-	struct survey *survey;
 	struct bpf_saver saver;
 	struct bpf_news news;
 	u64 nr_lost;
@@ -41,8 +41,9 @@ static int notice_load(struct bpf_watch *watch, const struct sideband *record)
 {
 	int err = bpf_saver__save(&watch->saver, record->bpf.id, record->id.pid == watch->own_pid);
 
-	if (watch->survey)
-		survey__loaded(watch->survey, record->bpf.id, record->id.pid);
+	/* It is dropped if nobody keeps up with these. */
+	file__write_all(watch->loads[1], &(struct bpf_load){ record->bpf.id, record->id.pid },
+			sizeof(struct bpf_load));
 	return err;
 }
 
@@ -131,8 +132,10 @@ static int start_thread(struct bpf_watch *watch)
 	int err;
 
 	watch->stop = eventfd(0, EFD_CLOEXEC);
-	err = watch->stop < 0 ? errno :
-				pthread_create(&watch->thread, NULL, listen_for_loads, watch);
+	if (watch->stop < 0 || pipe2(watch->loads, O_CLOEXEC | O_NONBLOCK))
+		err = errno;
+	else
+		err = pthread_create(&watch->thread, NULL, listen_for_loads, watch);
 	if (err)
 		return pr_fail(-err, "cannot start a thread: %s; raise 'ulimit -u' and 'ulimit -n'",
 			       strerror(err));
@@ -152,7 +155,7 @@ int bpf_watch__start(struct bpf_watch **result, const struct bpf_watch_opts *opt
 		return -ENOMEM;
 	*result = watch;
 	watch->opts = *opts;
-	watch->stop = -1;
+	watch->stop = watch->loads[0] = watch->loads[1] = -1;
 	watch->own_pid = getpid();
 
 	pthread_mutexattr_init(&inherits);
@@ -174,6 +177,8 @@ void bpf_watch__delete(struct bpf_watch *watch)
 		pthread_join(watch->thread, NULL);
 	}
 	close_fd(&watch->stop);
+	close_fd(&watch->loads[0]);
+	close_fd(&watch->loads[1]);
 	rings__unmap(&watch->rings);
 	event_fds__close(&watch->fds);
 	event_list__deinit(&watch->events);
@@ -189,8 +194,9 @@ static int recover_from_losses(struct bpf_watch *watch)
 {
 	u64 before = watch->nr_lost;
 
-	if (watch->news.records.len < watch->rings.size / 2)
+	if (!watch->rings.may_have_filled)
 		return 0;
+	watch->rings.may_have_filled = false;
 	watch->nr_lost = event_fds__count_lost(&watch->fds, &watch->specs);
 	return watch->nr_lost > before ? bpf_saver__fill_gap(&watch->saver, watch->opts.event) : 0;
 }
@@ -216,9 +222,7 @@ int bpf_watch__take(struct bpf_watch *watch, struct bpf_news *news)
 	return err;
 }
 
-void bpf_watch__tell(struct bpf_watch *watch, struct survey *survey)
+int bpf_watch__loads(const struct bpf_watch *watch)
 {
-	pthread_mutex_lock(&watch->lock);
-	watch->survey = survey;
-	pthread_mutex_unlock(&watch->lock);
+	return watch->loads[0];
 }

@@ -141,7 +141,7 @@ int recorder__add_untold_losses(struct recorder *recorder)
 	struct sideband loss = { PERF_RECORD_LOST, .id.time = recorder->file->last_time };
 	struct buf record __autobuf = {};
 
-	if (nr <= recorder->nr_lost)
+	if (!recorder->rings.may_have_filled || nr <= recorder->nr_lost)
 		return 0;
 	loss.lost = (struct lost_record){ event->ids.nr ? event->ids.items[0] : 0,
 					  nr - recorder->nr_lost };

@@ -52,15 +52,11 @@ static int create_first_file(struct recorder *recorder)
 static int start_survey(struct recorder *recorder)
 {
 	const struct record_opts *opts = recorder->opts;
-	int err;
 
 	if (!recorder->watch || opts->writer.no_notes ||
 	    (bpf__may_list_progs() && !opts->survey.run_stats))
 		return 0;
-	err = survey__start(&recorder->survey, &opts->survey);
-	if (!err)
-		bpf_watch__tell(recorder->watch, recorder->survey);
-	return err;
+	return survey__start(&recorder->survey, &opts->survey);
 }
 
 /* Tracking starts before we look at the machine, so that no change falls between the two. */
@@ -154,28 +150,50 @@ static void read_signals(struct recorder *recorder, struct schedule *schedule)
 	}
 }
 
+static bool greet_new_progs(struct recorder *recorder)
+{
+	struct bpf_load loads[64];
+	ssize_t size = read(bpf_watch__loads(recorder->watch), loads, sizeof(loads));
+
+	for (ssize_t i = 0; i < size / (ssize_t)sizeof(*loads); i++)
+		survey__loaded(recorder->survey, loads[i].prog_id, loads[i].pid);
+	return size > 0;
+}
+
+/* Returns when a round is due. */
 static void wait_for_work(struct recorder *recorder, struct schedule *schedule)
 {
-	u64 time = now(), deadline = min(schedule->end, schedule->next_switch);
-	u64 msec = recorder->opts->flush_msec ?: DEFAULT_FLUSH_MSEC;
-	struct pollfd fds[] = {
-		{ recorder->stop, POLLIN },
-		{ recorder->signals, POLLIN },
-		{ recorder->rings.epoll, POLLIN },
-		{ recorder->workload.pidfd, POLLIN },
+	u64 time = now(), msec = recorder->opts->flush_msec ?: DEFAULT_FLUSH_MSEC;
+	u64 deadline = min(time + msec * NSEC_PER_MSEC, min(schedule->end, schedule->next_switch));
+	enum {
+		STOP,
+		SIGNALS,
+		RINGS,
+		WORKLOAD,
+		LOADS
 	};
+	struct pollfd fds[] = {
+		[STOP] = { recorder->stop, POLLIN },
+		[SIGNALS] = { recorder->signals, POLLIN },
+		[RINGS] = { recorder->rings.epoll, POLLIN },
+		[WORKLOAD] = { recorder->workload.pidfd, POLLIN },
+		[LOADS] = { recorder->survey ? bpf_watch__loads(recorder->watch) : -1, POLLIN },
+	};
+	int nr_ready;
 
-	if (deadline != U64_MAX)
-		msec = min(msec, (deadline - min(deadline, time)) / NSEC_PER_MSEC + 1);
-	poll(fds, ARRAY_SIZE(fds), msec);
+	do {
+		msec = round_up(deadline - min(deadline, time), NSEC_PER_MSEC) / NSEC_PER_MSEC;
+		nr_ready = poll(fds, ARRAY_SIZE(fds), msec);
+		if (fds[LOADS].revents)
+			greet_new_progs(recorder);
+		time = now();
+	} while (nr_ready == 1 && fds[LOADS].revents && time < deadline);
 
-	if (fds[1].revents)
+	if (fds[SIGNALS].revents)
 		read_signals(recorder, schedule);
-	if (fds[2].revents)
+	if (fds[RINGS].revents)
 		rings__acknowledge(&recorder->rings);
-
-	time = now();
-	schedule->must_stop |= fds[0].revents || time >= schedule->end;
+	schedule->must_stop |= fds[STOP].revents || time >= schedule->end;
 	schedule->must_switch |= time >= schedule->next_switch;
 }
 
@@ -231,10 +249,12 @@ static int record(struct recorder *recorder)
 
 static int stop(struct recorder *recorder)
 {
+	int batches = 16; /* so that a busy loader cannot keep us here */
 	int err = event_fds__disable(&recorder->fds) ?: event_fds__disable(&recorder->tracker_fds);
 
 	if (recorder->survey) {
-		bpf_watch__tell(recorder->watch, NULL);
+		while (greet_new_progs(recorder) && --batches)
+			;
 		survey__stop(recorder->survey);
 	}
 	err = err ?: recorder__do_round(recorder) ?: recorder__add_untold_losses(recorder);

@@ -124,8 +124,11 @@ void rings__acknowledge(struct rings *rings)
 
 void rings__mark(struct rings *rings)
 {
-	array__for_each(ring, &rings->all)
+	array__for_each(ring, &rings->all) {
 		ring->mark = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
+		if (ring->mark - ring->control->data_tail + UINT16_MAX > rings->size)
+			rings->may_have_filled = true;
+	}
 }
 
 static int drain(const struct rings *rings, struct ring *ring, ring_record_fn fn, void *ctx)

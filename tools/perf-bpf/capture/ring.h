@@ -17,6 +17,7 @@ struct ring {
 struct rings {
 	ARRAY(struct ring) all;
 	size_t size; /* of each */
+	bool may_have_filled; /* set by marking */
 	u8 *scratch; /* for a record that wraps */
 
 	int epoll; /* readable when a ring wants draining, or a thread has ended */
