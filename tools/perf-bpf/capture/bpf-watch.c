@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/bpf-watch.h"
 
-#include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
 #include <sys/eventfd.h>
 
 #include "base/file.h"
 #include "base/log.h"
+#include "capture/greeter.h"
 #include "capture/ring.h"
 #include "capture/synth.h"
 
@@ -27,7 +27,7 @@ struct bpf_watch {
 	pthread_t thread;
 	bool has_thread;
 	int stop; /* an eventfd */
-	int loads[2]; /* a pipe */
+	struct greeter greeter;
 
 	pthread_mutex_t lock; /* for the rest */
 	struct rings rings;
@@ -41,9 +41,7 @@ static int notice_load(struct bpf_watch *watch, const struct sideband *record)
 {
 	int err = bpf_saver__save(&watch->saver, record->bpf.id, record->id.pid == watch->own_pid);
 
-	/* It is dropped if nobody keeps up with these. */
-	file__write_all(watch->loads[1], &(struct bpf_load){ record->bpf.id, record->id.pid },
-			sizeof(struct bpf_load));
+	greeter__queue(&watch->greeter, record->bpf.id, record->id.pid);
 	return err;
 }
 
@@ -126,19 +124,24 @@ static int open_listener(struct bpf_watch *watch)
 		       rings__map(&watch->rings, &watch->fds, RING_SIZE, false);
 }
 
+static int check_thread(int err)
+{
+	if (err)
+		pr_err("cannot start a thread: %s; raise 'ulimit -u' and 'ulimit -n'",
+		       strerror(-err));
+	return err;
+}
+
 /* A loader that closes its program at once must find us ahead of it, if we are allowed to be. */
 static int start_thread(struct bpf_watch *watch)
 {
 	int err;
 
 	watch->stop = eventfd(0, EFD_CLOEXEC);
-	if (watch->stop < 0 || pipe2(watch->loads, O_CLOEXEC | O_NONBLOCK))
-		err = errno;
-	else
-		err = pthread_create(&watch->thread, NULL, listen_for_loads, watch);
-	if (err)
-		return pr_fail(-err, "cannot start a thread: %s; raise 'ulimit -u' and 'ulimit -n'",
-			       strerror(err));
+	err = watch->stop < 0 ? last_error() : greeter__init(&watch->greeter);
+	err = err ?: -pthread_create(&watch->thread, NULL, listen_for_loads, watch);
+	if (check_thread(err))
+		return err;
 
 	watch->has_thread = true;
 	pthread_setname_np(watch->thread, "perf-bpf-watch");
@@ -155,7 +158,8 @@ int bpf_watch__start(struct bpf_watch **result, const struct bpf_watch_opts *opt
 		return -ENOMEM;
 	*result = watch;
 	watch->opts = *opts;
-	watch->stop = watch->loads[0] = watch->loads[1] = -1;
+	watch->stop = -1;
+	watch->greeter = NO_GREETER;
 	watch->own_pid = getpid();
 
 	pthread_mutexattr_init(&inherits);
@@ -177,8 +181,7 @@ void bpf_watch__delete(struct bpf_watch *watch)
 		pthread_join(watch->thread, NULL);
 	}
 	close_fd(&watch->stop);
-	close_fd(&watch->loads[0]);
-	close_fd(&watch->loads[1]);
+	greeter__deinit(&watch->greeter);
 	rings__unmap(&watch->rings);
 	event_fds__close(&watch->fds);
 	event_list__deinit(&watch->events);
@@ -222,7 +225,7 @@ int bpf_watch__take(struct bpf_watch *watch, struct bpf_news *news)
 	return err;
 }
 
-int bpf_watch__loads(const struct bpf_watch *watch)
+int bpf_watch__tell(struct bpf_watch *watch, struct survey *survey)
 {
-	return watch->loads[0];
+	return check_thread(greeter__serve(&watch->greeter, survey));
 }

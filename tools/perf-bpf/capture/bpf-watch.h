@@ -17,6 +17,7 @@ struct bpf_watch_opts {
 };
 
 struct bpf_watch;
+struct survey;
 
 /* Call bpf_watch__delete() even if it fails. */
 int bpf_watch__start(struct bpf_watch **watch, const struct bpf_watch_opts *opts);
@@ -25,12 +26,7 @@ void bpf_watch__delete(struct bpf_watch *watch);
 /* Fills the empty @news with all that has happened up to now. */
 int bpf_watch__take(struct bpf_watch *watch, struct bpf_news *news);
 
-struct bpf_load {
-	u32 prog_id;
-	u32 pid;
-};
-
-/* A pipe that never blocks, with one of those for each load: for work that must not hold it up. */
-int bpf_watch__loads(const struct bpf_watch *watch);
+/* From now on it tells @survey, which may be NULL, of loads. */
+int bpf_watch__tell(struct bpf_watch *watch, struct survey *survey);
 
 #endif

@@ -25,6 +25,9 @@ struct privilege privilege__probe(void)
 	struct privilege privilege = {
 		.paranoid = sysctl__read("kernel/perf_event_paranoid", ACCESS_USER),
 		.kptr_restrict = sysctl__read("kernel/kptr_restrict", 0),
+		.is_jit_off = !sysctl__read("net/core/bpf_jit_enable", 1),
+		.hides_jit_symbols = !sysctl__read("net/core/bpf_jit_kallsyms", 1) ||
+				     sysctl__read("net/core/bpf_jit_harden", 0),
 	};
 	struct stat namespace;
 	cap_t caps;
@@ -37,7 +40,6 @@ struct privilege privilege__probe(void)
 	caps = cap_get_proc();
 	privilege.has_sys_admin = has_capability(caps, CAP_SYS_ADMIN);
 	privilege.has_perfmon = has_capability(caps, CAP_PERFMON) || privilege.has_sys_admin;
-	privilege.has_bpf = has_capability(caps, CAP_BPF) || privilege.has_sys_admin;
 	privilege.has_syslog = has_capability(caps, CAP_SYSLOG);
 	cap_free(caps);
 	return privilege;

@@ -75,16 +75,23 @@ static int add_kallsyms(struct recorder *recorder, struct writer *writer)
 static void say_what_is_missing(const struct recorder *recorder, const struct bpf_census *census)
 {
 	struct privilege privilege = privilege__probe();
+	const char *unnamed = "the kernel will have no names";
 
 	if (!recorder__samples_kernel(recorder))
 		return;
+	if (recorder->watch)
+		unnamed = "the kernel and the BPF programs that are already loaded will have no "
+			  "names, and no program its JIT code";
+
 	if (!recorder->symbols.start)
-		pr_warn("the kernel%s will have no names: %s",
-			recorder->watch ? " and the BPF programs that are already loaded" : "",
-			privilege__why_no_addresses(&privilege));
+		pr_warn("%s: %s", unnamed, privilege__why_no_addresses(&privilege));
+	else if (census->is_refused && privilege.hides_jit_symbols)
+		pr_warn("BPF programs will have no names: " WHY_NO_JIT_SYMBOLS);
 	if (census->is_refused)
 		pr_warn("BPF programs will have no code or lines to annotate: %s",
 			privilege__why_no_programs(&privilege));
+	if (recorder->watch && privilege.is_jit_off)
+		pr_warn("BPF programs cannot be told apart: " WHY_NO_JIT);
 }
 
 int recorder__write_prologue(struct recorder *recorder, struct record_file *file)

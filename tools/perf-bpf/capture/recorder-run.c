@@ -56,7 +56,8 @@ static int start_survey(struct recorder *recorder)
 	if (!recorder->watch || opts->writer.no_notes ||
 	    (bpf__may_list_progs() && !opts->survey.run_stats))
 		return 0;
-	return survey__start(&recorder->survey, &opts->survey);
+	return survey__start(&recorder->survey, &opts->survey) ?:
+		       bpf_watch__tell(recorder->watch, recorder->survey);
 }
 
 /* Tracking starts before we look at the machine, so that no change falls between the two. */
@@ -150,16 +151,6 @@ static void read_signals(struct recorder *recorder, struct schedule *schedule)
 	}
 }
 
-static bool greet_new_progs(struct recorder *recorder)
-{
-	struct bpf_load loads[64];
-	ssize_t size = read(bpf_watch__loads(recorder->watch), loads, sizeof(loads));
-
-	for (ssize_t i = 0; i < size / (ssize_t)sizeof(*loads); i++)
-		survey__loaded(recorder->survey, loads[i].prog_id, loads[i].pid);
-	return size > 0;
-}
-
 /* Returns when a round is due. */
 static void wait_for_work(struct recorder *recorder, struct schedule *schedule)
 {
@@ -177,17 +168,10 @@ static void wait_for_work(struct recorder *recorder, struct schedule *schedule)
 		[SIGNALS] = { recorder->signals, POLLIN },
 		[RINGS] = { recorder->rings.epoll, POLLIN },
 		[WORKLOAD] = { recorder->workload.pidfd, POLLIN },
-		[LOADS] = { recorder->survey ? bpf_watch__loads(recorder->watch) : -1, POLLIN },
 	};
-	int nr_ready;
 
-	do {
-		msec = round_up(deadline - min(deadline, time), NSEC_PER_MSEC) / NSEC_PER_MSEC;
-		nr_ready = poll(fds, ARRAY_SIZE(fds), msec);
-		if (fds[LOADS].revents)
-			greet_new_progs(recorder);
-		time = now();
-	} while (nr_ready == 1 && fds[LOADS].revents && time < deadline);
+	poll(fds, ARRAY_SIZE(fds), (deadline - min(deadline, time)) / NSEC_PER_MSEC + 1);
+	time = now();
 
 	if (fds[SIGNALS].revents)
 		read_signals(recorder, schedule);
@@ -249,12 +233,10 @@ static int record(struct recorder *recorder)
 
 static int stop(struct recorder *recorder)
 {
-	int batches = 16; /* so that a busy loader cannot keep us here */
 	int err = event_fds__disable(&recorder->fds) ?: event_fds__disable(&recorder->tracker_fds);
 
 	if (recorder->survey) {
-		while (greet_new_progs(recorder) && --batches)
-			;
+		bpf_watch__tell(recorder->watch, NULL);
 		survey__stop(recorder->survey);
 	}
 	err = err ?: recorder__do_round(recorder) ?: recorder__add_untold_losses(recorder);

@@ -14,15 +14,18 @@ int tracefs__open(void)
 	return root == -ENOENT ? kernfs__open_private("tracefs") : root;
 }
 
+const char *tracefs__why_unreadable(int err)
+{
+	if (err == -EACCES || err == -EPERM)
+		return "tracefs is closed to this user; run as root, or mount it with gid=GROUP,mode=750";
+	return "there is no tracefs; use a kernel with CONFIG_FTRACE";
+}
+
 int tracefs__explain(int err)
 {
-	if (err == -ENOMEM)
-		return err;
-	return pr_fail(err, "cannot read the list of tracepoints in tracefs: %s; %s",
-		       strerror(-err),
-		       err == -EACCES || err == -EPERM ?
-			       "run as root, or mount it on /sys/kernel/tracing with gid=GROUP" :
-			       "it takes a kernel with CONFIG_FTRACE");
+	if (err != -ENOMEM)
+		pr_err("cannot look up tracepoints: %s", tracefs__why_unreadable(err));
+	return err;
 }
 
 /* A file after its size, which has 64 bits. */

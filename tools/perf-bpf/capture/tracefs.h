@@ -8,7 +8,8 @@
 /* Its root, wherever it is mounted, and even if it is not. Prints nothing. */
 int tracefs__open(void);
 
-/* Says why tracefs could not be opened or read, and returns @err. */
+/* Why it could not be opened or read, and the fix. The second prints that, and returns @err. */
+const char *tracefs__why_unreadable(int err);
 int tracefs__explain(int err);
 
 /* Adds the TRACING_DATA feature for @tracepoints, which are such as "sched/sched_switch". */

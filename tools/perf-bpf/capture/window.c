@@ -146,7 +146,9 @@ int window__open(struct window **result, struct record_opts *opts, u64 interval_
 	if (err)
 		return err;
 
-	bpf_watch__tell(window->watch, window->survey);
+	err = bpf_watch__tell(window->watch, window->survey);
+	if (err)
+		return err;
 	return event_fds__enable(&window->fds) ?:
 						 start_timer(window,
 				     starts_early ? min(interval_nsec, EARLY_NSEC) : interval_nsec,

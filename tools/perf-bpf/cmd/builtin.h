@@ -14,5 +14,6 @@ extern const struct command diff_command;
 extern const struct command export_command;
 extern const struct command sched_command;
 extern const struct command mem_command;
+extern const struct command check_command;
 
 #endif

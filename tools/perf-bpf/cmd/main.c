@@ -9,7 +9,8 @@
 static const struct command *const commands[] = {
 	&record_command, &progs_command,    &top_command,  &report_command,
 	&script_command, &annotate_command, &diff_command, &export_command,
-	&sched_command,	 &mem_command,	    NULL,
+	&sched_command,	 &mem_command,	    &check_command,
+	NULL,
 };
 
 static int print_usage(void)

@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "capture/check.h"
+
+#include <bpf/bpf.h>
+
+#include "capture/bpf-copier.h"
+#include "capture/bpf-info.h"
+#include "capture/event-fds.h"
+#include "capture/kernel-symbols.h"
+#include "capture/kernfs.h"
+#include "capture/privilege.h"
+#include "capture/tracefs.h"
+
+#define SOME_PERIOD 1000000
+
+/* Each returns 0 if it works. Either way it may set @detail. */
+typedef int (*probe_fn)(const struct privilege *privilege, const char **detail);
+
+static int try_event(u32 type, u64 config, enum perf_access access)
+{
+	struct event_specs specs __cleanup(event_specs__deinit) = {};
+	struct event_fds fds __cleanup(event_fds__close) = {};
+	struct target target __cleanup(target__deinit) = {};
+	struct event_spec *spec = event_specs__add(&specs, "", type, config);
+	int err;
+
+	if (!spec)
+		return -ENOMEM;
+	spec->attr.disabled = true;
+	spec->attr.sample_period = SOME_PERIOD;
+	spec->has_level = spec->is_default = true;
+	if (access == ACCESS_USER)
+		event_spec__exclude_kernel(spec);
+
+	err = target__init(&target, &(struct target_opts){}, access == ACCESS_CPU ? 0 : getpid());
+	err = err ?: event_fds__try_open(&fds, &specs, &target);
+	return err ?: spec->attr.type == type ? 0 : -EOPNOTSUPP;
+}
+
+static int try_sampling(const struct privilege *privilege, enum perf_access access,
+			const char **detail)
+{
+	int err = try_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK, access);
+
+	if (err == -ENOSYS)
+		*detail = "the kernel has no perf events; use one with CONFIG_PERF_EVENTS";
+	else if (err)
+		*detail = privilege__why_no_sampling(privilege, access);
+	return err;
+}
+
+static int probe_user(const struct privilege *privilege, const char **detail)
+{
+	return try_sampling(privilege, ACCESS_USER, detail);
+}
+
+static int probe_kernel(const struct privilege *privilege, const char **detail)
+{
+	return try_sampling(privilege, ACCESS_KERNEL, detail);
+}
+
+static int probe_machine(const struct privilege *privilege, const char **detail)
+{
+	return try_sampling(privilege, ACCESS_CPU, detail);
+}
+
+static int probe_cycles(const struct privilege *privilege, const char **detail)
+{
+	int err = try_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES, ACCESS_USER);
+
+	if (err == -EACCES || err == -EPERM)
+		*detail = privilege__why_no_sampling(privilege, ACCESS_USER);
+	else if (err)
+		*detail = "cpu-clock stands in, but misses code that runs with interrupts off; "
+			  "use --run-stats for that, or give the VM a PMU";
+	return err;
+}
+
+static int probe_tracepoints(const struct privilege *privilege __unused_arg, const char **detail)
+{
+	int root __autoclose = tracefs__open();
+	char line[8];
+	int err = root < 0 ? root :
+			     kernfs__read_line(root, line, sizeof(line), "events/header_page");
+
+	if (err)
+		*detail = tracefs__why_unreadable(err);
+	return err;
+}
+
+static int probe_jit(const struct privilege *privilege, const char **detail)
+{
+	*detail = privilege->is_jit_off ? WHY_NO_JIT : NULL;
+	return privilege->is_jit_off ? -EOPNOTSUPP : 0;
+}
+
+static int probe_addresses(const struct privilege *privilege, const char **detail)
+{
+	struct kernel_symbols symbols __cleanup(kernel_symbols__deinit) = {};
+	int err;
+
+	kernel_symbols__start(&symbols, false);
+	err = kernel_symbols__wait(&symbols) ?: symbols.start ? 0 : -EPERM;
+	if (err)
+		*detail = privilege__why_no_addresses(privilege);
+	return err;
+}
+
+static int probe_names(const struct privilege *privilege, const char **detail)
+{
+	int err = probe_addresses(privilege, detail);
+
+	if (err || !bpf__may_list_progs())
+		return err;
+	*detail = privilege->hides_jit_symbols ? WHY_NO_JIT_SYMBOLS : "from kallsyms";
+	return privilege->hides_jit_symbols ? -EPERM : 0;
+}
+
+static int probe_code(const struct privilege *privilege, const char **detail)
+{
+	static const struct bpf_insn nothing[] = { { BPF_ALU64 | BPF_MOV | BPF_K },
+						   { BPF_JMP | BPF_EXIT } };
+	struct prog *prog __autofree = NULL;
+	int err = bpf__may_list_progs(), fd __autoclose = -1;
+
+	if (!err)
+		fd = bpf_prog_load(BPF_PROG_TYPE_SOCKET_FILTER, OUR_PROG_PREFIX "check", "GPL",
+				   nothing, ARRAY_SIZE(nothing), NULL);
+	err = err ?: fd < 0 ? fd : prog__fetch(fd, &prog);
+
+	if (err)
+		*detail = privilege__why_no_programs(privilege);
+	else if (!prog__func(prog, 0).code)
+		*detail = prog->code_withheld ? privilege__why_no_addresses(privilege) : WHY_NO_JIT;
+	return err ?: *detail ? -EPERM : 0;
+}
+
+/* It is loaded but not attached, since a check must slow nobody. */
+static int probe_copier(const struct privilege *privilege, const char **detail)
+{
+	struct bpf_copier *copier = NULL;
+	int err = bpf__may_list_progs() ?: bpf_copier__new(&copier);
+
+	*detail = "by fentry";
+	if (!err && bpf_copier__load(copier, HOOK_FENTRY)) {
+		*detail = "at the exit of system calls, since the kernel refuses fentry";
+		err = bpf_copier__load(copier, HOOK_SYS_EXIT);
+	}
+	if (err)
+		*detail = privilege__why_no_copier(privilege, err);
+	bpf_copier__delete(copier);
+	return err;
+}
+
+static int probe_run_stats(const struct privilege *privilege, const char **detail)
+{
+	int fd __autoclose = bpf_enable_stats(BPF_STATS_RUN_TIME);
+
+	if (fd == -EPERM)
+		*detail = privilege__why_no_programs(privilege);
+	else if (fd < 0)
+		*detail = "the kernel has no BPF_ENABLE_STATS; use Linux 5.8 or later";
+	return min(fd, 0);
+}
+
+int checks__run(struct check checks[NR_CHECKS])
+{
+	static const struct {
+		struct check check;
+		probe_fn probe;
+	} probes[NR_CHECKS] = {
+		{ { "user", "Sample user space" }, probe_user },
+		{ { "kernel", "Sample the kernel and BPF", true }, probe_kernel },
+		{ { "machine", "Sample the whole machine" }, probe_machine },
+		{ { "cycles", "Sample hardware cycles" }, probe_cycles },
+		{ { "tracepoints", "Record tracepoints" }, probe_tracepoints },
+		{ { "kernel-names", "Name kernel functions" }, probe_addresses },
+		{ { "jit", "Tell programs apart", true }, probe_jit },
+		{ { "bpf-names", "Name programs already loaded", true }, probe_names },
+		{ { "bpf-code", "Save code and lines" }, probe_code },
+		{ { "kernel-capture", "Save short-lived programs" }, probe_copier },
+		{ { "run-stats", "Count and time runs" }, probe_run_stats },
+	};
+	struct privilege privilege = privilege__probe();
+
+	for (int i = 0; i < NR_CHECKS; i++) {
+		int err;
+
+		checks[i] = probes[i].check;
+		err = probes[i].probe(&privilege, &checks[i].detail);
+		if (err == -ENOMEM)
+			return err;
+		checks[i].works = !err;
+	}
+	return 0;
+}

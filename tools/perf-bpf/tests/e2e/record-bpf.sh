@@ -1,0 +1,202 @@
+# shellcheck shell=bash
+# SPDX-License-Identifier: GPL-2.0-only
+# record, and programs that come and go.
+. "$TESTS/recording.sh"
+
+missed() {
+	sed -n 's/.*; missed \([0-9]*\) program.*/\1/p' "$1" | grep . || echo 0
+}
+
+# churn MODE COUNT [PREFIX...]: prints how many of that many short-lived programs were saved.
+churn() {
+	local mode=$1 count=$2
+	shift 2
+	perf-bpf record -v -F 10 --bpf-capture="$mode" -- "$@" load-progs "$count" 2>said
+	saved 'made_[0-9]+' perf.data >ids
+	assert_eq "$(sort ids | uniq -d)" "" "ids that were saved twice"
+	perf-bpf script --show-bpf-events | awk '/BPF_EVENT type 1/ && /load-progs/ { print $NF }' >loaded
+	assert_eq "$(wc -l <loaded)" "$count" "loads"
+	grep -cxFf loaded ids || true
+}
+
+test_kernel_capture_saves_every_program() {
+	need_root
+	need_perf
+	assert_eq "$(churn kernel 1000 unshare -n -p -f)" 1000
+}
+
+test_kernel_capture_by_fentry() {
+	need_guest
+	need_perf
+	assert_eq "$(churn kernel 200)" 200
+	assert_grep 'by fentry' said
+}
+
+# With the recorder stopped, a miss is certain. 'make bench' counts how many get away in a fair race.
+miss_some_then_churn() {
+	start_recorder perf -a -F 10 -v "$@"
+	kill -STOP "$RECORDER"
+	load-progs 7
+	kill -CONT "$RECORDER"
+	await sh -c 'perf-bpf report --header-only --stats | grep -q "missed bpf"'
+	kill -STOP "$RECORDER"
+	load-progs -f 2 100
+	kill -CONT "$RECORDER"
+	stop_recorder
+}
+
+test_auto_switches_over_at_the_first_miss() {
+	also_in_guest
+	need_root
+	need_perf
+	miss_some_then_churn
+	assert_grep 'missed a program; copying them' perf.out
+	assert_between "$(saved 'made_[0-9]+_part_1' perf.data | wc -l)" 100 1e9
+	[ -z "${PERF_BPF_GUEST:-}" ] || assert_grep 'by fentry' perf.out
+}
+
+test_missed_programs_are_counted() {
+	need_root
+	miss_some_then_churn --bpf-capture=thread
+	assert_between "$(missed perf.out)" 107 1e9
+	assert_grep "^# missed bpf programs : $(missed perf.out)\$" <(perf-bpf report --header-only --stats)
+}
+
+# So many that the side-band ring overflows, and their announcements are lost.
+test_programs_are_counted_even_if_unannounced() {
+	need_root
+	start_recorder perf -a -F 10 --bpf-capture=thread
+	kill -STOP "$RECORDER"
+	taskset -c 0 load-progs -n 2000
+	start_workload taskset -c 0
+	kill -CONT "$RECORDER"
+	await perf-bpf annotate --prog "$WORKLOAD_ID" hash_heavy
+	stop_recorder
+	assert_between "$(missed perf.out)" 2000 1e9
+}
+
+links_of() {
+	cat "/proc/$1/fdinfo/"* | grep -c '^link_type' || true
+}
+
+test_nothing_is_attached_before_a_miss_or_left_after() {
+	need_guest
+	need bpftool
+	cp /proc/mounts mounts
+	start_recorder perf -a -F 10
+	assert_eq "$(links_of "$RECORDER")" 0
+	stop_recorder
+
+	umount /sys/kernel/tracing
+	start_recorder perf -a --bpf-capture=kernel -e sched:sched_process_exec
+	assert_eq "$(links_of "$RECORDER")" 1
+	stop_recorder KILL || true
+	assert_no_grep tracefs /proc/mounts
+	mount -t tracefs tracefs /sys/kernel/tracing
+
+	diff <(sort mounts) <(sort /proc/mounts)
+	await test -z "$(bpftool link)"
+	await sh -c '! { bpftool prog && bpftool map; } | grep perf_bpf'
+}
+
+test_loads_that_race_with_the_start_are_saved_once() {
+	need_root
+	need_perf
+	start loader load-progs -k 3000
+	perf-bpf record -q -a -F 10 -- sh -c 'until grep -q loaded loader.out; do sleep 0.01; done'
+	cat "/proc/$PID/fdinfo/"* | sed -n 's/^prog_id:\t//p' | sort >loaded
+	saved 'made_[0-9]+' perf.data | sort >ids
+	assert_eq "$(uniq -d ids)" "" "ids that were saved twice"
+	assert_eq "$(comm -23 loaded ids)" "" "ids that were not saved"
+}
+
+# assert_copies_are_exact HOOK: they are, to the byte, what the info call gives.
+assert_copies_are_exact() {
+	local hook=$1 copier
+
+	start copier compare-copies "$hook"
+	copier=$PID
+	await grep -q ready copier.out
+	start big load-progs -k -f "${FUNCS:-20}" -i 3000 1
+	start plain load-progs -k -n -f 3 1
+	start_workload
+	await grep -q loaded big.out
+	await grep -q loaded plain.out
+	kill "$copier"
+	wait "$copier"
+
+	assert_between "$(grep -c '^made_0: same' copier.out)" 2 1e9
+	assert_grep '^classify: same' copier.out
+	assert_no_grep '^(made_0|classify): other' copier.out
+}
+
+test_copies_at_system_call_exit_are_exact() {
+	also_in_guest
+	need_root
+	[ -z "${PERF_BPF_GUEST:-}" ] || FUNCS=3
+	assert_copies_are_exact sys_exit
+}
+
+test_copies_by_fentry_are_exact() {
+	need_guest
+	FUNCS=3 assert_copies_are_exact fentry
+}
+
+test_prog_keeps_only_samples_under_it() {
+	local selector
+
+	need_root
+	start busy bash -c 'while :; do :; done'
+	start_workload
+	for selector in "$WORKLOAD_ID" classify; do
+		perf-bpf record -q -a -F "$RATE" --prog "$selector" --duration 0.5
+		perf-bpf script -F ip,sym | awk -v RS= '{ n++ } !/_(classify|hash_heavy|hash_light)/ { bad++ }
+			END { print (n > 0), bad + 0 }' >counts
+		assert_eq "$(cat counts)" "1 0"
+	done
+	has_samples_in htab_map_update_elem perf.data
+	stop_workload
+
+	perf-bpf record -q -F "$RATE" --prog classify -- "$WORKLOAD" 0.3
+	has_samples_in "$HEAVY" perf.data
+	perf-bpf record --prog nonesuch -- true 2>said
+	assert_grep 'no program matched' said
+	assert_eq "$(samples perf.data)" 0
+}
+
+test_prog_by_pinned_path() {
+	need_root
+	need bpftool
+	start_workload
+	mkdir pins
+	unshare -m sh -c "mount -t bpf bpf pins && bpftool prog pin id $WORKLOAD_ID pins/mine &&
+		perf-bpf record -q -a --prog pins/mine --duration 0.3"
+	assert_eq "$(rows perf.data pid | cut -d ' ' -f 2)" "$WORKLOAD_PID:workload"
+}
+
+# chains FUNCTION: each that it is in, as one line.
+chains() {
+	perf-bpf script -F ip,sym | awk -v RS= -v want="_$1" '
+		index($0, want) { gsub(/[ \t]*[0-9a-f]+ /, ""); gsub(/\n/, " "); print }'
+}
+
+test_chains_run_through_trampolines() {
+	need_guest
+	start hooked hooked on_fentry
+	await grep -q attached hooked.out
+	perf-bpf record -q -p "$PID" -F "$RATE" --duration 1 --bpf-capture=thread
+	assert_grep '_on_fentry bpf_trampoline_[0-9_]+ .*getpid .*do_syscall_64' <(chains on_fentry)
+	assert_grep 'hash >> 29' <(perf-bpf annotate on_fentry)
+}
+
+test_kprobe_programs() {
+	need_guest
+	[ "$(uname -m)" = x86_64 ] || skip "kprobes run with interrupts off here"
+	start_recorder perf -a -F "$RATE" --bpf-capture=thread
+	start hooked hooked on_kprobe
+	await grep -q attached hooked.out
+	sleep 1
+	stop_recorder
+	assert_grep '_on_kprobe .*kprobe.* .*do_syscall_64' <(chains on_kprobe)
+	assert_grep 'hash >> 29' <(perf-bpf annotate on_kprobe)
+}
