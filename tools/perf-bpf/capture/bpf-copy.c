@@ -95,7 +95,7 @@ static void number_callee(struct bpf_insn *insn, u32 at, struct cursor funcs)
 		cursor__skip(&funcs, func.len);
 		start += func.nr_insns;
 	}
-	insn->off = insn->imm;
+	insn->off = insn->imm == (int16_t)insn->imm ? insn->imm : 0;
 	insn->imm = index;
 }
 

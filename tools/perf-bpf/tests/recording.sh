@@ -62,6 +62,15 @@ stop_recorder() {
 	wait "$RECORDER"
 }
 
+is_frozen() {
+	! grep -h '^State' "/proc/$1/task/"*/status | grep -v stopped
+}
+
+freeze() {
+	kill -STOP "$1"
+	await is_frozen "$1"
+}
+
 # samples FILE: how many it has.
 samples() {
 	perf-bpf report --stats -i "$1" 2>/dev/null | awk '/SAMPLE events/ && !n { n = $3 } END { print n + 0 }'

@@ -1,10 +1,20 @@
-# shellcheck shell=bash
 # SPDX-License-Identifier: GPL-2.0-only
 # record, and programs that come and go.
 . "$TESTS/recording.sh"
 
 missed() {
 	sed -n 's/.*; missed \([0-9]*\) program.*/\1/p' "$1" | grep . || echo 0
+}
+
+has_missed_some() {
+	perf-bpf report --header --stdio -g none >header
+	grep -q '^# missed bpf' header
+}
+
+# Another tool on the machine may hold a program until we get to it.
+assert_accounted_for() {
+	assert_between "$(missed perf.out)" 1 1e9
+	assert_between $(($(missed perf.out) + $(saved 'made_[0-9]+' perf.data | wc -l))) "$1" 1e9
 }
 
 # churn MODE COUNT [PREFIX...]: prints how many of that many short-lived programs were saved.
@@ -14,7 +24,8 @@ churn() {
 	perf-bpf record -v -F 10 --bpf-capture="$mode" -- "$@" load-progs "$count" 2>said
 	saved 'made_[0-9]+' perf.data >ids
 	assert_eq "$(sort ids | uniq -d)" "" "ids that were saved twice"
-	perf-bpf script --show-bpf-events | awk '/BPF_EVENT type 1/ && /load-progs/ { print $NF }' >loaded
+	perf-bpf script --show-bpf-events | awk '
+		/KSYMBOL.* flags 0x0 .*_made_/ { ours = 1 } /BPF_EVENT type 1/ && ours { print $NF; ours = 0 }' >loaded
 	assert_eq "$(wc -l <loaded)" "$count" "loads"
 	grep -cxFf loaded ids || true
 }
@@ -34,12 +45,12 @@ test_kernel_capture_by_fentry() {
 
 # With the recorder stopped, a miss is certain. 'make bench' counts how many get away in a fair race.
 miss_some_then_churn() {
-	start_recorder perf -a -F 10 -v "$@"
-	kill -STOP "$RECORDER"
+	start_recorder perf -F 10 -e page-faults -v "$@"
+	freeze "$RECORDER"
 	load-progs 7
 	kill -CONT "$RECORDER"
-	await sh -c 'perf-bpf report --header-only --stats | grep -q "missed bpf"'
-	kill -STOP "$RECORDER"
+	await has_missed_some
+	freeze "$RECORDER"
 	load-progs -f 2 100
 	kill -CONT "$RECORDER"
 	stop_recorder
@@ -57,22 +68,24 @@ test_auto_switches_over_at_the_first_miss() {
 
 test_missed_programs_are_counted() {
 	need_root
+	need_perf
 	miss_some_then_churn --bpf-capture=thread
-	assert_between "$(missed perf.out)" 107 1e9
-	assert_grep "^# missed bpf programs : $(missed perf.out)\$" <(perf-bpf report --header-only --stats)
+	assert_accounted_for 107
+	assert_grep "^# missed bpf programs : $(missed perf.out)\$" <(perf-bpf report --header --stdio -g none)
 }
 
 # So many that the side-band ring overflows, and their announcements are lost.
 test_programs_are_counted_even_if_unannounced() {
 	need_root
+	need_perf
 	start_recorder perf -a -F 10 --bpf-capture=thread
-	kill -STOP "$RECORDER"
+	freeze "$RECORDER"
 	taskset -c 0 load-progs -n 2000
 	start_workload taskset -c 0
 	kill -CONT "$RECORDER"
 	await perf-bpf annotate --prog "$WORKLOAD_ID" hash_heavy
 	stop_recorder
-	assert_between "$(missed perf.out)" 2000 1e9
+	assert_accounted_for 2000
 }
 
 links_of() {

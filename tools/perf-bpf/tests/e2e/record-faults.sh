@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # SPDX-License-Identifier: GPL-2.0-only
 # record, when it is killed, starved of space or left running.
 . "$TESTS/recording.sh"
@@ -115,7 +114,7 @@ test_lost_records_are_counted() {
 	need_root
 	start_workload
 	start_recorder perf -p "$WORKLOAD_PID" -m 1 -F "$RATE"
-	kill -STOP "$RECORDER"
+	freeze "$RECORDER"
 	await has_used_cpu "$WORKLOAD_PID" "$(($(cpu_ticks "$WORKLOAD_PID") + 10))"
 	stop_workload
 	kill -CONT "$RECORDER"

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # SPDX-License-Identifier: GPL-2.0-only
 # record and check, for users who may not see everything, and on machines set up in other ways.
 . "$TESTS/recording.sh"

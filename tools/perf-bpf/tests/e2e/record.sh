@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # SPDX-License-Identifier: GPL-2.0-only
 # record, live: what it samples, and that perf takes its files for its own.
 . "$TESTS/recording.sh"
@@ -66,7 +65,7 @@ test_opensnoop_is_annotated() {
 }
 
 test_syscount_is_annotated() {
-	real_program syscount sys_exit syscount.bpf.c
+	real_program syscount sys_exit '(syscount.bpf.c|maps.bpf.h)'
 }
 
 test_perf_reads_our_files() {
