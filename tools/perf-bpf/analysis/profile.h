@@ -32,6 +32,7 @@ struct profile_opts {
 
 	unsigned int details; /* the filter adds those that it needs */
 	u32 max_depth; /* of a chain */
+	bool keeps_outer_frames; /* of a longer chain, rather than the inner ones */
 	bool keeps_all_places; /* the caller applies filter__has_place() itself */
 	bool counts_weight; /* with BY_ACCESS: a sample's weight, or else 1, is its period */
 	bool is_quiet; /* shows no progress */

@@ -202,7 +202,7 @@ int resolver__chain(struct resolver *resolver, u32 max_depth, address_list *chai
 	struct address *first;
 	int nr = 0;
 
-	if (array__reserve(chain, room + 1))
+	if (array__reserve(chain, 2 * room))
 		return -ENOMEM;
 	first = chain->items + chain->nr;
 	depth = add_recorded(resolver, room, first);
@@ -214,8 +214,8 @@ int resolver__chain(struct resolver *resolver, u32 max_depth, address_list *chai
 			depth--;
 		if (depth < recorded)
 			nr = add_branches(resolver, room - depth, first + depth);
-	} else if (depth < room && resolver->user_space && sample__can_unwind(resolver->sample)) {
-		nr = add_unwound(resolver, room - depth, first + depth);
+	} else if (resolver->user_space && sample__can_unwind(resolver->sample)) {
+		nr = add_unwound(resolver, room, first + depth);
 	}
 	chain->nr += depth + max(nr, 0);
 	return min(nr, 0);

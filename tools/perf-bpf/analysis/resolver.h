@@ -6,7 +6,7 @@
 #include "analysis/recording.h"
 
 /* A record cannot hold more. */
-#define MAX_CHAIN 8192
+#define MAX_CHAIN 8190
 
 struct resolver;
 
@@ -23,8 +23,8 @@ struct address resolver__leaf(struct resolver *resolver);
 struct address resolver__data(struct resolver *resolver);
 
 /*
- * Adds the call chain to @chain, innermost first, unwinding the user's stack if need be. Returns 0
- * or -ENOMEM.
+ * Adds the call chain to @chain, innermost first, unwinding the user's stack if need be. As in
+ * perf, that part may have @max_depth frames of its own. Returns 0 or -ENOMEM.
  */
 int resolver__chain(struct resolver *resolver, u32 max_depth, address_list *chain);
 

@@ -47,6 +47,25 @@ static struct stack_key key_for(unsigned int details, const struct sample *sampl
 	};
 }
 
+/* Leaves room for one more. */
+static int add_chain(const struct profile_opts *opts, struct digester *digester)
+{
+	u32 max_depth = min(opts->max_depth ?: MAX_CHAIN, MAX_CHAIN);
+	address_list *addresses = &digester->addresses;
+	size_t first = addresses->nr;
+
+	if (resolver__chain(digester->resolver, opts->keeps_outer_frames ? MAX_CHAIN : max_depth,
+			    addresses))
+		return -ENOMEM;
+
+	if (opts->keeps_outer_frames && addresses->nr - first > max_depth) {
+		memmove(addresses->items + first, addresses->items + addresses->nr - max_depth,
+			max_depth * sizeof(*addresses->items));
+		addresses->nr = first + max_depth;
+	}
+	return array__reserve(addresses, 1);
+}
+
 static int add_addresses(const struct tally *tally, struct digester *digester,
 			 struct digest *digest)
 {
@@ -54,9 +73,8 @@ static int add_addresses(const struct tally *tally, struct digester *digester,
 	address_list *addresses = &digester->addresses;
 	size_t depth;
 
-	if (array__reserve(addresses, 1) ||
-	    ((tally->details & BY_CHAIN) &&
-	     resolver__chain(digester->resolver, tally->opts->max_depth ?: MAX_CHAIN, addresses)))
+	if (tally->details & BY_CHAIN ? add_chain(tally->opts, digester) :
+					array__reserve(addresses, 1))
 		return -ENOMEM;
 
 	first = addresses->items + digest->first_address;

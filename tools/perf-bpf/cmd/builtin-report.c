@@ -62,6 +62,11 @@ static int report_records(const struct report_opts *opts)
 	return err;
 }
 
+static bool puts_callers_first(const struct report_opts *opts)
+{
+	return opts->order ? opts->order == ORDER_CALLER : opts->layout.children;
+}
+
 struct contents {
 	bool has_samples, has_chains, has_only_tracepoints;
 };
@@ -165,7 +170,7 @@ static int report_profiles(const struct profiles *profiles, struct report_opts *
 		.paths = { &layout, &opts->profile.filter, .call_key = opts->call_key,
 			   .shows_inlines = opts->shows_inlines },
 		.grouping = opts->format == FORMAT_TEXT ? opts->grouping : GROUP_NONE,
-		.callers_first = opts->order ? opts->order == ORDER_CALLER : opts->layout.children,
+		.callers_first = puts_callers_first(opts),
 	};
 	int err;
 
@@ -201,7 +206,11 @@ static int choose_details(struct report_opts *opts)
 	if (opts->format == FORMAT_CSV || (opts->format == FORMAT_JSON && !opts->needs_chains))
 		opts->style.graph = GRAPH_NONE;
 
+	/* As in perf, a limit counts from the top of the graph. */
+	opts->profile.keeps_outer_frames = puts_callers_first(opts) &&
+					   opts->profile.max_depth < DEFAULT_MAX_STACK;
 	opts->profile.keeps_all_places = true;
+	opts->style.time = opts->profile.filter.time;
 	opts->profile.details |= layout.details;
 	if (opts->layout.children || opts->style.graph != GRAPH_NONE)
 		opts->profile.details |= BY_CHAIN | BY_IP;

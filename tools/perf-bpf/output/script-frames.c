@@ -56,7 +56,8 @@ static struct frame_text *format_level(struct frame_texts *texts, const struct f
 	if ((fields & SHOW_DSO) && !is_inlined) {
 		buf__puts(out, " (");
 		buf__text(out, place->dso_path);
-		if ((fields & SHOW_DSOFF) && frame->at.dso && frame->at.dso->kind == DSO_FILE)
+		if ((fields & SHOW_DSOFF) && frame->at.dso &&
+		    (frame->at.dso->kind == DSO_FILE || frame->at.dso->kind == DSO_MODULE))
 			buf__printf(out, "+0x%llx", place->addr);
 		buf__putc(out, ')');
 	}

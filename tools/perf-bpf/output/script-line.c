@@ -307,6 +307,7 @@ static u32 subject_of(const struct sideband *record)
 	case PERF_RECORD_COMM:
 		return record->comm.tid;
 	case PERF_RECORD_FORK:
+		return record->task.ptid; /* whose name the child has at first */
 	case PERF_RECORD_EXIT:
 		return record->task.tid;
 	default:

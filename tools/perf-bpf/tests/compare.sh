@@ -1,0 +1,52 @@
+# shellcheck shell=bash
+# SPDX-License-Identifier: GPL-2.0-only
+# Compares reports with perf's, but for what Documentation/differences.rst lists.
+
+# From a report made with -t '|': each line of a graph beside its row, all in one order.
+canonical_report() {
+	awk -F '|' -v OFS='|' '
+		/^# Samples: / { table = $0; print; comm = 0; next }
+		/^# Event count/ { print; next }
+		/^#.*Command *(\||$)/ {
+			for (i = 1; i <= NF; i++)
+				if ($i ~ /^(# )?Command/)
+					comm = i
+		}
+		/^#/ || /^[ |]*$/ { next }
+		/^           / || /^[0-9.]+%? [^ ]/ && !/^[0-9.]+% +[0-9|]/ {
+			gsub(/\|/, " ")
+			print table, row, $0
+			next
+		}
+		{
+			if (comm)
+				$comm = substr($comm, 1, 7)
+			gsub(/ +/, " ")
+			gsub(/ ?\| ?/, "|")
+			sub(/ $/, "")
+			sub(/\[unknown\]\|\[[k.]\]/, "[unknown]|")
+			print table, row = $0
+		}' | sort
+}
+
+# same_report PERF ARGUMENT...
+same_report() {
+	local perf=$1
+	shift
+	"$perf" report -f --stdio -t '|' "$@" 2>perf.err | canonical_report >perf.rows
+	perf-bpf report --stdio -t '|' "$@" 2>our.err | canonical_report >our.rows
+	assert_grep '\|' perf.rows
+	diff perf.rows our.rows >rows.diff ||
+		fail "report $* differs from $perf's:"$'\n'"$(head -n 20 rows.diff)"
+}
+
+# same_script PERF ARGUMENT...: byte for byte.
+same_script() {
+	local perf=$1
+	shift
+	"$perf" script -f "$@" >perf.script 2>perf.err
+	perf-bpf script --like "$("$perf" version | cut -d ' ' -f 3)" "$@" >our.script 2>our.err
+	[ -s perf.script ] || fail "$perf script $* printed nothing: $(cat perf.err)"
+	cmp -s perf.script our.script ||
+		fail "script $* differs from $perf's:"$'\n'"$(diff perf.script our.script | head -n 20)"
+}
