@@ -163,16 +163,22 @@ static bool has_no_file(const struct mmap_record *mmap)
 	return mmap->flags & MAP_HUGETLB;
 }
 
+/* A 64-bit kernel has another vdso for 32-bit programs, and perf lists its build id apart. */
+static const char *vdso_path(const struct timeline *timeline, const struct mmap_record *mmap)
+{
+	return mmap->start <= U32_MAX && strstr(timeline->env->arch ?: "", "64") ? "[vdso32]" :
+										   "[vdso]";
+}
+
 static const struct dso *dso_of(struct timeline *timeline, const struct mmap_record *mmap)
 {
 	const char *slash = strrchr(mmap->path, '/');
-	enum dso_kind kind = DSO_FILE;
+	enum dso_kind kind = has_no_file(mmap) ? DSO_ANON : DSO_FILE;
 	char path[32], name[32];
 
 	if (streq(mmap->path, "[vdso]"))
-		kind = DSO_VDSO;
-	else if (has_no_file(mmap))
-		kind = DSO_ANON;
+		return intern_file(timeline, DSO_VDSO, vdso_path(timeline, mmap), mmap->path,
+				   &mmap->build_id);
 
 	if (kind != DSO_ANON || !(mmap->prot & PROT_EXEC))
 		return intern_file(timeline, kind, mmap->path, slash ? slash + 1 : mmap->path,

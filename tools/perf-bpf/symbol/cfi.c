@@ -41,11 +41,12 @@ static int compile(struct frame_rule *rule, const Dwarf_Op *ops, size_t nr, bool
 
 	if (!nr || nr > MAX_OPS) {
 		rule->kind = RULE_UNDEFINED;
-	} else if (!is_value && ops[0].atom == DW_OP_call_frame_cfa &&
+	} else if (ops[0].atom == DW_OP_call_frame_cfa &&
 		   (nr == 1 || (nr == 2 && ops[1].atom == DW_OP_plus_uconst))) {
-		rule->kind = RULE_SAVED;
+		rule->kind = is_value ? RULE_OFFSET : RULE_SAVED;
 		rule->offset = nr == 2 ? ops[1].number : 0;
-	} else if (nr == 1 && (ops[0].atom == DW_OP_regx || (is_value && ops[0].atom == DW_OP_bregx))) {
+	} else if (nr == 1 &&
+		   (ops[0].atom == DW_OP_regx || (is_value && ops[0].atom == DW_OP_bregx))) {
 		rule->kind = RULE_REGISTER;
 		rule->from = min(ops[0].number, NR_FRAME_REGS);
 		rule->offset = ops[0].atom == DW_OP_bregx ? ops[0].number2 : 0;

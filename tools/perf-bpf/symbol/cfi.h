@@ -50,6 +50,7 @@ static inline bool frame__load(const struct frame *frame, u64 addr, u64 *value)
 enum rule_kind {
 	RULE_UNDEFINED,
 	RULE_SAVED, /* at the frame's address plus @offset */
+	RULE_OFFSET, /* that sum itself */
 	RULE_REGISTER, /* @from plus @offset */
 	RULE_SAVED_EXPRESSION,
 	RULE_EXPRESSION,

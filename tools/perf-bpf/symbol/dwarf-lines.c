@@ -2,6 +2,8 @@
 #include "symbol/dwarf-lines.h"
 
 #include <dwarf.h>
+#include <elfutils/libdwelf.h>
+#include <sys/stat.h>
 
 #define MAX_DEPTH 128
 
@@ -47,14 +49,43 @@ static Dwarf_Die *find_die(const die_ranges *ranges, u64 addr)
 	return low && addr < ranges->items[low - 1].end ? &ranges->items[low - 1].die : NULL;
 }
 
+/* Left to itself, libdw would know nothing of --symfs, and would wait on a FIFO. */
+static int open_shared(struct dwarf_lines *lines, const struct search *search)
+{
+	struct build_id id = {};
+	const void *bytes;
+	const char *path;
+	struct stat st;
+	ssize_t size = dwelf_dwarf_gnu_debugaltlink(lines->dwarf, &path, &bytes);
+
+	if (size <= 0)
+		return 0;
+	id.size = min(size, BUILD_ID_MAX);
+	memcpy(id.bytes, bytes, id.size);
+	if (search__open_shared(search, path, &id, &lines->shared_file))
+		return -ENOMEM;
+
+	if (lines->shared_file.elf)
+		lines->shared = dwarf_begin_elf(lines->shared_file.elf, DWARF_C_READ, NULL);
+	if (lines->shared)
+		dwarf_setalt(lines->dwarf, lines->shared);
+	else if (!stat(path, &st))
+		dwarf_end(
+			take_pointer(lines->dwarf)); /* it is there, but is not what it should be */
+	return 0;
+}
+
 /* Not from .debug_aranges, which clang does not write. */
-int dwarf_lines__init(struct dwarf_lines *lines, Elf *elf)
+int dwarf_lines__init(struct dwarf_lines *lines, Elf *elf, const struct search *search)
 {
 	Dwarf_CU *unit = NULL;
 	Dwarf_Die die;
 	u8 type;
 
 	*lines = (struct dwarf_lines){ dwarf_begin_elf(elf, DWARF_C_READ, NULL) };
+	if (lines->dwarf && open_shared(lines, search))
+		return -ENOMEM;
+
 	while (lines->dwarf &&
 	       !dwarf_get_units(lines->dwarf, unit, &unit, NULL, &type, &die, NULL)) {
 		if ((type == DW_UT_compile || type == DW_UT_skeleton) &&
@@ -77,6 +108,8 @@ void dwarf_lines__deinit(struct dwarf_lines *lines)
 	array__deinit(&lines->units);
 	strpool__deinit(&lines->paths);
 	dwarf_end(lines->dwarf);
+	dwarf_end(lines->shared);
+	elf_file__close(&lines->shared_file);
 }
 
 static bool may_hold_functions(Dwarf_Die *die)

@@ -6,6 +6,7 @@
 #include <elfutils/libdw.h>
 
 #include "base/strpool.h"
+#include "symbol/locate.h"
 #include "symbol/symbolizer.h"
 
 /* A debugging entry and a stretch of its code. */
@@ -18,14 +19,15 @@ typedef ARRAY(struct die_range) die_ranges;
 
 /* All zeroes has no lines. */
 struct dwarf_lines {
-	Dwarf *dwarf;
+	Dwarf *dwarf, *shared;
+	struct elf_file shared_file;
 	die_ranges units;
 	struct hash_index functions; /* the die_ranges of each unit that was asked about */
 	struct strpool paths;
 };
 
 /* @elf must stay open. Returns 0 or -ENOMEM. */
-int dwarf_lines__init(struct dwarf_lines *lines, Elf *elf);
+int dwarf_lines__init(struct dwarf_lines *lines, Elf *elf, const struct search *search);
 void dwarf_lines__deinit(struct dwarf_lines *lines);
 
 /* As symbolizer__lines(), but for an address as linked, and with names still mangled. */

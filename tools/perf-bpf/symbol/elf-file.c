@@ -9,8 +9,21 @@
 #include "base/file.h"
 #include "symbol/build-id.h"
 
+/* objcopy leaves a debug file's segments their addresses, but not their places in the original. */
+static void restore_offsets(struct elf_file *file)
+{
+	u64 end = 0;
+
+	array__for_each(segment, &file->segments) {
+		segment->offset = end + ((segment->addr - end) & (segment->align - 1));
+		segment->file_size = segment->size;
+		end = segment->offset + segment->size;
+	}
+}
+
 static int read_headers(struct elf_file *file)
 {
+	bool lacks_code = false;
 	GElf_Phdr header;
 
 	if (elf_kind(file->elf) != ELF_K_ELF || !gelf_getehdr(file->elf, &file->header))
@@ -23,11 +36,17 @@ static int read_headers(struct elf_file *file)
 			.offset = header.p_offset,
 			.file_size = header.p_filesz,
 			.size = max(header.p_memsz, header.p_filesz),
+			.align = header.p_align ?: 1,
 		};
 
-		if (header.p_type == PT_LOAD && array__push(&file->segments, segment))
+		if (header.p_type != PT_LOAD)
+			continue;
+		if (array__push(&file->segments, segment))
 			return -ENOMEM;
+		lacks_code |= (header.p_flags & PF_X) && header.p_filesz < header.p_memsz;
 	}
+	if (lacks_code && !elf_file__has(file, ".text"))
+		restore_offsets(file);
 	return 0;
 }
 
@@ -51,9 +70,13 @@ int elf_file__open(struct elf_file *file, const char *path)
 	if (fd < 0)
 		return fd;
 
-	elf = strstr(path, ".ko") ? dwelf_elf_begin(fd) :
-				    elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL);
-	elf_cntl(elf, ELF_C_FDDONE);
+	elf = strstr(path, ".ko") ? dwelf_elf_begin(fd) : elf_begin(fd, ELF_C_READ_MMAP, NULL);
+
+	/* This reads nothing unless the file could not be mapped. */
+	if (elf_kind(elf) == ELF_K_ELF && elf_cntl(elf, ELF_C_FDREAD)) {
+		elf_end(elf);
+		return -ENOMEM;
+	}
 	return adopt(file, elf, NULL);
 }
 

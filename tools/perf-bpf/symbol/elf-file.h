@@ -10,7 +10,7 @@
 
 struct elf_segment {
 	u64 addr, offset;
-	u64 file_size, size;
+	u64 file_size, size, align;
 };
 
 /* All zeroes is closed. */

@@ -46,9 +46,12 @@ static bool origin__can_run(const struct origin *origin, u16 machine)
 		const char *prefix;
 		u16 machines[2];
 	} families[] = {
-		{ "x86", { EM_X86_64, EM_386 } }, { "i686", { EM_386 } },
-		{ "aarch64", { EM_AARCH64, EM_ARM } }, { "arm", { EM_AARCH64, EM_ARM } },
-		{ "ppc", { EM_PPC64, EM_PPC } }, { "s390", { EM_S390 } },
+		{ "x86", { EM_X86_64, EM_386 } },
+		{ "i686", { EM_386 } },
+		{ "aarch64", { EM_AARCH64, EM_ARM } },
+		{ "arm", { EM_AARCH64, EM_ARM } },
+		{ "ppc", { EM_PPC64, EM_PPC } },
+		{ "s390", { EM_S390 } },
 		{ "riscv", { EM_RISCV } },
 	};
 
@@ -187,7 +190,8 @@ static void try_code(struct hunt *hunt)
 	if (dso->kind == DSO_KERNEL)
 		try_vmlinux(hunt);
 	if (dso->kind == DSO_VDSO && !is_over(hunt) &&
-	    (search->build_id.size || origin__may_be_here(&search->origin)))
+	    (search->build_id.size ||
+	     (streq(dso->path, "[vdso]") && origin__may_be_here(&search->origin))))
 		judge(hunt, elf_file__open_own_vdso(hunt->file));
 }
 
@@ -237,19 +241,39 @@ int search__open_code(struct search *search, struct elf_file *file)
 	return hunt.err;
 }
 
+static void try_debug_by_id(struct hunt *hunt)
+{
+	const struct search *search = hunt->search;
+	struct build_id_text id = build_id__text(&search->build_id);
+
+	try_cache(hunt, "/debug");
+	if (search->build_id.size)
+		try_path(hunt, "%s" DEBUG_ROOT "/.build-id/%.2s/%s.debug", search->roots->symfs,
+			 id.hex, id.hex + 2);
+}
+
 int search__open_debug(const struct search *search, const struct elf_file *code,
 		       const char *section, struct elf_file *file)
 {
 	struct hunt hunt = { .search = search, .section = section, .file = file };
-	struct build_id_text id = build_id__text(&search->build_id);
 
 	*file = (struct elf_file){};
-	try_cache(&hunt, "/debug");
-	if (search->build_id.size)
-		try_path(&hunt, "%s" DEBUG_ROOT "/.build-id/%.2s/%s.debug", search->roots->symfs,
-			 id.hex, id.hex + 2);
+	try_debug_by_id(&hunt);
 	if (search->dso->path[0] == '/')
 		try_debug_by_path(&hunt, code);
 	try_code(&hunt);
+	return hunt.err;
+}
+
+int search__open_shared(const struct search *search, const char *path, const struct build_id *id,
+			struct elf_file *file)
+{
+	struct search shared = { .roots = search->roots, .build_id = *id };
+	struct hunt hunt = { .search = &shared, .section = ".debug_str", .file = file };
+
+	*file = (struct elf_file){};
+	try_debug_by_id(&hunt);
+	if (path[0] == '/')
+		try_path(&hunt, "%s%s", search->roots->symfs, path);
 	return hunt.err;
 }

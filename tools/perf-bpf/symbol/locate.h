@@ -48,4 +48,8 @@ int search__open_code(struct search *search, struct elf_file *file);
 int search__open_debug(const struct search *search, const struct elf_file *code,
 		       const char *section, struct elf_file *file);
 
+/* Likewise for the file into which dwz has moved what several debug files had in common. */
+int search__open_shared(const struct search *search, const char *path, const struct build_id *id,
+			struct elf_file *file);
+
 #endif

@@ -233,6 +233,9 @@ int object__name(struct object *object, u64 addr, struct place *place)
 		if (!err && !place->symbol && !is_in_image(object, addr))
 			place->dso_name = place->dso_path = UNKNOWN_DSO;
 		return err;
+	case DSO_VDSO:
+		place->dso_path = dso->name;
+		fallthrough;
 	default:
 		return name_in_file(object, place);
 	}
@@ -277,7 +280,7 @@ static int load_lines(struct object *object)
 	if (err || !object->debug.elf)
 		return err;
 	return (is_kernel ? find_kaslr(object) : 0) ?:
-		       dwarf_lines__init(&object->lines, object->debug.elf);
+		       dwarf_lines__init(&object->lines, object->debug.elf, &object->search);
 }
 
 static bool linked_addr(const struct object *object, u64 addr, u64 *linked)

@@ -20,7 +20,7 @@ struct abi {
 };
 
 /* ax, bx, cx, dx, si, di, bp, sp, ip, flags, six segments, r8 to r15 */
-static const u8 x86_64_regs[] = { 0, 3, 2, 1, 4, 5, 6, 7, 16, [9 ... 15] = NO_REG,
+static const u8 x86_64_regs[] = { 0, 3, 2,  1,	4,  5,	6,  7, 16, [9 ... 15] = NO_REG,
 				  8, 9, 10, 11, 12, 13, 14, 15 };
 static const u8 i386_regs[] = { 0, 3, 1, 2, 6, 7, 5, 4, 8 };
 
@@ -137,6 +137,9 @@ static bool follow(const struct frame *frame, const struct frame_rule *rule, u64
 	switch (rule->kind) {
 	case RULE_SAVED:
 		return frame__load(frame, cfa + rule->offset, value);
+	case RULE_OFFSET:
+		*value = cfa + rule->offset;
+		return true;
 	case RULE_REGISTER:
 		if (!frame__reg(frame, rule->from, value))
 			return false;
@@ -225,7 +228,8 @@ int unwinder__walk(struct unwinder *unwinder, const struct sample *sample,
 		struct code_addr at;
 
 		ips[nr++] = ip;
-		at = mapping__locate(space ? address_space__find(space, ip, time, &unused) : NULL, ip);
+		at = mapping__locate(space ? address_space__find(space, ip, time, &unused) : NULL,
+				     ip);
 		if (at.dso && !(cached = rules_at(unwinder, at)))
 			return -ENOMEM;
 		if (!step(&walk, cached ? cached->rules : NULL))

@@ -108,6 +108,42 @@ test_debug_files_are_found_wherever_they_are_kept() {
 	done
 }
 
+test_a_debug_file_is_enough_without_its_binary() {
+	local flag id offset
+
+	for flag in -Wl,-z,separate-code -Wl,-z,noseparate-code -fuse-ld=lld; do
+		build_app app "$flag"
+		id=$(build_id_of app)
+		offset=$(objdump -dF app | sed -n 's/.* <hidden> (File Offset: \(.*\)):$/\1/p')
+		{
+			echo "build-id $id /gone" && mapped /gone
+			printf 'sample 1 %x\n' $((0x$BASE + offset))
+		} | forge perf.data
+		mkdir -p ".debug/.build-id/${id:0:2}/${id:2}"
+		objcopy --only-keep-debug app ".debug/.build-id/${id:0:2}/${id:2}/debug"
+		assert_eq "$(names)" hidden+0x0 "$flag"
+		assert_grep ' app\.c:5 *$' <(perf-bpf report --stdio -s srcline)
+	done
+}
+
+test_what_dwz_has_moved_out_is_found_under_symfs() {
+	need dwz
+	[ "$(uname -m)" = x86_64 ] || skip "the made-up registers are x86-64's"
+	build_app app -gdwarf-4
+	cp app twin
+	dwz -m common -M "$PWD/shared.debug" app twin
+	{
+		echo 'user-stacks 180' && mapped "$PWD/app"
+		echo "snapshot 1 0 7000 $(at app hidden) 0"
+	} | forge perf.data
+	install -D app "root$PWD/app"
+	install -D common "root$PWD/shared.debug"
+	assert_grep ' inner.* \(inlined\)' <(perf-bpf script --symfs root)
+
+	mkfifo shared.debug
+	assert_grep ' hidden' <(perf-bpf script)
+}
+
 test_a_debuglink_without_a_build_id_must_have_the_right_crc() {
 	build_app app -Wl,--build-id=none
 	record_app
@@ -152,6 +188,8 @@ test_the_vdso_is_this_kernels_only_for_its_own_recordings() {
 	lines=$(printf 'comm 1 test\nmmap 1 %s 4000 0 [vdso]\nsweep 1 %s 4000 10\n' "$BASE" "$BASE")
 	forge perf.data <<<"feature 4 $(uname -r)"$'\n'"$lines"
 	assert_grep 'clock_gettime\+0x' <(names)
+	forge perf.data <<<"feature 6 x86_64"$'\n'"$lines" # so low, it is a 32-bit program's
+	assert_no_grep '\+0x' <(names)
 	forge perf.data <<<"feature 4 2.6.32"$'\n'"$lines"
 	assert_no_grep '\+0x' <(names)
 	forge perf.data <<<"build-id 1234 [vdso]"$'\n'"$lines"
