@@ -106,7 +106,7 @@ static void cgroup_link(struct scan *scan, struct link *link)
 	u64 id = link->info.known.cgroup.cgroup_id;
 
 	/* scan__cgroups() has asked those that we can see. The id is 0 once a cgroup is removed. */
-	if (id && !hash_index__find_u64(&scan->cgroups, id))
+	if (id && !scan->newcomers && !hash_index__find_u64(&scan->cgroups, id))
 		attach(scan, link,
 		       attach_type__name(link->info.known.cgroup.attach_type) ?: "cgroup",
 		       scan__printf(scan, "cgroup id %llu", id));
@@ -234,7 +234,7 @@ static void describe_link(struct scan *scan, struct link *link)
 
 void scan__links(struct scan *scan)
 {
-	for (u32 id = 0; !bpf_link_get_next_id(id, &id);) {
+	for (u32 id = scan->newcomers ? scan->last_link : 0; !bpf_link_get_next_id(id, &id);) {
 		int fd __autoclose = bpf_link_get_fd_by_id(id);
 		struct link link;
 
@@ -242,5 +242,7 @@ void scan__links(struct scan *scan)
 		memset(&link.info, 0, sizeof(link.info));
 		if (fd >= 0 && get_info(fd, &link.info))
 			describe_link(scan, &link);
+		if (fd >= 0 && !scan->newcomers)
+			scan->last_link = id;
 	}
 }

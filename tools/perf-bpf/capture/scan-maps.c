@@ -137,30 +137,28 @@ static void visit_operations(struct scan *scan, int fd, const struct bpf_map_inf
 	}
 }
 
-static void visit_map(struct scan *scan, u32 id)
+/* Returns whether it is of a kind that holds programs. */
+static bool visit_map(struct scan *scan, u32 id)
 {
 	struct bpf_map_info info;
 	int fd __autoclose = -1;
 
 	if (!open_map(id, &fd, &info))
-		return;
+		return false;
 
-	switch (info.type) {
-	case BPF_MAP_TYPE_PROG_ARRAY:
-		return visit_slots(scan, fd, &info, "tail_call");
-	case BPF_MAP_TYPE_DEVMAP:
-	case BPF_MAP_TYPE_DEVMAP_HASH:
-		return visit_slots(scan, fd, &info, "xdp_devmap");
-	case BPF_MAP_TYPE_CPUMAP:
-		return visit_slots(scan, fd, &info, "xdp_cpumap");
-	case BPF_MAP_TYPE_SOCKMAP:
-	case BPF_MAP_TYPE_SOCKHASH:
-		return visit_sockets(scan, fd, &info);
-	case BPF_MAP_TYPE_STRUCT_OPS:
-		return visit_operations(scan, fd, &info);
-	default:
-		return;
-	}
+	if (info.type == BPF_MAP_TYPE_PROG_ARRAY)
+		visit_slots(scan, fd, &info, "tail_call");
+	else if (info.type == BPF_MAP_TYPE_DEVMAP || info.type == BPF_MAP_TYPE_DEVMAP_HASH)
+		visit_slots(scan, fd, &info, "xdp_devmap");
+	else if (info.type == BPF_MAP_TYPE_CPUMAP)
+		visit_slots(scan, fd, &info, "xdp_cpumap");
+	else if (info.type == BPF_MAP_TYPE_SOCKMAP || info.type == BPF_MAP_TYPE_SOCKHASH)
+		visit_sockets(scan, fd, &info);
+	else if (info.type == BPF_MAP_TYPE_STRUCT_OPS)
+		visit_operations(scan, fd, &info);
+	else
+		return false;
+	return true;
 }
 
 void scan__map(struct scan *scan, u32 id)
@@ -173,9 +171,19 @@ void scan__map(struct scan *scan, u32 id)
 
 void scan__maps(struct scan *scan)
 {
-	for (u32 id = 0; !bpf_map_get_next_id(id, &id);) {
+	bool is_full = !scan->newcomers;
+
+	if (is_full)
+		scan->last_map = scan->prog_maps.nr = 0;
+	array__for_each(id, &scan->prog_maps)
+		visit_map(scan, *id);
+
+	for (u32 id = scan->last_map; !bpf_map_get_next_id(id, &id);) {
 		scan__map(scan, id);
-		visit_map(scan, id);
+		if (visit_map(scan, id) && is_full)
+			scan__check(scan, array__push(&scan->prog_maps, id));
+		if (is_full)
+			scan->last_map = id;
 	}
 	scan__map_addresses(scan);
 }

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 
+#include "base/id-set.h"
 #include "base/parse.h"
 #include "capture/scan.h"
 
@@ -151,7 +152,20 @@ static void visit_process(struct scan *scan, u32 pid)
 	}
 }
 
-void scan__processes(struct scan *scan)
+static void visit_loaders(struct scan *scan)
+{
+	struct id_set seen __cleanup(id_set__deinit) = {};
+
+	array__for_each(newcomer, scan->newcomers) {
+		int is_new = id_set__add(&seen, newcomer->loader);
+
+		scan__check(scan, min(is_new, 0));
+		if (is_new > 0)
+			visit_process(scan, newcomer->loader);
+	}
+}
+
+static void visit_all(struct scan *scan)
 {
 	DIR *proc __autoclosedir = opendir("/proc");
 	struct dirent *entry;
@@ -167,4 +181,12 @@ void scan__processes(struct scan *scan)
 		if (!hash_index__find_u64(&scan->on_perf_event, *id))
 			scan__attach(scan, *id, (struct attach_point){ "perf_link" });
 	}
+}
+
+void scan__processes(struct scan *scan)
+{
+	if (scan->newcomers)
+		visit_loaders(scan);
+	else
+		visit_all(scan);
 }

@@ -120,15 +120,26 @@ static void list_mounts(struct scan *scan)
 }
 
 /* A kind of hook is searched only if a program that fits it is loaded. */
-static void list_prog_types(struct scan *scan)
+static void add_prog_type(struct scan *scan, u32 id)
 {
-	for (u32 id = 0; !bpf_prog_get_next_id(id, &id);) {
-		int fd __autoclose = bpf_prog_get_fd_by_id(id);
-		struct bpf_prog_info info = {};
+	int fd __autoclose = bpf_prog_get_fd_by_id(id);
+	struct bpf_prog_info info = {};
 
-		if (fd >= 0 && get_info(fd, &info))
-			scan->prog_types |= BIT(min(info.type, 63));
-	}
+	if (fd >= 0 && get_info(fd, &info))
+		scan->prog_types |= BIT(min(info.type, 63));
+}
+
+static void search(struct scan *scan)
+{
+	if (!scan->prog_types)
+		return;
+	list_mounts(scan);
+	scan__cgroups(scan);
+	scan__links(scan);
+	scan__processes(scan);
+	scan__networks(scan);
+	scan__pins(scan);
+	scan__maps(scan);
 }
 
 static void end_scan(struct scan *scan)
@@ -140,6 +151,7 @@ static void end_scan(struct scan *scan)
 	hash_index__deinit(&scan->on_perf_event);
 	arena__deinit(&scan->arena);
 	scan->prog_types = 0;
+	scan->newcomers = NULL;
 	scan->out = NULL;
 }
 
@@ -151,16 +163,19 @@ void scan__run(struct scan *scan, struct buf *out)
 	scan->said = (struct hash_index){};
 	scan->out = out;
 
-	list_prog_types(scan);
-	if (scan->prog_types) {
-		list_mounts(scan);
-		scan__cgroups(scan);
-		scan__links(scan);
-		scan__processes(scan);
-		scan__networks(scan);
-		scan__pins(scan);
-		scan__maps(scan);
-	}
+	for (u32 id = 0; !bpf_prog_get_next_id(id, &id);)
+		add_prog_type(scan, id);
+	search(scan);
+	end_scan(scan);
+}
+
+void scan__glance(struct scan *scan, const newcomer_list *newcomers, struct buf *out)
+{
+	scan->out = out;
+	scan->newcomers = newcomers;
+	array__for_each(newcomer, newcomers)
+		add_prog_type(scan, newcomer->prog_id);
+	search(scan);
 	end_scan(scan);
 }
 
@@ -192,6 +207,7 @@ void scan__deinit(struct scan *scan)
 		btf__free(module->btf);
 	array__deinit(&scan->btfs);
 	array__deinit(&scan->new_maps);
+	array__deinit(&scan->prog_maps);
 	btf__free(scan->vmlinux);
 	bpf_link__destroy(scan->map_lister_link);
 	bpf_object__close(scan->map_lister);

@@ -25,6 +25,13 @@ struct mount {
 	const char *type;
 };
 
+struct newcomer {
+	u32 prog_id, loader;
+	u64 loaded_at;
+};
+
+typedef ARRAY(struct newcomer) newcomer_list;
+
 /* All zeroes is ready for the first. */
 struct scan {
 	struct buf *out;
@@ -37,8 +44,11 @@ struct scan {
 	struct bpf_object *map_lister;
 	struct bpf_link *map_lister_link;
 	bool cannot_list_maps;
+	u32 last_link, last_map; /* the highest ids in the last full scan */
+	ARRAY(u32) prog_maps; /* the maps in it that can hold programs */
 
 	/* These do not. */
+	const newcomer_list *newcomers; /* NULL in a full scan */
 	struct arena arena;
 	u64 prog_types; /* a bit for each that is loaded */
 	ARRAY(struct mount) mounts;
@@ -50,6 +60,16 @@ struct scan {
 
 /* Adds to @out the facts that the last scan did not find. */
 void scan__run(struct scan *scan, struct buf *out);
+
+/* The same, but only where @newcomers are likely to be: its cost does not grow with the rest. */
+void scan__glance(struct scan *scan, const newcomer_list *newcomers, struct buf *out);
+
+/* It grows by what is loaded once and kept, so a scan that changes it was dearer than most. */
+static inline size_t scan__nr_tools(const struct scan *scan)
+{
+	return !!scan->vmlinux + scan->btfs.nr + !!scan->map_lister;
+}
+
 void scan__deinit(struct scan *scan);
 
 /* Makes the next scan state every fact again. */

@@ -11,11 +11,18 @@
 
 #define READING_PERIOD NSEC_PER_SEC
 
-/* The pause after a scan is the larger of a time, and a multiple of the CPU that it took. */
-#define CALM_PAUSE NSEC_PER_SEC
-#define CALM_FACTOR 400
-#define EAGER_PAUSE (10 * NSEC_PER_MSEC)
-#define EAGER_FACTOR 10
+/* The pause after a full scan is the larger of a time, and a multiple of the CPU that it took. */
+#define SCAN_PAUSE NSEC_PER_SEC
+#define SCAN_FACTOR 400
+#define LAST_SCAN_FACTOR 10
+
+/* Glances follow a load for so long. They spend CPU time that is saved up at a share of a CPU. */
+#define NEWCOMER_NSEC (8 * NSEC_PER_SEC)
+#define MAX_NEWCOMERS 1024
+#define GLANCE_PAUSE (10 * NSEC_PER_MSEC)
+#define MAX_SAVINGS (100 * NSEC_PER_MSEC)
+#define GLANCE_FACTOR 20
+#define FRUGAL_GLANCE_FACTOR 400
 
 /* How many facts about new programs are remembered, so as not to repeat them. */
 #define MAX_GREETINGS 4096
@@ -28,13 +35,15 @@ struct survey {
 
 	pthread_mutex_t lock; /* for the rest */
 	pthread_cond_t changed;
-	bool is_stopping, must_restate;
+	bool has_scanned, is_stopping, must_restate;
 	struct buf found;
 	struct scan greeter; /* for new programs, which cannot wait for a scan to end */
 	struct run_stats stats;
 	u64 read_at;
-	u64 first_load, loaded_at; /* the first since the last scan, and the last of all */
-	u64 scanned_at, scan_cost; /* when the last scan began, and its CPU time */
+	newcomer_list newcomers; /* the oldest first */
+	u64 scanned_at, scan_cost; /* when the last full scan began, and its CPU time */
+	u64 glanced_at;
+	u64 paid_at; /* when the glances so far will have been saved up for */
 };
 
 static u64 clock_nsec(clockid_t clock)
@@ -60,17 +69,30 @@ static void take_reading(struct survey *survey)
 	survey->read_at = time;
 }
 
-/* A program is attached soon after its load, or the longer we have waited, the later. */
 static u64 next_scan(const struct survey *survey)
 {
-	u64 calm = max(CALM_PAUSE, survey->scan_cost * CALM_FACTOR);
-	u64 eager = max(EAGER_PAUSE, survey->scan_cost * EAGER_FACTOR);
-
-	if (!survey->scanned_at || survey->must_restate)
+	if (survey->must_restate)
 		return 0;
-	if (survey->loaded_at > survey->scanned_at)
-		return max(survey->scanned_at + eager, survey->first_load + EAGER_PAUSE);
-	return survey->scanned_at + min(calm, max(eager, survey->scanned_at - survey->loaded_at));
+	return survey->scanned_at + max(SCAN_PAUSE, survey->scan_cost * SCAN_FACTOR);
+}
+
+static u64 glance_factor(const struct survey *survey)
+{
+	return survey->opts.is_frugal ? FRUGAL_GLANCE_FACTOR : GLANCE_FACTOR;
+}
+
+/* A program is attached soon after its load, or else the longer we have waited, the later. */
+static u64 next_glance(const struct survey *survey)
+{
+	u64 allowed = survey->paid_at - min(survey->paid_at, MAX_SAVINGS * glance_factor(survey));
+	u64 last = survey->glanced_at, wanted = U64_MAX;
+
+	array__for_each(newcomer, &survey->newcomers) {
+		u64 age = last - min(last, newcomer->loaded_at);
+
+		wanted = min(wanted, max(last, newcomer->loaded_at) + max(age / 2, GLANCE_PAUSE));
+	}
+	return max(wanted, allowed);
 }
 
 static u64 next_reading(const struct survey *survey)
@@ -78,28 +100,59 @@ static u64 next_reading(const struct survey *survey)
 	return survey->opts.reads_on_request ? U64_MAX : survey->read_at + READING_PERIOD;
 }
 
-/* Drops the lock meanwhile. */
-static void scan(struct survey *survey)
+/* Drops the lock meanwhile. Returns the CPU time, or 0 if that is no guide to the next. */
+static u64 look(struct survey *survey, const newcomer_list *newcomers)
 {
 	u64 cpu_time = clock_nsec(CLOCK_THREAD_CPUTIME_ID);
-	bool restates = survey->must_restate;
+	size_t nr_tools = scan__nr_tools(&survey->scan);
 	struct buf found __autobuf = {};
 
-	survey->scanned_at = now();
 	pthread_mutex_unlock(&survey->lock);
-	if (restates)
-		scan__forget(&survey->scan);
-	scan__run(&survey->scan, &found);
+	if (newcomers)
+		scan__glance(&survey->scan, newcomers, &found);
+	else
+		scan__run(&survey->scan, &found);
 	pthread_mutex_lock(&survey->lock);
 
-	survey->scan_cost = clock_nsec(CLOCK_THREAD_CPUTIME_ID) - cpu_time;
 	buf__add(&survey->found, found.data, found.len);
 	if (found.err)
 		buf__fail(&survey->found, found.err);
-	if (restates) {
-		survey->must_restate = false;
-		pthread_cond_broadcast(&survey->changed);
+	if (scan__nr_tools(&survey->scan) != nr_tools)
+		return 0;
+	return clock_nsec(CLOCK_THREAD_CPUTIME_ID) - cpu_time;
+}
+
+static void scan(struct survey *survey)
+{
+	bool restates = survey->must_restate;
+
+	if (restates)
+		scan__forget(&survey->scan);
+	survey->scanned_at = now();
+	survey->scan_cost = look(survey, NULL);
+
+	survey->has_scanned = true;
+	survey->must_restate &= !restates;
+	pthread_cond_broadcast(&survey->changed);
+}
+
+static void glance(struct survey *survey)
+{
+	newcomer_list copy __autofree_array = {};
+	u64 time = now(), cost;
+	size_t kept = 0;
+
+	array__for_each(newcomer, &survey->newcomers) {
+		if (array__push(&copy, *newcomer))
+			buf__fail(&survey->found, -ENOMEM);
+		if (time - newcomer->loaded_at < NEWCOMER_NSEC)
+			survey->newcomers.items[kept++] = *newcomer;
 	}
+	survey->newcomers.nr = kept;
+
+	survey->glanced_at = time;
+	cost = look(survey, &copy);
+	survey->paid_at = max(survey->paid_at, time) + cost * glance_factor(survey);
 }
 
 static void *keep_watch(void *arg)
@@ -109,21 +162,26 @@ static void *keep_watch(void *arg)
 	pthread_mutex_lock(&survey->lock);
 	scan(survey);
 	while (!survey->is_stopping) {
-		u64 due = min(next_scan(survey), next_reading(survey));
+		u64 scan_at = next_scan(survey), read_at = next_reading(survey);
+		u64 glance_at = next_glance(survey), due = min(min(scan_at, read_at), glance_at);
 		struct timespec until = { due / NSEC_PER_SEC, due % NSEC_PER_SEC };
 
-		if (now() >= next_reading(survey))
+		if (due > now())
+			pthread_cond_timedwait(&survey->changed, &survey->lock, &until);
+		else if (due == read_at)
 			take_reading(survey);
-		else if (now() >= due)
+		else if (due == scan_at)
 			scan(survey);
 		else
-			pthread_cond_timedwait(&survey->changed, &survey->lock, &until);
+			glance(survey);
 	}
 
-	/* A last look, unless the one before is as good as current. */
-	if (survey->loaded_at > survey->scanned_at ||
-	    now() - survey->scanned_at > max(EAGER_PAUSE, survey->scan_cost * EAGER_FACTOR))
+	/* A last look, which should not take long beside the time since the one before. */
+	if (now() - survey->scanned_at >
+	    (survey->scan_cost ? survey->scan_cost * LAST_SCAN_FACTOR : SCAN_PAUSE / 4))
 		scan(survey);
+	else if (survey->newcomers.nr)
+		glance(survey);
 	pthread_mutex_unlock(&survey->lock);
 	return NULL;
 }
@@ -204,10 +262,26 @@ void survey__delete(struct survey *survey)
 	run_stats__stop(&survey->stats);
 	scan__deinit(&survey->scan);
 	scan__deinit(&survey->greeter);
+	array__deinit(&survey->newcomers);
 	buf__deinit(&survey->found);
 	pthread_cond_destroy(&survey->changed);
 	pthread_mutex_destroy(&survey->lock);
 	free(survey);
+}
+
+static void add_newcomer(struct survey *survey, u32 prog_id, u32 pid)
+{
+	newcomer_list *list = &survey->newcomers;
+	bool is_awaited = list->nr && list->items[list->nr - 1].loaded_at > survey->glanced_at;
+
+	if (list->nr == MAX_NEWCOMERS) {
+		list->nr /= 2;
+		memcpy(list->items, list->items + list->nr, list->nr * sizeof(*list->items));
+	}
+	if (array__push(list, (struct newcomer){ prog_id, pid, now() }))
+		buf__fail(&survey->found, -ENOMEM);
+	if (!is_awaited)
+		pthread_cond_broadcast(&survey->changed);
 }
 
 void survey__loaded(struct survey *survey, u32 prog_id, u32 pid)
@@ -223,12 +297,8 @@ void survey__loaded(struct survey *survey, u32 prog_id, u32 pid)
 	scan__new_prog(&survey->greeter, prog_id, fd, pid, &survey->found);
 
 	/* Our own programs are attached nowhere that needs a look. */
-	if (pid != (u32)getpid()) {
-		if (survey->loaded_at <= survey->scanned_at)
-			survey->first_load = now();
-		survey->loaded_at = now();
-		pthread_cond_broadcast(&survey->changed);
-	}
+	if (fd >= 0 && pid != (u32)getpid())
+		add_newcomer(survey, prog_id, pid);
 	pthread_mutex_unlock(&survey->lock);
 }
 
@@ -236,6 +306,8 @@ void survey__read(struct survey *survey)
 {
 	pthread_mutex_lock(&survey->lock);
 	take_reading(survey);
+	while (!survey->has_scanned)
+		pthread_cond_wait(&survey->changed, &survey->lock);
 	pthread_mutex_unlock(&survey->lock);
 }
 

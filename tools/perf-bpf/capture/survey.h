@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * Gathers what env/facts.h holds, on a thread of its own. The kernel announces loads but not
- * attachments, so it looks again and again: often just after a load, and otherwise at a small,
- * fixed share of a CPU. Any thread may call these.
+ * attachments, so it looks again and again: just after a load in the likely places, and everywhere
+ * at a small, fixed share of a CPU. Any thread may call these.
  */
 #ifndef PERF_BPF_CAPTURE_SURVEY_H
 #define PERF_BPF_CAPTURE_SURVEY_H
@@ -13,6 +13,7 @@ struct survey;
 
 struct survey_opts {
 	bool run_stats;
+	bool is_frugal; /* when loads never let up, find their hooks late rather than use more CPU */
 	bool reads_on_request; /* run statistics and clocks, rather than every second */
 };
 
@@ -26,7 +27,7 @@ void survey__delete(struct survey *survey);
 /* The kernel has announced a program. The sooner this is called, the likelier @pid is still there. */
 void survey__loaded(struct survey *survey, u32 prog_id, u32 pid);
 
-/* Ends an interval of run statistics now. */
+/* Ends an interval of run statistics now, and waits for the first look if that is not over. */
 void survey__read(struct survey *survey);
 
 /* Waits for a look that states every fact anew, for a caller that has dropped the old ones. */

@@ -137,7 +137,7 @@ int window__open(struct window **result, struct record_opts *opts, u64 interval_
 	window->timer = window->epoll = -1;
 	window->residents.env = &window->env;
 	window->current.number = 1;
-	opts->survey.reads_on_request = true;
+	opts->survey.reads_on_request = opts->survey.is_frugal = true;
 
 	kernel_symbols__start(&window->symbols, false);
 	err = open_events(window) ?: perf_env__describe_host(&window->env);
