@@ -6,17 +6,29 @@ O ?= build
 descend = @$(MAKE) --no-print-directory -C $(1) O=$(abspath $(O)) $(2)
 
 .PHONY: all clean test test-programs bench man install install-bin install-man
+.PHONY: install-lib uninstall-lib
 
-all clean test test-programs bench:
+all:
+	+$(call descend,tools/perf-bpf,all)
+	+$(call descend,tools/lib/bperf,all)
+
+clean test test-programs bench:
 	+$(call descend,tools/perf-bpf,$@)
 
 man:
 	+$(call descend,Documentation,man)
+	+$(call descend,tools/lib/bperf,man)
 
-install: install-bin install-man
+install: install-bin install-man install-lib
 
 install-bin:
 	+$(call descend,tools/perf-bpf,install)
 
 install-man:
 	+$(call descend,Documentation,install)
+
+install-lib: all
+	+$(call descend,tools/lib/bperf,install)
+
+uninstall-lib:
+	+$(call descend,tools/lib/bperf,uninstall)
