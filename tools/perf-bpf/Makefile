@@ -14,15 +14,19 @@ LAYERS := base format env disasm data machine symbol capture analysis output tui
 
 PACKAGES := libbpf libelf libdw libzstd zlib libcap capstone libtraceevent ncursesw
 
+BPERF_SOURCE := ../lib/bperf
+BPERF	     := $(abspath $(O))/libbperf/libbperf.a
+
 WARNINGS := -Wall -Wextra -Wshadow -Wundef -Wvla -Wformat=2 -Wstrict-prototypes \
 	    -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers \
 	    $(if $(WERROR),-Werror)
 SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
 
 ALL_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPERF_BPF_VERSION='"$(VERSION)"' -iquote . \
+		-I$(BPERF_SOURCE) \
 		$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES))) $(CPPFLAGS)
 ALL_CFLAGS   := -std=gnu11 -pthread $(WARNINGS) $(SANITIZERS) $(CFLAGS)
-ALL_LDLIBS   := $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -liberty -lm $(LDLIBS)
+ALL_LDLIBS   := $(BPERF) $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -liberty -lm $(LDLIBS)
 
 ifeq ($(V),)
 Q   := @
@@ -45,10 +49,14 @@ $(O)/%.o: %.c
 	$(Q)mkdir -p $(@D)
 	$(Q)$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
-$(LIBRARY): $(filter-out $(MAIN),$(OBJECTS))
+$(BPERF): $(wildcard $(addprefix $(BPERF_SOURCE)/,*.[ch] examples/*.c))
+	+$(Q)$(MAKE) --no-print-directory -C $(BPERF_SOURCE) O=$(abspath $(O)) \
+		EXTRA_CFLAGS='$(SANITIZERS)' static
+
+$(LIBRARY): $(filter-out $(MAIN),$(OBJECTS)) $(BPERF)
 	$(call say,AR)
 	$(Q)$(RM) $@
-	$(Q)$(AR) qcsT $@ $^
+	$(Q)$(AR) qcsT $@ $(filter %.o,$^)
 
 define link
 	$(call say,LINK)

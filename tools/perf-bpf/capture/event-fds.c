@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "capture/privilege.h"
+#include "format/count.h"
 
 #define MAX_PRECISION 3
 
@@ -133,7 +134,7 @@ static int open_one(struct opener *opener, u32 cpu, int leader)
 
 static bool counts_on(const struct event_spec *leader, u32 cpu)
 {
-	for (u32 i = 0; i < max(leader->nr_members, 1U); i++) {
+	for (u32 i = 0; cpu != ANY_CPU && i < max(leader->nr_members, 1U); i++) {
 		if (leader[i].cpus.ids.nr && !id_list__has(&leader[i].cpus, cpu))
 			return false;
 	}

@@ -7,9 +7,18 @@
 #include "cmd/builtin.h"
 
 static const struct command *const commands[] = {
-	&record_command, &progs_command,    &top_command,  &report_command,
-	&script_command, &annotate_command, &diff_command, &export_command,
-	&sched_command,	 &mem_command,	    &check_command,
+	&record_command,
+	&progs_command,
+	&top_command,
+	&report_command,
+	&script_command,
+	&annotate_command,
+	&diff_command,
+	&export_command,
+	&stat_command,
+	&sched_command,
+	&mem_command,
+	&check_command,
 	NULL,
 };
 

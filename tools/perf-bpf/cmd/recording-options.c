@@ -75,7 +75,7 @@ int option__call_graph(void *field, const char *arg)
 	return call_graph__parse(field, arg);
 }
 
-static int option__filter(void *field, const char *arg)
+int option__filter(void *field, const char *arg)
 {
 	struct event_specs *specs = field;
 	struct event_spec *last = specs->all.nr ? &specs->all.items[specs->all.nr - 1] : NULL;

@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "capture/waiter.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <sys/signalfd.h>
+#include <time.h>
+
+#include "base/log.h"
+#include "capture/kernfs.h"
+
+/* Nothing tells us when a thread that is not our child ends. */
+#define LOOK_NSEC (50 * NSEC_PER_MSEC)
+
+u64 waiter__now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
+}
+
+static bool is_ignored(int signal)
+{
+	struct sigaction action;
+
+	return !sigaction(signal, NULL, &action) && action.sa_handler == SIG_IGN;
+}
+
+int waiter__init(struct waiter *waiter, const struct target_opts *target)
+{
+	sigset_t signals;
+
+	*waiter = (struct waiter){ .proc = -1, .target = target };
+	if (target->pids.ids.nr || target->tids.ids.nr)
+		waiter->proc = kernfs__open_proc();
+
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGCHLD);
+	sigaddset(&signals, SIGINT);
+	sigaddset(&signals, SIGTERM);
+	if (!is_ignored(SIGHUP))
+		sigaddset(&signals, SIGHUP);
+	sigprocmask(SIG_BLOCK, &signals, NULL);
+
+	waiter->signals = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
+	if (waiter->signals < 0)
+		return pr_fail(last_error(), "cannot wait for signals: %m; raise 'ulimit -n'");
+	return 0;
+}
+
+void waiter__deinit(struct waiter *waiter)
+{
+	close_fd(&waiter->signals);
+	close_fd(&waiter->proc);
+}
+
+/* A process's first thread stays a zombie for as long as any other runs. */
+static bool any_alive(int proc, const struct id_list *tasks, bool are_processes)
+{
+	array__for_each(task, &tasks->ids) {
+		struct buf status __autobuf = {};
+
+		if (kernfs__read(proc, &status, "%u/status", *task))
+			continue;
+		if (!strstr(buf__string(&status), "\nState:\tZ") ||
+		    (are_processes && !strstr(buf__string(&status), "\nThreads:\t1\n")))
+			return true;
+	}
+	return false;
+}
+
+static bool has_ended(const struct waiter *waiter, struct workload *workload)
+{
+	if (workload)
+		return workload__has_ended(workload);
+	return waiter->proc >= 0 && !any_alive(waiter->proc, &waiter->target->pids, true) &&
+	       !any_alive(waiter->proc, &waiter->target->tids, false);
+}
+
+static bool is_interrupted(const struct waiter *waiter)
+{
+	struct signalfd_siginfo info;
+
+	while (read(waiter->signals, &info, sizeof(info)) == sizeof(info)) {
+		if (info.ssi_signo != SIGCHLD)
+			return true;
+	}
+	return false;
+}
+
+static void sleep_on_signals(const struct waiter *waiter, u64 nsec)
+{
+	struct pollfd signals = { waiter->signals, POLLIN };
+	struct timespec limit = { min(nsec / NSEC_PER_SEC, INT32_MAX), nsec % NSEC_PER_SEC };
+
+	ppoll(&signals, 1, &limit, NULL);
+}
+
+enum wait_result waiter__wait(const struct waiter *waiter, struct workload *workload, u64 deadline)
+{
+	u64 longest = !workload && waiter->proc >= 0 ? LOOK_NSEC : U64_MAX;
+
+	for (;;) {
+		u64 now = waiter__now();
+
+		if (is_interrupted(waiter))
+			return WAIT_INTERRUPTED;
+		if (has_ended(waiter, workload))
+			return WAIT_ENDED;
+		if (now >= deadline)
+			return WAIT_DEADLINE;
+		sleep_on_signals(waiter, min(deadline - now, longest));
+	}
+}

@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <time.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "capture/waiter.h"
+#include "cmd/stat.h"
+
+struct stat_session {
+	struct stat_opts *opts;
+	struct waiter waiter;
+	struct workload workload;
+	struct counters counters;
+	struct count_stats stats;
+	int file; /* that we opened, or -1 */
+	bool is_interrupted;
+	int status;
+};
+
+static int cannot_write(const struct stat_opts *opts, int err)
+{
+	if (err == -ENOMEM || err == -EPIPE)
+		return err;
+	return pr_fail(err, "cannot write the counts to %s: %s; choose another place with -o",
+		       opts->output ?: "their descriptor", strerror(-err));
+}
+
+/* Not before the counters are open, so that a mistake costs nobody the last run's file. */
+static int open_output(struct stat_session *session)
+{
+	struct stat_opts *opts = session->opts;
+	time_t now = time(NULL);
+	char line[64];
+	size_t len;
+
+	if (!opts->output || session->file >= 0)
+		return 0;
+	session->file = open(opts->output,
+			     O_WRONLY | O_CREAT | O_CLOEXEC | (opts->appends ? O_APPEND : O_TRUNC),
+			     0666);
+	if (session->file < 0)
+		return last_error();
+
+	opts->output_fd = session->file;
+	if (opts->view.style != STAT_TEXT && opts->view.style != STAT_SEPARATED)
+		return 0;
+	len = strftime(line, sizeof(line), "# started on %a %b %e %T %Y\n\n", localtime(&now));
+	return file__write_all(session->file, line, len);
+}
+
+/* In one write, so that it does not mix with what the command prints. */
+static int print_and_clear(struct stat_session *session)
+{
+	struct buf text __autobuf = {};
+	int err;
+
+	count_stats__derive_metrics(&session->stats);
+	stat_view__print(&session->opts->view, &session->stats, &text);
+	count_stats__deinit(&session->stats);
+
+	err = text.err ?: file__write_all(session->opts->output_fd, text.data, text.len);
+	return err ? cannot_write(session->opts, err) : 0;
+}
+
+static int take_reading(struct stat_session *session, const struct run_times *times)
+{
+	return counters__read(&session->counters) ?:
+		       count_stats__add_run(&session->stats, &session->counters.counts, times,
+				      session->opts->scales);
+}
+
+static u64 nsec_of(struct timeval time)
+{
+	return time.tv_sec * NSEC_PER_SEC + time.tv_usec * NSEC_PER_USEC;
+}
+
+static struct run_times children_usage(void)
+{
+	struct rusage usage = {};
+
+	getrusage(RUSAGE_CHILDREN, &usage);
+	return (struct run_times){ .user = nsec_of(usage.ru_utime),
+				   .system = nsec_of(usage.ru_stime) };
+}
+
+/* Intervals keep to multiples of their length, however long it takes to print them. */
+static u64 next_deadline(const struct stat_opts *opts, u64 start, u64 now, u64 end)
+{
+	u64 interval = opts->interval_ms * NSEC_PER_MSEC;
+	u64 tick = interval ? start + round_up(now - start + 1, interval) : U64_MAX;
+
+	return min(tick, end);
+}
+
+static int measure(struct stat_session *session)
+{
+	struct stat_opts *opts = session->opts;
+	struct workload *workload = opts->command ? &session->workload : NULL;
+	struct run_times before = children_usage();
+	u64 start = waiter__now(), last = start;
+	u64 end = opts->timeout_ms ? start + opts->timeout_ms * NSEC_PER_MSEC : U64_MAX;
+
+	/* What was counted while the other counters were being opened is of no interest. */
+	int err = counters__read(&session->counters) ?: workload ? workload__start(workload) : 0;
+
+	for (bool is_over = false; !err && !is_over;) {
+		enum wait_result result = waiter__wait(&session->waiter, workload,
+						       next_deadline(opts, start, last, end));
+		struct run_times times = children_usage();
+		u64 now = waiter__now();
+
+		times.elapsed = now - last;
+		times.has_usage = workload && result == WAIT_ENDED && !opts->interval_ms;
+		times.user -= before.user;
+		times.system -= before.system;
+		last = now;
+
+		err = take_reading(session, &times);
+		opts->view.time = now - start;
+		if (!err && opts->interval_ms)
+			err = print_and_clear(session);
+
+		session->is_interrupted = result == WAIT_INTERRUPTED;
+		if (workload && result == WAIT_ENDED)
+			session->status = workload->status ?: session->status;
+		is_over = result != WAIT_DEADLINE || now >= end ||
+			  (opts->interval_count && opts->view.nr_printed == opts->interval_count);
+	}
+	return err;
+}
+
+static int run_once(struct stat_session *session, bool is_first)
+{
+	struct stat_opts *opts = session->opts;
+	bool needs_counters = is_first || session->counters.target.is_workload;
+	int err = 0;
+
+	/* Before the fork, or the command would be the one to close them, and be charged for it. */
+	if (needs_counters)
+		counters__close(&session->counters);
+	workload__deinit(&session->workload);
+
+	if (opts->command)
+		err = workload__prepare(&session->workload, opts->command, false);
+	if (!err && needs_counters)
+		err = counters__open(&session->counters, &opts->counters, session->workload.pid);
+	if (err)
+		return err;
+
+	err = open_output(session);
+	return err ? cannot_write(opts, err) : measure(session);
+}
+
+static int run_all(struct stat_session *session)
+{
+	const struct stat_opts *opts = session->opts;
+	int err = 0;
+
+	for (u64 run = 0; !err && !session->is_interrupted && (!opts->repeats || run < opts->repeats);
+	     run++) {
+		err = run_once(session, !run);
+		if (!err && !opts->repeats)
+			err = print_and_clear(session);
+	}
+	return err || !session->stats.elapsed.nr ? err : print_and_clear(session);
+}
+
+int stat__run(struct stat_opts *opts)
+{
+	struct stat_session session = { opts, .workload = NO_WORKLOAD, .file = -1 };
+	int err = waiter__init(&session.waiter, &opts->counters.target) ?: run_all(&session);
+
+	count_stats__deinit(&session.stats);
+	counters__close(&session.counters);
+	workload__deinit(&session.workload);
+	waiter__deinit(&session.waiter);
+
+	if (session.file >= 0 && close(session.file) && !err)
+		err = cannot_write(opts, last_error());
+	return err ?: session.is_interrupted ? session.workload.status : session.status;
+}
