@@ -8,8 +8,8 @@ static const struct {
 	const char *word;
 	enum map_operation operation;
 } operations[] = {
-	{ "delete", MAP_DELETE }, { "_pop_", MAP_DELETE },	{ "update", MAP_UPDATE },
-	{ "_push_", MAP_UPDATE }, { "lookup", MAP_LOOKUP },	{ "_peek_", MAP_LOOKUP },
+	{ "delete", MAP_DELETE },      { "_pop_", MAP_DELETE },	 { "update", MAP_UPDATE },
+	{ "_push_", MAP_UPDATE },      { "lookup", MAP_LOOKUP }, { "_peek_", MAP_LOOKUP },
 	{ "storage_get", MAP_LOOKUP },
 };
 
@@ -59,10 +59,12 @@ static int list_maps(struct map_costs *costs, const struct word_list *selectors)
 	struct prog *prog;
 
 	RB_FOREACH(prog, prog_tree, &progs) {
-		u32 nr_maps = is_chosen(costs, prog, selectors) ? prog__count(prog, PROG_MAP_IDS) : 0;
+		const void *id;
 
-		for (u32 i = 0; i < nr_maps; i++) {
-			if (!map_of(costs, load_u32(prog__item(prog, PROG_MAP_IDS, i), false), prog))
+		if (!is_chosen(costs, prog, selectors))
+			continue;
+		for (u32 i = 0; (id = prog__item(prog, PROG_MAP_IDS, i)); i++) {
+			if (!map_of(costs, load_u32(id, false), prog))
 				return -ENOMEM;
 		}
 	}
@@ -109,8 +111,8 @@ static int charge_frame(struct map_costs *costs, const struct frame *frame, stru
 	call.helper = site->callee;
 	call.operation = operation_of(site->callee);
 	map = map_of(costs, site->map_id, call.prog);
-	if (!map || symbolizer__lines(costs->blame.profile->recording.symbolizer, frame__site(frame),
-				      &call.line, 1) < 0)
+	if (!map || symbolizer__lines(costs->blame.profile->recording.symbolizer,
+				      frame__site(frame), &call.line, 1) < 0)
 		return -ENOMEM;
 	return add_call(map, &call);
 }

@@ -186,7 +186,7 @@ int latency__load(struct latency *latency, struct recording *recording,
 		.task_size = sizeof(struct latency_task),
 		.wants_runtime = true,
 		.handle = handle,
-		.shows_progress = !opts->is_quiet,
+		.shows_progress = true,
 	};
 	int err;
 

@@ -10,7 +10,6 @@ struct latency_opts {
 	struct word_list sort;
 	struct id_list cpus;
 	bool by_task; /* or else tasks of one name share a row */
-	bool is_quiet; /* shows no progress */
 };
 
 struct latency_row {

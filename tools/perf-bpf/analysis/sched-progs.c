@@ -90,9 +90,13 @@ int sched_progs__find(struct sched_progs *progs, const struct sched_trace *trace
 		prog = (struct sched_prog){ *facts, hook->per, added_by(*facts, hook, trace) };
 		if (array__push(&progs->all, prog))
 			return -ENOMEM;
-		if (!isnan(prog.adds))
-			*(prog.per == SCHED_SWITCH ? &progs->per_switch : &progs->per_wakeup) +=
-				prog.adds;
+
+		if (isnan(prog.adds))
+			continue;
+		if (prog.per == SCHED_SWITCH)
+			progs->per_switch += prog.adds;
+		else
+			progs->per_wakeup += prog.adds;
 	}
 	array__sort(&progs->all, compare_progs);
 	return 0;

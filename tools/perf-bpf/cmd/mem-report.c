@@ -131,12 +131,14 @@ static int show_maps(struct profile *profile, const struct report_opts *opts)
 	if (err)
 		return err;
 	if (!facts->maps.nr && !facts->sampled_nsec)
-		return pr_fail(-ENODATA,
-			       "%s does not describe BPF maps; record with 'perf bpf mem record --maps'",
-			       name);
+		return pr_fail(
+			-ENODATA,
+			"%s does not describe BPF maps; record with 'perf bpf mem record --maps'",
+			name);
 
 	if (!costs.all.nr)
-		pr_warn("%s has no BPF maps%s", name, selectors->words.nr ? " of such a program" : "");
+		pr_warn("%s has no BPF maps%s", name,
+			selectors->words.nr ? " of such a program" : "");
 	else if (!costs.nsec_per_period)
 		pr_warn("%s has no samples of time with call chains; for the time, record with 'perf bpf mem record --maps'",
 			name);

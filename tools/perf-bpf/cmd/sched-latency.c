@@ -6,7 +6,11 @@
 #include "cmd/sched.h"
 #include "output/pager.h"
 
-enum wish { IF_THERE, WANTED, UNWANTED };
+enum wish {
+	IF_THERE,
+	WANTED,
+	UNWANTED
+};
 
 struct options {
 	struct profile_opts input;

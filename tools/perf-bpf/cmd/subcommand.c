@@ -50,7 +50,8 @@ int command__run_member(const struct command *family, const struct command *cons
 			return member->run(argv + 1);
 		}
 		if (**word != '-' && *word[-1] != '-')
-			return pr_fail(-EINVAL, "%s has no command '%s'; 'perf bpf %s --help' lists them",
+			return pr_fail(-EINVAL,
+				       "%s has no command '%s'; 'perf bpf %s --help' lists them",
 				       family->name, *word, family->name);
 	}
 	return pr_fail(-EINVAL, "%s needs a command; 'perf bpf %s --help' lists them", family->name,

@@ -6,22 +6,38 @@
 #include "env/hook.h"
 #include "output/progs.h"
 
-#define MAP_COLUMNS                                                                             \
-	{ "TIME ms", "time_ns" }, { "LOOKUP", "lookup_ns" }, { "UPDATE", "update_ns" },         \
-		{ "DELETE", "delete_ns" }, { "OTHER", "other_ns" }, { NULL, "samples" },        \
-		{ "ID", "id" }, { "MAP", "name", true }, { "TYPE", "type", true },              \
-		{ "ENTRIES", "max_entries" }, { "KEY", "key_size" }, { "VALUE", "value_size" }, \
-		{ "MEMORY", "memory_bytes" }
+/* A map's, and then a call's. CSV has them side by side. */
+static const struct column columns[] = {
+	{ "TIME ms", "time_ns" },
+	{ "LOOKUP", "lookup_ns" },
+	{ "UPDATE", "update_ns" },
+	{ "DELETE", "delete_ns" },
+	{ "OTHER", "other_ns" },
+	{ NULL, "samples" },
+	{ "ID", "id" },
+	{ "MAP", "name", true },
+	{ "TYPE", "type", true },
+	{ "ENTRIES", "max_entries" },
+	{ "KEY", "key_size" },
+	{ "VALUE", "value_size" },
+	{ "MEMORY", "memory_bytes" },
 
-#define CALL_COLUMNS                                                                              \
-	{ "TIME ms", "call_time_ns" }, { "SAMPLES", "call_samples" }, { "MAP", NULL, true },      \
-		{ "OPERATION", "operation", true }, { NULL, "helper" }, { "ID", "prog_id" },      \
-		{ "PROGRAM", "prog", true }, { NULL, "file" }, { "LINE", "line", true },          \
-		{ "SOURCE", "source", true }
+	{ "TIME ms", "call_time_ns" },
+	{ "SAMPLES", "call_samples" },
+	{ "MAP", NULL, true },
+	{ "OPERATION", "operation", true },
+	{ NULL, "helper" },
+	{ "ID", "prog_id" },
+	{ "PROGRAM", "prog", true },
+	{ NULL, "file" },
+	{ "LINE", "line", true },
+	{ "SOURCE", "source", true },
+};
 
-static const struct column map_columns[] = { MAP_COLUMNS };
-static const struct column call_columns[] = { CALL_COLUMNS };
-static const struct column csv_columns[] = { MAP_COLUMNS, CALL_COLUMNS };
+#define NR_MAP_COLUMNS 13
+#define NR_CALL_COLUMNS (ARRAY_SIZE(columns) - NR_MAP_COLUMNS)
+#define MAP_TABLE ((struct table){ columns, NR_MAP_COLUMNS })
+#define CALL_TABLE ((struct table){ columns + NR_MAP_COLUMNS, NR_CALL_COLUMNS })
 
 static const char *const operation_names[NR_MAP_OPERATIONS] = { "lookup", "update", "delete",
 								"other" };
@@ -113,7 +129,7 @@ static void add_call(struct table *table, const struct map_costs *costs, const s
 
 static void print_text(const struct map_costs *costs, struct buf *out)
 {
-	struct table maps __autotable = TABLE(map_columns), calls __autotable = TABLE(call_columns);
+	struct table maps __autotable = MAP_TABLE, calls __autotable = CALL_TABLE;
 
 	array__for_each(map, &costs->all) {
 		add_map(&maps, costs, *map);
@@ -135,8 +151,8 @@ static void print_json(const struct map_costs *costs, struct buf *out)
 	json__begin_object(&json, NULL);
 	json__begin_array(&json, "maps");
 	array__for_each(map, &costs->all) {
-		struct table own __autotable = TABLE(map_columns);
-		struct table calls __autotable = TABLE(call_columns);
+		struct table own __autotable = MAP_TABLE;
+		struct table calls __autotable = CALL_TABLE;
 
 		add_map(&own, costs, *map);
 		array__for_each(call, &(*map)->calls)
@@ -154,7 +170,7 @@ static void print_json(const struct map_costs *costs, struct buf *out)
 /* A row for each call, and one for each map that has none. */
 static void print_csv(const struct map_costs *costs, struct buf *out)
 {
-	struct table table __autotable = TABLE(csv_columns);
+	struct table table __autotable = TABLE(columns);
 
 	array__for_each(map, &costs->all) {
 		array__for_each(call, &(*map)->calls) {
@@ -163,7 +179,7 @@ static void print_csv(const struct map_costs *costs, struct buf *out)
 		}
 		if (!(*map)->calls.nr) {
 			add_map(&table, costs, *map);
-			add_unknowns(&table, ARRAY_SIZE(call_columns));
+			add_unknowns(&table, NR_CALL_COLUMNS);
 		}
 	}
 	table__print(&table, FORMAT_CSV, NULL, out);

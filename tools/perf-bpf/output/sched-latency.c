@@ -19,14 +19,10 @@ static const struct column task_columns[] = {
 };
 
 static const struct column prog_columns[] = {
-	{ "ADDS ns", "adds_ns" },
-	{ "PER", "per", true },
-	{ "RUNS", "runs" },
-	{ "ns/RUN", "ns_per_run" },
-	{ "TOTAL ms", "total_ns" },
-	{ "ID", "id" },
-	{ "PROGRAM", "name", true },
-	{ "ATTACHED TO", "attached_to", true },
+	{ "ADDS ns", "adds_ns" },    { "PER", "per", true },
+	{ "RUNS", "runs" },	     { "ns/RUN", "ns_per_run" },
+	{ "TOTAL ms", "total_ns" },  { "ID", "id" },
+	{ "PROGRAM", "name", true }, { "ATTACHED TO", "attached_to", true },
 };
 
 static double to_msec(u64 nsec)
@@ -124,9 +120,10 @@ static void print_tasks(const struct latency *latency, struct buf *out)
 	print_rule(out, 51);
 
 	if (trace->nr_losses)
-		buf__printf(out,
-			    "  INFO: %llu events were lost, in %llu gaps; %llu delays that touch those are left out\n",
-			    trace->nr_lost, trace->nr_losses, trace->nr_spoilt_delays);
+		buf__printf(
+			out,
+			"  INFO: %llu events were lost, in %llu gaps; %llu delays that touch those are left out\n",
+			trace->nr_lost, trace->nr_losses, trace->nr_spoilt_delays);
 	buf__putc(out, '\n');
 }
 
@@ -164,7 +161,8 @@ void latency__print(const struct latency *latency, const struct sched_progs *pro
 	struct table prog_table __autotable = TABLE(prog_columns);
 
 	for (size_t i = 0; progs && i < progs->all.nr; i++)
-		fill_prog(&prog_table, &progs->all.items[i], &latency->trace.recording->session.env);
+		fill_prog(&prog_table, &progs->all.items[i],
+			  &latency->trace.recording->session.env);
 
 	if (format == FORMAT_TEXT) {
 		print_tasks(latency, out);

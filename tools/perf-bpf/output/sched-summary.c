@@ -20,8 +20,10 @@ static u64 elapsed(const struct timehist *timehist)
 
 static void fill_task(struct table *table, const struct timehist_task *task)
 {
-	const u64 numbers[] = { task->turns,   task->run,   task->min_run, task->run / task->turns,
-				task->max_run, task->sleep, task->iowait,  task->preempt,
+	const u64 numbers[] = { task->turns,   task->run,
+				task->min_run, task->run / task->turns,
+				task->max_run, task->sleep,
+				task->iowait,  task->preempt,
 				task->delay,   task->migrations };
 
 	table__string(table, task->task.comm);

@@ -25,9 +25,9 @@ enum field {
 };
 
 static const char *const keys[NR_FIELDS] = {
-	"time_ns",     "cpu",	     "event",	 "comm",   "tid",   "pid",
-	"wait_ns",     "delay_ns",   "run_ns",	 "state",  "target_comm", "target_tid",
-	"from_cpu",    "to_cpu",     "lost",	 "callchain",
+	"time_ns",  "cpu",	"event",  "comm",      "tid",	      "pid",
+	"wait_ns",  "delay_ns", "run_ns", "state",     "target_comm", "target_tid",
+	"from_cpu", "to_cpu",	"lost",	  "callchain",
 };
 
 static const char *const event_names[] = {

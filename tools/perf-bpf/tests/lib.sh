@@ -90,3 +90,14 @@ need_perf_from() {
 	printf '%s\n' "$1" "$("$PERF" version | cut -d ' ' -f 3)" | sort -VC ||
 		skip "no perf $1 or later; PERF_BPF_PEER can name one"
 }
+
+# assert_documented FAMILY MEMBER [COMMAND]: the family's page has each option that COMMAND lacks.
+assert_documented() {
+	local option
+
+	for option in $(perf-bpf "$1" "$2" --help | grep -Eo '^ +(-., )?--[[:alnum:]-]+' | grep -o -- '--.*'); do
+		[[ ${3:-} && $(perf-bpf "$3" --help) == *" $option "* ]] ||
+			assert_grep "$option([ ,\`]|$)" "$TESTS/../../../Documentation/perf-bpf-$1.rst"
+	done
+	[ -n "${option:-}" ] || fail "$1 $2 --help lists no options"
+}

@@ -28,6 +28,7 @@ cells() {
 
 # A shell under the name "subject", so that the scheduler's tables tell it from all other tasks.
 write_subject() {
+	# shellcheck disable=SC2016 # that shell expands them
 	local work='i=0; while [ $i -lt 20000 ]; do i=$((i + 1)); done; sleep 0.01'
 
 	case $1 in
@@ -94,9 +95,13 @@ count_lines() {
 	grep -c . out || true
 }
 
-# Of a report with the columns Overhead and Samples.
+# Of a report that starts with the columns Overhead and Samples, one for each member of a group.
 sum_samples() {
-	awk '/^ +[0-9.]+% +[0-9]+ / { sum += $2 } END { print sum + 0 }' out
+	awk '!/^#/ && /%/ {
+		for (members = 0; $(members + 1) ~ /^[0-9.]+%$/; members++);
+		for (i = 1; i <= members; i++)
+			sum += $(members + i)
+	} END { print sum + 0 }' out
 }
 
 # subject_row FIELDS: those of its row in sched latency.
@@ -121,8 +126,8 @@ check_our_programs() {
 	assert_grep 'KSYMBOL.* bpf_prog_[0-9a-f]{16}_two_maps' out
 	samples_time || return 0
 
-	reads perf-bpf report --no-children -g none -s sym
-	assert_grep '\[k\] (bpf_prog_[0-9a-f]{16}_two_maps|.*htab_map_lookup_elem)' out
+	reads perf-bpf report -g none -s sym
+	assert_grep '\[k\] bpf_prog_[0-9a-f]{16}_two_maps' out
 	reads perf-bpf progs
 	assert_grep ' two_maps' out
 	quietly perf-bpf diff -e cpu-clock recording recording
@@ -183,7 +188,7 @@ check_perfs_readers() {
 	for perf in "${PERFS[@]}"; do
 		[ "$SESSION" != sched ] || check_perf_sched "$perf"
 		check_perf_script "$perf"
-		reads "$perf" report --stdio --no-group --no-children -g none -n -s comm,dso,sym
+		reads "$perf" report --stdio --no-children -g none -n -s comm,dso,sym
 		assert_eq "$(sum_samples)" "$SAMPLES" "samples in $perf report"
 		if [ "$SESSION" = mem ]; then
 			reads "$perf" mem report --stdio -g none

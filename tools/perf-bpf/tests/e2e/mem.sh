@@ -160,15 +160,16 @@ test_samples_in_bpf_get_their_program_and_line() {
 	perf-bpf mem record -q -e cpu-clock -- zoo 0 two_maps:burst:20000 >ids
 	line=$(grep -n 'lookup_elem(&wide' "$TESTS/tools/zoo.bpf.c" | cut -d : -f 1)
 	rows perf.data '[.prog, .prog_line]' >out
-	assert_grep "^two_maps \(id $(sed -n 's/^two_maps //p' ids)\),zoo.bpf.c:$line$" out
+	assert_grep "^two_maps,zoo.bpf.c:$line$" out
 	perf-bpf mem report >out
 	assert_grep 'Shared Object +Program +Program Line +Data Symbol' out
+	assert_grep " two_maps \(id $(sed -n 's/^two_maps //p' ids)\) +zoo.bpf.c:$line " out
 }
 
 # calls JQ_ARRAY [OPTION...]: a line for each call in perf.data, in no order.
 calls() {
 	perf-bpf mem report --maps --format json "${@:2}" |
-		jq -r ".maps[] | . as \$map | .calls[] | $1 | join(\" \")" | sort
+		jq -r ".maps[] | .calls[] + {map: .name} | $1 | join(\" \")" | sort
 }
 
 test_maps_have_their_size_and_their_callers() {
@@ -177,12 +178,12 @@ test_maps_have_their_size_and_their_callers() {
 	need_root
 	perf-bpf mem record -q --maps -- zoo 0 two_maps:burst:100000 add_and_remove:burst:300000 >ids
 	id=$(sed -n 's/^two_maps //p' ids)
-	assert_eq "$(calls '[$map.name, .operation, .prog, .source]')" \
+	assert_eq "$(calls '[.map, .operation, .prog, .source]')" \
 		"narrow lookup two_maps found += !!bpf_map_lookup_elem(&narrow, &key);
 wide delete add_and_remove return bpf_map_delete_elem(&wide, &key);
 wide lookup two_maps found += !!bpf_map_lookup_elem(&wide, &key);
 wide update add_and_remove bpf_map_update_elem(&wide, &key, &key, BPF_ANY);"
-	assert_eq "$(calls '[$map.name, .prog_id]' --prog "$id")" "narrow $id"$'\n'"wide $id"
+	assert_eq "$(calls '[.map, .prog_id]' --prog "$id")" "narrow $id"$'\n'"wide $id"
 
 	perf-bpf mem report --maps --prog "$id" --format json >out
 	assert_eq "$(jq -c '[.maps[] | [.name, .type, .max_entries, .key_size, .value_size]]' out)" \
@@ -194,10 +195,10 @@ wide update add_and_remove bpf_map_update_elem(&wide, &key, &key, BPF_ANY);"
 	# report counts the same samples by another route.
 	perf-bpf mem report --maps --format json >out
 	assert_eq "$(jq '[.maps[] | .time_ns - .lookup_ns - .update_ns - .delete_ns - .other_ns | fabs] | max < 4' out)" true
-	perf-bpf report --prog "$id" --no-children -s dso --format json >report
+	perf-bpf report --prog "$id" --no-children -s dso --format json >by-object
 	assert_between "$(jq --argjson id "$id" '[.maps[].calls[] | select(.prog_id == $id).call_samples] | add' out)" \
-		"$(jq '.events[0].rows[] | select(.dso == "[kernel.kallsyms]").samples * 0.8' report)" \
-		"$(jq '.events[0].rows[] | select(.dso == "[kernel.kallsyms]").samples' report)" "samples in maps"
+		"$(jq '.events[0].rows[] | select(.dso == "[kernel.kallsyms]").samples * 0.8' by-object)" \
+		"$(jq '.events[0].rows[] | select(.dso == "[kernel.kallsyms]").samples' by-object)" "samples in maps"
 
 	perf-bpf mem report --maps --prog "$id" >out
 	assert_grep '^ *[0-9.]+ +[0-9.]+ +- +- +- +[0-9]+ +wide +hash +16 +480 +8 +[0-9.]+ KiB$' out
@@ -238,4 +239,9 @@ test_help_shows_each_letter_once() {
 	assert_no_grep '^  -D|--children|-t, --field' out
 	perf-bpf mem record --help >out
 	assert_grep '^      --pid' out
+}
+
+test_manual_has_every_option() {
+	assert_documented mem record record
+	assert_documented mem report report
 }

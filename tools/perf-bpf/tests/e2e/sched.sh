@@ -338,3 +338,9 @@ test_full_disk_is_an_error() {
 	# shellcheck disable=SC2016 # the inner shell expands it
 	refuses 'cannot write the output' sh -c 'perf-bpf sched timehist -i "$1" >/dev/full' - "$SCHED"
 }
+
+test_manual_has_every_option() {
+	assert_documented sched record record
+	assert_documented sched latency
+	assert_documented sched timehist
+}

@@ -13,7 +13,13 @@
 #define PAGE 4096
 #define STATES "SDTtZX"
 
-enum tracepoint { SWITCH, WAKING, RUNTIME, MIGRATE, NR_TRACEPOINTS };
+enum tracepoint {
+	SWITCH,
+	WAKING,
+	RUNTIME,
+	MIGRATE,
+	NR_TRACEPOINTS
+};
 
 /* Every payload has a value at 8, two numbers at 16 and 20, and their names at 24 and 40. */
 #define PAYLOAD_SIZE 60
@@ -23,6 +29,8 @@ enum tracepoint { SWITCH, WAKING, RUNTIME, MIGRATE, NR_TRACEPOINTS };
 #define FIELD(declaration, offset, size) \
 	"\tfield:" declaration ";\toffset:" #offset ";\tsize:" #size ";\tsigned:0;\n"
 #define TARGET FIELD("pid_t pid", 16, 4) FIELD("char comm[16]", 24, 16)
+#define PAGE_HEADER FIELD("u64 timestamp", 0, 8) FIELD("local_t commit", 8, 8) \
+		    FIELD("int overwrite", 8, 1) FIELD("char data", 16, 4080)
 #define PRINT_TARGET "\nprint fmt: \"pid=%d\", REC->pid\n"
 
 static const struct {
@@ -204,10 +212,12 @@ static const struct {
 	const char *name;
 	void (*obey)(struct line *line, const u64 *numbers);
 } verbs[] = {
-	{ "switch", add_switch },   { "waking", add_waking },	      { "runtime", add_runtime },
-	{ "migrate", add_migrate }, { "load", add_load },	      { "arrival", add_arrival },
-	{ "lost", add_lost },	    { "lost-total", add_lost_total }, { "comm", add_comm },
-	{ "fork", add_fork },	    { "mmap", add_mmap },	      { "prog", add_prog },
+	{ "switch", add_switch },   { "waking", add_waking },
+	{ "runtime", add_runtime }, { "migrate", add_migrate },
+	{ "load", add_load },	    { "arrival", add_arrival },
+	{ "lost", add_lost },	    { "lost-total", add_lost_total },
+	{ "comm", add_comm },	    { "fork", add_fork },
+	{ "mmap", add_mmap },	    { "prog", add_prog },
 	{ "round", add_round },	    { "namespace", set_namespace },
 };
 
@@ -265,7 +275,7 @@ static void add_tracepoints(struct forge *forge)
 	forge__bytes(forge, (u8[]){ forge->form.is_big_endian, sizeof(u64) }, 2);
 	forge__u32(forge, PAGE);
 	add_word(forge, "header_page");
-	add_text(forge, FIELD("u64 timestamp", 0, 8) FIELD("local_t commit", 8, 8) FIELD("int overwrite", 8, 1) FIELD("char data", 16, 4080));
+	add_text(forge, PAGE_HEADER);
 	add_word(forge, "header_event");
 	add_text(forge, "");
 	forge__u32(forge, 0);
