@@ -46,6 +46,8 @@ static const struct option_spec options[] = {
 		 "also print forks, exits and changes of name"),
 	OPT_FLAG(0, "show-lost-events", script.shows_lost_events,
 		 "also print where records were lost"),
+	OPT_CUSTOM(0, "no-itrace", NULL, header, option__always,
+		   "leave out any hardware trace (default)"),
 	OPT_END(),
 };
 

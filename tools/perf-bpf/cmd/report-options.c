@@ -128,6 +128,8 @@ const struct option_spec report_options[] = {
 		   "between columns; it cannot be a dot"),
 	OPT_CUSTOM(0, "no-branch-stack", NULL, stdio, option__always,
 		   "count samples, not their branches (default)"),
+	OPT_CUSTOM(0, "no-itrace", NULL, stdio, option__always,
+		   "leave out any hardware trace (default)"),
 	OPT_FORMAT(format),
 	OPT_FLAG(0, "stdio", stdio, "print, even on a terminal"),
 	OPT_FLAG(0, "tui", tui, "browse, which is the default on a terminal"),

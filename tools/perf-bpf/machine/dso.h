@@ -23,6 +23,7 @@ struct dso {
 	u32 index; /* dense, from 0 */
 	const char *path; /* as the recording has it, but "[kernel.kallsyms]" for the kernel */
 	const char *name; /* as report shows it: "libc.so.6", "[ext4]", "[JIT] tid 7" */
+	const char *label; /* as script shows it */
 	struct build_id build_id; /* if its mapping had one; else ask perf_env__build_id() */
 
 	/* Where the kernel, a module or a KSYMBOL was. */

@@ -24,6 +24,21 @@ static int map_dso(struct timeline *timeline, const struct dso *dso, u64 start, 
 	return address_space__map(&timeline->kernel, &timeline->arena, &mapping, timeline->now);
 }
 
+/* A perf that found the kernel's file lists it by that path, and shows it so. */
+static void name_image(const struct perf_env *env, struct dso *dso)
+{
+	array__for_each(entry, &env->build_ids) {
+		const char *path = (*entry)->path;
+
+		if ((*entry)->cpumode == PERF_RECORD_MISC_KERNEL && path[0] == '/' &&
+		    strstr(basename(path), "vmlinux")) {
+			dso->name = "[kernel.vmlinux]";
+			dso->label = path;
+			dso->build_id = dso->build_id.size ? dso->build_id : (*entry)->id;
+		}
+	}
+}
+
 static int map_image(struct timeline *timeline, const struct mmap_record *mmap)
 {
 	struct dso *dso = timeline__new_dso(timeline, sizeof(*dso), DSO_KERNEL, KERNEL_NAME,
@@ -49,6 +64,7 @@ static int map_image(struct timeline *timeline, const struct mmap_record *mmap)
 	}
 
 	mapping.end = mapping__end(mapping.end, IMAGE_TAIL);
+	name_image(timeline->env, dso);
 	timeline->kernel_dso = dso;
 	timeline->kernel.version++;
 	return address_space__map(&timeline->kernel_image, &timeline->arena, &mapping, 0);
@@ -83,6 +99,7 @@ static int map_module(struct timeline *timeline, const struct mmap_record *mmap)
 
 	dso->start = mmap->start;
 	dso->len = mmap->len;
+	dso->label = perf_env__build_id(timeline->env, dso->path) ? dso->path : dso->name;
 	dso->kernel = timeline->kernel_dso;
 	dso->build_id = mmap->build_id;
 	return map_dso(timeline, dso, dso->start, mapping__end(dso->start, dso->len));

@@ -128,6 +128,7 @@ struct dso *timeline__new_dso(struct timeline *timeline, size_t size, enum dso_k
 	dso->index = timeline->nr_dsos++;
 	dso->path = strpool__intern(&timeline->strings, path);
 	dso->name = strpool__intern(&timeline->strings, name);
+	dso->label = dso->path;
 	return dso->path && dso->name ? dso : NULL;
 }
 

@@ -145,9 +145,13 @@ static int print_access(struct script_printer *printer, u32 fields, const struct
 			return -ENOMEM;
 	}
 	if (fields & SHOW_DATA_SRC) {
+		size_t start = out->len;
+
 		buf__hex(out, sample->extras.data_src, 16, ' ');
 		buf__putc(out, ' ');
 		data_src__print_all(sample->extras.data_src, out);
+		printer->data_src_width = max(printer->data_src_width, (s64)(out->len - start));
+		buf__fill(out, ' ', printer->data_src_width - (s64)(out->len - start));
 	}
 	if (fields & SHOW_WEIGHT)
 		buf__decimal(out, sample->extras.weight, 16, ' ');

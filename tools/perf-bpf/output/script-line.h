@@ -20,6 +20,7 @@ struct script_printer {
 	struct frame_texts texts;
 	address_list chain;
 	struct buf out;
+	s64 data_src_width; /* the widest so far */
 };
 
 struct script_printer *script_printer__new(struct recording *recording,

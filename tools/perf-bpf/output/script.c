@@ -10,6 +10,7 @@ struct script {
 	struct buf *out;
 
 	ARRAY(struct event_format) formats; /* by event index */
+	bool is_serial; /* a line's padding depends on the lines before it */
 	struct strpool labels;
 	struct script_printer *printers[MAX_WORKERS];
 };
@@ -39,6 +40,7 @@ static int choose_format(struct script *script, const struct event *event, int n
 	int err = script_fields__for_event(&script->opts->fields, event, format.shows_chain,
 					   &format.fields);
 
+	script->is_serial |= !!(format.fields & SHOW_DATA_SRC);
 	format.shows_chain &= !!(format.fields & SHOW_IP);
 	buf__textf(&label, "%*s: ", name_width, event->name);
 	format.label = strpool__intern(&script->labels, buf__string(&label));
@@ -105,9 +107,8 @@ static int format_record(const struct script *script, struct script_printer *pri
 		ref->when);
 }
 
-static int format_slice(void *ctx, struct slice slice)
+static int format_slice(struct script *script, struct slice slice)
 {
-	struct script *script = ctx;
 	struct script_printer **printer = &script->printers[slice.worker];
 	int err = 0;
 
@@ -123,11 +124,25 @@ static int format_slice(void *ctx, struct slice slice)
 	return err;
 }
 
+static int visit_slice(void *ctx, struct slice slice)
+{
+	struct script *script = ctx;
+
+	return script->is_serial ? 0 : format_slice(script, slice);
+}
+
 static int write_slice(void *ctx, struct slice slice)
 {
-	const struct script *script = ctx;
-	const struct buf *text = &script->printers[slice.worker]->out;
+	struct script *script = ctx;
+	const struct buf *text;
 
+	if (script->is_serial) {
+		int err = format_slice(script, (struct slice){ slice.refs, slice.nr });
+
+		if (err)
+			return err;
+	}
+	text = &script->printers[script->is_serial ? 0 : slice.worker]->out;
 	return buf__pass_on(script->out, text->data, text->len);
 }
 
@@ -140,7 +155,7 @@ int script__print(struct recording *recording, const struct script_opts *opts, s
 					 opts->shows_bpf_events || opts->shows_lost_events,
 		.ctx = &script,
 		.prepare = prepare,
-		.visit = format_slice,
+		.visit = visit_slice,
 		.commit = write_slice,
 	};
 	int err = session__run(&recording->session, &visitor);

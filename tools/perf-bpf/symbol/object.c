@@ -226,7 +226,6 @@ int object__name(struct object *object, u64 addr, struct place *place)
 	switch (dso->kind) {
 	case DSO_MODULE:
 		place->addr = addr - dso->start;
-		place->dso_path = dso->name;
 		return name_in_kernel(object, addr, place);
 	case DSO_KERNEL:
 		err = name_in_kernel(object, addr, place);

@@ -137,7 +137,7 @@ int symbolizer__name(struct symbolizer *symbolizer, struct code_addr at, struct 
 
 	*place = (struct place){
 		.dso_name = at.dso ? at.dso->name : UNKNOWN_DSO,
-		.dso_path = at.dso ? at.dso->path : UNKNOWN_DSO,
+		.dso_path = at.dso ? at.dso->label : UNKNOWN_DSO,
 		.addr = at.addr,
 	};
 	if (!at.dso)

@@ -1,0 +1,119 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# report and script against the faster perf, on a million samples of a mixed load.
+. "$TESTS/compare.sh"
+
+RATE=20000
+
+nr_samples() {
+	perf-bpf report --stats --format json -i "$1" 2>/dev/null |
+		jq '.stats[] | select(.type == "SAMPLE" and .event == null).records'
+}
+
+# record_load FILE SAMPLES RATE OPTION...: by the oldest perf, so that all can read it.
+record_load() {
+	local file=$1 samples=$2 rate=$3
+	shift 3
+
+	need_root
+	need_perf_from 6.12
+	[ -e "$file" ] || "${PERFS[0]}" record -q -F "$rate" -o "$file" "$@" -- \
+		"$BENCH/mixed-load" $((samples * 11 / 10 / rate / ($(nproc) > 1 ? 2 : 1) + 1))
+	assert_between "$(nr_samples "$file")" "$samples" 1e9 "samples in $file"
+	figure "thousands of samples" "$(nr_samples "$file") / 1e3"
+}
+
+# race TARGET ARGUMENT...
+race() {
+	local wanted=$1
+	shift
+	RUNS=${PERF_RUNS:-2} measure_perfs "$@" --no-inline
+	RUNS=5 measure perf-bpf perf-bpf "$@" --no-inline
+	target "times as fast as perf" "${WALL[perf]} / ${WALL[perf-bpf]}" ">= $wanted"
+}
+
+against_a_walk() {
+	RUNS=5 measure "a bare walk" walk "$1"
+	figure "times as long as the walk" "${WALL[perf-bpf]} / ${WALL[a bare walk]}"
+}
+
+agreed() {
+	printf '  %-34s %8d    the same as perf'"'"'s\n' "$1" "$(wc -l <"$2")"
+}
+
+bench_graph() {
+	record_load mixed.data 1000000 $RATE -a -g
+	PERF_RUNS=1 race 20 report -i mixed.data --stdio
+	target "perf's memory over ours" "${RSS[perf]} / ${RSS[perf-bpf]}" '>= 5'
+	against_a_walk mixed.data
+	same_report "$PERF" -i mixed.data --no-inline
+	agreed "lines of rows and graphs" our.rows
+}
+
+bench_flat() {
+	record_load mixed.data 1000000 $RATE -a -g
+	race 5 report -i mixed.data --stdio --no-children -g none
+	against_a_walk mixed.data
+	same_report "$PERF" -i mixed.data --no-children -g none -n
+	agreed rows our.rows
+}
+
+bench_script() {
+	record_load mixed.data 1000000 $RATE -a -g
+	race 8 script -i mixed.data
+	against_a_walk mixed.data
+	same_script "$PERF" -i mixed.data --no-inline
+	agreed lines our.script
+	rm our.script perf.script
+}
+
+bench_dwarf() {
+	record_load dwarf.data 50000 2500 -a --call-graph dwarf -m 32M
+	race 5 report -i dwarf.data --stdio
+	same_report "$PERF" -i dwarf.data --no-children -g none -n
+	agreed "rows without children" our.rows
+}
+
+bench_ten_times_the_samples() {
+	local form
+
+	record_load mixed.data 1000000 $RATE -a -g
+	for form in plain zstd; do
+		repeat mixed.data once.data 1 $form
+		repeat mixed.data tenfold.data 10 $form
+		assert_eq "$(nr_samples tenfold.data)" $((10 * $(nr_samples once.data)))
+		measure "$form, once" perf-bpf report -i once.data
+		measure "$form, ten times" perf-bpf report -i tenfold.data
+		target "times the time" "${WALL[$form, ten times]} / ${WALL[$form, once]}" '<= 11'
+		target "times the memory" "${RSS[$form, ten times]} / ${RSS[$form, once]}" '<= 1.3'
+		rm once.data tenfold.data
+	done
+}
+
+# Each program takes one of a few addresses, and is sampled there.
+forge_programs() {
+	awk -v nr="$1" 'BEGIN {
+		print "callchains"
+		for (i = 0; i < nr; i++) {
+			at = i % 8 * 4096
+			printf "ksymbol ffffffffc000%04x 800 bpf_prog_%016x_p%d\n", at, i, i
+			for (j = 0; j < 50; j++)
+				printf "sample 1 ffffffffc000%04x ffffffff81000000\n", at + 16 * j
+		}
+	}' | forge "$2"
+}
+
+# Linear time takes ten times as long, and quadratic time a hundred.
+bench_programs_over_reused_addresses() {
+	local nr
+
+	need_root
+	for nr in 1000 10000; do
+		perf-bpf record -q -a --bpf-capture=kernel -o loads.data -- load-progs $nr >/dev/null
+		RUNS=5 measure "$nr real loads" perf-bpf report -i loads.data
+		forge_programs $nr sampled.data
+		RUNS=5 measure "$nr, each sampled" perf-bpf report -i sampled.data
+		assert_eq "$(perf-bpf report -i sampled.data -s sym -g none | grep -c bpf_prog_)" $nr rows
+	done
+	target "times the time, real loads" "${WALL[10000 real loads]} / ${WALL[1000 real loads]}" '<= 15'
+	target "times the time, each sampled" "${WALL[10000, each sampled]} / ${WALL[1000, each sampled]}" '<= 15'
+}
