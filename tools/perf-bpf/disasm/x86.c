@@ -99,6 +99,8 @@ static bool x86__fix_up(struct decoder *decoder)
 	if (decoder->left >= sizeof(history_fence) &&
 	    !memcmp(decoder->bytes, history_fence, sizeof(history_fence)))
 		return decoder__emit(decoder, sizeof(history_fence), "ibhf");
+	if (decoder->left >= 2 && decoder->bytes[0] == 0x66 && decoder->bytes[1] == 0x90)
+		return decoder__emit(decoder, 2, "xchg %%ax,%%ax");
 	return fix_up_ud1(decoder) || fix_up_movabs(decoder) || fix_up_kernel_address(decoder);
 }
 
