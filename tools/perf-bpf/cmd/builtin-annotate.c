@@ -252,7 +252,7 @@ static int annotate(struct profile *profile, const struct annotate_opts *opts)
 static int run(char **argv)
 {
 	struct annotate_opts opts = {
-		.profile.details = BY_CHAIN,
+		.profile = { .details = BY_CHAIN, .recording.symbols.kernel_only = true },
 		.style = { .view = VIEW_JIT,
 			   .context = DEFAULT_CONTEXT,
 			   .has_colour = terminal_has_colour() },

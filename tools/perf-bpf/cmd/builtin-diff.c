@@ -195,6 +195,7 @@ static int run(char **argv)
 	int nr = command__parse(&diff_command, argv, &opts), result = min(nr, 0);
 
 	opts.diff.progs = &opts.profile.filter.progs;
+	opts.profile.recording.symbols.kernel_only = !opts.output || opts.flames.is_bpf_only;
 	result = result ?: name_inputs(&opts, argv, nr);
 	result = result ?: profiles__load(&profiles, &opts.profile);
 	result = result ?: compare_profiles(&profiles, &opts);

@@ -127,6 +127,7 @@ static int run(char **argv)
 	int err = command__parse(&export_command, argv, &opts);
 
 	opts.export.progs = &opts.profile.filter.progs;
+	opts.profile.recording.symbols.kernel_only = opts.export.flames.is_bpf_only;
 	err = err ?: settle_output(&opts);
 	err = err ?: source_dir__check(opts.export.source_dir);
 	err = err ?: profiles__load(&profiles, &opts.profile);

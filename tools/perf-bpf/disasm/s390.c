@@ -47,6 +47,8 @@ static bool s390__fix_up(struct decoder *decoder)
 	if (opcode(bytes) == 0xc04 && !first)
 		return decoder__emit(decoder, size, "jgnop 0x%llx",
 				     decoder->insn.offset + long_distance(bytes));
+	if (bytes[0] == 0x07 && !bytes[1])
+		return decoder__emit(decoder, size, "nopr");
 	if (bytes[0] == 0x07 && !first)
 		return decoder__emit(decoder, size, "nopr %%r%u", second);
 	if (bytes[0] == 0x07 && first == SERIALIZE && !second)

@@ -129,15 +129,17 @@ static void write_location(struct writer *writer, const struct frame *frame)
 	protobuf__nest(&writer->all, PROFILE_LOCATION, &writer->message);
 }
 
-/* A program's tag is a hash of its code, which is all that a build id is. */
+/* A function's tag is a hash of its code, which is all that a build id is. */
 static u64 build_id_of(struct writer *writer, const struct frame *frame)
 {
 	const struct dso *dso = frame->at.dso;
+	const struct prog *prog = frame->place.prog;
 	const struct build_id *id = &dso->build_id;
 	struct build_id tag = { .size = BPF_TAG_SIZE };
 
-	if (frame->place.prog) {
-		memcpy(tag.bytes, frame->place.prog->info.tag, BPF_TAG_SIZE);
+	if (prog) {
+		memcpy(tag.bytes, prog__item(prog, PROG_TAGS, frame->place.func) ?: prog->info.tag,
+		       BPF_TAG_SIZE);
 		id = &tag;
 	} else if (!id->size) {
 		id = perf_env__build_id(profile__env(writer->profile), dso->path);

@@ -140,7 +140,7 @@ int symbolizer__name(struct symbolizer *symbolizer, struct code_addr at, struct 
 		.dso_path = at.dso ? at.dso->label : UNKNOWN_DSO,
 		.addr = at.addr,
 	};
-	if (!at.dso)
+	if (!at.dso || (symbolizer->context.opts.kernel_only && at.dso->kind < DSO_KERNEL))
 		return 0;
 
 	if (at.dso->kind != DSO_KSYMBOL) {

@@ -21,6 +21,7 @@ struct symbolizer_opts {
 	const char *symfs;
 	const struct kernel_table *kernel_table; /* as for @kallsyms, but read already */
 	bool keep_mangled;
+	bool kernel_only; /* names no user code, and so opens and warns of no binary */
 };
 
 #define UNKNOWN_DSO "[unknown]"

@@ -3,7 +3,7 @@
 "use strict";
 {
 	/**
-	 * @typedef {object} Box A frame as it was first drawn. @left and @width are percentages.
+	 * @typedef {object} Box A frame as it was first drawn. Left and width are percentages.
 	 * @property {Element} element
 	 * @property {string} tip
 	 * @property {number} left
@@ -43,8 +43,8 @@
 			const left = isBelow ? 0 : (100 * (box.left - top.left)) / top.width;
 
 			box.element.setAttribute("display", isBelow || isAbove ? "inline" : "none");
-			box.element.setAttribute("x", `${left}%`);
-			box.element.setAttribute("width", `${width}%`);
+			box.element.setAttribute("x", `${left.toFixed(4)}%`);
+			box.element.setAttribute("width", `${width.toFixed(4)}%`);
 			box.element.classList.toggle("below", isBelow);
 			box.element.lastElementChild?.setAttribute("display", width < LEAST_LABEL ? "none" : "inline");
 		}
@@ -54,7 +54,7 @@
 	const search = text => {
 		let share = 0, end = 0;
 
-		// A frame comes before those above it, so one that starts before @end is counted already.
+		// A frame comes before those above it, so one that starts before the end is counted already.
 		for (const box of boxes) {
 			const name = box.tip.slice(0, box.tip.lastIndexOf(" ("));
 			const isFound = text !== "" && name.toLowerCase().includes(text.toLowerCase());

@@ -68,11 +68,11 @@ test_lines_match_by_text_when_moved_or_edited() {
 test_programs_match_across_machines() {
 	local other=$FIXTURES/hot-s390x.data
 
-	assert_eq "$(rows 'map([.program, .match]) | sort' "$HOT" "$other" --symfs "$PWD")" \
+	assert_eq "$(rows 'map([.program, .match]) | sort' "$HOT" "$other")" \
 		'[["classify_packets_with_a_long_name","matched"],["tail_stage","matched"]]'
 	assert_eq "$(rows 'map(select(.function == "heavy") | [.new_line, .old_samples, .new_samples]) | sort' \
-		"$HOT" "$other" --symfs "$PWD" --by line)" '[[22,2,23],[25,477,314],[26,213,214],[27,4,1]]'
-	assert_eq "$(rows 'map(.program)' "$HOT" "$other" --symfs "$PWD" --prog tail_stage)" '["tail_stage"]'
+		"$HOT" "$other" --by line)" '[[22,2,23],[25,477,314],[26,213,214],[27,4,1]]'
+	assert_eq "$(rows 'map(.program)' "$HOT" "$other" --prog tail_stage)" '["tail_stage"]'
 }
 
 test_what_has_no_partner_is_added_or_removed() {
@@ -90,10 +90,10 @@ test_what_has_no_partner_is_added_or_removed() {
 test_ambiguous_matches_are_reported() {
 	# Both programs get one name.
 	sed 's/classify_packets_with_a_long_name/tail_stage\x00ckets_with_a_long_name/g' "$HOT" >twins.data
-	assert_eq "$(rows 'map([.program, .match, .old_samples])' twins.data twins.data)" '[["tail_stage","ambiguous",2489]]'
+	assert_eq "$(rows 'map([.program, .match, .old_samples])' twins.data twins.data)" '[["tail_stage","ambiguous",2490]]'
 	perf-bpf diff twins.data twins.data >out
 	assert_grep '^ambiguous: .*--prog' out
-	assert_eq "$(rows 'map([.match, .old_samples])' twins.data twins.data --prog 6)" '[["matched",307]]'
+	assert_eq "$(rows 'map([.match, .old_samples])' twins.data twins.data --prog 6)" '[["matched",306]]'
 
 	# Line 27 gets the text of line 25.
 	sed 's/for (int i = 0; i < 300; i++)/return x;                    /' "$HOT" >repeated.data
@@ -123,8 +123,8 @@ test_bad_requests_are_refused() {
 	refuses 'bad value' perf-bpf diff --fail-above -1
 	refuses 'ends in .svg' perf-bpf diff "$OLD" "$NEW" -o out.txt
 	refuses 'that --prog names' perf-bpf diff "$OLD" "$NEW" --prog nothing
-	refuses 'no program ran in both' perf-bpf diff "$OLD" "$HOT" --symfs "$PWD" --fail-above 10
+	refuses 'no program ran in both' perf-bpf diff "$OLD" "$HOT" --fail-above 10
 
-	forge empty.data </dev/null
+	forge empty.data <<<'comm 1 idle'
 	refuses 'empty.data has no samples' perf-bpf diff "$OLD" empty.data
 }

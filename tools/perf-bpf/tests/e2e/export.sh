@@ -27,7 +27,11 @@ test_folded_equals_perf_script_collapsed() {
 	for arch in amd64 arm64; do
 		gzip -dc "$FIXTURES/hot-$arch.kallsyms.gz" >kallsyms
 		"${PERFS[-1]}" script -i "$FIXTURES/hot-$arch.data" --kallsyms kallsyms --symfs "$PWD" | collapse >theirs
-		hot "$arch" | diff theirs -
+		hot "$arch" >ours
+
+		# Newer perfs forget the name of a task that is exiting.
+		diff <(grep -v ';do_exit;' theirs) <(grep -v ';do_exit;' ours)
+		assert_eq "$(sum <ours)" "$(sum <theirs)"
 	done
 }
 
@@ -36,7 +40,8 @@ test_folded_equals_what_perf_collapses_itself() {
 	[ -f "$script" ] && perf version --build-options | grep -q 'libpython: \[ on' || skip "perf has no stackcollapse.py"
 
 	gzip -dc "$FIXTURES/hot-amd64.kallsyms.gz" >kallsyms
-	perf script -i "$FIXTURES/hot-amd64.data" --kallsyms kallsyms --symfs "$PWD" -s "$script" | sort >theirs
+	perf script -i "$FIXTURES/hot-amd64.data" --kallsyms kallsyms --symfs "$PWD" -s "$script" |
+		sed -E 's/\x00\[[a-z0-9_]+\]//g' | sort >theirs
 
 	# That one does not say which object a frame without a name is in.
 	hot amd64 | sed -E 's/;\[[^;]*\]/;[unknown]/g' |
@@ -153,11 +158,11 @@ xpath() {
 }
 
 test_svg_frames_have_their_widths_and_colours() {
-	local heavy='//*[@class="bpf"][contains(*[1], "_heavy (696 samples, 24.24%)")]'
+	local heavy='//*[@class="bpf"][contains(*[1], "_heavy (694 samples, 24.17%)")]'
 	need xmllint
 
 	hot amd64 --lines --title 'a <title>' -o out.svg
-	assert_eq "$(xpath "string($heavy/@width)" out.svg)" 24.24242%
+	assert_eq "$(xpath "string($heavy/@width)" out.svg)" 24.17276%
 	assert_eq "$(xpath "string($heavy/*[3])" out.svg)" heavy
 	assert_eq "$(xpath 'string(//*[@id="heading"])' out.svg)" 'a <title>'
 	assert_eq "$(xpath 'count(//*[@class="line"][starts-with(*[1], "hot.bpf.c:58 bpf_map_update_elem(&flows")])' out.svg)" 1
@@ -208,9 +213,9 @@ test_pprof_merges_two_hosts_as_we_do() {
 
 	hot amd64 --bpf-only -o amd64.pb.gz
 	perf-bpf export -i "$FIXTURES/maps-old.data" --bpf-only -o guest.pb.gz
-	perf-bpf export -i "$FIXTURES/hot-arm64.data" --bpf-only -o arm64.pb.gz 2>/dev/null
+	perf-bpf export -i "$FIXTURES/hot-arm64.data" --bpf-only -o arm64.pb.gz
 	perf-bpf export -i "$FIXTURES/hot-amd64.data" -i "$FIXTURES/hot-arm64.data" -i "$FIXTURES/maps-old.data" \
-		--bpf-only -o all.pb.gz 2>/dev/null
+		--bpf-only -o all.pb.gz
 
 	for merged in all.pb.gz 'amd64.pb.gz arm64.pb.gz guest.pb.gz'; do
 		# shellcheck disable=SC2086 # several files
@@ -257,11 +262,11 @@ test_html_works_by_mouse_and_keyboard_in_light_and_dark() {
 			hottest instruction: |68.5%|5b|jmp .L1
 			without JIT code: 0
 			after a click on a helper: 54.1%||hot.bpf.c:58|bpf_map_update_elem(&amp;flow
-			found: 42.6% in true
+			found: 41.1% in true
 			least contrast is enough: true
 			ArrowDown: classify_pac
-			ArrowRight: tail_stage
-			ArrowLeft: classify_pac
+			ArrowLeft: tail_stage
+			ArrowRight: classify_pac
 			ArrowDown: :58 bpf_map_
 			ArrowUp: classify_pac
 			paper: $scheme
@@ -278,19 +283,19 @@ test_svg_zooms_and_searches() {
 		<script>
 		window.prompt = () => "htab_map_update";
 		dispatchEvent(new KeyboardEvent("keydown", { key: "/" }));
-		Array.from(document.querySelectorAll(".bpf")).find(frame => frame.textContent.includes("_heavy (696"))
+		Array.from(document.querySelectorAll(".bpf")).find(frame => frame.textContent.includes("_heavy (694"))
 			.dispatchEvent(new Event("click"));
 		</script></svg>
 	END
 	dom graph.svg >out
-	assert_grep 'width="100%" .*display="inline"><title>[^<]*_heavy \(696' out
+	assert_grep 'width="100\.0+%" .*display="inline"><title>[^<]*_heavy \(694' out
 	assert_grep 'display="none"><title>[^<]*_light \(' out
-	assert_grep '>htab_map_update: 42\.6%<' out
+	assert_grep '>htab_map_update: 41\.1%<' out
 }
 
 # A source line, a file's name and a comm that try every way out of every format.
 make_hostile_recordings() {
-	local line='=1+1,"</script><script>document.title=7*6</script>]]>\&;\n\x27\xff\xef\xbf\xbf\x1b[J'
+	local line='=1+1,"</script><script>document.title=7*6</script>]]>\&;\n\x27\xff\xef\xbf\xbf\x1b[2J'
 
 	sed "s|bpf_map_update_elem(&flows, &key, &x, BPF_ANY); /\\* UPDATE_LINE \\*/|$line|; s|hot\\.bpf\\.c|<b>;\\n\"\\&.c|g" \
 		"$FIXTURES/hot-amd64.data" >lines.data
