@@ -73,10 +73,11 @@ int elf_file__open(struct elf_file *file, const char *path)
 	elf = strstr(path, ".ko") ? dwelf_elf_begin(fd) : elf_begin(fd, ELF_C_READ_MMAP, NULL);
 
 	/* This reads nothing unless the file could not be mapped. */
-	if (elf_kind(elf) == ELF_K_ELF && elf_cntl(elf, ELF_C_FDREAD)) {
+	if (elf_kind(elf) == ELF_K_ELF && !elf_rawfile(elf, NULL)) {
 		elf_end(elf);
 		return -ENOMEM;
 	}
+	elf_cntl(elf, ELF_C_FDDONE);
 	return adopt(file, elf, NULL);
 }
 
