@@ -8,7 +8,7 @@ BASE=10000000
 # at FILE SYMBOL [OFFSET]: its address in the recordings, for a FILE that was linked at 0.
 at() {
 	local value
-	value=$(nm "$1" | awk -v name="$2" '$3 == name { print $1; exit }')
+	value=$(nm "$1" | awk -v name="$2" '$3 == name && !seen++ { print $1 }')
 	printf '%x\n' $((0x$BASE + 0x${value:?no $2 in $1} + ${3:-0}))
 }
 

@@ -16,7 +16,7 @@ peek() {
 
 # The sanitizers reserve terabytes, so their build runs these without the limit.
 confined() (
-	ldd "$BUILD/perf-bpf" | grep -q asan || ulimit -v 500000
+	[[ $(ldd "$BUILD/perf-bpf") == *asan* ]] || ulimit -v 500000
 	exec perf-bpf "$@" -j 2
 )
 

@@ -124,6 +124,40 @@ test_arm64() {
 	EOF
 }
 
+# Each snapshot has pc, ra and sp, and then the stack from 7000.
+test_riscv64() {
+	link riscv64-linux <<-'EOF'
+		.option norelax
+		leaf:	.cfi_startproc
+			ret
+			.cfi_endproc
+		saves:	.cfi_startproc; .cfi_def_cfa_offset 16; .cfi_offset ra, -8
+			.4byte 0
+			.cfi_endproc
+		top:	.cfi_startproc; .cfi_undefined ra
+			.4byte 0
+			.cfi_endproc
+	EOF
+	snapshots riscv64 7 <<<"snapshot 1 0 $(at lib.so leaf) $(at lib.so saves 4) 7000 0 $(at lib.so top 4)"
+	assert_eq "$(chain)" 'leaf saves top'
+}
+
+test_a_32_bit_program() {
+	need_root
+	need_perf
+	need ld.lld
+	cat >spin.c <<-'EOF'
+		static volatile int sink;
+		__attribute__((noinline)) void inner(void) { while (++sink < 50000000); }
+		__attribute__((noinline)) void outer(void) { inner(); sink++; }
+		void _start(void) { outer(); __asm__("int $0x80" : : "a"(1), "b"(0)); }
+	EOF
+	clang --target=i386-linux -O2 -fomit-frame-pointer -nostdlib -static -fuse-ld=lld spin.c -o spin
+	./spin || skip "this machine does not run i386 programs"
+	"${PERFS[0]}" record -q -N -e cpu-clock:u -F 999 --call-graph dwarf ./spin
+	assert_grep '^inner outer _start' <(chain)
+}
+
 # Built without frame pointers, with a callback from libc and an inlined call on the way.
 record_program() {
 	need_root
