@@ -57,6 +57,7 @@ struct sort_key {
 
 	const char *id_name; /* there too, for a number beside the text */
 
+	bool is_ragged; /* as the last column, perf does not pad it */
 	bool is_descending;
 	bool is_summed; /* a row shows the number times its samples */
 };

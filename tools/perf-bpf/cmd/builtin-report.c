@@ -68,7 +68,7 @@ static bool puts_callers_first(const struct report_opts *opts)
 }
 
 struct contents {
-	bool has_samples, has_chains, has_only_tracepoints;
+	bool has_samples, has_wanted_samples, has_chains, has_only_tracepoints;
 };
 
 static u64 count_cut_chains(const struct profile *profile)
@@ -93,6 +93,7 @@ static struct contents survey(const struct profiles *profiles, struct report_sty
 		style->nr_lost += max(stats->lost_samples, stats->lost_records);
 		style->nr_throttled += stats->by_type[PERF_RECORD_THROTTLE];
 		style->nr_cut += count_cut_chains(*profile);
+		contents.has_wanted_samples |= (*profile)->stacks.nr > 0;
 		contents.has_samples |= stats->by_type[PERF_RECORD_SAMPLE] > 0;
 		contents.has_only_tracepoints &= event_list__has_only_tracepoints(events);
 		array__for_each(event, &events->all)
@@ -179,6 +180,8 @@ static int report_profiles(const struct profiles *profiles, struct report_opts *
 			       "the recording has no call chains; leave out -g, or record with it");
 	if (!contents.has_samples && !profiles__verdict(profiles))
 		pr_warn("the recording has no samples; record for longer, or under a load");
+	if (contents.has_samples && !contents.has_wanted_samples)
+		pr_warn("no sample passes the filters; a report without them shows what there is");
 
 	if (!contents.has_chains) {
 		opts->layout.children = false;

@@ -184,7 +184,7 @@ static void print_cell(const struct page *page, const struct row *row, size_t in
 
 	buf__puts(page->out, !separator ? "  " : index ? separator : "");
 	buf__add(page->out, cell->data, cell->len);
-	if (index + 1 < page->layout->shown.nr)
+	if (index + 1 < page->layout->shown.nr || (field->key && !field->key->is_ragged))
 		buf__fill(page->out, ' ', (s64)page->widths[index] - (s64)cell->len);
 }
 

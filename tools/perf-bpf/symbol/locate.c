@@ -190,8 +190,8 @@ static void try_code(struct hunt *hunt)
 	if (dso->kind == DSO_KERNEL)
 		try_vmlinux(hunt);
 	if (dso->kind == DSO_VDSO && !is_over(hunt) &&
-	    (search->build_id.size ||
-	     (streq(dso->path, "[vdso]") && origin__may_be_here(&search->origin))))
+	    (search->build_id.size || (streq(dso->path, "[vdso]") && *search->origin.release &&
+				       origin__may_be_here(&search->origin))))
 		judge(hunt, elf_file__open_own_vdso(hunt->file));
 }
 

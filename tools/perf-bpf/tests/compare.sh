@@ -5,7 +5,7 @@
 # From a report made with -t '|': each line of a graph beside its row, all in one order.
 canonical_report() {
 	awk -F '|' -v OFS='|' '
-		/^# Samples: / { table = $0; print; comm = 0; next }
+		/^# Samples: / { sub(/of events/, "of event"); table = $0; print; comm = 0; next }
 		/^# Event count/ { print; next }
 		/^#.*Command *(\||$)/ {
 			for (i = 1; i <= NF; i++)

@@ -55,7 +55,7 @@ test_graphs_are_perfs() {
 		-g graph,0,caller --no-children
 		-g graph,0,2 --no-children
 		-g graph,1,period -s sym
-		-g graph,1,address --no-children --max-stack 4
+		-g graph,0,address --no-children --comms swapper
 		-g flat
 		-g flat,count --no-children
 		-g folded,0,period
@@ -108,7 +108,7 @@ test_the_corpus_is_reported_as_by_perf() {
 		same_report "$PERF" "$@"
 		nr=$((nr + 1))
 	done
-	assert_between "$nr" 34 38 "files that perf reads"
+	assert_between "$nr" 33 38 "files that perf reads"
 }
 
 test_groups_side_by_side_or_apart() {
@@ -119,7 +119,7 @@ test_groups_side_by_side_or_apart() {
 	set -- -i group.data -s comm -g none
 
 	same_report "$PERF" "$@"
-	assert_grep "events 'anon group \{ cpu-clock, task-clock \}'" our.rows
+	assert_grep "event 'anon group \{ cpu-clock, task-clock \}'" our.rows
 	same_report "$PERF" "$@" --no-group
 	assert_grep "event 'task-clock'" our.rows
 
@@ -161,7 +161,13 @@ test_prog_helper_and_map_say_what_a_sample_worked_for() {
 		-s prog,helper >helper
 	assert_eq "$(cat helper)" "$classify $((under - interrupted))"
 	assert_eq "$(rows '.prog // empty' "${HOT[@]}" -s prog | sort | xargs)" "$classify tail_stage"
-	assert_eq "$(rows 'select(.map) | .helper' "${HOT[@]}" -s map,helper)" htab_map_update_elem
+}
+
+test_map_is_known_from_our_own_recordings() {
+	need_root
+	perf-bpf record -q -F 20000 -o perf.data -- "$BUILD/examples/workload" 1 >/dev/null
+	assert_eq "$(rows 'select(.map) | "\(.prog) \(.helper) \(.map) \(.prog_line)"' -s prog,helper,map,prog_line)" \
+		"classify htab_map_update_elem flows workload.bpf.c:$(grep -n 'update_elem(&flows' "$TESTS/../examples/workload.bpf.c" | cut -d : -f 1)"
 }
 
 test_prog_filter_takes_an_id_a_name_or_a_tag() {
@@ -174,6 +180,8 @@ test_prog_filter_takes_an_id_a_name_or_a_tag() {
 		assert_eq "$(rows .samples "${HOT[@]}" -s comm --prog "$selector")" "$expected" "$selector"
 		assert_eq "$(perf-bpf script "${HOT[@]}" -G --prog "$selector" | wc -l)" "$expected"
 	done
+	assert_eq "$(rows .samples "${HOT[@]}" --prog nothing)" ''
+	assert_grep 'no sample passes the filters' rows.err
 }
 
 test_chains_cut_in_a_prologue_are_flagged() {

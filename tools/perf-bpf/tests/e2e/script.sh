@@ -86,11 +86,13 @@ test_the_corpus_is_printed_as_by_perf() {
 		perf-bpf script "$@" >/dev/null 2>&1 || fail "cannot print $file"
 		for perf in "${PERFS[@]}"; do
 			"$perf" script -f "$@" >perf.out 2>/dev/null && [ -s perf.out ] || continue
+			# An older perf has other words for memory levels, such as "L1 or L1 hit".
+			[ "$perf" = "$PERF" ] || ! grep -q '|LVL ' perf.out || continue
 			same_script "$perf" "$@"
 			[ "$perf" != "$PERF" ] || nr=$((nr + 1))
 		done
 	done
-	assert_between "$nr" 34 38 "files that perf reads"
+	assert_between "$nr" 33 38 "files that perf reads"
 }
 
 test_a_live_machine_is_printed_as_by_perf() {

@@ -188,7 +188,9 @@ test_the_vdso_is_this_kernels_only_for_its_own_recordings() {
 	lines=$(printf 'comm 1 test\nmmap 1 %s 4000 0 [vdso]\nsweep 1 %s 4000 10\n' "$BASE" "$BASE")
 	forge perf.data <<<"feature 4 $(uname -r)"$'\n'"$lines"
 	assert_grep 'clock_gettime\+0x' <(names)
-	forge perf.data <<<"feature 6 x86_64"$'\n'"$lines" # so low, it is a 32-bit program's
+	forge perf.data <<<"feature 4 $(uname -r)"$'\n'"feature 6 x86_64"$'\n'"$lines" # so low, it is a 32-bit program's
+	assert_no_grep '\+0x' <(names)
+	forge perf.data <<<"$lines" # an old pipe does not say where it is from
 	assert_no_grep '\+0x' <(names)
 	forge perf.data <<<"feature 4 2.6.32"$'\n'"$lines"
 	assert_no_grep '\+0x' <(names)
