@@ -9,12 +9,20 @@ struct frame_names {
 	u32 first, nr;
 };
 
+struct step {
+	u64 hash; /* of all names up to here */
+	u32 name;
+};
+
 struct builder {
 	struct flames *flames;
 	struct profile *profile;
 	struct frame_names *frames[2]; /* by id; Java's are tidied in a way of their own */
 	name_ids ids;
 	struct hash_index comms;
+
+	struct step path[1 + MAX_FLAME_DEPTH]; /* of the stack at hand, from the root */
+	u32 depth;
 };
 
 static void builder__deinit(struct builder *builder)
@@ -49,75 +57,98 @@ bool flame_opts__cut(const struct flame_opts *opts, const struct profile *profil
 	return *end;
 }
 
-static inline int descend(struct flames *flames, u32 *node, u32 name)
+static inline void extend_path(struct builder *builder, u32 name)
 {
-	u64 key = (u64)*node << 32 | name;
-	uintptr_t child = (uintptr_t)hash_index__find_u64(&flames->node_index, key);
+	u32 depth = builder->depth;
 
-	if (unlikely(!child)) {
-		struct flame_node entry = { flames->names.items[name], *node,
-					    .depth = flames->nodes.items[*node].depth + 1 };
+	if (likely(depth < MAX_FLAME_DEPTH))
+		builder->path[++builder->depth] =
+			(struct step){ hash_mix(builder->path[depth].hash, name + 1ULL), name };
+}
 
-		if (entry.depth > MAX_FLAME_DEPTH)
-			return 0;
-		child = flames->nodes.nr;
-		if (child == U32_MAX || array__push(&flames->nodes, entry) ||
-		    hash_index__add_u64(&flames->node_index, key, (void *)child))
+static int enter_comm(struct builder *builder, const char *comm)
+{
+	struct flame_name *name = hash_index__find_u64(&builder->comms, (uintptr_t)comm);
+	u32 id;
+
+	if (!name) {
+		if (flames__name_comm(builder->flames, comm, &id))
+			return -ENOMEM;
+		name = builder->flames->names.items[id];
+		if (hash_index__add_u64(&builder->comms, (uintptr_t)comm, name))
 			return -ENOMEM;
 	}
-	*node = child;
+	extend_path(builder, name->id);
 	return 0;
 }
 
-static int enter_comm(struct builder *builder, const char *comm, u32 *node)
-{
-	int err;
-	u32 name;
-
-	*node = (uintptr_t)hash_index__find_u64(&builder->comms, (uintptr_t)comm);
-	if (*node)
-		return 0;
-	err = flames__name_comm(builder->flames, comm, &name);
-	err = err ?: descend(builder->flames, node, name);
-	return err   ?:
-		       hash_index__add_u64(&builder->comms, (uintptr_t)comm,
-					   (void *)(uintptr_t)*node);
-}
-
-static inline int enter_frame(struct builder *builder, u32 frame, bool is_java, u32 *node)
+static inline int enter_frame(struct builder *builder, u32 frame, bool is_java)
 {
 	struct frame_names *names = &builder->frames[is_java][frame];
-	int err = 0;
 
 	if (unlikely(!names->nr)) {
 		names->first = builder->ids.nr;
-		err = flames__name_frame(builder->flames, builder->profile,
-					 profile__frame(builder->profile, frame), is_java,
-					 &builder->ids);
+		if (flames__name_frame(builder->flames, builder->profile,
+				       profile__frame(builder->profile, frame), is_java,
+				       &builder->ids))
+			return -ENOMEM;
 		names->nr = builder->ids.nr - names->first;
 	}
-	for (u32 i = 0; !err && i < names->nr; i++)
-		err = descend(builder->flames, node, builder->ids.items[names->first + i]);
-	return err;
+	for (u32 i = 0; i < names->nr; i++)
+		extend_path(builder, builder->ids.items[names->first + i]);
+	return 0;
+}
+
+/*
+ * Nodes are indexed by a fingerprint of their whole path. Most paths are known but for their last
+ * step, if that, so searching from the end misses the cache once or twice and not at every step.
+ */
+static int find_node(struct builder *builder, u32 *node)
+{
+	struct flames *flames = builder->flames;
+	u32 depth = builder->depth;
+
+	for (*node = 0; depth; depth--) {
+		*node = (uintptr_t)hash_index__find_u64(&flames->node_index,
+							builder->path[depth].hash);
+		if (*node)
+			break;
+	}
+
+	while (depth++ < builder->depth) {
+		const struct step *step = &builder->path[depth];
+		struct flame_node entry = { flames->names.items[step->name], *node,
+					    .depth = depth };
+
+		*node = flames->nodes.nr;
+		if (*node == U32_MAX || array__push(&flames->nodes, entry) ||
+		    hash_index__add_u64(&flames->node_index, step->hash, (void *)(uintptr_t)*node))
+			return -ENOMEM;
+	}
+	return 0;
 }
 
 static int add_stack(struct builder *builder, const struct stack *stack, enum flame_side side)
 {
 	bool is_java = stack->key.comm && starts_with(stack->key.comm, "java");
 	struct flames *flames = builder->flames;
-	u32 first, end, node = 0;
+	u32 first, end, node;
 	int err = 0;
 
 	if (!flame_opts__cut(&flames->opts, builder->profile, stack, &first, &end))
 		return 0;
 
+	builder->depth = 0;
 	if (!flames->opts.is_bpf_only)
-		err = enter_comm(builder, stack->key.comm, &node);
+		err = enter_comm(builder, stack->key.comm);
 	while (!err && end-- > first)
-		err = enter_frame(builder, stack->frames[end], is_java, &node);
+		err = enter_frame(builder, stack->frames[end], is_java);
 
-	flames->nodes.items[node].total[side] += flames->opts.is_by_period ? stack->cost.period :
-									     stack->cost.samples;
+	err = err ?: find_node(builder, &node);
+	if (!err)
+		flames->nodes.items[node].total[side] += flames->opts.is_by_period ?
+								 stack->cost.period :
+								 stack->cost.samples;
 	return err;
 }
 
@@ -145,6 +176,7 @@ int flames__add(struct flames *flames, const struct event_choice *chosen, enum f
 	int err = builder.frames[false] && builder.frames[true] ? add_root(flames) : -ENOMEM;
 
 	for (size_t i = 0; !err && i < profile->stacks.nr; i++) {
+		__builtin_prefetch(profile->stacks.items[min(i + 8, profile->stacks.nr - 1)]);
 		if (event_choice__has(chosen, profile->stacks.items[i]->key.event))
 			err = add_stack(&builder, profile->stacks.items[i], side);
 	}

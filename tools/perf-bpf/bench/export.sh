@@ -1,0 +1,45 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# export, annotate and diff, on the million samples of report.sh.
+. "$BENCH/report.sh"
+
+# Newer perfs forget the name of a task that is exiting, so the comms of those are left out.
+comparable_stacks() {
+	sed -E '/;do_exit[; ]/s/^[^;]*//' |
+		awk '{ n = $NF; sub(/ [0-9]+$/, ""); sum[$0] += n } END { for (stack in sum) print stack, sum[stack] }' | sort
+}
+
+# The collapser is in awk, and quicker than the usual one in Perl.
+bench_folded() {
+	local perf name
+
+	record_load mixed.data 1000000 $RATE -a -g
+	for perf in "${PERFS[@]}"; do
+		name="$("$perf" version | cut -d ' ' -f 1,3) script, collapsed"
+		# shellcheck disable=SC2016 # the inner shell expands them
+		RUNS=1 measure "$name" bash -o pipefail -c \
+			'"$0" script -i mixed.data --no-inline | awk -f "$TESTS/collapse.awk" | sort >perf.folded' "$perf"
+		WALL[perf]=$(least "${WALL[$name]}" "${WALL[perf]:-}")
+	done
+	RUNS=5 measure perf-bpf perf-bpf export -i mixed.data
+	target "times as fast as perf" "${WALL[perf]} / ${WALL[perf-bpf]}" '>= 30'
+
+	perf-bpf export -i mixed.data | comparable_stacks >our.folded
+	comparable_stacks <perf.folded | diff - our.folded >folded.diff || fail "stacks differ: $(head -n 4 folded.diff)"
+	agreed stacks our.folded
+}
+
+bench_html() {
+	record_load mixed.data 1000000 $RATE -a -g
+	RUNS=5 measure report perf-bpf report -i mixed.data --stdio
+	RUNS=5 measure html perf-bpf export -i mixed.data -o mixed.html
+	target "times as long as report" "${WALL[html]} / ${WALL[report]}" '<= 2'
+	figure "MiB of HTML" "$(stat -c %s mixed.html) / 2^20"
+}
+
+bench_others() {
+	record_load mixed.data 1000000 $RATE -a -g
+	measure svg perf-bpf export -i mixed.data --to svg
+	measure pprof perf-bpf export -i mixed.data --to pprof
+	measure annotate perf-bpf annotate -i mixed.data --all
+	measure "diff, of two such" perf-bpf diff mixed.data mixed.data --by line
+}
