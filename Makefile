@@ -6,7 +6,7 @@ O ?= build
 descend = @$(MAKE) --no-print-directory -C $(1) O=$(abspath $(O)) $(2)
 
 .PHONY: all clean test test-programs bench man install install-bin install-man
-.PHONY: install-lib uninstall-lib
+.PHONY: install-lib uninstall uninstall-lib
 
 all:
 	+$(call descend,tools/perf-bpf,all)
@@ -32,3 +32,7 @@ install-lib: all
 
 uninstall-lib:
 	+$(call descend,tools/lib/bperf,uninstall)
+
+uninstall: uninstall-lib
+	+$(call descend,tools/perf-bpf,uninstall)
+	+$(call descend,Documentation,uninstall)

@@ -9,7 +9,7 @@ RST2MAN ?= $(firstword $(shell command -v rst2man; command -v rst2man.py))
 PAGES	  := $(patsubst %.rst,$(O)/man/%.1,$(wildcard perf-bpf*.rst))
 FRAGMENTS := $(filter-out perf-bpf%,$(wildcard *.rst *.txt */*.rst))
 
-.PHONY: man install
+.PHONY: man install uninstall
 .DELETE_ON_ERROR:
 
 man: $(PAGES)
@@ -21,3 +21,6 @@ $(O)/man/%.1: %.rst $(FRAGMENTS)
 
 install: $(PAGES)
 	for page in $^; do install -D -m 644 -t "$(DESTDIR)$(MANDIR)/man1" $$page || exit; done
+
+uninstall:
+	for page in $(notdir $(PAGES)); do $(RM) "$(DESTDIR)$(MANDIR)/man1/$$page" || exit; done

@@ -38,7 +38,7 @@ OBJECTS := $(SOURCES:%.c=$(O)/%.o)
 MAIN	:= $(O)/cmd/main.o
 LIBRARY := $(O)/libperf-bpf.a
 
-.PHONY: all install clean print-flags
+.PHONY: all install uninstall clean print-flags
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -68,6 +68,9 @@ $(O)/perf-bpf: $(MAIN) $(LIBRARY)
 
 install: $(O)/perf-bpf
 	install -D -m 755 $< "$(DESTDIR)$(BINDIR)/perf-bpf"
+
+uninstall:
+	$(RM) "$(DESTDIR)$(BINDIR)/perf-bpf"
 
 clean:
 	$(RM) -r $(O)

@@ -77,7 +77,7 @@ static void say_what_is_missing(const struct recorder *recorder, const struct bp
 	struct privilege privilege = privilege__probe();
 	const char *unnamed = "the kernel will have no names";
 
-	if (!recorder__samples_kernel(recorder))
+	if (!recorder__samples_kernel(recorder) || recorder->opts->no_code)
 		return;
 	if (recorder->watch)
 		unnamed = "the kernel and the BPF programs that are already loaded will have no "
@@ -105,6 +105,7 @@ int recorder__write_prologue(struct recorder *recorder, struct record_file *file
 
 	/* What does not need the kernel's symbols is done while they are being read. */
 	err = writer__start(writer) ?: add_tasks(recorder, writer);
+	err = err ?: writer__add_progs(writer, &recorder->scriptlets.env);
 	err = err ?: add_progs(recorder, file, &census);
 	err = err ?: kernel_symbols__wait(&recorder->symbols);
 	err = err ?: synthesize_kernel(&recorder->symbols, &recorder->env, &writer->records);

@@ -61,6 +61,9 @@ static int add_sample(struct recorder *recorder, const struct perf_event_header 
 
 	if (unlikely(!event || record->size < event->layout.fixed_size))
 		return 0;
+	if (scriptlets__hide(&recorder->scriptlets, event->index,
+			     load_u32(bytes + event->layout.tid + sizeof(u32), false)))
+		return 0;
 	if (prog_filter__is_on(&recorder->filter) &&
 	    !(sample__parse(&sample, event, bytes, record->size) &&
 	      prog_filter__keeps(&recorder->filter, &sample)))

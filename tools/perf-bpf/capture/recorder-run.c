@@ -64,7 +64,7 @@ static int start_survey(struct recorder *recorder)
 static int start(struct recorder *recorder)
 {
 	bool starts_on_exec = recorder->target.is_workload;
-	int err = create_first_file(recorder);
+	int err = scriptlets__attach(&recorder->scriptlets) ?: create_first_file(recorder);
 
 	if (!err && !starts_on_exec)
 		err = event_fds__enable(&recorder->tracker_fds);
@@ -253,6 +253,8 @@ static int stop(struct recorder *recorder)
 int recorder__run(struct recorder *recorder, struct record_result *result)
 {
 	int err = start(recorder) ?: record(recorder) ?: stop(recorder);
+
+	scriptlets__detach(&recorder->scriptlets);
 
 	/* Whatever went wrong, a file that can still be written gets its ending. */
 	if (recorder->file && recorder->file->prologue_size) {

@@ -23,6 +23,9 @@ struct recorder {
 	struct bpf_watch *watch; /* NULL without BPF events */
 	struct survey *survey; /* likewise */
 
+	struct scriptlets scriptlets;
+	struct follower *follower; /* NULL if nobody needs one */
+
 	struct perf_env env;
 	struct kernel_symbols symbols;
 	struct build_ids build_ids;

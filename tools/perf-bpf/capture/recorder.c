@@ -21,9 +21,11 @@ void record_opts__deinit(struct record_opts *opts)
 	event_specs__deinit(&opts->events);
 	target_opts__deinit(&opts->target);
 	word_list__deinit(&opts->progs);
+	scriptlet_specs__deinit(&opts->scriptlets);
+	id_list__deinit(&opts->ignored_pids);
 }
 
-static bool writes_to_stdout(const struct record_opts *opts)
+bool record_opts__use_stdout(const struct record_opts *opts)
 {
 	return opts->output_fd <= 0 && opts->output &&
 	       (streq(opts->output, "-") || streq(opts->output, "/dev/stdout"));
@@ -32,7 +34,7 @@ static bool writes_to_stdout(const struct record_opts *opts)
 static int check_opts(const struct record_opts *opts)
 {
 	if (switch_opts__any(&opts->switch_output) &&
-	    (writes_to_stdout(opts) || opts->output_fd > 0))
+	    (record_opts__use_stdout(opts) || opts->output_fd > 0))
 		return pr_fail(-EINVAL, "--switch-output needs files; use -o FILE");
 	if (opts->switch_output.max_files && !switch_opts__any(&opts->switch_output))
 		return pr_fail(-EINVAL, "--switch-max-files needs --switch-output; add that");
@@ -84,7 +86,7 @@ static size_t default_ring_size(const struct recorder *recorder)
 	size_t size = MOST_RING;
 
 	array__for_each(spec, &recorder->opts->events.all) {
-		if (spec->attr.sample_stack_user)
+		if (spec->attr.sample_stack_user || attr__is_bpf_output(&spec->attr))
 			size = 4 * MOST_RING;
 	}
 	while (size > LEAST_RING && size * recorder->wide_target.cpus.ids.nr > RING_BUDGET)
@@ -98,7 +100,7 @@ static int open_events(struct recorder *recorder)
 	int err;
 
 	err = event_fds__open(&recorder->fds, &opts->events, &recorder->target);
-	err = err ?: sampling__add_tracker(&recorder->tracker, &opts->events);
+	err = err ?: sampling__add_tracker(&recorder->tracker, &opts->events, !opts->no_code);
 	err = err ?: target__widen(&recorder->wide_target, &recorder->target);
 	err = err   ?:
 		      event_fds__open(&recorder->tracker_fds, &recorder->tracker,
@@ -184,13 +186,38 @@ static int watch_bpf(struct recorder *recorder)
 		       bpf_watch__start(&recorder->watch, &watch);
 }
 
+static bool needs_follower(const struct record_opts *opts)
+{
+	return opts->needs_follower || opts->scriptlets.all.nr;
+}
+
+static int load_scriptlets(struct recorder *recorder)
+{
+	struct follower_opts follow = {
+		.target = &recorder->target,
+		.ignored_pids = &recorder->opts->ignored_pids,
+		.workload = recorder->workload.pid,
+		.no_inherit = recorder->opts->sampling.no_inherit,
+	};
+
+	if (!needs_follower(recorder->opts))
+		return 0;
+	return follower__start(&recorder->follower, &follow) ?:
+		       scriptlets__load(&recorder->scriptlets, recorder->follower, follow.target,
+					&recorder->fds);
+}
+
 static int set_up(struct recorder *recorder, struct record_opts *opts)
 {
 	int err = check_opts(opts);
 
-	/* First, while there is one thread and little to copy. */
+	if (!err && needs_follower(opts))
+		err = check_tracing_privilege() ?:
+			      scriptlets__open(&recorder->scriptlets, &opts->scriptlets, &opts->events);
+
+	/* Early, while there is one thread and little to copy. */
 	if (!err && opts->command && opts->command[0])
-		err = workload__prepare(&recorder->workload, opts->command, writes_to_stdout(opts));
+		err = workload__prepare(&recorder->workload, opts->command, record_opts__use_stdout(opts));
 	if (!err && !opts->leaves_signals)
 		err = take_signals(recorder);
 
@@ -199,8 +226,11 @@ static int set_up(struct recorder *recorder, struct record_opts *opts)
 	if (err)
 		return err;
 
-	kernel_symbols__start(&recorder->symbols, opts->sampling.sample_type & PERF_SAMPLE_ADDR);
+	if (!opts->no_code)
+		kernel_symbols__start(&recorder->symbols,
+				      opts->sampling.sample_type & PERF_SAMPLE_ADDR);
 	return open_events(recorder)			       ?:
+		       load_scriptlets(recorder)	       ?:
 		       describe_events(recorder)	       ?:
 		       watch_bpf(recorder)		       ?:
 		       perf_env__describe_host(&recorder->env) ?:
@@ -231,6 +261,8 @@ void recorder__delete(struct recorder *recorder)
 	bpf_watch__delete(recorder->watch);
 	if (recorder->survey)
 		survey__delete(recorder->survey);
+	scriptlets__close(&recorder->scriptlets);
+	follower__delete(recorder->follower);
 	event_fds__close(&recorder->fds);
 	rings__unmap(&recorder->rings);
 	event_fds__close(&recorder->tracker_fds);
@@ -266,4 +298,14 @@ const struct event_fds *recorder__fds(const struct recorder *recorder)
 const struct target *recorder__target(const struct recorder *recorder)
 {
 	return &recorder->target;
+}
+
+const struct follower *recorder__follower(const struct recorder *recorder)
+{
+	return recorder->follower;
+}
+
+struct scriptlets *recorder__scriptlets(struct recorder *recorder)
+{
+	return &recorder->scriptlets;
 }

@@ -14,6 +14,7 @@
 #include "capture/event-fds.h"
 #include "capture/record-file.h"
 #include "capture/sampling.h"
+#include "capture/scriptlets.h"
 #include "capture/survey.h"
 
 /* When to go on in a new file. All zeroes is never. */
@@ -37,6 +38,10 @@ struct record_opts {
 	char *const *command; /* to run, and to end with; may be NULL or empty */
 	u64 ring_size; /* in bytes, a power of two */
 
+	struct scriptlet_specs scriptlets;
+	struct id_list ignored_pids; /* whose output nobody wants */
+	bool needs_follower; /* even without scriptlets */
+
 	bool no_bpf_event;
 	enum bpf_capture bpf_capture;
 	struct word_list progs; /* keep only the samples under these */
@@ -46,6 +51,7 @@ struct record_opts {
 	int output_fd; /* if above 0, the pipe format goes here instead; the recorder has a copy */
 	struct writer_opts writer;
 	bool no_kallsyms; /* for a reader on this machine, which has its own */
+	bool no_code; /* nobody will name an address, so save no mappings or symbols */
 	u32 flush_msec; /* how long a record may wait; 0 for 100 */
 
 	u64 duration_nsec;
@@ -60,6 +66,7 @@ struct record_opts {
 };
 
 void record_opts__deinit(struct record_opts *opts);
+bool record_opts__use_stdout(const struct record_opts *opts);
 
 struct record_result {
 	struct record_counts counts; /* of all its files */
@@ -84,5 +91,9 @@ void recorder__stop(struct recorder *recorder);
 /* For a caller that has to put them in a BPF map, say. */
 const struct event_fds *recorder__fds(const struct recorder *recorder);
 const struct target *recorder__target(const struct recorder *recorder);
+const struct follower *recorder__follower(const struct recorder *recorder);
+
+/* They are loaded. recorder__run() attaches them, unless the caller has, and detaches them. */
+struct scriptlets *recorder__scriptlets(struct recorder *recorder);
 
 #endif

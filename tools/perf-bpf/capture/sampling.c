@@ -31,8 +31,7 @@
 /* Each of these is a sample, with its payload. */
 static bool is_trace(const struct perf_event_attr *attr)
 {
-	return attr->type == PERF_TYPE_TRACEPOINT ||
-	       (attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_BPF_OUTPUT);
+	return attr->type == PERF_TYPE_TRACEPOINT || attr__is_bpf_output(attr);
 }
 
 static void set_rate(struct event_spec *spec, const struct sampling_opts *opts)
@@ -55,7 +54,7 @@ static void set_rate(struct event_spec *spec, const struct sampling_opts *opts)
 	}
 
 	/* With this and a fixed period, the kernel samples every software event that occurs. */
-	if (attr->freq || attr->sample_period == 1)
+	if ((attr->freq || attr->sample_period == 1) && !attr__is_bpf_output(attr))
 		attr->sample_type |= PERF_SAMPLE_PERIOD;
 }
 
@@ -149,6 +148,10 @@ int sampling__configure(struct event_specs *specs, const struct sampling_opts *o
 		attr->disabled = spec == leader;
 		attr->enable_on_exec = spec == leader && target->is_workload;
 
+		/* No exec would enable it, and BPF programs know when their target has begun. */
+		if (attr->enable_on_exec && spec->is_cpu_wide && attr__is_bpf_output(attr))
+			attr->disabled = false;
+
 		set_rate(spec, opts);
 		set_counter_reads(spec, leader);
 		err = err ?: set_call_graph(spec, &opts->call_graph);
@@ -156,7 +159,8 @@ int sampling__configure(struct event_specs *specs, const struct sampling_opts *o
 	return err;
 }
 
-int sampling__add_tracker(struct event_specs *tracker, const struct event_specs *specs)
+int sampling__add_tracker(struct event_specs *tracker, const struct event_specs *specs,
+			  bool with_mappings)
 {
 	struct event_spec *spec = event_specs__add(tracker, "dummy:u", PERF_TYPE_SOFTWARE,
 						   PERF_COUNT_SW_DUMMY);
@@ -172,10 +176,11 @@ int sampling__add_tracker(struct event_specs *tracker, const struct event_specs 
 	attr->read_format = PERF_FORMAT_LOST;
 	attr->sample_id_all = attr->disabled = true;
 	attr->enable_on_exec = first->enable_on_exec;
-	attr->mmap = attr->mmap2 = attr->comm = attr->comm_exec = attr->task = true;
+	attr->comm = attr->comm_exec = attr->task = true;
+	attr->mmap = attr->mmap2 = with_mappings;
 
 	array__for_each(each, &specs->all) {
-		attr->inherit |= each->attr.inherit;
+		attr->inherit |= each->attr.inherit || attr__is_bpf_output(&each->attr);
 		attr->mmap_data |= !!(each->attr.sample_type & PERF_SAMPLE_ADDR);
 	}
 	return 0;
@@ -183,6 +188,7 @@ int sampling__add_tracker(struct event_specs *tracker, const struct event_specs 
 
 void attr__add_tracking(struct perf_event_attr *attr, const struct perf_event_attr *tracker)
 {
-	attr->mmap = attr->mmap2 = attr->comm = attr->comm_exec = attr->task = true;
+	attr->comm = attr->comm_exec = attr->task = true;
+	attr->mmap = attr->mmap2 = tracker->mmap2;
 	attr->mmap_data = tracker->mmap_data;
 }

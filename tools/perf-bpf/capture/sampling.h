@@ -25,7 +25,8 @@ int sampling__configure(struct event_specs *specs, const struct sampling_opts *o
  * Adds to @tracker an event that takes no samples, but reports tasks and mappings as if it were the
  * first of @specs. Being apart, it can start earlier and look further than those.
  */
-int sampling__add_tracker(struct event_specs *tracker, const struct event_specs *specs);
+int sampling__add_tracker(struct event_specs *tracker, const struct event_specs *specs,
+			  bool with_mappings);
 
 /* Makes @attr, which is for the file, say that it has the tracker's records. */
 void attr__add_tracking(struct perf_event_attr *attr, const struct perf_event_attr *tracker);

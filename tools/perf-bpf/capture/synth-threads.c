@@ -104,6 +104,9 @@ static int add_process(struct synth *synth, u32 pid)
 			add_thread(synth, pid, tid);
 	}
 
+	if (!synth->event->attr.mmap2)
+		return 0;
+
 	/* A main thread that has ended shows no mappings, though the others run on. */
 	array__for_each(name, &tids.words) {
 		synth->text.len = 0;

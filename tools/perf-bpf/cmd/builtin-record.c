@@ -1,6 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/builtin.h"
 #include "cmd/recording.h"
+#include "cmd/scriptlet-options.h"
+
+#define OPTIONS_TYPE struct recording_opts
+static const struct option_spec options[] = {
+	{ .group = recording_options },
+	OPT_CUSTOM(0, "ev", "EVENTS", record, option__events_or_scriptlets, "the same as -e"),
+	OPT_GROUP(compiler_options, record.scriptlets.compiler),
+	OPT_FLAG(0, "maps", prints_maps, "print the scriptlets' maps at the end"),
+	OPT_END(),
+};
 
 static int run(char **argv)
 {
@@ -18,6 +28,6 @@ const struct command record_command = {
 	.summary = "Sample into perf.data, with every BPF program's code and lines",
 	.operands = "[--] [COMMAND...]",
 	.runs_command = true,
-	.options = recording_options,
+	.options = options,
 	.run = run,
 };

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "cmd/recording.h"
+#include "cmd/scriptlet-options.h"
 
 #define MAX_RING_SIZE (1 * GiB)
 #define MAX_ZSTD_LEVEL 22
@@ -210,8 +211,8 @@ const struct option_spec recording_options[] = {
 	OPT_FLAG('i', "no-inherit", record.sampling.no_inherit,
 		 "leave out new threads and children"),
 
-	OPT_CUSTOM('e', "event", "EVENTS", record.events, option__events,
-		   "what to sample (default cycles, or else cpu-clock)"),
+	OPT_CUSTOM('e', "event", "EVENTS", record, option__events_or_scriptlets,
+		   "what to sample (default cycles, or else cpu-clock), or a scriptlet"),
 	OPT_CUSTOM(0, "filter", "EXPR", record.events, option__filter,
 		   "for the tracepoints of the -e before it"),
 	OPT_GROUP(rate_options, record.sampling),

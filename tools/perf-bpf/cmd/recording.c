@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/recording.h"
 
+#include <unistd.h>
+
 #include "base/log.h"
+#include "cmd/scriptlet-options.h"
 
 static const char *plural(u64 count)
 {
@@ -36,6 +39,15 @@ static void print_closing_line(const struct record_opts *opts, const struct reco
 	pr_info("%s", buf__string(&line));
 }
 
+static int sum_up_scriptlets(const struct recording_opts *opts, struct recorder *recorder)
+{
+	struct buf out __autobuf =
+		buf__for_fd(record_opts__use_stdout(&opts->record) ? STDERR_FILENO : STDOUT_FILENO);
+
+	return scriptlets__sum_up(recorder__scriptlets(recorder), opts->prints_maps ? &out : NULL) ?:
+		       command__finish_output(&out);
+}
+
 void recording_opts__set_log_level(const struct recording_opts *opts)
 {
 	log__set_level(opts->quiet ? LOG_ERROR : opts->verbosity ? LOG_DEBUG : LOG_INFO);
@@ -51,6 +63,7 @@ int recording__run(struct recording_opts *opts, char **command)
 	opts->record.command = command;
 
 	err = recorder__open(&recorder, &opts->record) ?: recorder__run(recorder, &result);
+	err = err ?: sum_up_scriptlets(opts, recorder);
 	if (!err)
 		print_closing_line(&opts->record, &result);
 	recorder__delete(recorder);

@@ -86,9 +86,9 @@ struct btf_node *perf_env__find_btf(const struct perf_env *env, u32 id)
 	return RB_FIND(btf_tree, &tree, &key);
 }
 
-const struct btf *perf_env__prog_btf(const struct perf_env *env, const struct prog *prog)
+const struct btf *perf_env__btf(const struct perf_env *env, u32 id)
 {
-	struct btf_node *node = perf_env__find_btf(env, prog->info.btf_id);
+	struct btf_node *node = perf_env__find_btf(env, id);
 
 	if (!node)
 		return NULL;
@@ -99,6 +99,11 @@ const struct btf *perf_env__prog_btf(const struct perf_env *env, const struct pr
 	node->is_parsed = true;
 	pthread_mutex_unlock(&node->parse_lock);
 	return node->btf;
+}
+
+const struct btf *perf_env__prog_btf(const struct perf_env *env, const struct prog *prog)
+{
+	return perf_env__btf(env, prog->info.btf_id);
 }
 
 const struct build_id *perf_env__build_id(const struct perf_env *env, const char *path)

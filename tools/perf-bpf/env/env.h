@@ -69,6 +69,7 @@ int perf_env__insert_btf(struct perf_env *env, u32 id, const void *raw, u32 size
 struct btf_node *perf_env__find_btf(const struct perf_env *env, u32 id);
 
 /* Parsed on first use, by any thread, since most programs have no samples. NULL if missing or malformed. */
+const struct btf *perf_env__btf(const struct perf_env *env, u32 id);
 const struct btf *perf_env__prog_btf(const struct perf_env *env, const struct prog *prog);
 
 /* The first for a path stays. */

@@ -109,4 +109,9 @@ struct build_id {
 	u8 bytes[BUILD_ID_MAX];
 };
 
+static inline bool attr__is_bpf_output(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_BPF_OUTPUT;
+}
+
 #endif

@@ -5,6 +5,7 @@
 
 #include "format/data-src.h"
 #include "output/dump.h"
+#include "output/message.h"
 
 #define COMM_WIDTH 16
 #define BPF_BYTES_PER_LINE 8
@@ -198,12 +199,16 @@ static void print_page_size(u64 size, struct buf *out)
 		buf__puts(out, " N/A");
 }
 
+static bool has_bpf_output(u32 fields, const struct event *event, const struct sample *sample)
+{
+	return (fields & SHOW_BPF_OUTPUT) && attr__is_bpf_output(&event->attr) &&
+	       event__has(sample->event, PERF_SAMPLE_RAW);
+}
+
 static void print_end(u32 fields, const struct event *event, const struct sample *sample,
 		      struct buf *out)
 {
-	if ((fields & SHOW_BPF_OUTPUT) && event->attr.type == PERF_TYPE_SOFTWARE &&
-	    event->attr.config == PERF_COUNT_SW_BPF_OUTPUT &&
-	    event__has(sample->event, PERF_SAMPLE_RAW))
+	if (has_bpf_output(fields, event, sample))
 		print_bpf_output(sample->extras.raw, sample->extras.raw_size, out);
 	if (fields & SHOW_PHYS_ADDR)
 		buf__hex(out, sample->extras.phys_addr, 16, ' ');
@@ -257,6 +262,7 @@ int script_printer__sample(struct script_printer *printer, const struct event_fo
 	struct line_start start = { NULL,	  sample->pid,	      sample->tid, sample->cpu,
 				    sample->time, PERF_RECORD_SAMPLE, sample->misc };
 	const struct filter *filter = printer->opts->filter;
+	const struct perf_env *env = &printer->recording->session.env;
 	struct tracing *tracing = printer->recording->tracing;
 	struct buf *out = &printer->out;
 	u32 fields = format->fields;
@@ -293,6 +299,12 @@ int script_printer__sample(struct script_printer *printer, const struct event_fo
 	    event__has(sample->event, PERF_SAMPLE_RAW))
 		tracing__print(tracing, event->attr.config, sample->extras.raw,
 			       sample->extras.raw_size, out);
+
+	/* A scriptlet's line stands where a tracepoint's payload does, with as little after it. */
+	if (has_bpf_output(fields, event, sample) && message__is_from_header(env, sample)) {
+		message__print(env, sample, COMM_WIDTH, out);
+		fields &= ~(SHOW_BPF_OUTPUT | (format->shows_chain ? 0 : SHOW_IP));
+	}
 
 	err = err ?: print_access(printer, fields, event, sample);
 	if (!err && (fields & SHOW_IP))

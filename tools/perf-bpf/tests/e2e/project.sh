@@ -19,7 +19,8 @@ test_install_honours_prefix_and_destdir() {
 
 	make_install PREFIX=/opt/tools DESTDIR="$PWD/staging area"
 	cd "staging area" || exit
-	assert_eq "$(find . -type f ! -path './opt/tools/share/man/man1/*.1')" ./opt/tools/bin/perf-bpf
+	assert_eq "$(find . -type f ! -path './opt/tools/share/man/man1/*.1' \
+		! -path './opt/tools/lib/perf-bpf/*.[ch]')" ./opt/tools/bin/perf-bpf
 	assert_eq "$(opt/tools/bin/perf-bpf --version)" "$(perf-bpf --version)"
 	for command in $(commands); do
 		assert_grep '^\.TH ' "opt/tools/share/man/man1/perf-bpf-$command.1"

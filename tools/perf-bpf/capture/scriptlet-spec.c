@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "capture/scriptlet-spec.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/log.h"
+
+#define TERM_START "map:"
+#define TERM_MIDDLE ".event="
+
+void scriptlet_specs__deinit(struct scriptlet_specs *specs)
+{
+	array__for_each(spec, &specs->all)
+		array__deinit(&spec->wires);
+	array__deinit(&specs->all);
+	word_list__deinit(&specs->compiler.args);
+	arena__deinit(&specs->arena);
+}
+
+static bool exists(const char *text, size_t len)
+{
+	char path[PATH_MAX];
+
+	return snprintf(path, sizeof(path), "%.*s", (int)len, text) < (int)sizeof(path) &&
+	       !access(path, F_OK);
+}
+
+static bool may_follow_path(const char *text)
+{
+	return !*text || *text == ',' || starts_with(text, "/" TERM_START) ||
+	       streq(text, "//") || starts_with(text, "//,");
+}
+
+/* How long the scriptlet's path at @text is, or 0. It can have a comma if there is such a file. */
+static size_t measure_path(const char *text)
+{
+	for (const char *dot = text; (dot = strchr(dot, '.')); dot++) {
+		size_t len = dot - text + strlen(".c");
+
+		if ((dot[1] == 'c' || dot[1] == 'o') && may_follow_path(text + len) &&
+		    (!memchr(text, ',', len) || exists(text, len)))
+			return len;
+	}
+	return 0;
+}
+
+/* Up to the next comma outside braces and slashes. */
+static size_t measure_item(const char *text)
+{
+	bool in_terms = false, in_group = false;
+	const char *at;
+
+	for (at = text; *at && (*at != ',' || in_terms || in_group); at++) {
+		in_terms ^= *at == '/';
+		if (!in_terms && strchr("{}", *at))
+			in_group = *at == '{';
+	}
+	return at - text;
+}
+
+static int add_wires(struct scriptlet_spec *spec, char *terms)
+{
+	for (char *term; *terms && (term = strsep(&terms, ","));) {
+		char *middle = strstr(term, TERM_MIDDLE);
+
+		if (!starts_with(term, TERM_START) || !middle)
+			return pr_fail(-EINVAL, "bad term '%s' for %s; write map:MAP.event=EVENT",
+				       term, spec->path);
+		*middle = '\0';
+		if (array__push(&spec->wires, (struct wire){ term + strlen(TERM_START),
+							     middle + strlen(TERM_MIDDLE) }))
+			return -ENOMEM;
+		if (!terms)
+			break;
+	}
+	return 0;
+}
+
+/* @terms is what follows the path: nothing, or a list between slashes. */
+static int add_scriptlet(struct scriptlet_specs *specs, const char *path, char *terms)
+{
+	size_t len = strlen(terms);
+
+	if (!path || array__push(&specs->all, (struct scriptlet_spec){ .path = path }))
+		return -ENOMEM;
+	if (!len)
+		return 0;
+	if (len < 2 || terms[len - 1] != '/')
+		return pr_fail(-EINVAL, "the terms of %s do not end with '/'; add one", path);
+	terms[len - 1] = '\0';
+	return add_wires(&specs->all.items[specs->all.nr - 1], terms + 1);
+}
+
+int scriptlet_specs__parse(struct scriptlet_specs *specs, const char *list, other_event_fn other,
+			   void *ctx)
+{
+	for (;;) {
+		size_t path_len = measure_path(list), len = measure_item(list + path_len);
+		char *rest = arena__strndup(&specs->arena, list + path_len, len);
+		int err;
+
+		if (!rest)
+			return -ENOMEM;
+		if (path_len)
+			err = add_scriptlet(specs, arena__strndup(&specs->arena, list, path_len),
+					    rest);
+		else
+			err = other(ctx, rest);
+
+		list += path_len + len;
+		if (err || !*list++)
+			return err;
+		list += strspn(list, " ");
+	}
+}
