@@ -40,6 +40,7 @@ struct privilege privilege__probe(void)
 	caps = cap_get_proc();
 	privilege.has_sys_admin = has_capability(caps, CAP_SYS_ADMIN);
 	privilege.has_perfmon = has_capability(caps, CAP_PERFMON) || privilege.has_sys_admin;
+	privilege.has_bpf = has_capability(caps, CAP_BPF) || privilege.has_sys_admin;
 	privilege.has_syslog = has_capability(caps, CAP_SYSLOG);
 	cap_free(caps);
 	return privilege;

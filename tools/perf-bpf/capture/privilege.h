@@ -6,7 +6,7 @@
 #include "base/types.h"
 
 struct privilege {
-	bool has_sys_admin, has_perfmon, has_syslog;
+	bool has_sys_admin, has_perfmon, has_bpf, has_syslog;
 	bool is_in_user_namespace; /* where capabilities count for none of this */
 	int paranoid;
 	int kptr_restrict;

@@ -106,8 +106,10 @@ static int wire_by_default(struct scriptlets *scriptlets, const struct scriptlet
 	struct event_spec *event = find_output(events, name);
 
 	for (u32 i = 0; !event && streq(name, PERF_BPF_STDOUT) && i < events->all.nr; i++) {
-		if (attr__is_bpf_output(&events->all.items[i].attr) && !is_in_use(scriptlets, i))
-			event = &events->all.items[i];
+		struct event_spec *given = &events->all.items[i];
+
+		if (attr__is_bpf_output(&given->attr) && !given->is_default && !is_in_use(scriptlets, i))
+			event = given;
 	}
 	event = event ?: event_specs__add_output(events, name);
 	return event ? add_channel(scriptlets, scriptlet, map, event - events->all.items) : -ENOMEM;
@@ -250,6 +252,20 @@ void scriptlets__close(struct scriptlets *scriptlets)
 	perf_env__deinit(&scriptlets->env);
 }
 
+u64 bpf_object__count_missed(const struct bpf_object *object)
+{
+	struct bpf_program *prog;
+	u64 nr = 0;
+
+	bpf_object__for_each_program(prog, object) {
+		struct bpf_prog_info info = {};
+
+		if (!bpf_obj_get_info_by_fd(bpf_program__fd(prog), &info, &(u32){ sizeof(info) }))
+			nr += info.recursion_misses;
+	}
+	return nr;
+}
+
 u64 scriptlets__count_dropped(const struct scriptlets *scriptlets)
 {
 	struct perf_bpf_state state;
@@ -258,6 +274,7 @@ u64 scriptlets__count_dropped(const struct scriptlets *scriptlets)
 	array__for_each(scriptlet, &scriptlets->all) {
 		if (!bpf_map_lookup_elem(state_of(scriptlet), &(u32){ 0 }, &state))
 			nr += state.dropped;
+		nr += bpf_object__count_missed(scriptlet->object);
 	}
 	return nr;
 }

@@ -45,11 +45,14 @@ static inline bool scriptlets__hide(const struct scriptlets *scriptlets, u32 eve
 	       follower__ignores(scriptlets->follower, tid);
 }
 
-/* The lines that never got as far as a ring. */
+/* The lines that never got as far as a ring, and the runs that the kernel skipped. */
 u64 scriptlets__count_dropped(const struct scriptlets *scriptlets);
 
 /* scriptlet-maps.c: calls @fn with the contents of each map that is the user's own. */
 int scriptlets__read_maps(const struct scriptlets *scriptlets, map_dump_fn fn, void *ctx);
+
+/* How often the kernel did not run one of the programs because another was running. */
+u64 bpf_object__count_missed(const struct bpf_object *object);
 
 /* For any BPF program's output. It is opened on whole CPUs, since it cannot be inherited. */
 struct event_spec *event_specs__add_output(struct event_specs *events, const char *name);

@@ -13,6 +13,7 @@ extern const struct command annotate_command;
 extern const struct command diff_command;
 extern const struct command export_command;
 extern const struct command stat_command;
+extern const struct command trace_command;
 extern const struct command sched_command;
 extern const struct command mem_command;
 extern const struct command check_command;

@@ -16,6 +16,7 @@ static const struct command *const commands[] = {
 	&diff_command,
 	&export_command,
 	&stat_command,
+	&trace_command,
 	&sched_command,
 	&mem_command,
 	&check_command,

@@ -63,7 +63,7 @@ int scriptlets__sum_up(const struct scriptlets *scriptlets, struct buf *maps)
 	u64 nr = scriptlets__count_dropped(scriptlets);
 
 	if (nr)
-		pr_warn("%llu lines were dropped because programs interrupted each other in mid-line; print less",
+		pr_warn("%llu lines or runs of scriptlets were dropped, because one program interrupted another; hook less",
 			nr);
 	return maps ? scriptlets__read_maps(scriptlets, map_dump__print, maps) : 0;
 }

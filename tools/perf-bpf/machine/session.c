@@ -189,7 +189,7 @@ int session__run(struct session *session, const struct visitor *visitor)
 	batch__deinit(&batches[0]);
 	batch__deinit(&batches[1]);
 	reader__finish(&session->reader);
-	if (!err)
+	if (!err && !visitor->tells_of_losses)
 		report_losses(session);
 	return err;
 }

@@ -51,6 +51,7 @@ struct visitor {
 	int (*commit)(void *ctx, struct slice slice);
 
 	bool shows_progress;
+	bool tells_of_losses; /* in words of its own */
 };
 
 /* @jobs is 0 to suit the machine. After a failure there is nothing to close. */

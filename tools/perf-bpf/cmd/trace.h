@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PERF_BPF_CMD_TRACE_H
+#define PERF_BPF_CMD_TRACE_H
+
+#include "capture/recorder.h"
+#include "cmd/options.h"
+#include "output/trace.h"
+
+enum choice { UNSAID, YES, NO };
+
+struct trace_command_opts {
+	struct record_opts record; /* first, since -e gets at the whole through it */
+	struct trace_opts trace;
+	const char *output;
+	bool prints_maps;
+	u32 verbosity;
+
+	struct syscalls calls;
+	enum choice syscalls;
+	bool has_included, has_excluded;
+	bool is_excluded[NR_SYSCALLS];
+	bool is_excluding; /* in the list at hand */
+};
+
+extern const struct option_spec trace_options[];
+
+/* After parsing: checks them, and leaves @syscalls at YES or NO and the right @calls wanted. */
+int trace_command_opts__settle(struct trace_command_opts *opts);
+
+#endif
