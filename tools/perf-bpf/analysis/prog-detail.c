@@ -140,9 +140,11 @@ int prog_detail__init(struct prog_detail *detail, struct prog_table *table, stru
 		return 0;
 
 	err = row->prog ? list_parts(detail, table) : 0;
-	array__for_each(stack, &profile->stacks) {
-		if (cost_scale__counts(&table->scale, profile__event(profile, (*stack)->key.event)))
-			err = err ?: charge(detail, table, row, *stack);
+	for (size_t i = 0; !err && row->total.samples && i < profile->stacks.nr; i++) {
+		const struct stack *stack = profile->stacks.items[i];
+
+		if (cost_scale__counts(&table->scale, profile__event(profile, stack->key.event)))
+			err = charge(detail, table, row, stack);
 	}
 
 	array__sort(&detail->funcs, compare_parts);

@@ -96,18 +96,23 @@ void cost_scale__init(struct cost_scale *scale, const struct profile *profile)
 }
 
 /* A tail call is part of its caller's run, on its caller's hook. */
-static void follow_tail_calls(struct prog_row *callee, struct prog_row *row, int depth)
+static void follow_tail_calls(struct prog_row *callee, const struct prog_row *row, int depth)
 {
-	array__for_each(entry, &row->callers) {
-		struct prog_row *caller = *entry;
-
-		if (caller == callee || caller->last_callee == callee)
+	array__for_each(jumps, &row->jump_tables) {
+		if ((*jumps)->last_callee == callee || depth == MAX_TAIL_CALLS)
 			continue;
-		caller->last_callee = callee;
-		cost__add(&caller->onward, callee->total);
-		callee->has_irqs_off |= caller->has_irqs_off;
-		if (depth < MAX_TAIL_CALLS)
+		(*jumps)->last_callee = callee;
+
+		array__for_each(entry, &(*jumps)->users) {
+			struct prog_row *caller = *entry;
+
+			if (caller == callee || caller->last_callee == callee)
+				continue;
+			caller->last_callee = callee;
+			cost__add(&caller->onward, callee->total);
+			callee->has_irqs_off |= caller->has_irqs_off;
 			follow_tail_calls(callee, caller, depth + 1);
+		}
 	}
 }
 

@@ -91,51 +91,63 @@ static int identify(struct prog_table *table, struct prog_row *row)
 	return (row->prog ? name_row(table, row) : 0) ?: find_owner(table, row);
 }
 
-static int index_map_users(const struct prog_table *table, struct hash_index *users)
+static int add_user(struct prog_table *table, struct hash_index *by_map, u32 map_id,
+		    struct prog_row *row)
+{
+	struct jump_table *jumps = hash_index__find_u64(by_map, map_id);
+
+	if (!jumps) {
+		jumps = arena__alloc(&table->arena, sizeof(*jumps));
+		if (!jumps || array__push(&table->jump_tables, jumps) ||
+		    hash_index__add_u64(by_map, map_id, jumps))
+			return -ENOMEM;
+	}
+	return array__push(&jumps->users, row);
+}
+
+static int find_jump_tables(struct prog_table *table, struct hash_index *by_map)
 {
 	const struct facts *facts = &prog_table__env(table)->facts;
 
 	array__for_each(row, &table->all) {
+		const struct prog *prog = (*row)->prog;
 		const void *item;
 
-		for (u32 i = 0; (*row)->prog && (item = prog__item((*row)->prog, PROG_MAP_IDS, i));
-		     i++) {
+		for (u32 i = 0; prog && (item = prog__item(prog, PROG_MAP_IDS, i)); i++) {
 			const struct map_facts *map = facts__map(facts, load_u32(item, false));
 
 			if (map && map->type == BPF_MAP_TYPE_PROG_ARRAY &&
-			    hash_index__add_u64(users, map->id, *row))
+			    add_user(table, by_map, map->id, *row))
 				return -ENOMEM;
 		}
 	}
 	return 0;
 }
 
-static int compare_ids(const void *a, const void *b)
+static void print_callers(const struct jump_table *jumps, struct buf *text)
 {
-	return compare((*(struct prog_row *const *)a)->id, (*(struct prog_row *const *)b)->id);
-}
+	for (size_t i = 0; i < min(jumps->users.nr, MAX_NAMED_CALLERS); i++) {
+		const struct prog_row *user = jumps->users.items[i];
 
-static int print_callers(struct prog_row *row, const struct hash_index *users, u32 map_id,
-			 struct buf *text)
-{
-	size_t first = row->callers.nr, nr;
-	struct prog_row *user;
-
-	hash_index__for_each(user, users, hash_u64(map_id)) {
-		if (user != row && array__push(&row->callers, user))
-			return -ENOMEM;
-	}
-
-	nr = row->callers.nr - first;
-	if (nr)
-		qsort(row->callers.items + first, nr, sizeof(user), compare_ids);
-	for (size_t i = 0; i < min(nr, MAX_NAMED_CALLERS); i++) {
-		user = row->callers.items[first + i];
 		buf__printf(text, "%s %s#%u", i ? "," : " from", user->name ?: "", user->id);
 	}
-	if (nr > MAX_NAMED_CALLERS)
-		buf__printf(text, " and %zu more", nr - MAX_NAMED_CALLERS);
-	return 0;
+	if (jumps->users.nr > MAX_NAMED_CALLERS)
+		buf__printf(text, " and %zu more", jumps->users.nr - MAX_NAMED_CALLERS);
+}
+
+static bool has_own_hook(const struct prog_row *row)
+{
+	return row->facts && row->facts->attached.nr &&
+	       !streq(row->facts->attached.items[0].hook, "tail_call");
+}
+
+/* Callers with a hook of their own say the most, and there may be hundreds of the others. */
+static int compare_users(const void *left, const void *right)
+{
+	const struct prog_row *a = *(struct prog_row *const *)left;
+	const struct prog_row *b = *(struct prog_row *const *)right;
+
+	return compare(has_own_hook(b), has_own_hook(a)) ?: compare(a->id, b->id);
 }
 
 /* A program that is part of another is, to its user, where that one is: "xdp eth0 via ...". */
@@ -158,19 +170,21 @@ static void print_point(const struct prog_table *table, struct prog_row *row,
 }
 
 static int list_attachments(struct prog_table *table, struct prog_row *row,
-			    const struct hash_index *users)
+			    const struct hash_index *by_map)
 {
 	struct buf text __autobuf = {};
 	bool runs_inside_another = row->prog && row->prog->info.type == BPF_PROG_TYPE_EXT;
 
 	for (size_t i = 0; row->facts && i < row->facts->attached.nr; i++) {
 		const struct attach_point *point = &row->facts->attached.items[i];
+		struct jump_table *jumps = hash_index__find_u64(by_map, point->map_id);
 		const char *copy;
 
 		print_point(table, row, point, &text);
-		if (streq(point->hook, "tail_call")) {
-			runs_inside_another = true;
-			if (print_callers(row, users, point->map_id, &text))
+		runs_inside_another |= streq(point->hook, "tail_call");
+		if (jumps) {
+			print_callers(jumps, &text);
+			if (array__push(&row->jump_tables, jumps))
 				return -ENOMEM;
 		}
 		copy = keep(table, &text);
@@ -186,13 +200,15 @@ static int list_attachments(struct prog_table *table, struct prog_row *row,
 
 int prog_table__describe(struct prog_table *table)
 {
-	struct hash_index users __cleanup(hash_index__deinit) = {};
+	struct hash_index by_map __cleanup(hash_index__deinit) = {};
 	int err = 0;
 
 	array__for_each(row, &table->all)
 		err = err ?: (*row)->id ? identify(table, *row) : 0;
-	err = err ?: index_map_users(table, &users);
+	err = err ?: find_jump_tables(table, &by_map);
+	array__for_each(jumps, &table->jump_tables)
+		array__sort(&(*jumps)->users, compare_users);
 	array__for_each(row, &table->all)
-		err = err ?: list_attachments(table, *row, &users);
+		err = err ?: list_attachments(table, *row, &by_map);
 	return err;
 }

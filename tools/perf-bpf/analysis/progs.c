@@ -254,8 +254,11 @@ void prog_table__deinit(struct prog_table *table)
 	array__for_each(row, &table->all) {
 		array__deinit(&(*row)->merged);
 		array__deinit(&(*row)->attached);
-		array__deinit(&(*row)->callers);
+		array__deinit(&(*row)->jump_tables);
 	}
+	array__for_each(jumps, &table->jump_tables)
+		array__deinit(&(*jumps)->users);
+	array__deinit(&table->jump_tables);
 	array__deinit(&table->rows);
 	array__deinit(&table->all);
 	hash_index__deinit(&table->by_key);

@@ -53,7 +53,7 @@ struct prog_row {
 	enum cost_source source;
 
 	ARRAY(const char *) attached;
-	ARRAY(struct prog_row *) callers; /* those that may tail-call it */
+	ARRAY(struct jump_table *) jump_tables; /* that it is in */
 	const struct owner *owner; /* its loader, or failing that a holder */
 	struct prog_line hottest; /* counting helpers, but not the subprograms that it calls */
 
@@ -64,6 +64,12 @@ struct prog_row {
 };
 
 typedef ARRAY(struct prog_row *) prog_rows;
+
+/* A program array. */
+struct jump_table {
+	prog_rows users; /* which may tail-call what is in it */
+	const struct prog_row *last_callee;
+};
 
 /* All zeroes is the default. */
 struct progs_opts {
@@ -95,6 +101,7 @@ struct prog_table {
 	struct blame blame;
 	prog_rows all;
 	struct hash_index by_key;
+	ARRAY(struct jump_table *) jump_tables;
 	struct prog_row **row_of_frame;
 	struct arena arena;
 };

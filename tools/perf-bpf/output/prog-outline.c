@@ -74,6 +74,10 @@ static void add_facts(struct outline *outline)
 		buf__printf(&outline->text, LABEL "%s", "attached to", *point);
 		end_fact(outline);
 	}
+	if (prog->prog && !(prog->owner && prog->owner->is_loader)) {
+		buf__printf(&outline->text, LABEL "uid %u", "loaded by", prog->prog->info.created_by_uid);
+		end_fact(outline);
+	}
 	if (prog->owner)
 		add_owner(outline, prog->owner);
 	array__for_each(owner, &facts->owners) {

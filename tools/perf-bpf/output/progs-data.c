@@ -80,7 +80,8 @@ static void add_costs(struct table *table, const struct prog_row *row,
 static void add_scalars(struct table *table, const struct prog_row *row,
 			const struct cost_scale *scale)
 {
-	const struct owner *owner = row->owner ?: &(struct owner){ .uid = U32_MAX };
+	struct owner nobody = { .uid = row->prog ? row->prog->info.created_by_uid : U32_MAX };
+	const struct owner *owner = row->owner ?: &nobody;
 	struct buf line __autobuf = {};
 
 	add_if(table, row->id, row->id);

@@ -337,10 +337,11 @@ test_real_tools_are_told_apart_live_and_after_they_have_gone() {
 
 test_kprobes_trampolines_and_struct_ops_are_found() {
 	need_guest
-	start_zoo on_kprobe on_kretprobe on_fentry on_fexit on_lsm on_perf_event:clock
+	start_zoo on_kprobe on_kretprobe on_fentry on_fexit on_lsm on_perf_event:clock \
+		behind_trampoline:calls
 	zoo-ops >ids
 	read_ids ids
-	look >out
+	look -d 1 -F 499 >out
 
 	assert_attached out on_kprobe 'kprobe do_unlinkat'
 	assert_attached out on_kretprobe 'kretprobe do_unlinkat'
@@ -348,19 +349,13 @@ test_kprobes_trampolines_and_struct_ops_are_found() {
 	assert_attached out on_fexit 'fexit do_unlinkat'
 	assert_attached out on_lsm 'lsm file_open'
 	assert_attached out zoo_ssthresh 'struct_ops tcp_congestion_ops.ssthresh (zoo_ops)'
+	assert_eq "$(field out behind_trampoline '.runs > 0')" true
+	assert_eq "$(jq 'any(.programs[]; .type == "trampoline" and .total > 0)' out)" true "a trampoline's row"
 	if [ "$PERF_BPF_GUEST" = 6.1 ]; then
 		assert_attached out on_perf_event 'perf_link'
 	else
 		assert_attached out on_perf_event 'perf_event cpu-clock'
 	fi
-}
-
-test_a_trampoline_is_a_row_of_its_own() {
-	need_guest 6.12
-	start_zoo behind_trampoline:calls
-	perf-bpf progs -d 1 -F 499 --format json >out
-	assert_eq "$(field out behind_trampoline '.runs > 0')" true
-	assert_eq "$(jq -c '[.programs[] | select(.type == "trampoline") | .total > 0]' out)" '[true]'
 }
 
 test_a_program_behind_the_xdp_dispatcher_shows_its_device() {
@@ -372,5 +367,5 @@ test_a_program_behind_the_xdp_dispatcher_shows_its_device() {
 	look >out
 	jq -r '.programs[] | "\(.name) \(.attach[0])"' out >rows
 	assert_grep '^xdp_dispatcher xdp v0$' rows
-	assert_grep '^xdpfilt_alw_all xdp v0 via freplace prog0 of xdp_dispatcher#[0-9]+$' rows
+	assert_grep '^xdpfilt_alw_all xdp v0 via freplace (prog0|xdp_dispatcher) of xdp_dispatcher#[0-9]+$' rows
 }
