@@ -80,6 +80,8 @@ write_init() {
 		cd /root
 		mkdir -p mnt proc sys dev run tmp
 		mount -t 9p -o $shared,cache=mmap out mnt
+		tree=/root$(cat /tree)
+		[ -d "$tree" ] || { mkdir -p "$tree" && mount -t 9p -o $shared,ro,cache=loose tree "$tree"; }
 		mount -t proc proc proc
 		mount -t sysfs sysfs sys
 		mount -t devtmpfs dev dev
@@ -98,14 +100,16 @@ write_init() {
 	END
 }
 
-# run_guest ARCH KERNEL ROOT OUT: runs OUT/script, and leaves log, status and console beside it.
+# run_guest ARCH KERNEL ROOT TREE OUT: runs OUT/script, and leaves log, status and console beside it.
+# If ROOT lacks TREE, the guest has it all the same.
 run_guest() {
-	local arch=$1 kernel=$2 root=$3 out=$4 console
+	local arch=$1 kernel=$2 root=$3 tree=$4 out=$5 console
 	local -a qemu
 
 	mkdir -p "$out/initrd/bin"
 	cp -r "$kernel/modules" "$out/initrd"
 	cp "$root/bin/busybox" "$out/initrd/bin"
+	echo "$tree" >"$out/initrd/tree"
 	write_init >"$out/initrd/init"
 	chmod +x "$out/initrd/init"
 	(cd "$out/initrd" && find . | cpio -o -H newc --quiet) >"$out/initrd.cpio"
@@ -120,6 +124,8 @@ run_guest() {
 		-append "console=$console panic=-1 quiet mitigations=off" \
 		-fsdev "local,id=root,path=$root,security_model=none,readonly=on,multidevs=remap" \
 		-device virtio-9p-pci,fsdev=root,mount_tag=root \
+		-fsdev "local,id=tree,path=$tree,security_model=none,readonly=on" \
+		-device virtio-9p-pci,fsdev=tree,mount_tag=tree \
 		-fsdev "local,id=out,path=$out,security_model=none" \
 		-device virtio-9p-pci,fsdev=out,mount_tag=out </dev/null || true
 	rm -r "$out/initrd" "$out/initrd.cpio"

@@ -23,14 +23,13 @@ struct opener {
 	bool is_at_filter;
 };
 
-static bool raise_fd_limit(void)
+/* Events times CPUs times threads is soon more than the usual 1024. */
+static void raise_fd_limit(void)
 {
 	struct rlimit limit;
 
-	if (getrlimit(RLIMIT_NOFILE, &limit) || limit.rlim_cur == limit.rlim_max)
-		return false;
-	limit.rlim_cur = limit.rlim_max;
-	return !setrlimit(RLIMIT_NOFILE, &limit);
+	if (!getrlimit(RLIMIT_NOFILE, &limit))
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
 }
 
 static bool is_unsupported(int err)
@@ -120,7 +119,7 @@ static int open_one(struct opener *opener, u32 cpu, int leader)
 				   cgroup < 0 ? (int)event.tid : cgroup, (int)cpu, leader,
 				   PERF_FLAG_FD_CLOEXEC | (cgroup < 0 ? 0 : PERF_FLAG_PID_CGROUP));
 		err = event.fd < 0 ? last_error() : 0;
-	} while (err == -EMFILE ? raise_fd_limit() : settle_for_less(spec, opener->target, err));
+	} while (settle_for_less(spec, opener->target, err));
 	if (err)
 		return err;
 
@@ -182,6 +181,7 @@ static int open_all(struct opener *opener)
 {
 	int err = 0;
 
+	raise_fd_limit();
 	array__for_each(spec, &opener->specs->all) {
 		if (spec->wants_max_precision)
 			spec->attr.precise_ip = MAX_PRECISION;

@@ -2,6 +2,7 @@
 /* A recording from start to end, and from one file to the next. */
 #include <poll.h>
 #include <sys/signalfd.h>
+#include <sys/stat.h>
 #include <time.h>
 
 #include "base/file.h"
@@ -37,11 +38,27 @@ static const char *output_path(const struct recorder *recorder)
 	return recorder->opts->output ?: DEFAULT_OUTPUT;
 }
 
+/* Opening a FIFO waits for its reader, and Ctrl-C has to work meanwhile. */
+static int create_named_file(struct recorder *recorder, const char *path)
+{
+	struct stat st;
+	sigset_t ours;
+	int err;
+
+	if (recorder->signals < 0 || stat(path, &st) || !S_ISFIFO(st.st_mode))
+		return record_file__create(&recorder->file, path);
+
+	pthread_sigmask(SIG_SETMASK, &recorder->old_mask, &ours);
+	err = record_file__create(&recorder->file, path);
+	pthread_sigmask(SIG_SETMASK, &ours, NULL);
+	return err;
+}
+
 static int create_first_file(struct recorder *recorder)
 {
 	const struct record_opts *opts = recorder->opts;
 	int err = opts->output_fd > 0 ? record_file__over(&recorder->file, opts->output_fd) :
-					record_file__create(&recorder->file, output_path(recorder));
+					create_named_file(recorder, output_path(recorder));
 
 	if (!err && recorder->file->writer.is_pipe && switch_opts__any(&opts->switch_output))
 		return pr_fail(-EINVAL, "--switch-output needs files, and %s is none; use -o FILE",

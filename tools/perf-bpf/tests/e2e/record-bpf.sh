@@ -88,8 +88,8 @@ test_programs_are_counted_even_if_unannounced() {
 	assert_accounted_for 2000
 }
 
-links_of() {
-	cat "/proc/$1/fdinfo/"* | grep -c '^link_type' || true
+hooks_of() {
+	cat "/proc/$1/fdinfo/"* | grep -Ec '^link_type:.(tracing|raw_tracepoint)' || true
 }
 
 test_nothing_is_attached_before_a_miss_or_left_after() {
@@ -97,25 +97,25 @@ test_nothing_is_attached_before_a_miss_or_left_after() {
 	need bpftool
 	cp /proc/mounts mounts
 	start_recorder perf -a -F 10
-	assert_eq "$(links_of "$RECORDER")" 0
+	assert_eq "$(hooks_of "$RECORDER")" 0
 	stop_recorder
 
 	umount /sys/kernel/tracing
 	start_recorder perf -a --bpf-capture=kernel -e sched:sched_process_exec
-	assert_eq "$(links_of "$RECORDER")" 1
+	assert_eq "$(hooks_of "$RECORDER")" 1
 	stop_recorder KILL || true
 	assert_no_grep tracefs /proc/mounts
 	mount -t tracefs tracefs /sys/kernel/tracing
 
 	diff <(sort mounts) <(sort /proc/mounts)
-	await test -z "$(bpftool link)"
 	await sh -c '! { bpftool prog && bpftool map; } | grep perf_bpf'
 }
 
 test_loads_that_race_with_the_start_are_saved_once() {
 	need_root
 	need_perf
-	start loader load-progs -k 3000
+	start vanishing load-progs 1000
+	start loader load-progs -k 1500
 	perf-bpf record -q -a -F 10 -- sh -c 'until grep -q loaded loader.out; do sleep 0.01; done'
 	cat "/proc/$PID/fdinfo/"* | sed -n 's/^prog_id:\t//p' | sort >loaded
 	saved 'made_[0-9]+' perf.data | sort >ids

@@ -108,6 +108,19 @@ test_other_failures_to_write() {
 		fail "it succeeded"
 }
 
+test_a_fifo_gets_a_stream_or_can_be_given_up_on() {
+	need_root
+	mkfifo fifo
+	start recorder perf-bpf record -o fifo --no-bpf-event -e page-faults -c 1 -- true
+	assert_between "$(samples fifo)" 10 1000
+	wait "$PID"
+
+	start recorder perf-bpf record -o fifo --no-bpf-event
+	await grep -qs 'wait_for_partner\|fifo_open\|pipe_wait' "/proc/$PID/wchan"
+	kill "$PID"
+	! wait "$PID" || fail "it succeeded"
+}
+
 test_lost_records_are_counted() {
 	local lost
 

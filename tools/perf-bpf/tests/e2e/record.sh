@@ -312,3 +312,18 @@ test_refusals_by_the_kernel_get_one_line() {
 	[ "$(cat /proc/sys/kernel/perf_event_paranoid)" -gt 0 ] || skip "anybody may sample here"
 	refuses "perf_event_paranoid.*run as root" with_caps '' perf-bpf record -a -- true
 }
+
+test_events_mean_what_they_mean_to_perf() {
+	local event fields='^(type|config|exclude_(user|kernel|hv|idle|host)|precise_ip|pinned) '
+
+	need_perf
+	for event in cycles:ppp branches:k ref-cycles:uD cs:hI migrations:G L1-icache-load-misses:u \
+		LLC-stores:k dTLB-prefetch-misses:u branch-loads:u node-store-misses:uk r1a8:u \
+		software/config=5/u; do
+		parse-events $event | tr , '\n' | sed 's/^ //; s/= //' | grep -E "$fields" | sort >ours
+		{ "${PERFS[0]}" stat -vv -e $event true 2>&1 || true; } |
+			awk '/^perf_event_attr/ { n++ } n == 1 && /^  / && $2 != 0 { print $1, $2 }' |
+			grep -E "$fields" | sort >theirs
+		diff ours theirs || fail "that was $event"
+	done
+}
