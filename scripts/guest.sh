@@ -94,9 +94,9 @@ write_init() {
 		ln -s fd/0 dev/stdin; ln -s fd/1 dev/stdout; ln -s fd/2 dev/stderr
 		hostname guest
 
-		export HOME=/run TMPDIR=/run PATH=/usr/sbin:/usr/bin:/sbin:/bin
+		export HOME=/run TMPDIR=/run
 		exec switch_root /root /bin/busybox sh -c 'cd /mnt
-			/bin/bash script >log 2>&1 </dev/null; echo $? >status; sync; exec busybox reboot -f'
+			/bin/bash script >log 2>&1 </dev/null; echo $? >status; /bin/busybox sync; exec /bin/busybox reboot -f'
 	END
 }
 

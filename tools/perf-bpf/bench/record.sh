@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The recorder, beside perf's. It needs root.
+# shellcheck source=../tests/recording.sh
 . "$TESTS/recording.sh"
 
 hold_programs() {

@@ -12,6 +12,7 @@
 #include "capture/tracefs.h"
 
 #define SOME_PERIOD 1000000
+#define GUINEA_PIG OUR_PROG_PREFIX "check"
 
 /* Each returns 0 if it works. Either way it may set @detail. */
 typedef int (*probe_fn)(const struct privilege *privilege, const char **detail);
@@ -94,7 +95,9 @@ static int probe_jit(const struct privilege *privilege, const char **detail)
 	return privilege->is_jit_off ? -EOPNOTSUPP : 0;
 }
 
-static int probe_addresses(const struct privilege *privilege, const char **detail)
+/* @bpf_lines may be NULL. */
+static int read_kallsyms(const struct privilege *privilege, struct buf *bpf_lines,
+			 const char **detail)
 {
 	struct kernel_symbols symbols __cleanup(kernel_symbols__deinit) = {};
 	int err;
@@ -103,30 +106,51 @@ static int probe_addresses(const struct privilege *privilege, const char **detai
 	err = kernel_symbols__wait(&symbols) ?: symbols.start ? 0 : -EPERM;
 	if (err)
 		*detail = privilege__why_no_addresses(privilege);
-	return err;
+	return err ?: bpf_lines ? kernel_symbols__read_rest(&symbols, bpf_lines) : 0;
 }
 
+static int probe_addresses(const struct privilege *privilege, const char **detail)
+{
+	return read_kallsyms(privilege, NULL, detail);
+}
+
+/* Of a type that takes CAP_BPF, since kallsyms never lists the programs of those without. */
+static int load_guinea_pig(void)
+{
+	static const struct bpf_insn nothing[] = { { BPF_ALU64 | BPF_MOV | BPF_K },
+						   { BPF_JMP | BPF_EXIT } };
+
+	return bpf_prog_load(BPF_PROG_TYPE_TRACEPOINT, GUINEA_PIG, "GPL", nothing,
+			     ARRAY_SIZE(nothing), NULL);
+}
+
+/* The sysctls that keep programs out of kallsyms are hidden from those whom that concerns. */
 static int probe_names(const struct privilege *privilege, const char **detail)
 {
-	int err = probe_addresses(privilege, detail);
+	struct buf lines __autobuf = {};
+	int fd __autoclose = -1, err;
 
-	if (err || !bpf__may_list_progs())
+	if (!bpf__may_list_progs())
+		return probe_addresses(privilege, detail);
+
+	fd = load_guinea_pig();
+	err = read_kallsyms(privilege, &lines, detail);
+	if (err)
 		return err;
-	*detail = privilege->hides_jit_symbols ? WHY_NO_JIT_SYMBOLS : "from kallsyms";
-	return privilege->hides_jit_symbols ? -EPERM : 0;
+	if (fd < 0 || strstr(buf__string(&lines), GUINEA_PIG)) {
+		*detail = "from kallsyms";
+		return 0;
+	}
+	*detail = "kallsyms leaves programs out; add CAP_SYS_ADMIN, or set "
+		  "net.core.bpf_jit_kallsyms=1 and net.core.bpf_jit_harden=0";
+	return -EPERM;
 }
 
 static int probe_code(const struct privilege *privilege, const char **detail)
 {
-	static const struct bpf_insn nothing[] = { { BPF_ALU64 | BPF_MOV | BPF_K },
-						   { BPF_JMP | BPF_EXIT } };
+	int fd __autoclose = bpf__may_list_progs() ?: load_guinea_pig();
 	struct prog *prog __autofree = NULL;
-	int err = bpf__may_list_progs(), fd __autoclose = -1;
-
-	if (!err)
-		fd = bpf_prog_load(BPF_PROG_TYPE_SOCKET_FILTER, OUR_PROG_PREFIX "check", "GPL",
-				   nothing, ARRAY_SIZE(nothing), NULL);
-	err = err ?: fd < 0 ? fd : prog__fetch(fd, &prog);
+	int err = fd < 0 ? fd : prog__fetch(fd, &prog);
 
 	if (err)
 		*detail = privilege__why_no_programs(privilege);

@@ -62,6 +62,7 @@ static bool fall_back_to_user(struct event_spec *spec, const struct target *targ
 		return false;
 
 	event_spec__exclude_kernel(spec);
+	spec->attr.exclude_callchain_kernel = !!(spec->attr.sample_type & PERF_SAMPLE_CALLCHAIN);
 	return !event_spec__rename(spec, "%s%s", spec->name,
 				   strpbrk(spec->name, ":/") ? "u" : ":u");
 }

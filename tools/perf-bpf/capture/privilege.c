@@ -26,8 +26,6 @@ struct privilege privilege__probe(void)
 		.paranoid = sysctl__read("kernel/perf_event_paranoid", ACCESS_USER),
 		.kptr_restrict = sysctl__read("kernel/kptr_restrict", 0),
 		.is_jit_off = !sysctl__read("net/core/bpf_jit_enable", 1),
-		.hides_jit_symbols = !sysctl__read("net/core/bpf_jit_kallsyms", 1) ||
-				     sysctl__read("net/core/bpf_jit_harden", 0),
 	};
 	struct stat namespace;
 	cap_t caps;

@@ -10,7 +10,7 @@ struct privilege {
 	bool is_in_user_namespace; /* where capabilities count for none of this */
 	int paranoid;
 	int kptr_restrict;
-	bool is_jit_off, hides_jit_symbols;
+	bool is_jit_off;
 };
 
 struct privilege privilege__probe(void);
@@ -27,9 +27,6 @@ bool privilege__may_sample(const struct privilege *privilege, enum perf_access a
 /* Each is the end of a sentence: the cause, a semicolon and the fix. */
 #define WHY_NO_JIT \
 	"the kernel interprets programs; set net.core.bpf_jit_enable=1 and load them again"
-#define WHY_NO_JIT_SYMBOLS                                                                     \
-	"kallsyms leaves programs out; add CAP_SYS_ADMIN, or set net.core.bpf_jit_kallsyms=1 " \
-	"and net.core.bpf_jit_harden=0"
 const char *privilege__why_no_sampling(const struct privilege *privilege, enum perf_access access);
 const char *privilege__why_no_addresses(const struct privilege *privilege);
 const char *privilege__why_no_programs(const struct privilege *privilege);

@@ -85,8 +85,6 @@ static void say_what_is_missing(const struct recorder *recorder, const struct bp
 
 	if (!recorder->symbols.start)
 		pr_warn("%s: %s", unnamed, privilege__why_no_addresses(&privilege));
-	else if (census->is_refused && privilege.hides_jit_symbols)
-		pr_warn("BPF programs will have no names: " WHY_NO_JIT_SYMBOLS);
 	if (census->is_refused)
 		pr_warn("BPF programs will have no code or lines to annotate: %s",
 			privilege__why_no_programs(&privilege));

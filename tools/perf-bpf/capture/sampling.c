@@ -69,6 +69,7 @@ static int set_call_graph(struct event_spec *spec, const struct call_graph *give
 
 	attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
 	attr->sample_max_stack = graph->max_depth ?: given->max_depth;
+	attr->exclude_callchain_kernel = attr->exclude_kernel; /* or it takes privilege */
 	attr->exclude_callchain_user = graph->mode != CALL_GRAPH_FP;
 	if (graph->mode != CALL_GRAPH_DWARF)
 		return 0;

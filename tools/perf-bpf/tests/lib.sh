@@ -32,6 +32,11 @@ need_guest() {
 	[ "${1:-$PERF_BPF_GUEST}" = "$PERF_BPF_GUEST" ] || skip "it is for Linux $1"
 }
 
+# Likewise, but one kernel is enough: unless it is named, vmtest runs it in just one of its guests.
+need_any_guest() {
+	need_guest "${PERF_BPF_GUEST:-}"
+}
+
 # Marks a test that runs anywhere as one for scripts/vmtest too. Guests are some 20 times slower.
 also_in_guest() {
 	:

@@ -32,11 +32,16 @@ await() {
 	done
 }
 
-start_workload() {
+# start_workload_under COMMAND...: such as taskset.
+start_workload_under() {
 	start workload "$@" "$WORKLOAD" 300
 	await grep -q '^running' workload.out
 	WORKLOAD_PID=$PID WORKLOAD_ID=$(sed -n 's/^running classify, id //p' workload.out)
 	export WORKLOAD_PID WORKLOAD_ID
+}
+
+start_workload() {
+	start_workload_under env
 }
 
 stop_workload() {
@@ -57,9 +62,13 @@ start_recorder() {
 	STARTED+=("$(cat "$name.pid")")
 }
 
-stop_recorder() {
-	kill "-${1:-INT}" "$RECORDER"
+end_recorder_by() {
+	kill "-$1" "$RECORDER"
 	wait "$RECORDER"
+}
+
+stop_recorder() {
+	end_recorder_by INT
 }
 
 is_frozen() {
@@ -127,6 +136,3 @@ with_caps() {
 	shift
 	setpriv --bounding-set="$caps" --inh-caps=-all "$@"
 }
-
-# To put before tools that need it mounted, which it then is for them alone.
-WITH_TRACEFS=(unshare -m sh -c 'mount -t tracefs tracefs /sys/kernel/tracing 2>/dev/null; exec "$@"' sh)

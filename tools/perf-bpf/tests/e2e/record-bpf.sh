@@ -81,7 +81,7 @@ test_programs_are_counted_even_if_unannounced() {
 	start_recorder perf -a -F 10 --bpf-capture=thread
 	freeze "$RECORDER"
 	taskset -c 0 load-progs -n 2000
-	start_workload taskset -c 0
+	start_workload_under taskset -c 0
 	kill -CONT "$RECORDER"
 	await perf-bpf annotate --prog "$WORKLOAD_ID" hash_heavy
 	stop_recorder
@@ -103,7 +103,7 @@ test_nothing_is_attached_before_a_miss_or_left_after() {
 	umount /sys/kernel/tracing
 	start_recorder perf -a --bpf-capture=kernel -e sched:sched_process_exec
 	assert_eq "$(hooks_of "$RECORDER")" 1
-	stop_recorder KILL || true
+	end_recorder_by KILL || true
 	assert_no_grep tracefs /proc/mounts
 	mount -t tracefs tracefs /sys/kernel/tracing
 
@@ -151,7 +151,7 @@ test_copies_at_system_call_exit_are_exact() {
 }
 
 test_copies_by_fentry_are_exact() {
-	need_guest
+	need_any_guest
 	FUNCS=3 assert_copies_are_exact fentry
 }
 
@@ -203,7 +203,7 @@ test_chains_run_through_trampolines() {
 }
 
 test_kprobe_programs() {
-	need_guest
+	need_any_guest
 	[ "$(uname -m)" = x86_64 ] || skip "kprobes run with interrupts off here"
 	start_recorder perf -a -F "$RATE" --bpf-capture=thread
 	start hooked hooked on_kprobe

@@ -26,7 +26,7 @@ test_sigkill_leaves_samples_and_code() {
 		start_workload
 		await perf-bpf annotate --prog "$WORKLOAD_ID" hash_heavy
 		await has_samples_in "$HEAVY" perf.data 20
-		stop_recorder KILL || true
+		end_recorder_by KILL || true
 		stop_workload
 
 		assert_cut_short perf.data
@@ -62,7 +62,7 @@ test_signals_end_the_file_cleanly() {
 	need_root
 	for signal in INT TERM HUP; do
 		start_recorder perf -a --bpf-capture=thread
-		stop_recorder $signal
+		end_recorder_by $signal
 		assert_grep '^perf-bpf: recorded' perf.out
 		perf-bpf report --header-only >header 2>said
 		assert_no_grep 'cut short' said

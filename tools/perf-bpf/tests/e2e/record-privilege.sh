@@ -51,23 +51,25 @@ test_check_fails_without_privilege() {
 }
 
 test_debians_paranoid_level_refuses_cap_perfmon() {
-	need_guest
+	need_any_guest
 	set_sysctls kernel/perf_event_paranoid=3
 	refuses 'above 2 refuses even CAP_PERFMON' with_caps perfmon,bpf perf-bpf record -a -- true
 	refuses 'above 2 refuses even CAP_PERFMON' with_caps perfmon,bpf perf-bpf check
 }
 
 test_no_capabilities_gives_user_space_only() {
-	need_guest
-	set_sysctls kernel/perf_event_paranoid=2
-	with_caps '' perf-bpf record -F "$RATE" -- bash -c 'x=({1..9999})' 2>said
+	also_in_guest
+	need_root
+	[ -z "${PERF_BPF_GUEST:-}" ] || set_sysctls kernel/perf_event_paranoid=2
+	[ "$(cat /proc/sys/kernel/perf_event_paranoid)" = 2 ] || skip "perf_event_paranoid is not 2"
+	with_caps '' perf-bpf record -e page-faults -- true 2>said || fail "$(cat said)"
 	assert_grep 'user space only.*CAP_PERFMON' said
-	assert_grep "'cpu-clock:u'" <(perf-bpf report --stdio -g none)
+	assert_grep "'page-faults:u'" <(perf-bpf report --stdio -g none)
 	refuses 'above 1; run as root' with_caps '' perf-bpf record -e cpu-clock:k -- true
 }
 
 test_perfmon_and_bpf_alone() {
-	need_guest
+	need_any_guest
 	set_sysctls kernel/perf_event_paranoid=2
 	start_workload
 	record_workload with_caps perfmon,bpf
@@ -79,7 +81,7 @@ test_perfmon_and_bpf_alone() {
 }
 
 test_names_come_from_kallsyms_without_sys_admin() {
-	need_guest
+	need_any_guest
 	set_sysctls kernel/perf_event_paranoid=1
 	start_workload
 	record_workload with_caps perfmon,bpf
@@ -100,12 +102,12 @@ test_kptr_restrict_is_obeyed_by_kernel_capture() {
 	perf-bpf report --header-only | grep '^# bpf_prog_info' >progs
 	assert_eq "$(grep -c '_made_' progs)" 20
 	assert_no_grep ' addr 0x[1-9a-f]| size [1-9]' progs
-	refuses 'kptr_restrict' perf-bpf annotate hash_heavy
+	refuses 'kptr_restrict' perf-bpf annotate classify
 	"${PERFS[0]}" report --stats >/dev/null
 }
 
 test_hardened_jit_is_named_without_kallsyms() {
-	need_guest
+	need_any_guest
 	set_sysctls net/core/bpf_jit_harden=2 net/core/bpf_jit_kallsyms=0 kernel/perf_event_paranoid=1
 	start_workload
 	record_workload
@@ -116,7 +118,7 @@ test_hardened_jit_is_named_without_kallsyms() {
 }
 
 test_interpreter_is_pointed_out() {
-	need_guest
+	need_any_guest
 	set_sysctls net/core/bpf_jit_enable=0
 	check_says jit=no --
 	assert_grep 'cannot work.*bpf_jit_enable=1' check.err
@@ -125,7 +127,7 @@ test_interpreter_is_pointed_out() {
 test_offline_cpu_and_cgroup() {
 	local group=/sys/fs/cgroup/mine online=/sys/devices/system/cpu/cpu1/online
 
-	need_guest
+	need_any_guest
 	UNDO="echo 1 >$online"
 	echo 0 >$online
 	refuses 'CPU 1 is not online' perf-bpf record -C 1
@@ -133,7 +135,7 @@ test_offline_cpu_and_cgroup() {
 	mkdir -p $group
 	start busy bash -c 'while :; do :; done'
 	# shellcheck disable=SC2016 # the inner shell expands them
-	start_workload sh -c 'echo $$ >"$0/cgroup.procs" && exec "$@"' $group
+	start_workload_under sh -c 'echo $$ >"$0/cgroup.procs" && exec "$@"' $group
 	perf-bpf record -q -G mine -F "$RATE" --duration 1 --bpf-capture=thread
 	assert_eq "$(rows perf.data comm,cpu | cut -d ' ' -f 2-)" "workload 000"
 }

@@ -44,7 +44,7 @@ real_program() {
 	need_root
 	need "$tool"
 	need jq
-	start tool "${WITH_TRACEFS[@]}" "$tool"
+	start tool unshare -m sh -c "mount -t tracefs tracefs /sys/kernel/tracing; exec $tool"
 	start loop bash -c 'while :; do : </dev/null; done'
 	loop=$PID
 	start_recorder perf -p "$loop" -F "$RATE"
@@ -237,7 +237,7 @@ test_targets() {
 
 	need_root
 	cpu=$(taskset -cp $$ | grep -o '[0-9]*$')
-	start_workload taskset -c "$cpu"
+	start_workload_under taskset -c "$cpu"
 
 	perf-bpf record -q -t "$WORKLOAD_PID" --duration 200ms
 	assert_eq "$(rows perf.data comm | cut -d ' ' -f 2)" workload
