@@ -231,7 +231,7 @@ static const char *why_failed(const struct opener *opener, int err)
 		return "the kernel has no perf events; use one with CONFIG_PERF_EVENTS";
 	if (err == -EBADF ||
 	    (err == -ENOENT && attr->type == PERF_TYPE_SOFTWARE && opener->target->cgroups.nr))
-		return "the cgroup has no perf_event controller; name one that has";
+		return "the cgroup has no perf_event controller; enable any controller in its parent";
 	if (attr->precise_ip)
 		return "this machine cannot sample it that precisely; use fewer :p, or :P";
 	if (is_unsupported(err))

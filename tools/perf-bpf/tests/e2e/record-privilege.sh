@@ -132,6 +132,7 @@ test_offline_cpu_and_cgroup() {
 	echo 0 >$online
 	refuses 'CPU 1 is not online' perf-bpf record -C 1
 
+	echo +pids >${group%/*}/cgroup.subtree_control
 	mkdir -p $group
 	start busy bash -c 'while :; do :; done'
 	# shellcheck disable=SC2016 # the inner shell expands them

@@ -69,7 +69,7 @@ static void generate(struct program *program, const struct shape *shape, const c
 
 		emit(program, BPF_ALU64 | BPF_MOV | BPF_K, 0, seed);
 		for (u32 i = 0; i < shape->nr_insns; i++)
-			emit(program, BPF_ALU64 | BPF_ADD | BPF_K, 0, func + i);
+			emit(program, BPF_ALU64 | BPF_XOR | BPF_K, 0, func + i);
 		emit(program, BPF_JMP | BPF_EXIT, 0, 0);
 	}
 }
