@@ -65,7 +65,10 @@ static int sort_tail(struct symbol *symbols, size_t nr_sorted, size_t nr)
 	size_t nr_tail = nr - nr_sorted;
 	struct symbol *tail __autofree = reallocarray(NULL, nr_tail, sizeof(*tail));
 
-	if (!tail || sort_by_start(memcpy(tail, symbols + nr_sorted, nr_tail * sizeof(*tail)), nr_tail))
+	if (!tail)
+		return -ENOMEM;
+	memcpy(tail, symbols + nr_sorted, nr_tail * sizeof(*tail));
+	if (sort_by_start(tail, nr_tail))
 		return -ENOMEM;
 
 	while (nr_tail) {
