@@ -79,6 +79,7 @@ bool flame_opts__cut(const struct flame_opts *opts, const struct profile *profil
 /* Between the flames*.c files. Ids of names, outermost first. */
 typedef ARRAY(u32) name_ids;
 
+int flames__add_root(struct flames *flames);
 int flames__name_text(struct flames *flames, const char *text, enum flame_kind kind, u32 *id);
 int flames__name_comm(struct flames *flames, const char *comm, u32 *id);
 int flames__name_frame(struct flames *flames, struct profile *profile, const struct frame *frame,
