@@ -1,12 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # mem record and mem report.
 
-# same_as_perf FILE [OPTION...]: less perf's closing tip, and the spaces that end its lines.
+# same_as_perf FILE [OPTION...]: less perf's closing tip, the spaces that end its lines, and the
+# vdso, in which we name more code than it does.
 same_as_perf() {
 	"$PERF" mem report --stdio --no-demangle -i "$@" 2>/dev/null | head -n -3 >theirs
 	perf-bpf mem report --no-demangle -i "$@" >ours 2>/dev/null
 	assert_grep '^ +[0-9.]+% ' ours
-	diff -Z theirs ours
+	diff -Z <(grep -vF '[vdso]' theirs) <(grep -vF '[vdso]' ours)
 }
 
 # rows FILE JQ_ARRAY [OPTION...]: a line for each row.
