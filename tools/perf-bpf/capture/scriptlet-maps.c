@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Reading a scriptlet's maps, global variables among them. */
 #include <bpf/bpf.h>
+#include <bpf/btf.h>
 
 #include "base/log.h"
 #include "capture/scriptlets.h"
@@ -53,6 +54,25 @@ static int read_entry(const struct bpf_map *map, struct map_dump *dump)
 		       strerror(-err));
 }
 
+/* libbpf forgets the types of a map that the kernel takes none for, but its declaration has them. */
+static u32 declared_type(const struct btf *btf, const char *map, const char *part)
+{
+	int id = btf ? btf__find_by_name_kind(btf, map, BTF_KIND_VAR) : -ENOENT;
+	const struct btf_type *type;
+
+	if (id < 0 || (id = btf__resolve_type(btf, id)) < 0)
+		return 0;
+	type = btf__type_by_id(btf, id);
+	for (u32 i = 0; btf_is_struct(type) && i < btf_vlen(type); i++) {
+		const struct btf_member *member = &btf_members(type)[i];
+		const struct btf_type *pointer = btf__type_by_id(btf, member->type);
+
+		if (streq(btf__name_by_offset(btf, member->name_off), part) && btf_is_ptr(pointer))
+			return pointer->type;
+	}
+	return 0;
+}
+
 static int read_map(const struct scriptlet *scriptlet, const struct bpf_map *map, map_dump_fn fn,
 		    void *ctx)
 {
@@ -71,6 +91,8 @@ static int read_map(const struct scriptlet *scriptlet, const struct bpf_map *map
 
 	if (nr_cpus < 0)
 		return nr_cpus;
+	dump.key_type = dump.key_type ?: declared_type(dump.btf, dump.name, "key");
+	dump.value_type = dump.value_type ?: declared_type(dump.btf, dump.name, "value");
 	dump.value_stride = nr_cpus ? round_up(dump.value_size, sizeof(u64)) : dump.value_size;
 	do {
 		result = read_entry(map, &dump);

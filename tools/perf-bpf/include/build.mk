@@ -43,3 +43,13 @@ install-scriptlets:
 uninstall-scriptlets:
 	! cd "$(DESTDIR)$(SCRIPTLET_DIR)" 2>/dev/null || { $(RM) $(SCRIPTLET_FILES) && \
 		cd .. && find perf-bpf -type d -empty -delete; }
+
+# Guests are too slow to compile their own.
+TEST_SCRIPTLETS := $(O)/tests/scriptlets/marks.o $(O)/tests/scriptlets/probes.o
+
+test-programs: $(TEST_SCRIPTLETS)
+
+$(TEST_SCRIPTLETS): $(O)/%.o: %.c $(SCRIPTLET_FILES:%=$(SCRIPTLET_BUILD)/%)
+	$(call say,BPF)
+	$(Q)mkdir -p $(@D)
+	$(Q)$(CLANG) $(BPF_CFLAGS) -Wno-unused-parameter -I$(SCRIPTLET_BUILD)/include -c -o $@ $<

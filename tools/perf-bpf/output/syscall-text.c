@@ -176,6 +176,23 @@ static u32 count_used_args(const struct syscall *syscall, const struct syscall_r
 	}
 }
 
+/* What fcntl()'s last argument is depends on its command. */
+static struct syscall_arg arg_at(const struct syscall *syscall, const struct syscall_record *record,
+				 u32 index)
+{
+	struct syscall_arg arg = syscall->args[index];
+	int command = record->args[1];
+
+	if (record->nr != SYS_fcntl || index != 2)
+		return arg;
+	if (command == F_SETFL)
+		arg.names = syscall__value_names("openat", "flags");
+	if (command == F_DUPFD || command == F_DUPFD_CLOEXEC || command == F_SETFD ||
+	    command == F_SETOWN || command == F_SETPIPE_SZ)
+		arg.kind = ARG_INT;
+	return arg;
+}
+
 static bool has_name_for_zero(const struct value_name *names)
 {
 	while (names && names->name && names->value)
@@ -230,8 +247,11 @@ void syscall_printer__call(struct syscall_printer *printer, const struct call *c
 	} else if (syscall->is_described) {
 		u32 nr = min(count_used_args(syscall, &call->record), syscall->nr_args);
 
-		for (u32 i = 0; i < nr; i++)
-			print_arg(call, i, &syscall->args[i], &comma, out);
+		for (u32 i = 0; i < nr; i++) {
+			struct syscall_arg arg = arg_at(syscall, &call->record, i);
+
+			print_arg(call, i, &arg, &comma, out);
+		}
 	} else if (!(call->record.flags & SYSCALL_IS_COMPAT)) {
 		for (u32 i = 0; i < NR_SYSCALL_ARGS; i++)
 			buf__printf(out, "%s%#llx", i ? ", " : "", call->record.args[i]);

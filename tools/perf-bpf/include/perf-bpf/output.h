@@ -198,7 +198,9 @@ static __noinline __attribute__((unused)) void __bpf_emit(void *ctx, const void 
 /* Calls @f with each argument and how far that is from the end. */
 #define __bpf_each(f, args...) __bpf_by_count(__bpf_each, ##args)(f, ##args)
 
-#define __bpf_as_word(x, left) (__u64)(x),
+/* One by one: an initializer would become constant data, in which libbpf relocates no pointer. */
+#define __bpf_store(x, left) __bpf_args[__bpf_nr_args - left] = (__u64)(x);
+
 #define __bpf_string_bit(x, left)							\
 	| _Generic((x), char *: 1, const char *: 1, unsigned char *: 1,			\
 		   const unsigned char *: 1, default: 0) << (__bpf_nr_args - left)
@@ -215,8 +217,9 @@ __bpf_check_format(const char *format __attribute__((unused)), ...)
 #define printf(format, args...)                                                \
 	({                                                                     \
 		enum { __bpf_nr_args = __bpf_count(args) };                    \
-		__u64 __bpf_args[] = { __bpf_each(__bpf_as_word, ##args) 0 };  \
+		__u64 __bpf_args[__bpf_nr_args + 1]; \
                                                                                \
+		__bpf_each(__bpf_store, ##args); \
 		if (0)                                                         \
 			__bpf_check_format(format, ##args);                    \
 		__bpf_printf(ctx, format, __bpf_args, __bpf_nr_args,           \
