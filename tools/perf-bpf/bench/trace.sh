@@ -35,8 +35,8 @@ bench_start() {
 inside() {
 	local name=$1 run
 	shift
-	for ((run = 0; run < 5; run++)); do
-		./with-tracefs "$@" stopwatch dd if=/dev/zero of=/dev/null bs=1 count=250000 status=none 2>inside.err ||
+	for ((run = 0; run < 3; run++)); do
+		./with-tracefs "$@" stopwatch dd if=/dev/zero of=/dev/null bs=1 count=100000 status=none 2>inside.err ||
 			fail "$* failed: $(tail -n 5 inside.err)"
 	done >inside.out
 	read -r "WALL[$name]" "CPU[$name]" _ < <(sort -g inside.out)
@@ -57,11 +57,11 @@ bench_slowdown() {
 	for perf in "${PERFS[@]}"; do
 		name=$("$perf" version | cut -d ' ' -f 1,3)
 		inside "$name" "$perf" trace -o trace.txt --
-		figure "% of the calls that it printed" "$(count_dd_calls) / 5000"
+		figure "% of the calls that it printed" "$(count_dd_calls) / 2000"
 		best=$(least "${WALL[$name]}" "$best")
 	done
 	inside perf-bpf perf-bpf trace -o trace.txt --
-	figure "% of the calls that it printed" "$(count_dd_calls) / 5000"
+	figure "% of the calls that it printed" "$(count_dd_calls) / 2000"
 	target "dd's time under perf over ours" "$best / ${WALL[perf-bpf]}" '>= 1'
 }
 

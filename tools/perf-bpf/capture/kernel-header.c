@@ -42,7 +42,7 @@ static int dump_types(const struct btf *btf, FILE *stream)
 	return err;
 }
 
-static int generate(const struct buf *raw, const char *path)
+static int generate(const char *path)
 {
 	struct buf text __autobuf = {};
 	FILE *stream = open_memstream(&text.data, &text.len);
@@ -51,7 +51,7 @@ static int generate(const struct buf *raw, const char *path)
 
 	if (!stream)
 		return -ENOMEM;
-	btf = btf__new(raw->data, raw->len);
+	btf = btf__parse_raw(KERNEL_BTF);
 	err = btf ? dump_types(btf, stream) : last_error();
 	btf__free(btf);
 	if (ferror(stream) | fclose(stream))
@@ -62,20 +62,27 @@ static int generate(const struct buf *raw, const char *path)
 	return err ?: private_cache__save(path, &text);
 }
 
+/* Its notes have its build id. To hash the BTF itself would take a quarter of our start. */
+static u64 identify_kernel(u64 btf_size)
+{
+	struct buf text __autobuf = {};
+
+	file__read("/sys/kernel/notes", &text);
+	file__read("/proc/version", &text);
+	return hash_bytes(btf_size, buf__string(&text), text.len);
+}
+
 int kernel_header__prepare(const struct private_cache *cache, struct buf *folder)
 {
-	struct buf raw __autobuf = {}, path __autobuf = {};
-	int err = file__read(KERNEL_BTF, &raw);
+	struct buf path __autobuf = {};
+	struct stat btf;
 
-	if (err == -ENOMEM)
-		return err;
-	if (err)
-		return pr_fail(err,
+	if (stat(KERNEL_BTF, &btf))
+		return pr_fail(last_error(),
 			       "cannot read " KERNEL_BTF
-			       ": %s; scriptlets need a kernel with CONFIG_DEBUG_INFO_BTF",
-			       strerror(-err));
+			       ": %m; scriptlets need a kernel with CONFIG_DEBUG_INFO_BTF");
 
-	buf__printf(folder, "%s/kernel-%016llx", cache->path, hash_bytes(0, raw.data, raw.len));
+	buf__printf(folder, "%s/kernel-%016llx", cache->path, identify_kernel(btf.st_size));
 	buf__printf(&path, "%s/vmlinux.h", buf__string(folder));
 	if (folder->err || path.err)
 		return -ENOMEM;
@@ -83,5 +90,5 @@ int kernel_header__prepare(const struct private_cache *cache, struct buf *folder
 		return 0;
 
 	mkdir(buf__string(folder), 0700);
-	return generate(&raw, buf__string(&path));
+	return generate(buf__string(&path));
 }

@@ -76,6 +76,9 @@ int object_cache__put(const char *path, const struct buf *object, const char *ru
 
 	take_name(&rule, &name); /* the target */
 	while (take_name(&rule, &name)) {
+		/* What lies beside it, which is vmlinux.h, is large and never changes. */
+		if (!strncmp(buf__string(&name), path, strrchr(path, '/') + 1 - path))
+			continue;
 		if (!hash_file(buf__string(&name), &hash, &status) ||
 		    !is_before(status.st_ctim, began))
 			return 0;

@@ -123,11 +123,10 @@ static __always_inline const volatile struct syscall_plan *unpack_bpf(struct scr
 		__u32 fd = -1;
 
 		scratch->args[i] = 0;
-		if (plan->copies[i] == COPY_STRING) {
+		if (plan->copies[i] == COPY_STRING)
 			bpf_probe_read_user(&scratch->args[i], sizeof(__u64), field);
-		} else if (plan->copies[i]) {
-			scratch->args[i] = bpf_probe_read_user(&fd, sizeof(fd), field) ? -1 : fd;
-		}
+		else if (plan->copies[i])
+			scratch->args[i] = bpf_probe_read_user(&fd, sizeof(fd), field) ? ~0U : fd;
 	}
 	return plan;
 }
