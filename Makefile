@@ -6,7 +6,7 @@ O ?= build
 descend = @$(MAKE) --no-print-directory -C $(1) O=$(abspath $(O)) $(2)
 
 .PHONY: all clean test test-programs bench man install install-bin install-man
-.PHONY: install-lib uninstall uninstall-lib
+.PHONY: install-lib uninstall uninstall-lib deb
 
 all:
 	+$(call descend,tools/perf-bpf,all)
@@ -21,7 +21,7 @@ man:
 
 install: install-bin install-man install-lib
 
-install-bin:
+install-bin: all
 	+$(call descend,tools/perf-bpf,install)
 
 install-man:
@@ -36,3 +36,6 @@ uninstall-lib:
 uninstall: uninstall-lib
 	+$(call descend,tools/perf-bpf,uninstall)
 	+$(call descend,Documentation,uninstall)
+
+deb: all man
+	+@scripts/make-deb $(O)

@@ -4,10 +4,12 @@
 O	?= build
 PREFIX	?= /usr/local
 MANDIR	?= $(PREFIX)/share/man
+DOCDIR	?= $(PREFIX)/share/doc/perf-bpf
 RST2MAN ?= $(firstword $(shell command -v rst2man; command -v rst2man.py))
 
 PAGES	  := $(patsubst %.rst,$(O)/man/%.1,$(wildcard perf-bpf*.rst))
-FRAGMENTS := $(filter-out perf-bpf%,$(wildcard *.rst *.txt */*.rst))
+FRAGMENTS := $(wildcard *-options.rst)
+TOPICS	  := $(filter-out perf-bpf% index.rst $(FRAGMENTS),$(wildcard *.rst))
 
 .PHONY: man install uninstall
 .DELETE_ON_ERROR:
@@ -21,6 +23,8 @@ $(O)/man/%.1: %.rst $(FRAGMENTS)
 
 install: $(PAGES)
 	for page in $^; do install -D -m 644 -t "$(DESTDIR)$(MANDIR)/man1" $$page || exit; done
+	install -D -m 644 -t "$(DESTDIR)$(DOCDIR)" $(TOPICS)
 
 uninstall:
+	for page in $(TOPICS); do $(RM) "$(DESTDIR)$(DOCDIR)/$$page" || exit; done
 	for page in $(notdir $(PAGES)); do $(RM) "$(DESTDIR)$(MANDIR)/man1/$$page" || exit; done

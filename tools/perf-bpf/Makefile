@@ -14,18 +14,26 @@ LAYERS := base format env disasm data machine symbol capture analysis output tui
 
 PACKAGES := libbpf libelf libdw libzstd zlib libcap capstone libtraceevent ncursesw
 
+# These cannot tell their versions at run time.
+OTHER_LIBRARIES := libtraceevent $(shell $(PKG_CONFIG) --modversion libtraceevent), \
+		   libcap $(shell $(PKG_CONFIG) --modversion libcap)
+
 BPERF_SOURCE := ../lib/bperf
 BPERF	     := $(abspath $(O))/libbperf/libbperf.a
 
 WARNINGS := -Wall -Wextra -Wshadow -Wundef -Wvla -Wformat=2 -Wstrict-prototypes \
 	    -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers \
 	    $(if $(WERROR),-Werror)
+# A packager's flags come after these, and a level of fortifying in them wins.
+FORTIFY	   := $(if $(SANITIZE)$(findstring FORTIFY,$(CPPFLAGS) $(CFLAGS)),,-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
+HARDENING  := -fstack-protector-strong $(if $(filter-out -O0,$(filter -O%,$(CFLAGS))),$(FORTIFY))
 SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
 
 ALL_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPERF_BPF_VERSION='"$(VERSION)"' -iquote . \
-		-I$(BPERF_SOURCE) \
+		-DPERF_BPF_OTHER_LIBRARIES='"$(OTHER_LIBRARIES)"' -I$(BPERF_SOURCE) \
 		$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES))) $(CPPFLAGS)
-ALL_CFLAGS   := -std=gnu11 -pthread $(WARNINGS) $(SANITIZERS) $(CFLAGS)
+ALL_CFLAGS   := -std=gnu11 -pthread -fPIE $(WARNINGS) $(HARDENING) $(SANITIZERS) $(CFLAGS)
+ALL_LDFLAGS  := -pie -Wl,-z,relro,-z,now,-z,noexecstack $(LDFLAGS)
 ALL_LDLIBS   := $(BPERF) $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -liberty -lm $(LDLIBS)
 
 ifeq ($(V),)
@@ -60,7 +68,7 @@ $(LIBRARY): $(filter-out $(MAIN),$(OBJECTS)) $(BPERF)
 
 define link
 	$(call say,LINK)
-	$(Q)$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(1) $(ALL_LDLIBS)
+	$(Q)$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $^ $(1) $(ALL_LDLIBS)
 endef
 
 $(O)/perf-bpf: $(MAIN) $(LIBRARY)

@@ -24,7 +24,7 @@ LIBBPF_CFLAGS := $(shell $(PKG_CONFIG) --cflags libbpf)
 LIBBPF_LIBS   := $(shell $(PKG_CONFIG) --libs libbpf)
 
 ALL_CFLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. $(LIBBPF_CFLAGS) -fPIC \
-	      $(WARNINGS) $(EXTRA_CFLAGS) $(CPPFLAGS) $(CFLAGS)
+	      -fstack-protector-strong $(WARNINGS) $(EXTRA_CFLAGS) $(CPPFLAGS) $(CFLAGS)
 BPF_CFLAGS := -target $(if $(shell echo __BYTE_ORDER__ | $(CC) -E -P - | grep 4321),bpfeb,bpfel) \
 	      -std=gnu11 -O2 -g -fdebug-compilation-dir=. -Wall -Wextra $(if $(WERROR),-Werror) \
 	      $(LIBBPF_CFLAGS) -idirafter /usr/include/$(shell $(CC) -print-multiarch)
@@ -65,7 +65,7 @@ $(STATIC): $(OBJECTS)
 
 $(SHARED): $(OBJECTS) libbperf.map
 	$(call say,LINK)
-	$(Q)$(CC) $(ALL_CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME) \
+	$(Q)$(CC) $(ALL_CFLAGS) -Wl,-z,relro,-z,now $(LDFLAGS) -shared -Wl,-soname,$(SONAME) \
 		-Wl,--version-script=libbperf.map -o $@ $(OBJECTS) $(LIBBPF_LIBS)
 
 $(OUT)/count: examples/count.c $(STATIC)

@@ -10,4 +10,4 @@ test-programs: $(BENCH_TOOLS)
 
 .PHONY: bench
 bench: test-programs
-	$(Q)bench/run $(O) $(BENCH)
+	$(Q)bash bench/run $(O) $(BENCH)

@@ -17,7 +17,7 @@ record_load() {
 	need_root
 	need_perf_from 6.12
 	[ -e "$file" ] || "${PERFS[0]}" record -q -F "$rate" -o "$file" "$@" -- \
-		"$BENCH/mixed-load" $((samples * 11 / 10 / rate / ($(nproc) > 1 ? 2 : 1) + 1))
+		bash "$BENCH/mixed-load" $((samples * 11 / 10 / rate / ($(nproc) > 1 ? 2 : 1) + 1))
 	assert_between "$(nr_samples "$file")" "$samples" 1e9 "samples in $file"
 	figure "thousands of samples" "$(nr_samples "$file") / 1e3"
 }

@@ -1,26 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <bpf/libbpf.h>
+#include <capstone.h>
+#include <curses.h>
+#include <elfutils/libdwfl.h>
 #include <stdio.h>
 #include <unistd.h>
+#include <zlib.h>
+#include <zstd.h>
 
 #include "base/log.h"
 #include "cmd/builtin.h"
+#include "cmd/subcommand.h"
 
 static const struct command *const commands[] = {
-	&record_command,
-	&progs_command,
-	&top_command,
-	&report_command,
-	&script_command,
-	&annotate_command,
-	&diff_command,
-	&export_command,
-	&stat_command,
-	&trace_command,
-	&sched_command,
-	&mem_command,
-	&check_command,
-	NULL,
+	&record_command, &progs_command,
+	&top_command,	 &report_command,
+	&script_command, &annotate_command,
+	&diff_command,	 &export_command,
+	&stat_command,	 &trace_command,
+	&sched_command,	 &mem_command,
+	&check_command,	 NULL,
 };
 
 static int print_usage(void)
@@ -37,8 +36,14 @@ static int print_usage(void)
 static int print_version(void)
 {
 	struct buf out __autobuf = buf__for_fd(STDOUT_FILENO);
+	int major, minor;
 
-	buf__printf(&out, "perf-bpf %s (libbpf %s)\n", PERF_BPF_VERSION, libbpf_version_string());
+	cs_version(&major, &minor);
+	buf__puts(&out, "perf-bpf " PERF_BPF_VERSION "\n");
+	buf__printf(&out, "libbpf %u.%u, elfutils %s, capstone %d.%d, zstd %s, zlib %s, %s\n",
+		    libbpf_major_version(), libbpf_minor_version(), dwfl_version(NULL), major,
+		    minor, ZSTD_versionString(), zlibVersion(), curses_version());
+	buf__puts(&out, "built with " PERF_BPF_OTHER_LIBRARIES "\n");
 	return command__finish_output(&out);
 }
 
@@ -62,12 +67,14 @@ static int dispatch(char **argv)
 		return print_usage();
 	if (streq(name, "--version") || streq(name, "version"))
 		return print_version();
+	if (streq(name, "--list-cmds") || streq(name, "--list-opts"))
+		return commands__list(commands, name);
 
 	for (const struct command *const *command = commands; *command; command++) {
 		if (streq(name, (*command)->name))
 			return (*command)->run(argv);
 	}
-	return pr_fail(-EINVAL, "'%s' is not a command; 'perf bpf --help' lists them", name);
+	return pr_fail(-EINVAL, "'%s' is not a command; 'perf bpf help' lists them", name);
 }
 
 int main(int argc, char **argv)

@@ -98,7 +98,8 @@ static void print_options(struct buf *out, const struct parser *parser,
 			  const struct option_spec *spec)
 {
 	for (; !is_end(spec); spec++) {
-		bool has_letter = spec->letter && find_usable(parser, spec->letter, NULL).spec == spec;
+		bool has_letter = spec->letter &&
+				  find_usable(parser, spec->letter, NULL).spec == spec;
 		bool has_name = spec->name && find_usable(parser, 0, spec->name).spec == spec;
 		struct buf left __autobuf = {};
 
@@ -129,6 +130,28 @@ static int print_help(const struct parser *parser)
 	buf__printf(&out, "usage: perf bpf %s [OPTION...]%s%s\n\n%s.\n\n", command->name,
 		    command->operands ? " " : "", command->operands ?: "", command->summary);
 	print_options(&out, parser, command->options);
+	return command__finish_output(&out) ?: -ECANCELED;
+}
+
+static void list_options(struct buf *out, const struct parser *parser,
+			 const struct option_spec *spec)
+{
+	for (; !is_end(spec); spec++) {
+		if (spec->group)
+			list_options(out, parser, spec->group);
+		else if (spec->name && find_usable(parser, 0, spec->name).spec == spec)
+			buf__printf(out, "--%s ", spec->name);
+	}
+}
+
+/* For completion, ours and perf's. Such a command has no others under it. */
+static int print_list(const struct parser *parser, bool has_options)
+{
+	struct buf out __autobuf = buf__for_fd(STDOUT_FILENO);
+
+	if (has_options)
+		list_options(&out, parser, parser->command->options);
+	buf__putc(&out, '\n');
 	return command__finish_output(&out) ?: -ECANCELED;
 }
 
@@ -174,6 +197,8 @@ static int parse_long(struct parser *parser, const char *word)
 	if (negated)
 		match = find_usable(parser, 0, shown + strlen("--no-"));
 
+	if (streq(word, "--list-opts") || streq(word, "--list-cmds"))
+		return print_list(parser, streq(word, "--list-opts"));
 	if (!match.spec || (negated && match.spec->value))
 		return streq(word, "--help") ? print_help(parser) : refuse(parser, shown);
 	if (equals && !match.spec->value)
@@ -191,8 +216,7 @@ static int parse_letters(struct parser *parser, const char *letters)
 		int err;
 
 		if (!match.spec)
-			return *letters == 'h' ? print_help(parser) :
-						 refuse(parser, shown);
+			return *letters == 'h' ? print_help(parser) : refuse(parser, shown);
 		if (match.spec->value)
 			return apply(parser, match, shown, letters[1] ? letters + 1 : NULL);
 

@@ -9,7 +9,9 @@
 
 static const char *own_name(const struct command *member)
 {
-	return strchr(member->name, ' ') + 1;
+	const char *space = strchr(member->name, ' ');
+
+	return space ? space + 1 : member->name;
 }
 
 static int print_members(const struct command *family, const struct command *const *members)
@@ -22,6 +24,16 @@ static int print_members(const struct command *family, const struct command *con
 		buf__printf(&out, "  %-10s%s\n", own_name(*members), (*members)->summary);
 	buf__printf(&out, "\n'perf bpf %s COMMAND --help' lists a command's options.\n",
 		    family->name);
+	return command__finish_output(&out);
+}
+
+int commands__list(const struct command *const *commands, const char *request)
+{
+	struct buf out __autobuf = buf__for_fd(STDOUT_FILENO);
+
+	for (; *commands && streq(request, "--list-cmds"); commands++)
+		buf__printf(&out, "%s ", own_name(*commands));
+	buf__puts(&out, streq(request, "--list-opts") ? "--help\n" : "\n");
 	return command__finish_output(&out);
 }
 
@@ -39,6 +51,8 @@ int command__run_member(const struct command *family, const struct command *cons
 
 	if (!*word || streq(*word, "--help") || streq(*word, "-h"))
 		return print_members(family, members);
+	if (streq(*word, "--list-cmds") || streq(*word, "--list-opts"))
+		return commands__list(members, *word);
 
 	/* What follows an option may be its value, and anything else must be the name. */
 	for (; *word; word++) {

@@ -12,4 +12,7 @@
 int command__run_member(const struct command *family, const struct command *const *members,
 			char **argv);
 
+/* Answers --list-cmds and --list-opts, with which completion asks what may come next. */
+int commands__list(const struct command *const *commands, const char *request);
+
 #endif

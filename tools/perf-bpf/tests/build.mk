@@ -14,7 +14,7 @@ $(TEST_TOOLS): %: %.o $(TEST_SUPPORT) $(LIBRARY)
 test-programs: all $(UNIT_TESTS) $(TEST_TOOLS)
 
 test: test-programs
-	$(Q)tests/run $(O) $(TESTS)
+	$(Q)bash tests/run $(O) $(TESTS)
 
 # scripts/fuzz builds these, with clang.
 FUZZERS := $(patsubst %.c,$(O)/%,$(wildcard tests/fuzz/fuzz-*.c))

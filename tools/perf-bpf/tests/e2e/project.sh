@@ -19,12 +19,17 @@ test_install_honours_prefix_and_destdir() {
 
 	make_install PREFIX=/opt/tools DESTDIR="$PWD/staging area"
 	cd "staging area" || exit
-	assert_eq "$(find . -type f ! -path './opt/tools/share/man/man1/*.1' \
+	assert_eq "$(find . -type f ! -path './opt/tools/share/*' \
 		! -path './opt/tools/lib/perf-bpf/*.[ch]')" ./opt/tools/bin/perf-bpf
+	ls opt/tools/share/{bash-completion/completions/perf-bpf,zsh/site-functions/_perf-bpf} \
+		opt/tools/share/{man/man1/perf-bpf.1,doc/perf-bpf/privileges.rst}
 	assert_eq "$(opt/tools/bin/perf-bpf --version)" "$(perf-bpf --version)"
 	for command in $(commands); do
 		assert_grep '^\.TH ' "opt/tools/share/man/man1/perf-bpf-$command.1"
 	done
+
+	env -u MAKEFLAGS make -s -C "$TOP" O="$BUILD" uninstall PREFIX=/opt/tools DESTDIR="$PWD"
+	assert_eq "$(find . ! -type d)" '' "what uninstall left"
 }
 
 test_perf_runs_us_from_path() {
@@ -120,4 +125,74 @@ test_other_systems_are_told_the_packages() {
 	rm bin/apt-* bin/dpkg-query
 	PATH=$PWD/bin install_packages build 2>said
 	assert_grep 'not Debian or Ubuntu.* libbpf-dev .*libcapstone-dev' said
+}
+
+# completions WORD...: what bash offers for the last.
+completions() {
+	# shellcheck disable=SC2016 # the inner shell expands them
+	bash -c '. "$TESTS/../completion/perf-bpf.bash"
+		COMP_WORDS=(perf-bpf "$@") COMP_CWORD=$#
+		_perf_bpf perf-bpf
+		echo "${COMPREPLY[*]}"' bash "$@"
+}
+
+test_bash_completes_commands_and_options() {
+	assert_eq "$(completions re)" 'record report'
+	assert_eq "$(completions report -n --sym)" '--symfs --symbols'
+	assert_eq "$(completions sched la)" latency
+	assert_eq "$(completions sched timehist --sta)" --state
+	assert_eq "$(completions report -i '')" '' "words that would hide the files"
+}
+
+test_zsh_completes_commands_and_options() {
+	need zsh
+	# shellcheck disable=SC2016 # zsh expands them
+	set -- zsh -fc 'compadd() { print -rl -- ${(P)2} }; words=(perf-bpf "$@") CURRENT=$#words
+		() { . $TESTS/../completion/_perf-bpf }' zsh
+	assert_grep '^annotate$' <("$@" an)
+	assert_grep '^latency$' <("$@" sched la)
+	assert_grep '^--state$' <("$@" sched timehist --st)
+}
+
+test_the_program_is_hardened() {
+	need readelf
+	readelf -dlW --dyn-syms "$BUILD/perf-bpf" >elf
+	assert_grep 'Flags:.* NOW .*PIE' elf
+	assert_grep GNU_RELRO elf
+	assert_grep 'GNU_STACK.* RW ' elf
+	assert_grep __stack_chk_fail elf
+}
+
+test_maintainers_names_files_that_exist() {
+	local pattern
+
+	while read -r pattern; do
+		compgen -G "$TOP/$pattern" >/dev/null || fail "nothing matches $pattern"
+	done < <(sed -n 's/^F:\t//p' "$TOP/MAINTAINERS")
+}
+
+test_the_series_applies_and_only_adds() {
+	need git
+	git -C "$TOP" rev-parse -q --verify HEAD >/dev/null || skip "this is not a git checkout"
+	export GIT_CONFIG_COUNT=3 GIT_CONFIG_KEY_0=user.name GIT_CONFIG_VALUE_0=Exporter \
+		GIT_CONFIG_KEY_1=user.email GIT_CONFIG_VALUE_1=exporter@example.org \
+		GIT_CONFIG_KEY_2=safe.directory GIT_CONFIG_VALUE_2='*'
+	"$TOP/scripts/export-series" series >/dev/null
+	assert_grep '^Subject: \[PATCH 00/[0-9]+\] perf bpf: A profiler' series/0000-cover-letter.patch
+
+	git init -q linux
+	cd linux || exit
+	printf '%s\n' 'PER-TASK DELAY ACCOUNTING' $'F:\tkernel/delayacct.c' '' 'PERFORMANCE EVENTS SUBSYSTEM' \
+		$'S:\tSupported' >MAINTAINERS
+	git add MAINTAINERS
+	git commit -qm base
+	git tag base
+	rm ../series/0000-*
+	git am -q ../series/*.patch
+
+	assert_eq "$(git diff --name-status base | grep -Ev $'^A\t(Documentation/)?tools/')" $'M\tMAINTAINERS'
+	assert_eq "$(git log base.. --format='%an %(trailers:key=Signed-off-by,separator=)' | sort -u)" \
+		'Exporter Signed-off-by: Exporter <exporter@example.org>'
+	diff <(git ls-tree -r HEAD tools | cut -d ' ' -f 3) <(git -C "$TOP" ls-tree -r HEAD tools | cut -d ' ' -f 3)
+	refuses 'is not empty' "$TOP/scripts/export-series" ../series
 }
