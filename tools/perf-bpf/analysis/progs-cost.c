@@ -11,6 +11,9 @@
 #define MIN_FORETOLD_SAMPLES 10
 #define MIN_SHORTFALL 4
 
+/* Run time goes on while a program is preempted, so on a busy machine this much means nothing. */
+#define MIN_PREEMPTIBLE_SHORTFALL 50
+
 /* The kernel's limit on a chain of tail calls. */
 #define MAX_TAIL_CALLS 33
 
@@ -116,10 +119,25 @@ static void follow_tail_calls(struct prog_row *callee, const struct prog_row *ro
 	}
 }
 
+/* Only tracing and the scheduler reach the places in the kernel where interrupts are off. */
+static bool may_have_irqs_off(const struct prog_row *row)
+{
+	const u64 types = BIT(BPF_PROG_TYPE_KPROBE) | BIT(BPF_PROG_TYPE_TRACEPOINT) |
+			  BIT(BPF_PROG_TYPE_RAW_TRACEPOINT) | BIT(BPF_PROG_TYPE_TRACING) |
+			  BIT(BPF_PROG_TYPE_RAW_TRACEPOINT_WRITABLE) |
+			  BIT(BPF_PROG_TYPE_STRUCT_OPS);
+
+	if (row->attached.nr && (starts_with(row->attached.items[0], "uprobe") ||
+				 starts_with(row->attached.items[0], "uretprobe")))
+		return false;
+	return !row->prog || (row->prog->info.type < 64 && (types & BIT(row->prog->info.type)));
+}
+
 static enum cost_source choose_source(const struct cost_scale *scale, const struct prog_row *row)
 {
 	double seen = (double)(row->total.samples + row->onward.samples) * scale->nsec_per_sample;
 	double ran = (double)row->runs.nsec - (double)row->runs.runs * CLOCK_NSEC_PER_RUN;
+	int shortfall = may_have_irqs_off(row) ? MIN_SHORTFALL : MIN_PREEMPTIBLE_SHORTFALL;
 	bool is_hidden = row->has_irqs_off && !scale->is_nmi;
 
 	/* With statistics, one that has no runs was idle, unless they count for its caller. */
@@ -130,7 +148,7 @@ static enum cost_source choose_source(const struct cost_scale *scale, const stru
 		return COST_UNSEEN;
 	if (!scale->has_chains)
 		return COST_UNSEEN;
-	if (ran > MIN_FORETOLD_SAMPLES * scale->nsec_per_sample && ran > MIN_SHORTFALL * seen)
+	if (ran > MIN_FORETOLD_SAMPLES * scale->nsec_per_sample && ran > shortfall * seen)
 		return COST_UNSEEN;
 	return row->total.samples || row->onward.samples ? COST_SAMPLED : COST_BRIEF;
 }

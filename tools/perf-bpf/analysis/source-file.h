@@ -45,6 +45,17 @@ static inline const char *skip_indent(const char *text)
 	return text + strspn(text, " \t");
 }
 
+#define TAB_WIDTH 4
+
+static inline size_t indent_of(const char *text)
+{
+	size_t width = 0;
+
+	for (; *text == ' ' || *text == '\t'; text++)
+		width += *text == ' ' ? 1 : TAB_WIDTH - width % TAB_WIDTH;
+	return width;
+}
+
 /* Less the "./" that clang puts before a relative path. */
 static inline const char *plain_path(const char *path)
 {

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # What it costs to leave top running, and to find out where many programs are attached.
+# shellcheck source=../tests/zoo.sh
 . "$TESTS/zoo.sh"
 
 terminal() {

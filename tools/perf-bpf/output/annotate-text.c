@@ -6,7 +6,6 @@
 
 #define FIGURE_WIDTH 6
 #define MARGIN (2 * FIGURE_WIDTH + 3)
-#define TAB_WIDTH 4
 #define BYTES_WIDTH 30
 
 /* As in perf. */
@@ -65,15 +64,6 @@ static void print_heat(const struct printer *printer, struct heat heat)
 	buf__putc(printer->out, ' ');
 	print_figure(printer, heat.self, FIGURE_WIDTH);
 	buf__puts(printer->out, "  ");
-}
-
-static size_t indent_of(const char *text)
-{
-	size_t width = 0;
-
-	for (; *text == ' ' || *text == '\t'; text++)
-		width += *text == ' ' ? 1 : TAB_WIDTH - width % TAB_WIDTH;
-	return width;
 }
 
 static int place_length(const struct row *row)

@@ -75,7 +75,8 @@ static void add_facts(struct outline *outline)
 		end_fact(outline);
 	}
 	if (prog->prog && !(prog->owner && prog->owner->is_loader)) {
-		buf__printf(&outline->text, LABEL "uid %u", "loaded by", prog->prog->info.created_by_uid);
+		buf__printf(&outline->text, LABEL "uid %u", "loaded by",
+			    prog->prog->info.created_by_uid);
 		end_fact(outline);
 	}
 	if (prog->owner)

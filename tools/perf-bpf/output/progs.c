@@ -29,7 +29,10 @@ void progs__print_notes(const struct prog_table *table, const char *stats_fix, s
 	else if (any_row_has(table, COST_UNMEASURABLE))
 		buf__printf(out, "? runs with interrupts off, where sampling cannot see; %s\n",
 			    stats_fix);
-	if (scale->event && !scale->has_chains && table->rows.nr)
+	if (scale->event && scale->event->attr.exclude_kernel)
+		buf__puts(out,
+			  "The kernel was not sampled, and so no BPF program; record as root\n");
+	else if (scale->event && !scale->has_chains && table->rows.nr)
 		buf__puts(out,
 			  "TOTAL needs call chains, which this recording lacks; record with -g\n");
 }
@@ -47,7 +50,7 @@ static void print_basis(const struct prog_table *table, struct buf *out)
 void progs__print_sum(const struct prog_table *table, struct buf *out)
 {
 	const struct cost_scale *scale = &table->scale;
-	bool is_partial = !scale->has_chains;
+	bool is_partial = !scale->has_chains || scale->event->attr.exclude_kernel;
 
 	array__for_each(row, &table->all)
 		is_partial |= (*row)->source == COST_UNMEASURABLE && !scale->counted_seconds;

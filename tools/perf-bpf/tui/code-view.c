@@ -5,7 +5,6 @@
 #include "tui/views.h"
 
 #define FIGURE_WIDTH 6
-#define TAB_WIDTH 4
 
 struct code_view {
 	struct view view;
@@ -27,15 +26,6 @@ static struct code_view *of(const struct view *view)
 static const struct row *row_at(const struct code_view *code, size_t index)
 {
 	return index < code->listing.rows.nr ? &code->listing.rows.items[index] : NULL;
-}
-
-static size_t indent_of(const char *text)
-{
-	size_t width = 0;
-
-	for (; *text == ' ' || *text == '\t'; text++)
-		width += *text == ' ' ? 1 : TAB_WIDTH - width % TAB_WIDTH;
-	return width;
 }
 
 static int list(struct code_view *code)

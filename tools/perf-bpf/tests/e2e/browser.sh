@@ -12,8 +12,14 @@ terminal() {
 open_terminal() {
 	need tmux
 	rm -f pid status before after
-	echo "stty -g >before; sh -c 'echo \$\$ >pid; exec env LC_ALL=C.UTF-8 $2'" \
-		'; s=$?; stty -g >after; echo $s >status; echo ended; exec sleep 600' >run
+	cat >run <<-END
+		stty -g >before
+		sh -c 'echo \$\$ >pid; exec env LC_ALL=C.UTF-8 $2'
+		echo \$? >status
+		stty -g >after
+		echo ended
+		exec sleep 600
+	END
 	terminal new-session -d -x "$1" -y 24 'sh run'
 	at_exit 'terminal kill-server'
 }

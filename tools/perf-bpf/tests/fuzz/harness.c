@@ -37,8 +37,6 @@ static const struct {
 	{ &progs_command, "progs -j1 --all --verbose" },
 	{ &export_command, "export -j1 --to html" },
 	{ &export_command, "export -j1 --to folded --lines" },
-	{ &progs_command, "progs -j1 --all -v" },
-	{ &progs_command, "progs -j1 -v --format json" },
 	{ &progs_command, "progs -j1 --group-by loader --format csv" },
 	{ &mem_command, "mem report -j1" },
 	{ &mem_command, "mem report -j1 --maps" },

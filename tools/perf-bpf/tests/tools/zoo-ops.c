@@ -19,8 +19,7 @@ int main(void)
 	    !bpf_map__attach_struct_ops(bpf_object__find_map_by_name(object, "zoo_ops")))
 		err(EXIT_FAILURE, "cannot register the operations");
 
-	bpf_object__for_each_program(prog, object)
-	{
+	bpf_object__for_each_program(prog, object) {
 		struct bpf_prog_info info = {};
 
 		if (bpf_obj_get_info_by_fd(bpf_program__fd(prog), &info, &(__u32){ sizeof(info) }))

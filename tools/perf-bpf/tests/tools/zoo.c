@@ -207,7 +207,8 @@ static void load(struct zoo *zoo, char **specs, int nr)
 	zoo->object = zoo__open();
 	if (!zoo->object || nr > MAX_PROGS)
 		errx(EXIT_FAILURE, "cannot open the programs");
-	bpf_object__for_each_program(prog, zoo->object) bpf_program__set_autoload(prog, false);
+	bpf_object__for_each_program(prog, zoo->object)
+		bpf_program__set_autoload(prog, false);
 
 	for (int i = 0; i < nr; i++) {
 		const char *name = strsep(&specs[i], ":"), *how = strsep(&specs[i], ":");

@@ -194,7 +194,18 @@ TEST(statistics_stand_in_for_samples_that_should_have_come)
 	expect_all_bpf(&scene, 200);
 }
 
-TEST(but_not_for_chance)
+TEST(but_not_for_time_spent_preempted)
+{
+	struct scene scene __autoscene = new_scene();
+
+	fact__write_attach(OUTER_ID, &(struct attach_point){ "uprobe", "/bin/sh:main" },
+			   &scene.facts);
+	SAMPLES(&scene, 20, OUTER);
+	add_runs(&scene, OUTER_ID, 1000, 200 * NSEC_PER_MSEC);
+	expect(&scene, "outer 20 20 2.0%");
+}
+
+TEST(nor_for_chance)
 {
 	struct scene scene __autoscene = new_scene();
 
@@ -285,7 +296,8 @@ int main(void)
 		cmocka_unit_test(and_once_in_a_group),
 		cmocka_unit_test(a_trampoline_has_only_its_own_overhead),
 		cmocka_unit_test(statistics_stand_in_for_samples_that_should_have_come),
-		cmocka_unit_test(but_not_for_chance),
+		cmocka_unit_test(but_not_for_time_spent_preempted),
+		cmocka_unit_test(nor_for_chance),
 		cmocka_unit_test(nor_for_the_cost_of_keeping_them),
 		cmocka_unit_test(without_them_a_hidden_hook_is_unknown_and_not_zero),
 		cmocka_unit_test(without_chains_there_is_no_total),
