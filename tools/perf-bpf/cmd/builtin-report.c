@@ -180,7 +180,7 @@ static int report_profiles(const struct profiles *profiles, struct report_opts *
 			       "the recording has no call chains; leave out -g, or record with it");
 	if (!contents.has_samples && !profiles__verdict(profiles))
 		pr_warn("the recording has no samples; record for longer, or under a load");
-	if (contents.has_samples && !contents.has_wanted_samples)
+	if (contents.has_samples && !contents.has_wanted_samples && !profiles__verdict(profiles))
 		pr_warn("no sample passes the filters; a report without them shows what there is");
 
 	if (!contents.has_chains) {
