@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A set of numbers that come in runs, as the kernel's ids do: it takes little over a bit for each. */
+/* A set of numbers that come in runs, as the kernel's ids do. It takes about a bit for each. */
 #ifndef PERF_BPF_BASE_ID_SET_H
 #define PERF_BPF_BASE_ID_SET_H
 

@@ -45,7 +45,8 @@ bench_high_rate() {
 		start "load-$cpu" "$WORKLOAD" 300
 	done
 	for perf in "${PERFS[@]}"; do
-		PERFS=("$perf") RUNS=1 measure_perfs record -q -a -g -F 20000 -o rate.data -- sleep 10
+		PERFS=("$perf")
+		RUNS=1 measure_perfs record -q -a -g -F 20000 -o rate.data -- sleep 10
 		lost=$(least "$(lost_in rate.data)" "$lost")
 	done
 	RUNS=1 measure perf-bpf perf-bpf record -q -a -g -F 20000 -o rate.data -- sleep 10

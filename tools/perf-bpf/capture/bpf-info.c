@@ -50,8 +50,8 @@ int perf_env__fetch_btf(struct perf_env *env, u32 id)
 	if (!raw)
 		return -ENOMEM;
 	info = (struct bpf_btf_info){ .btf = (uintptr_t)raw, .btf_size = info.btf_size };
-	return get_info(fd, &info, sizeof(info)) ?:
-						   perf_env__insert_btf(env, id, raw, info.btf_size);
+	err = get_info(fd, &info, sizeof(info));
+	return err ?: perf_env__insert_btf(env, id, raw, info.btf_size);
 }
 
 int perf_env__fetch_prog(struct perf_env *env, u32 id)

@@ -69,9 +69,8 @@ static int relay(void *ctx, const struct perf_event_header *raw)
 static void catch_up(struct bpf_watch *watch)
 {
 	rings__mark(&watch->rings);
-	watch->err = watch->err					       ?:
-			     rings__drain(&watch->rings, relay, watch) ?:
-			     bpf_saver__take_copies(&watch->saver);
+	watch->err = watch->err ?: rings__drain(&watch->rings, relay, watch);
+	watch->err = watch->err ?: bpf_saver__take_copies(&watch->saver);
 }
 
 static void *listen_for_loads(void *arg)
@@ -119,9 +118,8 @@ static int open_listener(struct bpf_watch *watch)
 	err = target__init(&machine, &(struct target_opts){}, 0);
 	if (!err && event_fds__try_open(&watch->fds, specs, &machine))
 		err = event_fds__open(&watch->fds, specs, watch->opts.fallback);
-	return err							    ?:
-		       event_list__add(&watch->events, &spec->attr, &event) ?:
-		       rings__map(&watch->rings, &watch->fds, RING_SIZE, false);
+	err = err ?: event_list__add(&watch->events, &spec->attr, &event);
+	return err ?: rings__map(&watch->rings, &watch->fds, RING_SIZE, false);
 }
 
 static int check_thread(int err)
@@ -153,6 +151,7 @@ int bpf_watch__start(struct bpf_watch **result, const struct bpf_watch_opts *opt
 {
 	struct bpf_watch *watch = calloc(1, sizeof(*watch));
 	pthread_mutexattr_t inherits;
+	int err;
 
 	if (!watch)
 		return -ENOMEM;
@@ -167,9 +166,9 @@ int bpf_watch__start(struct bpf_watch **result, const struct bpf_watch_opts *opt
 	pthread_mutex_init(&watch->lock, &inherits);
 	pthread_mutexattr_destroy(&inherits);
 
-	return bpf_saver__init(&watch->saver, opts->capture, &watch->news) ?:
-		       open_listener(watch)				   ?:
-									     start_thread(watch);
+	err = bpf_saver__init(&watch->saver, opts->capture, &watch->news);
+	err = err ?: open_listener(watch);
+	return err ?: start_thread(watch);
 }
 
 void bpf_watch__delete(struct bpf_watch *watch)

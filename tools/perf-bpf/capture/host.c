@@ -169,6 +169,7 @@ int perf_env__describe_host(struct perf_env *env)
 {
 	struct sysinfo system = {};
 	struct utsname names = {};
+	int err;
 
 	uname(&names);
 	sysinfo(&system);
@@ -181,9 +182,9 @@ int perf_env__describe_host(struct perf_env *env)
 		return -ENOMEM;
 
 	describe_cpu(env);
-	return count_cpus(env)							    ?:
-		       describe_command(&env->cmdline)				    ?:
-		       describe_topology(env, &env->sections[FEATURE_CPU_TOPOLOGY]) ?:
-		       describe_nodes(&env->sections[FEATURE_NUMA_TOPOLOGY])	    ?:
-		       describe_pmus(&env->sections[FEATURE_PMU_MAPPINGS]);
+	err = count_cpus(env);
+	err = err ?: describe_command(&env->cmdline);
+	err = err ?: describe_topology(env, &env->sections[FEATURE_CPU_TOPOLOGY]);
+	err = err ?: describe_nodes(&env->sections[FEATURE_NUMA_TOPOLOGY]);
+	return err ?: describe_pmus(&env->sections[FEATURE_PMU_MAPPINGS]);
 }

@@ -37,9 +37,9 @@ static int add_progs(struct recorder *recorder, struct record_file *file, struct
 	while (!err && recorder->watch && !census->is_over) {
 		struct bpf_news news __cleanup(bpf_news__deinit) = {};
 
-		err = bpf_census__next(census, &news)						  ?:
-			      prog_filter__learn(&recorder->filter, &news, &recorder->env.events) ?:
-			      recorder__add_news(recorder, file, &news);
+		err = bpf_census__next(census, &news);
+		err = err ?: prog_filter__learn(&recorder->filter, &news, &recorder->env.events);
+		err = err ?: recorder__add_news(recorder, file, &news);
 	}
 	return err;
 }

@@ -83,9 +83,9 @@ static int add_sample(struct recorder *recorder, const struct perf_event_header 
 
 static int add_mapping(struct recorder *recorder, const struct perf_event_header *raw)
 {
-	struct buf copy __autobuf = {};
+	struct buf copy __autobuf = {}, out __autobuf = {};
 	struct sideband record;
-	int err;
+	int err = 0;
 
 	/* We ask for no build ids, so this mark is left over from a listener that does. */
 	buf__add(&copy, raw, raw->size);
@@ -93,17 +93,12 @@ static int add_mapping(struct recorder *recorder, const struct perf_event_header
 		return copy.err;
 	((struct perf_event_header *)copy.data)->misc &= ~PERF_RECORD_MISC_MMAP_BUILD_ID;
 
-	if (!(raw->misc & PERF_RECORD_MISC_MMAP_DATA) &&
-	    sideband__parse(&record, &recorder->env.events, (u8 *)copy.data, copy.len)) {
-		struct buf rewritten __autobuf = {};
-
+	if (!sideband__parse(&record, &recorder->env.events, (u8 *)copy.data, copy.len))
+		return 0;
+	if (!(record.misc & PERF_RECORD_MISC_MMAP_DATA))
 		err = build_ids__identify(&recorder->build_ids, &record);
-		sideband__write(&record, &rewritten);
-		return err		     ?:
-			       rewritten.err ?:
-					       add_to_files(recorder, rewritten.data, rewritten.len);
-	}
-	return add_to_files(recorder, copy.data, copy.len);
+	sideband__write(&record, &out);
+	return err ?: out.err ?: add_to_files(recorder, out.data, out.len);
 }
 
 static int add_loss(struct recorder *recorder, const void *record, size_t size)
@@ -155,10 +150,11 @@ int recorder__add_untold_losses(struct recorder *recorder)
 int recorder__add_news(struct recorder *recorder, struct record_file *file,
 		       const struct bpf_news *news)
 {
+	int err = writer__add_progs(&file->writer, &news->env);
+
 	recorder->has_records |= news->records.len;
-	return writer__add_progs(&file->writer, &news->env)				 ?:
-		       writer__add(&file->writer, news->records.data, news->records.len) ?:
-		       record_file__add_missed(file, news->nr_missed);
+	err = err ?: writer__add(&file->writer, news->records.data, news->records.len);
+	return err ?: record_file__add_missed(file, news->nr_missed);
 }
 
 static int add_bpf(struct recorder *recorder)

@@ -96,18 +96,20 @@ static size_t default_ring_size(const struct recorder *recorder)
 
 static int open_events(struct recorder *recorder)
 {
+	struct event_fds *trackers = &recorder->tracker_fds;
 	struct record_opts *opts = recorder->opts;
+	size_t ring_size;
 	int err;
 
 	err = event_fds__open(&recorder->fds, &opts->events, &recorder->target);
 	err = err ?: sampling__add_tracker(&recorder->tracker, &opts->events, !opts->no_code);
 	err = err ?: target__widen(&recorder->wide_target, &recorder->target);
-	err = err   ?:
-		      event_fds__open(&recorder->tracker_fds, &recorder->tracker,
-				      &recorder->wide_target);
-	err = err   ?:
-		      rings__map(&recorder->rings, &recorder->tracker_fds,
-				 opts->ring_size ?: default_ring_size(recorder), opts->ring_size);
+	err = err ?: event_fds__open(trackers, &recorder->tracker, &recorder->wide_target);
+	if (err)
+		return err;
+
+	ring_size = opts->ring_size ?: default_ring_size(recorder);
+	err = rings__map(&recorder->rings, trackers, ring_size, opts->ring_size);
 	return err ?: rings__share(&recorder->rings, &recorder->fds);
 }
 
@@ -213,11 +215,13 @@ static int set_up(struct recorder *recorder, struct record_opts *opts)
 
 	if (!err && needs_follower(opts))
 		err = check_tracing_privilege() ?:
-			      scriptlets__open(&recorder->scriptlets, &opts->scriptlets, &opts->events);
+			      scriptlets__open(&recorder->scriptlets, &opts->scriptlets,
+					       &opts->events);
 
 	/* Early, while there is one thread and little to copy. */
 	if (!err && opts->command && opts->command[0])
-		err = workload__prepare(&recorder->workload, opts->command, record_opts__use_stdout(opts));
+		err = workload__prepare(&recorder->workload, opts->command,
+					record_opts__use_stdout(opts));
 	if (!err && !opts->leaves_signals)
 		err = take_signals(recorder);
 
@@ -229,12 +233,12 @@ static int set_up(struct recorder *recorder, struct record_opts *opts)
 	if (!opts->no_code)
 		kernel_symbols__start(&recorder->symbols,
 				      opts->sampling.sample_type & PERF_SAMPLE_ADDR);
-	return open_events(recorder)			       ?:
-		       load_scriptlets(recorder)	       ?:
-		       describe_events(recorder)	       ?:
-		       watch_bpf(recorder)		       ?:
-		       perf_env__describe_host(&recorder->env) ?:
-		       build_ids__init(&recorder->build_ids, &recorder->env);
+	err = open_events(recorder);
+	err = err ?: load_scriptlets(recorder);
+	err = err ?: describe_events(recorder);
+	err = err ?: watch_bpf(recorder);
+	err = err ?: perf_env__describe_host(&recorder->env);
+	return err ?: build_ids__init(&recorder->build_ids, &recorder->env);
 }
 
 int recorder__open(struct recorder **result, struct record_opts *opts)

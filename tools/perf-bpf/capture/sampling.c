@@ -42,9 +42,10 @@ static void set_rate(struct event_spec *spec, const struct sampling_opts *opts)
 
 	if (!attr->sample_period) {
 		attr->freq = opts->frequency || !(opts->period || is_trace(attr));
-		attr->sample_period = attr->freq   ? opts->frequency ?: DEFAULT_FREQUENCY :
-				      opts->period ?:
-						     1;
+		if (attr->freq)
+			attr->sample_freq = opts->frequency ?: DEFAULT_FREQUENCY;
+		else
+			attr->sample_period = opts->period ?: 1;
 	}
 	if (attr->freq && attr->sample_freq > limit) {
 		if (is_chosen && attr->sample_freq != FREQUENCY_MAX)

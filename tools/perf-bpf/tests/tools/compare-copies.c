@@ -54,6 +54,7 @@ static int compare_copy(void *ctx __unused_arg, struct prog *copy, const void *b
 int main(int argc, char **argv)
 {
 	struct bpf_copier *copier = NULL;
+	enum copier_hook hook;
 	int number, status;
 	sigset_t stop;
 
@@ -64,9 +65,8 @@ int main(int argc, char **argv)
 	sigaddset(&stop, SIGTERM);
 	sigprocmask(SIG_BLOCK, &stop, NULL);
 
-	status = bpf_copier__new(&copier) ?:
-					    bpf_copier__attach(copier,
-					       streq(argv[1], "fentry") ? HOOK_FENTRY : HOOK_SYS_EXIT);
+	hook = streq(argv[1], "fentry") ? HOOK_FENTRY : HOOK_SYS_EXIT;
+	status = bpf_copier__new(&copier) ?: bpf_copier__attach(copier, hook);
 	if (!status && puts("ready") >= 0 && !fflush(stdout) && !sigwait(&stop, &number))
 		status = bpf_copier__take(copier, compare_copy, NULL);
 	bpf_copier__delete(copier);
