@@ -11,6 +11,7 @@ declare -gA PACKAGES=(
 	[lint]='git clang-format clang-tidy shellcheck node-typescript libcmocka-dev python3-docutils'
 	[viewers]='chromium-headless-shell|chromium fonts-dejavu-core golang-go'
 	[vmtest]='qemu-system-x86 busybox-static cpio xz-utils'
+	[release]='debootstrap git'
 	[vmtest_arm64]='qemu-system-arm gcc-aarch64-linux-gnu'
 )
 
