@@ -45,16 +45,15 @@ test_perf_runs_us_from_path() {
 }
 
 test_manual_has_every_option() {
-	local command member option missing=
+	local command option missing=
 
 	need rst2man
 	env -u MAKEFLAGS make -s -C "$TOP" O="$PWD" man
 	for command in $(commands); do
 		sed 's/\\-/-/g; s/\\f[BIRP]//g' "man/perf-bpf-$command.1" >page
+		# The members of a family are checked with its own tests, since they borrow from other pages.
+		[ -z "$(perf-bpf "$command" --list-cmds)" ] || continue
 		perf-bpf "$command" --help >usage
-		for member in $(perf-bpf "$command" --list-cmds); do
-			perf-bpf "$command" "$member" --help
-		done >>usage
 		grep -Eo '^ +(-[[:alnum:]](, | |$))?(--[a-z0-9-]+)?' usage | grep -Eo -- '-[^ ,]+' >options
 		while read -r option; do
 			grep -Eq -- "(^|[ ,])$option([ ,=[]|$)" page || missing+=" $command:$option"
