@@ -6,7 +6,7 @@ static int compare_lines(const void *left, const void *right, void *first_file)
 	const struct annotated_line *a = left, *b = right;
 
 	if (streq(a->file, b->file))
-		return compare(a->line, b->line);
+		return compare(a->line - 1, b->line - 1);
 	return compare(streq(b->file, first_file), streq(a->file, first_file)) ?:
 		       strcmp(a->file, b->file);
 }

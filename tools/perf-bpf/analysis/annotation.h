@@ -56,7 +56,7 @@ struct annotation {
 	const struct func_code *code; /* NULL if the recording lacks the program */
 	const char *file; /* where it begins; "" if unknown */
 
-	ARRAY(struct annotated_line) lines; /* by file, with @file first, and by number */
+	ARRAY(struct annotated_line) lines; /* by file, @file first, and by number, 0 last */
 	struct annotated_line no_line; /* for all that has no line information */
 	ARRAY(struct annotated_block) blocks; /* in the order of the code */
 	insn_list insns, bytecode;

@@ -138,6 +138,13 @@ int listing__add_code(struct listing *listing, const struct annotation *annotati
 	return err;
 }
 
+const char *row__source(const struct row *row)
+{
+	if (!*row->file)
+		return "(no line information)";
+	return row->line ? row->text : "(code of no particular line)";
+}
+
 const char *row__kind_name(const struct row *row)
 {
 	static const char *const names[] = {

@@ -51,6 +51,9 @@ int listing__add_source(struct listing *listing, const struct annotation *annota
 int listing__add_code(struct listing *listing, const struct annotation *annotation,
 		      enum listing_view view);
 
+/* For a row of source: its text, or why it has none. */
+const char *row__source(const struct row *row);
+
 /* "line", "call" and so on. */
 const char *row__kind_name(const struct row *row);
 

@@ -73,12 +73,12 @@ static int place_length(const struct row *row)
 
 static void print_line(const struct printer *printer, const struct row *row)
 {
-	const char *text = row->line ? skip_indent(row->text) : "(code of no particular line)";
+	const char *text = skip_indent(row__source(row));
 	struct buf *out = printer->out;
 
 	print_heat(printer, row->heat);
 	if (!*row->file) {
-		buf__puts(out, "(no line information)");
+		buf__puts(out, text);
 		return;
 	}
 

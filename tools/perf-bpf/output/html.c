@@ -145,7 +145,9 @@ static void write_rows(const struct export *export, const struct listing *listin
 			buf__printf(&text, "%s:%u", base_name(row->file), row->line);
 		json_take(json, NULL, &text);
 
-		buf__text(&text, row->text);
+		buf__text(&text, row->kind == ROW_LINE || row->kind == ROW_BLOCK ?
+					 row__source(row) :
+					 row->text);
 		if (row->map)
 			buf__textf(&text, " (map %s)", row->map);
 		json_take(json, NULL, &text);

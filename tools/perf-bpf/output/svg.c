@@ -78,7 +78,7 @@ static struct colour colour_of(const struct drawing *drawing, const struct flame
 		return (struct colour){ colour.red + shade, colour.green + shade,
 					colour.blue + shade };
 
-	shade = 240 - lround(150 * fabs(change(drawing, node)) / (drawing->largest_change ?: 1));
+	shade = 240 - lround(115 * fabs(change(drawing, node)) / (drawing->largest_change ?: 1));
 	return change(drawing, node) > 0 ? (struct colour){ 240, shade, shade } :
 					   (struct colour){ shade, shade, 240 };
 }

@@ -43,10 +43,10 @@ function addPrograms(parent, columns, input, open) {
 			const row = add(table, "tr", "", code ? "opens" : "");
 
 			columns.forEach((column, i) => {
-				if (column.isName && code)
-					add(add(row, "td"), "button", program.cells[i]);
-				else
-					add(row, "td", program.cells[i], column.isNumber ? "number" : "");
+				const cell = add(row, "td", "", column.isNumber ? "number" : "");
+
+				add(cell, column.isName && code ? "button" : "span", program.cells[i]);
+				cell.title = program.cells[i];
 			});
 			if (code)
 				row.onclick = () => open(code);

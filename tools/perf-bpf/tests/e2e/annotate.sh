@@ -86,11 +86,11 @@ test_each_subprogram_has_its_own_code() {
 
 	# The multiplier of heavy() is 0x5851f42d4c957f2d, and that of light() 0x27bb2ee687b0b0fd.
 	for arch in amd64 arm64 s390x; do
-		hot "$arch" heavy >heavy
-		hot "$arch" light >light
-		assert_grep 0x5851 heavy
-		assert_grep 0x27bb light
-		assert_no_grep 0x27bb heavy
+		hot "$arch" heavy >one
+		hot "$arch" light >other
+		assert_grep 0x5851 one
+		assert_grep 0x27bb other
+		assert_no_grep 0x27bb one
 	done
 }
 
@@ -273,7 +273,7 @@ test_maps_are_followed_in_a_stored_recording() {
 	check_hard_cases "$FIXTURES/maps-old.data"
 	maps >out
 	assert_grep '% in htab_map_update_elem \(map quiet\)$' out
-	assert_grep ' movabs \$quiet,%rdi$' out
+	assert_grep ' movabs [$]quiet,%rdi$' out
 }
 
 test_maps_are_followed_live() {

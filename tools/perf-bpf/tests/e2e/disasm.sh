@@ -129,10 +129,10 @@ test_bytecode_has_the_newer_instructions() {
 test_bytecode_reads_alike_in_both_orders() {
 	printf '%s\n' 'r1 = *(u16 *)(r2 - 300)' 'r3 = 0x123456789abc ll' 'if r4 s> -7 goto +2' exit >code.s
 	assemble bpfel code.s
-	disasm bpf little code >little
+	disasm bpf little code >expected
 	assemble bpfeb code.s
-	disasm bpf big code | diff little -
-	diff - <(cut -f 2 little) <<-'END'
+	disasm bpf big code | diff expected -
+	diff - <(cut -f 2 expected) <<-'END'
 		(69) r1 = *(u16 *)(r2 -300)
 		(18) r3 = 0x123456789abc
 		(65) if r4 s> 0xfffffff9 goto pc+2

@@ -25,8 +25,7 @@ static void announce(const struct bpf_object *object)
 {
 	struct bpf_program *program;
 
-	bpf_object__for_each_program(program, object)
-	{
+	bpf_object__for_each_program(program, object) {
 		struct bpf_prog_info info = {};
 		u32 size = sizeof(info);
 
