@@ -85,8 +85,9 @@ install-lib: $(STATIC) $(SHARED)
 	install -D -m 644 -t "$(DESTDIR)$(LIBDIR)" $^
 	ln -sf $(notdir $(SHARED)) "$(DESTDIR)$(LIBDIR)/$(SONAME)"
 	ln -sf $(SONAME) "$(DESTDIR)$(LIBDIR)/libbperf.so"
-	sed -e '1,2d; s|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|' \
-		-e 's|@VERSION@|$(VERSION)|' libbperf.pc.in >$(OUT)/libbperf.pc
+	sed -e '1,2d; s|@PREFIX@|$(PREFIX)|; s|@VERSION@|$(VERSION)|' \
+		-e 's|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|; s|dir=$(PREFIX)/|dir=$${prefix}/|' \
+		libbperf.pc.in >$(OUT)/libbperf.pc
 	install -D -m 644 -t "$(DESTDIR)$(LIBDIR)/pkgconfig" $(OUT)/libbperf.pc
 
 install-man: $(OUT)/libbperf.3

@@ -5,6 +5,7 @@
 #include "internal.h"
 
 #define TRACEPOINT "sched_switch"
+#define HELPER "bpf_perf_event_read_value"
 #define MAX_LEADER_MAPS 64
 
 EMBED_BPF(leader)
@@ -59,16 +60,26 @@ static int install_events(int array, const union bperf_key *event, int nr_cpus,
 	return 0;
 }
 
+/* libbpf_probe_bpf_helper() of libbpf 1.1 does not know the second wording. */
+static bool lacks_helper(const char *log)
+{
+	return strstr(log, "unknown func " HELPER) || strstr(log, "cannot use helper " HELPER);
+}
+
 static int load(struct bpf_object *object, int nr_cpus, struct bperf_error *error)
 {
+	struct bpf_program *prog = bpf_object__find_program_by_name(object, BPF_PERF_LEADER_NAME);
 	struct bpf_map *events = bpf_object__find_map_by_name(object, "bperf_events");
-	int err = bpf_map__set_max_entries(events, nr_cpus) ?: bpf_object__load(object);
+	char log[16384] = "";
+	int err;
 
-	if (err == -EINVAL && !libbpf_probe_bpf_helper(BPF_PROG_TYPE_RAW_TRACEPOINT,
-						       BPF_FUNC_perf_event_read_value, NULL))
+	err = bpf_map__set_max_entries(events, nr_cpus);
+	err = err ?: bpf_program__set_log_buf(prog, log, sizeof(log)) ?: bpf_object__load(object);
+
+	if (err && lacks_helper(log))
 		return bperf_fail(error, BPERF_STEP_LEADER, -EOPNOTSUPP,
-				  "cannot load the leader: this kernel lacks the "
-				  "bpf_perf_event_read_value helper; use one that has it");
+				  "cannot load the leader: this kernel lacks the " HELPER
+				  " helper; use one that has it");
 	return err ? bperf_refused(error, BPERF_STEP_LEADER, err, "load the leader") : 0;
 }
 

@@ -6,6 +6,9 @@
 #include "base/log.h"
 #include "capture/embed.h"
 
+#define HELPER "bpf_perf_event_read_value"
+#define LOG_SIZE (16 * KiB)
+
 EMBED_BPF(prog_meter, "capture/prog-meter.bpf.o")
 
 static struct bpf_map *map_of(const struct prog_meter *meter, const char *name)
@@ -13,7 +16,7 @@ static struct bpf_map *map_of(const struct prog_meter *meter, const char *name)
 	return bpf_object__find_map_by_name(meter->object, name);
 }
 
-static int load(struct prog_meter *meter, int target, const char *func)
+static int load(struct prog_meter *meter, int target, const char *func, char *log)
 {
 	const struct meter_config *config = &meter->config;
 	struct bpf_program *prog;
@@ -27,7 +30,7 @@ static int load(struct prog_meter *meter, int target, const char *func)
 	err = err ?: bpf_map__set_max_entries(map_of(meter, "events"),
 					      config->nr_events * config->nr_cpus);
 	bpf_object__for_each_program(prog, meter->object)
-		err = err ?: bpf_program__set_attach_target(prog, target, func);
+		err = err ?: bpf_program__set_attach_target(prog, target, func) ?: bpf_program__set_log_buf(prog, log, LOG_SIZE);
 	return err ?: bpf_object__load(meter->object);
 }
 
@@ -35,13 +38,13 @@ int prog_meter__load(struct prog_meter *meter, int prog, const char *func, u32 n
 		     struct buf *why)
 {
 	int nr_cpus = libbpf_num_possible_cpus(), err;
+	char log[LOG_SIZE] = "";
 
 	meter->config = (struct meter_config){ nr_events, nr_cpus };
-	err = nr_cpus < 0 ? nr_cpus : load(meter, prog, func);
+	err = nr_cpus < 0 ? nr_cpus : load(meter, prog, func, log);
 
-	if (err == -EINVAL && !libbpf_probe_bpf_helper(BPF_PROG_TYPE_RAW_TRACEPOINT,
-						       BPF_FUNC_perf_event_read_value, NULL))
-		buf__puts(why, "this kernel lacks the bpf_perf_event_read_value helper");
+	if (strstr(log, "unknown func " HELPER) || strstr(log, "cannot use helper " HELPER))
+		buf__puts(why, "this kernel lacks the " HELPER " helper");
 	else if (err)
 		buf__printf(why, "the kernel will not load fentry and fexit for it (%s)",
 			    strerror(-err));

@@ -68,7 +68,7 @@ static int take_reading(struct stat_session *session, const struct run_times *ti
 {
 	return counters__read(&session->counters) ?:
 		       count_stats__add_run(&session->stats, &session->counters.counts, times,
-				      session->opts->scales);
+					    session->opts->scales);
 }
 
 static u64 nsec_of(struct timeval time)
@@ -112,7 +112,8 @@ static int measure(struct stat_session *session)
 		u64 now = waiter__now();
 
 		times.elapsed = now - last;
-		times.has_usage = workload && result == WAIT_ENDED && !opts->interval_ms;
+		times.has_usage = session->counters.target.is_workload && result == WAIT_ENDED &&
+				  !opts->interval_ms;
 		times.user -= before.user;
 		times.system -= before.system;
 		last = now;
@@ -158,8 +159,8 @@ static int run_all(struct stat_session *session)
 	const struct stat_opts *opts = session->opts;
 	int err = 0;
 
-	for (u64 run = 0; !err && !session->is_interrupted && (!opts->repeats || run < opts->repeats);
-	     run++) {
+	for (u64 run = 0;
+	     !err && !session->is_interrupted && (!opts->repeats || run < opts->repeats); run++) {
 		err = run_once(session, !run);
 		if (!err && !opts->repeats)
 			err = print_and_clear(session);
