@@ -34,8 +34,10 @@ static int copy_opts(struct bperf_opts *to, const struct bperf_opts *from,
 		if (((const char *)from)[i])
 			return bad_opts(error, "opts has unknown members; upgrade libbperf");
 	}
-	if (to->flags & ~BPERF_F_NO_INHERIT)
+	if (to->flags & ~(BPERF_F_NO_INHERIT | BPERF_F_START_ON_EXEC))
 		return bad_opts(error, "opts.flags has unknown bits; upgrade libbperf");
+	if ((to->flags & BPERF_F_START_ON_EXEC) && !to->nr_pids && !to->nr_tids)
+		return bad_opts(error, "only tasks can start on exec; name some in opts");
 	if (to->cgroup_fd && (to->nr_pids || to->nr_tids))
 		return bad_opts(error, "opts names both a cgroup and tasks; leave one out");
 	if (to->key_size && (to->key_size < PERF_ATTR_SIZE_VER0 || to->key_size > MAX_KEY_SIZE))

@@ -18,8 +18,9 @@ extern "C" {
  * The protocol
  *
  * An event has one leader: a raw tracepoint program on sched_switch, whose function BTF names
- * BPF_PERF_LEADER_NAME. Each time it runs, it reads this CPU's counter and stores the change since
- * its last run, as a struct bperf_reading, in the only entry of a per-CPU array: the diff map.
+ * BPF_PERF_LEADER_NAME. Each time it runs, it reads this CPU's counter from its one perf event
+ * array, and stores the change since its last run, as a struct bperf_reading, in the only entry of
+ * a per-CPU array: the diff map.
  *
  * Each user of the event attaches a follower, an fexit program, to the leader, and adds up the
  * changes that concern it. Before it reads its sums, it runs the leader on each CPU with
@@ -79,6 +80,9 @@ struct bperf_opts {
 
 /* Leave out the threads and processes that those in @pids and @tids create. */
 #define BPERF_F_NO_INHERIT (1U << 0)
+
+/* Count each of them only from its next exec, or from when it renames itself. */
+#define BPERF_F_START_ON_EXEC (1U << 1)
 
 enum bperf_step {
 	BPERF_STEP_ARGUMENTS,

@@ -11,15 +11,20 @@
 
 #include "programs.h"
 
-enum task_state {
-	TASK_ALIVE,
-	TASK_EXITING,
+enum task_flags {
+	AWAITS_EXEC = 1,
+	HAS_EXECED = 2, /* in this slice, at bperf_at_exec */
+	IS_EXITING = 4,
 };
 
 const volatile struct follower_config config;
 __u64 missed_tasks;
 
-READING_PER_CPU(bperf_diff); /* the leader's */
+/* These two are the leader's. */
+EVENT_PER_CPU(bperf_events);
+READING_PER_CPU(bperf_diff);
+
+READING_PER_CPU(bperf_at_exec);
 READING_PER_CPU(bperf_sum);
 
 struct {
@@ -41,7 +46,7 @@ struct {
 	__uint(type, BPF_MAP_TYPE_HASH);
 	__uint(max_entries, 1);
 	__type(key, __u64);
-	__type(value, enum task_state);
+	__type(value, __u32);
 } bperf_tasks SEC(".maps");
 
 static __always_inline __u32 current_tid(void)
@@ -54,55 +59,73 @@ static __always_inline __u32 current_tid(void)
 	return ids.pid;
 }
 
-static __always_inline void adopt(__u64 task)
+static __always_inline void adopt(__u64 task, __u32 flags)
 {
-	enum task_state state = TASK_ALIVE;
-
-	if (bpf_map_update_elem(&bperf_tasks, &task, &state, BPF_ANY))
+	if (bpf_map_update_elem(&bperf_tasks, &task, &flags, BPF_ANY))
 		__sync_fetch_and_add(&missed_tasks, 1);
 }
 
 /* NULL if the current task is not one of ours. */
-static __always_inline enum task_state *current_state(void)
+static __always_inline __u32 *current_flags(void)
 {
 	__u64 task = bpf_get_current_task();
-	enum task_state *state = bpf_map_lookup_elem(&bperf_tasks, &task);
+	__u32 *flags = bpf_map_lookup_elem(&bperf_tasks, &task);
 	__u32 tid;
 
-	if (state)
-		return state;
+	if (flags)
+		return flags;
 
 	tid = current_tid();
 	if (!bpf_map_lookup_elem(&bperf_tids, &tid))
 		return NULL;
 	bpf_map_delete_elem(&bperf_tids, &tid);
-	adopt(task);
+	adopt(task, config.starts_on_exec ? AWAITS_EXEC : 0);
 	return bpf_map_lookup_elem(&bperf_tasks, &task);
 }
 
-/* Whether what was counted since the leader last ran on this CPU is ours. */
-static __always_inline int claim_slice(void)
+static __always_inline void cut_at_exec(struct bpf_perf_event_value *slice)
 {
-	enum task_state *state;
-	__u64 task;
+	struct bpf_perf_event_value *at_exec = only_entry(&bperf_at_exec), now;
 
-	if (config.scope == SCOPE_MACHINE)
-		return 1;
-	if (config.scope == SCOPE_CGROUP)
-		return bpf_current_task_under_cgroup(&bperf_cgroup, 0) == 1;
+	if (at_exec && read_event(&bperf_events, &now))
+		subtract(slice, &now, at_exec);
+}
 
-	state = current_state();
-	if (!state || *state == TASK_ALIVE)
-		return state != NULL;
+static __always_inline int claim_for_task(struct bpf_perf_event_value *slice)
+{
+	__u64 task = bpf_get_current_task();
+	__u32 *stored = current_flags(), flags;
 
-	task = bpf_get_current_task();
-	bpf_map_delete_elem(&bperf_tasks, &task);
+	if (!stored)
+		return 0;
+	flags = *stored;
+	*stored = flags & ~HAS_EXECED;
+	if (flags & IS_EXITING)
+		bpf_map_delete_elem(&bperf_tasks, &task);
+	if (flags & AWAITS_EXEC)
+		return 0;
 
 	/*
 	 * The kernel counts a switch after the leader has run, so each slice holds the one that began
 	 * it. A task's own counter has those that end its slices, but for the last: one fewer.
 	 */
-	return !config.counts_switches;
+	if (config.counts_switches) {
+		if (flags & IS_EXITING)
+			slice->counter = 0;
+	} else if (config.starts_on_exec && (flags & HAS_EXECED)) {
+		cut_at_exec(slice);
+	}
+	return 1;
+}
+
+/* Whether @slice, counted since the leader last ran on this CPU, is ours. It may trim it. */
+static __always_inline int claim(struct bpf_perf_event_value *slice)
+{
+	if (config.scope == SCOPE_MACHINE)
+		return 1;
+	if (config.scope == SCOPE_CGROUP)
+		return bpf_current_task_under_cgroup(&bperf_cgroup, 0) == 1;
+	return claim_for_task(slice);
 }
 
 SEC("fexit")
@@ -110,11 +133,16 @@ int bperf_follower(void *ctx __attribute__((unused)))
 {
 	struct bpf_perf_event_value *diff = only_entry(&bperf_diff);
 	struct bpf_perf_event_value *sum = only_entry(&bperf_sum);
+	struct bpf_perf_event_value slice;
 
-	if (diff && sum && claim_slice()) {
-		sum->counter += diff->counter;
-		sum->enabled += diff->enabled;
-		sum->running += diff->running;
+	if (!diff || !sum)
+		return 0;
+
+	slice = *diff;
+	if (claim(&slice)) {
+		sum->counter += slice.counter;
+		sum->enabled += slice.enabled;
+		sum->running += slice.running;
 	}
 	return 0;
 }
@@ -122,18 +150,32 @@ int bperf_follower(void *ctx __attribute__((unused)))
 SEC("raw_tp/task_newtask")
 int bperf_fork(struct bpf_raw_tracepoint_args *ctx)
 {
-	if (current_state())
-		adopt(ctx->args[0]);
+	__u32 *flags = current_flags();
+
+	if (flags)
+		adopt(ctx->args[0], *flags & AWAITS_EXEC);
+	return 0;
+}
+
+/* exec renames a task just as it enables its events. sched_process_exec comes much later. */
+SEC("raw_tp/task_rename")
+int bperf_exec(struct bpf_raw_tracepoint_args *ctx)
+{
+	struct bpf_perf_event_value *at_exec = only_entry(&bperf_at_exec);
+	__u32 *flags = ctx->args[0] == bpf_get_current_task() ? current_flags() : NULL;
+
+	if (at_exec && flags && (*flags & AWAITS_EXEC))
+		*flags = read_event(&bperf_events, at_exec) ? HAS_EXECED : 0;
 	return 0;
 }
 
 SEC("raw_tp/sched_process_exit")
 int bperf_exit(void *ctx __attribute__((unused)))
 {
-	enum task_state *state = current_state();
+	__u32 *flags = current_flags();
 
-	if (state)
-		*state = TASK_EXITING;
+	if (flags)
+		*flags |= IS_EXITING;
 	return 0;
 }
 

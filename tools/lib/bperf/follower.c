@@ -32,6 +32,7 @@ static struct follower_config config_for(const union bperf_key *event,
 	struct follower_config config = {
 		.counts_switches = event->attr.type == PERF_TYPE_SOFTWARE &&
 				   event->attr.config == PERF_COUNT_SW_CONTEXT_SWITCHES,
+		.starts_on_exec = !!(opts->flags & BPERF_F_START_ON_EXEC),
 	};
 	struct stat ns;
 
@@ -47,6 +48,13 @@ static struct follower_config config_for(const union bperf_key *event,
 	return config;
 }
 
+static int borrow_events(const struct bperf_follower *follower, const struct bperf_leader *leader)
+{
+	int fd __autoclose = bperf_leader__open_events(leader);
+
+	return fd < 0 ? fd : bpf_map__reuse_fd(map_of(follower, "bperf_events"), fd);
+}
+
 static int load(struct bperf_follower *follower, const struct bperf_leader *leader,
 		const struct follower_config *config, bool inherits)
 {
@@ -59,12 +67,14 @@ static int load(struct bperf_follower *follower, const struct bperf_leader *lead
 		return -errno;
 
 	bpf_program__set_autoload(prog_of(follower, "bperf_fork"), has_tasks && inherits);
+	bpf_program__set_autoload(prog_of(follower, "bperf_exec"), config->starts_on_exec);
 	bpf_program__set_autoload(prog_of(follower, "bperf_exit"), has_tasks);
 	bpf_map__set_max_entries(map_of(follower, "bperf_tids"), nr_tasks);
 	bpf_map__set_max_entries(map_of(follower, "bperf_tasks"), nr_tasks);
 
 	err = bpf_map__set_initial_value(map_of(follower, ".rodata"), config, sizeof(*config));
 	err = err ?: bpf_map__reuse_fd(map_of(follower, "bperf_diff"), leader->diff_map);
+	err = err ?: borrow_events(follower, leader);
 	err = err ?: bpf_program__set_attach_target(prog_of(follower, "bperf_follower"),
 						    leader->prog, BPF_PERF_LEADER_NAME);
 	return err ?: bpf_object__load(follower->object);
@@ -114,8 +124,18 @@ static int add_process(int tids, __u32 pid)
 	return err == -ESRCH ? 0 : err;
 }
 
-static int add_target(const struct bperf_follower *follower, const struct bperf_opts *opts,
-		      struct bperf_error *error)
+/* Outside the first pid namespace, BPF learns our numbers only for tasks that are in ours. */
+static bool is_out_of_sight(const struct follower_config *config, __u32 id)
+{
+	struct stat ns;
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/%u/ns/pid", id);
+	return config->pid_ns_ino && (stat(path, &ns) || ns.st_ino != config->pid_ns_ino);
+}
+
+static int add_target(const struct bperf_follower *follower, const struct follower_config *config,
+		      const struct bperf_opts *opts, struct bperf_error *error)
 {
 	int cgroup = bpf_map__fd(map_of(follower, "bperf_cgroup"));
 	int tids = bpf_map__fd(map_of(follower, "bperf_tids"));
@@ -133,6 +153,10 @@ static int add_target(const struct bperf_follower *follower, const struct bperf_
 			return bperf_fail(error, BPERF_STEP_TARGET, err,
 					  "cannot follow task %u: %s; name up to %u running threads",
 					  id, strerror(-err), MAX_TASKS);
+		if (is_out_of_sight(config, id))
+			return bperf_fail(error, BPERF_STEP_TARGET, -EXDEV,
+					  "/proc shows task %u in another pid namespace; "
+					  "count from that one, or from the host", id);
 	}
 	return 0;
 }
@@ -148,7 +172,7 @@ int bperf_follower__open(struct bperf_follower *follower, const struct bperf_lea
 		return bperf_refused(error, BPERF_STEP_FOLLOWER, err, "load the follower (fexit)");
 
 	/* In this order, so that no task of ours forks or exits unseen. */
-	return attach(follower, error) ?: add_target(follower, opts, error);
+	return attach(follower, error) ?: add_target(follower, &config, opts, error);
 }
 
 void bperf_follower__close(struct bperf_follower *follower)

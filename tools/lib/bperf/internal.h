@@ -107,6 +107,9 @@ int bperf_leader__hold(struct bperf_leader *leader, const struct perf_event_attr
 void bperf_leader__release(struct bperf_leader *leader);
 int bperf_leader__entry(const struct bperf_leader *leader, struct perf_event_attr_map_entry *entry);
 
+/* Returns a new descriptor for the array of its events. */
+int bperf_leader__open_events(const struct bperf_leader *leader);
+
 /* Has it pass on what @cpu has counted since its last context switch. */
 int bperf_leader__flush(const struct bperf_leader *leader, int cpu);
 
@@ -117,7 +120,7 @@ int bperf_leader__join(struct bperf_leader *leader, const union bperf_key *event
 /* follower.c. All zeroes is closed. */
 struct bperf_follower {
 	struct bpf_object *object;
-	struct bpf_link *links[3];
+	struct bpf_link *links[4];
 };
 
 int bperf_follower__open(struct bperf_follower *follower, const struct bperf_leader *leader,

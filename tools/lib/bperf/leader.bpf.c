@@ -6,14 +6,7 @@
 
 #include "programs.h"
 
-/* The events stay open for as long as this map lives, whoever opened them. */
-struct {
-	__uint(type, BPF_MAP_TYPE_PERF_EVENT_ARRAY);
-	__uint(map_flags, BPF_F_PRESERVE_ELEMS);
-	__uint(key_size, sizeof(__u32));
-	__uint(value_size, sizeof(int));
-} bperf_events SEC(".maps");
-
+EVENT_PER_CPU(bperf_events);
 READING_PER_CPU(bperf_last);
 READING_PER_CPU(bperf_diff);
 
@@ -28,12 +21,10 @@ int on_switch(void *ctx __attribute__((unused)))
 		return 0;
 
 	/* The followers run whatever happens, and must not add the last change again. */
-	if (bpf_perf_event_read_value(&bperf_events, BPF_F_CURRENT_CPU, &now, sizeof(now)))
+	if (!read_event(&bperf_events, &now))
 		now = *last;
 
-	diff->counter = now.counter - last->counter;
-	diff->enabled = now.enabled - last->enabled;
-	diff->running = now.running - last->running;
+	subtract(diff, &now, last);
 	*last = now;
 	return 0;
 }

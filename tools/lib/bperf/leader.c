@@ -116,15 +116,39 @@ int bperf_leader__start(struct bperf_leader *leader, const union bperf_key *even
 	return err;
 }
 
+/* Leaves the rest of @ids as it is. */
+static int list_maps(int prog, __u32 ids[MAX_LEADER_MAPS])
+{
+	struct bpf_prog_info info = { .nr_map_ids = MAX_LEADER_MAPS, .map_ids = (uintptr_t)ids };
+
+	return get_info(prog, &info, sizeof(info));
+}
+
 static int check_uses_map(int prog, __u32 map_id)
 {
 	__u32 ids[MAX_LEADER_MAPS] = {};
-	struct bpf_prog_info info = { .nr_map_ids = MAX_LEADER_MAPS, .map_ids = (uintptr_t)ids };
-	int err = get_info(prog, &info, sizeof(info));
+	int err = list_maps(prog, ids);
 
 	for (size_t i = 0; !err && i < MAX_LEADER_MAPS; i++) {
 		if (ids[i] == map_id)
 			return 0;
+	}
+	return err ?: -ENOENT;
+}
+
+int bperf_leader__open_events(const struct bperf_leader *leader)
+{
+	__u32 ids[MAX_LEADER_MAPS] = {};
+	int err = list_maps(leader->prog, ids);
+
+	for (size_t i = 0; !err && i < MAX_LEADER_MAPS && ids[i]; i++) {
+		struct bpf_map_info info = {};
+		int fd = bpf_map_get_fd_by_id(ids[i]);
+
+		err = fd < 0 ? fd : get_info(fd, &info, sizeof(info));
+		if (info.type == BPF_MAP_TYPE_PERF_EVENT_ARRAY)
+			return fd;
+		close_fd(&fd);
 	}
 	return err ?: -ENOENT;
 }

@@ -4,6 +4,8 @@
 #include "base/file.h"
 #include "base/log.h"
 
+#define MAX_SETTLE_MSEC 5000
+
 /* What read() gives for the leader of a group. */
 struct group_reading {
 	u64 nr, enabled, running;
@@ -169,16 +171,25 @@ size_t event_counter__count_index(const struct event_counter *counter, u32 spec,
 	return spec * nr + index;
 }
 
+/* The kernel refuses to read a group while a child's copy of it is half made or half gone. */
+static ssize_t read_settled(int fd, struct group_reading *group, size_t size)
+{
+	ssize_t len = read(fd, group, size);
+
+	for (int waited = 0; len < 0 && errno == ECHILD && waited < MAX_SETTLE_MSEC; waited++) {
+		usleep(NSEC_PER_MSEC / NSEC_PER_USEC);
+		len = read(fd, group, size);
+	}
+	return len;
+}
+
 /* The descriptors of a group's members follow that of its leader, which is @first. */
 static int read_group(struct event_counter *counter, size_t first, struct group_reading *group,
 		      size_t size, struct count *counts)
 {
 	const struct event_fd *leader = &counter->fds.all.items[first];
-	ssize_t len = read(leader->fd, group, size);
+	ssize_t len = read_settled(leader->fd, group, size);
 
-	/* The kernel says so while a child that inherited the group is coming or going. */
-	if (len < 0 && errno == ECHILD)
-		len = read(leader->fd, group, size);
 	if (len < 0)
 		return pr_fail(last_error(), "cannot read %s: %m", counter->specs->name);
 

@@ -18,6 +18,8 @@ struct waiter {
 	const struct target_opts *target;
 };
 
+#define NO_WAITER ((struct waiter){ .signals = -1, .proc = -1 })
+
 /* From here on, the signals that would end us are only seen by waiter__wait(). */
 int waiter__init(struct waiter *waiter, const struct target_opts *target);
 void waiter__deinit(struct waiter *waiter);

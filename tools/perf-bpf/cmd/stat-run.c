@@ -147,6 +147,10 @@ static int run_once(struct stat_session *session, bool is_first)
 		err = workload__prepare(&session->workload, opts->command, false);
 	if (!err && needs_counters)
 		err = counters__open(&session->counters, &opts->counters, session->workload.pid);
+
+	/* Until now there was nothing to print, and Ctrl-C could end a wait for the attr map. */
+	if (!err && is_first)
+		err = waiter__init(&session->waiter, &opts->counters.target);
 	if (err)
 		return err;
 
@@ -170,8 +174,8 @@ static int run_all(struct stat_session *session)
 
 int stat__run(struct stat_opts *opts)
 {
-	struct stat_session session = { opts, .workload = NO_WORKLOAD, .file = -1 };
-	int err = waiter__init(&session.waiter, &opts->counters.target) ?: run_all(&session);
+	struct stat_session session = { opts, NO_WAITER, NO_WORKLOAD, .file = -1 };
+	int err = run_all(&session);
 
 	count_stats__deinit(&session.stats);
 	counters__close(&session.counters);

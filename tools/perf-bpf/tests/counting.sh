@@ -116,3 +116,11 @@ need_sharing_perf() {
 	done
 	skip "no perf has --bpf-counters; PERF_BPF_PEER can name one"
 }
+
+# make_cgroups NAME...: children before their parents, and only in a guest.
+make_cgroups() {
+	# Until some controller is on, new cgroups lack even perf_event, which needs no asking for.
+	echo +pids >/sys/fs/cgroup/cgroup.subtree_control
+	mkdir -p "${@/#//sys/fs/cgroup/}"
+	UNDO="wait; rmdir ${*/#//sys/fs/cgroup/}"
+}

@@ -125,6 +125,14 @@ test_intervals_add_up() {
 	assert_eq "$(cut -d , -f 6 table | xargs)" 'event cs cs cs'
 }
 
+test_a_group_is_read_while_children_come_and_go() {
+	need_root
+	# shellcheck disable=SC2016 # the inner shell expands it
+	counted -I 1 -e '{cs,faults,task-clock,sched:sched_process_fork}' \
+		sh -c 'for i in $(seq 300); do : & done; wait'
+	assert_eq "$(awk -F , '/fork/ { sum += $2 } END { print sum }' counts)" 301 forks
+}
+
 test_repeats_give_the_mean_and_its_error() {
 	need_root
 	echo 1 >n
@@ -146,8 +154,7 @@ test_tracepoints_and_their_filters() {
 
 test_cgroups() {
 	need_guest 6.12
-	mkdir /sys/fs/cgroup/{busy,idle}
-	UNDO='rmdir /sys/fs/cgroup/{busy,idle}'
+	make_cgroups busy idle
 	hold busywork -s threads 2
 	echo "$HELD" >/sys/fs/cgroup/busy/cgroup.procs
 	begin_session each perf-bpf -e faults,faults,faults -G idle,busy

@@ -3,7 +3,7 @@
  * busywork [-s] jobs|threads|forks|switches N: causes events to count. -s first stops itself.
  *
  * The first three run N jobs, one after another: itself, in threads, or in grandchildren. Each job
- * spins, touches 500 new pages and sleeps 10 times. switches makes N round trips between two
+ * spins, touches 500 new pages and sleeps 3 times. switches makes N round trips between two
  * processes on one CPU.
  */
 #include <err.h>
@@ -17,8 +17,8 @@
 #include "base/parse.h"
 
 #define NR_PAGES 500
-#define NR_SLEEPS 10
-#define NR_SPINS 5000000
+#define NR_SLEEPS 3
+#define NR_SPINS 15000000
 
 static void *job(void *unused __unused_arg)
 {

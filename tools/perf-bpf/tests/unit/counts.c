@@ -166,7 +166,8 @@ TEST(libbperf_checks_its_arguments)
 	assert_refused((struct perf_event_attr){ .sample_period = 1 }, NULL, "cannot sample");
 	assert_refused(good, &(struct bperf_opts){}, "opts.sz");
 	assert_refused(good, &newer, "unknown members");
-	assert_refused(good, &(struct bperf_opts){ sz, .flags = 2 }, "unknown bits");
+	assert_refused(good, &(struct bperf_opts){ sz, .flags = 1U << 31 }, "unknown bits");
+	assert_refused(good, &(struct bperf_opts){ sz, .flags = BPERF_F_START_ON_EXEC }, "tasks");
 	assert_refused(good, &(struct bperf_opts){ sz, .key_size = 4096 }, "key_size");
 	assert_refused(good, &(struct bperf_opts){ sz, &huge, 1 }, "no CPU 1048576");
 	assert_refused(good, &(struct bperf_opts){ sz, .pids = &huge, 1, .cgroup_fd = 3 }, "both");
