@@ -4,7 +4,7 @@
 
 #include <bpf/bpf_helpers.h>
 
-#define ROUNDS 50000
+#define ROUNDS 20000
 
 static long stir(__u32 round, __u64 *hash)
 {
