@@ -86,7 +86,10 @@ static int attach(struct bperf_follower *follower, struct bperf_error *error)
 	struct bpf_program *prog;
 
 	bpf_object__for_each_program(prog, follower->object) {
-		if (!bpf_program__autoload(prog) || (*link++ = bpf_program__attach(prog)))
+		if (!bpf_program__autoload(prog))
+			continue;
+		*link = bpf_program__attach(prog);
+		if (*link++)
 			continue;
 		if (errno == E2BIG)
 			return bperf_fail(error, BPERF_STEP_FOLLOWER, -E2BIG,

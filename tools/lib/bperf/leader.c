@@ -89,9 +89,10 @@ static int attach(struct bperf_leader *leader, const struct bpf_object *object,
 	int prog = bpf_program__fd(bpf_object__find_program_by_name(object, BPF_PERF_LEADER_NAME));
 	int diff_map = bpf_object__find_map_fd_by_name(object, "bperf_diff");
 
-	if ((leader->prog = fcntl(prog, F_DUPFD_CLOEXEC, 0)) < 0 ||
-	    (leader->diff_map = fcntl(diff_map, F_DUPFD_CLOEXEC, 0)) < 0 ||
-	    (leader->link = bpf_raw_tracepoint_open(TRACEPOINT, prog)) < 0)
+	leader->prog = fcntl(prog, F_DUPFD_CLOEXEC, 0);
+	leader->diff_map = leader->prog < 0 ? -1 : fcntl(diff_map, F_DUPFD_CLOEXEC, 0);
+	leader->link = leader->diff_map < 0 ? -1 : bpf_raw_tracepoint_open(TRACEPOINT, prog);
+	if (leader->link < 0)
 		return bperf_refused(error, BPERF_STEP_LEADER, -errno,
 				     "attach the leader to " TRACEPOINT);
 	return 0;
@@ -164,8 +165,9 @@ static int open_entry(struct bperf_leader *leader, const struct perf_event_attr_
 	if (link.type != BPF_LINK_TYPE_RAW_TRACEPOINT)
 		return -ENOENT;
 
-	if ((leader->prog = bpf_prog_get_fd_by_id(link.prog_id)) < 0 ||
-	    (leader->diff_map = bpf_map_get_fd_by_id(entry->diff_map_id)) < 0)
+	leader->prog = bpf_prog_get_fd_by_id(link.prog_id);
+	leader->diff_map = leader->prog < 0 ? -1 : bpf_map_get_fd_by_id(entry->diff_map_id);
+	if (leader->diff_map < 0)
 		return -errno;
 	return check_uses_map(leader->prog, entry->diff_map_id);
 }

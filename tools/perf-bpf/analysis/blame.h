@@ -16,14 +16,16 @@ enum frame_role {
 	ROLE_FAULT, /* no call led here either, but it is the caller's doing */
 };
 
+struct frame_blame {
+	u8 role;
+	bool has_site;
+	struct callsite site;
+};
+
 struct blame {
 	struct profile *profile;
 	struct callsites sites;
-	struct frame_blame {
-		u8 role;
-		bool has_site;
-		struct callsite site;
-	} * frames; /* by id */
+	struct frame_blame *frames; /* by id */
 };
 
 /* It needs blame__deinit() even after a failure. */

@@ -239,7 +239,7 @@ static int gather_tails(struct forest *forest, u32 hist)
 		struct event_slot slot = hists->slots.items[(*path)->event];
 
 		if (!err && slot.hist == hist && !slot.member)
-			err = hists__for_each_row_of(hists, *path, add_tail, forest);
+			err = hists__visit_rows_of(hists, *path, add_tail, forest);
 	}
 	return err;
 }

@@ -5,9 +5,10 @@
 /* On a hybrid machine, the upper half of a generic event's config is the kind of core. */
 #define EVENT_MASK 0xffffffffULL
 
-#define HW(name) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##name
-#define CACHE(name, result) \
-	PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_##name | PERF_COUNT_HW_CACHE_RESULT_##result << 16
+#define HW(name) .type = PERF_TYPE_HARDWARE, .config = PERF_COUNT_HW_##name
+#define CACHE(name, result)         \
+	.type = PERF_TYPE_HW_CACHE, \
+	.config = PERF_COUNT_HW_CACHE_##name | PERF_COUNT_HW_CACHE_RESULT_##result << 16
 
 struct event_id {
 	u32 type;
@@ -69,7 +70,8 @@ static double find_beside(const struct count_stats *stats, const struct count *c
 			  bool (*is_wanted)(const struct count *))
 {
 	array__for_each(row, &stats->rows) {
-		if (is_wanted(row->count) && row->value.mean > 0 && in_same_place(row->count, count))
+		if (is_wanted(row->count) && row->value.mean > 0 &&
+		    in_same_place(row->count, count))
 			return row->value.mean;
 	}
 	return 0;
@@ -106,7 +108,8 @@ static struct metric prog_metric(const struct count_stats *stats, const struct c
 		return rate(row->value.mean, stats->elapsed.mean);
 	if (runs <= 0)
 		return (struct metric){};
-	return (struct metric){ row->value.mean / runs, is_clock(row->count) ? "ns/run" : "/run", 3 };
+	return (struct metric){ row->value.mean / runs, is_clock(row->count) ? "ns/run" : "/run",
+				3 };
 }
 
 static struct metric metric_of(const struct count_stats *stats, const struct count_row *row)
@@ -122,8 +125,8 @@ static struct metric metric_of(const struct count_stats *stats, const struct cou
 		return (struct metric){};
 
 	for (const struct ratio *ratio = ratios; ratio < ratios + ARRAY_SIZE(ratios); ratio++) {
-		if (is_event(count, ratio->of) &&
-		    (base = find_event_beside(stats, count, ratio->to)) > 0)
+		base = is_event(count, ratio->of) ? find_event_beside(stats, count, ratio->to) : 0;
+		if (base > 0)
 			return (struct metric){ value / base * (ratio->is_percent ? 100 : 1),
 						ratio->unit, 2, ratio->is_percent };
 	}
@@ -137,5 +140,6 @@ static struct metric metric_of(const struct count_stats *stats, const struct cou
 void count_stats__derive_metrics(struct count_stats *stats)
 {
 	array__for_each(row, &stats->rows)
-		row->metric = count_row__is_counted(row) ? metric_of(stats, row) : (struct metric){};
+		row->metric = count_row__is_counted(row) ? metric_of(stats, row) :
+							   (struct metric){};
 }

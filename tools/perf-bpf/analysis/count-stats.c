@@ -8,7 +8,8 @@ void spread__add(struct spread *spread, double value)
 {
 	double step = value - spread->mean;
 
-	spread->mean += step / (double)++spread->nr;
+	spread->nr++;
+	spread->mean += step / (double)spread->nr;
 	spread->squares += step * (value - spread->mean);
 }
 
@@ -38,8 +39,8 @@ static bool was_counted(const struct count *count)
 	return count->sum.running || !count->sum.enabled;
 }
 
-int count_stats__add_run(struct count_stats *stats, const struct counts *counts, const struct run_times *times,
-		   bool scales)
+int count_stats__add_run(struct count_stats *stats, const struct counts *counts,
+			 const struct run_times *times, bool scales)
 {
 	while (stats->rows.nr < counts->all.nr) {
 		if (array__push(&stats->rows, (struct count_row){}))
@@ -55,7 +56,8 @@ int count_stats__add_run(struct count_stats *stats, const struct counts *counts,
 		row->enabled += count->sum.enabled;
 		row->running += count->sum.running;
 		if (was_counted(count))
-			spread__add(&row->value, scales ? count->estimate : (double)count->sum.value);
+			spread__add(&row->value,
+				    scales ? count->estimate : (double)count->sum.value);
 	}
 
 	spread__add(&stats->elapsed, (double)times->elapsed);

@@ -118,7 +118,7 @@ static inline struct row *row_for(struct hists *hists, const struct path *path, 
 	return spot->last_row;
 }
 
-int hists__for_each_row_of(struct hists *hists, const struct path *path, row_fn fn, void *ctx)
+int hists__visit_rows_of(struct hists *hists, const struct path *path, row_fn fn, void *ctx)
 {
 	const struct spot *spots = hists->paths.spots.items;
 	bool inwards = hists->opts.callers_first;
@@ -184,7 +184,7 @@ int hists__init(struct hists *hists, const struct profiles *profiles, const stru
 		err = err ?: add_profile(hists, *profile);
 	path_set__finish(&hists->paths);
 	array__for_each(path, &hists->paths.paths)
-		err = err ?: hists__for_each_row_of(hists, *path, charge_row, hists);
+		err = err ?: hists__visit_rows_of(hists, *path, charge_row, hists);
 	array__for_each(hist, &hists->all)
 		err = err ?: hist__sort(hist, opts);
 	return err;

@@ -74,7 +74,7 @@ void hists__deinit(struct hists *hists);
  * have it, the last @depth calls belong in that row's.
  */
 typedef int (*row_fn)(void *ctx, struct row *row, const struct path *path, bool is_self, u32 depth);
-int hists__for_each_row_of(struct hists *hists, const struct path *path, row_fn fn, void *ctx);
+int hists__visit_rows_of(struct hists *hists, const struct path *path, row_fn fn, void *ctx);
 
 static inline const struct key_value *row__value(const struct row *row, const struct field *field)
 {

@@ -134,12 +134,10 @@ static int describe_physical(const struct key_subject *subject, struct key_value
 		name, NULL, title, SCOPE_STACK, BY_ACCESS, true, describe, __VA_ARGS__ \
 	}
 
-/* Of each sample in its row, and then of all of them together. */
-#define COST_KEYS(name, title, describe)                                                      \
-	ACCESS_KEY("local_" name, "Local " title, describe, print_number, NULL, always_known, \
-		   .is_descending = true),                                                    \
-		ACCESS_KEY(name, title, describe, print_number, NULL, always_known,           \
-			   .is_descending = true, .is_summed = true)
+/* Of each sample in its row, or else @summed over them all. */
+#define COST_KEY(name, title, describe, summed)                                                    \
+	ACCESS_KEY(name, title, describe, print_number, NULL, always_known, .is_descending = true, \
+		   .is_summed = (summed))
 
 const struct sort_key mem_sort_keys[] = {
 	ACCESS_KEY("mem", "Memory access", describe_level, NULL, DATA_SRC_UNKNOWN),
@@ -152,8 +150,11 @@ const struct sort_key mem_sort_keys[] = {
 		   .is_descending = true),
 	ACCESS_KEY("phys_daddr", "Data Physical Address", describe_physical,
 		   key_value__print_symbol),
-	COST_KEYS("weight", "Weight", describe_weight),
-	COST_KEYS("ins_lat", "INSTR Latency", describe_insn_latency),
-	COST_KEYS("p_stage_cyc", "Retire Latency", describe_pipeline_latency),
+	COST_KEY("local_weight", "Local Weight", describe_weight, false),
+	COST_KEY("weight", "Weight", describe_weight, true),
+	COST_KEY("local_ins_lat", "Local INSTR Latency", describe_insn_latency, false),
+	COST_KEY("ins_lat", "INSTR Latency", describe_insn_latency, true),
+	COST_KEY("local_p_stage_cyc", "Local Retire Latency", describe_pipeline_latency, false),
+	COST_KEY("p_stage_cyc", "Retire Latency", describe_pipeline_latency, true),
 	{},
 };

@@ -28,7 +28,7 @@ struct bpf_map {
 
 struct bpf_array {
 	__u32 elem_size;
-	char value[0];
+	char value[];
 };
 
 struct user_struct {
@@ -55,7 +55,7 @@ struct bpf_prog {
 	__u8 tag[BPF_TAG_SIZE];
 	void *bpf_func;
 	struct bpf_prog_aux *aux;
-	struct bpf_insn insnsi[0];
+	struct bpf_insn insnsi[];
 };
 
 struct file {

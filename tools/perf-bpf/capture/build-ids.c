@@ -23,7 +23,7 @@ struct mapped_file {
 static int add_vdso(struct perf_env *env)
 {
 	struct build_id_entry entry = { "[vdso]", PERF_RECORD_MISC_USER };
-	const ElfW(Ehdr) *image = (const void *)getauxval(AT_SYSINFO_EHDR);
+	ElfW(Ehdr) const *image = (const void *)getauxval(AT_SYSINFO_EHDR);
 	char *copy __autofree = NULL;
 	size_t size;
 	Elf *elf;

@@ -86,7 +86,7 @@ static bool holds_for_all_events(int err, const struct bperf_error *error)
 }
 
 int event_counter__share(struct event_counter *counter, const struct sharing_opts *opts,
-		   struct event_specs *all)
+			 struct event_specs *all)
 {
 	const char *reason = why_unshareable(counter);
 	struct bperf_error error = {};
@@ -94,7 +94,9 @@ int event_counter__share(struct event_counter *counter, const struct sharing_opt
 
 	if (!counter->target.cpus.ids.nr)
 		return 0;
-	if (!reason && !(err = open_shared(counter, opts, &error))) {
+	if (!reason)
+		err = open_shared(counter, opts, &error);
+	if (!reason && !err) {
 		pr_debug("sharing %s", counter->specs->name);
 		counter->last = calloc(counter->target.cpus.ids.nr, sizeof(*counter->last));
 		return counter->last ? 0 : -ENOMEM;

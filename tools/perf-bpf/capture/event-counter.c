@@ -27,8 +27,8 @@ static int choose_cpus(struct event_counter *counter, const struct id_list *offe
 	return err;
 }
 
-int event_counter__init(struct event_counter *counter, struct event_spec *leader, const struct target *target,
-		  int cgroup)
+int event_counter__init(struct event_counter *counter, struct event_spec *leader,
+			const struct target *target, int cgroup)
 {
 	static const struct target_thread everyone = { ALL_THREADS, ALL_THREADS };
 	struct target *own = &counter->target;
@@ -110,7 +110,9 @@ int event_counter__open(struct event_counter *counter)
 	}
 
 	/* Again, for the explanation. */
-	if (err && (err = event_fds__open(&counter->fds, &specs, target)))
+	if (err)
+		err = event_fds__open(&counter->fds, &specs, target);
+	if (err)
 		return err;
 
 	counter->last = calloc(counter->fds.all.nr, sizeof(*counter->last));
@@ -138,7 +140,8 @@ size_t event_counter__nr_counts(const struct event_counter *counter)
 	return counter->nr_specs * counts_per_spec(counter);
 }
 
-int event_counter__add_counts(struct event_counter *counter, struct counts *counts, const struct count *like)
+int event_counter__add_counts(struct event_counter *counter, struct counts *counts,
+			      const struct count *like)
 {
 	struct count count = *like;
 

@@ -269,7 +269,9 @@ static int parse_group(struct event_parser *parser, const char *text)
 	leader->nr_members = specs->all.nr - first;
 	for (u32 i = 1; i < leader->nr_members; i++)
 		leader[i].is_member = true;
-	if (*name && !(leader->group_name = strdup(name)))
+	if (*name)
+		leader->group_name = strdup(name);
+	if (*name && !leader->group_name)
 		return -ENOMEM;
 
 	parser->text = text;

@@ -44,9 +44,9 @@ int netlink__dump(int fd, u16 type, const void *request, size_t size, struct buf
 {
 	struct nlmsghdr header = { NLMSG_LENGTH(size), type, NLM_F_REQUEST | NLM_F_DUMP };
 	struct iovec parts[] = { { &header, sizeof(header) }, { (void *)request, size } };
+	struct msghdr whole = { .msg_iov = parts, .msg_iovlen = ARRAY_SIZE(parts) };
 
-	if (sendmsg(fd, &(struct msghdr){ .msg_iov = parts, .msg_iovlen = ARRAY_SIZE(parts) }, 0) <
-	    0)
+	if (sendmsg(fd, &whole, 0) < 0)
 		return last_error();
 
 	for (;;) {

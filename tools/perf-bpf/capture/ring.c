@@ -102,7 +102,9 @@ int rings__share(struct rings *rings, const struct event_fds *fds)
 		if (!ring)
 			return pr_fail(-ENODEV, "CPU %u has just come or gone; try again",
 				       event->cpu);
-		if (ring->fd != event->fd && ioctl(event->fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd))
+		if (ring->fd == event->fd)
+			continue;
+		if (ioctl(event->fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd))
 			return pr_fail(last_error(),
 				       "the events cannot share a buffer: %m; record fewer");
 	}

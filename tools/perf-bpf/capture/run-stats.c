@@ -54,7 +54,9 @@ static int add_new_counters(struct run_stats *stats)
 	u32 id = stats->counters.nr ? stats->counters.items[stats->counters.nr - 1].id : 0;
 
 	while (!bpf_prog_get_next_id(id, &id)) {
-		if (array__push(&stats->counters, (struct run_counter){ id, -1, .is_new = true }))
+		struct run_counter counter = { id, -1, .is_new = true };
+
+		if (array__push(&stats->counters, counter))
 			return -ENOMEM;
 	}
 	return 0;

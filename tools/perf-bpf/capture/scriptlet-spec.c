@@ -29,8 +29,8 @@ static bool exists(const char *text, size_t len)
 
 static bool may_follow_path(const char *text)
 {
-	return !*text || *text == ',' || starts_with(text, "/" TERM_START) ||
-	       streq(text, "//") || starts_with(text, "//,");
+	return !*text || *text == ',' || starts_with(text, "/" TERM_START) || streq(text, "//") ||
+	       starts_with(text, "//,");
 }
 
 /* How long the scriptlet's path at @text is, or 0. It can have a comma if there is such a file. */
@@ -82,8 +82,9 @@ static int add_wires(struct scriptlet_spec *spec, char *terms)
 static int add_scriptlet(struct scriptlet_specs *specs, const char *path, char *terms)
 {
 	size_t len = strlen(terms);
+	struct scriptlet_spec bare = { .path = path };
 
-	if (!path || array__push(&specs->all, (struct scriptlet_spec){ .path = path }))
+	if (!path || array__push(&specs->all, bare))
 		return -ENOMEM;
 	if (!len)
 		return 0;

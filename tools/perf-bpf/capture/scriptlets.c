@@ -59,7 +59,8 @@ static int add_channel(struct scriptlets *scriptlets, const struct scriptlet *sc
 {
 	/* With 0, libbpf gives it a place for each CPU, which a number of the user's may not. */
 	return bpf_map__set_max_entries(map, 0) ?:
-		       array__push(&scriptlets->channels, (struct channel){ scriptlet, map, event });
+						  array__push(&scriptlets->channels,
+							      (struct channel){ scriptlet, map, event });
 }
 
 static int wire_as_told(struct scriptlets *scriptlets, const struct scriptlet *scriptlet,
@@ -69,13 +70,15 @@ static int wire_as_told(struct scriptlets *scriptlets, const struct scriptlet *s
 	const struct event_spec *event = find_output(events, wire->event);
 
 	if (!map || bpf_map__type(map) != BPF_MAP_TYPE_PERF_EVENT_ARRAY)
-		return pr_fail(-EINVAL,
-			       "%s has no map '%s' of the type BPF_MAP_TYPE_PERF_EVENT_ARRAY; declare one, or correct the name",
-			       scriptlet->name, wire->map);
+		return pr_fail(
+			-EINVAL,
+			"%s has no map '%s' of the type BPF_MAP_TYPE_PERF_EVENT_ARRAY; declare one, or correct the name",
+			scriptlet->name, wire->map);
 	if (!event)
-		return pr_fail(-EINVAL,
-			       "there is no bpf-output event named '%s'; add -e bpf-output/name=%s/",
-			       wire->event, wire->event);
+		return pr_fail(
+			-EINVAL,
+			"there is no bpf-output event named '%s'; add -e bpf-output/name=%s/",
+			wire->event, wire->event);
 	if (is_wired(scriptlets, map))
 		return pr_fail(-EINVAL, "the map '%s' of %s has two events; leave one out",
 			       wire->map, scriptlet->name);
@@ -108,7 +111,8 @@ static int wire_by_default(struct scriptlets *scriptlets, const struct scriptlet
 	for (u32 i = 0; !event && streq(name, PERF_BPF_STDOUT) && i < events->all.nr; i++) {
 		struct event_spec *given = &events->all.items[i];
 
-		if (attr__is_bpf_output(&given->attr) && !given->is_default && !is_in_use(scriptlets, i))
+		if (attr__is_bpf_output(&given->attr) && !given->is_default &&
+		    !is_in_use(scriptlets, i))
 			event = given;
 	}
 	event = event ?: event_specs__add_output(events, name);
@@ -158,7 +162,8 @@ int event_fds__connect(const struct event_fds *fds, u32 event, int map)
 {
 	array__for_each(each, &fds->all) {
 		if (each->spec == event && bpf_map_update_elem(map, &each->cpu, &each->fd, BPF_ANY))
-			return pr_fail(last_error(), "cannot put a bpf-output event in its map: %m");
+			return pr_fail(last_error(),
+				       "cannot put a bpf-output event in its map: %m");
 	}
 	return 0;
 }
@@ -171,14 +176,15 @@ static int state_of(const struct scriptlet *scriptlet)
 static int publish_btf(struct scriptlets *scriptlets, const struct scriptlet *scriptlet)
 {
 	const struct btf *btf = bpf_object__btf(scriptlet->object);
+	struct perf_bpf_state state = {};
 	struct bpf_btf_info info = {};
 	u32 size = sizeof(info);
 	const void *raw;
 
 	if (state_of(scriptlet) < 0 || bpf_obj_get_info_by_fd(btf__fd(btf), &info, &size))
 		return 0;
-	if (bpf_map_update_elem(state_of(scriptlet), &(u32){ 0 },
-				&(struct perf_bpf_state){ .btf_id = info.id }, BPF_ANY))
+	state.btf_id = info.id;
+	if (bpf_map_update_elem(state_of(scriptlet), &(u32){ 0 }, &state, BPF_ANY))
 		return last_error();
 
 	raw = btf__raw_data(btf, &size);

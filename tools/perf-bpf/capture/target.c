@@ -130,7 +130,9 @@ static int add_cgroups(struct target *target, const char *list)
 
 		if (array__reserve(&target->cgroups, 1))
 			return -ENOMEM;
-		if (*name && (fd = open_cgroup(name)) < 0)
+		if (*name)
+			fd = open_cgroup(name);
+		if (*name && fd < 0)
 			return fd;
 		target->cgroups.items[target->cgroups.nr++] = fd;
 	}

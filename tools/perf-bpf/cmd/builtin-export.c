@@ -10,7 +10,7 @@
 
 struct export_opts {
 	struct profile_opts profile;
-	struct export export;
+	struct export_job export;
 	const struct export_format *format;
 	const char *output;
 	const char *event;
@@ -74,7 +74,7 @@ static int settle_output(struct export_opts *opts)
 	return err;
 }
 
-static bool has_stacks(const struct export *export)
+static bool has_stacks(const struct export_job *export)
 {
 	array__for_each(input, &export->inputs) {
 		array__for_each(stack, &input->profile->stacks) {
@@ -90,7 +90,7 @@ static bool has_stacks(const struct export *export)
 
 static int choose_events(struct export_opts *opts, const struct profiles *profiles)
 {
-	struct export *export = &opts->export;
+	struct export_job *export = &opts->export;
 
 	array__for_each(profile, &profiles->all) {
 		struct event_choice input;

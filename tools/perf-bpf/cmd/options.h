@@ -41,13 +41,13 @@ int option__words(void *field, const char *arg);
 /* The field's type picks the parser. OPTIONS_TYPE is the struct that the table fills in. */
 #define option_parser(field)				\
 	_Generic(((OPTIONS_TYPE *)0)->field,		\
-		bool: option__flag,			\
-		const char *: option__string,		\
-		u32: option__u32,			\
-		u64: option__u64,			\
-		double: option__double,			\
-		struct id_list: option__ids,		\
-		struct word_list: option__words)
+		bool : option__flag,			\
+		typeof(const char *) : option__string,		\
+		u32 : option__u32,			\
+		u64 : option__u64,			\
+		double : option__double,			\
+		struct id_list : option__ids,		\
+		struct word_list : option__words)
 
 #define OPT_CUSTOM(letter, name, value, field, parse, help) \
 	{ letter, name, value, help, parse, offsetof(OPTIONS_TYPE, field) }

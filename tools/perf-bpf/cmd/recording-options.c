@@ -22,7 +22,7 @@ static const struct unit time_units[] = {
 
 /* Capitals, as in perf, since "m" is minutes to --switch-output. */
 static const struct unit size_units[] = {
-	{ "B", 1 }, { "K", KiB }, { "M", MiB }, { "G", GiB }, { "T", KiB *GiB }, {},
+	{ "B", 1 }, { "K", KiB }, { "M", MiB }, { "G", GiB }, { "T", BIT(40) }, {},
 };
 
 /* A positive number and its unit. Without one it is scaled by @bare, and refused if that is 0. */

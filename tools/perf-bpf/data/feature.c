@@ -135,7 +135,10 @@ struct feature {
 	bool is_long;
 };
 
-#define FEATURE(id, ...) [FEATURE_##id] = { FEATURE_##id, #id, __VA_ARGS__ }
+/* clang-format off */
+#define FEATURE(id, ...) \
+	[FEATURE_##id] = { FEATURE_##id, #id, __VA_ARGS__ }
+/* clang-format on */
 #define STRING(field, text) .string = offsetof(struct perf_env, field), .label = (text)
 
 static const struct feature features[NR_FEATURES] = {

@@ -11,7 +11,10 @@
 #define MOV_PERCPU (-1)
 #define NR_HELPER_NUMBERS 256
 
-#define HELPER_NAME(name) [BPF_FUNC_##name] = "bpf_" #name
+/* clang-format off */
+#define HELPER_NAME(name) \
+	[BPF_FUNC_##name] = "bpf_" #name
+/* clang-format on */
 static const char *const helper_names[] = { __BPF_FUNC_MAPPER(HELPER_NAME) };
 
 static const char *const alu_operators[16] = {

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "format/record.h"
 
-#define KERNEL_TYPE(name) [PERF_RECORD_##name] = #name
-#define OTHER_TYPE(name) [RECORD_##name] = #name
+/* clang-format off */
+#define KERNEL_TYPE(name) \
+	[PERF_RECORD_##name] = #name
+#define OTHER_TYPE(name) \
+	[RECORD_##name] = #name
+/* clang-format on */
 
 static const char *const type_names[NR_RECORD_TYPES] = {
 	KERNEL_TYPE(MMAP),

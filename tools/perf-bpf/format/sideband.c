@@ -182,7 +182,7 @@ static void write_mmap(const struct sideband *record, struct buf *out)
 	buf__u64(out, mmap->pgoff);
 	if (record->type == PERF_RECORD_MMAP2) {
 		if (record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
-			buf__add(out, (u8[4]){ mmap->build_id.size }, 4);
+			buf__add(out, (u8[]){ mmap->build_id.size, 0, 0, 0 }, 4);
 			buf__add(out, mmap->build_id.bytes, BUILD_ID_MAX);
 		} else {
 			buf__u32(out, mmap->major);

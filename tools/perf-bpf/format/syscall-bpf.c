@@ -4,7 +4,8 @@
 
 #include "format/syscalls.h"
 
-#define PLACE(member) offsetof(union bpf_attr, member), sizeof(((union bpf_attr *)0)->member)
+#define PLACE(member) \
+	.offset = offsetof(union bpf_attr, member), .size = sizeof(((union bpf_attr *)0)->member)
 
 /* clang-format off */
 #define FIELD(member, kind) { #member, ARG_##kind, PLACE(member) }

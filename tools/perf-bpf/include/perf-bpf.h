@@ -20,13 +20,17 @@
 char __bpf_license__[] SEC("license") = "GPL";
 
 /* clang-format off */
-#define __bpf_take0(at)
-#define __bpf_take1(at) , (void *)(at)[0]
-#define __bpf_take2(at) __bpf_take1(at), (void *)(at)[1]
-#define __bpf_take3(at) __bpf_take2(at), (void *)(at)[2]
-#define __bpf_take4(at) __bpf_take3(at), (void *)(at)[3]
-#define __bpf_take5(at) __bpf_take4(at), (void *)(at)[4]
-#define __bpf_take6(at) __bpf_take5(at), (void *)(at)[5]
+#define __bpf_call0(f, at) f(ctx)
+#define __bpf_call1(f, at) f(ctx, (void *)at[0])
+#define __bpf_call2(f, at) f(ctx, (void *)at[0], (void *)at[1])
+#define __bpf_call3(f, at) f(ctx, (void *)at[0], (void *)at[1], (void *)at[2])
+#define __bpf_call4(f, at) \
+	f(ctx, (void *)at[0], (void *)at[1], (void *)at[2], (void *)at[3])
+#define __bpf_call5(f, at) \
+	f(ctx, (void *)at[0], (void *)at[1], (void *)at[2], (void *)at[3], (void *)at[4])
+#define __bpf_call6(f, at) \
+	f(ctx, (void *)at[0], (void *)at[1], (void *)at[2], (void *)at[3], \
+	  (void *)at[4], (void *)at[5])
 
 /* A tracepoint's program that returned 0 would hide the event from every perf on the machine. */
 #define __bpf_define_hook(name, params...)						\
@@ -36,7 +40,7 @@ char __bpf_license__[] SEC("license") = "GPL";
 	{										\
 		_Pragma("clang diagnostic push")					\
 		_Pragma("clang diagnostic ignored \"-Wint-conversion\"")		\
-		__bpf_##name(ctx __bpf_by_count(__bpf_take, ##params)(ctx + 2));	\
+		__bpf_by_count(__bpf_call, ##params)(__bpf_##name, (ctx + 2));	\
 		_Pragma("clang diagnostic pop")						\
 		return 1;								\
 	}										\

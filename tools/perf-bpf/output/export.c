@@ -40,7 +40,7 @@ const struct export_format *export_format__of_path(const char *path)
 	return NULL;
 }
 
-int export__build_flames(const struct export *export, struct flames *flames)
+int export__build_flames(const struct export_job *export, struct flames *flames)
 {
 	array__for_each(input, &export->inputs) {
 		if (flames__add(flames, input, SIDE_SHOWN))
@@ -49,7 +49,7 @@ int export__build_flames(const struct export *export, struct flames *flames)
 	return flames__finish(flames);
 }
 
-void export__print_title(const struct export *export, struct buf *out)
+void export__print_title(const struct export_job *export, struct buf *out)
 {
 	if (export->title) {
 		buf__puts(out, export->title);
@@ -65,12 +65,12 @@ void export__print_title(const struct export *export, struct buf *out)
 		buf__printf(out, " and %zu more", export->inputs.nr - MAX_NAMED_INPUTS);
 }
 
-const char *export__unit(const struct export *export)
+const char *export__unit(const struct export_job *export)
 {
 	return export->flames.is_by_period ? export->inputs.items[0].event->name : "samples";
 }
 
-bool export__has_one_event(const struct export *export)
+bool export__has_one_event(const struct export_job *export)
 {
 	array__for_each(input, &export->inputs) {
 		if (!event_choice__is_like(input, export->inputs.items))

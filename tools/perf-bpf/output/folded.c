@@ -73,7 +73,7 @@ static void print_children(struct folder *folder, const struct flame_node *paren
 	folder->entries.nr = first;
 }
 
-void export__print_folded(const struct export *export, struct buf *out)
+void export__print_folded(const struct export_job *export, struct buf *out)
 {
 	struct flames flames __cleanup(flames__deinit) = { export->flames };
 	struct folder folder = { &flames, .out = out };

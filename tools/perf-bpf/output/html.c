@@ -66,7 +66,7 @@ static void write_names(const struct tree_writer *writer)
 	json__end_array(json);
 }
 
-static int write_flames(const struct export *export, struct json *json)
+static int write_flames(const struct export_job *export, struct json *json)
 {
 	struct flames flames __cleanup(flames__deinit) = { export->flames };
 	struct tree_writer writer = { .json = json };
@@ -92,12 +92,13 @@ static int write_flames(const struct export *export, struct json *json)
 	return 0;
 }
 
-static int write_progs(const struct export *export, struct profile *profile, struct json *json)
+static int write_progs(const struct export_job *export, struct profile *profile, struct json *json)
 {
+	struct progs_opts opts = { .selectors = export->progs };
 	struct prog_table table __cleanup(prog_table__deinit);
 	struct buf text __autobuf = {};
 
-	if (prog_table__init(&table, profile, &(struct progs_opts){ .selectors = export->progs }))
+	if (prog_table__init(&table, profile, &opts))
 		return -ENOMEM;
 
 	json__begin_array(json, "programs");
@@ -120,13 +121,13 @@ static int write_progs(const struct export *export, struct profile *profile, str
 	return 0;
 }
 
-static u64 weigh(const struct export *export, struct cost cost)
+static u64 weigh(const struct export_job *export, struct cost cost)
 {
 	return export->flames.is_by_period ? cost.period : cost.samples;
 }
 
-static void write_rows(const struct export *export, const struct listing *listing, const char *key,
-		       struct json *json)
+static void write_rows(const struct export_job *export, const struct listing *listing,
+		       const char *key, struct json *json)
 {
 	struct buf text __autobuf = {};
 
@@ -156,7 +157,7 @@ static void write_rows(const struct export *export, const struct listing *listin
 	json__end_array(json);
 }
 
-static int write_function(const struct export *export, struct annotator *annotator,
+static int write_function(const struct export_job *export, struct annotator *annotator,
 			  const struct bpf_function *function, struct json *json)
 {
 	struct listing source __autolisting = {}, code __autolisting = {};
@@ -179,7 +180,7 @@ static int write_function(const struct export *export, struct annotator *annotat
 	return 0;
 }
 
-static int write_input(const struct export *export, const struct event_choice *input,
+static int write_input(const struct export_job *export, const struct event_choice *input,
 		       struct json *json)
 {
 	const struct perf_env *env = profile__env(input->profile);
@@ -204,7 +205,7 @@ static int write_input(const struct export *export, const struct event_choice *i
 	return err;
 }
 
-static int write_data(const struct export *export, struct json *json)
+static int write_data(const struct export_job *export, struct json *json)
 {
 	int err = 0;
 
@@ -233,7 +234,7 @@ static int write_data(const struct export *export, struct json *json)
 	return err;
 }
 
-void export__print_html(const struct export *export, struct buf *out)
+void export__print_html(const struct export_job *export, struct buf *out)
 {
 	struct buf title __autobuf = {};
 	struct json json = json__for(out);

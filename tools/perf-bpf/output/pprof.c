@@ -28,7 +28,7 @@ struct object_use {
 };
 
 struct writer {
-	const struct export *export;
+	const struct export_job *export;
 	bool has_periods;
 	struct buf all, message, part, string;
 	struct strpool strings;
@@ -281,7 +281,7 @@ static void write_heading(struct writer *writer)
 			 string_id(writer, by_period ? type : "samples"));
 }
 
-void export__print_pprof(const struct export *export, struct buf *out)
+void export__print_pprof(const struct export_job *export, struct buf *out)
 {
 	struct writer writer = { export, export__has_one_event(export) };
 

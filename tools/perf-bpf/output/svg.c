@@ -179,7 +179,7 @@ void flames__print_svg(const struct flames *flames, const struct svg_style *styl
 	buf__printf(out, "</svg>\n<script><![CDATA[\n%s]]></script>\n</svg>\n", graph_js);
 }
 
-void export__print_svg(const struct export *export, struct buf *out)
+void export__print_svg(const struct export_job *export, struct buf *out)
 {
 	struct flames flames __cleanup(flames__deinit) = { export->flames };
 	struct buf title __autobuf = {};

@@ -25,7 +25,7 @@ void table__string(struct table *table, const char *text)
 {
 	if (text)
 		add_cell(table, arena__strdup(&table->arena, text), false);
-	else if (array__push(&table->cells, (struct cell){ .shown = "-" }))
+	else if (array__push(&table->cells, (struct cell){ NULL, "-" }))
 		table->err = -ENOMEM;
 }
 

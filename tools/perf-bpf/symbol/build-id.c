@@ -42,6 +42,7 @@ static int find_in_range(struct build_id *id, Elf *elf, u64 offset, u64 size, u6
 int build_id__of_elf(struct build_id *id, Elf *elf)
 {
 	GElf_Shdr section;
+	Elf_Scn *scn;
 	GElf_Phdr segment;
 
 	*id = (struct build_id){};
@@ -49,7 +50,7 @@ int build_id__of_elf(struct build_id *id, Elf *elf)
 		return -ENOEXEC;
 
 	/* Sections come first, since the segments of a debug file may describe the original. */
-	for (Elf_Scn *scn = NULL; (scn = elf_nextscn(elf, scn));) {
+	for (scn = elf_nextscn(elf, NULL); scn; scn = elf_nextscn(elf, scn)) {
 		if (gelf_getshdr(scn, &section) && section.sh_type == SHT_NOTE &&
 		    !find_in_range(id, elf, section.sh_offset, section.sh_size,
 				   section.sh_addralign))

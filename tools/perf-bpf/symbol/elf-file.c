@@ -83,7 +83,7 @@ int elf_file__open(struct elf_file *file, const char *path)
 
 int elf_file__open_own_vdso(struct elf_file *file)
 {
-	const ElfW(Ehdr) *vdso = (const void *)getauxval(AT_SYSINFO_EHDR);
+	ElfW(Ehdr) const *vdso = (const void *)getauxval(AT_SYSINFO_EHDR);
 	size_t size;
 	void *image;
 

@@ -74,10 +74,10 @@ static u64 follow_descriptor(const struct elf_file *code, u64 addr)
 {
 	bool swap = (code->header.e_ident[EI_DATA] == ELFDATA2MSB) != HOST_IS_BIG_ENDIAN;
 	struct elf_section opd;
-	Elf_Data *data;
+	Elf_Data *data = elf_file__section(code, ".opd", &opd) ? elf_rawdata(opd.scn, NULL) : NULL;
 
-	if (!elf_file__section(code, ".opd", &opd) || !(data = elf_rawdata(opd.scn, NULL)) ||
-	    data->d_size < sizeof(u64) || addr - opd.header.sh_addr > data->d_size - sizeof(u64))
+	if (!data || data->d_size < sizeof(u64) ||
+	    addr - opd.header.sh_addr > data->d_size - sizeof(u64))
 		return addr;
 	return load_u64((u8 *)data->d_buf + (addr - opd.header.sh_addr), swap);
 }

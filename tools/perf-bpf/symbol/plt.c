@@ -49,9 +49,8 @@ static int read_slots(const struct plt *plt, const char *name, bool only_named, 
 	GElf_Rela rela;
 	Elf_Data *data;
 
-	if (!elf_file__section(plt->file, name, &section) ||
-	    !(data = elf_getdata(section.scn, NULL)) ||
-	    !elf_file__section_at(plt->file, section.header.sh_link, &table) ||
+	data = elf_file__section(plt->file, name, &section) ? elf_getdata(section.scn, NULL) : NULL;
+	if (!data || !elf_file__section_at(plt->file, section.header.sh_link, &table) ||
 	    !elf_names__init(&names, plt->file, &table))
 		return 0;
 
@@ -116,8 +115,11 @@ static int add_got_stubs(struct plt *plt)
 	u64 size;
 	int err = 0;
 
-	if (!elf_file__section(plt->file, ".plt.got", &section) ||
-	    (size = section.header.sh_entsize) < 8 || !(code = elf_rawdata(section.scn, NULL)))
+	if (!elf_file__section(plt->file, ".plt.got", &section))
+		return 0;
+	size = section.header.sh_entsize;
+	code = elf_rawdata(section.scn, NULL);
+	if (size < 8 || !code)
 		return 0;
 	if (plt->file->header.e_machine == EM_X86_64)
 		err = read_slots(plt, ".rela.dyn", true, &slots);

@@ -230,7 +230,9 @@ int unwinder__walk(struct unwinder *unwinder, const struct sample *sample,
 		ips[nr++] = ip;
 		at = mapping__locate(space ? address_space__find(space, ip, time, &unused) : NULL,
 				     ip);
-		if (at.dso && !(cached = rules_at(unwinder, at)))
+		if (at.dso)
+			cached = rules_at(unwinder, at);
+		if (at.dso && !cached)
 			return -ENOMEM;
 		if (!step(&walk, cached ? cached->rules : NULL))
 			break;

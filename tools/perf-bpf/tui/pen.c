@@ -42,7 +42,7 @@ static void set_style(const struct pen *pen, enum style style)
 /* Steps over one character. What has no width of its own, or might be obeyed, becomes '?'. */
 static wchar_t next_char(const char **text, int *width)
 {
-	wchar_t wide = (u8) * *text;
+	wchar_t wide = (u8)text[0][0];
 	size_t len = 1;
 
 	if (wide >= 0x80)

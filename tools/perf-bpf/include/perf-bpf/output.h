@@ -134,8 +134,9 @@ static __noinline __attribute__((unused)) void __bpf_puts(void *ctx, const char 
 }
 
 /* The reader does the formatting, which costs the traced program less and knows all of C's. */
-static __noinline __attribute__((unused)) void
-__bpf_printf(void *ctx, const char *format, const __u64 *args, __u64 nr_args, __u64 strings)
+static __noinline __attribute__((unused)) void __bpf_printf(void *ctx, const char *format,
+							    const __u64 *args, __u64 nr_args,
+							    __u64 strings)
 {
 	struct __bpf_line *line = __bpf_take_line();
 	volatile struct perf_bpf_format *head;
@@ -181,56 +182,59 @@ static __noinline __attribute__((unused)) void __bpf_emit(void *ctx, const void 
 #define __bpf_count(args...) __bpf_13th(_, ##args, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
 #define __bpf_by_count(name, args...) __bpf_join(name, __bpf_count(args))
 
-#define __bpf_each0(f, ...)
+#define __bpf_each0(f, ...) 0
 #define __bpf_each1(f, x) f(x, 1)
-#define __bpf_each2(f, x, rest...) f(x, 2) __bpf_each1(f, rest)
-#define __bpf_each3(f, x, rest...) f(x, 3) __bpf_each2(f, rest)
-#define __bpf_each4(f, x, rest...) f(x, 4) __bpf_each3(f, rest)
-#define __bpf_each5(f, x, rest...) f(x, 5) __bpf_each4(f, rest)
-#define __bpf_each6(f, x, rest...) f(x, 6) __bpf_each5(f, rest)
-#define __bpf_each7(f, x, rest...) f(x, 7) __bpf_each6(f, rest)
-#define __bpf_each8(f, x, rest...) f(x, 8) __bpf_each7(f, rest)
-#define __bpf_each9(f, x, rest...) f(x, 9) __bpf_each8(f, rest)
-#define __bpf_each10(f, x, rest...) f(x, 10) __bpf_each9(f, rest)
-#define __bpf_each11(f, x, rest...) f(x, 11) __bpf_each10(f, rest)
-#define __bpf_each12(f, x, rest...) f(x, 12) __bpf_each11(f, rest)
+#define __bpf_each2(f, x, rest...) (f(x, 2) | __bpf_each1(f, rest))
+#define __bpf_each3(f, x, rest...) (f(x, 3) | __bpf_each2(f, rest))
+#define __bpf_each4(f, x, rest...) (f(x, 4) | __bpf_each3(f, rest))
+#define __bpf_each5(f, x, rest...) (f(x, 5) | __bpf_each4(f, rest))
+#define __bpf_each6(f, x, rest...) (f(x, 6) | __bpf_each5(f, rest))
+#define __bpf_each7(f, x, rest...) (f(x, 7) | __bpf_each6(f, rest))
+#define __bpf_each8(f, x, rest...) (f(x, 8) | __bpf_each7(f, rest))
+#define __bpf_each9(f, x, rest...) (f(x, 9) | __bpf_each8(f, rest))
+#define __bpf_each10(f, x, rest...) (f(x, 10) | __bpf_each9(f, rest))
+#define __bpf_each11(f, x, rest...) (f(x, 11) | __bpf_each10(f, rest))
+#define __bpf_each12(f, x, rest...) (f(x, 12) | __bpf_each11(f, rest))
 
-/* Calls @f with each argument and how far that is from the end. */
+/* Calls @f with each argument and how far that is from the end, and ORs the results. */
 #define __bpf_each(f, args...) __bpf_by_count(__bpf_each, ##args)(f, ##args)
 
 /* One by one: an initializer would become constant data, in which libbpf relocates no pointer. */
-#define __bpf_store(x, left) __bpf_args[__bpf_nr_args - left] = (__u64)(x);
+#define __bpf_store(x, left) (__bpf_args[__bpf_nr_args - left] = (__u64)(x), 0)
 
+#define __bpf_points_to(x, type)							\
+	(__builtin_types_compatible_p(typeof((void)0, (x)), type *) ||			\
+	 __builtin_types_compatible_p(typeof((void)0, (x)), const type *))
 #define __bpf_string_bit(x, left)							\
-	| _Generic((x), char *: 1, const char *: 1, unsigned char *: 1,			\
-		   const unsigned char *: 1, default: 0) << (__bpf_nr_args - left)
+	((__bpf_points_to(x, char) || __bpf_points_to(x, unsigned char)) << (__bpf_nr_args - left))
 /* clang-format on */
 
-static __always_inline __attribute__((format(printf, 1, 2))) void
-__bpf_check_format(const char *format __attribute__((unused)), ...)
+static __always_inline __attribute__((format(printf, 1, 2))) void __bpf_check_format(
+	const char *format __attribute__((unused)), ...)
 {
 }
 
 /* Each of these prints one line, and needs the program's context in a variable named ctx. */
 #define puts(text) __bpf_puts(ctx, text)
 
+/* clang-format off */
 #define printf(format, args...)                                                \
 	({                                                                     \
 		enum { __bpf_nr_args = __bpf_count(args) };                    \
 		__u64 __bpf_args[__bpf_nr_args + 1]; \
-                                                                               \
-		__bpf_each(__bpf_store, ##args); \
+									\
+		(void)__bpf_each(__bpf_store, ##args); \
 		if (0)                                                         \
 			__bpf_check_format(format, ##args);                    \
 		__bpf_printf(ctx, format, __bpf_args, __bpf_nr_args,           \
-			     0 __bpf_each(__bpf_string_bit, ##args));          \
+			     __bpf_each(__bpf_string_bit, ##args));          \
 	})
+/* clang-format on */
 
-#define emit(pointer)                                                                        \
-	({                                                                                   \
-		_Static_assert(sizeof(*(pointer)) <= __BPF_LINE_SIZE, "too large to emit");  \
-		__bpf_emit(ctx, pointer, sizeof(*(pointer)),                                 \
-			   bpf_core_type_id_local(*(pointer)));                              \
+#define emit(pointer)                                                                             \
+	({                                                                                        \
+		_Static_assert(sizeof(*(pointer)) <= __BPF_LINE_SIZE, "too large to emit");       \
+		__bpf_emit(ctx, pointer, sizeof(*(pointer)), bpf_core_type_id_local(*(pointer))); \
 	})
 
 /* To the kernel's trace buffer, from any thread. */

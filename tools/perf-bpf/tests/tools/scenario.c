@@ -28,8 +28,8 @@ enum tracepoint {
 /* clang-format off */
 #define FIELD(declaration, offset, size) \
 	"\tfield:" declaration ";\toffset:" #offset ";\tsize:" #size ";\tsigned:0;\n"
-#define TARGET FIELD("pid_t pid", 16, 4) FIELD("char comm[16]", 24, 16)
-#define PAGE_HEADER FIELD("u64 timestamp", 0, 8) FIELD("local_t commit", 8, 8) \
+#define TARGET "" FIELD("pid_t pid", 16, 4) FIELD("char comm[16]", 24, 16)
+#define PAGE_HEADER "" FIELD("u64 timestamp", 0, 8) FIELD("local_t commit", 8, 8) \
 		    FIELD("int overwrite", 8, 1) FIELD("char data", 16, 4080)
 #define PRINT_TARGET "\nprint fmt: \"pid=%d\", REC->pid\n"
 

@@ -129,7 +129,7 @@ static void describe_program(struct forge *forge)
 	forge__bytes(forge, &info, sizeof(info));
 	forge__bytes(forge, (u64[]){ JIT, JIT + 0x100 }, 16);
 	forge__bytes(forge, (u32[]){ 0x40, 0x40 }, 8);
-	forge__bytes(forge, (u8[16]){ [7] = 0xbb, [15] = 0xbb }, 16);
+	forge__bytes(forge, (u8[]){ [7] = 0xbb, [15] = 0xbb }, 16);
 }
 
 TEST(a_main_function_without_a_record_is_found_in_its_program)
