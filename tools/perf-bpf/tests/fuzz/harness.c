@@ -35,9 +35,9 @@ static const struct {
 	{ &progs_command, "progs -j1 --all" },
 	{ &progs_command, "progs -j1 --all --verbose --format json" },
 	{ &progs_command, "progs -j1 --all --verbose" },
-	{ &export_command, "export -j1 --to html" },
 	{ &export_command, "export -j1 --to folded --lines" },
 	{ &progs_command, "progs -j1 --group-by loader --format csv" },
+	{ &diff_command, "diff -j1 --by line" },
 	{ &mem_command, "mem report -j1" },
 	{ &mem_command, "mem report -j1 --maps" },
 	{ &annotate_command, "annotate -j1 --all --view all --asm-raw" },
@@ -111,10 +111,13 @@ int LLVMFuzzerInitialize(int *argc __unused_arg, char ***argv __unused_arg)
 
 void fuzz__run_command(u8 choice, const void *recording, size_t size)
 {
-	char words[40] = "-i ";
-	int fd = memory_file(recording, size, words + strlen(words));
+	char path[32], words[2 * sizeof(path)];
+	int fd = memory_file(recording, size, path);
 
-	run_choice(choice % ARRAY_SIZE(choices), words);
+	choice %= ARRAY_SIZE(choices);
+	snprintf(words, sizeof(words), "%s %s",
+		 choices[choice].command == &diff_command ? path : "-i", path);
+	run_choice(choice, words);
 	close(fd);
 }
 
