@@ -111,6 +111,24 @@ test_nothing_is_attached_before_a_miss_or_left_after() {
 	await sh -c '! { bpftool prog && bpftool map; } | grep perf_bpf'
 }
 
+test_running_out_of_memory_stops_it() {
+	local kb status=0
+
+	need_root
+	! grep -q __asan_init "$BUILD/perf-bpf" || skip "ASan has its own allocator"
+	start_recorder perf -F 10 --bpf-capture=thread
+	kb=$(awk '/^VmData/ { print $2 }' "/proc/$RECORDER/status")
+	prlimit --pid "$RECORDER" --data=$(((kb + 512) * 1024))
+	start big load-progs -k -i 200000 1
+	wait "$RECORDER" || status=$?
+	assert_eq "$status" 1
+	assert_grep 'out of memory' perf.out
+
+	# No record tells of the program that the file does not have.
+	perf-bpf script --show-bpf-events >records
+	assert_no_grep 'KSYMBOL.* len [0-9]{7} ' records
+}
+
 test_loads_that_race_with_the_start_are_saved_once() {
 	need_root
 	need_perf

@@ -241,9 +241,9 @@ test_two_recorders_and_a_perf_at_once() {
 	start perf "${PERFS[-1]}" record -q -a --buildid-mmap -F 100 -- sh -c 'touch ready; exec sleep 300'
 	perf=$PID
 	await test -e ready
-	start_recorder one -a --bpf-capture=kernel
+	start_recorder one -a -F 500 --bpf-capture=kernel
 	first=$RECORDER
-	start_recorder two -a --bpf-capture=kernel -e cpu-clock,task-clock
+	start_recorder two -a -F 500 --bpf-capture=kernel -e cpu-clock,task-clock
 	start_workload
 	await perf-bpf annotate -i one.data --prog "$WORKLOAD_ID" hash_heavy
 	stop_recorder

@@ -57,7 +57,7 @@ real_program() {
 		"\(.file):\(.line) \(.total) \(.text)"' annotation >hottest
 	assert_grep "$source:[1-9][0-9]* [1-9][0-9]* .*[a-z]" hottest
 	assert_between "$(jq '[.functions[].insns[].samples] | add' annotation)" \
-		"$(count_of "_$function\$" perf.data)" "$(samples perf.data)"
+		"$(count_of "bpf_prog_[0-9a-f]{16}_$function\$" perf.data)" "$(samples perf.data)"
 }
 
 test_opensnoop_is_annotated() {
@@ -186,7 +186,7 @@ test_call_graphs() {
 	for mode in kernel fp dwarf none; do
 		perf-bpf record -q --call-graph $mode -e syscalls:sys_enter_nanosleep,syscalls:sys_enter_clock_nanosleep \
 			-e page-faults:u -- sleep 0
-		perf-bpf report --header-only | grep -m 1 '^# event' >$mode.attr
+		perf-bpf report --header-only | grep '^# event.*page-faults' >$mode.attr
 		perf-bpf script -F event,ip,dso >$mode
 	done
 	assert_no_grep CALLCHAIN none.attr
