@@ -75,8 +75,9 @@ static int load(struct bperf_follower *follower, const struct bperf_leader *lead
 	err = bpf_map__set_initial_value(map_of(follower, ".rodata"), config, sizeof(*config));
 	err = err ?: bpf_map__reuse_fd(map_of(follower, "bperf_diff"), leader->diff_map);
 	err = err ?: borrow_events(follower, leader);
-	err = err ?: bpf_program__set_attach_target(prog_of(follower, "bperf_follower"),
-						    leader->prog, BPF_PERF_LEADER_NAME);
+	err = err   ?:
+		      bpf_program__set_attach_target(prog_of(follower, "bperf_follower"),
+						     leader->prog, BPF_PERF_LEADER_NAME);
 	return err ?: bpf_object__load(follower->object);
 }
 
@@ -92,9 +93,10 @@ static int attach(struct bperf_follower *follower, struct bperf_error *error)
 		if (*link++)
 			continue;
 		if (errno == E2BIG)
-			return bperf_fail(error, BPERF_STEP_FOLLOWER, -E2BIG,
-					  "the leader has all the followers that the kernel allows; "
-					  "end one of its users");
+			return bperf_fail(
+				error, BPERF_STEP_FOLLOWER, -E2BIG,
+				"the leader has all the followers that the kernel allows; "
+				"end one of its users");
 		return bperf_refused(error, BPERF_STEP_FOLLOWER, -errno,
 				     "attach the follower (fexit)");
 	}
@@ -143,7 +145,8 @@ static int add_target(const struct bperf_follower *follower, const struct follow
 	int cgroup = bpf_map__fd(map_of(follower, "bperf_cgroup"));
 	int tids = bpf_map__fd(map_of(follower, "bperf_tids"));
 
-	if (opts->cgroup_fd && bpf_map_update_elem(cgroup, &(__u32){ 0 }, &opts->cgroup_fd, BPF_ANY))
+	if (opts->cgroup_fd &&
+	    bpf_map_update_elem(cgroup, &(__u32){ 0 }, &opts->cgroup_fd, BPF_ANY))
 		return bperf_fail(error, BPERF_STEP_TARGET, -errno,
 				  "cannot follow the cgroup: %m; name one of cgroup v2");
 
@@ -153,13 +156,15 @@ static int add_target(const struct bperf_follower *follower, const struct follow
 		int err = is_process ? add_process(tids, id) : add_thread(tids, id);
 
 		if (err)
-			return bperf_fail(error, BPERF_STEP_TARGET, err,
-					  "cannot follow task %u: %s; name up to %u running threads",
-					  id, strerror(-err), MAX_TASKS);
+			return bperf_fail(
+				error, BPERF_STEP_TARGET, err,
+				"cannot follow task %u: %s; name up to %u running threads", id,
+				strerror(-err), MAX_TASKS);
 		if (is_out_of_sight(config, id))
 			return bperf_fail(error, BPERF_STEP_TARGET, -EXDEV,
 					  "/proc shows task %u in another pid namespace; "
-					  "count from that one, or from the host", id);
+					  "count from that one, or from the host",
+					  id);
 	}
 	return 0;
 }

@@ -28,8 +28,8 @@ static int cannot_open(int err, struct bperf_error *error)
 {
 	bool is_denied = err == -EACCES || err == -EPERM;
 
-	return bperf_fail(error, BPERF_STEP_EVENT, err, "cannot open the event on every CPU: %s; %s",
-			  strerror(-err),
+	return bperf_fail(error, BPERF_STEP_EVENT, err,
+			  "cannot open the event on every CPU: %s; %s", strerror(-err),
 			  is_denied ? "sharing takes root or CAP_SYS_ADMIN" :
 				      "'perf list' shows what this machine counts");
 }

@@ -20,12 +20,12 @@ struct follower_config {
 
 #ifdef __bpf__
 /* The events stay open for as long as the map lives, whoever opened them. */
-#define EVENT_PER_CPU(name) \
-	struct { \
+#define EVENT_PER_CPU(name)                                  \
+	struct {                                             \
 		__uint(type, BPF_MAP_TYPE_PERF_EVENT_ARRAY); \
-		__uint(map_flags, BPF_F_PRESERVE_ELEMS); \
-		__uint(key_size, sizeof(__u32)); \
-		__uint(value_size, sizeof(int)); \
+		__uint(map_flags, BPF_F_PRESERVE_ELEMS);     \
+		__uint(key_size, sizeof(__u32));             \
+		__uint(value_size, sizeof(int));             \
 	} name SEC(".maps")
 
 #define READING_PER_CPU(name)                               \

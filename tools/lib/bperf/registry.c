@@ -25,7 +25,8 @@ static __u32 reclaim(const struct bperf_attr_map *map)
 
 		memcpy(&key, &next, map->key_size);
 		has_next = !bpf_map_get_next_key(map->fd, &key, &next);
-		if (hold_by_key(&leader, map, &key) != -ENOENT || bpf_map_delete_elem(map->fd, &key))
+		if (hold_by_key(&leader, map, &key) != -ENOENT ||
+		    bpf_map_delete_elem(map->fd, &key))
 			nr_live++;
 		bperf_leader__release(&leader);
 	}
@@ -55,21 +56,25 @@ int bperf_leader__join(struct bperf_leader *leader, const union bperf_key *event
 		return err;
 	nr_keys = bperf_key__spellings(event, map.key_size, keys);
 	if (!nr_keys)
-		return bperf_fail(error, BPERF_STEP_ENTRY, -E2BIG,
-				  "the event does not fit the %u-byte keys of %.300s; name another map",
-				  map.key_size, map.path);
+		return bperf_fail(
+			error, BPERF_STEP_ENTRY, -E2BIG,
+			"the event does not fit the %u-byte keys of %.300s; name another map",
+			map.key_size, map.path);
 
 	for (int i = 0; i < nr_keys; i++) {
 		err = hold_by_key(leader, &map, &keys[i]);
 		if (err != -ENOENT)
-			return err ? bperf_refused(error, BPERF_STEP_LEADER, err, "open the leader") : 0;
+			return err ? bperf_refused(error, BPERF_STEP_LEADER, err,
+						   "open the leader") :
+				     0;
 	}
 
 	nr_live = reclaim(&map);
 	if (nr_live >= map.max_entries)
-		return bperf_fail(error, BPERF_STEP_ENTRY, -ENOSPC,
-				  "all %u entries of %.300s are in use; end a user, or name another map",
-				  map.max_entries, map.path);
+		return bperf_fail(
+			error, BPERF_STEP_ENTRY, -ENOSPC,
+			"all %u entries of %.300s are in use; end a user, or name another map",
+			map.max_entries, map.path);
 
 	/* A second spelling is a courtesy, which must not crowd out other events. */
 	if (nr_live >= map.max_entries / 2)

@@ -38,7 +38,8 @@ static inline bool count_row__is_counted(const struct count_row *row)
 
 static inline double count_row__running_percent(const struct count_row *row)
 {
-	return row->running < row->enabled ? 100 * (double)row->running / (double)row->enabled : 100;
+	return row->running < row->enabled ? 100 * (double)row->running / (double)row->enabled :
+					     100;
 }
 
 /* In nanoseconds. */
@@ -57,8 +58,8 @@ struct count_stats {
 void count_stats__deinit(struct count_stats *stats);
 
 /* Every run must have the same @counts, and the last run's must outlive the rows. */
-int count_stats__add_run(struct count_stats *stats, const struct counts *counts, const struct run_times *times,
-		   bool scales);
+int count_stats__add_run(struct count_stats *stats, const struct counts *counts,
+			 const struct run_times *times, bool scales);
 
 /* count-metrics.c */
 void count_stats__derive_metrics(struct count_stats *stats);

@@ -31,7 +31,7 @@ cost() {
 	figure "ns a switch, $1" "(${CPU[$1]} - ${CPU[nobody]}) * 1e9 / (2 * $ROUND_TRIPS)"
 }
 
-# Where the kernel refuses fexit: scripts/vmtest --kernel 6.1 --run 'bench/run BUILD "stat/*switch*"'.
+# Where the kernel refuses fexit, run bench/run in a guest, with scripts/vmtest --kernel 6.1 --run.
 bench_sharing_per_context_switch() {
 	local nr
 	need_sharing_perf

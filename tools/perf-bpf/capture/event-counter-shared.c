@@ -45,7 +45,7 @@ static int open_shared(struct event_counter *counter, const struct sharing_opts 
 		.sz = sizeof(opts),
 		.cgroup_fd = target->cgroups.nr ? target->cgroups.items[0] : 0,
 		.flags = (counter->specs->no_inherit ? BPERF_F_NO_INHERIT : 0) |
-(target->is_workload ? BPERF_F_START_ON_EXEC : 0),
+			 (target->is_workload ? BPERF_F_START_ON_EXEC : 0),
 		.attr_map = sharing->attr_map,
 		.lock_timeout_ms = sharing->lock_timeout_ms,
 	};

@@ -23,15 +23,16 @@ struct event_counter {
 };
 
 /* Narrows @target to where @leader counts. @cgroup is an index in its cgroups, or -1. */
-int event_counter__init(struct event_counter *counter, struct event_spec *leader, const struct target *target,
-		  int cgroup);
+int event_counter__init(struct event_counter *counter, struct event_spec *leader,
+			const struct target *target, int cgroup);
 void event_counter__deinit(struct event_counter *counter);
 
 /* It is no error if the machine lacks an event. Then nothing is open. */
 int event_counter__open(struct event_counter *counter);
 
 /* Adds a count for each event, or for each on each CPU. They have what is set in @like. */
-int event_counter__add_counts(struct event_counter *counter, struct counts *counts, const struct count *like);
+int event_counter__add_counts(struct event_counter *counter, struct counts *counts,
+			      const struct count *like);
 size_t event_counter__nr_counts(const struct event_counter *counter);
 
 /* Where in the counts that it added those of event @spec on @cpu go. */
@@ -49,7 +50,7 @@ struct sharing_opts {
  * holds for, and returns 0 with nothing open.
  */
 int event_counter__share(struct event_counter *counter, const struct sharing_opts *opts,
-		   struct event_specs *all);
+			 struct event_specs *all);
 int event_counter__read_shared(struct event_counter *counter, struct count *counts);
 void event_counter__unshare(struct event_counter *counter);
 

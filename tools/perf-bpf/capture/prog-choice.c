@@ -68,7 +68,8 @@ int prog_choice__init(struct prog_choice *choice, const struct word_list *select
 
 	for (size_t i = 0; !err && i < by_id.selectors.words.nr; i++) {
 		if (!picks_any(&env, &by_id.selectors.words.items[i]))
-			err = pr_fail(-ENOENT, "no loaded program is '%s'; 'perf bpf progs' lists them",
+			err = pr_fail(-ENOENT,
+				      "no loaded program is '%s'; 'perf bpf progs' lists them",
 				      selectors->words.items[i]);
 	}
 

@@ -27,10 +27,13 @@ static int load(struct prog_meter *meter, int target, const char *func, char *lo
 		return last_error();
 
 	err = bpf_map__set_initial_value(map_of(meter, ".rodata"), config, sizeof(*config));
-	err = err ?: bpf_map__set_max_entries(map_of(meter, "events"),
-					      config->nr_events * config->nr_cpus);
+	err = err   ?:
+		      bpf_map__set_max_entries(map_of(meter, "events"),
+					       config->nr_events * config->nr_cpus);
 	bpf_object__for_each_program(prog, meter->object)
-		err = err ?: bpf_program__set_attach_target(prog, target, func) ?: bpf_program__set_log_buf(prog, log, LOG_SIZE);
+		err = err							 ?:
+			      bpf_program__set_attach_target(prog, target, func) ?:
+			      bpf_program__set_log_buf(prog, log, LOG_SIZE);
 	return err ?: bpf_object__load(meter->object);
 }
 

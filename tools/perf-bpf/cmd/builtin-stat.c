@@ -50,7 +50,8 @@ static const struct option_spec options[] = {
 	OPT_COUNT('d', "detailed", detail, "add cache events; twice, TLB events too"),
 
 	OPT_GROUP(target_options, stat.counters.target),
-	OPT_VALUE(0, "for-each-cgroup", "LIST", each_cgroup, "every event in each of these cgroups"),
+	OPT_VALUE(0, "for-each-cgroup", "LIST", each_cgroup,
+		  "every event in each of these cgroups"),
 	OPT_FLAG('i', "no-inherit", stat.counters.no_inherit, "leave out new threads and children"),
 	OPT_VALUE('b', "bpf-prog", "LIST", stat.counters.progs,
 		  "only inside these programs: id, name, tag or pinned path"),
@@ -249,7 +250,10 @@ static int run_with(struct stat_args *args, size_t nr_operands)
 static int run(char **argv)
 {
 	struct stat_args args = {
-		.stat = { .repeats = 1, .scales = true, .view.groups_digits = true, .output_fd = NO_FD },
+		.stat = { .repeats = 1,
+			  .scales = true,
+			  .view.groups_digits = true,
+			  .output_fd = NO_FD },
 	};
 	int result = command__parse(&stat_command, argv, &args);
 

@@ -5,10 +5,10 @@
 #include "output/stat.h"
 
 static const struct column columns[] = {
-	{ .key = "time" },	 { .key = "cpu" },	       { .key = "cgroup" },
-	{ .key = "prog_id" },	 { .key = "prog" },	       { .key = "event" },
-	{ .key = "value" },	 { .key = "unit" },	       { .key = "source" },
-	{ .key = "enabled_ns" }, { .key = "running_ns" },      { .key = "error_percent" },
+	{ .key = "time" },	 { .key = "cpu" },	   { .key = "cgroup" },
+	{ .key = "prog_id" },	 { .key = "prog" },	   { .key = "event" },
+	{ .key = "value" },	 { .key = "unit" },	   { .key = "source" },
+	{ .key = "enabled_ns" }, { .key = "running_ns" },  { .key = "error_percent" },
 	{ .key = "metric" },	 { .key = "metric_unit" },
 };
 
@@ -28,8 +28,8 @@ static void add_number_if(struct table *table, bool is_known, double value, int 
 		table__unknown(table);
 }
 
-static void add_row(struct table *table, const struct stat_view *view, const struct count_stats *stats,
-		    const struct count_row *row)
+static void add_row(struct table *table, const struct stat_view *view,
+		    const struct count_stats *stats, const struct count_row *row)
 {
 	const struct count *count = row->count;
 
@@ -76,7 +76,8 @@ static void print_csv(const struct table *table, bool with_heading, struct buf *
 	if (text.err)
 		buf__fail(out, text.err);
 	else
-		buf__puts(out, with_heading ? buf__string(&text) : strchr(buf__string(&text), '\n') + 1);
+		buf__puts(out,
+			  with_heading ? buf__string(&text) : strchr(buf__string(&text), '\n') + 1);
 }
 
 void stat_view__print_table(const struct stat_view *view, const struct count_stats *stats,

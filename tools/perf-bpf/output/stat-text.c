@@ -10,7 +10,8 @@
 #define METRIC_UNIT_WIDTH 26
 #define INTERVALS_PER_HEADING 25
 
-static void print_heading(const struct stat_view *view, const struct count_stats *stats, struct buf *out)
+static void print_heading(const struct stat_view *view, const struct count_stats *stats,
+			  struct buf *out)
 {
 	if (view->has_intervals) {
 		if (view->nr_printed % INTERVALS_PER_HEADING == 0)
@@ -79,7 +80,8 @@ static void print_row(const struct stat_view *view, const struct count_row *row,
 	end_line(out);
 }
 
-static void print_times(const struct stat_view *view, const struct count_stats *stats, struct buf *out)
+static void print_times(const struct stat_view *view, const struct count_stats *stats,
+			struct buf *out)
 {
 	double elapsed = stats->elapsed.mean / NSEC_PER_SEC;
 	double error = spread__error(&stats->elapsed) / NSEC_PER_SEC;
@@ -99,7 +101,8 @@ static void print_times(const struct stat_view *view, const struct count_stats *
 			    stats->user.mean / NSEC_PER_SEC, stats->system.mean / NSEC_PER_SEC);
 }
 
-void stat_view__print_text(const struct stat_view *view, const struct count_stats *stats, struct buf *out)
+void stat_view__print_text(const struct stat_view *view, const struct count_stats *stats,
+			   struct buf *out)
 {
 	locale_t users = view->groups_digits ? newlocale(LC_NUMERIC_MASK, "", NULL) : NULL;
 	locale_t ours = uselocale(users);

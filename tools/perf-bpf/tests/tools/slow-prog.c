@@ -16,7 +16,8 @@ static int announce(const struct bpf_object *object, const char *name)
 	struct bpf_prog_info info = {};
 	u32 size = sizeof(info);
 
-	if (bpf_obj_get_info_by_fd(fd, &info, &size) || printf("%u\n", info.id) < 0 || fflush(stdout))
+	if (bpf_obj_get_info_by_fd(fd, &info, &size) || printf("%u\n", info.id) < 0 ||
+	    fflush(stdout))
 		err(EXIT_FAILURE, "cannot print the id of %s", name);
 	return fd;
 }

@@ -27,8 +27,12 @@ static void parse(struct trial *trial, const char *events)
 	assert_int_equal(event_specs__parse(&trial->opts.events, events), 0);
 
 	array__for_each(spec, &trial->opts.events.all) {
-		struct count count = { COUNT_EVENT, SOURCE_OWN, spec->name, &spec->attr,
-				       event_spec__unit(spec, "pmus"), ANY_CPU };
+		struct count count = { COUNT_EVENT,
+				       SOURCE_OWN,
+				       spec->name,
+				       &spec->attr,
+				       event_spec__unit(spec, "pmus"),
+				       ANY_CPU };
 
 		assert_int_equal(array__push(&trial->counts.all, count), 0);
 	}
