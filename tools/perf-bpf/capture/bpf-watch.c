@@ -125,8 +125,7 @@ static int open_listener(struct bpf_watch *watch)
 static int check_thread(int err)
 {
 	if (err)
-		pr_err("cannot start a thread: %s; raise 'ulimit -u', -n or -v",
-		       strerror(-err));
+		pr_err("cannot start a thread: %s; raise 'ulimit -u', -n or -v", strerror(-err));
 	return err;
 }
 

@@ -12,8 +12,8 @@ assert_version_1() {
 
 	perf-bpf annotate -i "$1" --format csv hash_heavy >lines 2>/dev/null
 	assert_grep ',31,,hash = \(hash \^ hash >> 29\) \* MULTIPLIER;,,15,15$' lines
-	perf-bpf progs -i "$1" --format csv >progs 2>/dev/null
-	assert_grep '^7,classify,.*,60000,2097149668,.*,workload,181,' progs
+	perf-bpf progs -i "$1" --format csv >programs 2>/dev/null
+	assert_grep '^7,classify,.*,60000,2097149668,.*,workload,181,' programs
 }
 
 test_version_1() {
