@@ -75,8 +75,8 @@ static int load(struct bperf_follower *follower, const struct bperf_leader *lead
 	err = bpf_map__set_initial_value(map_of(follower, ".rodata"), config, sizeof(*config));
 	err = err ?: bpf_map__reuse_fd(map_of(follower, "bperf_diff"), leader->diff_map);
 	err = err ?: borrow_events(follower, leader);
-	err = err   ?:
-		      bpf_program__set_attach_target(prog_of(follower, "bperf_follower"),
+	if (!err)
+		err = bpf_program__set_attach_target(prog_of(follower, "bperf_follower"),
 						     leader->prog, BPF_PERF_LEADER_NAME);
 	return err ?: bpf_object__load(follower->object);
 }

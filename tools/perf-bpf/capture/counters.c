@@ -118,8 +118,8 @@ int counters__open(struct counters *counters, struct counters_opts *opts, pid_t 
 
 	array__for_each(counter, &counters->all) {
 		counter->first_count = counters->counts.all.nr;
-		err = err   ?:
-			      event_counter__add_counts(counter, &counters->counts,
+		if (!err)
+			err = event_counter__add_counts(counter, &counters->counts,
 							&(struct count){});
 	}
 	return err;
@@ -149,9 +149,9 @@ int counters__read(struct counters *counters)
 
 	if (counters->progs)
 		return prog_counters__read(counters->progs, counters);
-	array__for_each(counter, &counters->all)
-		err = err	     ?:
-			      counts ? event_counter__read(counter, counts + counter->first_count) :
-				       0;
+	array__for_each(counter, &counters->all) {
+		if (!err && counts)
+			err = event_counter__read(counter, counts + counter->first_count);
+	}
 	return err;
 }

@@ -27,8 +27,8 @@ static int load(struct prog_meter *meter, int target, const char *func, char *lo
 		return last_error();
 
 	err = bpf_map__set_initial_value(map_of(meter, ".rodata"), config, sizeof(*config));
-	err = err   ?:
-		      bpf_map__set_max_entries(map_of(meter, "events"),
+	if (!err)
+		err = bpf_map__set_max_entries(map_of(meter, "events"),
 					       config->nr_events * config->nr_cpus);
 	bpf_object__for_each_program(prog, meter->object)
 		err = err							 ?:
