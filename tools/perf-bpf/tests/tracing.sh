@@ -17,19 +17,19 @@ trace() {
 	assert_empty err
 }
 
-# events [FILE]: each line without its time, duration, thread and padding.
+# events: each line of "out" without its time, duration, thread and padding.
 events() {
-	sed -E 's/^ *[0-9.?]+ \([^)]*\): [^ ]+ +//; s/\) += /) = /' "${1:-out}"
+	sed -E 's/^ *[0-9.?]+ \([^)]*\): [^ ]+ +//; s/\) += /) = /' out
 }
 
-# printed [FILE]: what went to a scriptlet's stdout.
+# printed: what went to a scriptlet's stdout.
 printed() {
-	sed -n 's/.* __bpf_stdout__: //p' "${1:-out}"
+	sed -n 's/.* __bpf_stdout__: //p' out
 }
 
-# marks [FILE]: the numbers of the marks of tests/tools/calls.c, on one line.
+# marks: the numbers of the marks of tests/tools/calls.c, on one line.
 marks() {
-	sed -n 's/.* getpgid(pid: -\([0-9]*\)).*/\1/p' "${1:-out}" | xargs
+	sed -n 's/.* getpgid(pid: -\([0-9]*\)).*/\1/p' out | xargs
 }
 
 # eventually COMMAND...
