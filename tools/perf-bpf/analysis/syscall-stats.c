@@ -5,7 +5,8 @@
 
 static struct call_stats *find(struct thread_stats *stats, const struct syscall_record *record)
 {
-	struct call_stats fresh = { record->nr, record->flags & SYSCALL_IS_COMPAT, .least = U64_MAX };
+	struct call_stats fresh = { record->nr, record->flags & SYSCALL_IS_COMPAT,
+				    .least = U64_MAX };
 
 	array__for_each(each, &stats->calls) {
 		if (each->nr == fresh.nr && each->flags == fresh.flags)

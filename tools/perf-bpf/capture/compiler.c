@@ -97,8 +97,9 @@ static int make_command(struct compiler *compiler, struct job *job)
 	struct buf headers __autobuf = {};
 
 	if (!installed_folder("include", &headers))
-		return pr_fail(-ENOENT,
-			       "the headers for scriptlets are not in ../lib/perf-bpf/include, as seen from this program; run 'make install'");
+		return pr_fail(
+			-ENOENT,
+			"the headers for scriptlets are not in ../lib/perf-bpf/include, as seen from this program; run 'make install'");
 
 	add_arg(job, compiler->opts->clang ?: "clang", "");
 	for (size_t i = 0; i < ARRAY_SIZE(fixed_args); i++)
@@ -169,9 +170,10 @@ static int run(struct job *job)
 	signal(SIGCHLD, SIG_DFL);
 	err = spawn(job, &pid);
 	if (err)
-		return pr_fail(err,
-			       "cannot run %s to compile %s: %s; install clang, name it with --clang-path, or give a .o",
-			       job->argv.items[0], job->source, strerror(-err));
+		return pr_fail(
+			err,
+			"cannot run %s to compile %s: %s; install clang, name it with --clang-path, or give a .o",
+			job->argv.items[0], job->source, strerror(-err));
 	if (TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0)
 		return last_error();
 	return status ? -ENOEXEC : 0;
@@ -196,8 +198,8 @@ static int compile(struct job *job, const char *entry, struct buf *object)
 	err = run(job);
 	if (!err && file__read(output, object))
 		err = object->err ?:
-			      pr_fail(-ENOENT, "clang made no object of %s; check --clang-opt",
-				      job->source);
+				    pr_fail(-ENOENT, "clang made no object of %s; check --clang-opt",
+					    job->source);
 	if (!err && !file__read(rules, &rule))
 		err = object_cache__put(entry, object, buf__string(&rule), began);
 

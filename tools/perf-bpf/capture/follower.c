@@ -52,7 +52,8 @@ static int load(struct follower *follower)
 	follower->state = map_memory(follower, "follower_state", sizeof(*follower->state));
 	follower->by_kernel_tid = map_memory(follower, PERF_BPF_IGNORED, BITMAP_SIZE);
 	follower->by_our_tid = map_memory(follower, "ignored_here", BITMAP_SIZE);
-	return follower->state && follower->by_kernel_tid && follower->by_our_tid ? 0 : last_error();
+	return follower->state && follower->by_kernel_tid && follower->by_our_tid ? 0 :
+										    last_error();
 }
 
 static struct bpf_link *attach(const struct follower *follower, const char *name)
@@ -144,10 +145,11 @@ int follower__start(struct follower **result, const struct follower_opts *opts)
 	*result = follower;
 	if (!err || err == -ENOMEM)
 		return err;
-	return pr_fail(err, "cannot follow threads with BPF: %s; %s", strerror(-err),
-		       err == -EPERM ?
-			       "a security module, seccomp or lockdown forbids it; in a container, try --privileged" :
-			       "it takes Linux 5.10 with CONFIG_DEBUG_INFO_BTF, and -v says more");
+	return pr_fail(
+		err, "cannot follow threads with BPF: %s; %s", strerror(-err),
+		err == -EPERM ?
+			"a security module, seccomp or lockdown forbids it; in a container, try --privileged" :
+			"it takes Linux 5.10 with CONFIG_DEBUG_INFO_BTF, and -v says more");
 }
 
 static void unmap(void *memory, size_t size)

@@ -26,9 +26,10 @@ int scriptlet__check_sections(struct scriptlet *scriptlet)
 	struct bpf_program *prog;
 
 	if (!bpf_object__next_program(scriptlet->object, NULL))
-		return pr_fail(-EINVAL,
-			       "%s has no program; give a function a SEC(\"...\"), or use SYSCALL_ENTER()",
-			       scriptlet->name);
+		return pr_fail(
+			-EINVAL,
+			"%s has no program; give a function a SEC(\"...\"), or use SYSCALL_ENTER()",
+			scriptlet->name);
 
 	bpf_object__for_each_program(prog, scriptlet->object) {
 		const char *section = bpf_program__section_name(prog);
@@ -67,7 +68,8 @@ int scriptlet__check_kernel_hooks(const struct scriptlet *scriptlet)
 		if ((kind == BPF_PROG_TYPE_TRACING || kind == BPF_PROG_TYPE_LSM) &&
 		    libbpf_find_vmlinux_btf_id(hook_of(prog), type) == -ENOENT)
 			return cannot_attach(scriptlet, prog, -ENOENT,
-					     type == BPF_TRACE_RAW_TP ? NO_TRACEPOINT : NO_FUNCTION);
+					     type == BPF_TRACE_RAW_TP ? NO_TRACEPOINT :
+									NO_FUNCTION);
 	}
 	return 0;
 }
@@ -129,8 +131,9 @@ static const char *why_not_attached(const struct bpf_program *prog, int err)
 	if (err == -EPERM || err == -EACCES)
 		return "this kernel forbids it; try a tracepoint, or run as root";
 	if (bpf_program__type(prog) == BPF_PROG_TYPE_RAW_TRACEPOINT)
-		return err == -ENOENT ? NO_TRACEPOINT :
-					"it reads more arguments than the tracepoint has; read fewer";
+		return err == -ENOENT ?
+			       NO_TRACEPOINT :
+			       "it reads more arguments than the tracepoint has; read fewer";
 	if (bpf_program__type(prog) != BPF_PROG_TYPE_KPROBE)
 		return "the kernel refuses; -v says more";
 	if (section[0] == 'u')
@@ -176,8 +179,9 @@ int scriptlet__attach(struct scriptlet *scriptlet)
 	}
 	if (err || scriptlet->links.nr)
 		return err;
-	return cannot_attach(scriptlet, bpf_object__next_program(scriptlet->object, NULL), -EINVAL,
-			     "that names no hook; write such as tracepoint/SYSTEM/NAME or kprobe/FUNCTION");
+	return cannot_attach(
+		scriptlet, bpf_object__next_program(scriptlet->object, NULL), -EINVAL,
+		"that names no hook; write such as tracepoint/SYSTEM/NAME or kprobe/FUNCTION");
 }
 
 void scriptlet__detach(struct scriptlet *scriptlet)

@@ -52,13 +52,12 @@ static const char *first_complaint(int err)
 
 static int refuse_old_map(const struct scriptlet *scriptlet)
 {
-	return pr_fail(
-		-EOPNOTSUPP,
-		"%s declares a map as struct " OLD_MAP ", which libbpf has dropped; write "
-		"struct { __uint(type, BPF_MAP_TYPE_PERF_EVENT_ARRAY); __type(key, int); "
-		"__type(value, int); } NAME SEC(\".maps\"); with your map's type, and "
-		"__uint(max_entries, N); if it needs that",
-		scriptlet->name);
+	return pr_fail(-EOPNOTSUPP,
+		       "%s declares a map as struct " OLD_MAP ", which libbpf has dropped; write "
+		       "struct { __uint(type, BPF_MAP_TYPE_PERF_EVENT_ARRAY); __type(key, int); "
+		       "__type(value, int); } NAME SEC(\".maps\"); with your map's type, and "
+		       "__uint(max_entries, N); if it needs that",
+		       scriptlet->name);
 }
 
 /* A bare name that is not in this folder may be that of an example. */
@@ -114,9 +113,10 @@ static int open_object(struct scriptlet *scriptlet)
 	int err;
 
 	if (image->len < SELFMAG || memcmp(image->data, ELFMAG, SELFMAG))
-		return pr_fail(-ENOEXEC,
-			       "%s is no BPF object; give the .c, or compile it with clang -target bpf -O2 -g",
-			       scriptlet->name);
+		return pr_fail(
+			-ENOEXEC,
+			"%s is no BPF object; give the .c, or compile it with clang -target bpf -O2 -g",
+			scriptlet->name);
 
 	listen_to_libbpf();
 	scriptlet->object = bpf_object__open_mem(image->data, image->len, &opts);
@@ -137,8 +137,9 @@ int scriptlet__open(struct scriptlet *scriptlet, const struct scriptlet_spec *sp
 		    struct compiler *compiler)
 {
 	*scriptlet = (struct scriptlet){ .spec = spec, .name = spec->path };
-	return get_image(scriptlet, compiler) ?: open_object(scriptlet) ?:
-						 scriptlet__check_sections(scriptlet);
+	return get_image(scriptlet, compiler) ?:
+		       open_object(scriptlet) ?:
+						scriptlet__check_sections(scriptlet);
 }
 
 void scriptlet__close(struct scriptlet *scriptlet)
@@ -163,10 +164,11 @@ static int explain_failure(const struct scriptlet *scriptlet, const char *compla
 	}
 	if (scriptlet__check_kernel_hooks(scriptlet))
 		return err;
-	return pr_fail(err, "cannot load %s: %s; %s", scriptlet->name, complaint,
-		       err == -EPERM ?
-			       "this kernel forbids it even with the capabilities, so try a tracepoint" :
-			       "-v says more");
+	return pr_fail(
+		err, "cannot load %s: %s; %s", scriptlet->name, complaint,
+		err == -EPERM ?
+			"this kernel forbids it even with the capabilities, so try a tracepoint" :
+			"-v says more");
 }
 
 int scriptlet__load(struct scriptlet *scriptlet)

@@ -227,7 +227,8 @@ int perf_bpf_enter(struct bpf_raw_tracepoint_args *ctx)
 	if (plan < 0)
 		return 0;
 	for (int i = 0; i < NR_SYSCALL_ARGS; i++)
-		scratch->record.args[i] = scratch->args[i] = register_at(scratch, config.regs.args[i]);
+		scratch->record.args[i] = scratch->args[i] = register_at(scratch,
+									 config.regs.args[i]);
 	scratch->record.size = sizeof(scratch->record);
 
 	if (copy_args(ENTRY, plan))

@@ -127,8 +127,7 @@ static int configure(struct bpf_object *object, const struct syscalls *calls,
 	for (u32 i = 0; i < NR_BPF_PLANS; i++)
 		config->plans[NR_SYSCALLS + i] = plan_bpf_command(config->plans[SYS_bpf], i);
 
-	return bpf_map__set_initial_value(bpf_object__find_map_by_name(object, ".rodata.config"),
-					  config, sizeof(*config)) ?:
+	return bpf_map__set_initial_value(bpf_object__find_map_by_name(object, ".rodata.config"), config, sizeof(*config)) ?:
 		       bpf_map__reuse_fd(bpf_object__find_map_by_name(object, PERF_BPF_IGNORED),
 					 follower__map(follower));
 }
@@ -137,8 +136,10 @@ static int fail(int err)
 {
 	if (!err || err == -ENOMEM)
 		return err;
-	return pr_fail(err, "cannot trace system calls with BPF: %s; -v says more, and --no-syscalls does without",
-		       strerror(-err));
+	return pr_fail(
+		err,
+		"cannot trace system calls with BPF: %s; -v says more, and --no-syscalls does without",
+		strerror(-err));
 }
 
 static int load(struct syscall_probe *probe, const struct syscalls *calls,
@@ -162,8 +163,9 @@ int syscall_probe__start(struct syscall_probe *probe, struct syscalls *calls,
 	int err;
 
 	if (!register_layout.nr_words)
-		return pr_fail(-EOPNOTSUPP,
-			       "system calls can be traced on x86-64 and arm64 only; add --no-syscalls");
+		return pr_fail(
+			-EOPNOTSUPP,
+			"system calls can be traced on x86-64 and arm64 only; add --no-syscalls");
 
 	err = describe(calls) ?: load(probe, calls, recorder__follower(recorder));
 	if (!err)

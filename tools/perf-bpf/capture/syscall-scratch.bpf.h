@@ -19,7 +19,11 @@
 #define FULL (3 * MAX_PATH)
 
 /* No program runs twice at once on a CPU, but one may preempt the other. */
-enum side { ENTRY, EXIT, NR_SIDES };
+enum side {
+	ENTRY,
+	EXIT,
+	NR_SIDES
+};
 
 struct scratch {
 	__u64 regs[MAX_REGISTERS];

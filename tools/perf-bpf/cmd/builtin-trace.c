@@ -140,8 +140,8 @@ static int open_output(struct run *run, int *fd)
 	if (path && !streq(path, "-")) {
 		*fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
 		if (*fd < 0)
-			return pr_fail(last_error(), "cannot write %s: %m; name another file with -o",
-				       path);
+			return pr_fail(last_error(),
+				       "cannot write %s: %m; name another file with -o", path);
 	}
 	run->out = buf__for_fd(*fd < 0 ? STDOUT_FILENO : *fd);
 	return 0;

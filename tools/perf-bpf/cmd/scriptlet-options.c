@@ -10,8 +10,9 @@ static int option__define(void *field, const char *arg)
 {
 	/* perf's -D is a delay. */
 	if (!isalpha((u8)arg[0]) && arg[0] != '_')
-		return pr_fail(-EINVAL,
-			       "-D defines a macro for scriptlets, and is no delay here; write -D NAME=VALUE");
+		return pr_fail(
+			-EINVAL,
+			"-D defines a macro for scriptlets, and is no delay here; write -D NAME=VALUE");
 	return word_list__add(field, "-D", strlen("-D")) ?: word_list__add(field, arg, strlen(arg));
 }
 
@@ -31,7 +32,8 @@ static int option__clang_words(void *field, const char *arg)
 		}
 		err = word_list__add(field, buf__string(&word), word.len) ?: word.err;
 	}
-	return quote ? pr_fail(-EINVAL, "a quote in --clang-opt is not closed; add a %c", quote) : err;
+	return quote ? pr_fail(-EINVAL, "a quote in --clang-opt is not closed; add a %c", quote) :
+		       err;
 }
 
 #define OPTIONS_TYPE struct compiler_opts

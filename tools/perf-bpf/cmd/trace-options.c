@@ -23,9 +23,10 @@ static int add_calls(struct trace_command_opts *opts, const char *pattern)
 
 	if (is_found)
 		return 0;
-	return pr_fail(-EINVAL,
-		       "no system call matches '%s'; -e takes those, SYSTEM:TRACEPOINT, FILE.c and FILE.o",
-		       pattern);
+	return pr_fail(
+		-EINVAL,
+		"no system call matches '%s'; -e takes those, SYSTEM:TRACEPOINT, FILE.c and FILE.o",
+		pattern);
 }
 
 /* As in perf, a '!' holds for the rest of its list. */
@@ -103,16 +104,20 @@ static int check(const struct trace_command_opts *opts)
 
 	array__for_each(event, &record->events.all) {
 		if (event->attr.type != PERF_TYPE_TRACEPOINT && !attr__is_bpf_output(&event->attr))
-			return pr_fail(-EINVAL, "%s is no tracepoint; sample it with 'perf bpf record'",
+			return pr_fail(-EINVAL,
+				       "%s is no tracepoint; sample it with 'perf bpf record'",
 				       event->name);
 	}
 	if (opts->syscalls == NO && asks_for_syscalls(opts))
-		return pr_fail(-EINVAL,
-			       "other options ask for system calls; leave out them or --no-syscalls");
+		return pr_fail(
+			-EINVAL,
+			"other options ask for system calls; leave out them or --no-syscalls");
 	if (opts->syscalls == NO && !record->events.all.nr && !record->scriptlets.all.nr)
 		return pr_fail(-EINVAL, "--no-syscalls leaves nothing to trace; add -e");
 	if (opts->trace.format != FORMAT_TEXT && (!opts->trace.only_summary || opts->prints_maps))
-		return pr_fail(-EINVAL, "--format is for the summary alone; use it with -s, and without --maps");
+		return pr_fail(
+			-EINVAL,
+			"--format is for the summary alone; use it with -s, and without --maps");
 	if (opts->prints_maps && !record->scriptlets.all.nr)
 		return pr_fail(-EINVAL, "--maps is for scriptlets; add -e FILE.c");
 	return 0;
@@ -129,7 +134,8 @@ int trace_command_opts__settle(struct trace_command_opts *opts)
 	for (u32 nr = 0; nr < NR_SYSCALLS; nr++) {
 		struct syscall *call = &opts->calls.all[nr];
 
-		call->is_wanted = (call->is_wanted || !opts->has_included) && !opts->is_excluded[nr];
+		call->is_wanted = (call->is_wanted || !opts->has_included) &&
+				  !opts->is_excluded[nr];
 	}
 	return err;
 }

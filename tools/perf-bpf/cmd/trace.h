@@ -6,7 +6,11 @@
 #include "cmd/options.h"
 #include "output/trace.h"
 
-enum choice { UNSAID, YES, NO };
+enum choice {
+	UNSAID,
+	YES,
+	NO
+};
 
 struct trace_command_opts {
 	struct record_opts record; /* first, since -e gets at the whole through it */

@@ -51,8 +51,8 @@ static bool is_string(const char *call, const char *type, const char *name)
 {
 	if (streq(type, "const char *"))
 		return !is_among(name, " buf u_msg_ptr ");
-	return streq(type, "char *") && (is_among(name, " filename dev_name dir_name type ") ||
-					 starts_with(call, "umount"));
+	return streq(type, "char *") &&
+	       (is_among(name, " filename dev_name dir_name type ") || starts_with(call, "umount"));
 }
 
 static enum arg_kind classify_pointer(const char *call, const char *type, const char *name)

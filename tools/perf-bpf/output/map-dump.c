@@ -65,7 +65,8 @@ static bool print_as_histogram(const struct values *values, struct buf *out)
 
 	for (u32 cpu = 0; cpu < max(values->nr_cpus, 1U); cpu++) {
 		for (size_t i = 0; i < ARRAY_SIZE(sum.buckets); i++)
-			sum.buckets[i] += load_u64(value_on(values, cpu).data + i * sizeof(u64), false);
+			sum.buckets[i] += load_u64(value_on(values, cpu).data + i * sizeof(u64),
+						   false);
 	}
 	print_buckets(&sum, out);
 	return true;

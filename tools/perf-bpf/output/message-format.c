@@ -125,7 +125,8 @@ static void add_pointer(const struct conversion *how, const struct argument *arg
 
 	if (how->letter == 's' && arg->string) {
 		add_padded(how, "", 0, arg->string,
-			   strnlen(arg->string, how->precision < 0 ? INT32_MAX : how->precision), out);
+			   strnlen(arg->string, how->precision < 0 ? INT32_MAX : how->precision),
+			   out);
 		return;
 	}
 	snprintf(address, sizeof(address), "%#llx", arg->word);

@@ -22,8 +22,9 @@ static void print_internet(int family, u16 port, const void *address, struct buf
 {
 	char text[INET6_ADDRSTRLEN];
 
-	buf__printf(out, "{ .family: %s, port: %u, addr: %s }", family == AF_INET ? "INET" : "INET6",
-		    ntohs(port), inet_ntop(family, address, text, sizeof(text)));
+	buf__printf(out, "{ .family: %s, port: %u, addr: %s }",
+		    family == AF_INET ? "INET" : "INET6", ntohs(port),
+		    inet_ntop(family, address, text, sizeof(text)));
 }
 
 bool print_sockaddr(const char *data, size_t size, struct buf *out)
@@ -131,8 +132,8 @@ void syscall_printer__bpf(struct syscall_printer *printer, const struct call *ca
 	print_constant(printer, "bpf_cmd", args[0], out);
 
 	if (fields && next_piece(&in, ATTR_ARG, &piece, &data))
-		print_fields(printer, call, fields, memcpy(attr, data, min(piece.size, sizeof(attr))),
-			     out);
+		print_fields(printer, call, fields,
+			     memcpy(attr, data, min(piece.size, sizeof(attr))), out);
 	else
 		buf__printf(out, ", uattr: %#llx, size: %u", args[1], (u32)args[2]);
 }

@@ -12,8 +12,8 @@
 /* A call that a signal interrupts ends with one of these, which the process never sees. */
 #define FIRST_KERNEL_ERRNO 512
 static const char *const kernel_errnos[] = {
-	"ERESTARTSYS", "ERESTARTNOINTR", "ERESTARTNOHAND", "ENOIOCTLCMD", "ERESTART_RESTARTBLOCK",
-	[524 - FIRST_KERNEL_ERRNO] = "ENOTSUPP",
+	"ERESTARTSYS", "ERESTARTNOINTR",	"ERESTARTNOHAND",
+	"ENOIOCTLCMD", "ERESTART_RESTARTBLOCK", [524 - FIRST_KERNEL_ERRNO] = "ENOTSUPP",
 };
 
 void syscall_printer__deinit(struct syscall_printer *printer)

@@ -26,7 +26,8 @@ static bool has_filter(const struct trace_opts *opts)
 /* Starts on the rest of the line, which gathers in tracer->line so that it can be measured. */
 static void start_call(struct tracer *tracer, const struct thread *thread, u64 duration)
 {
-	print_line_start(thread->is_in_call ? tracer__shown_time(tracer, thread->entry_time) : UNKNOWN_TIME,
+	print_line_start(thread->is_in_call ? tracer__shown_time(tracer, thread->entry_time) :
+					      UNKNOWN_TIME,
 			 duration, thread->comm, thread->stats.tid, tracer->out);
 	tracer->line.len = 0;
 }
@@ -73,8 +74,8 @@ static void print_call(struct tracer *tracer, struct thread *thread,
 	add_line_up_to_result(tracer);
 
 	if (exit)
-		syscall__print_result(syscall_printer__find(&tracer->printer, record), exit->args[0],
-				      tracer->out);
+		syscall__print_result(syscall_printer__find(&tracer->printer, record),
+				      exit->args[0], tracer->out);
 	buf__puts(tracer->out, exit ? "\n" : "?\n");
 	tracer->nr_events++;
 }
@@ -234,7 +235,8 @@ int tracer__end_threads(struct tracer *tracer)
 	int err = 0;
 
 	for (size_t i = 0; threads->slots && i <= threads->mask; i++) {
-		if (threads->slots[i].entry && retire_thread(tracer, threads->slots[i].entry, U64_MAX))
+		if (threads->slots[i].entry &&
+		    retire_thread(tracer, threads->slots[i].entry, U64_MAX))
 			err = -ENOMEM;
 	}
 	hash_index__deinit(&tracer->threads);

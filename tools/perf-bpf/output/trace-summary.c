@@ -36,11 +36,12 @@ static void print_thread(const struct syscall_printer *printer, const struct thr
 
 	buf__textf(out, " %s (%u), %llu events, %.1f%%", thread->comm, thread->tid,
 		   thread->nr_events, 100.0 * thread->nr_events / nr_events);
-	buf__puts(out,
-		  "\n\n"
-		  "   syscall            calls  errors  total       min       avg       max       stddev\n"
-		  "                                     (msec)    (msec)    (msec)    (msec)        (%)\n"
-		  "   --------------- --------  ------ -------- --------- --------- ---------     ------\n");
+	buf__puts(
+		out,
+		"\n\n"
+		"   syscall            calls  errors  total       min       avg       max       stddev\n"
+		"                                     (msec)    (msec)    (msec)    (msec)        (%)\n"
+		"   --------------- --------  ------ -------- --------- --------- ---------     ------\n");
 	array__for_each(call, &thread->calls)
 		buf__printf(out, "   %-15s %8llu %6llu %9.3f %9.3f %9.3f %9.3f %9.2f%%\n",
 			    name_of(printer, call, &name), call->calls, call->errors,
@@ -73,10 +74,17 @@ void trace__print_summary(const struct syscall_printer *printer, struct thread_s
 			  size_t nr, enum output_format format, struct buf *out)
 {
 	static const struct column columns[] = {
-		{ .key = "comm" },    { .key = "pid" },	   { .key = "tid" },
-		{ .key = "syscall" }, { .key = "calls" },  { .key = "errors" },
-		{ .key = "total_ns" }, { .key = "min_ns" }, { .key = "avg_ns" },
-		{ .key = "max_ns" },  { .key = "stddev_percent" },
+		{ .key = "comm" },
+		{ .key = "pid" },
+		{ .key = "tid" },
+		{ .key = "syscall" },
+		{ .key = "calls" },
+		{ .key = "errors" },
+		{ .key = "total_ns" },
+		{ .key = "min_ns" },
+		{ .key = "avg_ns" },
+		{ .key = "max_ns" },
+		{ .key = "stddev_percent" },
 	};
 	struct table table __autotable = TABLE(columns);
 	u64 nr_events = 0;

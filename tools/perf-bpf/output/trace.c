@@ -16,7 +16,8 @@ static void print_event(struct tracer *tracer, const struct sample *sample)
 
 	tracer__interrupt(tracer);
 	print_line_start(tracer__shown_time(tracer, sample->time), UNKNOWN_TIME,
-			 tracer__comm(tracer, sample->pid, sample->tid, sample->time), sample->tid, out);
+			 tracer__comm(tracer, sample->pid, sample->tid, sample->time), sample->tid,
+			 out);
 	buf__text(out, event->name);
 	buf__puts(out, is_output ? ": " : "(");
 

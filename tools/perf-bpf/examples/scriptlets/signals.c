@@ -15,7 +15,9 @@ struct sent_signal {
 
 SYSCALL_ENTER(kill, int pid, int signal)
 {
-	struct sent_signal event = { .uid = bpf_get_current_uid_gid(), .to = pid, .signal = signal };
+	struct sent_signal event = { .uid = bpf_get_current_uid_gid(),
+				     .to = pid,
+				     .signal = signal };
 
 	bpf_get_current_comm(event.sender, sizeof(event.sender));
 	emit(&event);

@@ -2,7 +2,10 @@
 /* All that the header offers, and each kind of map that --maps prints. */
 #include <stdio.h>
 
-enum colour { RED, GREEN = 5 };
+enum colour {
+	RED,
+	GREEN = 5
+};
 
 struct record {
 	s16 small;
@@ -49,8 +52,8 @@ static __always_inline void print(void *ctx)
 	puts("two\nlines\033[2J\n");
 	puts((char *)8);
 	printf("no arguments, 100%%\n");
-	printf("%d %u %ld %llx %#o %c %5d|%-5d|%05d %p", -1, -1, -5000000000L, ~0ULL, 8, 'z', 1, 2, 3,
-	       (void *)0x1234);
+	printf("%d %u %ld %llx %#o %c %5d|%-5d|%05d %p", -1, -1, -5000000000L, ~0ULL, 8, 'z', 1, 2,
+	       3, (void *)0x1234);
 	printf("%s %.3s %7s %s %s", "literal", word, word, (char *)NULL, (char *)8);
 	printf("%d%d%d%d%d%d%d%d%d%d%d%s", 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, "!");
 	emit(&record);

@@ -46,8 +46,8 @@ static void sequence(char **args __unused_arg)
 	syscall(SYS_flock, 4, LOCK_EX | LOCK_NB);
 	syscall(SYS_dup3, 4, 9, O_CLOEXEC);
 	syscall(SYS_fcntl, 9, F_DUPFD, 20);
-	syscall(SYS_mmap, FIXED_ADDRESS, PAGE * 16, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, 4,
-		0L);
+	syscall(SYS_mmap, FIXED_ADDRESS, PAGE * 16, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
+		4, 0L);
 	syscall(SYS_mprotect, FIXED_ADDRESS, PAGE * 16, PROT_NONE);
 	syscall(SYS_madvise, FIXED_ADDRESS, PAGE * 16, MADV_DONTNEED);
 	syscall(SYS_munmap, FIXED_ADDRESS, PAGE * 16);
@@ -170,8 +170,8 @@ int main(int argc, char **argv)
 		void (*run)(char **args);
 		int nr_args;
 	} modes[] = {
-		{ "sequence", sequence }, { "untouched", untouched },  { "structs", structs },
-		{ "family", family },	  { "waiting", waiting, 1 }, { "storm", storm, 1 },
+		{ "sequence", sequence }, { "untouched", untouched }, { "structs", structs },
+		{ "family", family },	  { "waiting", waiting, 1 },  { "storm", storm, 1 },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(modes); i++) {
