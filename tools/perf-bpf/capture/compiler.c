@@ -158,7 +158,7 @@ static int run(struct job *job)
 {
 	struct buf command __autobuf = {};
 	int err, status;
-	pid_t pid;
+	pid_t pid = 0;
 
 	array__for_each(arg, &job->argv)
 		buf__printf(&command, " %s", *arg);

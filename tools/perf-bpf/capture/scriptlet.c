@@ -136,10 +136,11 @@ static int open_object(struct scriptlet *scriptlet)
 int scriptlet__open(struct scriptlet *scriptlet, const struct scriptlet_spec *spec,
 		    struct compiler *compiler)
 {
+	int err;
+
 	*scriptlet = (struct scriptlet){ .spec = spec, .name = spec->path };
-	return get_image(scriptlet, compiler) ?:
-		       open_object(scriptlet) ?:
-						scriptlet__check_sections(scriptlet);
+	err = get_image(scriptlet, compiler) ?: open_object(scriptlet);
+	return err ?: scriptlet__check_sections(scriptlet);
 }
 
 void scriptlet__close(struct scriptlet *scriptlet)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/syscall-probe.h"
 
-#include <bpf/bpf.h>
 #include <fcntl.h>
 #include <sys/syscall.h>
 
