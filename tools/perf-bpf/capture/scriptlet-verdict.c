@@ -51,7 +51,8 @@ static struct quote parse_quote(struct text line)
 /* Whether the scriptlet's own source has it. It gets a number if only one line can be meant. */
 static bool find_in_source(const struct scriptlet *scriptlet, struct quote *quote)
 {
-	struct cursor in = cursor__over(scriptlet->source.data, scriptlet->source.len, false);
+	const struct buf *source = &scriptlet->source;
+	struct cursor in = cursor__over(source->data ?: "", source->len, false);
 	u32 nr_found = 0, found = 0;
 	struct text line;
 

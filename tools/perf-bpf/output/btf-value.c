@@ -72,7 +72,7 @@ static bool is_signed_type(const struct btf_type *type)
 static u64 load_integer(const struct btf_value *value, const struct btf_type *type, u64 first,
 			u32 nr_bits)
 {
-	u64 bits = load_bits(value, first, nr_bits), sign = BIT(nr_bits - 1);
+	u64 bits = load_bits(value, first, nr_bits), sign = BIT((nr_bits - 1) % 64);
 
 	return is_signed_type(type) ? (bits ^ sign) - sign : bits;
 }

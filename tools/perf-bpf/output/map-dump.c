@@ -2,6 +2,8 @@
 /* A map's entries in the order of their keys, and a scriptlet's global variables. */
 #include "output/map-dump.h"
 
+#include <math.h>
+
 #include "base/array.h"
 #include "base/bytes.h"
 #include "format/scriptlet-abi.h"
@@ -44,7 +46,7 @@ static void print_buckets(const struct log2_histogram *histogram, struct buf *ou
 
 	buf__puts(out, most ? "\n" : " empty\n");
 	for (u32 i = first; most && i <= last; i++) {
-		int len = (double)histogram->buckets[i] / most * BAR_WIDTH + 0.5;
+		long len = lround((double)histogram->buckets[i] / most * BAR_WIDTH);
 		u64 low = i ? BIT(i - 1) : 0;
 
 		buf__printf(out, "  %12llu .. %-12llu %10llu |", low, low ? low - 1 + low : 0,

@@ -109,7 +109,7 @@ void message__print(const struct perf_env *env, const struct sample *sample, u32
 	if (text.err)
 		buf__fail(out, text.err);
 
-	lines = cursor__over(text.data, text.len, false);
+	lines = cursor__over(text.data ?: "", text.len, false);
 	while (cursor__line(&lines, &line, &end)) {
 		char *copy;
 
