@@ -23,6 +23,7 @@ struct digester {
 	address_list addresses;
 	struct buf extras;
 	u64 first_time, last_time;
+	struct clock_rate clock_rate;
 };
 
 struct tally {
@@ -156,6 +157,7 @@ static int digest_sample(const struct tally *tally, struct digester *digester,
 
 	digester->first_time = min(digester->first_time, sample->time);
 	digester->last_time = max(digester->last_time, sample->time);
+	clock_rate__add(&digester->clock_rate, sample);
 	digest.key.event = ref->member;
 	digest.extra_size = digester->extras.len - digest.extra_offset;
 	digest.fingerprint = fingerprint_of(tally, digester, &digest);
@@ -174,6 +176,7 @@ static struct digester *digester_for(struct tally *tally, unsigned int worker)
 		digester->resolver = resolver__new(&tally->profile->recording);
 	}
 	digester->digests.nr = digester->addresses.nr = digester->extras.len = 0;
+	clock_rate__restart(&digester->clock_rate);
 	return digester->resolver ? digester : NULL;
 }
 
@@ -326,6 +329,7 @@ int profile__tally(struct profile *profile, const struct profile_opts *opts, uns
 			continue;
 		first_time = min(first_time, tally.digesters[i]->first_time);
 		profile->last_time = max(profile->last_time, tally.digesters[i]->last_time);
+		clock_rate__merge(&profile->clock_rate, &tally.digesters[i]->clock_rate);
 		digester__delete(tally.digesters[i]);
 	}
 	profile->first_time = min(first_time, profile->last_time);

@@ -125,7 +125,7 @@ static int load(struct profile **profile, struct progs_command_opts *opts)
 static int run(char **argv)
 {
 	struct progs_command_opts opts = {
-		.profile.details = BY_CHAIN,
+		.profile = { .details = BY_CHAIN, .recording.symbols.kernel_only = true },
 		.record = { .command = argv, .survey.run_stats = true },
 		.table.selectors = &opts.selectors,
 	};

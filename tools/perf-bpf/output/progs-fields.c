@@ -75,7 +75,8 @@ static void print_hottest(const struct prog_row *row, struct buf *out)
 	else if (row->source == COST_BRIEF)
 		buf__puts(out, "(too brief)");
 	else if (row->total.samples && !row->is_overhead)
-		buf__puts(out, "(no line info)");
+		buf__puts(out, row->prog && row->prog->code_withheld ? "(code withheld)" :
+								       "(no line info)");
 	else
 		buf__putc(out, '-');
 }

@@ -29,6 +29,8 @@ void progs__print_notes(const struct prog_table *table, const char *stats_fix, s
 	else if (any_row_has(table, COST_UNMEASURABLE))
 		buf__printf(out, "? runs with interrupts off, where sampling cannot see; %s\n",
 			    stats_fix);
+	if (!scale->is_time && table->rows.nr)
+		buf__puts(out, "The shares are of the event's count, not of a CPU's time\n");
 	if (scale->event && scale->event->attr.exclude_kernel)
 		buf__puts(out,
 			  "The kernel was not sampled, and so no BPF program; record as root\n");
@@ -55,7 +57,7 @@ void progs__print_sum(const struct prog_table *table, struct buf *out)
 	array__for_each(row, &table->all)
 		is_partial |= (*row)->source == COST_UNMEASURABLE && !scale->counted_seconds;
 
-	buf__printf(out, "All BPF: %s", is_partial ? "at least " : "");
+	buf__printf(out, "All BPF: %s", is_partial && table->rows.nr ? "at least " : "");
 	if (scale->is_time && scale->nr_cpus) {
 		share__print(table->all_share / scale->nr_cpus, out);
 		buf__printf(out, " of the machine's %u CPU%s", scale->nr_cpus,
@@ -65,7 +67,7 @@ void progs__print_sum(const struct prog_table *table, struct buf *out)
 		if (scale->is_time)
 			buf__puts(out, " of one CPU");
 		else
-			buf__textf(out, " of all %s, as are the rows",
+			buf__textf(out, " of all %s",
 				   scale->event ? scale->event->name : "samples");
 	}
 	print_basis(table, out);

@@ -30,8 +30,12 @@ static bool is_of_interest(const struct progs_view *progs, const struct prog_row
 
 	if (!row->is_idle || progs->shows_idle || (live && live->progs.selectors->words.nr))
 		return true;
-	return live && !row->is_ours &&
-	       (live__history(live, row) || window__age(live->window, row->id) != PROG_IS_SETTLED);
+	if (!live || row->is_ours)
+		return false;
+
+	/* Loaders try out the kernel with programs that they never attach, which are no news. */
+	return live__history(live, row) ||
+	       (row->attached.nr && window__age(live->window, row->id) != PROG_IS_SETTLED);
 }
 
 static bool matches(struct progs_view *progs, const struct prog_row *row)

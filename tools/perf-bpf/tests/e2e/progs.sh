@@ -36,6 +36,14 @@ test_csv_has_the_same_rows_and_keys_as_json() {
 	assert_eq "$(jq --arg keys "$(head -n 1 out.csv)" '($keys | split(",")) - (.programs[0] | keys)' -c out.json)" '[]'
 }
 
+# The machine's cpuinfo says 1.6 GHz, and it ranges from 0.8 to 2.3.
+test_real_cycles_become_time() {
+	need_corpus
+	perf-bpf progs -i "$CORPUS/forkexit-3.8.data" >out 2>said
+	assert_between "$(sed -n 's/^All BPF: .* 4 CPUs .* at about \(.*\) GHz)$/\1/p' out)" 0.8 2.3 GHz
+	assert_empty said
+}
+
 test_bad_requests_are_refused() {
 	refuses 'no program matches --prog nothing' hot amd64 --prog nothing
 	refuses 'leave out -d' hot amd64 -d 1

@@ -236,7 +236,7 @@ static void load_crowd(u32 count)
 	for (u32 i = 0; i < count; i++) {
 		int map __autoclose = bpf_map_create(BPF_MAP_TYPE_ARRAY, "crowd", 4, 8, 1, NULL);
 		const struct bpf_insn insns[] = {
-			{ BPF_LD | BPF_DW | BPF_IMM, BPF_REG_1, BPF_PSEUDO_MAP_FD, .imm = map },
+			{ BPF_LD | BPF_DW, BPF_REG_1, BPF_PSEUDO_MAP_FD, .imm = map },
 			{},
 			{ BPF_ALU64 | BPF_MOV | BPF_K, BPF_REG_0 },
 			{ BPF_JMP | BPF_EXIT },
