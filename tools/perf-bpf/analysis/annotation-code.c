@@ -59,8 +59,10 @@ static int list_insns(struct describer *describer)
 		if (target)
 			target->label = 1;
 	}
-	array__for_each(insn, insns)
-		insn->label = insn->label ? ++nr_labels : 0;
+	for (size_t i = 0; i < insns->nr; i++) {
+		if (insns->items[i].label)
+			insns->items[i].label = ++nr_labels;
+	}
 	return 0;
 }
 

@@ -158,6 +158,13 @@ const struct bpf_function *annotator__find(const struct annotator *annotator, u3
 	return hash_index__find_u64(&annotator->index, key_of(prog_id, index));
 }
 
+const struct bpf_function *annotator__main_of(const struct annotator *annotator,
+					      const struct bpf_function *function)
+{
+	return (function->prog ? annotator__find(annotator, function->prog_id, 0) : NULL) ?:
+											    function;
+}
+
 bool annotator__is_in(const struct annotator *annotator, const struct bpf_function *function,
 		      const struct word_list *progs)
 {
@@ -182,8 +189,8 @@ static int compare_in_prog(const void *left, const void *right, void *annotator)
 {
 	const struct bpf_function *a = *(const struct bpf_function *const *)left;
 	const struct bpf_function *b = *(const struct bpf_function *const *)right;
-	const struct bpf_function *main_a = a->prog ? annotator__find(annotator, a->prog_id, 0) : a;
-	const struct bpf_function *main_b = b->prog ? annotator__find(annotator, b->prog_id, 0) : b;
+	const struct bpf_function *main_a = annotator__main_of(annotator, a);
+	const struct bpf_function *main_b = annotator__main_of(annotator, b);
 
 	if (main_a != main_b)
 		return compare_functions(&main_a, &main_b);

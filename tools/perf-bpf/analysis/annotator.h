@@ -54,6 +54,10 @@ static inline const struct bpf_function *annotator__function(const struct annota
 const struct bpf_function *annotator__find(const struct annotator *annotator, u32 prog_id,
 					   u32 index);
 
+/* The main function of its program, or itself if that is unknown. */
+const struct bpf_function *annotator__main_of(const struct annotator *annotator,
+					      const struct bpf_function *function);
+
 /* Whether @function is part of one of @progs, as for --prog. */
 bool annotator__is_in(const struct annotator *annotator, const struct bpf_function *function,
 		      const struct word_list *progs);

@@ -156,16 +156,10 @@ static bool is_selected(const struct collector *collector, const struct bpf_func
 	return annotator__is_in(&collector->annotator, function, progs);
 }
 
-static const struct bpf_function *main_of(const struct collector *collector,
-					  const struct bpf_function *function)
-{
-	return function->prog ? annotator__find(&collector->annotator, function->prog_id, 0) :
-				function;
-}
-
 static int visit(struct collector *collector, const struct bpf_function *function)
 {
-	const struct bpf_function *main_function = main_of(collector, function);
+	const struct bpf_function *main_function = annotator__main_of(&collector->annotator,
+								      function);
 	const struct facts *all_facts = &profile__env(collector->annotator.profile)->facts;
 	const struct prog_facts *facts = facts__prog(all_facts, function->prog_id);
 	bool is_known = hash_index__find_u64(&collector->active, (uintptr_t)main_function);

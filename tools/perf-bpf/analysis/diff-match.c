@@ -126,18 +126,16 @@ typedef ARRAY(struct diff_row *) row_list;
 /* With NULL at both ends. */
 static int list_in_source_order(struct diff *diff, size_t first_row, int side, row_list *list)
 {
-	if (array__reserve(list, diff->rows.nr - first_row + 2))
+	if (array__push(list, NULL))
 		return -ENOMEM;
 
-	list->items[list->nr++] = NULL;
 	for (struct diff_row *row = diff->rows.items + first_row;
 	     row < diff->rows.items + diff->rows.nr; row++) {
-		if (row->item[side] && row->item[side]->line)
-			list->items[list->nr++] = row;
+		if (row->item[side] && row->item[side]->line && array__push(list, row))
+			return -ENOMEM;
 	}
 	qsort_r(list->items + 1, list->nr - 1, sizeof(*list->items), compare_rows_in_source, &side);
-	list->items[list->nr++] = NULL;
-	return 0;
+	return array__push(list, NULL);
 }
 
 /* One line that went and one that came, between the same two neighbours, are one that changed. */

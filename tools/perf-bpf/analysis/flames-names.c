@@ -8,6 +8,7 @@
 
 static int intern(struct flames *flames, struct buf *text, enum flame_kind kind, u32 *id)
 {
+	bool keeps_semicolons = kind == FLAME_LINE && flames->opts.has_line_text;
 	struct flame_name *name;
 	u64 hash;
 
@@ -16,7 +17,7 @@ static int intern(struct flames *flames, struct buf *text, enum flame_kind kind,
 		return text->err;
 
 	text__disarm(text->data, text->len);
-	for (char *at = text->data; (at = strpbrk(at, ";\t"));)
+	for (char *at = text->data; (at = strpbrk(at, keeps_semicolons ? "\t" : ";\t"));)
 		*at = *at == ';' ? ':' : ' ';
 
 	hash = hash_bytes(0, text->data, text->len);
@@ -122,8 +123,7 @@ static int push_line(struct flames *flames, const struct source_line *line, name
 	if (flames->opts.has_line_text && *source) {
 		label_at = text.len ? strlen(base_name(line->file)) : 0;
 		buf__fill(&text, ' ', text.len > 0);
-		for (; *source; source++)
-			buf__fill(&text, *source, *source != ';');
+		buf__puts(&text, source);
 	}
 	return push(flames, &text, FLAME_LINE, label_at, ids);
 }

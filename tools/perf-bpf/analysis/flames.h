@@ -20,7 +20,7 @@ struct flame_name {
 	u32 id; /* dense, and in the order of the texts once the tree is finished */
 	u32 len;
 	u32 label_at; /* a frame has little room, and shows the text less its tag or file */
-	char text[]; /* disarmed, and without semicolons */
+	char text[]; /* disarmed; only the text of a source line can have semicolons */
 };
 
 /* A diff has both. Everything else has only the first. */

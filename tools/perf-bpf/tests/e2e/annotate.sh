@@ -5,6 +5,9 @@
 
 MAIN=classify_packets_with_a_long_name
 
+# A load that lasts for a time must get enough of a busy machine for its ratios to hold.
+EAGER=(nice -n -15)
+
 hot() {
 	perf-bpf annotate -i "$FIXTURES/hot-$1.data" --kallsyms "$FIXTURES/hot-$1.kallsyms.gz" "${@:2}"
 }
@@ -232,7 +235,7 @@ compile() {
 test_only_source_dir_fills_in_text_that_btf_lacks() {
 	{ echo '#line 1 "later/maps.bpf.c"' && cat "$FIXTURES/maps.bpf.c"; } >prog.c
 	compile -g prog.c
-	perf-bpf record -q -- bpfrun prog.o two_maps 0.2 >ids
+	perf-bpf record -q -- "${EAGER[@]}" bpfrun prog.o two_maps 0.2 >ids
 	write_source later/maps.bpf.c
 
 	perf-bpf annotate two_maps >out
@@ -279,7 +282,7 @@ test_maps_are_followed_in_a_stored_recording() {
 test_maps_are_followed_live() {
 	also_in_guest
 	compile -g "$FIXTURES/maps.bpf.c"
-	perf-bpf record -q -F 997 -- bpfrun prog.o two_maps 2 >ids
+	perf-bpf record -q -F 1999 -- "${EAGER[@]}" bpfrun prog.o two_maps 2 >ids
 	check_two_maps perf.data 2 4.5
 	check_hard_cases perf.data
 }
@@ -294,13 +297,13 @@ check_workload() {
 
 test_a_program_loaded_during_the_recording_is_annotated_when_gone() {
 	need_root
-	perf-bpf record -q -- "$BUILD/examples/workload" 1 >said
+	perf-bpf record -q -- "${EAGER[@]}" "$BUILD/examples/workload" 1 >said
 	check_workload
 }
 
 test_a_program_loaded_before_the_recording_is_annotated_when_gone() {
 	need_root
-	in_background "$BUILD/examples/workload" 600 >said
+	in_background "${EAGER[@]}" "$BUILD/examples/workload" 600 >said
 	eventually grep -q running said
 	perf-bpf record -q -p "$PID" --duration 1
 	stop "$PID"
@@ -329,9 +332,11 @@ test_a_program_without_btf_shows_its_instructions() {
 		__attribute__((section("tc"))) int bare(unsigned int *len) { return mix(*len) == 7; }
 	END
 	compile prog.c
-	in_background bpfrun prog.o bare 600 >ids
+	in_background "${EAGER[@]}" bpfrun prog.o bare 600 >ids
 	eventually grep -qx ready ids
 	perf-bpf record -q -p "$PID" --duration 0.3
+	kill -STOP "$PID"
+	at_exit "kill -KILL $PID"
 	agrees_with_bpftool "$(awk '{ print $1; exit }' ids)"
 	assert_eq "$(jq -c '[.functions[] | [.lines, (.insns | length > 5), (.bytecode | length > 2)]]' out)" \
 		'[[[],true,true],[[],true,true]]'
@@ -374,7 +379,7 @@ test_programs_by_others_are_annotated_and_agree_with_bpftool() {
 	# shellcheck disable=SC2016 # the inner shell expands it
 	perf-bpf record -q -F 9973 -- bash -c 'for ((i = 0; i < 60000; i++)); do : </dev/null; done'
 	for id in $(for tool in "${pid[@]}"; do ids_of "$tool"; done) \
-		$(bpftool -j prog show | jq '.[] | select(.name // "" | startswith("xdpfilt")).id' | tail -n 1); do
+		$(ip -j link show real0 | jq '.[0].xdp.prog.id'); do
 		agrees_with_bpftool "$id"
 		[ "$(uname -m)" != x86_64 ] || agrees_with_objdump out i386:x86-64 little
 	done
