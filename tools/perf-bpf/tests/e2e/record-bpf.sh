@@ -215,7 +215,9 @@ test_chains_run_through_trampolines() {
 	need_guest
 	start hooked hooked on_fentry
 	await grep -q attached hooked.out
-	perf-bpf record -q -p "$PID" -F "$RATE" --duration 1 --bpf-capture=thread
+	start_recorder perf -p "$PID" -F "$RATE" --bpf-capture=thread
+	await has_samples_in _on_fentry perf.data 10
+	stop_recorder
 	assert_grep '_on_fentry bpf_trampoline_[0-9_]+ .*getpid .*do_syscall_64' <(chains on_fentry)
 	assert_grep 'hash >> 29' <(perf-bpf annotate on_fentry)
 }
@@ -226,7 +228,7 @@ test_kprobe_programs() {
 	start_recorder perf -a -F "$RATE" --bpf-capture=thread
 	start hooked hooked on_kprobe
 	await grep -q attached hooked.out
-	sleep 1
+	await has_samples_in _on_kprobe perf.data 10
 	stop_recorder
 	assert_grep '_on_kprobe .*kprobe.* .*do_syscall_64' <(chains on_kprobe)
 	assert_grep 'hash >> 29' <(perf-bpf annotate on_kprobe)
