@@ -76,6 +76,9 @@ static int check_opts(const struct progs_command_opts *opts)
 			       live_only);
 	if (opts->record.output && streq(opts->record.output, "-"))
 		return pr_fail(-EINVAL, "the table goes to standard output; give -o a file");
+	if (opts->style.is_verbose && opts->profile.inputs.words.nr > 1)
+		return pr_fail(-EINVAL,
+			       "-v opens up the programs of one recording; give -i only once");
 	if (opts->style.is_verbose && opts->table.group_by)
 		return pr_fail(-EINVAL, "-v opens up single programs; leave out --group-by");
 	if (opts->style.is_verbose && opts->style.format == FORMAT_CSV)
@@ -92,34 +95,51 @@ static int print(struct prog_table *table, const struct progs_style *style)
 	return command__finish_output(&pager.out);
 }
 
-static int show(struct profile *profile, const struct progs_command_opts *opts)
+static int tabulate(struct prog_table *tables, const struct profiles *profiles,
+		    struct progs_opts opts)
 {
-	struct prog_table table __cleanup(prog_table__deinit);
-	int err = prog_table__init(&table, profile, &opts->table);
+	enum prog_grouping by = opts.group_by;
+	int err = 0;
 
-	if (err)
-		return err;
-	if (opts->selectors.words.nr && !table.rows.nr)
-		return pr_fail(-ENOENT, "no program matches --prog %s; --all lists them",
-			       opts->selectors.words.items[0]);
-	return print(&table, &opts->style) ?: profile__verdict(profile);
+	if (profiles->all.nr == 1)
+		return prog_table__init(tables, profiles->all.items[0], &opts);
+
+	opts.group_by = GROUP_BY_ID;
+	for (size_t i = 0; !err && i < profiles->all.nr; i++)
+		err = prog_table__init(&tables[i], profiles->all.items[i], &opts);
+	return err ?: prog_tables__merge(tables, profiles->all.nr, by);
+}
+
+static int show(const struct profiles *profiles, const struct progs_command_opts *opts)
+{
+	struct prog_table *tables __autofree = calloc(profiles->all.nr + 1, sizeof(*tables));
+	int err = tables ? tabulate(tables, profiles, opts->table) : -ENOMEM;
+
+	if (!err && opts->selectors.words.nr && !tables->rows.nr)
+		err = pr_fail(-ENOENT, "no program matches --prog %s; --all lists them",
+			      opts->selectors.words.items[0]);
+	err = err ?: print(tables, &opts->style);
+
+	for (size_t i = 0; tables && i < profiles->all.nr; i++)
+		prog_table__deinit(&tables[i]);
+	return err ?: profiles__verdict(profiles);
 }
 
 /* Returns the command's status, or a negative errno. */
-static int load(struct profile **profile, struct progs_command_opts *opts)
+static int load(struct profiles *profiles, struct progs_command_opts *opts)
 {
-	const char *input;
-
 	if (opts->profile.inputs.words.nr) {
 		opts->style.stats_fix = "record with --run-stats";
-		input = only_input(&opts->profile);
-		return input ? profile__load(profile, input, &opts->profile) : -EINVAL;
+		return profiles__load(profiles, &opts->profile);
 	}
 
 	opts->style.stats_fix = "leave out --no-run-stats";
 	if (!opts->record.command[0] && !opts->record.duration_nsec)
 		opts->record.duration_nsec = DEFAULT_DURATION;
-	return measure(profile, &opts->record, &opts->profile, opts->style.format != FORMAT_TEXT);
+	if (array__push(&profiles->all, NULL))
+		return -ENOMEM;
+	return measure(profiles->all.items, &opts->record, &opts->profile,
+		       opts->style.format != FORMAT_TEXT);
 }
 
 static int run(char **argv)
@@ -130,14 +150,14 @@ static int run(char **argv)
 		.table.selectors = &opts.selectors,
 	};
 	int result = command__parse(&progs_command, argv, &opts);
-	struct profile *profile = NULL;
+	struct profiles profiles = {};
 
 	if (result >= 0)
-		result = check_opts(&opts) ?: load(&profile, &opts);
+		result = check_opts(&opts) ?: load(&profiles, &opts);
 	if (result >= 0)
-		result = show(profile, &opts) ?: result;
+		result = show(&profiles, &opts) ?: result;
 
-	profile__delete(profile);
+	profiles__deinit(&profiles);
 	word_list__deinit(&opts.selectors);
 	record_opts__deinit(&opts.record);
 	profile_opts__deinit(&opts.profile);
