@@ -93,10 +93,9 @@ static int attach(struct bperf_follower *follower, struct bperf_error *error)
 		if (*link++)
 			continue;
 		if (errno == E2BIG)
-			return bperf_fail(
-				error, BPERF_STEP_FOLLOWER, -E2BIG,
-				"the leader has all the followers that the kernel allows; "
-				"end one of its users");
+			return bperf_fail(error, BPERF_STEP_FOLLOWER, -E2BIG,
+					  "the leader has all the followers that the kernel allows; "
+					  "end one of its users");
 		return bperf_refused(error, BPERF_STEP_FOLLOWER, -errno,
 				     "attach the follower (fexit)");
 	}
@@ -156,10 +155,9 @@ static int add_target(const struct bperf_follower *follower, const struct follow
 		int err = is_process ? add_process(tids, id) : add_thread(tids, id);
 
 		if (err)
-			return bperf_fail(
-				error, BPERF_STEP_TARGET, err,
-				"cannot follow task %u: %s; name up to %u running threads", id,
-				strerror(-err), MAX_TASKS);
+			return bperf_fail(error, BPERF_STEP_TARGET, err,
+					  "cannot follow task %u: %s; name up to %u running threads",
+					  id, strerror(-err), MAX_TASKS);
 		if (is_out_of_sight(config, id))
 			return bperf_fail(error, BPERF_STEP_TARGET, -EXDEV,
 					  "/proc shows task %u in another pid namespace; "

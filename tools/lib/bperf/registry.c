@@ -56,10 +56,9 @@ int bperf_leader__join(struct bperf_leader *leader, const union bperf_key *event
 		return err;
 	nr_keys = bperf_key__spellings(event, map.key_size, keys);
 	if (!nr_keys)
-		return bperf_fail(
-			error, BPERF_STEP_ENTRY, -E2BIG,
-			"the event does not fit the %u-byte keys of %.300s; name another map",
-			map.key_size, map.path);
+		return bperf_fail(error, BPERF_STEP_ENTRY, -E2BIG,
+				  "the event does not fit the %u-byte keys of %.300s; name another map",
+				  map.key_size, map.path);
 
 	for (int i = 0; i < nr_keys; i++) {
 		err = hold_by_key(leader, &map, &keys[i]);
@@ -71,10 +70,9 @@ int bperf_leader__join(struct bperf_leader *leader, const union bperf_key *event
 
 	nr_live = reclaim(&map);
 	if (nr_live >= map.max_entries)
-		return bperf_fail(
-			error, BPERF_STEP_ENTRY, -ENOSPC,
-			"all %u entries of %.300s are in use; end a user, or name another map",
-			map.max_entries, map.path);
+		return bperf_fail(error, BPERF_STEP_ENTRY, -ENOSPC,
+				  "all %u entries of %.300s are in use; end a user, or name another map",
+				  map.max_entries, map.path);
 
 	/* A second spelling is a courtesy, which must not crowd out other events. */
 	if (nr_live >= map.max_entries / 2)

@@ -76,18 +76,16 @@ static int add_spans(struct filter *filter, char *text, const struct perf_env *e
 	char *item, *rest;
 
 	if (is_relative && env->last_sample_time <= env->first_sample_time)
-		return pr_fail(
-			-EINVAL,
-			"the recording does not say when it began and ended; give --time in seconds");
+		return pr_fail(-EINVAL,
+			       "the recording does not say when it began and ended; give --time in seconds");
 
 	for (; (item = strtok_r(text, is_relative ? ", " : " ", &rest)); text = NULL) {
 		struct span span;
 
 		if (!(is_relative ? parse_relative(item, env, &span) : parse_absolute(item, &span)))
-			return pr_fail(
-				-EINVAL,
-				"bad value '%s' for --time; write START,STOP in seconds, or 10%%-20%%, or 10%%/2",
-				filter->time);
+			return pr_fail(-EINVAL,
+				       "bad value '%s' for --time; write START,STOP in seconds, or 10%%-20%%, or 10%%/2",
+				       filter->time);
 		if (array__push(&filter->spans, span))
 			return -ENOMEM;
 	}
@@ -101,10 +99,9 @@ int filter__prepare(struct filter *filter, const struct perf_env *env)
 	array__for_each(event, &env->events.all) {
 		if (filter->cpus.ids.nr && !event__has(*event, PERF_SAMPLE_CPU) &&
 		    !event__is_dummy(*event))
-			return pr_fail(
-				-EINVAL,
-				"the samples of %s do not say which CPU they are from; leave out -C, or record with -a",
-				(*event)->name);
+			return pr_fail(-EINVAL,
+				       "the samples of %s do not say which CPU they are from; leave out -C, or record with -a",
+				       (*event)->name);
 	}
 
 	filter->spans.nr = 0;

@@ -113,8 +113,9 @@ static inline struct row *row_for(struct hists *hists, const struct path *path, 
 	struct row *last = spot->last_row;
 
 	if (!last || last->tuples[SCOPE_STACK] != path->thread || last->hist != hist)
-		spot->last_row = find_row(
-			hists, &(struct row){ { path->thread, spot->place }, hist, spot_id });
+		spot->last_row =
+			find_row(hists,
+				 &(struct row){ { path->thread, spot->place }, hist, spot_id });
 	return spot->last_row;
 }
 

@@ -52,10 +52,9 @@ static int add_named(struct layout *layout, struct field_list *list, const char 
 	}
 	if (!field.key) {
 		sort_keys__list(&known);
-		return pr_fail(
-			-EINVAL,
-			"'%s' is not a key; use overhead, overhead_children, sample, period, %s",
-			name, buf__string(&known));
+		return pr_fail(-EINVAL,
+			       "'%s' is not a key; use overhead, overhead_children, sample, period, %s",
+			       name, buf__string(&known));
 	}
 
 	keys = &layout->keys[field.key->scope];

@@ -44,9 +44,8 @@ int prog_tables__merge(struct prog_table *tables, size_t nr, enum prog_grouping 
 
 	for (size_t i = 0; i < nr; i++) {
 		if (tables[i].scale.is_time != tables->scale.is_time)
-			return pr_fail(
-				-EINVAL,
-				"only some of the recordings measure time, so their shares do not add up; give -i those of one event");
+			return pr_fail(-EINVAL,
+				       "only some of the recordings measure time, so their shares do not add up; give -i those of one event");
 		whole += weight_of(&tables[i].scale);
 	}
 

@@ -65,8 +65,9 @@ static void find_region(struct region *region, const struct address_space *space
 	struct code_addr at;
 
 	*region = (struct region){ space, { 0, U64_MAX }, ALL_TIME, .version = space->version };
-	at = mapping__locate(
-		address_space__find_around(space, ip, when, &region->valid, &region->extent), ip);
+	at = mapping__locate(address_space__find_around(space, ip, when, &region->valid,
+							&region->extent),
+			     ip);
 	region->dso = at.dso;
 	region->bias = at.addr - ip;
 	region->dso_rank = at.dso ? at.dso->index + 1 : 0;

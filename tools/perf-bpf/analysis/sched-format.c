@@ -82,10 +82,9 @@ static int find_fields(struct tracing *tracing, const struct event *event,
 	int err = 0;
 
 	if ((event->attr.sample_type & NEEDED_SAMPLE_BITS) != NEEDED_SAMPLE_BITS)
-		return pr_fail(
-			-ENODATA,
-			"the samples of %s lack their thread, time, CPU or payload; record with 'perf bpf sched record'",
-			point->name);
+		return pr_fail(-ENODATA,
+			       "the samples of %s lack their thread, time, CPU or payload; record with 'perf bpf sched record'",
+			       point->name);
 
 	layout->kind = point->kind;
 	for (size_t i = 0; !err && i < ARRAY_SIZE(wanted); i++)

@@ -32,10 +32,9 @@ int latency_opts__check(const struct latency_opts *opts)
 {
 	array__for_each(name, &opts->sort.words) {
 		if (find_key(*name) == NR_SORT_KEYS)
-			return pr_fail(
-				-EINVAL,
-				"'%s' is not a sort key; use avg, max, switch, runtime or pid",
-				*name);
+			return pr_fail(-EINVAL,
+				       "'%s' is not a sort key; use avg, max, switch, runtime or pid",
+				       *name);
 	}
 	return 0;
 }

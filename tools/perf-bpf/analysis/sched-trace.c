@@ -244,10 +244,9 @@ static int add_sample(struct sched_trace *trace, const struct record_ref *ref)
 static int begin(struct sched_trace *trace)
 {
 	if (!trace->decoder.formats.has_switches)
-		return pr_fail(
-			-ENODATA,
-			"%s has no sched:sched_switch events; record them with 'perf bpf sched record'",
-			recording__name(trace->recording));
+		return pr_fail(-ENODATA,
+			       "%s has no sched:sched_switch events; record them with 'perf bpf sched record'",
+			       recording__name(trace->recording));
 
 	trace->has_begun = true;
 	return trace->handler->begin ? trace->handler->begin(trace->handler->ctx) : 0;

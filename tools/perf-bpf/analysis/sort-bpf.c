@@ -87,10 +87,10 @@ static int describe_helper(const struct key_subject *subject, struct key_value *
 		return err;
 	if (site->kind == CALLSITE_HELPER && site->callee)
 		return keep_name(subject, site->callee, value);
-	return keep_name(
-		subject,
-		profile__frame(subject->profile, subject->stack->frames[index - 1])->place.symbol,
-		value);
+	return keep_name(subject,
+			 profile__frame(subject->profile, subject->stack->frames[index - 1])
+				 ->place.symbol,
+			 value);
 }
 
 static int describe_map(const struct key_subject *subject, struct key_value *value)

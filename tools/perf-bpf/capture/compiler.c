@@ -97,9 +97,8 @@ static int make_command(struct compiler *compiler, struct job *job)
 	struct buf headers __autobuf = {};
 
 	if (!installed_folder("include", &headers))
-		return pr_fail(
-			-ENOENT,
-			"the headers for scriptlets are not in ../lib/perf-bpf/include, as seen from this program; run 'make install'");
+		return pr_fail(-ENOENT,
+			       "the headers for scriptlets are not in ../lib/perf-bpf/include, as seen from this program; run 'make install'");
 
 	add_arg(job, compiler->opts->clang ?: "clang", "");
 	for (size_t i = 0; i < ARRAY_SIZE(fixed_args); i++)
@@ -170,10 +169,9 @@ static int run(struct job *job)
 	signal(SIGCHLD, SIG_DFL);
 	err = spawn(job, &pid);
 	if (err)
-		return pr_fail(
-			err,
-			"cannot run %s to compile %s: %s; install clang, name it with --clang-path, or give a .o",
-			job->argv.items[0], job->source, strerror(-err));
+		return pr_fail(err,
+			       "cannot run %s to compile %s: %s; install clang, name it with --clang-path, or give a .o",
+			       job->argv.items[0], job->source, strerror(-err));
 	if (TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0)
 		return last_error();
 	return status ? -ENOEXEC : 0;

@@ -145,11 +145,10 @@ int follower__start(struct follower **result, const struct follower_opts *opts)
 	*result = follower;
 	if (!err || err == -ENOMEM)
 		return err;
-	return pr_fail(
-		err, "cannot follow threads with BPF: %s; %s", strerror(-err),
-		err == -EPERM ?
-			"a security module, seccomp or lockdown forbids it; in a container, try --privileged" :
-			"it takes Linux 5.10 with CONFIG_DEBUG_INFO_BTF, and -v says more");
+	return pr_fail(err, "cannot follow threads with BPF: %s; %s", strerror(-err),
+		       err == -EPERM ?
+			       "a security module, seccomp or lockdown forbids it; in a container, try --privileged" :
+			       "it takes Linux 5.10 with CONFIG_DEBUG_INFO_BTF, and -v says more");
 }
 
 static void unmap(void *memory, size_t size)

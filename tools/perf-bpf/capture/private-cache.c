@@ -94,10 +94,9 @@ int private_cache__open(struct private_cache *cache)
 	parent = parent && parent[0] == '/' ? parent : "/tmp";
 	snprintf(folder, sizeof(folder), "%s/perf-bpf-XXXXXX", parent);
 	if (!mkdtemp(folder))
-		return pr_fail(
-			last_error(),
-			"cannot make a folder in %s to compile in: %m; set XDG_CACHE_HOME or TMPDIR",
-			parent);
+		return pr_fail(last_error(),
+			       "cannot make a folder in %s to compile in: %m; set XDG_CACHE_HOME or TMPDIR",
+			       parent);
 	*cache = (struct private_cache){ strdup(folder), true };
 	return cache->path ? 0 : -ENOMEM;
 }

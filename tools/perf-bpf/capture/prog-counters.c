@@ -208,11 +208,11 @@ static int read_events(struct meter_walk *walk, const struct event_counter *coun
 		array__for_each(cpu, &counter->target.cpus.ids) {
 			const struct bpf_perf_event_value *sum = &slots[*cpu].sum;
 
-			count__advance(
-				&walk->counts[event_counter__count_index(counter, spec, *cpu)],
-				walk->last++,
-				(struct counter_reading){ sum->counter, sum->enabled,
-							  sum->running });
+			count__advance(&walk->counts[event_counter__count_index(counter, spec,
+										*cpu)],
+				       walk->last++,
+				       (struct counter_reading){ sum->counter, sum->enabled,
+								 sum->running });
 		}
 	}
 	walk->counts += event_counter__nr_counts(counter);

@@ -26,10 +26,9 @@ int scriptlet__check_sections(struct scriptlet *scriptlet)
 	struct bpf_program *prog;
 
 	if (!bpf_object__next_program(scriptlet->object, NULL))
-		return pr_fail(
-			-EINVAL,
-			"%s has no program; give a function a SEC(\"...\"), or use SYSCALL_ENTER()",
-			scriptlet->name);
+		return pr_fail(-EINVAL,
+			       "%s has no program; give a function a SEC(\"...\"), or use SYSCALL_ENTER()",
+			       scriptlet->name);
 
 	bpf_object__for_each_program(prog, scriptlet->object) {
 		const char *section = bpf_program__section_name(prog);
@@ -37,10 +36,9 @@ int scriptlet__check_sections(struct scriptlet *scriptlet)
 		if (bpf_program__type(prog) != BPF_PROG_TYPE_UNSPEC)
 			continue;
 		if (!strchr(section, ':') || strchr(section, '/'))
-			return pr_fail(
-				-EINVAL,
-				"%s: libbpf knows no section '%s'; write such as tracepoint/SYSTEM/NAME, tp_btf/NAME or kprobe/FUNCTION",
-				scriptlet->name, section);
+			return pr_fail(-EINVAL,
+				       "%s: libbpf knows no section '%s'; write such as tracepoint/SYSTEM/NAME, tp_btf/NAME or kprobe/FUNCTION",
+				       scriptlet->name, section);
 		bpf_program__set_type(prog, BPF_PROG_TYPE_TRACEPOINT);
 	}
 	return 0;
@@ -179,9 +177,8 @@ int scriptlet__attach(struct scriptlet *scriptlet)
 	}
 	if (err || scriptlet->links.nr)
 		return err;
-	return cannot_attach(
-		scriptlet, bpf_object__next_program(scriptlet->object, NULL), -EINVAL,
-		"that names no hook; write such as tracepoint/SYSTEM/NAME or kprobe/FUNCTION");
+	return cannot_attach(scriptlet, bpf_object__next_program(scriptlet->object, NULL), -EINVAL,
+			     "that names no hook; write such as tracepoint/SYSTEM/NAME or kprobe/FUNCTION");
 }
 
 void scriptlet__detach(struct scriptlet *scriptlet)

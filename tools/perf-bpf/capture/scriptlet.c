@@ -113,10 +113,9 @@ static int open_object(struct scriptlet *scriptlet)
 	int err;
 
 	if (image->len < SELFMAG || memcmp(image->data, ELFMAG, SELFMAG))
-		return pr_fail(
-			-ENOEXEC,
-			"%s is no BPF object; give the .c, or compile it with clang -target bpf -O2 -g",
-			scriptlet->name);
+		return pr_fail(-ENOEXEC,
+			       "%s is no BPF object; give the .c, or compile it with clang -target bpf -O2 -g",
+			       scriptlet->name);
 
 	listen_to_libbpf();
 	scriptlet->object = bpf_object__open_mem(image->data, image->len, &opts);
@@ -165,11 +164,10 @@ static int explain_failure(const struct scriptlet *scriptlet, const char *compla
 	}
 	if (scriptlet__check_kernel_hooks(scriptlet))
 		return err;
-	return pr_fail(
-		err, "cannot load %s: %s; %s", scriptlet->name, complaint,
-		err == -EPERM ?
-			"this kernel forbids it even with the capabilities, so try a tracepoint" :
-			"-v says more");
+	return pr_fail(err, "cannot load %s: %s; %s", scriptlet->name, complaint,
+		       err == -EPERM ?
+			       "this kernel forbids it even with the capabilities, so try a tracepoint" :
+			       "-v says more");
 }
 
 int scriptlet__load(struct scriptlet *scriptlet)

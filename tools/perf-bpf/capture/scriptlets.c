@@ -70,15 +70,13 @@ static int wire_as_told(struct scriptlets *scriptlets, const struct scriptlet *s
 	const struct event_spec *event = find_output(events, wire->event);
 
 	if (!map || bpf_map__type(map) != BPF_MAP_TYPE_PERF_EVENT_ARRAY)
-		return pr_fail(
-			-EINVAL,
-			"%s has no map '%s' of the type BPF_MAP_TYPE_PERF_EVENT_ARRAY; declare one, or correct the name",
-			scriptlet->name, wire->map);
+		return pr_fail(-EINVAL,
+			       "%s has no map '%s' of the type BPF_MAP_TYPE_PERF_EVENT_ARRAY; declare one, or correct the name",
+			       scriptlet->name, wire->map);
 	if (!event)
-		return pr_fail(
-			-EINVAL,
-			"there is no bpf-output event named '%s'; add -e bpf-output/name=%s/",
-			wire->event, wire->event);
+		return pr_fail(-EINVAL,
+			       "there is no bpf-output event named '%s'; add -e bpf-output/name=%s/",
+			       wire->event, wire->event);
 	if (is_wired(scriptlets, map))
 		return pr_fail(-EINVAL, "the map '%s' of %s has two events; leave one out",
 			       wire->map, scriptlet->name);

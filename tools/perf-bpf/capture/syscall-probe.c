@@ -135,10 +135,9 @@ static int fail(int err)
 {
 	if (!err || err == -ENOMEM)
 		return err;
-	return pr_fail(
-		err,
-		"cannot trace system calls with BPF: %s; -v says more, and --no-syscalls does without",
-		strerror(-err));
+	return pr_fail(err,
+		       "cannot trace system calls with BPF: %s; -v says more, and --no-syscalls does without",
+		       strerror(-err));
 }
 
 static int load(struct syscall_probe *probe, const struct syscalls *calls,
@@ -162,9 +161,8 @@ int syscall_probe__start(struct syscall_probe *probe, struct syscalls *calls,
 	int err;
 
 	if (!register_layout.nr_words)
-		return pr_fail(
-			-EOPNOTSUPP,
-			"system calls can be traced on x86-64 and arm64 only; add --no-syscalls");
+		return pr_fail(-EOPNOTSUPP,
+			       "system calls can be traced on x86-64 and arm64 only; add --no-syscalls");
 
 	err = describe(calls) ?: load(probe, calls, recorder__follower(recorder));
 	if (!err)

@@ -48,10 +48,9 @@ static int open_events(struct window *window)
 
 	array__for_each(spec, &opts->events.all) {
 		if (!err && spec->tracepoint)
-			err = pr_fail(
-				-EINVAL,
-				"%s is a tracepoint, which top does not sample; use 'perf bpf record'",
-				spec->name);
+			err = pr_fail(-EINVAL,
+				      "%s is a tracepoint, which top does not sample; use 'perf bpf record'",
+				      spec->name);
 	}
 	err = err ?: sampling__configure(&opts->events, &opts->sampling, &window->target);
 	err = err ?: event_fds__open(&window->fds, &opts->events, &window->target);

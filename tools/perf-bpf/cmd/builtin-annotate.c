@@ -92,18 +92,16 @@ static const struct option_spec options[] = {
 static void explain_no_code(const struct bpf_function *function, enum log_level level)
 {
 	if (!function->prog)
-		log__print(
-			level,
-			"the recording has the name of %s but not its code; record with 'perf bpf record', which keeps it",
-			function->name);
+		log__print(level,
+			   "the recording has the name of %s but not its code; record with 'perf bpf record', which keeps it",
+			   function->name);
 	else if (function->prog->code_withheld || function->prog->info.jited_prog_len)
 		log__print(level, "the kernel withheld the code of %s; " WITHHELD_FIX,
 			   function->name);
 	else
-		log__print(
-			level,
-			"%s was not JIT-compiled, so no sample points into it; set the sysctl net.core.bpf_jit_enable to 1, and load it again",
-			function->name);
+		log__print(level,
+			   "%s was not JIT-compiled, so no sample points into it; set the sysctl net.core.bpf_jit_enable to 1, and load it again",
+			   function->name);
 }
 
 static int explain_no_function(const struct annotator *annotator, const struct annotate_opts *opts)
@@ -116,19 +114,17 @@ static int explain_no_function(const struct annotator *annotator, const struct a
 						     NULL;
 
 	if (!hottest)
-		return pr_fail(
-			-ENOENT,
-			"%s has no BPF programs; record as root with 'perf bpf record' while one runs ('perf annotate' does other code)",
-			input);
+		return pr_fail(-ENOENT,
+			       "%s has no BPF programs; record as root with 'perf bpf record' while one runs ('perf annotate' does other code)",
+			       input);
 	if (names->words.nr)
-		return pr_fail(
-			-ENOENT,
-			"%s has no BPF function or program '%s'%s; try '%s', or 'perf bpf progs -i' for a list",
-			input, names->words.items[0],
-			names == &opts->names && opts->profile.filter.progs.words.nr ?
-				" under --prog" :
-				"",
-			hottest->name);
+		return pr_fail(-ENOENT,
+			       "%s has no BPF function or program '%s'%s; try '%s', or 'perf bpf progs -i' for a list",
+			       input, names->words.items[0],
+			       names == &opts->names && opts->profile.filter.progs.words.nr ?
+				       " under --prog" :
+				       "",
+			       hottest->name);
 
 	array__for_each(function, &annotator->functions) {
 		if ((*function)->prog && (*function)->prog->code_withheld) {
@@ -136,10 +132,9 @@ static int explain_no_function(const struct annotator *annotator, const struct a
 			return -ENODATA;
 		}
 	}
-	return pr_fail(
-		-ENOENT,
-		"no sample in %s is in a BPF program; record while one is busy, or name one, such as '%s', to see its code",
-		input, hottest->name);
+	return pr_fail(-ENOENT,
+		       "no sample in %s is in a BPF program; record while one is busy, or name one, such as '%s', to see its code",
+		       input, hottest->name);
 }
 
 static bool has_view(const struct bpf_function *function, enum listing_view view)
@@ -166,10 +161,9 @@ static int check_code(const function_list *functions, enum listing_view view)
 	}
 
 	if (lacking && bpf_function__has_code(lacking))
-		log__print(
-			level,
-			"the recording has no bytecode for %s, as perf saves none; use --view jit, or 'perf bpf record'",
-			lacking->name);
+		log__print(level,
+			   "the recording has no bytecode for %s, as perf saves none; use --view jit, or 'perf bpf record'",
+			   lacking->name);
 	else if (lacking)
 		explain_no_code(lacking, level);
 	return lacking && level == LOG_ERROR ? -ENODATA : 0;

@@ -160,9 +160,8 @@ static int judge(const struct diff *diff, double limit)
 
 	/* A check that has nothing to look at must not pass. */
 	if (!is_comparable)
-		return pr_fail(
-			-ENODATA,
-			"no program ran in both recordings, so --fail-above has nothing to judge; record both under the same load");
+		return pr_fail(-ENODATA,
+			       "no program ran in both recordings, so --fail-above has nothing to judge; record both under the same load");
 	if (!has_times)
 		pr_warn("a program that runs flat out keeps its share however slow it gets; record with --run-stats to judge ns per run");
 	return EXIT_SUCCESS;
@@ -176,10 +175,9 @@ static int compare_profiles(const struct profiles *profiles, const struct diff_c
 
 	err = err ?: diff__init(&diff, chosen, &opts->diff);
 	if (!err && !diff.rows.nr && !opts->output)
-		return pr_fail(
-			-ENODATA,
-			"neither recording has a sample in a BPF program%s; record while one is busy ('perf diff' does other code)",
-			opts->diff.progs->words.nr ? " that --prog names" : "");
+		return pr_fail(-ENODATA,
+			       "neither recording has a sample in a BPF program%s; record while one is busy ('perf diff' does other code)",
+			       opts->diff.progs->words.nr ? " that --prog names" : "");
 
 	err = err ?: opts->output ? save_graph(&diff, opts) : 0;
 	err = err ?: print(&diff, opts->format);

@@ -61,10 +61,9 @@ static int settle_output(struct export_opts *opts)
 					      export_format__named("folded");
 
 	if (!opts->format)
-		return pr_fail(
-			-EINVAL,
-			"the name %s does not tell the format; add --to folded, svg, html or pprof",
-			opts->output);
+		return pr_fail(-EINVAL,
+			       "the name %s does not tell the format; add --to folded, svg, html or pprof",
+			       opts->output);
 	if (opts->format->is_binary && !opts->output && isatty(STDOUT_FILENO))
 		return pr_fail(-EINVAL, "%s is not for a terminal; name a file with -o",
 			       opts->format->name);
@@ -102,9 +101,8 @@ static int choose_events(struct export_opts *opts, const struct profiles *profil
 	}
 
 	if (!export__has_one_event(export) && export->flames.is_by_period)
-		return pr_fail(
-			-EINVAL,
-			"the recordings are of different events, whose periods do not add up; leave out --weight");
+		return pr_fail(-EINVAL,
+			       "the recordings are of different events, whose periods do not add up; leave out --weight");
 	if (!export__has_one_event(export))
 		pr_warn("the recordings are of different events; their samples are added up as they are");
 	if (!has_stacks(export) && !profiles__verdict(profiles))

@@ -121,9 +121,8 @@ static void print_text(const struct profiles *profiles, const struct hists *hist
 		summary__print_header(&profiles->all.items[i]->recording.session.reader,
 				      opts->full_header, out);
 	if (!opts->header && !is_quiet)
-		buf__puts(
-			out,
-			"# To display the perf.data header info, please use --header/--header-only options.\n#\n");
+		buf__puts(out,
+			  "# To display the perf.data header info, please use --header/--header-only options.\n#\n");
 
 	elide(layout, "comm", &filter->comms, opts, out);
 	elide(layout, "dso", &filter->dsos, opts, out);
@@ -131,10 +130,9 @@ static void print_text(const struct profiles *profiles, const struct hists *hist
 	if (!is_quiet)
 		buf__printf(out, "#\n# Total Lost Samples: %llu\n#\n", opts->style.nr_lost);
 	if (!is_quiet && opts->style.nr_cut)
-		buf__printf(
-			out,
-			"# Chains cut in a BPF prologue: %llu (they lack a caller; --sort +chain shows them)\n#\n",
-			opts->style.nr_cut);
+		buf__printf(out,
+			    "# Chains cut in a BPF prologue: %llu (they lack a caller; --sort +chain shows them)\n#\n",
+			    opts->style.nr_cut);
 	report__print_text(hists, &opts->style, out);
 }
 

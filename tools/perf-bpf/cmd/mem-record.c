@@ -72,9 +72,8 @@ static int settle(struct options *opts)
 	if (is_particular && opts->recording.record.events.all.nr)
 		return pr_fail(-EINVAL, "-e names the events itself; leave out -t and --ldlat");
 	if (opts->maps && (is_particular || opts->physical || opts->only_user || opts->only_kernel))
-		return pr_fail(
-			-EINVAL,
-			"--maps samples time, not accesses; leave out -t, --ldlat, -p, -U and -K");
+		return pr_fail(-EINVAL,
+			       "--maps samples time, not accesses; leave out -t, --ldlat, -p, -U and -K");
 
 	recording_opts__set_log_level(&opts->recording);
 	return opts->maps ? 0 : choose_events(opts);

@@ -85,15 +85,13 @@ static int adapt(struct report_opts *report, const struct profiles *profiles)
 		const char *name = recording__name(&(*profile)->recording);
 
 		if (!any_event_has(*profile, PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC))
-			return pr_fail(
-				-ENODATA,
-				"%s has no samples of memory accesses; record them with 'perf bpf mem record'",
-				name);
+			return pr_fail(-ENODATA,
+				       "%s has no samples of memory accesses; record them with 'perf bpf mem record'",
+				       name);
 		if (opts->physical && !any_event_has(*profile, PERF_SAMPLE_PHYS_ADDR))
-			return pr_fail(
-				-ENODATA,
-				"%s has no physical addresses; record them with 'perf bpf mem record -p'",
-				name);
+			return pr_fail(-ENODATA,
+				       "%s has no physical addresses; record them with 'perf bpf mem record -p'",
+				       name);
 		has_progs |= has_samples_in_progs(*profile);
 	}
 	return choose_columns(opts, has_progs);
@@ -131,10 +129,9 @@ static int show_maps(struct profile *profile, const struct report_opts *opts)
 	if (err)
 		return err;
 	if (!facts->maps.nr && !facts->sampled_nsec)
-		return pr_fail(
-			-ENODATA,
-			"%s does not describe BPF maps; record with 'perf bpf mem record --maps'",
-			name);
+		return pr_fail(-ENODATA,
+			       "%s does not describe BPF maps; record with 'perf bpf mem record --maps'",
+			       name);
 
 	if (!costs.all.nr)
 		pr_warn("%s has no BPF maps%s", name,

@@ -62,10 +62,9 @@ static int option__graph(void *field, const char *arg)
 			continue;
 		if (nr_numbers++ ? option__u32(&opts->style.graph_limit, *word) :
 				   option__double(&opts->style.graph_threshold, *word))
-			return pr_fail(
-				-EINVAL,
-				"-g does not support '%s'; it takes graph, fractal, flat, folded or none, a threshold, a limit, caller or callee, function, address or srcline, and percent, period or count",
-				*word);
+			return pr_fail(-EINVAL,
+				       "-g does not support '%s'; it takes graph, fractal, flat, folded or none, a threshold, a limit, caller or callee, function, address or srcline, and percent, period or count",
+				       *word);
 	}
 	opts->needs_chains = opts->style.graph != GRAPH_NONE;
 	return 0;

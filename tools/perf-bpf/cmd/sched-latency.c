@@ -63,10 +63,9 @@ static int show(struct recording *recording, const struct options *opts)
 	if (err)
 		return err;
 	if (opts->run_stats == WANTED && !has_run_stats)
-		return pr_fail(
-			-ENODATA,
-			"%s has no run statistics; record them with 'perf bpf sched record --run-stats'",
-			recording__name(recording));
+		return pr_fail(-ENODATA,
+			       "%s has no run statistics; record them with 'perf bpf sched record --run-stats'",
+			       recording__name(recording));
 
 	/* In CSV they would oust the tasks, so there they have to be asked for. */
 	if (opts->run_stats == UNWANTED || !has_run_stats ||

@@ -45,9 +45,8 @@ static int settle(struct options *opts)
 	if (opts->only_summary && (rows->wakeups || rows->next))
 		return pr_fail(-EINVAL, "-s shows no events, so -w and -n mean nothing; use -S");
 	if (!opts->only_summary && opts->style.has_summary && opts->style.format == FORMAT_CSV)
-		return pr_fail(
-			-EINVAL,
-			"CSV has room for one table; use -s for the summary, or --format json");
+		return pr_fail(-EINVAL,
+			       "CSV has room for one table; use -s for the summary, or --format json");
 
 	opts->style.has_rows = !opts->only_summary;
 	opts->style.has_summary |= opts->only_summary;

@@ -10,9 +10,8 @@ static int option__define(void *field, const char *arg)
 {
 	/* perf's -D is a delay. */
 	if (!isalpha((u8)arg[0]) && arg[0] != '_')
-		return pr_fail(
-			-EINVAL,
-			"-D defines a macro for scriptlets, and is no delay here; write -D NAME=VALUE");
+		return pr_fail(-EINVAL,
+			       "-D defines a macro for scriptlets, and is no delay here; write -D NAME=VALUE");
 	return word_list__add(field, "-D", strlen("-D")) ?: word_list__add(field, arg, strlen(arg));
 }
 

@@ -23,10 +23,9 @@ static int add_calls(struct trace_command_opts *opts, const char *pattern)
 
 	if (is_found)
 		return 0;
-	return pr_fail(
-		-EINVAL,
-		"no system call matches '%s'; -e takes those, SYSTEM:TRACEPOINT, FILE.c and FILE.o",
-		pattern);
+	return pr_fail(-EINVAL,
+		       "no system call matches '%s'; -e takes those, SYSTEM:TRACEPOINT, FILE.c and FILE.o",
+		       pattern);
 }
 
 /* As in perf, a '!' holds for the rest of its list. */
@@ -109,15 +108,13 @@ static int check(const struct trace_command_opts *opts)
 				       event->name);
 	}
 	if (opts->syscalls == NO && asks_for_syscalls(opts))
-		return pr_fail(
-			-EINVAL,
-			"other options ask for system calls; leave out them or --no-syscalls");
+		return pr_fail(-EINVAL,
+			       "other options ask for system calls; leave out them or --no-syscalls");
 	if (opts->syscalls == NO && !record->events.all.nr && !record->scriptlets.all.nr)
 		return pr_fail(-EINVAL, "--no-syscalls leaves nothing to trace; add -e");
 	if (opts->trace.format != FORMAT_TEXT && (!opts->trace.only_summary || opts->prints_maps))
-		return pr_fail(
-			-EINVAL,
-			"--format is for the summary alone; use it with -s, and without --maps");
+		return pr_fail(-EINVAL,
+			       "--format is for the summary alone; use it with -s, and without --maps");
 	if (opts->prints_maps && !record->scriptlets.all.nr)
 		return pr_fail(-EINVAL, "--maps is for scriptlets; add -e FILE.c");
 	return 0;

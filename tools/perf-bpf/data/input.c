@@ -314,10 +314,9 @@ static int read_header(struct input *input, struct perf_env *env)
 
 	env->events.swap = load_u64(start, true) == PERF_FILE_MAGIC;
 	if (load_u64(start, env->events.swap) != PERF_FILE_MAGIC)
-		return pr_fail(
-			-EINVAL,
-			"%s is not a perf.data file; unpack it if it is packed, or make one with 'perf bpf record'",
-			input->name);
+		return pr_fail(-EINVAL,
+			       "%s is not a perf.data file; unpack it if it is packed, or make one with 'perf bpf record'",
+			       input->name);
 	if (n != sizeof(start))
 		return refuse(input, n, "it ends within its header");
 

@@ -156,13 +156,11 @@ static void print_notes(const struct diff *diff, struct survey survey, struct bu
 					"ns per run");
 	buf__putc(out, '\n');
 	if (survey.has_noise)
-		buf__puts(
-			out,
-			"noise: chance alone would do as much; record for longer to see smaller changes.\n");
+		buf__puts(out,
+			  "noise: chance alone would do as much; record for longer to see smaller changes.\n");
 	if (survey.has_ambiguity)
-		buf__puts(
-			out,
-			"ambiguous: several have this name or text, and the row is their sum; --prog picks ids.\n");
+		buf__puts(out,
+			  "ambiguous: several have this name or text, and the row is their sum; --prog picks ids.\n");
 }
 
 void diff__print(const struct diff *diff, enum output_format format, struct buf *out)

@@ -21,9 +21,8 @@ void progs__print_notes(const struct prog_table *table, const char *stats_fix, s
 	const struct cost_scale *scale = &table->scale;
 
 	if (any_row_has(table, COST_UNSEEN))
-		buf__puts(
-			out,
-			"* from run statistics: sampling missed this time, as with interrupts off\n");
+		buf__puts(out,
+			  "* from run statistics: sampling missed this time, as with interrupts off\n");
 	if (any_row_has(table, COST_UNMEASURABLE) && scale->counted_seconds)
 		buf__puts(out, "? runs with interrupts off; its time counts for its caller\n");
 	else if (any_row_has(table, COST_UNMEASURABLE))

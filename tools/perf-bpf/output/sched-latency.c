@@ -120,10 +120,9 @@ static void print_tasks(const struct latency *latency, struct buf *out)
 	print_rule(out, 51);
 
 	if (trace->nr_losses)
-		buf__printf(
-			out,
-			"  INFO: %llu events were lost, in %llu gaps; %llu delays that touch those are left out\n",
-			trace->nr_lost, trace->nr_losses, trace->nr_spoilt_delays);
+		buf__printf(out,
+			    "  INFO: %llu events were lost, in %llu gaps; %llu delays that touch those are left out\n",
+			    trace->nr_lost, trace->nr_losses, trace->nr_spoilt_delays);
 	buf__putc(out, '\n');
 }
 

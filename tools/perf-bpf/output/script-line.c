@@ -343,12 +343,12 @@ int script_printer__sideband(struct script_printer *printer, const struct event_
 	if (cpus->ids.nr && !id_list__has(cpus, id->cpu))
 		return 0;
 
-	name_thread(
-		&start,
-		record->type == PERF_RECORD_COMM ?
-			record->comm.name :
-			timeline__task(&printer->recording->session.timeline, tid, tid, when).comm,
-		tid);
+	name_thread(&start,
+		    record->type == PERF_RECORD_COMM ?
+			    record->comm.name :
+			    timeline__task(&printer->recording->session.timeline, tid, tid, when)
+				    .comm,
+		    tid);
 	print_start(printer, format, &start, &printer->out);
 	dump__sideband(record, &printer->out);
 	return printer->out.err;

@@ -102,9 +102,10 @@ static int format_record(const struct script *script, struct script_printer *pri
 	    !sideband__parse(&record, &session->env.events, ref->data, ref->size) ||
 	    !is_shown(script->opts, record.type))
 		return 0;
-	return script_printer__sideband(
-		printer, &script->formats.items[record.event ? record.event->index : 0], &record,
-		ref->when);
+	return script_printer__sideband(printer,
+					&script->formats
+						 .items[record.event ? record.event->index : 0],
+					&record, ref->when);
 }
 
 static int format_slice(struct script *script, struct slice slice)

@@ -132,10 +132,9 @@ static void print_key(const struct drawing *drawing)
 
 	buf__puts(out, "<text x=\"10\" y=\"44\">");
 	if (is_diff(drawing))
-		buf__printf(
-			out,
-			"Red grew and blue shrank, by up to %.1f%% of all samples. Widths are the new ones.",
-			drawing->largest_change);
+		buf__printf(out,
+			    "Red grew and blue shrank, by up to %.1f%% of all samples. Widths are the new ones.",
+			    drawing->largest_change);
 	for (size_t i = 0; !is_diff(drawing) && i < ARRAY_SIZE(words); i++) {
 		struct colour colour = kinds[FLAME_USER + i].colour;
 

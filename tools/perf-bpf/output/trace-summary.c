@@ -36,12 +36,11 @@ static void print_thread(const struct syscall_printer *printer, const struct thr
 
 	buf__textf(out, " %s (%u), %llu events, %.1f%%", thread->comm, thread->tid,
 		   thread->nr_events, 100.0 * thread->nr_events / nr_events);
-	buf__puts(
-		out,
-		"\n\n"
-		"   syscall            calls  errors  total       min       avg       max       stddev\n"
-		"                                     (msec)    (msec)    (msec)    (msec)        (%)\n"
-		"   --------------- --------  ------ -------- --------- --------- ---------     ------\n");
+	buf__puts(out,
+		  "\n\n"
+		  "   syscall            calls  errors  total       min       avg       max       stddev\n"
+		  "                                     (msec)    (msec)    (msec)    (msec)        (%)\n"
+		  "   --------------- --------  ------ -------- --------- --------- ---------     ------\n");
 	array__for_each(call, &thread->calls)
 		buf__printf(out, "   %-15s %8llu %6llu %9.3f %9.3f %9.3f %9.3f %9.2f%%\n",
 			    name_of(printer, call, &name), call->calls, call->errors,

@@ -256,10 +256,9 @@ static int read_given_kallsyms(struct kernel_table *table, const char *path)
 	case -ENODATA:
 		if (!table->text.len)
 			return 0;
-		return pr_fail(
-			err,
-			"%s has no symbols with addresses; copy /proc/kallsyms as root, with kernel.kptr_restrict below 2",
-			path);
+		return pr_fail(err,
+			       "%s has no symbols with addresses; copy /proc/kallsyms as root, with kernel.kptr_restrict below 2",
+			       path);
 	case -EBADMSG:
 		return pr_fail(err, "%s is a damaged gzip file; copy it afresh", path);
 	default:

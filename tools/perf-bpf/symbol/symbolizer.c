@@ -32,10 +32,9 @@ static int check_symfs(const char *path)
 
 	if (!path || (!stat(path, &st) && S_ISDIR(st.st_mode)))
 		return 0;
-	return pr_fail(
-		-ENOTDIR,
-		"%s is not a folder; --symfs takes one that stands for the recorded machine's /",
-		path);
+	return pr_fail(-ENOTDIR,
+		       "%s is not a folder; --symfs takes one that stands for the recorded machine's /",
+		       path);
 }
 
 int symbolizer__new(struct symbolizer **result, const struct perf_env *env,

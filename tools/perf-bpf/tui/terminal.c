@@ -100,10 +100,9 @@ static int start_curses(struct terminal *terminal)
 	terminal->keyboard = open_keyboard();
 	terminal->screen = terminal->keyboard ? newterm(NULL, stdout, terminal->keyboard) : NULL;
 	if (!terminal->screen)
-		return pr_fail(
-			-ENOTTY,
-			"cannot draw on a terminal of type '%s'; set TERM to one that is known here, such as xterm, or give --stdio",
-			getenv("TERM") ?: "");
+		return pr_fail(-ENOTTY,
+			       "cannot draw on a terminal of type '%s'; set TERM to one that is known here, such as xterm, or give --stdio",
+			       getenv("TERM") ?: "");
 
 	cbreak();
 	noecho();

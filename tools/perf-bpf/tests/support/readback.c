@@ -22,8 +22,9 @@ static void print_address(struct readback *readback, const struct task *task, u6
 	const struct address_space *space = addr >> 63 ? &readback->session.timeline.kernel :
 							 task->space;
 	struct span unused = ALL_TIME;
-	struct code_addr at = mapping__locate(
-		space ? address_space__find(space, addr, when, &unused) : NULL, addr);
+	struct code_addr at =
+		mapping__locate(space ? address_space__find(space, addr, when, &unused) : NULL,
+				addr);
 
 	buf__printf(&readback->samples, " %llx", at.addr);
 	if (at.dso)

@@ -88,17 +88,16 @@ TEST(ratios_are_between_events_of_one_scope)
 	for (size_t i = 0; i < ARRAY_SIZE(values); i++)
 		add(&trial, i, values[i], 1, 1);
 
-	assert_prints(
-		&trial, STAT_TEXT, true,
-		"           1000.00 msec task-clock                       #    0.500 CPUs utilized\n"
-		"        3000000000      cycles                           #    3.000 GHz\n"
-		"         500000000      cycles:k                         #    0.500 GHz\n"
-		"        4500000000      instructions                     #    1.50  insn per cycle\n"
-		"         250000000      instructions:k                   #    0.50  insn per cycle\n"
-		"           2000000      branches                         #    2.000 M/sec\n"
-		"             50000      branch-misses                    #    2.50% of all branches\n"
-		"               800      L1-dcache-loads                  #  800.000 /sec\n"
-		"               100      L1-dcache-load-misses            #   12.50% of all L1-dcache");
+	assert_prints(&trial, STAT_TEXT, true,
+		      "           1000.00 msec task-clock                       #    0.500 CPUs utilized\n"
+		      "        3000000000      cycles                           #    3.000 GHz\n"
+		      "         500000000      cycles:k                         #    0.500 GHz\n"
+		      "        4500000000      instructions                     #    1.50  insn per cycle\n"
+		      "         250000000      instructions:k                   #    0.50  insn per cycle\n"
+		      "           2000000      branches                         #    2.000 M/sec\n"
+		      "             50000      branch-misses                    #    2.50% of all branches\n"
+		      "               800      L1-dcache-loads                  #  800.000 /sec\n"
+		      "               100      L1-dcache-load-misses            #   12.50% of all L1-dcache");
 }
 
 static void write_file(const char *path, const char *text)

@@ -52,8 +52,9 @@ TEST(an_alias_is_found_in_each_pmu)
 
 TEST(generic_events_take_terms)
 {
-	struct event_specs specs __autospecs = parse(
-		"plain", "bpf-output/no-inherit,name=evt/,cycles/freq=99,call-graph=no/:b", 2);
+	struct event_specs specs __autospecs =
+		parse("plain", "bpf-output/no-inherit,name=evt/,cycles/freq=99,call-graph=no/:b",
+		      2);
 	struct event_spec *spec = specs.all.items;
 
 	assert_event(&spec[0], "evt", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_BPF_OUTPUT);
