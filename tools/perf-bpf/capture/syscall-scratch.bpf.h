@@ -53,7 +53,12 @@ static __always_inline void *scratch__end(struct scratch *scratch)
 {
 	__u64 size = *(volatile __u32 *)&scratch->record.size;
 
-	return size <= FULL ? scratch->bytes + size : NULL;
+	if (size > FULL)
+		return NULL;
+
+	/* Or the compiler may add before it compares, and the verifier would know no bound. */
+	barrier_var(size);
+	return scratch->bytes + size;
 }
 
 static __always_inline void scratch__add_piece(struct scratch *scratch, struct syscall_piece *piece,

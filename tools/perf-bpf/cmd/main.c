@@ -50,12 +50,13 @@ static int print_version(void)
 /* We explain libbpf's failures in our own words; its account is for -v. */
 static __printf(2, 0) int log_libbpf(enum libbpf_print_level level, const char *fmt, va_list args)
 {
-	char line[1024];
+	char *text, *rest;
 
-	if (level == LIBBPF_DEBUG)
+	if (level == LIBBPF_DEBUG || vasprintf(&text, fmt, args) < 0)
 		return 0;
-	vsnprintf(line, sizeof(line), fmt, args);
-	pr_debug("%.*s", (int)strcspn(line, "\n"), line);
+	for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+		pr_debug("%s", line);
+	free(text);
 	return 0;
 }
 
