@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # report and script against the faster perf, on a million samples of a mixed load.
+# shellcheck source=../tests/compare.sh
 . "$TESTS/compare.sh"
 
 RATE=20000

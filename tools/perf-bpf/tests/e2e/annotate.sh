@@ -292,7 +292,9 @@ check_workload() {
 	assert_between "$(jq '.functions | INDEX(.name) | .hash_heavy.total / .hash_light.total' out)" 2.2 4 ratio
 	assert_eq "$(jq -r '.functions | INDEX(.name).classify.lines | max_by(.total).text' out)" \
 		'hash = hash_heavy(hash);'
-	assert_eq "$(jq -r '.functions | INDEX(.name).hash_heavy.lines | max_by(.self).text' out | cut -c -4)" hash
+	# A sample lands after the slow instruction, so the processor decides which line of the loop gets it.
+	assert_between "$(jq '.functions | INDEX(.name).hash_heavy |
+		([.lines[] | select(.text | test("^(for|hash =)")).self] | add) / .self' out)" 0.9 1 "the loop's share"
 }
 
 test_a_program_loaded_during_the_recording_is_annotated_when_gone() {

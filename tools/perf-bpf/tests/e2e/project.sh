@@ -56,7 +56,7 @@ test_manual_has_every_option() {
 		perf-bpf "$command" --help >usage
 		grep -Eo '^ +(-[[:alnum:]](, | |$))?(--[a-z0-9-]+)?' usage | grep -Eo -- '-[^ ,]+' >options
 		while read -r option; do
-			grep -Eq -- "(^|[ ,])$option([ ,=[]|$)" page || missing+=" $command:$option"
+			grep -Eq -- "(^|[ ,])$option([ ,;.=[]|$)" page || missing+=" $command:$option"
 		done <options
 	done
 	assert_eq "$missing" "" "options that no man page has"

@@ -44,7 +44,7 @@ test_installed_examples_work_from_anywhere() {
 	assert_between "$(sed -n '/^microseconds:$/{n;p}' out | awk '$4 == 1 { print $3 }')" 60000 1e9 "the sleep's bucket"
 
 	env -u MAKEFLAGS make -s -C "$top" O="$BUILD" uninstall PREFIX="$PWD/a prefix"
-	assert_eq "$(find "a prefix" -mindepth 2)" "" "what is left"
+	assert_eq "$(find "a prefix" ! -type d -o -name perf-bpf)" "" "what is left"
 }
 
 everything_prints() {
