@@ -46,13 +46,14 @@ static int list_insns(struct describer *describer)
 	insn_list *insns = &describer->annotation->insns;
 	u32 nr_labels = 0;
 
-	array__for_each(insn, &code->native.insns) {
-		struct annotated_insn entry = { insn->offset, insn->size,
-						code->func.code + insn->offset };
+	insns->items = calloc(code->native.insns.nr + 1, sizeof(*insns->items));
+	if (!insns->items)
+		return -ENOMEM;
 
-		if (array__push(insns, entry))
-			return -ENOMEM;
-	}
+	array__for_each(insn, &code->native.insns)
+		insns->items[insns->nr++] = (struct annotated_insn){
+			insn->offset, insn->size, code->func.code + insn->offset
+		};
 	array__for_each(insn, &code->native.insns) {
 		struct annotated_insn *target = local_target(describer, insn);
 

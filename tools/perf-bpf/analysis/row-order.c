@@ -120,8 +120,11 @@ int hist__sort(struct hist *hist, const struct hists_opts *opts)
 {
 	size_t nr = hist->rows.nr;
 	struct keyed *rows __autofree = reallocarray(NULL, 2 * nr + 1, sizeof(*rows));
-	struct sorter sorter = { .spare = rows ? rows + nr : NULL, .err = rows ? 0 : -ENOMEM };
+	struct sorter sorter = {};
 
+	if (!rows)
+		return -ENOMEM;
+	sorter.spare = rows + nr;
 	choose_criteria(&sorter, opts, hist->members.nr);
 	if (!sorter.err && sorter.criteria.nr) {
 		for (size_t i = 0; i < nr; i++)

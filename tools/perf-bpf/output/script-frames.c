@@ -20,17 +20,18 @@ static int format_srcline(const struct frame_texts *texts, const struct frame *f
 			  struct buf *out)
 {
 	struct source_line line;
-	int nr = level ? 1 :
-			 symbolizer__lines(texts->recording->symbolizer, frame__site(frame), &line,
-					   1);
+	int nr = 1;
 
+	if (level)
+		line = *level;
+	else
+		nr = symbolizer__lines(texts->recording->symbolizer, frame__site(frame), &line, 1);
 	if (nr < 0 || !frame->at.dso)
 		return min(nr, 0);
 
-	level = level ?: &line;
 	buf__puts(out, "\n  ");
 	if (nr)
-		buf__textf(out, "%s:%u", basename(level->file), level->line);
+		buf__textf(out, "%s:%u", basename(line.file), line.line);
 	else
 		buf__textf(out, "%s[%llx]", place->dso_name, place->addr);
 	return 0;

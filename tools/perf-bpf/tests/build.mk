@@ -7,8 +7,14 @@ TEST_SUPPORT := $(patsubst %.c,$(O)/%.o,$(wildcard tests/support/*.c))
 $(UNIT_TESTS): %: %.o $(TEST_SUPPORT) $(LIBRARY)
 	$(call link,-lcmocka)
 
-$(TEST_TOOLS): %: %.o $(TEST_SUPPORT) $(LIBRARY)
+$(filter-out %/busywork,$(TEST_TOOLS)): %: %.o $(TEST_SUPPORT) $(LIBRARY)
 	$(call link,-lcmocka)
+
+# Tests know how many pages and threads this needs, and the sanitizers would add their own.
+BUSYWORK := $(O)/tests/tools/busywork
+$(BUSYWORK) $(BUSYWORK).o: ALL_CFLAGS += -fno-sanitize=all
+$(BUSYWORK): %: %.o
+	$(Q)$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $<
 
 .PHONY: test test-programs
 test-programs: all $(UNIT_TESTS) $(TEST_TOOLS)

@@ -28,7 +28,7 @@ run_examples() {
 test_the_walkthrough_finds_the_line_and_confirms_the_fix() {
 	need_root
 	need clang
-	sed -n '/^\.\. code:: c/,/^[A-Z]/s/^  //p' "$DOCS/walkthrough.rst" >count.c
+	sed -En '/^\.\. code:: c/,/^[A-Z]/s/^(  |$)//p' "$DOCS/walkthrough.rst" | tail -n +2 >count.c
 	run_examples "$DOCS/walkthrough.rst"
 
 	assert_grep 'sys_enter_read .* count\.c:11$' out.2

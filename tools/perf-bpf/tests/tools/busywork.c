@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/parse.h"
+#include "base/types.h"
 
 #define NR_PAGES 500
 #define NR_SLEEPS 3
@@ -94,12 +94,13 @@ int main(int argc, char **argv)
 	const char *kind;
 	u64 count;
 
-	if (argc != 3 + stops || !parse_u64(argv[argc - 1], &count))
+	if (argc != 3 + stops)
 		errx(EXIT_FAILURE, "usage: busywork [-s] jobs|threads|forks|switches N");
 	if (stops)
 		raise(SIGSTOP);
 
 	kind = argv[argc - 2];
+	count = strtoull(argv[argc - 1], NULL, 10);
 	if (streq(kind, "switches")) {
 		switch_back_and_forth(count);
 		return EXIT_SUCCESS;
