@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/bpf-copier.h"
 
-#include <bpf/bpf.h>
 #include <fcntl.h>
 #include <sys/syscall.h>
 
 #include "base/file.h"
 #include "base/log.h"
 #include "capture/bpf-copy.h"
+#include "capture/bpf-info.h"
 #include "capture/embed.h"
 
 EMBED_BPF(perf_bpf_copier, "capture/bpf-copier.bpf.o")
@@ -37,9 +37,8 @@ static bool may_see_code(const struct bpf_copier *copier)
 {
 	u64 addr = 0;
 	struct bpf_prog_info info = { .nr_jited_ksyms = 1, .jited_ksyms = (uintptr_t)&addr };
-	u32 size = sizeof(info);
 
-	return !bpf_obj_get_info_by_fd(copier->any_prog, &info, &size) && addr;
+	return !bpf__get_info(copier->any_prog, &info) && addr;
 }
 
 static int hand_over(struct bpf_copier *copier, const struct buf *copy)
@@ -83,16 +82,18 @@ static int configure(struct bpf_object *object, enum copier_hook hook, int ring)
 	struct bpf_map *copies = bpf_object__find_map_by_name(object, RING_NAME);
 	struct bpf_program *program;
 	u64 syscall_nr = SYS_bpf;
+	int err;
 
 	bpf_object__for_each_program(program, object)
 		bpf_program__set_autoload(program,
 					  streq(bpf_program__name(program), prog_names[hook]));
-	return bpf_map__set_initial_value(constants, &syscall_nr, sizeof(syscall_nr)) ?:
-		       bpf_map__reuse_fd(copies, ring);
+	err = bpf_map__set_initial_value(constants, &syscall_nr, sizeof(syscall_nr));
+	return err ?: bpf_map__reuse_fd(copies, ring);
 }
 
 int bpf_copier__load(struct bpf_copier *copier, enum copier_hook hook)
 {
+	struct bpf_program *program;
 	struct bpf_object *object;
 	int err;
 
@@ -104,10 +105,8 @@ int bpf_copier__load(struct bpf_copier *copier, enum copier_hook hook)
 
 	err = configure(object, hook, copier->ring_map) ?: bpf_object__load(object);
 	if (!err) {
-		int fd =
-			bpf_program__fd(bpf_object__find_program_by_name(object, prog_names[hook]));
-
-		copier->progs[hook] = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+		program = bpf_object__find_program_by_name(object, prog_names[hook]);
+		copier->progs[hook] = fcntl(bpf_program__fd(program), F_DUPFD_CLOEXEC, 0);
 		err = copier->progs[hook] < 0 ? last_error() : 0;
 	}
 	bpf_object__close(object);

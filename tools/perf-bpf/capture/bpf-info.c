@@ -1,29 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/bpf-info.h"
 
-#include <bpf/bpf.h>
-
 #include "base/file.h"
 #include "base/log.h"
-
-static int get_info(int fd, void *info, u32 size)
-{
-	return bpf_obj_get_info_by_fd(fd, info, &size) ? last_error() : 0;
-}
+#include "capture/kernfs.h"
 
 /* Maps can be bound to a program at any time, so their number may change between the two calls. */
 int prog__fetch(int fd, struct prog **result)
 {
 	struct prog *prog __autofree = NULL;
 	struct bpf_prog_info sizes = {};
-	int err = get_info(fd, &sizes, sizeof(sizes));
+	int err = bpf__get_info(fd, &sizes);
 
 	if (err)
 		return err;
 	prog = prog__new(&sizes, PROG_ALL_ARRAYS);
 	if (!prog)
 		return -ENOMEM;
-	err = get_info(fd, &prog->info, sizeof(prog->info));
+	err = bpf__get_info(fd, &prog->info);
 	if (err)
 		return err;
 
@@ -42,7 +36,7 @@ int perf_env__fetch_btf(struct perf_env *env, u32 id)
 	if (!id || perf_env__find_btf(env, id))
 		return 0;
 	fd = bpf_btf_get_fd_by_id(id);
-	err = fd < 0 ? last_error() : get_info(fd, &info, sizeof(info));
+	err = fd < 0 ? last_error() : bpf__get_info(fd, &info);
 	if (err)
 		return err;
 
@@ -50,7 +44,7 @@ int perf_env__fetch_btf(struct perf_env *env, u32 id)
 	if (!raw)
 		return -ENOMEM;
 	info = (struct bpf_btf_info){ .btf = (uintptr_t)raw, .btf_size = info.btf_size };
-	err = get_info(fd, &info, sizeof(info));
+	err = bpf__get_info(fd, &info);
 	return err ?: perf_env__insert_btf(env, id, raw, info.btf_size);
 }
 
@@ -69,6 +63,20 @@ int perf_env__fetch_prog(struct perf_env *env, u32 id)
 	/* While we hold the program, it holds its BTF. */
 	perf_env__insert_prog(env, prog);
 	return perf_env__fetch_btf(env, prog->info.btf_id) == -ENOMEM ? -ENOMEM : 0;
+}
+
+/* The info call does not say what kind of object it describes, but only these two have the field. */
+int bpf__pinned_prog(const char *path, u32 *id)
+{
+	int fd __autoclose = bpf_obj_get(path);
+	u64 number;
+
+	if (fd < 0)
+		return fd;
+	if (!fdinfo__number(fd, "prog_id:", &number))
+		return -EINVAL;
+	*id = number;
+	return 0;
 }
 
 int bpf__may_list_progs(void)

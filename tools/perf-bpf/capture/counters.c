@@ -67,14 +67,6 @@ static int add_counter(struct counters *counters, struct counters_opts *opts,
 	return err || counter->shared ? err : event_counter__open(counter);
 }
 
-/* With -G, one cgroup is for all events, and several are for one event each. */
-static int cgroup_of(const struct counters *counters, size_t spec)
-{
-	if (counters->target.cgroups.nr == 1)
-		return 0;
-	return spec < counters->target.cgroups.nr ? (int)spec : -1;
-}
-
 static int add_counters(struct counters *counters, struct counters_opts *opts)
 {
 	size_t nr_cgroups = counters->target.cgroups.nr;
@@ -87,8 +79,10 @@ static int add_counters(struct counters *counters, struct counters_opts *opts)
 
 	for (size_t round = 0; round < (opts->in_each_cgroup ? nr_cgroups : 1); round++) {
 		for (size_t i = 0; !err && i < opts->events.all.nr; i++) {
-			int cgroup = opts->in_each_cgroup ? (int)round : cgroup_of(counters, i);
+			int cgroup = target__cgroup_index(&counters->target, i);
 
+			if (opts->in_each_cgroup)
+				cgroup = round;
 			if (!specs[i].is_member)
 				err = add_counter(counters, opts, &specs[i], cgroup);
 		}

@@ -10,8 +10,6 @@
 #include "capture/privilege.h"
 #include "format/count.h"
 
-#define MAX_PRECISION 3
-
 struct opener {
 	struct event_fds *fds;
 	struct event_specs *specs;
@@ -99,18 +97,11 @@ static bool settle_for_less(struct event_spec *spec, const struct target *target
 	return true;
 }
 
-static int cgroup_of(const struct target *target, size_t spec)
-{
-	if (target->cgroups.nr == 1)
-		spec = 0;
-	return spec < target->cgroups.nr ? target->cgroups.items[spec] : -1;
-}
-
 static int open_one(struct opener *opener, u32 cpu, int leader)
 {
 	struct event_spec *spec = opener->spec;
 	struct event_fd event = { .spec = spec - opener->specs->all.items, .cpu = cpu };
-	int cgroup = cgroup_of(opener->target, event.spec), err;
+	int cgroup = target__cgroup_fd(opener->target, event.spec), err;
 
 	event.tid = opener->thread->tid;
 	if (array__reserve(&opener->fds->all, 1))
@@ -129,7 +120,9 @@ static int open_one(struct opener *opener, u32 cpu, int leader)
 
 	opener->is_at_filter = spec->filter &&
 			       ioctl(event.fd, PERF_EVENT_IOC_SET_FILTER, spec->filter);
-	return opener->is_at_filter ? -EINVAL : err ?: event.fd;
+	if (opener->is_at_filter)
+		return -EINVAL;
+	return err ?: event.fd;
 }
 
 static bool counts_on(const struct event_spec *leader, u32 cpu)
@@ -161,15 +154,16 @@ static int open_group_at(struct opener *opener, struct event_spec *leader, u32 c
 static int open_group(struct opener *opener, struct event_spec *leader)
 {
 	static const struct target_thread everyone = { .tid = ALL_THREADS };
-	size_t nr_threads = leader->is_cpu_wide ? 1 : opener->target->threads.nr;
+	const struct target *target = opener->target;
+	size_t nr_threads = leader->is_cpu_wide ? 1 : target->threads.nr;
 	int err = 0;
 
-	array__for_each(cpu, &opener->target->cpus.ids) {
+	array__for_each(cpu, &target->cpus.ids) {
 		if (!counts_on(leader, *cpu))
 			continue;
 		for (size_t i = 0; i < nr_threads; i++) {
 			opener->thread = leader->is_cpu_wide ? &everyone :
-							       &opener->target->threads.items[i];
+							       &target->threads.items[i];
 			err = open_group_at(opener, leader, *cpu);
 			if (err)
 				return err;
@@ -187,8 +181,10 @@ static int open_all(struct opener *opener)
 		if (spec->wants_max_precision)
 			spec->attr.precise_ip = MAX_PRECISION;
 	}
-	array__for_each(spec, &opener->specs->all)
-		err = err ?: spec->is_member ? 0 : open_group(opener, spec);
+	array__for_each(spec, &opener->specs->all) {
+		if (!err && !spec->is_member)
+			err = open_group(opener, spec);
+	}
 
 	if (!err && !opener->fds->all.nr)
 		err = opener->spec ? -ESRCH : -EXDEV;

@@ -29,21 +29,30 @@ int event_parser__fail(const struct event_parser *parser, const char *fmt, ...)
 		       parser->text, problem);
 }
 
-/* Cuts off what comes before the next comma outside braces and slashes. NULL after the last. */
-static char *take_item(char **list)
+size_t event_text__item_length(const char *list)
 {
 	bool in_terms = false, in_group = false;
-	char *item = *list ? *list + strspn(*list, " ") : NULL, *at;
+	const char *at;
 
-	if (!item)
-		return NULL;
-	for (at = item; *at && (*at != ',' || in_terms || in_group); at++) {
+	for (at = list; *at && (*at != ',' || in_terms || in_group); at++) {
 		in_terms ^= *at == '/';
 		if (!in_terms && strchr("{}", *at))
 			in_group = *at == '{';
 	}
-	*list = *at ? at + 1 : NULL;
-	*at = '\0';
+	return at - list;
+}
+
+/* Cuts it off. NULL after the last. */
+static char *take_item(char **list)
+{
+	char *item, *end;
+
+	if (!*list)
+		return NULL;
+	item = *list + strspn(*list, " ");
+	end = item + event_text__item_length(item);
+	*list = *end ? end + 1 : NULL;
+	*end = '\0';
 	return item;
 }
 
@@ -138,8 +147,9 @@ static int add_of_system(struct event_parser *parser, int tracefs, const char *s
 	if (err && err != -ENOTDIR)
 		return tracefs__explain(err);
 	array__for_each(name, &names.words) {
-		err = fnmatch(pattern, *name, 0) ? 0 :
-						   add_tracepoint(parser, tracefs, system, *name);
+		if (fnmatch(pattern, *name, 0))
+			continue;
+		err = add_tracepoint(parser, tracefs, system, *name);
 		if (err < 0)
 			return err;
 		nr += err;
@@ -157,8 +167,9 @@ static int add_tracepoints(struct event_parser *parser, const char *systems, con
 	if (err)
 		return tracefs__explain(err);
 	array__for_each(system, &all.words) {
-		err = fnmatch(systems, *system, 0) ? 0 :
-						     add_of_system(parser, tracefs, *system, names);
+		if (fnmatch(systems, *system, 0))
+			continue;
+		err = add_of_system(parser, tracefs, *system, names);
 		if (err < 0)
 			return err;
 		nr += err;
@@ -171,11 +182,10 @@ static int apply_terms_from(struct event_parser *parser, size_t first, const cha
 	int err = 0;
 
 	for (size_t i = first; terms && !err && i < parser->specs->all.nr; i++) {
+		struct event_spec *spec = &parser->specs->all.items[i];
 		char *copy __autofree = strdup(terms);
 
-		err = copy ? event_parser__apply_terms(parser, &parser->specs->all.items[i], NULL,
-						       copy) :
-			     -ENOMEM;
+		err = copy ? event_parser__apply_terms(parser, spec, NULL, copy) : -ENOMEM;
 	}
 	return err;
 }

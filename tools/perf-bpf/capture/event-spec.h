@@ -6,6 +6,8 @@
 #include "base/parse.h"
 #include "format/abi.h"
 
+#define MAX_PRECISION 3 /* :ppp */
+
 enum call_graph_mode {
 	CALL_GRAPH_UNSET,
 	CALL_GRAPH_NONE,
@@ -55,6 +57,9 @@ struct event_specs {
 };
 
 void event_specs__deinit(struct event_specs *specs);
+
+/* The length of the first item of such a list: up to a comma outside braces and slashes. */
+size_t event_text__item_length(const char *list);
 
 /* Adds the events of "cycles:u,{cpu/event=0x3c/,sched:*}". After an error it has added none. */
 int event_specs__parse(struct event_specs *specs, const char *text);

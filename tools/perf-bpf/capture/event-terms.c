@@ -3,7 +3,6 @@
 #include "capture/event-parser.h"
 
 #define MODIFIERS "ukhIGHpPSDeb"
-#define MAX_PRECISION 3
 
 bool is_event_modifiers(const char *text)
 {

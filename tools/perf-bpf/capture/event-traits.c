@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
-#include <stdio.h>
 
 #include "capture/event-counter.h"
 #include "capture/kernfs.h"
@@ -13,15 +12,10 @@ static int open_pmu(const struct event_spec *spec, const char *root)
 	struct buf path __autobuf = {};
 	struct pmu pmu;
 
-	if (spec->attr.type < PERF_TYPE_MAX || pmus__list(root, &names))
+	if (spec->attr.type < PERF_TYPE_MAX || !pmu__of_type(&pmu, root, spec->attr.type, &names))
 		return -1;
-	array__for_each(name, &names.words) {
-		if (!pmu__find(&pmu, root, *name) || pmu.type != spec->attr.type)
-			continue;
-		buf__printf(&path, "%s/%s", pmu.root, pmu.name);
-		return open(buf__string(&path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	}
-	return -1;
+	buf__printf(&path, "%s/%s", pmu.root, pmu.name);
+	return open(buf__string(&path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 }
 
 bool event_spec__is_uncore(const struct event_spec *spec, const char *pmu_root)

@@ -141,6 +141,39 @@ int kernfs__list(int dir, struct word_list *names, const char *fmt, ...)
 	return err;
 }
 
+char *read_proc_field(const char *path, const char *key, char *text, size_t size)
+{
+	int fd __autoclose = open(path, O_RDONLY | O_CLOEXEC);
+	ssize_t len = fd < 0 ? -1 : read(fd, text, size - 1);
+
+	if (len <= 0)
+		return NULL;
+	text[len] = '\0';
+
+	for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
+		if (starts_with(line, key))
+			return line + strlen(key);
+	}
+	return NULL;
+}
+
+bool read_proc_number(const char *path, const char *key, u64 *value)
+{
+	char text[4 * KiB], *field = read_proc_field(path, key, text, sizeof(text));
+
+	if (field)
+		*value = strtoull(field, NULL, 10);
+	return field;
+}
+
+bool fdinfo__number(int fd, const char *key, u64 *value)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/proc/self/fdinfo/%d", fd);
+	return read_proc_number(path, key, value);
+}
+
 int sysctl__read(const char *name, int otherwise)
 {
 	char line[32];

@@ -24,6 +24,13 @@ int kernfs__read_line(int dir, char *line, size_t size, const char *fmt, ...) __
 /* Adds a folder's names, sorted, but for those that start with a dot. */
 int kernfs__list(int dir, struct word_list *names, const char *fmt, ...) __printf(3, 4);
 
+/* The rest of the line that starts with @key in a small file, which is read into @text. Or NULL. */
+char *read_proc_field(const char *path, const char *key, char *text, size_t size);
+
+/* The number after @key in such a file as /proc/PID/status, or in the fdinfo of our own @fd. */
+bool read_proc_number(const char *path, const char *key, u64 *value);
+bool fdinfo__number(int fd, const char *key, u64 *value);
+
 /* "kernel/kptr_restrict", or @otherwise if we cannot read it. */
 int sysctl__read(const char *name, int otherwise);
 

@@ -32,6 +32,16 @@ int pmus__list(const char *root, struct word_list *names)
 	return err == -ENOMEM ? err : 0;
 }
 
+bool pmu__of_type(struct pmu *pmu, const char *root, u32 type, struct word_list *names)
+{
+	pmus__list(root, names);
+	array__for_each(name, &names->words) {
+		if (pmu__find(pmu, root, *name) && pmu->type == type)
+			return true;
+	}
+	return false;
+}
+
 int pmus__list_hybrid(const char *root, struct word_list *names)
 {
 	struct word_list all __cleanup(word_list__deinit) = {};

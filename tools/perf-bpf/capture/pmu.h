@@ -19,6 +19,9 @@ struct pmu {
 bool pmu__find(struct pmu *pmu, const char *root, const char *name);
 int pmus__list(const char *root, struct word_list *names);
 
+/* The one that counts events of @type. It borrows its name from @names, which this fills. */
+bool pmu__of_type(struct pmu *pmu, const char *root, u32 type, struct word_list *names);
+
 /* The PMUs of the kinds of core in a machine that has several, or else none. */
 int pmus__list_hybrid(const char *root, struct word_list *names);
 

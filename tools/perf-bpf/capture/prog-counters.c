@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/prog-counters.h"
 
-#include <bpf/bpf.h>
-
 #include "base/file.h"
 #include "base/log.h"
+#include "capture/bpf-info.h"
 #include "capture/prog-choice.h"
 #include "capture/prog-meter.h"
 
@@ -207,12 +206,10 @@ static int read_events(struct meter_walk *walk, const struct event_counter *coun
 		err = prog_meter__read_event(walk->meter, walk->event++, slots);
 		array__for_each(cpu, &counter->target.cpus.ids) {
 			const struct bpf_perf_event_value *sum = &slots[*cpu].sum;
+			struct counter_reading now = { sum->counter, sum->enabled, sum->running };
+			size_t index = event_counter__count_index(counter, spec, *cpu);
 
-			count__advance(&walk->counts[event_counter__count_index(counter, spec,
-										*cpu)],
-				       walk->last++,
-				       (struct counter_reading){ sum->counter, sum->enabled,
-								 sum->running });
+			count__advance(&walk->counts[index], walk->last++, now);
 		}
 	}
 	walk->counts += event_counter__nr_counts(counter);
@@ -222,8 +219,7 @@ static int read_events(struct meter_walk *walk, const struct event_counter *coun
 static int read_run_stats(struct prog_counter *counter, struct count *counts)
 {
 	struct bpf_prog_info info = {};
-	u32 size = sizeof(info);
-	int err = bpf_obj_get_info_by_fd(counter->prog->fd, &info, &size);
+	int err = bpf__get_info(counter->prog->fd, &info);
 
 	count__advance(&counts[0], &counter->last[0], (struct counter_reading){ info.run_cnt });
 	count__advance(&counts[1], &counter->last[1],

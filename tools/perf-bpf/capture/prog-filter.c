@@ -1,34 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/prog-filter.h"
 
-#include <bpf/bpf.h>
 #include <stdio.h>
 
-#include "base/file.h"
 #include "base/log.h"
+#include "capture/bpf-info.h"
 #include "env/select.h"
 #include "format/record.h"
 #include "format/sideband.h"
 
-/* A pin may hold a link, a map or a program, and only fdinfo tells them apart. */
 static int add_pinned(struct prog_filter *filter, const char *path)
 {
-	int fd __autoclose = bpf_obj_get(path);
-	struct buf fdinfo __autobuf = {};
-	const char *id;
-	char name[64];
+	char text[16];
+	u32 id;
+	int err = bpf__pinned_prog(path, &id);
 
-	if (fd < 0)
-		return pr_fail(last_error(),
-			       "cannot open %s: %m; 'perf bpf progs' shows what is pinned", path);
-	snprintf(name, sizeof(name), "/proc/self/fdinfo/%d", fd);
-	file__read(name, &fdinfo);
-	id = strstr(buf__string(&fdinfo), "\nprog_id:\t");
-	if (!id)
-		return pr_fail(-EINVAL, "%s is no program or link; name one that is", path);
-
-	id += strlen("\nprog_id:\t");
-	return word_list__add(&filter->selectors, id, strcspn(id, "\n"));
+	if (err == -EINVAL)
+		return pr_fail(err, "%s is no program or link; name one that is", path);
+	if (err)
+		return pr_fail(err, "cannot open %s: %s; 'perf bpf progs' shows what is pinned",
+			       path, strerror(-err));
+	return word_list__add(&filter->selectors, text, snprintf(text, sizeof(text), "%u", id));
 }
 
 int prog_filter__init(struct prog_filter *filter, const struct word_list *selectors)
@@ -105,10 +97,12 @@ static int follow(struct prog_filter *filter, const struct bpf_news *news,
 int prog_filter__learn(struct prog_filter *filter, const struct bpf_news *news,
 		       const struct event_list *events)
 {
+	int err;
+
 	if (!prog_filter__is_on(filter))
 		return 0;
-	return follow(filter, news, events, PERF_BPF_EVENT_PROG_LOAD) ?:
-		       follow(filter, news, events, PERF_BPF_EVENT_PROG_UNLOAD);
+	err = follow(filter, news, events, PERF_BPF_EVENT_PROG_LOAD);
+	return err ?: follow(filter, news, events, PERF_BPF_EVENT_PROG_UNLOAD);
 }
 
 void prog_filter__end_round(struct prog_filter *filter)

@@ -4,10 +4,10 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
-#include <time.h>
 
 #include "base/file.h"
 #include "base/log.h"
+#include "capture/clock.h"
 
 #define PRIVATE 0600
 #define CENTISECOND (10 * NSEC_PER_MSEC)
@@ -133,11 +133,8 @@ int record_file__rename(struct record_file *file, const char *path)
 int record_file__archive(struct record_file *file)
 {
 	struct buf path __autobuf = {};
-	struct timespec now;
-	u64 stamp;
+	u64 stamp = clock_nsec(CLOCK_REALTIME) / CENTISECOND;
 
-	clock_gettime(CLOCK_REALTIME, &now);
-	stamp = now.tv_sec * 100ULL + now.tv_nsec / CENTISECOND;
 	do {
 		time_t seconds = stamp / 100;
 		struct tm local;

@@ -3,11 +3,11 @@
 #include <poll.h>
 #include <sys/signalfd.h>
 #include <sys/stat.h>
-#include <time.h>
 
 #include "base/file.h"
 #include "base/log.h"
 #include "capture/bpf-info.h"
+#include "capture/clock.h"
 #include "capture/recorder-state.h"
 
 /* What is older than this is in the file, which leaves room for a slow round within 250 ms. */
@@ -20,17 +20,9 @@ struct schedule {
 	bool must_stop, must_switch;
 };
 
-static u64 now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
-}
-
 static u64 time_after(u64 nsec)
 {
-	return nsec ? now() + nsec : U64_MAX;
+	return nsec ? now_nsec() + nsec : U64_MAX;
 }
 
 static const char *output_path(const struct recorder *recorder)
@@ -171,14 +163,13 @@ static void read_signals(struct recorder *recorder, struct schedule *schedule)
 /* Returns when a round is due. */
 static void wait_for_work(struct recorder *recorder, struct schedule *schedule)
 {
-	u64 time = now(), msec = recorder->opts->flush_msec ?: DEFAULT_FLUSH_MSEC;
+	u64 time = now_nsec(), msec = recorder->opts->flush_msec ?: DEFAULT_FLUSH_MSEC;
 	u64 deadline = min(time + msec * NSEC_PER_MSEC, min(schedule->end, schedule->next_switch));
 	enum {
 		STOP,
 		SIGNALS,
 		RINGS,
 		WORKLOAD,
-		LOADS
 	};
 	struct pollfd fds[] = {
 		[STOP] = { recorder->stop, POLLIN },
@@ -188,7 +179,7 @@ static void wait_for_work(struct recorder *recorder, struct schedule *schedule)
 	};
 
 	poll(fds, ARRAY_SIZE(fds), (deadline - min(deadline, time)) / NSEC_PER_MSEC + 1);
-	time = now();
+	time = now_nsec();
 
 	if (fds[SIGNALS].revents)
 		read_signals(recorder, schedule);

@@ -5,7 +5,8 @@
  */
 #include "capture/run-stats.h"
 
-#include "capture/scan.h"
+#include "base/file.h"
+#include "capture/bpf-info.h"
 
 /* Well inside the usual limit of 1,024 open files. */
 #define MAX_HELD 256
@@ -31,7 +32,7 @@ static bool read_counter(struct run_stats *stats, struct run_counter *counter,
 {
 	struct bpf_prog_info info = {};
 
-	if (!open_counter(stats, counter) || !get_info(counter->fd, &info)) {
+	if (!open_counter(stats, counter) || bpf__get_info(counter->fd, &info)) {
 		release(stats, counter);
 		return false;
 	}

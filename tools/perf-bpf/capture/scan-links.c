@@ -3,8 +3,8 @@
 #include <bpf/btf.h>
 #include <linux/netfilter.h>
 #include <linux/perf_event.h>
-#include <stdio.h>
 
+#include "capture/pmu.h"
 #include "capture/scan.h"
 #include "format/attr.h"
 
@@ -23,7 +23,7 @@ static void attach(struct scan *scan, const struct link *link, const char *hook,
 static const char *ask_name(struct link *link, union link_info *request)
 {
 	link->name[0] = '\0';
-	return get_info(link->fd, request) ? link->name : "";
+	return !bpf__get_info(link->fd, request) ? link->name : "";
 }
 
 static bool prog_info(u32 id, struct bpf_prog_info *info)
@@ -31,7 +31,7 @@ static bool prog_info(u32 id, struct bpf_prog_info *info)
 	int fd __autoclose = bpf_prog_get_fd_by_id(id);
 
 	*info = (struct bpf_prog_info){};
-	return fd >= 0 && get_info(fd, info);
+	return fd >= 0 && !bpf__get_info(fd, info);
 }
 
 static const char *type_name(const struct btf *btf, u32 type_id)
@@ -77,16 +77,15 @@ static void tracing_link(struct scan *scan, struct link *link)
 	const typeof(link->info.known.tracing) *to = &link->info.known.tracing;
 	struct attach_point point = {};
 	struct bpf_prog_info prog;
-	const struct btf *kernel;
+	const struct btf *kernel = NULL;
 
 	if (!prog_info(link->info.prog_id, &prog))
 		return;
 	point.hook = tracing_hook(to->attach_type, prog.type);
 
 	/* The target's id is that of a BTF object or of a program, and the link does not say which. */
-	kernel = prog.attach_btf_obj_id == to->target_obj_id ?
-			 scan__kernel_btf(scan, to->target_obj_id) :
-			 NULL;
+	if (prog.attach_btf_obj_id == to->target_obj_id)
+		kernel = scan__kernel_btf(scan, to->target_obj_id);
 	if (kernel) {
 		point.target = type_name(kernel, to->target_btf_id);
 		if (starts_with(point.target, "bpf_lsm_") && to->attach_type == BPF_LSM_MAC)
@@ -121,18 +120,12 @@ static void iterator_link(struct scan *scan, struct link *link)
 
 static const char *event_name(struct scan *scan, u32 type, u64 config)
 {
-	const char *folder = "/sys/bus/event_source/devices",
-		   *name = attr__generic_name(type, config);
-	DIR *pmus __autoclosedir = name ? NULL : opendir(folder);
-	struct dirent *pmu;
-	u64 number;
+	struct word_list names __cleanup(word_list__deinit) = {};
+	const char *name = attr__generic_name(type, config);
+	struct pmu pmu;
 
-	while ((pmu = next_entry(pmus))) {
-		if (read_proc_number(scan__printf(scan, "%s/%s/type", folder, pmu->d_name), "",
-				     &number) &&
-		    number == type)
-			return scan__printf(scan, "%s/config=%#llx/", pmu->d_name, config);
-	}
+	if (!name && pmu__of_type(&pmu, NULL, type, &names))
+		return scan__printf(scan, "%s/config=%#llx/", pmu.name, config);
 
 	/* The two clocks are handed on to PMUs of their own, which sysfs does not list. */
 	return name ?: attr__generic_name(PERF_TYPE_SOFTWARE, config) ?: "";
@@ -240,7 +233,7 @@ void scan__links(struct scan *scan)
 
 		link.fd = fd;
 		memset(&link.info, 0, sizeof(link.info));
-		if (fd >= 0 && get_info(fd, &link.info))
+		if (fd >= 0 && !bpf__get_info(fd, &link.info))
 			describe_link(scan, &link);
 		if (fd >= 0 && !scan->newcomers)
 			scan->last_link = id;

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The maps, and the programs that some kinds of map hold. */
 #include <bpf/btf.h>
-#include <stdio.h>
 
 #include "capture/scan.h"
 
@@ -20,7 +19,7 @@ static bool open_map(u32 id, int *fd, struct bpf_map_info *info)
 {
 	*fd = bpf_map_get_fd_by_id(id);
 	*info = (struct bpf_map_info){};
-	return *fd >= 0 && get_info(*fd, info);
+	return *fd >= 0 && !bpf__get_info(*fd, info);
 }
 
 static struct map_facts describe(int fd, const struct bpf_map_info *info)
@@ -34,10 +33,8 @@ static struct map_facts describe(int fd, const struct bpf_map_info *info)
 		.flags = info->map_flags,
 		.name = info->name,
 	};
-	char fdinfo[64];
 
-	snprintf(fdinfo, sizeof(fdinfo), "/proc/self/fdinfo/%d", fd);
-	read_proc_number(fdinfo, "memlock:", &map.memory);
+	fdinfo__number(fd, "memlock:", &map.memory);
 	return map;
 }
 
@@ -59,6 +56,7 @@ static void visit_slots(struct scan *scan, int fd, const struct bpf_map_info *in
 {
 	/* A program array's value is the id. The others have it after a device or a queue's size. */
 	u32 value[2], words = info->type == BPF_MAP_TYPE_PROG_ARRAY ? 1 : 2, key;
+	struct attach_point point = { hook, .map_id = info->id };
 	const u32 *last = NULL;
 
 	if (info->key_size != sizeof(key) || info->value_size != words * sizeof(u32))
@@ -70,11 +68,10 @@ static void visit_slots(struct scan *scan, int fd, const struct bpf_map_info *in
 		else if (bpf_map_get_next_key(fd, last, &key))
 			return;
 
-		if (!bpf_map_lookup_elem(fd, &key, value))
-			scan__attach(scan, value[words - 1],
-				     (struct attach_point){
-					     hook, scan__printf(scan, "%s[%u]", info->name, key),
-					     .map_id = info->id });
+		if (bpf_map_lookup_elem(fd, &key, value))
+			continue;
+		point.target = scan__printf(scan, "%s[%u]", info->name, key);
+		scan__attach(scan, value[words - 1], point);
 	}
 }
 

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The two file systems that programs hang from: cgroups, and the pins of bpffs. */
-#include <fcntl.h>
-#include <stdio.h>
 #include <sys/stat.h>
 
 #include "capture/scan.h"
@@ -82,14 +80,10 @@ void scan__cgroups(struct scan *scan)
 
 static void visit_pin(struct walk *walk, const char *path)
 {
-	int fd __autoclose = bpf_obj_get(path);
 	size_t begin = walk->scan->out->len;
-	char fdinfo[64];
-	u64 id;
+	u32 id;
 
-	/* Both a program and a link have this field, and a map has not. */
-	snprintf(fdinfo, sizeof(fdinfo), "/proc/self/fdinfo/%d", fd);
-	if (fd < 0 || !read_proc_number(fdinfo, "prog_id:", &id))
+	if (bpf__pinned_prog(path, &id))
 		return;
 	fact__write_pin(id, path, walk->scan->out);
 	scan__keep_if_news(walk->scan, begin);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Who holds each program, and the probes that they attached it to without a link. */
-#include <fcntl.h>
 #include <stdio.h>
 
 #include "base/id-set.h"
@@ -21,32 +20,6 @@ struct process {
 	struct owner owner;
 	bool is_described;
 };
-
-/* The rest of the line that starts with @key, or NULL. */
-static char *read_proc_field(const char *path, const char *key, char *text, size_t size)
-{
-	int fd __autoclose = open(path, O_RDONLY | O_CLOEXEC);
-	ssize_t len = fd < 0 ? -1 : read(fd, text, size - 1);
-
-	if (len <= 0)
-		return NULL;
-	text[len] = '\0';
-
-	for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
-		if (starts_with(line, key))
-			return line + strlen(key);
-	}
-	return NULL;
-}
-
-bool read_proc_number(const char *path, const char *key, u64 *value)
-{
-	char text[4 * KiB], *field = read_proc_field(path, key, text, sizeof(text));
-
-	if (field)
-		*value = strtoull(field, NULL, 10);
-	return field;
-}
 
 static enum fd_kind fd_kind(int fds, const char *fd)
 {

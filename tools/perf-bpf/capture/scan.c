@@ -37,16 +37,15 @@ void scan__attach(struct scan *scan, u32 prog_id, struct attach_point point)
 	scan__keep_if_news(scan, begin);
 }
 
-int scan__query(struct scan *scan, int target, u32 attach_type, struct attach_point point)
+void scan__query(struct scan *scan, int target, u32 attach_type, struct attach_point point)
 {
 	u32 ids[MAX_PROGS_PER_HOOK] = {}, nr = ARRAY_SIZE(ids), flags;
 	int err = bpf_prog_query(target, attach_type, 0, &flags, ids, &nr);
 
 	if (err && err != -ENOSPC)
-		return err;
+		return;
 	for (u32 i = 0; i < min(nr, ARRAY_SIZE(ids)); i++)
 		scan__attach(scan, ids[i], point);
-	return 0;
 }
 
 const char *scan__printf(struct scan *scan, const char *fmt, ...)
@@ -76,7 +75,7 @@ const struct btf *scan__kernel_btf(struct scan *scan, u32 id)
 	}
 
 	fd = bpf_btf_get_fd_by_id(id);
-	if (fd < 0 || !get_info(fd, &info) || !info.kernel_btf)
+	if (fd < 0 || bpf__get_info(fd, &info) || !info.kernel_btf)
 		return NULL;
 	if (!scan->vmlinux)
 		scan->vmlinux = btf__load_from_kernel_by_id(VMLINUX_BTF_ID);
@@ -125,7 +124,7 @@ static void add_prog_type(struct scan *scan, u32 id)
 	int fd __autoclose = bpf_prog_get_fd_by_id(id);
 	struct bpf_prog_info info = {};
 
-	if (fd >= 0 && get_info(fd, &info))
+	if (fd >= 0 && !bpf__get_info(fd, &info))
 		scan->prog_types |= BIT(min(info.type, 63));
 }
 
@@ -186,7 +185,7 @@ void scan__new_prog(struct scan *scan, u32 id, int fd, u32 loader, struct buf *o
 
 	scan->out = out;
 	scan__loader(scan, id, loader);
-	if (fd >= 0 && get_info(fd, &info)) {
+	if (fd >= 0 && !bpf__get_info(fd, &info)) {
 		for (u32 i = 0; i < min(info.nr_map_ids, ARRAY_SIZE(maps)); i++)
 			scan__map(scan, maps[i]);
 	}

@@ -6,10 +6,11 @@
 #ifndef PERF_BPF_CAPTURE_SCAN_H
 #define PERF_BPF_CAPTURE_SCAN_H
 
-#include <bpf/bpf.h>
 #include <dirent.h>
 
 #include "base/file.h"
+#include "capture/bpf-info.h"
+#include "capture/kernfs.h"
 #include "capture/later-abi.h"
 #include "env/hook.h"
 
@@ -108,8 +109,8 @@ void scan__keep_if_news(struct scan *scan, size_t begin);
 
 void scan__attach(struct scan *scan, u32 prog_id, struct attach_point point);
 
-/* Asks the kernel which programs of one attach type are on @target. Returns its error. */
-int scan__query(struct scan *scan, int target, u32 attach_type, struct attach_point point);
+/* Asks the kernel which programs of one attach type are on @target. */
+void scan__query(struct scan *scan, int target, u32 attach_type, struct attach_point point);
 
 /* The text lasts until the scan ends. "" after a failure. */
 const char *scan__printf(struct scan *scan, const char *fmt, ...) __printf(2, 3);
@@ -127,11 +128,6 @@ static inline bool scan__has(const struct scan *scan, u32 prog_type)
 {
 	return scan->prog_types & BIT(prog_type);
 }
-
-#define get_info(fd, info) (!bpf_obj_get_info_by_fd(fd, info, &(u32){ sizeof(*(info)) }))
-
-/* The number after @key in an fdinfo file, or in /proc/PID/status. */
-bool read_proc_number(const char *path, const char *key, u64 *value);
 
 static inline void close_dir(DIR **dir)
 {

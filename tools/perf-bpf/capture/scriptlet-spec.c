@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "capture/event-spec.h"
 
 #define TERM_START "map:"
 #define TERM_MIDDLE ".event="
@@ -46,23 +47,9 @@ static size_t measure_path(const char *text)
 	return 0;
 }
 
-/* Up to the next comma outside braces and slashes. */
-static size_t measure_item(const char *text)
-{
-	bool in_terms = false, in_group = false;
-	const char *at;
-
-	for (at = text; *at && (*at != ',' || in_terms || in_group); at++) {
-		in_terms ^= *at == '/';
-		if (!in_terms && strchr("{}", *at))
-			in_group = *at == '{';
-	}
-	return at - text;
-}
-
 static int add_wires(struct scriptlet_spec *spec, char *terms)
 {
-	for (char *term; *terms && (term = strsep(&terms, ","));) {
+	for (char *term; terms && *terms && (term = strsep(&terms, ","));) {
 		char *middle = strstr(term, TERM_MIDDLE);
 
 		if (!starts_with(term, TERM_START) || !middle)
@@ -72,8 +59,6 @@ static int add_wires(struct scriptlet_spec *spec, char *terms)
 		if (array__push(&spec->wires, (struct wire){ term + strlen(TERM_START),
 							     middle + strlen(TERM_MIDDLE) }))
 			return -ENOMEM;
-		if (!terms)
-			break;
 	}
 	return 0;
 }
@@ -98,7 +83,8 @@ int scriptlet_specs__parse(struct scriptlet_specs *specs, const char *list, othe
 			   void *ctx)
 {
 	for (;;) {
-		size_t path_len = measure_path(list), len = measure_item(list + path_len);
+		size_t path_len = measure_path(list);
+		size_t len = event_text__item_length(list + path_len);
 		char *rest = arena__strndup(&specs->arena, list + path_len, len);
 		int err;
 

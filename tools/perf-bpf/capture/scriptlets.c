@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/scriptlets.h"
 
-#include <bpf/bpf.h>
 #include <bpf/btf.h>
 
 #include "base/log.h"
+#include "capture/bpf-info.h"
 #include "format/scriptlet-abi.h"
 
 static void adapt_output(struct event_spec *event)
@@ -57,10 +57,10 @@ static bool is_in_use(const struct scriptlets *scriptlets, u32 event)
 static int add_channel(struct scriptlets *scriptlets, const struct scriptlet *scriptlet,
 		       struct bpf_map *map, u32 event)
 {
+	struct channel channel = { scriptlet, map, event };
+
 	/* With 0, libbpf gives it a place for each CPU, which a number of the user's may not. */
-	return bpf_map__set_max_entries(map, 0) ?:
-						  array__push(&scriptlets->channels,
-							      (struct channel){ scriptlet, map, event });
+	return bpf_map__set_max_entries(map, 0) ?: array__push(&scriptlets->channels, channel);
 }
 
 static int wire_as_told(struct scriptlets *scriptlets, const struct scriptlet *scriptlet,
@@ -176,10 +176,10 @@ static int publish_btf(struct scriptlets *scriptlets, const struct scriptlet *sc
 	const struct btf *btf = bpf_object__btf(scriptlet->object);
 	struct perf_bpf_state state = {};
 	struct bpf_btf_info info = {};
-	u32 size = sizeof(info);
 	const void *raw;
+	u32 size;
 
-	if (state_of(scriptlet) < 0 || bpf_obj_get_info_by_fd(btf__fd(btf), &info, &size))
+	if (state_of(scriptlet) < 0 || bpf__get_info(btf__fd(btf), &info))
 		return 0;
 	state.btf_id = info.id;
 	if (bpf_map_update_elem(state_of(scriptlet), &(u32){ 0 }, &state, BPF_ANY))
@@ -264,7 +264,7 @@ u64 bpf_object__count_missed(const struct bpf_object *object)
 	bpf_object__for_each_program(prog, object) {
 		struct bpf_prog_info info = {};
 
-		if (!bpf_obj_get_info_by_fd(bpf_program__fd(prog), &info, &(u32){ sizeof(info) }))
+		if (!bpf__get_info(bpf_program__fd(prog), &info))
 			nr += info.recursion_misses;
 	}
 	return nr;

@@ -5,6 +5,7 @@
 #include <signal.h>
 
 #include "base/log.h"
+#include "capture/clock.h"
 #include "capture/run-stats.h"
 #include "capture/scan.h"
 #include "format/note.h"
@@ -46,22 +47,9 @@ struct survey {
 	u64 paid_at; /* when the glances so far will have been saved up for */
 };
 
-static u64 clock_nsec(clockid_t clock)
-{
-	struct timespec time;
-
-	clock_gettime(clock, &time);
-	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
-}
-
-static u64 now(void)
-{
-	return clock_nsec(CLOCK_MONOTONIC);
-}
-
 static void take_reading(struct survey *survey)
 {
-	u64 time = now();
+	u64 time = now_nsec();
 
 	if (survey->stats.fd >= 0)
 		run_stats__read(&survey->stats, time, &survey->found);
@@ -128,7 +116,7 @@ static void scan(struct survey *survey)
 
 	if (restates)
 		scan__forget(&survey->scan);
-	survey->scanned_at = now();
+	survey->scanned_at = now_nsec();
 	survey->scan_cost = look(survey, NULL);
 
 	survey->has_scanned = true;
@@ -139,7 +127,7 @@ static void scan(struct survey *survey)
 static void glance(struct survey *survey)
 {
 	newcomer_list copy __autofree_array = {};
-	u64 time = now(), cost;
+	u64 time = now_nsec(), cost;
 	size_t kept = 0;
 
 	array__for_each(newcomer, &survey->newcomers) {
@@ -164,9 +152,9 @@ static void *keep_watch(void *arg)
 	while (!survey->is_stopping) {
 		u64 scan_at = next_scan(survey), read_at = next_reading(survey);
 		u64 glance_at = next_glance(survey), due = min(min(scan_at, read_at), glance_at);
-		struct timespec until = { due / NSEC_PER_SEC, due % NSEC_PER_SEC };
+		struct timespec until = timespec_of(due);
 
-		if (due > now())
+		if (due > now_nsec())
 			pthread_cond_timedwait(&survey->changed, &survey->lock, &until);
 		else if (due == read_at)
 			take_reading(survey);
@@ -177,7 +165,7 @@ static void *keep_watch(void *arg)
 	}
 
 	/* A last look, which should not take long beside the time since the one before. */
-	if (now() - survey->scanned_at >
+	if (now_nsec() - survey->scanned_at >
 	    (survey->scan_cost ? survey->scan_cost * LAST_SCAN_FACTOR : SCAN_PAUSE / 4))
 		scan(survey);
 	else if (survey->newcomers.nr)
@@ -198,7 +186,9 @@ static int start_thread(struct survey *survey)
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 
 	survey->has_thread = !err;
-	return err ? pr_fail(-err, "cannot start a thread: %s; raise ulimit -u", strerror(err)) : 0;
+	if (err)
+		pr_err("cannot start a thread: %s; raise 'ulimit -u'", strerror(err));
+	return -err;
 }
 
 static int start_run_stats(struct survey *survey)
@@ -221,7 +211,7 @@ int survey__start(struct survey **result, const struct survey_opts *opts)
 		return -ENOMEM;
 	survey->opts = *opts;
 	survey->stats.fd = -1;
-	survey->read_at = now();
+	survey->read_at = now_nsec();
 
 	pthread_mutex_init(&survey->lock, NULL);
 	pthread_condattr_init(&attr);
@@ -278,7 +268,7 @@ static void add_newcomer(struct survey *survey, u32 prog_id, u32 pid)
 		list->nr /= 2;
 		memcpy(list->items, list->items + list->nr, list->nr * sizeof(*list->items));
 	}
-	if (array__push(list, (struct newcomer){ prog_id, pid, now() }))
+	if (array__push(list, (struct newcomer){ prog_id, pid, now_nsec() }))
 		buf__fail(&survey->found, -ENOMEM);
 	if (!is_awaited)
 		pthread_cond_broadcast(&survey->changed);

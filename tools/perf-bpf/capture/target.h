@@ -43,6 +43,21 @@ static inline bool target__is_cpu_wide(const struct target *target)
 	return target->threads.items[0].tid == ALL_THREADS;
 }
 
+/* With -G, one cgroup is for all events, and several are for one event each. -1 if it has none. */
+static inline int target__cgroup_index(const struct target *target, size_t event)
+{
+	if (target->cgroups.nr == 1)
+		return 0;
+	return event < target->cgroups.nr ? (int)event : -1;
+}
+
+static inline int target__cgroup_fd(const struct target *target, size_t event)
+{
+	int index = target__cgroup_index(target, event);
+
+	return index < 0 ? -1 : target->cgroups.items[index];
+}
+
 int cpus__online(struct id_list *cpus);
 
 #endif

@@ -4,21 +4,13 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/signalfd.h>
-#include <time.h>
 
 #include "base/log.h"
+#include "capture/clock.h"
 #include "capture/kernfs.h"
 
 /* Nothing tells us when a thread that is not our child ends. */
 #define LOOK_NSEC (50 * NSEC_PER_MSEC)
-
-u64 waiter__now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
-}
 
 static bool is_ignored(int signal)
 {
@@ -102,7 +94,7 @@ enum wait_result waiter__wait(const struct waiter *waiter, struct workload *work
 	u64 longest = !workload && waiter->proc >= 0 ? LOOK_NSEC : U64_MAX;
 
 	for (;;) {
-		u64 now = waiter__now();
+		u64 now = now_nsec();
 
 		if (is_interrupted(waiter))
 			return WAIT_INTERRUPTED;

@@ -24,8 +24,7 @@ struct waiter {
 int waiter__init(struct waiter *waiter, const struct target_opts *target);
 void waiter__deinit(struct waiter *waiter);
 
-/* @deadline is from waiter__now(), or U64_MAX. @workload is NULL if there is no command. */
+/* @deadline is from now_nsec(), or U64_MAX. @workload is NULL if there is no command. */
 enum wait_result waiter__wait(const struct waiter *waiter, struct workload *workload, u64 deadline);
-u64 waiter__now(void);
 
 #endif

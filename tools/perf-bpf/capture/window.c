@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "capture/clock.h"
 #include "capture/host.h"
 #include "capture/privilege.h"
 #include "capture/synth.h"
@@ -90,11 +91,6 @@ static int take_census(struct window *window)
 	err = kernel_symbols__read_rest(&window->symbols, &text);
 	err = err ?: bpf_census__add_symbols(&census, &text, &news.records);
 	return err ?: residents__learn(&window->residents, &news, 0);
-}
-
-static struct timespec timespec_of(u64 nsec)
-{
-	return (struct timespec){ nsec / NSEC_PER_SEC, nsec % NSEC_PER_SEC };
 }
 
 static int start_timer(struct window *window, u64 first, u64 nsec)

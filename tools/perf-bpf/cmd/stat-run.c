@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "capture/clock.h"
 #include "capture/waiter.h"
 #include "cmd/stat.h"
 
@@ -99,7 +100,7 @@ static int measure(struct stat_session *session)
 	struct stat_opts *opts = session->opts;
 	struct workload *workload = opts->command ? &session->workload : NULL;
 	struct run_times before = children_usage();
-	u64 start = waiter__now(), last = start;
+	u64 start = now_nsec(), last = start;
 	u64 end = opts->timeout_ms ? start + opts->timeout_ms * NSEC_PER_MSEC : U64_MAX;
 
 	/* What was counted while the other counters were being opened is of no interest. */
@@ -109,7 +110,7 @@ static int measure(struct stat_session *session)
 		enum wait_result result = waiter__wait(&session->waiter, workload,
 						       next_deadline(opts, start, last, end));
 		struct run_times times = children_usage();
-		u64 now = waiter__now();
+		u64 now = now_nsec();
 
 		times.elapsed = now - last;
 		times.has_usage = session->counters.target.is_workload && result == WAIT_ENDED &&

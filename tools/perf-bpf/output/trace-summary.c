@@ -43,9 +43,10 @@ static void print_thread(const struct syscall_printer *printer, const struct thr
 		  "   --------------- --------  ------ -------- --------- --------- ---------     ------\n");
 	array__for_each(call, &thread->calls)
 		buf__printf(out, "   %-15s %8llu %6llu %9.3f %9.3f %9.3f %9.3f %9.2f%%\n",
-			    name_of(printer, call, &name), call->calls, call->errors,
-			    msec(call->total), msec(call->least), msec(call->total) / call->calls,
-			    msec(call->most), call_stats__error(call));
+			    name_of(printer, call, &name), call->durations.nr, call->errors,
+			    msec(call->total), msec(call->least),
+			    msec(call->total) / call->durations.nr, msec(call->most),
+			    spread__percent(&call->durations));
 	buf__puts(out, "\n\n");
 }
 
@@ -59,13 +60,13 @@ static void add_rows(const struct syscall_printer *printer, const struct thread_
 		table__u64(table, thread->pid);
 		table__u64(table, thread->tid);
 		table__string(table, name_of(printer, call, &name));
-		table__u64(table, call->calls);
+		table__u64(table, call->durations.nr);
 		table__u64(table, call->errors);
 		table__u64(table, call->total);
 		table__u64(table, call->least);
-		table__u64(table, call->total / call->calls);
+		table__u64(table, call->total / call->durations.nr);
 		table__u64(table, call->most);
-		table__double(table, call_stats__error(call), 2);
+		table__double(table, spread__percent(&call->durations), 2);
 	}
 }
 
