@@ -73,10 +73,9 @@ static int refresh(struct bperf *counter)
 	err = err ?: bperf_follower__read(&counter->follower, counter->now);
 
 	for (int cpu = 0; !err && cpu < counter->nr_cpus; cpu++) {
+		const struct bperf_cpu *each = &counter->cpus[cpu];
 		struct bperf_reading *now = &counter->now[cpu];
-		struct bperf_reading start = counter->cpus[cpu].is_counted ?
-						     counter->cpus[cpu].start :
-						     *now;
+		struct bperf_reading start = each->is_counted ? each->start : *now;
 
 		now->counter -= start.counter;
 		now->enabled -= start.enabled;

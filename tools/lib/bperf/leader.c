@@ -192,9 +192,9 @@ int bperf_leader__entry(const struct bperf_leader *leader, struct perf_event_att
 {
 	struct bpf_link_info link = {};
 	struct bpf_map_info map = {};
-	int err = get_info(leader->link, &link, sizeof(link)) ?:
-			  get_info(leader->diff_map, &map, sizeof(map));
+	int err = get_info(leader->link, &link, sizeof(link));
 
+	err = err ?: get_info(leader->diff_map, &map, sizeof(map));
 	*entry = (struct perf_event_attr_map_entry){ .link_id = link.id, .diff_map_id = map.id };
 	return err;
 }

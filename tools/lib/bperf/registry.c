@@ -62,10 +62,10 @@ int bperf_leader__join(struct bperf_leader *leader, const union bperf_key *event
 
 	for (int i = 0; i < nr_keys; i++) {
 		err = hold_by_key(leader, &map, &keys[i]);
+		if (!err)
+			return 0;
 		if (err != -ENOENT)
-			return err ? bperf_refused(error, BPERF_STEP_LEADER, err,
-						   "open the leader") :
-				     0;
+			return bperf_refused(error, BPERF_STEP_LEADER, err, "open the leader");
 	}
 
 	nr_live = reclaim(&map);
@@ -77,6 +77,6 @@ int bperf_leader__join(struct bperf_leader *leader, const union bperf_key *event
 	/* A second spelling is a courtesy, which must not crowd out other events. */
 	if (nr_live >= map.max_entries / 2)
 		nr_keys = 1;
-	return bperf_leader__start(leader, event, nr_cpus, error) ?:
-		       publish(leader, &map, keys, nr_keys, error);
+	err = bperf_leader__start(leader, event, nr_cpus, error);
+	return err ?: publish(leader, &map, keys, nr_keys, error);
 }

@@ -238,8 +238,9 @@ static __always_inline void describe(struct copy_head *head, struct bpf_prog *pr
 	head->btf_id = BPF_CORE_READ(aux, btf, id);
 	head->btf_size = BPF_CORE_READ(aux, btf, data_size);
 	head->attach_btf_id = BPF_CORE_READ(aux, attach_btf_id);
-	head->attach_btf_obj_id = BPF_CORE_READ(aux, attach_btf, id) ?:
-					  BPF_CORE_READ(aux, dst_prog, aux, btf, id);
+	head->attach_btf_obj_id = BPF_CORE_READ(aux, attach_btf, id);
+	if (!head->attach_btf_obj_id)
+		head->attach_btf_obj_id = BPF_CORE_READ(aux, dst_prog, aux, btf, id);
 
 	head->nr_funcs = BPF_CORE_READ(aux, func_cnt) ?: 1;
 	head->nr_maps = BPF_CORE_READ(aux, used_map_cnt);

@@ -35,7 +35,7 @@ static int try_event(u32 type, u64 config, enum perf_access access)
 
 	err = target__init(&target, &(struct target_opts){}, access == ACCESS_CPU ? 0 : getpid());
 	err = err ?: event_fds__try_open(&fds, &specs, &target);
-	return err ?: spec->attr.type == type ? 0 : -EOPNOTSUPP;
+	return !err && spec->attr.type != type ? -EOPNOTSUPP : err;
 }
 
 static int try_sampling(const struct privilege *privilege, enum perf_access access,
@@ -80,10 +80,11 @@ static int probe_cycles(const struct privilege *privilege, const char **detail)
 static int probe_tracepoints(const struct privilege *privilege __unused_arg, const char **detail)
 {
 	int root __autoclose = tracefs__open();
+	int err = root;
 	char line[8];
-	int err = root < 0 ? root :
-			     kernfs__read_line(root, line, sizeof(line), "events/header_page");
 
+	if (root >= 0)
+		err = kernfs__read_line(root, line, sizeof(line), "events/header_page");
 	if (err)
 		*detail = tracefs__why_unreadable(err);
 	return err;
@@ -103,10 +104,12 @@ static int read_kallsyms(const struct privilege *privilege, struct buf *bpf_line
 	int err;
 
 	kernel_symbols__start(&symbols, false);
-	err = kernel_symbols__wait(&symbols) ?: symbols.start ? 0 : -EPERM;
-	if (err)
+	err = kernel_symbols__wait(&symbols);
+	if (err || !symbols.start) {
 		*detail = privilege__why_no_addresses(privilege);
-	return err ?: bpf_lines ? kernel_symbols__read_rest(&symbols, bpf_lines) : 0;
+		return err ?: -EPERM;
+	}
+	return bpf_lines ? kernel_symbols__read_rest(&symbols, bpf_lines) : 0;
 }
 
 static int probe_addresses(const struct privilege *privilege, const char **detail)
@@ -152,11 +155,14 @@ static int probe_code(const struct privilege *privilege, const char **detail)
 	struct prog *prog __autofree = NULL;
 	int err = fd < 0 ? fd : prog__fetch(fd, &prog);
 
-	if (err)
+	if (err) {
 		*detail = privilege__why_no_programs(privilege);
-	else if (!prog__func(prog, 0).code)
-		*detail = prog->code_withheld ? privilege__why_no_addresses(privilege) : WHY_NO_JIT;
-	return err ?: *detail ? -EPERM : 0;
+		return err;
+	}
+	if (prog__func(prog, 0).code)
+		return 0;
+	*detail = prog->code_withheld ? privilege__why_no_addresses(privilege) : WHY_NO_JIT;
+	return -EPERM;
 }
 
 /* It is loaded but not attached, since a check must slow nobody. */

@@ -177,6 +177,15 @@ static int run(struct job *job)
 	return status ? -ENOEXEC : 0;
 }
 
+static int read_object(const struct job *job, const char *path, struct buf *object)
+{
+	int err = file__read(path, object);
+
+	if (err && err != -ENOMEM)
+		pr_err("clang made no object of %s; check --clang-opt", job->source);
+	return err;
+}
+
 static int compile(struct job *job, const char *entry, struct buf *object)
 {
 	const char *output = arena__printf(&job->arena, "%s.%d.o", entry, getpid());
@@ -194,10 +203,7 @@ static int compile(struct job *job, const char *entry, struct buf *object)
 
 	clock_gettime(CLOCK_REALTIME, &began);
 	err = run(job);
-	if (!err && file__read(output, object))
-		err = object->err ?:
-				    pr_fail(-ENOENT, "clang made no object of %s; check --clang-opt",
-					    job->source);
+	err = err ?: read_object(job, output, object);
 	if (!err && !file__read(rules, &rule))
 		err = object_cache__put(entry, object, buf__string(&rule), began);
 
@@ -212,9 +218,10 @@ int compiler__build(struct compiler *compiler, const char *source, struct buf *o
 	const char *entry;
 	int err = 0;
 
-	if (!compiler->cache.path)
-		err = private_cache__open(&compiler->cache) ?:
-			      kernel_header__prepare(&compiler->cache, &compiler->folder);
+	if (!compiler->cache.path) {
+		err = private_cache__open(&compiler->cache);
+		err = err ?: kernel_header__prepare(&compiler->cache, &compiler->folder);
+	}
 	err = err ?: make_command(compiler, &job);
 	if (err)
 		return err;

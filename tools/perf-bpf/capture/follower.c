@@ -23,18 +23,6 @@ struct follower {
 	u32 newcomer;
 };
 
-int check_tracing_privilege(void)
-{
-	struct privilege privilege = privilege__probe();
-
-	if (privilege.has_bpf && privilege.has_perfmon)
-		return 0;
-	return pr_fail(-EPERM, "tracing with BPF takes CAP_BPF and CAP_PERFMON%s",
-		       privilege.is_in_user_namespace ?
-			       ", and not those of a user namespace; run as root on the host" :
-			       "; run as root, with sudo for one");
-}
-
 static void *map_memory(const struct follower *follower, const char *name, size_t size)
 {
 	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED,
@@ -52,8 +40,9 @@ static int load(struct follower *follower)
 	follower->state = map_memory(follower, "follower_state", sizeof(*follower->state));
 	follower->by_kernel_tid = map_memory(follower, PERF_BPF_IGNORED, BITMAP_SIZE);
 	follower->by_our_tid = map_memory(follower, "ignored_here", BITMAP_SIZE);
-	return follower->state && follower->by_kernel_tid && follower->by_our_tid ? 0 :
-										    last_error();
+	if (!follower->state || !follower->by_kernel_tid || !follower->by_our_tid)
+		return last_error();
+	return 0;
 }
 
 static struct bpf_link *attach(const struct follower *follower, const char *name)
@@ -139,16 +128,17 @@ static int follow(struct follower *follower, const struct follower_opts *opts)
 
 int follower__start(struct follower **result, const struct follower_opts *opts)
 {
-	struct follower *follower = calloc(1, sizeof(*follower));
-	int err = follower ? load(follower) ?: follow(follower, opts) : -ENOMEM;
+	struct follower *follower = *result = calloc(1, sizeof(*follower));
+	const char *why = "it takes Linux 5.10 with CONFIG_DEBUG_INFO_BTF, and -v says more";
+	int err;
 
-	*result = follower;
+	if (!follower)
+		return -ENOMEM;
+	err = load(follower) ?: follow(follower, opts);
 	if (!err || err == -ENOMEM)
 		return err;
 	return pr_fail(err, "cannot follow threads with BPF: %s; %s", strerror(-err),
-		       err == -EPERM ?
-			       "a security module, seccomp or lockdown forbids it; in a container, try --privileged" :
-			       "it takes Linux 5.10 with CONFIG_DEBUG_INFO_BTF, and -v says more");
+		       err == -EPERM ? WHY_OVERRULED : why);
 }
 
 static void unmap(void *memory, size_t size)

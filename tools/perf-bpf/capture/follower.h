@@ -30,7 +30,4 @@ u32 follower__newcomer(const struct follower *follower);
 /* @tid is as samples have it. */
 bool follower__ignores(const struct follower *follower, u32 tid);
 
-/* Fails, and says so, if this user may not load tracing programs. */
-int check_tracing_privilege(void);
-
 #endif

@@ -10,8 +10,6 @@
 #define INIT_USER_NAMESPACE 0xeffffffdU
 
 #define IN_USER_NAMESPACE "capabilities in a user namespace do not count; run as root on the host"
-#define OVERRULED \
-	"a security module, seccomp or lockdown forbids it; in a container, try --privileged"
 
 static bool has_capability(cap_t caps, cap_value_t capability)
 {
@@ -63,7 +61,7 @@ const char *privilege__why_no_sampling(const struct privilege *privilege, enum p
 		return "kernel.perf_event_paranoid above 2 refuses even CAP_PERFMON; "
 		       "run as root, or set that sysctl to 2";
 	if (privilege__may_sample(privilege, access))
-		return OVERRULED;
+		return WHY_OVERRULED;
 	return privilege->is_in_user_namespace ? IN_USER_NAMESPACE : too_high[access];
 }
 
@@ -74,7 +72,7 @@ const char *privilege__why_no_addresses(const struct privilege *privilege)
 	if (privilege->is_in_user_namespace)
 		return IN_USER_NAMESPACE;
 	if (privilege->has_syslog)
-		return OVERRULED;
+		return WHY_OVERRULED;
 	return "the kernel hides its addresses; add CAP_SYSLOG, or set kernel.kptr_restrict=0 "
 	       "and kernel.perf_event_paranoid=1";
 }
@@ -84,7 +82,7 @@ const char *privilege__why_no_programs(const struct privilege *privilege)
 	if (privilege->is_in_user_namespace)
 		return IN_USER_NAMESPACE;
 	if (privilege->has_sys_admin)
-		return OVERRULED;
+		return WHY_OVERRULED;
 	return "opening other processes' programs takes CAP_SYS_ADMIN; run as root, or add it";
 }
 
@@ -94,4 +92,13 @@ const char *privilege__why_no_copier(const struct privilege *privilege, int err)
 		return privilege__why_no_programs(privilege);
 	return "the kernel does not take our program; that needs 64-bit Linux 5.17 or later, "
 	       "with BTF and BPF tracing";
+}
+
+const char *privilege__why_no_tracing(const struct privilege *privilege)
+{
+	if (privilege->has_bpf && privilege->has_perfmon)
+		return NULL;
+	if (privilege->is_in_user_namespace)
+		return "tracing with BPF takes CAP_BPF and CAP_PERFMON, and " IN_USER_NAMESPACE;
+	return "tracing with BPF takes CAP_BPF and CAP_PERFMON; run as root, with sudo for one";
 }

@@ -25,11 +25,16 @@ enum perf_access {
 bool privilege__may_sample(const struct privilege *privilege, enum perf_access access);
 
 /* Each is the end of a sentence: the cause, a semicolon and the fix. */
+#define WHY_OVERRULED \
+	"a security module, seccomp or lockdown forbids it; in a container, try --privileged"
 #define WHY_NO_JIT \
 	"the kernel interprets programs; set net.core.bpf_jit_enable=1 and load them again"
 const char *privilege__why_no_sampling(const struct privilege *privilege, enum perf_access access);
 const char *privilege__why_no_addresses(const struct privilege *privilege);
 const char *privilege__why_no_programs(const struct privilege *privilege);
 const char *privilege__why_no_copier(const struct privilege *privilege, int err);
+
+/* NULL if this user may load tracing programs. */
+const char *privilege__why_no_tracing(const struct privilege *privilege);
 
 #endif

@@ -30,10 +30,10 @@ static int load(struct prog_meter *meter, int target, const char *func, char *lo
 	if (!err)
 		err = bpf_map__set_max_entries(map_of(meter, "events"),
 					       config->nr_events * config->nr_cpus);
-	bpf_object__for_each_program(prog, meter->object)
-		err = err							 ?:
-			      bpf_program__set_attach_target(prog, target, func) ?:
-			      bpf_program__set_log_buf(prog, log, LOG_SIZE);
+	bpf_object__for_each_program(prog, meter->object) {
+		err = err ?: bpf_program__set_attach_target(prog, target, func);
+		err = err ?: bpf_program__set_log_buf(prog, log, LOG_SIZE);
+	}
 	return err ?: bpf_object__load(meter->object);
 }
 

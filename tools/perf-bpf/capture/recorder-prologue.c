@@ -48,11 +48,12 @@ static int add_bpf_symbols(struct recorder *recorder, struct writer *writer,
 			   const struct bpf_census *census)
 {
 	struct buf text __autobuf = {};
+	int err;
 
 	if (!census->has_stubs && !census->is_refused)
 		return 0;
-	return kernel_symbols__read_rest(&recorder->symbols, &text) ?:
-		       bpf_census__add_symbols(census, &text, &writer->records);
+	err = kernel_symbols__read_rest(&recorder->symbols, &text);
+	return err ?: bpf_census__add_symbols(census, &text, &writer->records);
 }
 
 static int add_kallsyms(struct recorder *recorder, struct writer *writer)

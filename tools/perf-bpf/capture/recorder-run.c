@@ -61,12 +61,13 @@ static int create_first_file(struct recorder *recorder)
 static int start_survey(struct recorder *recorder)
 {
 	const struct record_opts *opts = recorder->opts;
+	int err;
 
 	if (!recorder->watch || opts->writer.no_notes ||
 	    (bpf__may_list_progs() && !opts->survey.run_stats))
 		return 0;
-	return survey__start(&recorder->survey, &opts->survey) ?:
-		       bpf_watch__tell(recorder->watch, recorder->survey);
+	err = survey__start(&recorder->survey, &opts->survey);
+	return err ?: bpf_watch__tell(recorder->watch, recorder->survey);
 }
 
 /* Tracking starts before we look at the machine, so that no change falls between the two. */

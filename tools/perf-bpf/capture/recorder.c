@@ -171,6 +171,7 @@ static int watch_bpf(struct recorder *recorder)
 		.event = recorder->env.events.all.items[0],
 		.fallback = &recorder->wide_target,
 	};
+	int err;
 
 	if (opts->progs.words.nr && bpf__may_list_progs())
 		return pr_fail(-EPERM, "--prog cannot find programs: %s",
@@ -184,13 +185,21 @@ static int watch_bpf(struct recorder *recorder)
 	}
 	if (opts->no_bpf_event)
 		return 0;
-	return prog_filter__init(&recorder->filter, &opts->progs) ?:
-		       bpf_watch__start(&recorder->watch, &watch);
+	err = prog_filter__init(&recorder->filter, &opts->progs);
+	return err ?: bpf_watch__start(&recorder->watch, &watch);
 }
 
 static bool needs_follower(const struct record_opts *opts)
 {
 	return opts->needs_follower || opts->scriptlets.all.nr;
+}
+
+static int check_tracing_privilege(void)
+{
+	struct privilege privilege = privilege__probe();
+	const char *why = privilege__why_no_tracing(&privilege);
+
+	return why ? pr_fail(-EPERM, "%s", why) : 0;
 }
 
 static int load_scriptlets(struct recorder *recorder)
@@ -201,12 +210,15 @@ static int load_scriptlets(struct recorder *recorder)
 		.workload = recorder->workload.pid,
 		.no_inherit = recorder->opts->sampling.no_inherit,
 	};
+	int err;
 
 	if (!needs_follower(recorder->opts))
 		return 0;
-	return follower__start(&recorder->follower, &follow) ?:
-		       scriptlets__load(&recorder->scriptlets, recorder->follower, follow.target,
-					&recorder->fds);
+	err = follower__start(&recorder->follower, &follow);
+	if (err)
+		return err;
+	return scriptlets__load(&recorder->scriptlets, recorder->follower, follow.target,
+				&recorder->fds);
 }
 
 static int set_up(struct recorder *recorder, struct record_opts *opts)
@@ -214,9 +226,8 @@ static int set_up(struct recorder *recorder, struct record_opts *opts)
 	int err = check_opts(opts);
 
 	if (!err && needs_follower(opts))
-		err = check_tracing_privilege() ?:
-			      scriptlets__open(&recorder->scriptlets, &opts->scriptlets,
-					       &opts->events);
+		err = check_tracing_privilege();
+	err = err ?: scriptlets__open(&recorder->scriptlets, &opts->scriptlets, &opts->events);
 
 	/* Early, while there is one thread and little to copy. */
 	if (!err && opts->command && opts->command[0])
@@ -263,8 +274,7 @@ void recorder__delete(struct recorder *recorder)
 		return;
 
 	bpf_watch__delete(recorder->watch);
-	if (recorder->survey)
-		survey__delete(recorder->survey);
+	survey__delete(recorder->survey);
 	scriptlets__close(&recorder->scriptlets);
 	follower__delete(recorder->follower);
 	event_fds__close(&recorder->fds);

@@ -78,10 +78,10 @@ static int set_call_graph(struct event_spec *spec, const struct call_graph *give
 	attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
 	attr->sample_regs_user = UNWIND_REGISTERS;
 	attr->sample_stack_user = graph->stack_size ?: given->stack_size ?: DEFAULT_STACK_SIZE;
-	return attr->sample_regs_user ?
-		       0 :
-		       pr_fail(-EOPNOTSUPP,
+	if (!attr->sample_regs_user)
+		return pr_fail(-EOPNOTSUPP,
 			       "DWARF call graphs do not work on this architecture; use -g");
+	return 0;
 }
 
 /* With :S the leader alone samples, and each sample has the counts of the whole group. */

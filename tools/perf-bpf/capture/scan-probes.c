@@ -35,13 +35,14 @@ static const char *name_uprobe(struct scan *scan, const struct probe *probe)
 static const char *name_target(struct scan *scan, const struct probe *probe)
 {
 	bool is_uprobe = probe->type == BPF_FD_TYPE_UPROBE || probe->type == BPF_FD_TYPE_URETPROBE;
+	const char *function;
 
 	if (!*probe->name)
 		return probe->addr ? scan__printf(scan, "%#llx", probe->addr) : "";
 	if (!probe->offset)
 		return probe->name;
-	return (is_uprobe ? name_uprobe(scan, probe) : NULL) ?:
-		       scan__printf(scan, "%s+%#llx", probe->name, probe->offset);
+	function = is_uprobe ? name_uprobe(scan, probe) : NULL;
+	return function ?: scan__printf(scan, "%s+%#llx", probe->name, probe->offset);
 }
 
 void scan__probe(struct scan *scan, u32 prog_id, const struct probe *probe)

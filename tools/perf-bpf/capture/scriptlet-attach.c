@@ -62,12 +62,11 @@ int scriptlet__check_kernel_hooks(const struct scriptlet *scriptlet)
 	bpf_object__for_each_program(prog, scriptlet->object) {
 		enum bpf_attach_type type = bpf_program__expected_attach_type(prog);
 		enum bpf_prog_type kind = bpf_program__type(prog);
+		const char *why = type == BPF_TRACE_RAW_TP ? NO_TRACEPOINT : NO_FUNCTION;
 
 		if ((kind == BPF_PROG_TYPE_TRACING || kind == BPF_PROG_TYPE_LSM) &&
 		    libbpf_find_vmlinux_btf_id(hook_of(prog), type) == -ENOENT)
-			return cannot_attach(scriptlet, prog, -ENOENT,
-					     type == BPF_TRACE_RAW_TP ? NO_TRACEPOINT :
-									NO_FUNCTION);
+			return cannot_attach(scriptlet, prog, -ENOENT, why);
 	}
 	return 0;
 }
@@ -123,16 +122,17 @@ static struct bpf_link *attach_tracepoint(const struct bpf_program *prog, u64 id
 static const char *why_not_attached(const struct bpf_program *prog, int err)
 {
 	const char *section = bpf_program__section_name(prog);
+	enum bpf_prog_type type = bpf_program__type(prog);
 
 	if (err == -EACCES && is_tracepoint(prog))
 		return "it reads more arguments than the tracepoint has, or kernel.perf_event_paranoid is above 2; check both";
 	if (err == -EPERM || err == -EACCES)
 		return "this kernel forbids it; try a tracepoint, or run as root";
-	if (bpf_program__type(prog) == BPF_PROG_TYPE_RAW_TRACEPOINT)
-		return err == -ENOENT ?
-			       NO_TRACEPOINT :
-			       "it reads more arguments than the tracepoint has; read fewer";
-	if (bpf_program__type(prog) != BPF_PROG_TYPE_KPROBE)
+	if (type == BPF_PROG_TYPE_RAW_TRACEPOINT && err == -ENOENT)
+		return NO_TRACEPOINT;
+	if (type == BPF_PROG_TYPE_RAW_TRACEPOINT)
+		return "it reads more arguments than the tracepoint has; read fewer";
+	if (type != BPF_PROG_TYPE_KPROBE)
 		return "the kernel refuses; -v says more";
 	if (section[0] == 'u')
 		return "there is no such file or symbol; write uprobe//PATH:FUNCTION, and see 'nm -D PATH'";

@@ -39,11 +39,12 @@ static int read_entry(const struct bpf_map *map, struct map_dump *dump)
 
 	if (!key)
 		return -ENOMEM;
-	if (is_queue(bpf_map__type(map)))
+	if (is_queue(bpf_map__type(map))) {
 		err = bpf_map_lookup_and_delete_elem(fd, NULL, key);
-	else
-		err = bpf_map_get_next_key(fd, key == dump->entries.data ? NULL : key - size, key) ?:
-			      bpf_map_lookup_elem(fd, key, key + dump->key_size);
+	} else {
+		err = bpf_map_get_next_key(fd, key == dump->entries.data ? NULL : key - size, key);
+		err = err ?: bpf_map_lookup_elem(fd, key, key + dump->key_size);
+	}
 	if (!err)
 		return 1;
 

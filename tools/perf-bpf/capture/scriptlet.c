@@ -108,6 +108,7 @@ static int get_image(struct scriptlet *scriptlet, struct compiler *compiler)
 static int open_object(struct scriptlet *scriptlet)
 {
 	LIBBPF_OPTS(bpf_object_open_opts, opts, .object_name = "scriptlet");
+	const char *fix = "it has to be compiled with clang -target bpf -O2 -g";
 	const struct buf *image = &scriptlet->image;
 	const char *complaint;
 	int err;
@@ -126,10 +127,9 @@ static int open_object(struct scriptlet *scriptlet)
 
 	if (strstr(complaint, "legacy map"))
 		return refuse_old_map(scriptlet);
-	return pr_fail(err, "cannot open %s: %s; %s", scriptlet->name, complaint,
-		       strstr(complaint, "extern") ?
-			       "BPF has no C library, so define it or do without" :
-			       "it has to be compiled with clang -target bpf -O2 -g");
+	if (strstr(complaint, "extern"))
+		fix = "BPF has no C library, so define it or do without";
+	return pr_fail(err, "cannot open %s: %s; %s", scriptlet->name, complaint, fix);
 }
 
 int scriptlet__open(struct scriptlet *scriptlet, const struct scriptlet_spec *spec,
@@ -152,6 +152,7 @@ void scriptlet__close(struct scriptlet *scriptlet)
 
 static int explain_failure(const struct scriptlet *scriptlet, const char *complaint, int err)
 {
+	const char *fix = "-v says more";
 	struct bpf_program *prog;
 	size_t size;
 
@@ -164,10 +165,9 @@ static int explain_failure(const struct scriptlet *scriptlet, const char *compla
 	}
 	if (scriptlet__check_kernel_hooks(scriptlet))
 		return err;
-	return pr_fail(err, "cannot load %s: %s; %s", scriptlet->name, complaint,
-		       err == -EPERM ?
-			       "this kernel forbids it even with the capabilities, so try a tracepoint" :
-			       "-v says more");
+	if (err == -EPERM)
+		fix = "this kernel forbids it even with the capabilities, so try a tracepoint";
+	return pr_fail(err, "cannot load %s: %s; %s", scriptlet->name, complaint, fix);
 }
 
 int scriptlet__load(struct scriptlet *scriptlet)

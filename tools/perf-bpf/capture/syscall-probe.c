@@ -53,10 +53,12 @@ static int describe(struct syscalls *calls)
 	struct buf format __autobuf = {};
 
 	if (tracefs < 0 || faccessat(tracefs, "events/syscalls", X_OK, AT_EACCESS)) {
+		const char *fix = "run as root, or mount it on /sys/kernel/tracing with gid=GROUP";
+
+		if (tracefs >= 0 && errno == ENOENT)
+			fix = "use a kernel with CONFIG_FTRACE_SYSCALLS";
 		pr_warn("arguments will be bare numbers, since tracefs does not describe them; %s",
-			tracefs >= 0 && errno == ENOENT ?
-				"use a kernel with CONFIG_FTRACE_SYSCALLS" :
-				"run as root, or mount it on /sys/kernel/tracing with gid=GROUP");
+			fix);
 		return 0;
 	}
 	for (struct syscall *call = calls->all; call < calls->all + NR_SYSCALLS; call++) {
@@ -113,7 +115,10 @@ static struct syscall_plan plan_bpf_command(struct syscall_plan plan, u32 comman
 static int configure(struct bpf_object *object, const struct syscalls *calls,
 		     const struct follower *follower)
 {
+	struct bpf_map *constants = bpf_object__find_map_by_name(object, ".rodata.config");
+	struct bpf_map *ignored = bpf_object__find_map_by_name(object, PERF_BPF_IGNORED);
 	struct syscall_config *config __autofree = calloc(1, sizeof(*config));
+	int err;
 
 	if (!config)
 		return -ENOMEM;
@@ -126,9 +131,8 @@ static int configure(struct bpf_object *object, const struct syscalls *calls,
 	for (u32 i = 0; i < NR_BPF_PLANS; i++)
 		config->plans[NR_SYSCALLS + i] = plan_bpf_command(config->plans[SYS_bpf], i);
 
-	return bpf_map__set_initial_value(bpf_object__find_map_by_name(object, ".rodata.config"), config, sizeof(*config)) ?:
-		       bpf_map__reuse_fd(bpf_object__find_map_by_name(object, PERF_BPF_IGNORED),
-					 follower__map(follower));
+	err = bpf_map__set_initial_value(constants, config, sizeof(*config));
+	return err ?: bpf_map__reuse_fd(ignored, follower__map(follower));
 }
 
 static int fail(int err)

@@ -77,10 +77,11 @@ static void move_runs(struct window *window, struct interval *interval)
 
 	array__for_each(entry, &facts->progs) {
 		struct prog_facts *prog = *entry;
-		struct resident *resident = prog->intervals.nr ?
-						    residents__find(&window->residents, prog->id) :
-						    NULL;
+		struct resident *resident;
 
+		if (!prog->intervals.nr)
+			continue;
+		resident = residents__find(&window->residents, prog->id);
 		for (size_t i = 0; resident && i < prog->intervals.nr; i++) {
 			fact__write_runs(prog->id, &prog->intervals.items[i], &interval->runs);
 			resident->ran = interval->number;

@@ -48,12 +48,12 @@ static int add_resident(const struct window *window, const struct resident *resi
 	const struct prog *prog = resident->prog;
 	bool is_announced = !prog || contents->excerpt.is_whole ||
 			    resident->sampled >= window->kept[contents->first].number;
-	bool needs_btf = prog && (is_announced || prog__name_is_cut(prog));
-	const struct btf_node *btf = needs_btf ?
-					     perf_env__find_btf(&window->env, prog->info.btf_id) :
-					     NULL;
-	int err = prog ? writer__add_prog(writer, prog, btf) : 0;
+	const struct btf_node *btf = NULL;
+	int err;
 
+	if (prog && (is_announced || prog__name_is_cut(prog)))
+		btf = perf_env__find_btf(&window->env, prog->info.btf_id);
+	err = prog ? writer__add_prog(writer, prog, btf) : 0;
 	if (is_announced)
 		err = err ?: writer__add(writer, resident->records.data, resident->records.len);
 	return err;

@@ -33,9 +33,9 @@ static int list_events(struct window *window)
 		struct event *event;
 
 		attr.ksymbol = attr.bpf_event = !events->all.nr;
-		err = err					     ?:
-			      event_list__add(events, &attr, &event) ?:
-			      event__set_name(event, spec->name);
+		err = event_list__add(events, &attr, &event) ?: event__set_name(event, spec->name);
+		if (err)
+			return err;
 	}
 	array__for_each(fd, &window->fds.all)
 		err = err ?: event_list__add_id(events, events->all.items[fd->spec], fd->id);
@@ -80,8 +80,8 @@ static int take_census(struct window *window)
 	int err = 0;
 
 	while (!err && !census.is_over) {
-		err = bpf_census__next(&census, &news) ?:
-			      residents__learn(&window->residents, &news, 0);
+		err = bpf_census__next(&census, &news);
+		err = err ?: residents__learn(&window->residents, &news, 0);
 		bpf_news__deinit(&news);
 	}
 
@@ -123,6 +123,7 @@ static int watch_bpf(struct window *window)
 int window__open(struct window **result, struct record_opts *opts, u64 interval_nsec,
 		 bool starts_early)
 {
+	u64 first_nsec = starts_early ? min(interval_nsec, EARLY_NSEC) : interval_nsec;
 	struct window *window = *result = calloc(1, sizeof(*window));
 	int err;
 
@@ -138,16 +139,9 @@ int window__open(struct window **result, struct record_opts *opts, u64 interval_
 	err = open_events(window) ?: perf_env__describe_host(&window->env);
 	err = err ?: watch_bpf(window) ?: take_census(window);
 	err = err ?: survey__start(&window->survey, &opts->survey);
-	if (err)
-		return err;
-
-	err = bpf_watch__tell(window->watch, window->survey);
-	if (err)
-		return err;
-	return event_fds__enable(&window->fds) ?:
-						 start_timer(window,
-				     starts_early ? min(interval_nsec, EARLY_NSEC) : interval_nsec,
-							     interval_nsec);
+	err = err ?: bpf_watch__tell(window->watch, window->survey);
+	err = err ?: event_fds__enable(&window->fds);
+	return err ?: start_timer(window, first_nsec, interval_nsec);
 }
 
 void window__delete(struct window *window)
@@ -272,8 +266,9 @@ enum prog_age window__age(const struct window *window, u32 prog_id)
 		return PROG_IS_SETTLED;
 	if (!resident || (resident->unloaded && resident->unloaded <= last))
 		return PROG_IS_GONE;
-	return resident->loaded && resident->loaded + NEW_INTERVALS > last ? PROG_IS_NEW :
-									     PROG_IS_SETTLED;
+	if (resident->loaded && resident->loaded + NEW_INTERVALS > last)
+		return PROG_IS_NEW;
+	return PROG_IS_SETTLED;
 }
 
 u32 window__nr_progs(const struct window *window)

@@ -28,11 +28,10 @@ static void print_closing_line(const struct record_opts *opts, const struct reco
 	buf__printf(&line, " (%.1f MB)", (double)counts->bytes / MiB);
 
 	if (counts->missed_progs)
-		buf__printf(&line, "; missed %u program%s%s", counts->missed_progs,
-			    plural(counts->missed_progs),
-			    opts->bpf_capture == BPF_CAPTURE_KERNEL ?
-				    "" :
-				    " (try --bpf-capture=kernel)");
+		buf__printf(&line, "; missed %u program%s", counts->missed_progs,
+			    plural(counts->missed_progs));
+	if (counts->missed_progs && opts->bpf_capture != BPF_CAPTURE_KERNEL)
+		buf__puts(&line, " (try --bpf-capture=kernel)");
 	if (counts->lost)
 		buf__printf(&line, "; lost %llu record%s (raise -m, or lower -F)", counts->lost,
 			    plural(counts->lost));
@@ -41,10 +40,11 @@ static void print_closing_line(const struct record_opts *opts, const struct reco
 
 static int sum_up_scriptlets(const struct recording_opts *opts, struct recorder *recorder)
 {
-	struct buf out __autobuf =
-		buf__for_fd(record_opts__use_stdout(&opts->record) ? STDERR_FILENO : STDOUT_FILENO);
+	int fd = record_opts__use_stdout(&opts->record) ? STDERR_FILENO : STDOUT_FILENO;
+	struct buf out __autobuf = buf__for_fd(fd);
+	struct buf *maps = opts->prints_maps ? &out : NULL;
 
-	return scriptlets__sum_up(recorder__scriptlets(recorder), opts->prints_maps ? &out : NULL) ?:
+	return scriptlets__sum_up(recorder__scriptlets(recorder), maps) ?:
 		       command__finish_output(&out);
 }
 

@@ -31,8 +31,9 @@ static int option__clang_words(void *field, const char *arg)
 		}
 		err = word_list__add(field, buf__string(&word), word.len) ?: word.err;
 	}
-	return quote ? pr_fail(-EINVAL, "a quote in --clang-opt is not closed; add a %c", quote) :
-		       err;
+	if (quote)
+		return pr_fail(-EINVAL, "a quote in --clang-opt is not closed; add a %c", quote);
+	return err;
 }
 
 #define OPTIONS_TYPE struct compiler_opts

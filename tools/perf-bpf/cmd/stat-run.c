@@ -67,9 +67,13 @@ static int print_and_clear(struct stat_session *session)
 
 static int take_reading(struct stat_session *session, const struct run_times *times)
 {
-	return counters__read(&session->counters) ?:
-		       count_stats__add_run(&session->stats, &session->counters.counts, times,
-					    session->opts->scales);
+	struct counters *counters = &session->counters;
+	int err = counters__read(counters);
+
+	if (err)
+		return err;
+	return count_stats__add_run(&session->stats, &counters->counts, times,
+				    session->opts->scales);
 }
 
 static u64 nsec_of(struct timeval time)
@@ -104,8 +108,10 @@ static int measure(struct stat_session *session)
 	u64 end = opts->timeout_ms ? start + opts->timeout_ms * NSEC_PER_MSEC : U64_MAX;
 
 	/* What was counted while the other counters were being opened is of no interest. */
-	int err = counters__read(&session->counters) ?: workload ? workload__start(workload) : 0;
+	int err = counters__read(&session->counters);
 
+	if (!err && workload)
+		err = workload__start(workload);
 	for (bool is_over = false; !err && !is_over;) {
 		enum wait_result result = waiter__wait(&session->waiter, workload,
 						       next_deadline(opts, start, last, end));

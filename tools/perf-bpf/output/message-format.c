@@ -137,8 +137,8 @@ static void add_pointer(const struct conversion *how, const struct argument *arg
 
 static bool convert(const struct conversion *how, struct arguments *args, struct buf *out)
 {
-	const struct argument *arg = how->letter && strchr("diuoxXcsp", how->letter) ? take(args) :
-										       NULL;
+	bool takes_one = how->letter && strchr("diuoxXcsp", how->letter);
+	const struct argument *arg = takes_one ? take(args) : NULL;
 
 	if (how->letter == '%')
 		buf__putc(out, '%');

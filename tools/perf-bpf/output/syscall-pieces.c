@@ -46,12 +46,12 @@ static void name_pseudo_file(const struct file_piece *file, struct cursor *names
 	const char *name = "";
 
 	cursor__string(names, &name);
-	if (file->magic == PIPEFS_MAGIC || file->magic == SOCKFS_MAGIC || !*name)
-		buf__printf(out, "%s:[%llu]",
-			    file->magic == PIPEFS_MAGIC ? "pipe" :
-			    file->magic == SOCKFS_MAGIC ? "socket" :
-							  "inode",
-			    file->inode);
+	if (file->magic == PIPEFS_MAGIC)
+		buf__printf(out, "pipe:[%llu]", file->inode);
+	else if (file->magic == SOCKFS_MAGIC)
+		buf__printf(out, "socket:[%llu]", file->inode);
+	else if (!*name)
+		buf__printf(out, "inode:[%llu]", file->inode);
 	else
 		buf__printf(out, "%s%s", file->magic == ANON_INODE_FS_MAGIC ? "anon_inode:" : "/",
 			    name);

@@ -26,9 +26,10 @@ static bool has_filter(const struct trace_opts *opts)
 /* Starts on the rest of the line, which gathers in tracer->line so that it can be measured. */
 static void start_call(struct tracer *tracer, const struct thread *thread, u64 duration)
 {
-	print_line_start(thread->is_in_call ? tracer__shown_time(tracer, thread->entry_time) :
-					      UNKNOWN_TIME,
-			 duration, thread->comm, thread->stats.tid, tracer->out);
+	u64 time = thread->is_in_call ? tracer__shown_time(tracer, thread->entry_time) :
+					UNKNOWN_TIME;
+
+	print_line_start(time, duration, thread->comm, thread->stats.tid, tracer->out);
 	tracer->line.len = 0;
 }
 
