@@ -1,81 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Copies each program as it is loaded, while its loader cannot yet have closed it. */
-#include <linux/bpf.h>
-
-#include <bpf/bpf_core_read.h>
-#include <bpf/bpf_helpers.h>
-
 #include "capture/bpf-copy.h"
+#include "capture/kernel-types.bpf.h"
 
 #define EVENT_PROG_LOAD 1 /* of enum perf_bpf_event_type */
 
 /* Below this the reader is left to sleep, since the load's BPF_EVENT wakes it. */
 #define WAKEUP_SIZE (COPY_RING_SIZE / 16)
 
-/* Just the fields that we read. libbpf finds where this kernel has them. */
-#pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
-struct btf {
-	void *data;
-	__u32 data_size;
-	__u32 id;
-};
-
-struct bpf_map {
-	enum bpf_map_type map_type;
-	__u32 max_entries;
-	__u32 id;
-};
-
-struct bpf_array {
-	__u32 elem_size;
-	char value[];
-};
-
-struct user_struct {
-	struct {
-		__u32 val;
-	} uid;
-};
-
-struct bpf_prog_aux {
-	__u32 id, used_map_cnt, func_cnt, func_info_cnt, nr_linfo, verified_insns, attach_btf_id;
-	__u64 load_time;
-	char name[BPF_OBJ_NAME_LEN];
-	struct bpf_prog *prog, *dst_prog, **func;
-	struct bpf_map **used_maps;
-	struct user_struct *user;
-	struct btf *btf, *attach_btf;
-	void *func_info, *linfo, *jited_linfo;
-};
-
-struct bpf_prog {
-	__u16 gpl_compatible : 1;
-	enum bpf_prog_type type;
-	__u32 len, jited_len;
-	__u8 tag[BPF_TAG_SIZE];
-	void *bpf_func;
-	struct bpf_prog_aux *aux;
-	struct bpf_insn insnsi[];
-};
-
-struct file {
-	void *private_data;
-};
-
-struct fdtable {
-	unsigned int max_fds;
-	struct file **fd;
-};
-
-struct files_struct {
-	struct fdtable *fdt;
-};
-
-struct task_struct {
-	struct files_struct *files;
-};
-
 /* Where each architecture keeps the number of a system call, and its first argument. */
+#pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
 struct pt_regs___x86 {
 	unsigned long orig_ax, di;
 };
@@ -166,14 +100,6 @@ static __always_inline void send_memory(struct copy *copy, const void *from, __u
 	copy->from = from;
 	copy->left = size;
 	bpf_loop((size + COPY_CHUNK_SIZE - 1) / COPY_CHUNK_SIZE, send_chunk, NULL, 0);
-}
-
-static __always_inline void *pointer_at(const void *array, __u32 index)
-{
-	void *pointer = NULL;
-
-	bpf_probe_read_kernel(&pointer, sizeof(pointer), (void *const *)array + index);
-	return pointer;
 }
 
 static long send_func(__u32 index, void *ctx __attribute__((unused)))
@@ -317,20 +243,9 @@ static __always_inline int is_prog_load(const void *regs)
 SEC("tp_btf/sys_exit")
 int perf_bpf_exit(__u64 *args)
 {
-	struct task_struct *task;
-	struct fdtable *table;
-	__u64 fd = args[1];
-	struct file *file;
+	struct file *file = is_prog_load((void *)args[0]) ? file_of(args[1]) : NULL;
 
-	if (!is_prog_load((void *)args[0]))
-		return 0;
-
-	task = (void *)bpf_get_current_task();
-	table = BPF_CORE_READ(task, files, fdt);
-	if (fd >= BPF_CORE_READ(table, max_fds))
-		return 0;
-	file = pointer_at(BPF_CORE_READ(table, fd), fd);
-	return perf_bpf_copy_prog((__u64)BPF_CORE_READ(file, private_data));
+	return file ? perf_bpf_copy_prog((__u64)BPF_CORE_READ(file, private_data)) : 0;
 }
 
 char LICENSE[] SEC("license") = "GPL";

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What follower.c shares with its BPF programs. */
+/* What follower.c shares with its BPF programs, and they with others. */
 #ifndef PERF_BPF_CAPTURE_FOLLOWER_ABI_H
 #define PERF_BPF_CAPTURE_FOLLOWER_ABI_H
 
@@ -21,5 +21,27 @@ struct follower_thread {
 	__u32 kernel_tid;
 	__u32 tid, pid; /* in our namespace */
 };
+
+#ifdef __bpf__
+#include "capture/kernel-types.bpf.h"
+
+struct thread_bitmap {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(map_flags, BPF_F_MMAPABLE);
+	__uint(max_entries, PERF_BPF_TID_WORDS);
+	__type(key, __u32);
+	__type(value, __u64);
+};
+
+/* By the kernel's ids. The follower's takes the place of any other object's map of this name. */
+struct thread_bitmap __bpf_ignored__ SEC(".maps");
+
+static __always_inline bool is_ignored(__u32 tid)
+{
+	const __u64 *word = bpf_map_lookup_elem(&__bpf_ignored__, &(__u32){ tid / 64 });
+
+	return !word || *word >> tid % 64 & 1;
+}
+#endif
 
 #endif

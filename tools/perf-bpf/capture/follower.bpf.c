@@ -3,53 +3,10 @@
  * A thread's bit is written when it is born, and stays after its death. So there is no table to
  * overflow, and the bit is still right when its last samples are read.
  */
-#include <linux/bpf.h>
-#include <stdbool.h>
-
-#include <bpf/bpf_helpers.h>
-
-#include <bpf/bpf_core_read.h>
-
 #include "capture/follower-abi.h"
 
-#pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
-struct upid {
-	int nr;
-	struct pid_namespace *ns;
-};
-
-struct pid {
-	unsigned int level;
-	struct upid numbers[];
-};
-
-struct task_struct {
-	int pid, tgid;
-	struct task_struct *group_leader;
-	struct pid *thread_pid;
-};
-
-struct bpf_iter_meta {
-	struct seq_file *seq;
-};
-
-struct bpf_iter__task {
-	struct bpf_iter_meta *meta;
-	struct task_struct *task;
-};
-#pragma clang attribute pop
-
-/*
- * Programs know a thread by the kernel's id, but samples have the one in our pid namespace.
- * The first of these takes the place of a scriptlet's map of that name.
- */
-struct {
-	__uint(type, BPF_MAP_TYPE_ARRAY);
-	__uint(map_flags, BPF_F_MMAPABLE);
-	__uint(max_entries, PERF_BPF_TID_WORDS);
-	__type(key, __u32);
-	__type(value, __u64);
-} __bpf_ignored__ SEC(".maps"), ignored_here SEC(".maps");
+/* Programs know a thread by the kernel's id, but samples have the one in our pid namespace. */
+struct thread_bitmap ignored_here SEC(".maps");
 
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
@@ -62,13 +19,6 @@ struct {
 static __always_inline struct follower_state *get_state(void)
 {
 	return bpf_map_lookup_elem(&follower_state, &(__u32){ 0 });
-}
-
-static __always_inline bool is_ignored(__u32 tid)
-{
-	const __u64 *word = bpf_map_lookup_elem(&__bpf_ignored__, &(__u32){ tid / 64 });
-
-	return !word || *word >> tid % 64 & 1;
 }
 
 /* Only one writer wants each bit, so an addition does it, which older kernels know too. */

@@ -6,96 +6,12 @@
 #ifndef PERF_BPF_CAPTURE_SYSCALL_FILES_BPF_H
 #define PERF_BPF_CAPTURE_SYSCALL_FILES_BPF_H
 
-#include "capture/syscall-scratch.bpf.h"
-
-#include <bpf/bpf_core_read.h>
 #include <linux/magic.h>
+
+#include "capture/syscall-scratch.bpf.h"
 
 #define MAX_STEPS 48
 #define MAX_NAME 256
-
-#pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
-struct mm_struct {
-	unsigned long start_stack, env_end;
-};
-
-struct fdtable {
-	unsigned int max_fds;
-	struct file **fd;
-};
-
-struct files_struct {
-	struct fdtable *fdt;
-};
-
-struct task_struct {
-	struct mm_struct *mm;
-	struct files_struct *files;
-};
-
-struct super_block {
-	unsigned long s_magic;
-};
-
-struct inode {
-	struct super_block *i_sb;
-	unsigned long i_ino;
-};
-
-struct qstr {
-	__u64 hash_len;
-	const unsigned char *name;
-};
-
-struct dentry {
-	struct dentry *d_parent;
-	struct qstr d_name;
-};
-
-struct vfsmount {
-	struct dentry *mnt_root;
-};
-
-struct mount {
-	struct mount *mnt_parent;
-	struct dentry *mnt_mountpoint;
-	struct vfsmount mnt;
-};
-
-struct path {
-	struct vfsmount *mnt;
-	struct dentry *dentry;
-};
-
-struct file {
-	struct path f_path;
-	struct inode *f_inode;
-	void *private_data;
-};
-
-struct bpf_map {
-	char name[16];
-};
-
-struct bpf_prog_aux {
-	char name[16];
-};
-
-struct bpf_prog {
-	struct bpf_prog_aux *aux;
-};
-#pragma clang attribute pop
-
-static __always_inline struct file *file_of(__u32 fd)
-{
-	struct task_struct *task = (void *)bpf_get_current_task();
-	struct fdtable *table = BPF_CORE_READ(task, files, fdt);
-	struct file *file = NULL;
-
-	if (fd < BPF_CORE_READ(table, max_fds))
-		bpf_probe_read_kernel(&file, sizeof(file), BPF_CORE_READ(table, fd) + fd);
-	return file;
-}
 
 __noinline int add_name(__u64 name)
 {

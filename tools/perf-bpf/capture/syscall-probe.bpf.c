@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A record for each entry to a system call and each exit, with what the arguments point to. */
+#include "capture/follower-abi.h"
 #include "capture/syscall-files.bpf.h"
-#include "format/scriptlet-abi.h"
 
 #define MAX_STRINGS 32
 #define MAX_LISTED_STRING 1024
@@ -15,14 +15,6 @@ struct {
 	__type(key, int);
 	__type(value, int);
 } records SEC(".maps");
-
-/* The follower's takes its place. */
-struct {
-	__uint(type, BPF_MAP_TYPE_ARRAY);
-	__uint(max_entries, PERF_BPF_TID_WORDS);
-	__type(key, __u32);
-	__type(value, __u64);
-} __bpf_ignored__ SEC(".maps");
 
 /*
  * We cannot read a page that the process has not touched, which is often where a constant string
@@ -153,13 +145,6 @@ __noinline int copy_args(__u32 side, __u64 nr)
 			err |= copy_arg(side, i, how);
 	}
 	return err;
-}
-
-static __always_inline bool is_ignored(__u32 tid)
-{
-	const __u64 *word = bpf_map_lookup_elem(&__bpf_ignored__, &(__u32){ tid / 64 });
-
-	return !word || *word >> tid % 64 & 1;
 }
 
 static __always_inline __u64 register_at(const struct scratch *scratch, __u64 index)

@@ -6,11 +6,7 @@
 #ifndef PERF_BPF_CAPTURE_SYSCALL_SCRATCH_BPF_H
 #define PERF_BPF_CAPTURE_SYSCALL_SCRATCH_BPF_H
 
-#include <linux/bpf.h>
-#include <stdbool.h>
-
-#include <bpf/bpf_helpers.h>
-
+#include "capture/kernel-types.bpf.h"
 #include "capture/syscall-plan.h"
 
 #define MAX_PATH 4096
