@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A recording from start to end, and from one file to the next. */
 #include <poll.h>
-#include <sys/signalfd.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
@@ -37,10 +36,10 @@ static int create_named_file(struct recorder *recorder, const char *path)
 	sigset_t ours;
 	int err;
 
-	if (recorder->signals < 0 || stat(path, &st) || !S_ISFIFO(st.st_mode))
+	if (stat(path, &st) || !S_ISFIFO(st.st_mode))
 		return record_file__create(&recorder->file, path);
 
-	pthread_sigmask(SIG_SETMASK, &recorder->old_mask, &ours);
+	pthread_sigmask(SIG_SETMASK, &recorder->interrupts.old_mask, &ours);
 	err = record_file__create(&recorder->file, path);
 	pthread_sigmask(SIG_SETMASK, &ours, NULL);
 	return err;
@@ -153,11 +152,9 @@ static int switch_file(struct recorder *recorder)
 
 static void read_signals(struct recorder *recorder, struct schedule *schedule)
 {
-	struct signalfd_siginfo info;
-
-	while (read(recorder->signals, &info, sizeof(info)) > 0) {
-		schedule->must_switch |= info.ssi_signo == SIGUSR2;
-		schedule->must_stop |= info.ssi_signo != SIGUSR2;
+	for (int number; (number = interrupts__take(&recorder->interrupts));) {
+		schedule->must_switch |= number == SIGUSR2;
+		schedule->must_stop |= number != SIGUSR2;
 	}
 }
 
@@ -174,7 +171,7 @@ static void wait_for_work(struct recorder *recorder, struct schedule *schedule)
 	};
 	struct pollfd fds[] = {
 		[STOP] = { recorder->stop, POLLIN },
-		[SIGNALS] = { recorder->signals, POLLIN },
+		[SIGNALS] = { recorder->interrupts.fd, POLLIN },
 		[RINGS] = { recorder->rings.epoll, POLLIN },
 		[WORKLOAD] = { recorder->workload.pidfd, POLLIN },
 	};

@@ -3,9 +3,8 @@
 #ifndef PERF_BPF_CAPTURE_RECORDER_STATE_H
 #define PERF_BPF_CAPTURE_RECORDER_STATE_H
 
-#include <signal.h>
-
 #include "capture/build-ids.h"
+#include "capture/interrupts.h"
 #include "capture/kernel-symbols.h"
 #include "capture/prog-filter.h"
 #include "capture/recorder.h"
@@ -39,8 +38,7 @@ struct recorder {
 	bool has_records; /* in this round */
 
 	int stop; /* an eventfd */
-	int signals; /* a signalfd, or -1 */
-	sigset_t old_mask;
+	struct interrupts interrupts;
 };
 
 /* recorder-prologue.c: writes all that a file needs before its first sample. */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Setting a recorder up, and taking it down. */
 #include <sys/eventfd.h>
-#include <sys/signalfd.h>
 
 #include "base/file.h"
 #include "base/log.h"
@@ -45,40 +44,6 @@ static int check_opts(const struct record_opts *opts)
 			       "run statistics go in notes about BPF programs; leave out %s",
 			       opts->no_bpf_event ? "--no-bpf-event" : "--no-notes");
 	return 0;
-}
-
-/* SIGPIPE and SIGXFSZ are among them so that a write fails, and does not kill us. */
-static int take_signals(struct recorder *recorder)
-{
-	struct sigaction hangup;
-	sigset_t set;
-
-	sigemptyset(&set);
-	sigaddset(&set, SIGINT);
-	sigaddset(&set, SIGTERM);
-	sigaddset(&set, SIGPIPE);
-	sigaddset(&set, SIGXFSZ);
-	if (recorder->opts->switch_output.on_signal)
-		sigaddset(&set, SIGUSR2);
-	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN) /* as by nohup */
-		sigaddset(&set, SIGHUP);
-
-	recorder->signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
-	if (recorder->signals < 0)
-		return last_error();
-	return -pthread_sigmask(SIG_BLOCK, &set, &recorder->old_mask);
-}
-
-static void return_signals(struct recorder *recorder)
-{
-	struct signalfd_siginfo late;
-
-	if (recorder->signals < 0)
-		return;
-	while (read(recorder->signals, &late, sizeof(late)) > 0)
-		;
-	close_fd(&recorder->signals);
-	pthread_sigmask(SIG_SETMASK, &recorder->old_mask, NULL);
 }
 
 static size_t default_ring_size(const struct recorder *recorder)
@@ -223,6 +188,7 @@ static int load_scriptlets(struct recorder *recorder)
 
 static int set_up(struct recorder *recorder, struct record_opts *opts)
 {
+	int switch_signal = opts->switch_output.on_signal ? SIGUSR2 : 0;
 	int err = check_opts(opts);
 
 	if (!err && needs_follower(opts))
@@ -233,9 +199,7 @@ static int set_up(struct recorder *recorder, struct record_opts *opts)
 	if (!err && opts->command && opts->command[0])
 		err = workload__prepare(&recorder->workload, opts->command,
 					record_opts__use_stdout(opts));
-	if (!err && !opts->leaves_signals)
-		err = take_signals(recorder);
-
+	err = err ?: interrupts__hold(&recorder->interrupts, switch_signal);
 	err = err ?: target__init(&recorder->target, &opts->target, recorder->workload.pid);
 	err = err ?: sampling__configure(&opts->events, &opts->sampling, &recorder->target);
 	if (err)
@@ -263,7 +227,7 @@ int recorder__open(struct recorder **result, struct record_opts *opts)
 		.opts = opts,
 		.workload = NO_WORKLOAD,
 		.stop = eventfd(0, EFD_CLOEXEC),
-		.signals = -1,
+		.interrupts = NO_INTERRUPTS,
 	};
 	return recorder->stop < 0 ? last_error() : set_up(recorder, opts);
 }
@@ -293,7 +257,7 @@ void recorder__delete(struct recorder *recorder)
 	target__deinit(&recorder->target);
 
 	/* In this order, so that a signal can end the wait for a command that will not end. */
-	return_signals(recorder);
+	interrupts__release(&recorder->interrupts);
 	workload__deinit(&recorder->workload);
 	close_fd(&recorder->stop);
 	free(recorder);
@@ -307,11 +271,6 @@ void recorder__stop(struct recorder *recorder)
 const struct event_fds *recorder__fds(const struct recorder *recorder)
 {
 	return &recorder->fds;
-}
-
-const struct target *recorder__target(const struct recorder *recorder)
-{
-	return &recorder->target;
 }
 
 const struct follower *recorder__follower(const struct recorder *recorder)

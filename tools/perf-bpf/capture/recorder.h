@@ -5,7 +5,8 @@
  *	err = recorder__open(&recorder, &opts) ?: recorder__run(recorder, &result);
  *	recorder__delete(recorder);
  *
- * recorder__run() may be called on another thread than the rest.
+ * recorder__run() may be called on another thread than the rest. SIGINT, SIGTERM and SIGHUP stop it.
+ * They are blocked from recorder__open() to recorder__delete(), so start other threads in between.
  */
 #ifndef PERF_BPF_CAPTURE_RECORDER_H
 #define PERF_BPF_CAPTURE_RECORDER_H
@@ -57,12 +58,6 @@ struct record_opts {
 	u64 duration_nsec;
 	u64 max_size;
 	struct switch_opts switch_output;
-
-	/*
-	 * By default SIGINT, SIGTERM and SIGHUP stop it. They are blocked on the calling thread from
-	 * recorder__open() to recorder__delete(), so start other threads in between.
-	 */
-	bool leaves_signals;
 };
 
 void record_opts__deinit(struct record_opts *opts);
@@ -90,7 +85,6 @@ void recorder__stop(struct recorder *recorder);
 
 /* For a caller that has to put them in a BPF map, say. */
 const struct event_fds *recorder__fds(const struct recorder *recorder);
-const struct target *recorder__target(const struct recorder *recorder);
 const struct follower *recorder__follower(const struct recorder *recorder);
 
 /* They are loaded. recorder__run() attaches them, unless the caller has, and detaches them. */

@@ -2,48 +2,25 @@
 #include "capture/waiter.h"
 
 #include <poll.h>
-#include <signal.h>
-#include <sys/signalfd.h>
 
-#include "base/log.h"
 #include "capture/clock.h"
 #include "capture/kernfs.h"
 
 /* Nothing tells us when a thread that is not our child ends. */
 #define LOOK_NSEC (50 * NSEC_PER_MSEC)
 
-static bool is_ignored(int signal)
-{
-	struct sigaction action;
-
-	return !sigaction(signal, NULL, &action) && action.sa_handler == SIG_IGN;
-}
-
 int waiter__init(struct waiter *waiter, const struct target_opts *target)
 {
-	sigset_t signals;
-
-	*waiter = (struct waiter){ .proc = -1, .target = target };
+	*waiter = NO_WAITER;
+	waiter->target = target;
 	if (target->pids.ids.nr || target->tids.ids.nr)
 		waiter->proc = kernfs__open_proc();
-
-	sigemptyset(&signals);
-	sigaddset(&signals, SIGCHLD);
-	sigaddset(&signals, SIGINT);
-	sigaddset(&signals, SIGTERM);
-	if (!is_ignored(SIGHUP))
-		sigaddset(&signals, SIGHUP);
-	sigprocmask(SIG_BLOCK, &signals, NULL);
-
-	waiter->signals = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
-	if (waiter->signals < 0)
-		return pr_fail(last_error(), "cannot wait for signals: %m; raise 'ulimit -n'");
-	return 0;
+	return interrupts__hold(&waiter->interrupts, SIGCHLD);
 }
 
 void waiter__deinit(struct waiter *waiter)
 {
-	close_fd(&waiter->signals);
+	interrupts__release(&waiter->interrupts);
 	close_fd(&waiter->proc);
 }
 
@@ -72,10 +49,8 @@ static bool has_ended(const struct waiter *waiter, struct workload *workload)
 
 static bool is_interrupted(const struct waiter *waiter)
 {
-	struct signalfd_siginfo info;
-
-	while (read(waiter->signals, &info, sizeof(info)) == sizeof(info)) {
-		if (info.ssi_signo != SIGCHLD)
+	for (int number; (number = interrupts__take(&waiter->interrupts));) {
+		if (number != SIGCHLD)
 			return true;
 	}
 	return false;
@@ -83,7 +58,7 @@ static bool is_interrupted(const struct waiter *waiter)
 
 static void sleep_on_signals(const struct waiter *waiter, u64 nsec)
 {
-	struct pollfd signals = { waiter->signals, POLLIN };
+	struct pollfd signals = { waiter->interrupts.fd, POLLIN };
 	struct timespec limit = { min(nsec / NSEC_PER_SEC, INT32_MAX), nsec % NSEC_PER_SEC };
 
 	ppoll(&signals, 1, &limit, NULL);

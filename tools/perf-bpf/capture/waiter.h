@@ -3,6 +3,7 @@
 #ifndef PERF_BPF_CAPTURE_WAITER_H
 #define PERF_BPF_CAPTURE_WAITER_H
 
+#include "capture/interrupts.h"
 #include "capture/target.h"
 #include "capture/workload.h"
 
@@ -13,14 +14,14 @@ enum wait_result {
 };
 
 struct waiter {
-	int signals;
+	struct interrupts interrupts;
 	int proc; /* -1 unless there are processes to watch */
 	const struct target_opts *target;
 };
 
-#define NO_WAITER ((struct waiter){ .signals = -1, .proc = -1 })
+#define NO_WAITER ((struct waiter){ .interrupts.fd = -1, .proc = -1 })
 
-/* From here on, the signals that would end us are only seen by waiter__wait(). */
+/* Until waiter__deinit(), the signals that would end us are only seen by waiter__wait(). */
 int waiter__init(struct waiter *waiter, const struct target_opts *target);
 void waiter__deinit(struct waiter *waiter);
 

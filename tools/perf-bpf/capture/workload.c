@@ -21,8 +21,7 @@ static int cannot_run(const char *name, int err)
 		       strerror(-err));
 }
 
-/* exec has the last word. This only spares the last recording from a slip of the keys. */
-static bool may_exist(const char *name)
+bool command_may_exist(const char *name)
 {
 	const char *folders = getenv("PATH");
 	char path[PATH_MAX];
@@ -65,9 +64,12 @@ int workload__prepare(struct workload *workload, char *const *argv, bool spare_s
 	int ends[2], err;
 	pid_t pid;
 
-	*workload = NO_WORKLOAD;
 	workload->name = argv[0];
-	if (!may_exist(argv[0]))
+	if (!workload->max_files.rlim_max && getrlimit(RLIMIT_NOFILE, &workload->max_files))
+		return last_error();
+
+	/* exec has the last word. This only spares the last recording from a slip of the keys. */
+	if (!command_may_exist(argv[0]))
 		return cannot_run(argv[0], -ENOENT);
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		return last_error();
@@ -78,6 +80,7 @@ int workload__prepare(struct workload *workload, char *const *argv, bool spare_s
 	pid = fork();
 	if (!pid) {
 		close(ends[0]);
+		setrlimit(RLIMIT_NOFILE, &workload->max_files);
 		run_child(argv, ends[1], spare_stdout);
 	}
 	err = last_error();
@@ -121,12 +124,17 @@ bool workload__has_ended(struct workload *workload)
 	return reap(workload, WNOHANG);
 }
 
+void workload__ask_to_end(const struct workload *workload)
+{
+	if (!workload->pid)
+		return;
+	kill(workload->pid, workload->gate < 0 ? SIGTERM : SIGKILL);
+	kill(workload->pid, SIGCONT);
+}
+
 void workload__deinit(struct workload *workload)
 {
-	if (workload->pid) {
-		kill(workload->pid, workload->gate < 0 ? SIGTERM : SIGKILL);
-		kill(workload->pid, SIGCONT);
-	}
+	workload__ask_to_end(workload);
 	close_fd(&workload->gate);
 	reap(workload, 0);
 	close_fd(&workload->pidfd);

@@ -3,6 +3,7 @@
 #ifndef PERF_BPF_CAPTURE_WORKLOAD_H
 #define PERF_BPF_CAPTURE_WORKLOAD_H
 
+#include <sys/resource.h>
 #include <sys/types.h>
 
 #include "base/types.h"
@@ -13,18 +14,28 @@ struct workload {
 	int pidfd; /* readable once it has ended; -1 if the kernel has no such thing */
 	int gate; /* -1 once it has started */
 	int status; /* as a shell has it: 128 and the signal, if one killed it */
+	struct rlimit max_files; /* as it was before we raised our own for the events */
 };
 
 #define NO_WORKLOAD ((struct workload){ .pidfd = -1, .gate = -1 })
 
-/* @spare_stdout sends its output to stderr, for when ours is a recording. */
+/*
+ * @workload is NO_WORKLOAD, or one that has ended, to be run again. @spare_stdout sends its output
+ * to stderr, for when ours is a recording.
+ */
 int workload__prepare(struct workload *workload, char *const *argv, bool spare_stdout);
 
 /* Returns once it has exec'ed, or failed to. */
 int workload__start(struct workload *workload);
 bool workload__has_ended(struct workload *workload);
 
-/* Asks it to end, and waits until it has. One that was never started never runs. */
+/* One that was never started never runs. */
+void workload__ask_to_end(const struct workload *workload);
+
+/* Asks it to end, and waits until it has. */
 void workload__deinit(struct workload *workload);
+
+/* False if there is surely no such command on PATH. */
+bool command_may_exist(const char *name);
 
 #endif

@@ -165,16 +165,29 @@ static int run_once(struct stat_session *session, bool is_first)
 	return err ? cannot_write(opts, err) : measure(session);
 }
 
+/* After --timeout it may still be running, and may not care for our signal. The user's must work. */
+static bool end_command(struct stat_session *session)
+{
+	struct workload *workload = &session->workload;
+
+	workload__ask_to_end(workload);
+	if (workload->pid)
+		session->is_interrupted = waiter__wait(&session->waiter, workload, U64_MAX) !=
+					  WAIT_ENDED;
+	return !session->is_interrupted;
+}
+
 static int run_all(struct stat_session *session)
 {
 	const struct stat_opts *opts = session->opts;
-	int err = 0;
+	int err;
 
-	for (u64 run = 0;
-	     !err && !session->is_interrupted && (!opts->repeats || run < opts->repeats); run++) {
-		err = run_once(session, !run);
+	for (u64 run = 1;; run++) {
+		err = run_once(session, run == 1);
 		if (!err && !opts->repeats)
 			err = print_and_clear(session);
+		if (err || session->is_interrupted || run == opts->repeats || !end_command(session))
+			break;
 	}
 	return err || !session->stats.elapsed.nr ? err : print_and_clear(session);
 }
@@ -186,10 +199,14 @@ int stat__run(struct stat_opts *opts)
 
 	count_stats__deinit(&session.stats);
 	counters__close(&session.counters);
-	workload__deinit(&session.workload);
+
+	/* In this order, so that a signal can end the wait for a command that will not end. */
 	waiter__deinit(&session.waiter);
+	workload__deinit(&session.workload);
 
 	if (session.file >= 0 && close(session.file) && !err)
 		err = cannot_write(opts, last_error());
-	return err ?: session.is_interrupted ? session.workload.status : session.status;
+	if (err)
+		return err;
+	return session.is_interrupted ? session.workload.status : session.status;
 }

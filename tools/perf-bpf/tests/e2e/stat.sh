@@ -381,3 +381,43 @@ test_programs_are_counted_or_get_run_statistics() {
 	fi
 	refuses "no loaded program is 'no_such_program'" perf-bpf stat -b "$slow,no_such_program" true
 }
+
+test_every_repeat_has_the_users_limit_on_files() {
+	need_root
+	prlimit --nofile=200:400 perf-bpf stat -r 3 -o counts -e cs sh -c 'ulimit -Sn' >limits
+	assert_eq "$(xargs <limits)" '200 200 200'
+}
+
+has_died() {
+	[ ! -e "/proc/$1" ]
+}
+
+test_the_command_goes_when_the_reader_does() {
+	need_root
+	# shellcheck disable=SC2016 # the inner shell expands it
+	{ perf-bpf stat --format csv -I 1 -e cs sh -c 'echo $$ >pid; exec sleep 300' 2>said || true; } |
+		{ head -n 1 && await test -s pid; } >first
+	STARTED+=("$(<pid)")
+	assert_empty said
+	has_died "$(<pid)" || fail "the command is still running"
+}
+
+ends_on_hangup() {
+	kill -HUP "$1" || true
+	has_died "$1"
+}
+
+test_a_command_that_will_not_end_can_be_given_up_on() {
+	local repeats
+	need_root
+	for repeats in 1 2; do
+		rm -f pid
+		# shellcheck disable=SC2016 # the inner shell expands it
+		start counting env --ignore-signal=TERM perf-bpf stat -r $repeats --timeout 1 -e cs \
+			sh -c 'echo $$ >pid; exec sleep 300'
+		await test -s pid
+		STARTED+=("$(<pid)")
+		await ends_on_hangup "$PID"
+		assert_grep ' cs\b' counting.out
+	done
+}
