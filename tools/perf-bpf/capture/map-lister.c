@@ -2,6 +2,7 @@
 /* The kernel addresses of maps, from a BPF iterator. Where that cannot run, they stay unknown. */
 #include "base/log.h"
 #include "capture/embed.h"
+#include "capture/privilege.h"
 #include "capture/scan.h"
 
 EMBED_BPF(map_lister, "capture/map-lister.bpf.o")
@@ -9,10 +10,9 @@ EMBED_BPF(map_lister, "capture/map-lister.bpf.o")
 /* A recording gets passed around, so it must not give away what kallsyms would not. */
 static bool addresses_are_secret(void)
 {
-	char line[16];
+	struct privilege privilege = privilege__probe();
 
-	return file__read_line("/proc/sys/kernel/kptr_restrict", line, sizeof(line)) ||
-	       streq(line, "2");
+	return !privilege__may_see_addresses(&privilege);
 }
 
 static bool start_lister(struct scan *scan)

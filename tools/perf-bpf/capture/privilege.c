@@ -47,6 +47,13 @@ bool privilege__may_sample(const struct privilege *privilege, enum perf_access a
 	return privilege->has_perfmon || privilege->paranoid <= (int)access;
 }
 
+bool privilege__may_see_addresses(const struct privilege *privilege)
+{
+	if (!privilege->kptr_restrict && privilege->paranoid <= ACCESS_KERNEL)
+		return true;
+	return privilege->kptr_restrict <= 1 && privilege->has_syslog;
+}
+
 const char *privilege__why_no_sampling(const struct privilege *privilege, enum perf_access access)
 {
 #define TOO_HIGH(level)                                                                  \

@@ -24,6 +24,9 @@ enum perf_access {
 
 bool privilege__may_sample(const struct privilege *privilege, enum perf_access access);
 
+/* As kallsyms decides it. */
+bool privilege__may_see_addresses(const struct privilege *privilege);
+
 /* Each is the end of a sentence: the cause, a semicolon and the fix. */
 #define WHY_OVERRULED \
 	"a security module, seccomp or lockdown forbids it; in a container, try --privileged"

@@ -132,6 +132,9 @@ int sampling__configure(struct event_specs *specs, const struct sampling_opts *o
 
 	if (opts->frequency && opts->period)
 		return pr_fail(-EINVAL, "-F and -c both set the rate; leave one of them out");
+	if (!err && target->cgroups.nr > specs->all.nr)
+		return pr_fail(-EINVAL,
+			       "-G names more cgroups than there are events; name their parent, or give an -e for each");
 
 	array__for_each(spec, &specs->all) {
 		struct perf_event_attr *attr = &spec->attr;

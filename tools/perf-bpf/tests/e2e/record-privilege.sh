@@ -50,6 +50,17 @@ test_check_fails_without_privilege() {
 	assert_eq "$(jq '[.checks[] | select(.works == "no" and .detail == null)] | length' refused.out)" 0
 }
 
+test_addresses_of_maps_are_as_secret_as_kallsyms() {
+	need_root
+	[ "$(cat /proc/sys/kernel/perf_event_paranoid)" -gt 1 ] || skip "anybody may see addresses here"
+	start_workload
+	with_caps sys_admin perf-bpf record -v -- true 2>said
+	assert_grep 'add CAP_SYSLOG' said
+	assert_grep 'the addresses of maps cannot be had' said
+	with_caps sys_admin,syslog perf-bpf record -v -- true 2>said
+	assert_no_grep 'CAP_SYSLOG|addresses of maps' said
+}
+
 test_debians_paranoid_level_refuses_cap_perfmon() {
 	need_any_guest
 	set_sysctls kernel/perf_event_paranoid=3

@@ -297,6 +297,7 @@ test_bad_options_get_one_line() {
 	refuses "no process or thread 2147483647" perf-bpf record -p 2147483647
 	refuses "do not go with -a" perf-bpf record -a -p 1
 	refuses "cgroup 'no/such/group'" perf-bpf record -G no/such/group
+	refuses "more cgroups than there are events" perf-bpf record -G , -- touch ran
 	refuses "needs files" perf-bpf record --switch-output -o -
 	assert_eq "$(echo ran* perf.*)" "ran* perf.*" "files made"
 }
