@@ -1,14 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/check.h"
 
-#include <bpf/bpf.h>
+#include <bpf/btf.h>
+#include <bpf_perf.h>
 
 #include "capture/bpf-copier.h"
 #include "capture/bpf-info.h"
+#include "capture/compiler.h"
 #include "capture/event-fds.h"
 #include "capture/kernel-symbols.h"
 #include "capture/kernfs.h"
 #include "capture/privilege.h"
+#include "capture/prog-meter.h"
 #include "capture/tracefs.h"
 
 #define SOME_PERIOD 1000000
@@ -117,14 +120,37 @@ static int probe_addresses(const struct privilege *privilege, const char **detai
 	return read_kallsyms(privilege, NULL, detail);
 }
 
+/* Returns the id of the function's type. */
+static int describe_guinea_pig(struct btf *btf)
+{
+	int result = btf__add_int(btf, "int", sizeof(int), BTF_INT_SIGNED);
+	int prototype = result < 0 ? result : btf__add_func_proto(btf, result);
+
+	return prototype < 0 ? prototype :
+			       btf__add_func(btf, GUINEA_PIG, BTF_FUNC_STATIC, prototype);
+}
+
 /* Of a type that takes CAP_BPF, since kallsyms never lists the programs of those without. */
 static int load_guinea_pig(void)
 {
 	static const struct bpf_insn nothing[] = { { BPF_ALU64 | BPF_MOV | BPF_K },
 						   { BPF_JMP | BPF_EXIT } };
+	struct btf *btf = btf__new_empty();
+	int type = btf ? describe_guinea_pig(btf) : -ENOMEM, fd;
+	struct bpf_func_info func = { .type_id = type };
 
-	return bpf_prog_load(BPF_PROG_TYPE_TRACEPOINT, GUINEA_PIG, "GPL", nothing,
-			     ARRAY_SIZE(nothing), NULL);
+	LIBBPF_OPTS(bpf_prog_load_opts, opts);
+
+	if (type > 0 && !btf__load_into_kernel(btf)) {
+		opts.prog_btf_fd = btf__fd(btf);
+		opts.func_info = &func;
+		opts.func_info_cnt = 1;
+		opts.func_info_rec_size = sizeof(func);
+	}
+	fd = bpf_prog_load(BPF_PROG_TYPE_TRACEPOINT, GUINEA_PIG, "GPL", nothing,
+			   ARRAY_SIZE(nothing), &opts);
+	btf__free(btf);
+	return fd;
 }
 
 /* The sysctls that keep programs out of kallsyms are hidden from those whom that concerns. */
@@ -193,6 +219,54 @@ static int probe_run_stats(const struct privilege *privilege, const char **detai
 	return min(fd, 0);
 }
 
+static int probe_tracing(const struct privilege *privilege, const char **detail)
+{
+	*detail = privilege__why_no_tracing(privilege);
+	if (!*detail && access(KERNEL_BTF, R_OK))
+		*detail = WHY_NO_BTF;
+	return *detail ? -EOPNOTSUPP : 0;
+}
+
+static int probe_compiler(const struct privilege *privilege __unused_arg, const char **detail)
+{
+	*detail = compiler__why_unusable();
+	return *detail ? -EOPNOTSUPP : 0;
+}
+
+static int probe_meter(const struct privilege *privilege, const char **detail)
+{
+	int fd __autoclose = bpf__may_list_progs() ?: load_guinea_pig();
+	struct prog_meter meter __cleanup(prog_meter__close) = {};
+	struct buf why __autobuf = {};
+	int err = fd < 0 ? fd : prog_meter__load(&meter, fd, GUINEA_PIG, 1, &why);
+
+	if (fd < 0)
+		*detail = privilege__why_no_programs(privilege);
+	else if (meter.lacks_helper)
+		*detail =
+			"the kernel lacks the bpf_perf_event_read_value helper; use one that has it";
+	else if (err)
+		*detail = "the kernel refuses fentry and fexit; use one that allows them";
+	return err;
+}
+
+/* A follower asks of the kernel what a meter does. To open a counter would make the attr map. */
+static int probe_sharing(const struct privilege *privilege, const char **detail)
+{
+	int err = probe_meter(privilege, detail);
+
+	if (err)
+		return err;
+	err = bperf_attr_map__check(NULL, NULL);
+	if (err >= 0 || err == -ENOENT)
+		return 0;
+	if (err == -ENODEV)
+		*detail = "no bpffs is mounted; run 'mount -t bpf bpf /sys/fs/bpf'";
+	else
+		*detail = BPF_PERF_DEFAULT_ATTR_MAP_PATH " in bpffs is of no use; remove it";
+	return err;
+}
+
 int checks__run(struct check checks[NR_CHECKS])
 {
 	static const struct {
@@ -210,6 +284,10 @@ int checks__run(struct check checks[NR_CHECKS])
 		{ { "bpf-code", "Save code and lines" }, probe_code },
 		{ { "kernel-capture", "Save short-lived programs" }, probe_copier },
 		{ { "run-stats", "Count and time runs" }, probe_run_stats },
+		{ { "prog-counters", "Count events inside programs" }, probe_meter },
+		{ { "shared-counters", "Share counters" }, probe_sharing },
+		{ { "trace", "Trace calls and scriptlets" }, probe_tracing },
+		{ { "compiler", "Compile scriptlets" }, probe_compiler },
 	};
 	struct privilege privilege = privilege__probe();
 

@@ -5,7 +5,7 @@
 
 #include "base/types.h"
 
-#define NR_CHECKS 11
+#define NR_CHECKS 15
 
 struct check {
 	const char *name; /* for scripts */

@@ -14,6 +14,7 @@
 #include "base/hash.h"
 #include "base/log.h"
 #include "capture/object-cache.h"
+#include "capture/workload.h"
 
 /* As <bpf/bpf_tracing.h> names it, and as the folder with <asm/types.h> does on Debian. */
 #if defined(__x86_64__)
@@ -35,6 +36,10 @@
 #define ARCH "unknown"
 #define TRIPLET ""
 #endif
+
+#define DEFAULT_CLANG "clang"
+#define WHY_NO_HEADERS \
+	"our headers are not in ../lib/perf-bpf/include, as seen from this program; run 'make install'"
 
 static const char *const fixed_args[] = {
 	"-target",
@@ -92,15 +97,27 @@ bool installed_folder(const char *name, struct buf *path)
 	return false;
 }
 
+const char *compiler__why_unusable(void)
+{
+	struct buf headers __autobuf = {};
+
+	if (access(KERNEL_BTF, R_OK))
+		return WHY_NO_BTF;
+	if (!installed_folder("include", &headers))
+		return WHY_NO_HEADERS;
+	if (!command_may_exist(DEFAULT_CLANG))
+		return "there is no clang on PATH; install it, or name one with --clang-path";
+	return NULL;
+}
+
 static int make_command(struct compiler *compiler, struct job *job)
 {
 	struct buf headers __autobuf = {};
 
 	if (!installed_folder("include", &headers))
-		return pr_fail(-ENOENT,
-			       "the headers for scriptlets are not in ../lib/perf-bpf/include, as seen from this program; run 'make install'");
+		return pr_fail(-ENOENT, "cannot compile scriptlets: " WHY_NO_HEADERS);
 
-	add_arg(job, compiler->opts->clang ?: "clang", "");
+	add_arg(job, compiler->opts->clang ?: DEFAULT_CLANG, "");
 	for (size_t i = 0; i < ARRAY_SIZE(fixed_args); i++)
 		add_arg(job, fixed_args[i], "");
 	add_arg(job, "-isystem", buf__string(&headers));

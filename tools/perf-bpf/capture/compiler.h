@@ -6,6 +6,9 @@
 #include "base/parse.h"
 #include "capture/private-cache.h"
 
+#define KERNEL_BTF "/sys/kernel/btf/vmlinux"
+#define WHY_NO_BTF "there is no " KERNEL_BTF "; use a kernel with CONFIG_DEBUG_INFO_BTF"
+
 struct compiler_opts {
 	const char *clang; /* NULL for the one on PATH */
 	struct word_list args;
@@ -22,6 +25,9 @@ void compiler__deinit(struct compiler *compiler);
 
 /* Adds the object to @object. clang's messages go to stderr as they are. */
 int compiler__build(struct compiler *compiler, const char *source, struct buf *object);
+
+/* The cause and the fix if no scriptlet could be compiled with the default options, or else NULL. */
+const char *compiler__why_unusable(void);
 
 /* Adds the path of our installed folder @name, which is "include" or "examples", if it exists. */
 bool installed_folder(const char *name, struct buf *path);

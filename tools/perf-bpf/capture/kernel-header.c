@@ -9,8 +9,6 @@
 #include "base/log.h"
 #include "capture/compiler.h"
 
-#define KERNEL_BTF "/sys/kernel/btf/vmlinux"
-
 /* With the attribute, an object that was compiled here finds its fields on other kernels too. */
 static const char prologue[] =
 	"#ifndef __VMLINUX_H__\n"
@@ -78,9 +76,7 @@ int kernel_header__prepare(const struct private_cache *cache, struct buf *folder
 	struct stat btf;
 
 	if (stat(KERNEL_BTF, &btf))
-		return pr_fail(last_error(),
-			       "cannot read " KERNEL_BTF
-			       ": %m; scriptlets need a kernel with CONFIG_DEBUG_INFO_BTF");
+		return pr_fail(last_error(), "cannot compile scriptlets: " WHY_NO_BTF);
 
 	buf__printf(folder, "%s/kernel-%016llx", cache->path, identify_kernel(btf.st_size));
 	buf__printf(&path, "%s/vmlinux.h", buf__string(folder));

@@ -46,7 +46,9 @@ int prog_meter__load(struct prog_meter *meter, int prog, const char *func, u32 n
 	meter->config = (struct meter_config){ nr_events, nr_cpus };
 	err = nr_cpus < 0 ? nr_cpus : load(meter, prog, func, log);
 
-	if (strstr(log, "unknown func " HELPER) || strstr(log, "cannot use helper " HELPER))
+	meter->lacks_helper = strstr(log, "unknown func " HELPER) ||
+			      strstr(log, "cannot use helper " HELPER);
+	if (meter->lacks_helper)
 		buf__puts(why, "this kernel lacks the " HELPER " helper");
 	else if (err)
 		buf__printf(why, "the kernel will not load fentry and fexit for it (%s)",

@@ -26,6 +26,7 @@ struct prog_meter {
 	struct bpf_object *object;
 	struct bpf_link *entry, *exit;
 	struct meter_config config;
+	bool lacks_helper; /* that is why loading failed */
 };
 
 /* These two say which step failed in @why, and print nothing. */

@@ -24,9 +24,8 @@ static const struct column columns[] = {
 	{ NULL, "essential" }, { "HOW, OR WHY NOT", "detail", true },
 };
 
-static int print_checks(const struct check *checks, enum output_format format)
+static void print_table(const struct check *checks, enum output_format format, struct buf *out)
 {
-	struct buf out __autobuf = buf__for_fd(STDOUT_FILENO);
 	struct table table __autotable = TABLE(columns);
 
 	for (const struct check *check = checks; check < checks + NR_CHECKS; check++) {
@@ -37,7 +36,37 @@ static int print_checks(const struct check *checks, enum output_format format)
 		table__string(&table, check->detail);
 		table__shown_as(&table, "%s", check->detail ?: "");
 	}
-	table__print(&table, format, "checks", &out);
+	table__print(&table, format, NULL, out);
+}
+
+/* Not from the table, since to a script the string "no" is true. */
+static void print_json(const struct check *checks, struct buf *out)
+{
+	struct json json = json__for(out);
+
+	json__begin_object(&json, NULL);
+	json__begin_array(&json, "checks");
+	for (const struct check *check = checks; check < checks + NR_CHECKS; check++) {
+		json__begin_object(&json, NULL);
+		json__string(&json, "name", check->name);
+		json__string(&json, "title", check->title);
+		json__bool(&json, "works", check->works);
+		json__bool(&json, "essential", check->is_essential);
+		json__string(&json, "detail", check->detail);
+		json__end_object(&json);
+	}
+	json__end_array(&json);
+	json__end_object(&json);
+}
+
+static int print_checks(const struct check *checks, enum output_format format)
+{
+	struct buf out __autobuf = buf__for_fd(STDOUT_FILENO);
+
+	if (format == FORMAT_JSON)
+		print_json(checks, &out);
+	else
+		print_table(checks, format, &out);
 	return command__finish_output(&out);
 }
 

@@ -38,6 +38,7 @@ test_check_passes_for_root() {
 	check_says kernel=yes machine=yes bpf-names=yes bpf-code=yes kernel-capture=yes run-stats=yes --
 	assert_eq "$CHECK" 0
 	assert_empty check.err
+	[ "${PERF_BPF_GUEST:-}" != 6.1 ] || assert_eq "$(grep -c '^[a-z]*-counters,[^,]*,yes,' checks)" 2
 }
 
 test_check_fails_without_privilege() {
@@ -47,7 +48,25 @@ test_check_fails_without_privilege() {
 	refuses 'BPF profiling cannot work: .*perf_event_paranoid' with_caps '' perf-bpf check
 	assert_grep '^ ?Save code and lines +no +.*CAP_SYS_ADMIN' refused.out
 	refuses 'user namespace' unshare -r perf-bpf check --format json
-	assert_eq "$(jq '[.checks[] | select(.works == "no" and .detail == null)] | length' refused.out)" 0
+	assert_eq "$(jq '[.checks[] | select(.works | not) | .detail != null] | unique' -c refused.out)" '[true]'
+}
+
+test_check_foretells_stat_and_trace() {
+	need_root
+	need clang
+	check_says trace=yes compiler=yes --
+	start_workload
+	perf-bpf stat --format csv -b "$WORKLOAD_ID" -e cs true >counts 2>said
+	if grep -q run-stats counts; then
+		assert_grep '^prog-counters,[^,]*,no,.*(fentry|helper)' checks
+		assert_grep '^shared-counters,[^,]*,no,' checks
+	else
+		assert_grep '^prog-counters,[^,]*,yes,' checks
+	fi
+
+	check_says compiler=no -- env PATH="$BUILD"
+	assert_grep 'no clang on PATH' checks
+	assert_eq "$CHECK" 0
 }
 
 test_addresses_of_maps_are_as_secret_as_kallsyms() {
