@@ -198,12 +198,25 @@ static bool has_strangers(const struct scriptlet *scriptlet, const struct target
 	return !target__is_cpu_wide(target) || scriptlet__hooks_only_syscalls(scriptlet);
 }
 
+/* Their records have no time or thread, so there is no place for them among the events. */
+static void warn_of_ring_buffers(const struct scriptlet *scriptlet)
+{
+	struct bpf_map *map;
+
+	bpf_object__for_each_map(map, scriptlet->object) {
+		if (bpf_map__type(map) == BPF_MAP_TYPE_RINGBUF)
+			pr_warn("%s: nothing reads the ring buffer '%s'; use emit(), or a BPF_MAP_TYPE_PERF_EVENT_ARRAY",
+				scriptlet->name, bpf_map__name(map));
+	}
+}
+
 static int load(struct scriptlets *scriptlets, struct scriptlet *scriptlet,
 		const struct target *target)
 {
 	struct bpf_map *ignored = bpf_object__find_map_by_name(scriptlet->object, PERF_BPF_IGNORED);
 	int err = 0;
 
+	warn_of_ring_buffers(scriptlet);
 	if (ignored && has_strangers(scriptlet, target))
 		err = bpf_map__reuse_fd(ignored, follower__map(scriptlets->follower));
 	return err ?: scriptlet__load(scriptlet) ?: publish_btf(scriptlets, scriptlet);

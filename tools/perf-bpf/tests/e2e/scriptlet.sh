@@ -128,6 +128,14 @@ test_channels() {
 	fails 'write map:MAP.event=EVENT' -e "$channels/map:words.value=1/"
 }
 
+test_a_ring_buffer_is_not_passed_over_in_silence() {
+	need_tracing
+	scriptlet x.c 'bpf_ringbuf_output(&ring, &pid, sizeof(pid), 0);' \
+		'struct { __uint(type, BPF_MAP_TYPE_RINGBUF); __uint(max_entries, 65536); } ring SEC(".maps");'
+	perf-bpf trace --no-syscalls -e x.c true 2>err
+	assert_grep "warning: x.c: nothing reads the ring buffer 'ring'; use emit" err
+}
+
 test_only_the_targets_output_shows() {
 	need_tracing
 	start_stranger
