@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/annotator.h"
 
-#include <bpf/libbpf.h>
-
+#include "analysis/prog-name.h"
+#include "env/hook.h"
 #include "env/select.h"
 
 static u64 key_of(u32 prog_id, u32 index)
@@ -22,20 +22,23 @@ static struct bpf_function *add_function(struct annotator *annotator, u64 key,
 	return copy;
 }
 
+static const char *keep(struct annotator *annotator, struct buf *text)
+{
+	const char *copy = arena__strdup(&annotator->arena, buf__string(text));
+
+	return text->err ? NULL : copy;
+}
+
 static int add_described(struct annotator *annotator, const struct prog *prog, u32 index)
 {
-	const struct btf *btf = perf_env__prog_btf(profile__env(annotator->profile), prog);
+	const struct perf_env *env = profile__env(annotator->profile);
 	struct bpf_function function = { prog, index, prog->info.id };
-	struct buf symbol __autobuf = {};
+	struct buf symbol __autobuf = {}, name __autobuf = {};
 
-	prog__func_symbol(prog, btf, index, &symbol);
-	function.symbol = arena__strdup(&annotator->arena, buf__string(&symbol));
-	if (symbol.err || !function.symbol)
-		return -ENOMEM;
-
-	function.name = bpf_symbol__name(function.symbol);
-	if (!*function.name)
-		function.name = function.symbol;
+	prog__func_symbol(prog, perf_env__prog_btf(env, prog), index, &symbol);
+	prog__print_func_name(prog, env, index, &name);
+	function.symbol = keep(annotator, &symbol);
+	function.name = name.len || name.err ? keep(annotator, &name) : function.symbol;
 	return add_function(annotator, key_of(prog->info.id, index), function) ? 0 : -ENOMEM;
 }
 
@@ -53,12 +56,26 @@ static int list_described(struct annotator *annotator)
 	return 0;
 }
 
+/* For a function that the recording names but does not describe. NULL when out of memory. */
+static struct bpf_function *undescribed(struct annotator *annotator, const struct frame *frame,
+					const char *name)
+{
+	u64 key = hash_pointer(frame->place.symbol) | BIT(31);
+	struct bpf_function *known = hash_index__find_u64(&annotator->index, key);
+	struct bpf_function function = {
+		.prog_id = frame->at.dso ? frame->at.dso->prog_id : 0,
+		.name = *name ? name : frame->place.symbol,
+		.symbol = frame->place.symbol,
+	};
+
+	return known ?: add_function(annotator, key, function);
+}
+
 static int place_frame(struct annotator *annotator, const struct frame *frame)
 {
 	const struct place *place = &frame->place;
 	const char *name = place->symbol ? bpf_symbol__name(place->symbol) : NULL;
 	struct bpf_function **function = &annotator->by_frame[frame->id];
-	u64 key;
 
 	if (place->prog) {
 		*function = hash_index__find_u64(&annotator->index,
@@ -72,16 +89,7 @@ static int place_frame(struct annotator *annotator, const struct frame *frame)
 	if (!name)
 		return 0;
 
-	key = hash_pointer(place->symbol) | BIT(31);
-	*function = hash_index__find_u64(&annotator->index, key);
-	if (!*function)
-		*function =
-			add_function(annotator, key,
-				     (struct bpf_function){
-					     .prog_id = frame->at.dso ? frame->at.dso->prog_id : 0,
-					     .name = *name ? name : place->symbol,
-					     .symbol = place->symbol,
-				     });
+	*function = undescribed(annotator, frame, name);
 	return *function ? 0 : -ENOMEM;
 }
 
@@ -111,8 +119,9 @@ static int compare_functions(const void *left, const void *right)
 		return compare(b->heat.total.period, a->heat.total.period);
 	if (a->heat.total.samples != b->heat.total.samples)
 		return compare(b->heat.total.samples, a->heat.total.samples);
-	return compare(key_of(a->prog_id, a->index), key_of(b->prog_id, b->index)) ?:
-		       strcmp(a->symbol, b->symbol);
+	if (a->prog_id != b->prog_id)
+		return compare(a->prog_id, b->prog_id);
+	return compare(a->index, b->index) ?: strcmp(a->symbol, b->symbol);
 }
 
 int annotator__init(struct annotator *annotator, const struct event_choice *chosen,
@@ -161,8 +170,7 @@ const struct bpf_function *annotator__find(const struct annotator *annotator, u3
 const struct bpf_function *annotator__main_of(const struct annotator *annotator,
 					      const struct bpf_function *function)
 {
-	return (function->prog ? annotator__find(annotator, function->prog_id, 0) : NULL) ?:
-											    function;
+	return function->prog ? annotator__find(annotator, function->prog_id, 0) : function;
 }
 
 bool annotator__is_in(const struct annotator *annotator, const struct bpf_function *function,
@@ -215,6 +223,7 @@ int annotator__select(const struct annotator *annotator, const struct word_list 
 
 const char *bpf_function__type(const struct bpf_function *function)
 {
-	return (function->prog ? libbpf_bpf_prog_type_str(function->prog->info.type) : NULL) ?:
-		       "unknown";
+	const char *type = function->prog ? prog_type__name(function->prog->info.type) : NULL;
+
+	return type ?: "unknown";
 }

@@ -3,6 +3,7 @@
 
 #include "analysis/map-flow.h"
 #include "analysis/map-name.h"
+#include "analysis/prog-name.h"
 
 /* Further into a symbol than this, an address more likely belongs to one that we lack. */
 #define MAX_SYMBOL_OFFSET 64
@@ -108,8 +109,7 @@ int callsites__code_name(struct callsites *sites, const struct prog *prog, u64 a
 	*name = NULL;
 	if (find_func(prog, addr, &func) ||
 	    (!is_named && find_other_func(env_of(sites), addr, &func))) {
-		prog__func_name(func.prog, perf_env__prog_btf(env_of(sites), func.prog), func.index,
-				&text);
+		prog__print_func_name(func.prog, env_of(sites), func.index, &text);
 		place.offset = addr - func.addr;
 	} else if (is_named) {
 		buf__puts(&text, place.symbol);

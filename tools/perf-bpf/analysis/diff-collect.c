@@ -2,9 +2,7 @@
 /* Reduces one recording to the items that a diff compares. */
 #include "analysis/annotation.h"
 #include "analysis/diff.h"
-
-/* The recorder's own programs. */
-#define OWN_PREFIX "perf_bpf_"
+#include "analysis/prog-name.h"
 
 /* No clock is steady enough for less. */
 #define LEAST_RUN_TIME_NOISE 0.01
@@ -152,7 +150,7 @@ static bool is_selected(const struct collector *collector, const struct bpf_func
 	const struct word_list *progs = collector->diff->opts.progs;
 
 	if (!progs->words.nr)
-		return !starts_with(function->name, OWN_PREFIX);
+		return !prog_name__is_ours(function->name);
 	return annotator__is_in(&collector->annotator, function, progs);
 }
 

@@ -69,7 +69,7 @@ int event_choice__init(struct event_choice *choice, struct profile *profile, con
 	in_bpf = name || profile->totals.nr == 1 ? U32_MAX : first_in_bpf(profile);
 	if (in_bpf != U32_MAX || !choice->event)
 		choice->event = profile__event(profile, choice->event ? in_bpf : 0);
-	choice->joins_cores = !name && event__is_cycles(choice->event);
+	choice->joins_cores = !name;
 
 	for (u32 i = 0; i < profile->totals.nr; i++) {
 		if (event_choice__has(choice, i))
@@ -84,11 +84,10 @@ int event_choice__init(struct event_choice *choice, struct profile *profile, con
 }
 
 /* A name may have modifiers, and a tracepoint's number differs from boot to boot. */
-bool event_choice__is_like(const struct event_choice *a, const struct event_choice *b)
+bool event__is_like(const struct event *a, const struct event *b)
 {
-	const struct perf_event_attr *left = &a->event->attr, *right = &b->event->attr;
-
-	return streq(a->event->name, b->event->name) ||
-	       (left->type != PERF_TYPE_TRACEPOINT && left->type == right->type &&
-		left->config == right->config);
+	if (streq(a->name, b->name))
+		return true;
+	return a->attr.type != PERF_TYPE_TRACEPOINT && a->attr.type == b->attr.type &&
+	       a->attr.config == b->attr.config;
 }

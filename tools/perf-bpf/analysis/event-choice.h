@@ -8,7 +8,7 @@
 struct event_choice {
 	struct profile *profile;
 	const struct event *event;
-	bool joins_cores; /* a hybrid machine counts cycles with one event for each kind of core */
+	bool joins_cores; /* see event__is_of_other_cores() */
 	struct cost whole; /* with what the filters left out */
 };
 
@@ -18,15 +18,21 @@ struct event_choice {
  */
 int event_choice__init(struct event_choice *choice, struct profile *profile, const char *name);
 
-/* Whether two recordings count the same thing. */
-bool event_choice__is_like(const struct event_choice *a, const struct event_choice *b);
+/* Whether events of two recordings count the same thing. */
+bool event__is_like(const struct event *a, const struct event *b);
+
+/* A hybrid machine counts cycles with one event for each kind of core. */
+static inline bool event__is_of_other_cores(const struct event *a, const struct event *b)
+{
+	return event__is_cycles(a) && event__is_cycles(b) && a->attr.config != b->attr.config;
+}
 
 static inline bool event_choice__has(const struct event_choice *choice, u32 index)
 {
 	const struct event *event = profile__event(choice->profile, index);
 
-	return event == choice->event || (choice->joins_cores && event__is_cycles(event) &&
-					  event->attr.config != choice->event->attr.config);
+	return event == choice->event ||
+	       (choice->joins_cores && event__is_of_other_cores(event, choice->event));
 }
 
 #endif

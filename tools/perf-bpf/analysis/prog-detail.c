@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/prog-detail.h"
 
+#include "analysis/prog-name.h"
+
 #define UNKNOWN "[unknown]"
 
 static struct prog_part *add_part(prog_parts *parts, const char *name, u32 number)
@@ -39,16 +41,15 @@ static struct prog_part *map_part(struct prog_detail *detail, struct prog_table 
 static int list_parts(struct prog_detail *detail, struct prog_table *table)
 {
 	const struct prog *prog = detail->row->prog;
-	const struct btf *btf = perf_env__prog_btf(prog_table__env(table), prog);
 	const void *id;
 
 	for (u32 i = 0; i < prog__nr_funcs(prog); i++) {
 		struct buf name __autobuf = {};
+		const char *copy;
 
-		prog__func_name(prog, btf, i, &name);
-		if (!add_part(&detail->funcs, arena__strdup(&detail->arena, buf__string(&name)),
-			      i) ||
-		    name.err)
+		prog__print_func_name(prog, prog_table__env(table), i, &name);
+		copy = arena__strdup(&detail->arena, buf__string(&name));
+		if (name.err || !add_part(&detail->funcs, copy, i))
 			return -ENOMEM;
 	}
 	for (u32 i = 0; (id = prog__item(prog, PROG_MAP_IDS, i)); i++) {
@@ -96,6 +97,13 @@ static int charge_call(struct prog_detail *detail, struct prog_table *table,
 	return charge_part(map_part(detail, table, site->map_id), stack, caller, false);
 }
 
+static struct prog_part *func_part(struct prog_detail *detail, const struct frame *frame)
+{
+	if (detail->row->prog)
+		return &detail->funcs.items[frame->place.func];
+	return part_named(&detail->funcs, bpf_symbol__name(frame->place.symbol));
+}
+
 static int charge(struct prog_detail *detail, struct prog_table *table, struct prog_row *row,
 		  const struct stack *stack)
 {
@@ -108,10 +116,7 @@ static int charge(struct prog_detail *detail, struct prog_table *table, struct p
 		if (table->row_of_frame[frame->id] != row)
 			continue;
 
-		err = charge_part(row->prog ? &detail->funcs.items[frame->place.func] :
-					      part_named(&detail->funcs,
-							 bpf_symbol__name(frame->place.symbol)),
-				  stack, frame, !i);
+		err = charge_part(func_part(detail, frame), stack, frame, !i);
 		if (is_innermost)
 			err = err ?: prog_lines__charge(&detail->lines, row, stack, i);
 		if (is_innermost && i)
@@ -124,10 +129,10 @@ static int charge(struct prog_detail *detail, struct prog_table *table, struct p
 static int compare_parts(const void *left, const void *right)
 {
 	const struct prog_part *a = left, *b = right;
+	int order = compare(b->total.period, a->total.period);
 
-	return compare(b->total.period, a->total.period) ?:
-		       compare(a->number, b->number)	 ?:
-							   strcmp(a->name, b->name);
+	order = order ?: compare(a->number, b->number);
+	return order ?: strcmp(a->name, b->name);
 }
 
 int prog_detail__init(struct prog_detail *detail, struct prog_table *table, struct prog_row *row)

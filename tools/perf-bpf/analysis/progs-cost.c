@@ -2,7 +2,9 @@
 /* Turns samples and run statistics into shares of a CPU, and decides which of the two to trust. */
 #include <math.h>
 
+#include "analysis/event-choice.h"
 #include "analysis/progs.h"
+#include "format/count.h"
 
 /* Reading the clock twice is part of each run's time, but no sample there is in the program. */
 #define CLOCK_NSEC_PER_RUN 60
@@ -17,18 +19,10 @@
 /* The kernel's limit on a chain of tail calls. */
 #define MAX_TAIL_CALLS 33
 
-static bool is_clock(const struct event *event)
-{
-	return event->attr.type == PERF_TYPE_SOFTWARE &&
-	       (event->attr.config == PERF_COUNT_SW_CPU_CLOCK ||
-		event->attr.config == PERF_COUNT_SW_TASK_CLOCK);
-}
-
 bool cost_scale__counts(const struct cost_scale *scale, const struct event *event)
 {
-	return event == scale->event ||
-	       (scale->event && event__is_cycles(scale->event) && event__is_cycles(event) &&
-		event->attr.config != scale->event->attr.config);
+	return scale->event &&
+	       (event == scale->event || event__is_of_other_cores(event, scale->event));
 }
 
 /* The first that measures time and has samples, or as near to that as there is. */
@@ -40,7 +34,7 @@ static const struct event *choose_event(const struct profile *profile)
 	for (size_t i = 0; i < profile->totals.nr; i++) {
 		const struct event *event = profile__event(profile, i);
 		int rank = !event__is_dummy(event) + 4 * !!profile->totals.items[i].all.samples +
-			   2 * (is_clock(event) || event__is_cycles(event));
+			   2 * (attr__is_clock(&event->attr) || event__is_cycles(event));
 
 		if (rank > best_rank) {
 			best = event;
@@ -59,13 +53,13 @@ void cost_scale__init(struct cost_scale *scale, const struct profile *profile)
 {
 	const struct perf_env *env = profile__env(profile);
 	const struct event *event = choose_event(profile);
+	u64 span = profile->last_time - profile->first_time;
 	double nsec_per_period = 0;
 	struct cost all = {};
 
 	*scale = (struct cost_scale){
 		.event = event,
-		.seconds = seconds(env->facts.sampled_nsec ?:
-					   profile->last_time - profile->first_time),
+		.seconds = seconds(env->facts.sampled_nsec ?: span),
 		.counted_seconds = seconds(env->facts.counted_nsec),
 		.nr_cpus = env->nr_cpus_online,
 	};
@@ -86,7 +80,7 @@ void cost_scale__init(struct cost_scale *scale, const struct profile *profile)
 
 	if (event__is_cycles(event))
 		scale->ghz = clock_rate__estimate(&profile->clock_rate);
-	if (is_clock(event) || scale->ghz)
+	if (attr__is_clock(&event->attr) || scale->ghz)
 		nsec_per_period = 1 / (scale->ghz ?: 1);
 
 	scale->is_time = scale->seconds && (nsec_per_period || !all.samples);
@@ -139,11 +133,10 @@ static enum cost_source choose_source(const struct cost_scale *scale, const stru
 	double ran = (double)row->runs.nsec - (double)row->runs.runs * CLOCK_NSEC_PER_RUN;
 	int shortfall = may_have_irqs_off(row) ? MIN_SHORTFALL : MIN_PREEMPTIBLE_SHORTFALL;
 	bool is_hidden = row->has_irqs_off && !scale->is_nmi;
+	bool never_ran = row->has_runs && !row->runs.runs;
 
-	/* With statistics, one that has no runs was idle, unless they count for its caller. */
 	if (!row->runs.runs || !scale->is_time)
-		return is_hidden && !(row->has_runs && !row->runs.runs) ? COST_UNMEASURABLE :
-									  COST_SAMPLED;
+		return is_hidden && !never_ran ? COST_UNMEASURABLE : COST_SAMPLED;
 	if (is_hidden && (double)row->runs.nsec > seen)
 		return COST_UNSEEN;
 	if (!scale->has_chains)
@@ -183,5 +176,7 @@ void prog_table__settle_costs(struct prog_table *table)
 	array__for_each(row, &table->all) {
 		settle(&table->scale, *row);
 		table->all_share += (*row)->own_share;
+		if ((*row)->source == COST_UNMEASURABLE && !table->scale.counted_seconds)
+			table->lacks_stats = true;
 	}
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Fills in what each row's program is, where it is attached and whose it is. */
+#include "analysis/prog-name.h"
 #include "analysis/progs.h"
 #include "env/hook.h"
 
@@ -17,23 +18,17 @@ static const char *keep(struct prog_table *table, struct buf *text)
 static int name_row(struct prog_table *table, struct prog_row *row)
 {
 	const struct prog *prog = row->prog;
-	size_t len = strnlen(prog->info.name, sizeof(prog->info.name));
 	struct buf text __autobuf = {};
 
-	/* BTF is dear to parse, and most programs have no samples. */
-	if (prog__name_is_cut(prog) && prog__count(prog, PROG_FUNC_INFO))
-		prog__func_name(prog, perf_env__prog_btf(prog_table__env(table), prog), 0, &text);
-	if (text.len <= len) {
-		text.len = 0;
-		buf__add(&text, prog->info.name, len);
-	}
+	prog__print_name(prog, prog_table__env(table), &text);
 	row->name = keep(table, &text);
 
 	bpf_tag__print(prog->info.tag, &text);
 	row->tag = keep(table, &text);
 
-	row->type = prog_type__name(prog->info.type) ?:
-			    arena__printf(&table->arena, "type %u", prog->info.type);
+	row->type = prog_type__name(prog->info.type);
+	if (!row->type)
+		row->type = arena__printf(&table->arena, "type %u", prog->info.type);
 	if (!row->name || !row->tag || !row->type)
 		return -ENOMEM;
 	row->name = *row->name ? row->name : NULL;
@@ -88,7 +83,9 @@ static int identify(struct prog_table *table, struct prog_row *row)
 		row->runs = row->facts->total;
 	row->has_irqs_off = prog_facts__has_irqs_off(row->facts) ||
 			    (row->prog && row->prog->info.type == BPF_PROG_TYPE_PERF_EVENT);
-	return (row->prog ? name_row(table, row) : 0) ?: find_owner(table, row);
+	if (row->prog && name_row(table, row))
+		return -ENOMEM;
+	return find_owner(table, row);
 }
 
 static int add_user(struct prog_table *table, struct hash_index *by_map, u32 map_id,
@@ -154,8 +151,7 @@ static int compare_users(const void *left, const void *right)
 static void print_point(const struct prog_table *table, struct prog_row *row,
 			const struct attach_point *point, struct buf *text)
 {
-	const struct prog_row *host = point->prog_id ? prog_table__find(table, point->prog_id) :
-						       NULL;
+	const struct prog_row *host = prog_table__find(table, point->prog_id);
 
 	if (host && host->facts && host->facts->attached.nr && streq(point->hook, "freplace")) {
 		attach_point__print(&host->facts->attached.items[0], text);
@@ -203,8 +199,10 @@ int prog_table__describe(struct prog_table *table)
 	struct hash_index by_map __cleanup(hash_index__deinit) = {};
 	int err = 0;
 
-	array__for_each(row, &table->all)
-		err = err ?: (*row)->id ? identify(table, *row) : 0;
+	array__for_each(row, &table->all) {
+		if (!err && (*row)->id)
+			err = identify(table, *row);
+	}
 	err = err ?: find_jump_tables(table, &by_map);
 	array__for_each(jumps, &table->jump_tables)
 		array__sort(&(*jumps)->users, compare_users);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Merges rows for --group-by. A group has a name, tag, type or owner only if all in it agree. */
+/* Merges rows. A group has a name, tag, type or owner only if all in it agree. */
 #include <math.h>
 
 #include "analysis/progs.h"
@@ -12,22 +12,37 @@ struct group {
 
 struct grouper {
 	struct prog_table *table;
+	enum prog_grouping by;
 	struct hash_index groups, attachments;
 	ARRAY(struct group *) all;
 };
 
-static const char *key_of(const struct prog_row *row, enum prog_grouping by)
+/* An id alone means nothing in another recording, but no two programs were loaded together too. */
+static int identity_of(struct grouper *grouper, const struct prog_row *row, const char **key)
 {
-	switch (by) {
-	case GROUP_BY_NAME:
-		return row->name;
-	case GROUP_BY_TAG:
-		return row->tag;
-	case GROUP_BY_LOADER:
-		return row->owner ? row->owner->comm : NULL;
-	default:
-		return row->type;
+	if (!row->prog) {
+		*key = row->is_overhead ? row->name : NULL;
+		return 0;
 	}
+	*key = arena__printf(&grouper->table->arena, "%u %s %llu", row->id, row->tag,
+			     (u64)row->prog->info.load_time);
+	return *key ? 0 : -ENOMEM;
+}
+
+/* @key is NULL if it is unknown. */
+static int key_of(struct grouper *grouper, const struct prog_row *row, const char **key)
+{
+	if (grouper->by == GROUP_BY_NAME)
+		*key = row->name;
+	else if (grouper->by == GROUP_BY_TAG)
+		*key = row->tag;
+	else if (grouper->by == GROUP_BY_LOADER)
+		*key = row->owner && *row->owner->comm ? row->owner->comm : NULL;
+	else if (grouper->by == GROUP_BY_TYPE)
+		*key = row->type;
+	else
+		return identity_of(grouper, row, key);
+	return 0;
 }
 
 static const char *if_same(const char *a, const char *b)
@@ -71,22 +86,23 @@ static int merge_owner(struct prog_table *table, struct prog_row *sum, const str
 	return sum->owner ? 0 : -ENOMEM;
 }
 
-/* Totals would count a sample twice when one program runs under another, so these add @own. */
-static int merge(struct grouper *grouper, struct prog_row *sum, const struct prog_row *row)
+static void add_costs(struct prog_row *sum, const struct prog_row *row, bool is_one_program)
 {
-	sum->name = if_same(sum->name, row->name);
-	sum->tag = if_same(sum->tag, row->tag);
-	sum->type = if_same(sum->type, row->type);
+	/* Totals would count a sample twice when one program runs under another. */
+	double share = is_one_program || isnan(row->total_share) ? row->total_share :
+								   row->own_share;
 
 	cost__add(&sum->self, row->self);
-	cost__add(&sum->total, row->own);
-	sum->own = sum->total;
+	cost__add(&sum->total, is_one_program ? row->total : row->own);
+	cost__add(&sum->own, row->own);
 	sum->self_share = add_known(sum->self_share, row->self_share);
-	sum->total_share = add_known(sum->total_share,
-				     isnan(row->total_share) ? NAN : row->own_share);
+	sum->total_share = add_known(sum->total_share, share);
 	sum->own_share += row->own_share;
-	if (row->source != COST_BRIEF || !sum->total.samples)
-		sum->source = max(sum->source, row->source);
+
+	/* One that was too brief says nothing of a group that has samples. */
+	sum->source = max(sum->source, row->source);
+	if (sum->source == COST_BRIEF && sum->total.samples)
+		sum->source = COST_SAMPLED;
 
 	sum->has_runs |= row->has_runs;
 	sum->has_irqs_off |= row->has_irqs_off;
@@ -95,11 +111,32 @@ static int merge(struct grouper *grouper, struct prog_row *sum, const struct pro
 	sum->runs.misses += row->runs.misses;
 	if (row->hottest.total.period > sum->hottest.total.period)
 		sum->hottest = row->hottest;
+}
 
+static int merge(struct grouper *grouper, struct prog_row *sum, const struct prog_row *row)
+{
+	bool is_one_program = grouper->by == GROUP_BY_ID;
+
+	sum->name = if_same(sum->name, row->name);
+	sum->tag = if_same(sum->tag, row->tag);
+	sum->type = if_same(sum->type, row->type);
+	add_costs(sum, row, is_one_program);
+	if (merge_attachments(grouper, sum, row))
+		return -ENOMEM;
+
+	if (is_one_program) {
+		sum->id = row->id;
+		sum->prog = row->prog;
+		sum->facts = sum->facts ?: row->facts;
+		if (!sum->owner || (row->owner && row->owner->is_loader))
+			sum->owner = row->owner;
+		return 0;
+	}
+
+	sum->nr_merged++;
 	if (row->id && array__push(&sum->merged, row->id))
 		return -ENOMEM;
-	sum->nr_merged++;
-	return merge_owner(grouper->table, sum, row->owner) ?: merge_attachments(grouper, sum, row);
+	return merge_owner(grouper->table, sum, row->owner);
 }
 
 static int join(struct grouper *grouper, struct group *group, const struct prog_row *row)
@@ -125,10 +162,15 @@ static int join(struct grouper *grouper, struct group *group, const struct prog_
 	return merge(grouper, group->sum, row);
 }
 
-static int place(struct grouper *grouper, struct prog_row *row, const char *key)
+static int place(struct grouper *grouper, struct prog_row *row)
 {
-	u64 hash = hash_string(key ?: "");
 	struct group *group;
+	const char *key;
+	u64 hash;
+
+	if (key_of(grouper, row, &key))
+		return -ENOMEM;
+	hash = hash_string(key ?: "");
 
 	/* Programs are not alike just because the same thing is unknown of them. */
 	hash_index__for_each(group, &grouper->groups, hash) {
@@ -144,14 +186,11 @@ static int place(struct grouper *grouper, struct prog_row *row, const char *key)
 
 int prog_table__group(struct prog_table *table, enum prog_grouping by)
 {
-	struct grouper grouper = { table };
+	struct grouper grouper = { table, by };
 	int err = 0;
 
-	if (by == GROUP_BY_ID)
-		return 0;
-
 	array__for_each(row, &table->rows)
-		err = err ?: place(&grouper, *row, key_of(*row, by));
+		err = err ?: place(&grouper, *row);
 
 	table->rows.nr = 0;
 	array__for_each(group, &grouper.all)

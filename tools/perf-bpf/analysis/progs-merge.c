@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Several recordings in one table, as if they had been made one after another on one machine. */
+#include "analysis/event-choice.h"
 #include "analysis/progs.h"
 #include "base/log.h"
 
@@ -21,6 +22,7 @@ static void dilute(struct prog_table *table, double factor)
 static int absorb(struct prog_table *sum, const struct prog_table *more)
 {
 	sum->all_share += more->all_share;
+	sum->lacks_stats |= more->lacks_stats;
 	sum->nr_idle += more->nr_idle;
 	sum->scale.seconds += more->scale.seconds;
 	sum->scale.counted_seconds += more->scale.counted_seconds;
@@ -37,15 +39,29 @@ static int absorb(struct prog_table *sum, const struct prog_table *more)
 	return 0;
 }
 
+static bool can_add(const struct cost_scale *a, const struct cost_scale *b)
+{
+	if (a->is_time || b->is_time)
+		return a->is_time == b->is_time;
+	return !a->event || !b->event || event__is_like(a->event, b->event);
+}
+
+static const char *name_of(const struct prog_table *table)
+{
+	return recording__name(&table->blame.profile->recording);
+}
+
 int prog_tables__merge(struct prog_table *tables, size_t nr, enum prog_grouping by)
 {
 	double whole = 0;
 	int err = 0;
 
 	for (size_t i = 0; i < nr; i++) {
-		if (tables[i].scale.is_time != tables->scale.is_time)
+		if (!can_add(&tables[0].scale, &tables[i].scale))
 			return pr_fail(-EINVAL,
-				       "only some of the recordings measure time, so their shares do not add up; give -i those of one event");
+				       "%s and %s measure different things; "
+				       "give -i only recordings of one event",
+				       name_of(&tables[0]), name_of(&tables[i]));
 		whole += weight_of(&tables[i].scale);
 	}
 
@@ -54,6 +70,7 @@ int prog_tables__merge(struct prog_table *tables, size_t nr, enum prog_grouping 
 	for (size_t i = 1; !err && i < nr; i++)
 		err = absorb(tables, &tables[i]);
 
-	/* An id means nothing in another recording. */
-	return err ?: prog_table__group(tables, by == GROUP_BY_ID ? GROUP_BY_NAME : by);
+	/* A program that is in several recordings is still one program. */
+	err = err ?: prog_table__group(tables, GROUP_BY_ID);
+	return err ?: prog_table__group(tables, by ?: GROUP_BY_NAME);
 }

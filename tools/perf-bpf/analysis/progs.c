@@ -5,10 +5,10 @@
 #include <math.h>
 
 #include "analysis/prog-lines.h"
+#include "analysis/prog-name.h"
 #include "env/select.h"
 
 /* Our own programs are shown only if they cost enough to disturb the rest. */
-#define OWN_PREFIX "perf_bpf_"
 #define OWN_MIN_SHARE 0.001
 
 struct prog_row *prog_table__new_row(struct prog_table *table)
@@ -89,9 +89,10 @@ static int add_frame(struct prog_table *table, const struct frame *frame)
 	}
 	row->is_overhead = true;
 	row->name = symbol;
-	row->type = role == ROLE_INTERPRETER		  ? "interpreter" :
-		    starts_with(symbol, "bpf_dispatcher") ? "dispatcher" :
-							    "trampoline";
+	if (role == ROLE_INTERPRETER)
+		row->type = "interpreter";
+	else
+		row->type = starts_with(symbol, "bpf_dispatcher") ? "dispatcher" : "trampoline";
 	return 0;
 }
 
@@ -184,10 +185,16 @@ static bool is_selected(const struct prog_table *table, const struct prog_row *r
 	return bpf_symbol__is_selected(buf__string(&symbol), row->id, selectors);
 }
 
+static bool is_wanted(const struct prog_table *table, const struct prog_row *row,
+		      const struct progs_opts *opts)
+{
+	if (opts->selectors && opts->selectors->words.nr)
+		return is_selected(table, row, opts->selectors);
+	return !row->is_idle || opts->with_idle;
+}
+
 static int choose_rows(struct prog_table *table, const struct progs_opts *opts)
 {
-	bool is_choosy = opts->selectors && opts->selectors->words.nr;
-
 	array__for_each(entry, &table->all) {
 		struct prog_row *row = *entry;
 
@@ -195,13 +202,10 @@ static int choose_rows(struct prog_table *table, const struct progs_opts *opts)
 		if (row->is_overhead && !row->total.samples)
 			continue;
 
-		row->is_ours = row->name && starts_with(row->name, OWN_PREFIX);
+		row->is_ours = row->name && prog_name__is_ours(row->name);
 		row->is_idle = is_idle(row);
 		table->nr_idle += row->is_idle && !row->is_ours;
-		if (is_choosy ? !is_selected(table, row, opts->selectors) :
-				row->is_idle && !opts->with_idle)
-			continue;
-		if (array__push(&table->rows, row))
+		if (is_wanted(table, row, opts) && array__push(&table->rows, row))
 			return -ENOMEM;
 	}
 	return 0;
@@ -246,7 +250,7 @@ int prog_table__init(struct prog_table *table, struct profile *profile,
 	prog_table__settle_costs(table);
 	err = choose_rows(table, opts);
 	array__sort(&table->rows, prog_rows__compare);
-	return err ?: prog_table__group(table, opts->group_by);
+	return err || !opts->group_by ? err : prog_table__group(table, opts->group_by);
 }
 
 void prog_table__deinit(struct prog_table *table)

@@ -17,6 +17,7 @@ enum cost_source {
 };
 
 enum prog_grouping {
+	GROUP_BY_DEFAULT, /* by id in one recording, and by name across several */
 	GROUP_BY_ID,
 	GROUP_BY_NAME,
 	GROUP_BY_TAG,
@@ -86,8 +87,8 @@ struct cost_scale {
 	bool has_chains;
 	double ghz; /* if it counts cycles, and the rate could be told */
 	double share_per_period, nsec_per_sample;
-	double seconds,
-		counted_seconds; /* of sampling and of run statistics; 0 if unknown or off */
+	double seconds; /* of sampling; 0 if unknown */
+	double counted_seconds; /* of run statistics; 0 if they were off */
 	u64 samples;
 	u32 nr_cpus; /* 0 if unknown */
 };
@@ -96,6 +97,7 @@ struct prog_table {
 	prog_rows rows; /* those asked for, costliest first */
 	struct cost_scale scale;
 	double all_share; /* of all BPF, asked for or not */
+	bool lacks_stats; /* and so the cost of a program that sampling cannot see */
 	u32 nr_idle;
 
 	struct blame blame;
@@ -117,6 +119,7 @@ int prog_tables__merge(struct prog_table *tables, size_t nr, enum prog_grouping 
 /* A program's own row, whether or not it is among those asked for. */
 struct prog_row *prog_table__find(const struct prog_table *table, u32 id);
 
+void cost_scale__init(struct cost_scale *scale, const struct profile *profile);
 bool cost_scale__counts(const struct cost_scale *scale, const struct event *event);
 
 static inline double cost_scale__share(const struct cost_scale *scale, struct cost cost)
@@ -128,7 +131,6 @@ static inline double cost_scale__share(const struct cost_scale *scale, struct co
 int prog_rows__compare(const void *a, const void *b);
 
 /* Between the progs-*.c files. */
-void cost_scale__init(struct cost_scale *scale, const struct profile *profile);
 int prog_table__describe(struct prog_table *table);
 void prog_table__settle_costs(struct prog_table *table);
 int prog_table__group(struct prog_table *table, enum prog_grouping by);

@@ -96,7 +96,7 @@ static int choose_events(const struct profiles *profiles, const char *name,
 				       "%s has no samples to compare; record under a load", input);
 	}
 
-	if (!event_choice__is_like(&chosen[OLD], &chosen[NEW]))
+	if (!event__is_like(chosen[OLD].event, chosen[NEW].event))
 		pr_warn("comparing shares of %s with shares of %s; record both with the same -e",
 			chosen[OLD].event->name, chosen[NEW].event->name);
 	if (event__has(chosen[OLD].event, PERF_SAMPLE_CALLCHAIN) !=

@@ -24,7 +24,7 @@ static int option__group_by(void *field, const char *arg)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		if (streq(arg, names[i])) {
+		if (names[i] && streq(arg, names[i])) {
 			*(enum prog_grouping *)field = i;
 			return 0;
 		}
@@ -40,11 +40,13 @@ static const struct option_spec options[] = {
 	OPT_VALUE('o', "output", "FILE", record.output, "keep what is measured, as a recording"),
 	OPT_CUSTOM('i', "input", "FILE", profile.inputs, option__path,
 		   "read a recording instead; - is stdin"),
+	OPT_CUSTOM('f', "force", NULL, profile, option__always,
+		   "read it whoever owns it (default)"),
 	OPT_VALUE(0, "prog", "PROGS", selectors, "only these: id, name, tag or pinned path"),
 	OPT_FLAG('v', "verbose", style.is_verbose, "each one's functions, helpers, maps and lines"),
-	OPT_FLAG('a', "all", table.with_idle, "idle programs too"),
+	OPT_FLAG(0, "all", table.with_idle, "idle programs too"),
 	OPT_CUSTOM(0, "group-by", "KEY", table.group_by, option__group_by,
-		   "merge rows by name, tag, loader or type"),
+		   "merge rows by id, name, tag, loader or type"),
 	OPT_FORMAT(style.format),
 	OPT_VALUE('j', "jobs", "N", profile.recording.jobs,
 		  "threads to use (default: one for each CPU)"),
@@ -79,7 +81,7 @@ static int check_opts(const struct progs_command_opts *opts)
 	if (opts->style.is_verbose && opts->profile.inputs.words.nr > 1)
 		return pr_fail(-EINVAL,
 			       "-v opens up the programs of one recording; give -i only once");
-	if (opts->style.is_verbose && opts->table.group_by)
+	if (opts->style.is_verbose && opts->table.group_by > GROUP_BY_ID)
 		return pr_fail(-EINVAL, "-v opens up single programs; leave out --group-by");
 	if (opts->style.is_verbose && opts->style.format == FORMAT_CSV)
 		return pr_fail(-EINVAL,
@@ -104,7 +106,7 @@ static int tabulate(struct prog_table *tables, const struct profiles *profiles,
 	if (profiles->all.nr == 1)
 		return prog_table__init(tables, profiles->all.items[0], &opts);
 
-	opts.group_by = GROUP_BY_ID;
+	opts.group_by = GROUP_BY_DEFAULT;
 	for (size_t i = 0; !err && i < profiles->all.nr; i++)
 		err = prog_table__init(&tables[i], profiles->all.items[i], &opts);
 	return err ?: prog_tables__merge(tables, profiles->all.nr, by);
@@ -129,11 +131,11 @@ static int show(const struct profiles *profiles, const struct progs_command_opts
 static int load(struct profiles *profiles, struct progs_command_opts *opts)
 {
 	if (opts->profile.inputs.words.nr) {
-		opts->style.stats_fix = "record with --run-stats";
+		opts->style.stats_fix = RECORDED_STATS_FIX;
 		return profiles__load(profiles, &opts->profile);
 	}
 
-	opts->style.stats_fix = "leave out --no-run-stats";
+	opts->style.stats_fix = LIVE_STATS_FIX;
 	if (!opts->record.command[0] && !opts->record.duration_nsec)
 		opts->record.duration_nsec = DEFAULT_DURATION;
 	if (array__push(&profiles->all, NULL))

@@ -31,8 +31,6 @@ static const struct option_spec options[] = {
 	OPT_GROUP(measure_options, record),
 	OPT_VALUE(0, "prog", "PROGS", record.progs, "only these: id, name, tag or pinned path"),
 	OPT_FLAG(0, "all", all, "idle programs too"),
-	OPT_CUSTOM('a', "all-cpus", NULL, all, option__always,
-		   "sample the whole machine (default)"),
 	OPT_VALUE('o', "output", "FILE", record.output,
 		  "where the w key saves (default: perf.data)"),
 	OPT_FLAG(0, "stdio", stdio, "print a table after each interval, even on a terminal"),
@@ -80,8 +78,8 @@ static int top(struct top_opts *opts)
 		return pr_fail(-EINVAL,
 			       "so short a delay has too few samples; give -d 0.1 or more");
 	if (opts->record.output && (prints || streq(output, "-")))
-		return pr_fail(-EINVAL,
-			       "-o names a file for the browser's w key; leave it out, or use 'perf bpf record'");
+		return pr_fail(-EINVAL, "-o names a file for the browser's w key; "
+					"leave it out, or use 'perf bpf record'");
 
 	result = measure__prepare(&opts->record, FREQUENCY, BUDGET);
 	result = result ?: window__open(&live.window, &opts->record, opts->delay_nsec, !prints);
@@ -97,7 +95,7 @@ static int run(char **argv)
 {
 	struct top_opts opts = {
 		.record.survey.run_stats = true,
-		.style.stats_fix = "leave out --no-run-stats",
+		.style.stats_fix = LIVE_STATS_FIX,
 		.delay_nsec = DEFAULT_DELAY,
 	};
 	int result = command__parse(&top_command, argv, &opts) ?: top(&opts);

@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "capture/bpf-info.h"
 #include "capture/privilege.h"
+#include "cmd/reading.h"
 
 /* No multiple of a tick rate, or the samples would march in step with timers. */
 #define FREQUENCY 3989
@@ -19,6 +20,8 @@
 
 #define OPTIONS_TYPE struct record_opts
 const struct option_spec measure_options[] = {
+	OPT_CUSTOM('a', "all-cpus", NULL, target, option__always,
+		   "sample the whole machine (default)"),
 	OPT_CUSTOM('e', "event", "EVENT", events, option__events,
 		   "what to sample (default cycles, or else cpu-clock)"),
 	OPT_VALUE('F', "freq", "HZ", sampling.frequency, "samples a second on each CPU"),

@@ -6,7 +6,7 @@
 #include "analysis/profile.h"
 #include "cmd/recording.h"
 
-/* -e, -F and --run-stats, over a struct record_opts. */
+/* -a, -e, -F and --run-stats, over a struct record_opts. */
 extern const struct option_spec measure_options[];
 
 /*

@@ -73,7 +73,7 @@ const char *export__unit(const struct export_job *export)
 bool export__has_one_event(const struct export_job *export)
 {
 	array__for_each(input, &export->inputs) {
-		if (!event_choice__is_like(input, export->inputs.items))
+		if (!event__is_like(input->event, export->inputs.items[0].event))
 			return false;
 	}
 	return true;

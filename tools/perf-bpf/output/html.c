@@ -115,7 +115,7 @@ static int write_progs(const struct export_job *export, struct profile *profile,
 	}
 	json__end_array(json);
 
-	progs__print_notes(&table, "record with --run-stats", &text);
+	progs__print_notes(&table, RECORDED_STATS_FIX, &text);
 	progs__print_sum(&table, &text);
 	json_take(json, "notes", &text);
 	return 0;

@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "analysis/prog-name.h"
+#include "analysis/source-file.h"
 #include "env/hook.h"
 #include "output/progs.h"
 
@@ -94,18 +96,15 @@ static void add_map(struct table *table, const struct map_costs *costs, const st
 
 static void add_line(struct table *table, const struct source_line *line)
 {
-	const char *text = line->text ?: "";
-
 	table__string(table, line->file);
 	table__u64(table, line->line);
-	table__shown_as(table, "%s:%u", basename(line->file), line->line);
-	table__string(table, text + strspn(text, " \t"));
+	table__shown_as(table, "%s:%u", base_name(line->file), line->line);
+	table__string(table, skip_indent(line->text ?: ""));
 }
 
 static void add_call(struct table *table, const struct map_costs *costs, const struct map_cost *map,
 		     const struct map_call *call)
 {
-	const struct btf *btf = perf_env__prog_btf(profile__env(costs->blame.profile), call->prog);
 	struct buf name __autobuf = {};
 
 	add_time(table, costs, call->cost);
@@ -116,7 +115,7 @@ static void add_call(struct table *table, const struct map_costs *costs, const s
 		table__shown_as(table, "%s", call->helper);
 	table__string(table, call->helper);
 
-	prog__func_name(call->prog, btf, 0, &name);
+	prog__print_name(call->prog, profile__env(costs->blame.profile), &name);
 	table__u64(table, call->prog->info.id);
 	table__string(table, buf__string(&name));
 	table->err = table->err ?: name.err;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* pprof's profile.proto. A repeated field may be spread out, so each item is written on first use. */
+#include "analysis/prog-name.h"
 #include "analysis/source-file.h"
+#include "format/count.h"
 #include "output/export.h"
 #include "output/gzip.h"
 #include "output/protobuf.h"
@@ -91,9 +93,12 @@ static void add_lines(struct writer *writer, const struct frame *frame)
 	struct symbolizer *symbolizer = writer->profile->recording.symbolizer;
 	const struct place *place = &frame->place;
 	struct source_line lines[MAX_INLINED];
-	int nr = place->prog ? symbolizer__lines(symbolizer, frame__site(frame), lines, 1) :
-			       frame__inlines(frame, place, symbolizer, lines);
+	int nr;
 
+	if (place->prog)
+		nr = symbolizer__lines(symbolizer, frame__site(frame), lines, 1);
+	else
+		nr = frame__inlines(frame, place, symbolizer, lines);
 	if (nr < 0)
 		buf__fail(&writer->all, nr);
 	if (!nr)
@@ -180,9 +185,7 @@ static void add_program_label(struct writer *writer, const struct place *place)
 	struct buf name __autobuf = {};
 
 	if (place->prog)
-		prog__func_name(place->prog,
-				perf_env__prog_btf(profile__env(writer->profile), place->prog), 0,
-				&name);
+		prog__print_name(place->prog, profile__env(writer->profile), &name);
 	add_label(writer, "program",
 		  name.len ? buf__string(&name) : bpf_symbol__name(place->symbol));
 }
@@ -254,15 +257,18 @@ static void write_value_type(struct writer *writer, u32 field, const char *type,
 }
 
 /* The names that Go gives a CPU profile, which is what stores look for. */
+static const char *period_type(const struct event *event)
+{
+	if (attr__is_clock(&event->attr))
+		return "cpu";
+	return event__is_cycles(event) ? "cycles" : event->name;
+}
+
 static void write_heading(struct writer *writer)
 {
 	const struct event_choice *first = writer->export->inputs.items;
-	const struct perf_event_attr *attr = &first->event->attr;
-	bool is_time = attr->type == PERF_TYPE_SOFTWARE && attr->config <= PERF_COUNT_SW_TASK_CLOCK;
-	const char *type = is_time			  ? "cpu" :
-			   event__is_cycles(first->event) ? "cycles" :
-							    first->event->name;
-	const char *unit = is_time ? "nanoseconds" : "count";
+	const char *type = period_type(first->event);
+	const char *unit = attr__is_clock(&first->event->attr) ? "nanoseconds" : "count";
 	bool by_period = writer->has_periods && writer->export->flames.is_by_period;
 	u64 duration = 0;
 

@@ -130,10 +130,12 @@ static void add_parts(struct outline *outline, enum outline_kind kind, const cha
 	array__for_each(part, parts) {
 		struct outline_row row = { kind, .total = part->total, .self = part->self };
 
-		row.frame = kind == OUTLINE_FUNCTION ? NULL : part->frame;
-		row.func = kind == OUTLINE_FUNCTION ? part->number :
-			   row.frame		    ? row.frame->place.func :
-						      0;
+		if (kind == OUTLINE_FUNCTION) {
+			row.func = part->number;
+		} else if (part->frame) {
+			row.frame = part->frame;
+			row.func = part->frame->place.func;
+		}
 		buf__printf(&outline->text, "%-*s", (int)width, part->name);
 		if (kind == OUTLINE_MAP)
 			print_map(part, &outline->text);
@@ -190,8 +192,9 @@ void outline__deinit(struct outline *outline)
 
 double outline__share(const struct outline *outline, const struct outline_row *row)
 {
-	return row->total.period ? (double)row->total.period / (double)outline->prog->total.period :
-				   NAN;
+	if (!row->total.period)
+		return NAN;
+	return (double)row->total.period / (double)outline->prog->total.period;
 }
 
 static void print_figure(double share, struct buf *out)

@@ -2,6 +2,7 @@
 /* The table of programs as JSON and CSV, which have the same keys. */
 #include <math.h>
 
+#include "analysis/source-file.h"
 #include "env/hook.h"
 #include "output/progs.h"
 
@@ -51,16 +52,18 @@ static const char *unless_empty(const char *text)
 
 static const char *source_text(const struct source_line *line)
 {
-	return line->text ? unless_empty(line->text + strspn(line->text, " \t")) : NULL;
+	return unless_empty(skip_indent(line->text ?: ""));
 }
 
 static void add_costs(struct table *table, const struct prog_row *row,
 		      const struct cost_scale *scale)
 {
-	static const char *const sources[] = { [COST_SAMPLED] = "samples",
-					       [COST_BRIEF] = "run_stats",
-					       [COST_UNSEEN] = "run_stats",
-					       [COST_UNMEASURABLE] = NULL };
+	static const char *const sources[] = {
+		[COST_SAMPLED] = "samples",
+		[COST_BRIEF] = "run_stats",
+		[COST_UNSEEN] = "run_stats",
+		[COST_UNMEASURABLE] = NULL,
+	};
 	bool is_seen = row->source < COST_UNSEEN || row->total.samples;
 	double runs = (double)row->runs.runs;
 
@@ -221,17 +224,10 @@ static void json_detail(struct json *json, struct prog_table *table, struct prog
 
 static void json_row(struct json *json, const struct prog_row *row, const struct cost_scale *scale)
 {
-	struct table table __autotable = TABLE(columns);
+	struct table table __autotable = { columns, NR_SCALARS };
 
 	add_scalars(&table, row, scale);
-	if (table.err)
-		buf__fail(json->out, table.err);
-	for (size_t i = 0; !table.err && i < NR_SCALARS; i++) {
-		const struct cell *cell = &table.cells.items[i];
-
-		(cell->is_number ? json__literal : json__string)(json, columns[i].key, cell->value);
-	}
-
+	table__json_members(&table, 0, json);
 	json_strings(json, "attach", row->attached.items, row->attached.nr);
 	json_strings(json, "pinned", facts_of(row)->pins.items, facts_of(row)->pins.nr);
 	json_holders(json, facts_of(row));
@@ -246,6 +242,8 @@ static void json_row(struct json *json, const struct prog_row *row, const struct
 void progs__json(struct prog_table *table, bool is_verbose, struct json *json)
 {
 	const struct cost_scale *scale = &table->scale;
+	double cpus = scale->nr_cpus ? (double)scale->nr_cpus : NAN;
+	double all = 100 * table->all_share;
 
 	json__begin_array(json, "programs");
 	array__for_each(row, &table->rows) {
@@ -261,10 +259,7 @@ void progs__json(struct prog_table *table, bool is_verbose, struct json *json)
 	json__string(json, "percent_of", scale->is_time ? "cpu" : "event");
 	json__u64(json, "samples", scale->samples);
 	json__double(json, "seconds", scale->seconds ?: NAN, 6);
-	json__double(json, "cpus", scale->nr_cpus ? (double)scale->nr_cpus : NAN, 0);
-	json__double(json, "all_percent", 100 * table->all_share, PERCENT_DECIMALS);
-	json__double(json, "machine_percent",
-		     scale->is_time && scale->nr_cpus ? 100 * table->all_share / scale->nr_cpus :
-							NAN,
-		     PERCENT_DECIMALS);
+	json__double(json, "cpus", cpus, 0);
+	json__double(json, "all_percent", all, PERCENT_DECIMALS);
+	json__double(json, "machine_percent", scale->is_time ? all / cpus : NAN, PERCENT_DECIMALS);
 }

@@ -2,6 +2,7 @@
 /* How a program's figures and facts read, in a table or on a screen. */
 #include <math.h>
 
+#include "analysis/source-file.h"
 #include "output/progs.h"
 
 const struct column prog_fields[NR_PROG_FIELDS] = {
@@ -38,7 +39,7 @@ static void print_scaled(double value, double base, const char *const *units, st
 void source_line__print(const struct source_line *line, struct buf *out)
 {
 	if (line->file)
-		buf__printf(out, "%s:%u", basename(line->file), line->line);
+		buf__printf(out, "%s:%u", base_name(line->file), line->line);
 	else
 		buf__puts(out, "(no line)");
 }
@@ -74,11 +75,12 @@ static void print_hottest(const struct prog_row *row, struct buf *out)
 		buf__puts(out, "(not measurable)");
 	else if (row->source == COST_BRIEF)
 		buf__puts(out, "(too brief)");
-	else if (row->total.samples && !row->is_overhead)
-		buf__puts(out, row->prog && row->prog->code_withheld ? "(code withheld)" :
-								       "(no line info)");
-	else
+	else if (!row->total.samples || row->is_overhead)
 		buf__putc(out, '-');
+	else if (row->prog && row->prog->code_withheld)
+		buf__puts(out, "(code withheld)");
+	else
+		buf__puts(out, "(no line info)");
 }
 
 static void print_total(const struct prog_row *row, struct buf *out)
@@ -89,6 +91,16 @@ static void print_total(const struct prog_row *row, struct buf *out)
 		buf__putc(out, '?');
 	if (row->source != COST_UNMEASURABLE || !isnan(row->total_share))
 		share__print(row->total_share, out);
+}
+
+static void print_loader(const struct prog_row *row, struct buf *out)
+{
+	if (row->owner && *row->owner->comm)
+		buf__puts(out, row->owner->comm);
+	else if (row->owner)
+		buf__printf(out, "pid %u", row->owner->pid);
+	else
+		buf__puts(out, row->facts && row->facts->pins.nr ? "(pinned)" : "-");
 }
 
 void prog_row__print_field(const struct prog_row *row, const struct cost_scale *scale,
@@ -126,12 +138,7 @@ void prog_row__print_field(const struct prog_row *row, const struct cost_scale *
 		buf__puts(out, row->type ?: "");
 		break;
 	default:
-		if (row->owner && *row->owner->comm)
-			buf__puts(out, row->owner->comm);
-		else if (row->owner)
-			buf__printf(out, "pid %u", row->owner->pid);
-		else if (row->facts && row->facts->pins.nr)
-			buf__puts(out, "(pinned)");
+		return print_loader(row, out);
 	}
 	if (out->len == before)
 		buf__putc(out, '-');

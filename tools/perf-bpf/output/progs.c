@@ -21,13 +21,10 @@ void progs__print_notes(const struct prog_table *table, const char *stats_fix, s
 	const struct cost_scale *scale = &table->scale;
 
 	if (any_row_has(table, COST_UNSEEN))
-		buf__puts(out,
-			  "* from run statistics: sampling missed this time, as with interrupts off\n");
-	if (any_row_has(table, COST_UNMEASURABLE) && scale->counted_seconds)
-		buf__puts(out, "? runs with interrupts off; its time counts for its caller\n");
-	else if (any_row_has(table, COST_UNMEASURABLE))
-		buf__printf(out, "? runs with interrupts off, where sampling cannot see; %s\n",
-			    stats_fix);
+		buf__puts(out, "* " UNSEEN_NOTE "\n");
+	if (any_row_has(table, COST_UNMEASURABLE))
+		buf__printf(out, "? " UNMEASURABLE_NOTE "; %s\n",
+			    unmeasurable__advice(table, stats_fix));
 	if (!scale->is_time && table->rows.nr)
 		buf__puts(out, "The shares are of the event's count, not of a CPU's time\n");
 	if (scale->event && scale->event->attr.exclude_kernel)
@@ -51,10 +48,8 @@ static void print_basis(const struct prog_table *table, struct buf *out)
 void progs__print_sum(const struct prog_table *table, struct buf *out)
 {
 	const struct cost_scale *scale = &table->scale;
-	bool is_partial = !scale->has_chains || scale->event->attr.exclude_kernel;
-
-	array__for_each(row, &table->all)
-		is_partial |= (*row)->source == COST_UNMEASURABLE && !scale->counted_seconds;
+	bool is_partial = !scale->has_chains || scale->event->attr.exclude_kernel ||
+			  table->lacks_stats;
 
 	buf__printf(out, "All BPF: %s", is_partial && table->rows.nr ? "at least " : "");
 	if (scale->is_time && scale->nr_cpus) {

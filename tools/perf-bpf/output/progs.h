@@ -6,10 +6,13 @@
 #include "analysis/prog-detail.h"
 #include "output/table.h"
 
+#define LIVE_STATS_FIX "leave out --no-run-stats"
+#define RECORDED_STATS_FIX "record with --run-stats"
+
 struct progs_style {
 	enum output_format format;
 	bool is_verbose; /* each program is opened up */
-	const char *stats_fix; /* how to get run statistics: "record with --run-stats" */
+	const char *stats_fix; /* how to get run statistics: one of the above */
 };
 
 void progs__print(struct prog_table *table, const struct progs_style *style, struct buf *out);
@@ -41,6 +44,16 @@ void prog_row__print_field(const struct prog_row *row, const struct cost_scale *
 void share__print(double share, struct buf *out);
 void source_line__print(const struct source_line *line, struct buf *out);
 void bytes__print(u64 bytes, struct buf *out);
+
+/* What the marks before TOTAL mean. */
+#define UNSEEN_NOTE "from run statistics: sampling missed this time, as with interrupts off"
+#define UNMEASURABLE_NOTE "runs with interrupts off, where sampling cannot see"
+
+static inline const char *unmeasurable__advice(const struct prog_table *table,
+					       const char *stats_fix)
+{
+	return table->lacks_stats ? stats_fix : "it counts for its caller";
+}
 
 /* Whole lines: what the marks in the rows mean, and all BPF as a share of the machine. */
 void progs__print_notes(const struct prog_table *table, const char *stats_fix, struct buf *out);

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "analysis/prog-name.h"
 #include "env/hook.h"
 #include "output/sched-text.h"
 
@@ -57,7 +58,7 @@ static void fill_prog(struct table *table, const struct sched_prog *row, const s
 	struct buf name __autobuf = {}, hooks __autobuf = {};
 
 	if (prog)
-		prog__func_name(prog, perf_env__prog_btf(env, prog), 0, &name);
+		prog__print_name(prog, env, &name);
 	array__for_each(point, &row->facts->attached) {
 		buf__puts(&hooks, hooks.len ? ", " : "");
 		attach_point__print(point, &hooks);
@@ -70,7 +71,7 @@ static void fill_prog(struct table *table, const struct sched_prog *row, const s
 	table__u64(table, total->nsec);
 	table__shown_as(table, "%.3f", to_msec(total->nsec));
 	table__u64(table, row->facts->id);
-	table__string(table, prog ? buf__string(&name) : NULL);
+	table__string(table, name.len ? buf__string(&name) : NULL);
 	table__string(table, buf__string(&hooks));
 	table->err = table->err ?: name.err ?: hooks.err;
 }

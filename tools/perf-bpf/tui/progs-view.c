@@ -135,6 +135,7 @@ static void draw_foot(struct view *view, struct pen *pen)
 {
 	const struct progs_view *progs = of(view);
 	const struct prog_row *row = selected(view);
+	const char *stats_fix = progs->live ? LIVE_STATS_FIX : RECORDED_STATS_FIX;
 
 	if (!row)
 		return;
@@ -153,13 +154,10 @@ static void draw_foot(struct view *view, struct pen *pen)
 	if (row->runs.runs)
 		draw_field(progs, row, FIELD_RUN_TIME, " ", " ns a run ", pen);
 	if (row->source == COST_UNSEEN)
-		pen__puts(pen, STYLE_DIM, " * from run statistics: sampling cannot see this time");
+		pen__puts(pen, STYLE_DIM, " * " UNSEEN_NOTE);
 	else if (row->source == COST_UNMEASURABLE)
-		pen__printf(pen, STYLE_DIM, " ? runs with interrupts off; %s",
-			    progs->snapshot->table.scale.counted_seconds ?
-				    "its time counts for its caller" :
-			    progs->live ? "leave out --no-run-stats" :
-					  "record with --run-stats");
+		pen__printf(pen, STYLE_DIM, " ? " UNMEASURABLE_NOTE "; %s",
+			    unmeasurable__advice(&progs->snapshot->table, stats_fix));
 	if (row->source < COST_UNSEEN && row->hottest.source.line) {
 		draw_field(progs, row, FIELD_HOTTEST, " ", "  ", pen);
 		pen__puts(pen, STYLE_PLAIN, skip_indent(row->hottest.source.text));

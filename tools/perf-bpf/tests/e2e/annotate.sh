@@ -342,8 +342,12 @@ test_a_program_without_btf_shows_its_instructions() {
 	agrees_with_bpftool "$(awk '{ print $1; exit }' ids)"
 	assert_eq "$(jq -c '[.functions[] | [.lines, (.insns | length > 5), (.bytecode | length > 2)]]' out)" \
 		'[[[],true,true],[[],true,true]]'
+	assert_eq "$(names <out)" 'bare F1'
 	perf-bpf annotate >out
 	assert_grep '% +\(no line information\)$' out
+	assert_grep '[ <]F1>?$' out
+	perf-bpf diff perf.data perf.data >out
+	assert_grep ' bare +sched_cls$' out
 }
 
 ids_of() {

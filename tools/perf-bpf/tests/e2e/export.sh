@@ -346,19 +346,3 @@ test_text_from_a_recording_stays_text_in_viewers() {
 	assert_grep '<td>[^<]*document.title=7\*6&lt;/script&gt;' out
 	assert_no_grep '<b>;' <(sed 's/title="[^"]*"//g' out)
 }
-
-test_progs_merges_recordings_of_several_hosts() {
-	local -a inputs=(-i "$FIXTURES/hot-amd64.data" -i "$FIXTURES/hot-arm64.data" -i "$FIXTURES/maps-old.data")
-	local i
-
-	for i in 1 3 5; do
-		perf-bpf progs -i "${inputs[i]}" --format json
-	done | jq -s . >apart
-	perf-bpf progs "${inputs[@]}" --format json >merged
-
-	assert_eq "$(jq -c '[.programs[] | select(.ids != []) | [.name, .total]] | sort' merged)" \
-		"$(jq -c '[.[].programs[] | select(.id)] | group_by(.name) | map([.[0].name, (map(.total) | add)])' apart)"
-	assert_between "$(jq --slurpfile apart apart '.programs[0].total_percent /
-		($apart[0] | (.[:2] | map(.programs[0].total_percent * .seconds) | add) / (map(.seconds) | add))' merged)" 0.999 1.001
-	refuses 'give -i only once' perf-bpf progs "${inputs[@]}" -v
-}

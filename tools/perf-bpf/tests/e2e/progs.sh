@@ -36,6 +36,44 @@ test_csv_has_the_same_rows_and_keys_as_json() {
 	assert_eq "$(jq --arg keys "$(head -n 1 out.csv)" '($keys | split(",")) - (.programs[0] | keys)' -c out.json)" '[]'
 }
 
+test_recordings_of_several_hosts_merge_by_name() {
+	local -a inputs=(-i "$FIXTURES/hot-amd64.data" -i "$FIXTURES/hot-arm64.data" -i "$FIXTURES/maps-old.data")
+	local i
+
+	for i in 1 3 5; do
+		perf-bpf progs -i "${inputs[i]}" --format json
+	done | jq -s . >apart
+	perf-bpf progs "${inputs[@]}" --format json >merged
+
+	assert_eq "$(jq -c '[.programs[] | select(.ids != []) | [.name, .total]] | sort' merged)" \
+		"$(jq -c '[.[].programs[] | select(.id)] | group_by(.name) | map([.[0].name, (map(.total) | add)])' apart)"
+	assert_between "$(jq --slurpfile apart apart '.programs[0].total_percent /
+		($apart[0] | (.[:2] | map(.programs[0].total_percent * .seconds) | add) / (map(.seconds) | add))' merged)" 0.999 1.001
+	refuses 'give -i only once' perf-bpf progs "${inputs[@]}" -v
+}
+
+# As after record --switch-output.
+test_a_program_in_several_recordings_stays_one_program() {
+	local old=$FIXTURES/maps-old.data
+	local same='[.id, .ids, .attach, .loader_pid, .total_percent, .runs_per_second, .hottest_line]'
+
+	perf-bpf progs -i "$old" --format json >once
+	perf-bpf progs -i "$old" -i "$old" --format json >twice
+	assert_eq "$(jq -c ".programs[0] | $same + [.total, .runs]" twice)" \
+		"$(jq -c ".programs[0] | $same + [2 * .total, 2 * .runs]" once)"
+
+	# Another boot gave the same id to the same code.
+	perf-bpf progs -i "$old" -i "$FIXTURES/maps-again.data" -i "$old" --prog two_maps >out
+	assert_grep ' 2x +two_maps ' out
+	perf-bpf progs -i "$old" -i "$FIXTURES/maps-again.data" -i "$old" --prog two_maps --group-by id >out
+	assert_eq "$(grep -c ' two_maps ' out)" 2 rows
+}
+
+test_recordings_of_different_things_do_not_merge() {
+	refuses 'hot-amd64.data and .*sched-amd64.data measure different things' \
+		hot amd64 -i "$FIXTURES/sched-amd64.data"
+}
+
 # The machine's cpuinfo says 1.6 GHz, and it ranges from 0.8 to 2.3.
 test_real_cycles_become_time() {
 	need_corpus
@@ -178,7 +216,7 @@ test_programs_and_maps_agree_with_bpftool() {
 
 test_idle_programs_show_only_with_all() {
 	start_zoo on_tc:none
-	perf-bpf progs -d 0.1 --format json >out
+	perf-bpf progs -a -d 0.1 --format json >out
 	assert_eq "$(field out on_tc .id)" ''
 	look >out
 	assert_eq "$(field out on_tc '"\(.total) \(.runs) \(.ns_per_run)"')" '0 0 null'
