@@ -112,6 +112,7 @@ static int describe_insn(struct describer *describer, const struct insn *insn,
 		err = callsites__describe(describer->sites, describer->code, insn, &site);
 		name = site.callee;
 		entry->map = site.map;
+		entry->subprog = site.subprog;
 		if (slot != NO_SLOT)
 			describer->calls[slot - describer->first_slot] = site;
 	} else if (insn->kind == INSN_JUMP) {
@@ -152,7 +153,9 @@ static int describe_bytecode(struct describer *describer, const struct stretch *
 
 	for (u32 slot = stretch->first_slot; slot < stretch->end_slot; slot += insn.nr_slots) {
 		const struct callsite *site = &describer->calls[slot - describer->first_slot];
-		struct annotated_insn entry = { .offset = slot, .map = site->map };
+		struct annotated_insn entry = { .offset = slot,
+						.map = site->map,
+						.subprog = site->subprog };
 		const char *callee = NULL;
 
 		insn = bytecode__at(&code->bytecode, slot);
@@ -163,10 +166,10 @@ static int describe_bytecode(struct describer *describer, const struct stretch *
 			callee = name_callee(describer, &insn, site);
 		bytecode_insn__print(&insn, callee, &describer->text);
 
-		if ((bytecode_insn__map_id(&insn) &&
-		     callsites__map_name(describer->sites, code->func.prog, insn.imm,
-					 &entry.map)) ||
-		    keep_text(describer, &entry) ||
+		if (bytecode_insn__map_id(&insn) &&
+		    callsites__map_name(describer->sites, code->func.prog, insn.imm, &entry.map))
+			return -ENOMEM;
+		if (keep_text(describer, &entry) ||
 		    array__push(&describer->annotation->bytecode, entry))
 			return -ENOMEM;
 	}

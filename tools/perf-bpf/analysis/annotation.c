@@ -4,11 +4,10 @@
 static int compare_lines(const void *left, const void *right, void *first_file)
 {
 	const struct annotated_line *a = left, *b = right;
+	int order = compare(streq(b->file, first_file), streq(a->file, first_file));
 
-	if (streq(a->file, b->file))
-		return compare(a->line - 1, b->line - 1);
-	return compare(streq(b->file, first_file), streq(a->file, first_file)) ?:
-		       strcmp(a->file, b->file);
+	order = order ?: strcmp(a->file, b->file);
+	return order ?: compare(a->line - 1, b->line - 1);
 }
 
 static struct annotated_line *find_line(struct annotation *annotation, const struct bpf_line *entry)
@@ -126,7 +125,7 @@ static int charge_call(struct annotated_line *line, struct callsite site, const 
 {
 	array__for_each(call, &line->calls) {
 		if (call->site.kind != site.kind || call->site.map_id != site.map_id ||
-		    !streq(call->site.callee, site.callee))
+		    call->site.subprog != site.subprog || !streq(call->site.callee, site.callee))
 			continue;
 		if (call->counted != stack)
 			cost__add(&call->cost, stack->cost);
@@ -140,6 +139,7 @@ static int charge_call(struct annotated_line *line, struct callsite site, const 
 static struct callsite name_callee(const struct annotator *annotator, struct callsite site,
 				   u32 above)
 {
+	const char *symbol = profile__frame(annotator->profile, above)->place.symbol;
 	enum frame_role role = blame__role(&annotator->blame, above);
 
 	if (role == ROLE_FAULT)
@@ -147,8 +147,7 @@ static struct callsite name_callee(const struct annotator *annotator, struct cal
 	if (site.kind == CALLSITE_INTERRUPT || role == ROLE_INTERRUPT)
 		return (struct callsite){ CALLSITE_INTERRUPT, "interrupts" };
 	if (!site.callee)
-		site.callee = profile__frame(annotator->profile, above)->place.symbol ?:
-											"[unknown]";
+		site.callee = symbol ?: "[unknown]";
 	return site;
 }
 

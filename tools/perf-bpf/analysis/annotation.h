@@ -37,6 +37,7 @@ struct annotated_insn {
 	const char *text; /* with names for addresses */
 	const char *map; /* that it uses, if @text does not say */
 	u32 label; /* from 1 if a jump leads here */
+	u32 subprog; /* the index of the one that it calls, or 0 */
 	struct heat_sum tally; /* in bytecode, only calls have any */
 };
 

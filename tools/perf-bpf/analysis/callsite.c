@@ -43,8 +43,9 @@ int callsites__code(struct callsites *sites, const struct prog *prog, u32 index,
 		free(code);
 		return -ENOMEM;
 	}
-	return func_code__init(code, env_of(sites), prog, index) ?:
-		       hash_index__add_u64(&sites->funcs, key, code);
+	if (func_code__init(code, env_of(sites), prog, index))
+		return -ENOMEM;
+	return hash_index__add_u64(&sites->funcs, key, code);
 }
 
 static int intern(struct callsites *sites, struct buf *text, const char **name)
@@ -175,6 +176,7 @@ int callsites__describe(struct callsites *sites, const struct func_code *code,
 		err = callsites__code_name(sites, prog, call->value, &site->callee);
 	if (find_func(prog, call->value, &func)) {
 		site->kind = CALLSITE_SUBPROG;
+		site->subprog = func.index;
 		return err;
 	}
 

@@ -19,6 +19,7 @@ struct callsite {
 	const char *callee; /* NULL if its address has no name */
 	const char *map; /* NULL if there is none, or it cannot be told */
 	u32 map_id; /* for an inner map, that of the map that holds it */
+	u32 subprog; /* its index, for CALLSITE_SUBPROG; otherwise 0 */
 };
 
 /* Decodes each function once, when it is first asked about. */

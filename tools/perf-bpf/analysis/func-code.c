@@ -124,6 +124,14 @@ static bool is_in_prog(const struct prog *prog, u64 addr)
 	return false;
 }
 
+static bool loads_same(const struct func_code *code, const struct bytecode_insn *load,
+		       const struct insn *insn)
+{
+	if (load->src == BPF_PSEUDO_FUNC)
+		return is_in_prog(code->func.prog, insn->value);
+	return bytecode_insn__constant(load) == insn->value;
+}
+
 /* Bytecode has a map's id where JIT code has its address. A small constant may not show in both. */
 static void pair_constants(struct func_code *code, const struct stretch *stretch)
 {
@@ -140,9 +148,7 @@ static void pair_constants(struct func_code *code, const struct stretch *stretch
 			if (insn->bpf_reg != load.dst)
 				return;
 			code->origins[index] = slot;
-		} else if (load.src == BPF_PSEUDO_FUNC ?
-				   !is_in_prog(code->func.prog, insn->value) :
-				   bytecode_insn__constant(&load) != insn->value) {
+		} else if (!loads_same(code, &load, insn)) {
 			continue;
 		}
 		index = next_constant(code, stretch, index + 1);

@@ -8,12 +8,15 @@ void listing__deinit(struct listing *listing)
 
 static int add_line(struct listing *listing, const struct annotated_line *line)
 {
-	struct row row = { ROW_LINE, line->tally.heat, line->file, line->line, line->text };
+	struct listing_row row = { ROW_LINE, line->tally.heat, line->file, line->line, line->text };
 	int err = array__push(&listing->rows, row);
 
 	array__for_each(call, &line->calls) {
-		row = (struct row){ ROW_CALL,	{ .total = call->cost }, line->file,
-				    line->line, call->site.callee,	 call->site.map };
+		row.kind = ROW_CALL;
+		row.heat = (struct heat){ .total = call->cost };
+		row.text = call->site.callee;
+		row.map = call->site.map;
+		row.subprog = call->site.subprog;
 		err = err ?: array__push(&listing->rows, row);
 	}
 	return err;
@@ -29,7 +32,7 @@ static int add_context(struct listing *listing, const struct annotated_line *nea
 		if (!text)
 			break;
 		if (array__push(&listing->rows,
-				(struct row){ ROW_CONTEXT, {}, near->file, number, text }))
+				(struct listing_row){ ROW_CONTEXT, {}, near->file, number, text }))
 			return -ENOMEM;
 	}
 	return 0;
@@ -57,7 +60,8 @@ static int add_between(struct listing *listing, const struct annotated_line *bef
 	if (has_context(before))
 		err = add_context(listing, before, before->line + 1, before->line + context + 1);
 	if (!err && before && after && (has_context(before) || has_context(after)))
-		err = array__push(&listing->rows, (struct row){ ROW_GAP, .file = "", .text = "" });
+		err = array__push(&listing->rows,
+				  (struct listing_row){ ROW_GAP, .file = "", .text = "" });
 	if (!err && has_context(after))
 		err = add_context(listing, after, lead_in, after->line);
 	return err;
@@ -77,9 +81,9 @@ int listing__add_source(struct listing *listing, const struct annotation *annota
 	}
 	if (add_between(listing, last, NULL, context))
 		return -ENOMEM;
-	return annotation->no_line.tally.heat.total.samples ?
-		       add_line(listing, &annotation->no_line) :
-		       0;
+	if (!annotation->no_line.tally.heat.total.samples)
+		return 0;
+	return add_line(listing, &annotation->no_line);
 }
 
 static int add_insns(struct listing *listing, enum row_kind kind, const struct annotated_line *line,
@@ -87,8 +91,16 @@ static int add_insns(struct listing *listing, enum row_kind kind, const struct a
 {
 	for (u32 i = first; i < end; i++) {
 		const struct annotated_insn *insn = &insns->items[i];
-		struct row row = { kind,       insn->tally.heat, line->file, line->line,
-				   insn->text, insn->map,	 insn };
+		struct listing_row row = {
+			.kind = kind,
+			.heat = insn->tally.heat,
+			.file = line->file,
+			.line = line->line,
+			.text = insn->text,
+			.map = insn->map,
+			.insn = insn,
+			.subprog = insn->subprog,
+		};
 
 		if (array__push(&listing->rows, row))
 			return -ENOMEM;
@@ -126,8 +138,9 @@ int listing__add_code(struct listing *listing, const struct annotation *annotati
 		/* The compiler scatters crumbs of line 0 all over, which matter only if sampled. */
 		if (line->line || (*line->file && block.tally.heat.total.samples))
 			err = array__push(&listing->rows,
-					  (struct row){ ROW_BLOCK, block.tally.heat, line->file,
-							line->line, skip_indent(line->text) });
+					  (struct listing_row){ ROW_BLOCK, block.tally.heat,
+								line->file, line->line,
+								skip_indent(line->text) });
 		if (!err && (view & VIEW_BYTECODE))
 			err = add_insns(listing, ROW_BYTECODE, line, &annotation->bytecode,
 					block.first_bytecode, block.end_bytecode);
@@ -138,14 +151,32 @@ int listing__add_code(struct listing *listing, const struct annotation *annotati
 	return err;
 }
 
-const char *row__source(const struct row *row)
+size_t listing__indent(const struct listing *listing)
+{
+	size_t indent = SIZE_MAX;
+
+	array__for_each(row, &listing->rows) {
+		if ((row->kind == ROW_LINE || row->kind == ROW_CONTEXT) && *skip_indent(row->text))
+			indent = min(indent, indent_of(row->text));
+	}
+	return indent;
+}
+
+struct heat listing_row__shown_heat(const struct listing_row *row)
+{
+	if (row->insn && row->heat.total.samples == row->heat.self.samples)
+		return (struct heat){ .self = row->heat.self };
+	return row->heat;
+}
+
+const char *listing_row__source(const struct listing_row *row)
 {
 	if (!*row->file)
 		return "(no line information)";
 	return row->line ? row->text : "(code of no particular line)";
 }
 
-const char *row__kind_name(const struct row *row)
+const char *listing_row__kind_name(const struct listing_row *row)
 {
 	static const char *const names[] = {
 		[ROW_LINE] = "line", [ROW_CALL] = "call",   [ROW_CONTEXT] = "context",

@@ -27,7 +27,7 @@ enum row_kind {
 	ROW_INSN,
 };
 
-struct row {
+struct listing_row {
 	enum row_kind kind;
 	struct heat heat;
 	const char *file; /* "" without line information */
@@ -35,11 +35,12 @@ struct row {
 	const char *text; /* of the line or the instruction, or the callee's name */
 	const char *map;
 	const struct annotated_insn *insn; /* for ROW_BYTECODE and ROW_INSN */
+	u32 subprog; /* the index of the one that it calls, or 0 */
 };
 
 /* All zeroes is empty. The rows point into the annotation. */
 struct listing {
-	ARRAY(struct row) rows;
+	ARRAY(struct listing_row) rows;
 };
 
 void listing__deinit(struct listing *listing);
@@ -51,10 +52,16 @@ int listing__add_source(struct listing *listing, const struct annotation *annota
 int listing__add_code(struct listing *listing, const struct annotation *annotation,
 		      enum listing_view view);
 
+/* How far all its lines of source are indented, which need not be shown. */
+size_t listing__indent(const struct listing *listing);
+
 /* For a row of source: its text, or why it has none. */
-const char *row__source(const struct row *row);
+const char *listing_row__source(const struct listing_row *row);
+
+/* Its figures. Among instructions, TOTAL is left for the calls to stand out in. */
+struct heat listing_row__shown_heat(const struct listing_row *row);
 
 /* "line", "call" and so on. */
-const char *row__kind_name(const struct row *row);
+const char *listing_row__kind_name(const struct listing_row *row);
 
 #endif

@@ -134,9 +134,8 @@ static u32 map_argument(const struct values *values)
 
 static u32 alu_result(const struct bytecode_insn *insn, const struct values *values)
 {
-	u32 source = BPF_SRC(insn->code) == BPF_X ? values->of[insn->src] :
-		     insn->imm			  ? OTHER :
-						    ZERO;
+	u32 constant = insn->imm ? OTHER : ZERO;
+	u32 source = BPF_SRC(insn->code) == BPF_X ? values->of[insn->src] : constant;
 
 	if (BPF_OP(insn->code) == BPF_MOV)
 		return source;
@@ -154,8 +153,9 @@ static void step(const struct bytecode_insn *insn, struct values *values)
 
 	switch (BPF_CLASS(insn->code)) {
 	case BPF_LD:
-		*dst = insn->src == BPF_PSEUDO_MAP_FD ? bytecode_insn__map_id(insn) & ~INDIRECT :
-							OTHER;
+		*dst = OTHER;
+		if (insn->src == BPF_PSEUDO_MAP_FD)
+			*dst = bytecode_insn__map_id(insn) & ~INDIRECT;
 		break;
 	case BPF_LDX:
 		spill = spill_at(values, insn->src, insn->off);
@@ -164,10 +164,9 @@ static void step(const struct bytecode_insn *insn, struct values *values)
 	case BPF_ST:
 	case BPF_STX:
 		spill = spill_at(values, insn->dst, insn->off);
+		is_whole &= BPF_CLASS(insn->code) == BPF_STX;
 		if (spill)
-			*spill = is_whole && BPF_CLASS(insn->code) == BPF_STX ?
-					 values->of[insn->src] :
-					 OTHER;
+			*spill = is_whole ? values->of[insn->src] : OTHER;
 		break;
 	case BPF_ALU:
 	case BPF_ALU64:

@@ -5,6 +5,7 @@
 #include "cmd/builtin.h"
 #include "cmd/reading.h"
 #include "output/annotate.h"
+#include "output/colour.h"
 #include "output/pager.h"
 
 struct annotate_opts {
@@ -48,9 +49,7 @@ static int option__percent_type(void *field, const char *arg)
 
 static bool terminal_has_colour(void)
 {
-	const char *no_color = getenv("NO_COLOR");
-
-	return isatty(STDOUT_FILENO) && !(no_color && *no_color) &&
+	return isatty(STDOUT_FILENO) && !colour__is_unwanted() &&
 	       !streq(getenv("TERM") ?: "dumb", "dumb");
 }
 
@@ -66,7 +65,7 @@ static int option__colour(void *field, const char *arg)
 static const struct option_spec options[] = {
 	OPT_GROUP(input_options, profile),
 	OPT_VALUE('s', "symbol", "NAMES", names, "the same as NAME"),
-	OPT_FLAG('a', "all", all, "every sampled function, not just the hottest program's"),
+	OPT_FLAG(0, "all", all, "every sampled function, not just the hottest program's"),
 	OPT_CUSTOM(0, "view", "VIEW", style.view, option__view,
 		   "source, bytecode, jit (default) or all"),
 	OPT_VALUE(0, "source-dir", "DIR", source_dir, "look for source files here"),
@@ -85,46 +84,46 @@ static const struct option_spec options[] = {
 	OPT_END(),
 };
 
-#define WITHHELD_FIX \
-	"record as root (or with CAP_SYSLOG) and with the sysctl kernel.kptr_restrict below 2"
-
 /* Why the code of @function is not there, and what to do about it. */
 static void explain_no_code(const struct bpf_function *function, enum log_level level)
 {
 	if (!function->prog)
 		log__print(level,
-			   "the recording has the name of %s but not its code; record with 'perf bpf record', which keeps it",
+			   "the recording has the name of %s but not its code; "
+			   "record with 'perf bpf record', which keeps it",
 			   function->name);
 	else if (function->prog->code_withheld || function->prog->info.jited_prog_len)
-		log__print(level, "the kernel withheld the code of %s; " WITHHELD_FIX,
+		log__print(level,
+			   "the kernel withheld the code of %s; record as root (or with CAP_SYSLOG) "
+			   "and with the sysctl kernel.kptr_restrict below 2",
 			   function->name);
 	else
 		log__print(level,
-			   "%s was not JIT-compiled, so no sample points into it; set the sysctl net.core.bpf_jit_enable to 1, and load it again",
+			   "%s was not JIT-compiled, so no sample points into it; "
+			   "set the sysctl net.core.bpf_jit_enable to 1, and load it again",
 			   function->name);
 }
 
 static int explain_no_function(const struct annotator *annotator, const struct annotate_opts *opts)
 {
-	const struct word_list *names = opts->names.words.nr ? &opts->names :
-							       &opts->profile.filter.progs;
+	const struct word_list *progs = &opts->profile.filter.progs;
+	const struct word_list *names = opts->names.words.nr ? &opts->names : progs;
+	const char *where = names != progs && progs->words.nr ? " under --prog" : "";
 	const char *input = recording__name(&annotator->profile->recording);
-	const struct bpf_function *hottest = annotator->functions.nr ?
-						     annotator->functions.items[0] :
-						     NULL;
+	const struct bpf_function *hottest;
 
-	if (!hottest)
+	if (!annotator->functions.nr)
 		return pr_fail(-ENOENT,
-			       "%s has no BPF programs; record as root with 'perf bpf record' while one runs ('perf annotate' does other code)",
+			       "%s has no BPF programs; record as root with 'perf bpf record' "
+			       "while one runs ('perf annotate' does other code)",
 			       input);
+
+	hottest = annotator->functions.items[0];
 	if (names->words.nr)
 		return pr_fail(-ENOENT,
-			       "%s has no BPF function or program '%s'%s; try '%s', or 'perf bpf progs -i' for a list",
-			       input, names->words.items[0],
-			       names == &opts->names && opts->profile.filter.progs.words.nr ?
-				       " under --prog" :
-				       "",
-			       hottest->name);
+			       "%s has no BPF function or program '%s'%s; "
+			       "try '%s', or 'perf bpf progs -i' for a list",
+			       input, names->words.items[0], where, hottest->name);
 
 	array__for_each(function, &annotator->functions) {
 		if ((*function)->prog && (*function)->prog->code_withheld) {
@@ -133,7 +132,8 @@ static int explain_no_function(const struct annotator *annotator, const struct a
 		}
 	}
 	return pr_fail(-ENOENT,
-		       "no sample in %s is in a BPF program; record while one is busy, or name one, such as '%s', to see its code",
+		       "no sample in %s is in a BPF program; record while one is busy, "
+		       "or name one, such as '%s', to see its code",
 		       input, hottest->name);
 }
 
@@ -162,7 +162,8 @@ static int check_code(const function_list *functions, enum listing_view view)
 
 	if (lacking && bpf_function__has_code(lacking))
 		log__print(level,
-			   "the recording has no bytecode for %s, as perf saves none; use --view jit, or 'perf bpf record'",
+			   "the recording has no bytecode for %s, as perf saves none; "
+			   "use --view jit, or 'perf bpf record'",
 			   lacking->name);
 	else if (lacking)
 		explain_no_code(lacking, level);
@@ -247,9 +248,9 @@ static int run(char **argv)
 {
 	struct annotate_opts opts = {
 		.profile = { .details = BY_CHAIN, .recording.symbols.kernel_only = true },
-		.style = { .view = VIEW_JIT,
-			   .context = DEFAULT_CONTEXT,
-			   .has_colour = terminal_has_colour() },
+		.style.view = VIEW_JIT,
+		.style.context = DEFAULT_CONTEXT,
+		.style.has_colour = terminal_has_colour(),
 	};
 	int nr_names = command__parse(&annotate_command, argv, &opts), err = min(nr_names, 0);
 	struct profile *profile = NULL;

@@ -3,14 +3,12 @@
 #include <stdio.h>
 
 #include "output/annotate.h"
+#include "output/colour.h"
+#include "output/progs.h"
 
 #define FIGURE_WIDTH 6
 #define MARGIN (2 * FIGURE_WIDTH + 3)
 #define BYTES_WIDTH 30
-
-/* As in perf. */
-#define HOT_PERCENT 5.0
-#define WARM_PERCENT 0.5
 
 #define RED "\033[31m"
 #define GREEN "\033[32m"
@@ -32,48 +30,46 @@ static void set_colour(const struct printer *printer, const char *colour)
 		buf__puts(printer->out, colour);
 }
 
-static double percent_of(const struct printer *printer, struct cost part, struct cost whole)
+static double share_of(const struct printer *printer, struct cost part, struct cost whole)
 {
 	if (printer->style->percent.is_by_samples || !whole.period)
-		return whole.samples ? 100.0 * (double)part.samples / (double)whole.samples : 0;
-	return 100.0 * (double)part.period / (double)whole.period;
+		return whole.samples ? (double)part.samples / (double)whole.samples : 0;
+	return (double)part.period / (double)whole.period;
 }
 
-static void print_figure(const struct printer *printer, struct cost cost, int width)
+static void print_figure(const struct printer *printer, struct cost cost)
 {
-	double percent = percent_of(printer, cost, printer->whole);
+	double share = share_of(printer, cost, printer->whole);
 
 	if (!cost.samples) {
-		buf__fill(printer->out, ' ', width);
+		buf__fill(printer->out, ' ', FIGURE_WIDTH);
 		return;
 	}
 
-	set_colour(printer, percent >= HOT_PERCENT ? RED : percent >= WARM_PERCENT ? GREEN : "");
+	set_colour(printer, share >= HOT_SHARE ? RED : share >= WARM_SHARE ? GREEN : "");
 	if (printer->style->shows_samples)
-		buf__decimal(printer->out, cost.samples, width, ' ');
-	else if (percent < 0.05)
-		buf__printf(printer->out, "%*s", width, "<0.1%");
+		buf__decimal(printer->out, cost.samples, FIGURE_WIDTH, ' ');
 	else
-		buf__printf(printer->out, "%*.1f%%", max(width - 1, 0), percent);
+		share__print(share, FIGURE_WIDTH, printer->out);
 	set_colour(printer, PLAIN);
 }
 
 static void print_heat(const struct printer *printer, struct heat heat)
 {
-	print_figure(printer, heat.total, FIGURE_WIDTH);
+	print_figure(printer, heat.total);
 	buf__putc(printer->out, ' ');
-	print_figure(printer, heat.self, FIGURE_WIDTH);
+	print_figure(printer, heat.self);
 	buf__puts(printer->out, "  ");
 }
 
-static int place_length(const struct row *row)
+static int place_length(const struct listing_row *row)
 {
 	return snprintf(NULL, 0, "%s:%u", base_name(row->file), row->line);
 }
 
-static void print_line(const struct printer *printer, const struct row *row)
+static void print_line(const struct printer *printer, const struct listing_row *row)
 {
-	const char *text = skip_indent(row__source(row));
+	const char *text = skip_indent(listing_row__source(row));
 	struct buf *out = printer->out;
 
 	print_heat(printer, row->heat);
@@ -84,19 +80,19 @@ static void print_line(const struct printer *printer, const struct row *row)
 
 	set_colour(printer, row->kind == ROW_CONTEXT ? DIM : row->kind == ROW_BLOCK ? BOLD : "");
 	buf__textf(out, "%s:%u", base_name(row->file), row->line);
-	if (*text && row->kind != ROW_BLOCK)
-		buf__fill(out, ' ',
-			  printer->place_width - place_length(row) +
-				  (row->line ? (s64)(indent_of(row->text) - printer->indent) : 0));
+	if (*text && row->kind != ROW_BLOCK) {
+		buf__fill(out, ' ', printer->place_width - place_length(row));
+		buf__fill(out, ' ', row->line ? indent_of(row->text) - printer->indent : 0);
+	}
 	if (*text)
 		buf__textf(out, "  %s", text);
 	set_colour(printer, PLAIN);
 }
 
-static void print_call(const struct printer *printer, const struct row *row)
+static void print_call(const struct printer *printer, const struct listing_row *row)
 {
 	buf__fill(printer->out, ' ', MARGIN + 2);
-	print_figure(printer, row->heat.total, FIGURE_WIDTH);
+	print_figure(printer, row->heat.total);
 	buf__textf(printer->out, " in %s", row->text);
 }
 
@@ -107,16 +103,12 @@ static void print_bytes(const struct annotated_insn *insn, struct buf *out)
 	buf__fill(out, ' ', BYTES_WIDTH - 3 * (s64)insn->size);
 }
 
-static void print_insn(const struct printer *printer, const struct row *row)
+static void print_insn(const struct printer *printer, const struct listing_row *row)
 {
 	const struct annotated_insn *insn = row->insn;
-	struct heat heat = row->heat;
 	char label[16] = "";
 
-	/* TOTAL is left for the calls to stand out in. */
-	if (heat.total.samples == heat.self.samples)
-		heat.total = (struct cost){};
-	print_heat(printer, heat);
+	print_heat(printer, listing_row__shown_heat(row));
 
 	if (insn->label)
 		snprintf(label, sizeof(label), ".L%u:", insn->label);
@@ -133,12 +125,10 @@ static void print_insn(const struct printer *printer, const struct row *row)
 static void print_rows(struct printer *printer, const struct listing *listing)
 {
 	printer->place_width = 0;
-	printer->indent = SIZE_MAX;
+	printer->indent = listing__indent(listing);
 	array__for_each(row, &listing->rows) {
-		if ((row->kind != ROW_LINE && row->kind != ROW_CONTEXT) || !*skip_indent(row->text))
-			continue;
-		printer->place_width = max(printer->place_width, place_length(row));
-		printer->indent = min(printer->indent, indent_of(row->text));
+		if ((row->kind == ROW_LINE || row->kind == ROW_CONTEXT) && *skip_indent(row->text))
+			printer->place_width = max(printer->place_width, place_length(row));
 	}
 
 	buf__fill(printer->out, '\n', listing->rows.nr > 0);
@@ -176,7 +166,7 @@ static void print_title(const struct printer *printer, const struct annotation *
 	print_heat(printer, function->heat);
 	buf__textf(out, "%llu of %llu %s samples (%.1f%%)", function->heat.total.samples,
 		   annotator->chosen.whole.samples, annotator->chosen.event->name,
-		   percent_of(printer, function->heat.total, annotator->chosen.whole));
+		   100 * share_of(printer, function->heat.total, annotator->chosen.whole));
 	buf__putc(out, '\n');
 }
 

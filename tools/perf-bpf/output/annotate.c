@@ -55,7 +55,7 @@ static void json_lines(struct json *json, const struct annotation *annotation)
 	json_calls(json, "calls_without_line", &annotation->no_line);
 }
 
-static void json_insn(struct json *json, const struct row *row)
+static void json_insn(struct json *json, const struct listing_row *row)
 {
 	const struct annotated_insn *insn = row->insn;
 	struct buf text __autobuf = {};
@@ -131,7 +131,7 @@ static void add_csv_rows(struct table *table, const struct annotation *annotatio
 			continue;
 		table__u64(table, annotation->function->prog_id);
 		table__string(table, annotation->function->name);
-		table__string(table, row__kind_name(row));
+		table__string(table, listing_row__kind_name(row));
 		table__string(table, row->file);
 		table__u64(table, row->line);
 		if (row->insn)

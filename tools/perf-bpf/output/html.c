@@ -134,7 +134,7 @@ static void write_rows(const struct export_job *export, const struct listing *li
 	json__begin_array(json, key);
 	array__for_each(row, &listing->rows) {
 		json__begin_array(json, NULL);
-		json__string(json, NULL, row__kind_name(row));
+		json__string(json, NULL, listing_row__kind_name(row));
 		json__u64(json, NULL, weigh(export, row->heat.total));
 		json__u64(json, NULL, weigh(export, row->heat.self));
 
@@ -147,7 +147,7 @@ static void write_rows(const struct export_job *export, const struct listing *li
 		json_take(json, NULL, &text);
 
 		buf__text(&text, row->kind == ROW_LINE || row->kind == ROW_BLOCK ?
-					 row__source(row) :
+					 listing_row__source(row) :
 					 row->text);
 		if (row->map)
 			buf__textf(&text, " (map %s)", row->map);

@@ -197,12 +197,10 @@ double outline__share(const struct outline *outline, const struct outline_row *r
 	return (double)row->total.period / (double)outline->prog->total.period;
 }
 
-static void print_figure(double share, struct buf *out)
+static void print_cost(const struct outline *outline, struct cost cost, struct buf *out)
 {
-	struct buf text __autobuf = {};
-
-	share__print(share, &text);
-	buf__printf(out, "%*s", FIGURE_WIDTH, buf__string(&text));
+	share__print(cost.samples ? cost_scale__share(outline->scale, cost) : NAN, FIGURE_WIDTH,
+		     out);
 }
 
 void outline__print_figures(const struct outline *outline, const struct outline_row *row,
@@ -214,9 +212,9 @@ void outline__print_figures(const struct outline *outline, const struct outline_
 	if (row->kind <= OUTLINE_HEADING)
 		return;
 
-	print_figure(outline__share(outline, row), out);
-	print_figure(row->total.samples ? cost_scale__share(outline->scale, row->total) : NAN, out);
-	print_figure(row->self.samples ? cost_scale__share(outline->scale, row->self) : NAN, out);
+	share__print(outline__share(outline, row), FIGURE_WIDTH, out);
+	print_cost(outline, row->total, out);
+	print_cost(outline, row->self, out);
 	buf__puts(out, "  ");
 }
 

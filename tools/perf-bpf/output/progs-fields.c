@@ -18,14 +18,14 @@ const struct column prog_fields[NR_PROG_FIELDS] = {
 	[FIELD_HOTTEST] = { "HOTTEST LINE", .is_left_aligned = true },
 };
 
-void share__print(double share, struct buf *out)
+void share__print(double share, int width, struct buf *out)
 {
 	if (isnan(share))
-		buf__putc(out, '-');
+		buf__printf(out, "%*s", width, "-");
 	else if (share > 0 && share < 0.0005)
-		buf__puts(out, "<0.1%");
+		buf__printf(out, "%*s", width, "<0.1%");
 	else
-		buf__printf(out, "%.1f%%", 100 * share);
+		buf__printf(out, "%*.1f%%", max(width - 1, 0), 100 * share);
 }
 
 /* Two or three digits: "0.5", "12", "3.4k", "120M". */
@@ -90,7 +90,7 @@ static void print_total(const struct prog_row *row, struct buf *out)
 	if (row->source == COST_UNMEASURABLE)
 		buf__putc(out, '?');
 	if (row->source != COST_UNMEASURABLE || !isnan(row->total_share))
-		share__print(row->total_share, out);
+		share__print(row->total_share, 0, out);
 }
 
 static void print_loader(const struct prog_row *row, struct buf *out)
@@ -112,7 +112,7 @@ void prog_row__print_field(const struct prog_row *row, const struct cost_scale *
 	case FIELD_TOTAL:
 		return print_total(row, out);
 	case FIELD_SELF:
-		return share__print(row->self_share, out);
+		return share__print(row->self_share, 0, out);
 	case FIELD_NAME:
 		return print_name(row, out);
 	case FIELD_ATTACHED:

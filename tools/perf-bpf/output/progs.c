@@ -53,11 +53,11 @@ void progs__print_sum(const struct prog_table *table, struct buf *out)
 
 	buf__printf(out, "All BPF: %s", is_partial && table->rows.nr ? "at least " : "");
 	if (scale->is_time && scale->nr_cpus) {
-		share__print(table->all_share / scale->nr_cpus, out);
+		share__print(table->all_share / scale->nr_cpus, 0, out);
 		buf__printf(out, " of the machine's %u CPU%s", scale->nr_cpus,
 			    scale->nr_cpus == 1 ? "" : "s");
 	} else {
-		share__print(table->all_share, out);
+		share__print(table->all_share, 0, out);
 		if (scale->is_time)
 			buf__puts(out, " of one CPU");
 		else

@@ -41,7 +41,7 @@ extern const struct column prog_fields[NR_PROG_FIELDS];
 /* These add text that has not been disarmed. */
 void prog_row__print_field(const struct prog_row *row, const struct cost_scale *scale,
 			   enum prog_field field, struct buf *out);
-void share__print(double share, struct buf *out);
+void share__print(double share, int width, struct buf *out);
 void source_line__print(const struct source_line *line, struct buf *out);
 void bytes__print(u64 bytes, struct buf *out);
 

@@ -40,10 +40,10 @@ int browser__push(struct browser *browser, struct view *view)
 	if (!view)
 		return -ENOMEM;
 	if (array__push(&browser->views, view)) {
-		view->ops->delete (view);
+		view->ops->destroy(view);
 		return -ENOMEM;
 	}
-	return view->ops->update ? view->ops->update(view) : 0;
+	return browser__update(browser);
 }
 
 int browser__update(struct browser *browser)
@@ -184,9 +184,10 @@ static int wait_and_serve(struct browser *browser)
 	if (poll(fds, ARRAY_SIZE(fds), -1) < 0)
 		return errno == EINTR ? 1 : last_error();
 
-	browser->end_signal = fds[KEYBOARD].revents & (POLLHUP | POLLERR) ?
-				      SIGHUP :
-				      terminal__take_signals(&browser->terminal);
+	if (fds[KEYBOARD].revents & (POLLHUP | POLLERR))
+		browser->end_signal = SIGHUP;
+	else
+		browser->end_signal = terminal__take_signals(&browser->terminal);
 	if (browser->end_signal)
 		return 0;
 
@@ -228,7 +229,7 @@ int browser__run(struct view *first, const struct feed *feed)
 	}
 
 	while (browser.views.nr) {
-		browser__view(&browser)->ops->delete (browser__view(&browser));
+		browser__view(&browser)->ops->destroy(browser__view(&browser));
 		browser.views.nr--;
 	}
 	array__deinit(&browser.views);

@@ -34,7 +34,7 @@ struct view_ops {
 
 	/* Optional: false for a heading or a gap, which the cursor passes over. */
 	bool (*can_select)(const struct view *view, size_t row);
-	void (*delete)(struct view *view);
+	void (*destroy)(struct view *view);
 };
 
 /* The first member of each kind of view. */
@@ -46,7 +46,7 @@ struct view {
 	char filter[64];
 };
 
-/* Whether any word of @text matches the view's filter, whatever its case. */
+/* Whether @text has the view's filter in it, whatever its case. */
 static inline bool view__matches(const struct view *view, const char *text)
 {
 	return strcasestr(text, view->filter);
@@ -76,7 +76,7 @@ struct browser {
 /* Takes @first. Returns 0 when the user quits, 128 and the number after a signal, or an error. */
 int browser__run(struct view *first, const struct feed *feed);
 
-/* Takes @view. Either fails with -ENOMEM if that is NULL. */
+/* Takes @view. Like browser__run(), it fails with -ENOMEM if that is NULL. */
 int browser__push(struct browser *browser, struct view *view);
 int browser__update(struct browser *browser);
 

@@ -23,7 +23,7 @@ static struct code_view *of(const struct view *view)
 	return (struct code_view *)view;
 }
 
-static const struct row *row_at(const struct code_view *code, size_t index)
+static const struct listing_row *row_at(const struct code_view *code, size_t index)
 {
 	return index < code->listing.rows.nr ? &code->listing.rows.items[index] : NULL;
 }
@@ -34,16 +34,12 @@ static int list(struct code_view *code)
 	int err;
 
 	listing__deinit(listing);
-	err = code->shows == VIEW_SOURCE ?
-		      listing__add_source(listing, &code->annotation, false, DEFAULT_CONTEXT) :
-		      listing__add_code(listing, &code->annotation, code->shows);
+	if (code->shows == VIEW_SOURCE)
+		err = listing__add_source(listing, &code->annotation, false, DEFAULT_CONTEXT);
+	else
+		err = listing__add_code(listing, &code->annotation, code->shows);
 	code->view.nr_rows = listing->rows.nr;
-
-	code->indent = SIZE_MAX;
-	array__for_each(row, &listing->rows) {
-		if ((row->kind == ROW_LINE || row->kind == ROW_CONTEXT) && *skip_indent(row->text))
-			code->indent = min(code->indent, indent_of(row->text));
-	}
+	code->indent = listing__indent(listing);
 	return err;
 }
 
@@ -60,7 +56,7 @@ static int show(struct code_view *code, struct snapshot *snapshot,
 static void return_to_line(struct code_view *code, u32 line, u64 file)
 {
 	for (size_t i = 0; i < code->view.nr_rows; i++) {
-		const struct row *row = row_at(code, i);
+		const struct listing_row *row = row_at(code, i);
 
 		if (row->kind != ROW_CALL && row->line == line && hash_string(row->file) == file) {
 			code->view.cursor = i;
@@ -72,7 +68,7 @@ static void return_to_line(struct code_view *code, u32 line, u64 file)
 static int update(struct view *view)
 {
 	struct code_view *code = of(view);
-	const struct row *row = row_at(code, view->cursor);
+	const struct listing_row *row = row_at(code, view->cursor);
 	bool is_on_line = row && (row->kind == ROW_LINE || row->kind == ROW_CONTEXT);
 	u64 file = is_on_line ? hash_string(row->file) : 0;
 	u32 line = is_on_line ? row->line : 0, id = code->function->prog_id;
@@ -97,10 +93,12 @@ static int update(struct view *view)
 
 static void draw_head(struct view *view, struct pen *pen)
 {
-	static const char *const titles[] = { [VIEW_SOURCE] = "SOURCE",
-					      [VIEW_JIT] = "JIT CODE",
-					      [VIEW_BYTECODE] = "BYTECODE",
-					      [VIEW_ALL] = "BYTECODE AND JIT CODE" };
+	static const char *const titles[] = {
+		[VIEW_SOURCE] = "SOURCE",
+		[VIEW_JIT] = "JIT CODE",
+		[VIEW_BYTECODE] = "BYTECODE",
+		[VIEW_ALL] = "BYTECODE AND JIT CODE",
+	};
 	const struct code_view *code = of(view);
 	const struct bpf_function *function = code->function;
 	struct buf title __autobuf = {};
@@ -126,34 +124,27 @@ static double share_of(const struct code_view *code, struct cost cost)
 static void draw_figure(const struct code_view *code, struct cost cost, struct pen *pen)
 {
 	if (cost.samples)
-		share__print(share_of(code, cost), pen->text);
+		share__print(share_of(code, cost), 0, pen->text);
 	pen__cell(pen, style__of_share(share_of(code, cost)), FIGURE_WIDTH + 1);
 }
 
-static void draw_line(const struct code_view *code, const struct row *row, struct pen *pen)
+static void draw_line(const struct code_view *code, const struct listing_row *row, struct pen *pen)
 {
-	const char *text = row->line ? skip_indent(row->text) : "(code of no particular line)";
-	bool is_dim = row->kind == ROW_CONTEXT;
+	const char *text = skip_indent(listing_row__source(row));
+	bool is_dim = row->kind == ROW_CONTEXT || !*row->file;
+	enum style style = row->kind == ROW_BLOCK ? STYLE_ACCENT : STYLE_PLAIN;
 
-	if (!*row->file) {
-		pen__puts(pen, STYLE_DIM, "(no line information)");
-		return;
-	}
-
-	if (!streq(row->file, code->annotation.file))
+	if (*row->file && !streq(row->file, code->annotation.file))
 		pen__printf(pen, STYLE_ACCENT, "%s:%u  ", base_name(row->file), row->line);
-	else
+	else if (*row->file)
 		pen__printf(pen, is_dim ? STYLE_DIM : STYLE_ACCENT, "%4u  ", row->line);
+
 	if (row->kind != ROW_BLOCK && row->line && *text)
 		pen__fill(pen, STYLE_PLAIN, indent_of(row->text) - code->indent);
-	pen__puts(pen,
-		  is_dim		 ? STYLE_DIM :
-		  row->kind == ROW_BLOCK ? STYLE_ACCENT :
-					   STYLE_PLAIN,
-		  text);
+	pen__puts(pen, is_dim ? STYLE_DIM : style, text);
 }
 
-static void draw_insn(const struct code_view *code, const struct row *row, struct pen *pen)
+static void draw_insn(const struct code_view *code, const struct listing_row *row, struct pen *pen)
 {
 	double share = share_of(code, row->heat.total);
 
@@ -167,12 +158,11 @@ static void draw_insn(const struct code_view *code, const struct row *row, struc
 static void draw_row(struct view *view, size_t index, struct pen *pen)
 {
 	const struct code_view *code = of(view);
-	const struct row *row = row_at(code, index);
-	bool is_leaf = row->insn && row->heat.total.samples == row->heat.self.samples;
+	const struct listing_row *row = row_at(code, index);
+	struct heat heat = listing_row__shown_heat(row);
 
-	/* Among instructions, TOTAL is left for the calls to stand out in. */
-	draw_figure(code, is_leaf ? (struct cost){} : row->heat.total, pen);
-	draw_figure(code, row->kind == ROW_CALL ? (struct cost){} : row->heat.self, pen);
+	draw_figure(code, heat.total, pen);
+	draw_figure(code, heat.self, pen);
 	pen__fill(pen, STYLE_PLAIN, 2);
 
 	if (row->kind == ROW_CALL)
@@ -188,7 +178,7 @@ static void draw_row(struct view *view, size_t index, struct pen *pen)
 		pen__printf(pen, STYLE_DIM, " (map %s)", row->map);
 }
 
-static u64 heat_of(const struct row *row)
+static u64 heat_of(const struct listing_row *row)
 {
 	return row->kind == ROW_LINE || row->insn ? row->heat.total.period : 0;
 }
@@ -196,7 +186,7 @@ static u64 heat_of(const struct row *row)
 /* With a @file, only among the rows of that line. */
 static void jump_to_hottest(struct code_view *code, const char *file, u32 line)
 {
-	const struct row *best = NULL;
+	const struct listing_row *best = NULL;
 
 	array__for_each(row, &code->listing.rows) {
 		if ((!file || (row->line == line && streq(row->file ?: "", file))) &&
@@ -207,7 +197,7 @@ static void jump_to_hottest(struct code_view *code, const char *file, u32 line)
 }
 
 /* Ties go by position, so that stepping visits every sampled row once. */
-static bool is_cooler(const struct row *a, const struct row *b)
+static bool is_cooler(const struct listing_row *a, const struct listing_row *b)
 {
 	return heat_of(a) < heat_of(b) || (heat_of(a) == heat_of(b) && a > b);
 }
@@ -215,7 +205,7 @@ static bool is_cooler(const struct row *a, const struct row *b)
 static int next_hottest(struct browser *browser __unused_arg, struct view *view)
 {
 	struct code_view *code = of(view);
-	const struct row *from = row_at(code, view->cursor), *best = NULL;
+	const struct listing_row *from = row_at(code, view->cursor), *best = NULL;
 
 	array__for_each(row, &code->listing.rows) {
 		if (heat_of(row) && is_cooler(row, from) && (!best || is_cooler(best, row)))
@@ -237,7 +227,8 @@ static int hottest(struct browser *browser __unused_arg, struct view *view)
 static int next_view(struct browser *browser __unused_arg, struct view *view)
 {
 	struct code_view *code = of(view);
-	struct row at = row_at(code, view->cursor) ? *row_at(code, view->cursor) : (struct row){};
+	const struct listing_row *row = row_at(code, view->cursor);
+	struct listing_row at = row ? *row : (struct listing_row){};
 	int err;
 
 	code->shows = (code->shows + 1) & VIEW_ALL;
@@ -249,7 +240,7 @@ static int next_view(struct browser *browser __unused_arg, struct view *view)
 static const struct view_ops ops;
 
 static int open_view(struct browser *browser, struct snapshot *snapshot, struct live *live,
-		     const struct code_target *target, const struct row *at)
+		     const struct code_target *target, const struct listing_row *at)
 {
 	struct code_view *code = calloc(1, sizeof(*code));
 	const struct annotated_line *line;
@@ -259,13 +250,13 @@ static int open_view(struct browser *browser, struct snapshot *snapshot, struct 
 		return -ENOMEM;
 	code->view.ops = &ops;
 	code->live = live;
-	code->shows = target->shows_source && prog__count(target->function->prog, PROG_LINE_INFO) ?
-			      VIEW_SOURCE :
-			      VIEW_JIT;
+	code->shows = VIEW_JIT;
+	if (target->shows_source && prog__count(target->function->prog, PROG_LINE_INFO))
+		code->shows = VIEW_SOURCE;
 
 	err = show(code, snapshot, target->function);
 	if (err) {
-		ops.delete(&code->view);
+		ops.destroy(&code->view);
 		return err;
 	}
 
@@ -286,39 +277,24 @@ int code_view__open(struct browser *browser, struct snapshot *snapshot, struct l
 	return open_view(browser, snapshot, live, target, NULL);
 }
 
-static const struct bpf_function *callee_of(const struct code_view *code, const struct row *row)
-{
-	const char *name = strrchr(row->text ?: "", ' ');
-
-	name = name ? name + 1 : row->text ?: "";
-	for (u32 i = 0;
-	     (row->insn || row->kind == ROW_CALL) && i < prog__nr_funcs(code->function->prog);
-	     i++) {
-		const struct bpf_function *function = annotator__find(&code->snapshot->annotator,
-								      code->function->prog_id, i);
-
-		if (function && function != code->function && streq(function->name, name))
-			return function;
-	}
-	return NULL;
-}
-
 static int open_row(struct browser *browser, struct view *view)
 {
 	struct code_view *code = of(view);
-	const struct row *row = row_at(code, view->cursor);
-	struct code_target target = { row ? callee_of(code, row) : NULL };
+	const struct listing_row *row = row_at(code, view->cursor);
+	struct code_target target = { code->function };
 
-	target.shows_source = code->shows == VIEW_SOURCE;
-	if (target.function)
-		return open_view(browser, code->snapshot, code->live, &target, NULL);
+	if (row && row->subprog) {
+		target.function = annotator__find(&code->snapshot->annotator,
+						  code->function->prog_id, row->subprog);
+		target.shows_source = code->shows == VIEW_SOURCE;
+		return code_view__open(browser, code->snapshot, code->live, &target);
+	}
 	if (!row || code->shows != VIEW_SOURCE)
 		return 0;
-	return open_view(browser, code->snapshot, code->live,
-			 &(struct code_target){ code->function }, row);
+	return open_view(browser, code->snapshot, code->live, &target, row);
 }
 
-static void delete (struct view *view)
+static void destroy(struct view *view)
 {
 	listing__deinit(&of(view)->listing);
 	annotation__deinit(&of(view)->annotation);
@@ -339,5 +315,5 @@ static const struct view_ops ops = {
 	.draw_head = draw_head,
 	.draw_row = draw_row,
 	.update = update,
-	.delete = delete,
+	.destroy = destroy,
 };

@@ -40,14 +40,16 @@ static void draw_row(struct view *view, size_t index, struct pen *pen)
 	pen__printf(pen, STYLE_PLAIN, " %s", row->help ?: "");
 }
 
-static void delete (struct view *view)
+static void destroy(struct view *view)
 {
 	free(view);
 }
 
-static const struct view_ops ops = { .draw_head = draw_head,
-				     .draw_row = draw_row,
-				     .delete = delete };
+static const struct view_ops ops = {
+	.draw_head = draw_head,
+	.draw_row = draw_row,
+	.destroy = destroy,
+};
 
 static void add_row(struct help_view *help, struct help_row row)
 {

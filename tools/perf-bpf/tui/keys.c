@@ -65,7 +65,7 @@ static int go_back(struct browser *browser)
 {
 	struct view *view = browser__view(browser);
 
-	view->ops->delete (view);
+	view->ops->destroy(view);
 
 	/* A live view has stood still while it was covered. */
 	return --browser->views.nr && browser->feed ? browser__update(browser) : 0;
@@ -162,8 +162,9 @@ int browser__take_key(struct browser *browser, int key)
 	/* Keys can come faster than the screen is drawn, which is what does this otherwise. */
 	view__settle_cursor(view, 1);
 
-	action = find_action(view->ops->actions, key) ?:
-			 find_action(browser->feed ? browser->feed->actions : NULL, key);
+	action = find_action(view->ops->actions, key);
+	if (!action && browser->feed)
+		action = find_action(browser->feed->actions, key);
 	if (action)
 		return action->run(browser, view);
 	return take_motion(browser, view, key) ? 0 : take_common_key(browser, view, key);

@@ -4,6 +4,7 @@
 #define PERF_BPF_TUI_PEN_H
 
 #include "base/buf.h"
+#include "output/colour.h"
 
 enum style {
 	STYLE_PLAIN,
@@ -19,10 +20,9 @@ enum style {
 
 void styles__init(void);
 
-/* As in perf: red from 5%, and green from 0.5%. */
 static inline enum style style__of_share(double share)
 {
-	return share >= 0.05 ? STYLE_HOT : share >= 0.005 ? STYLE_WARM : STYLE_PLAIN;
+	return share >= HOT_SHARE ? STYLE_HOT : share >= WARM_SHARE ? STYLE_WARM : STYLE_PLAIN;
 }
 
 struct pen {

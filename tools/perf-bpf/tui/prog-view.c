@@ -152,7 +152,7 @@ static int next_section(struct browser *browser __unused_arg, struct view *view)
 	return 0;
 }
 
-static void delete (struct view *view)
+static void destroy(struct view *view)
 {
 	outline__deinit(&of(view)->outline);
 	snapshot__release(&of(view)->snapshot);
@@ -172,7 +172,7 @@ static const struct view_ops ops = {
 	.draw_row = draw_row,
 	.update = update,
 	.can_select = can_select,
-	.delete = delete,
+	.destroy = destroy,
 };
 
 struct view *prog_view__new(struct snapshot *snapshot, struct live *live, struct prog_row *row)

@@ -16,16 +16,22 @@ static const int left_to_right[NR_COLUMNS] = {
 static const struct {
 	int field, least, most;
 } by_rank[NR_COLUMNS] = {
-	{ FIELD_TOTAL, 6, 7 },	    { FIELD_NAME, 15, 32 },
-	{ FIELD_ID, 10, 10 },	    { FIELD_ATTACHED, 20, 56 },
-	{ FIELD_HOTTEST, 16, 32 },  { FIELD_HISTORY, 8, WINDOW_INTERVALS },
-	{ FIELD_RATE, 6, 6 },	    { FIELD_LOADER, 10, 15 },
-	{ FIELD_RUN_TIME, 10, 10 }, { FIELD_SELF, 6, 6 },
-	{ FIELD_TYPE, 12, 24 },
+	{ FIELD_TOTAL, .least = 6, .most = 7 },
+	{ FIELD_NAME, .least = 15, .most = 32 },
+	{ FIELD_ID, .least = 10, .most = 10 },
+	{ FIELD_ATTACHED, .least = 20, .most = 56 },
+	{ FIELD_HOTTEST, .least = 16, .most = 32 },
+	{ FIELD_HISTORY, .least = 8, .most = WINDOW_INTERVALS },
+	{ FIELD_RATE, .least = 6, .most = 6 },
+	{ FIELD_LOADER, .least = 10, .most = 15 },
+	{ FIELD_RUN_TIME, .least = 10, .most = 10 },
+	{ FIELD_SELF, .least = 6, .most = 6 },
+	{ FIELD_TYPE, .least = 12, .most = 24 },
 };
 
-static const int sortable[] = { FIELD_TOTAL, FIELD_SELF, FIELD_RATE,  FIELD_RUN_TIME,
-				FIELD_ID,    FIELD_NAME, FIELD_LOADER };
+static const int sortable[] = {
+	FIELD_TOTAL, FIELD_SELF, FIELD_RATE, FIELD_RUN_TIME, FIELD_ID, FIELD_NAME, FIELD_LOADER,
+};
 
 static const struct column *column_of(int field)
 {
@@ -162,10 +168,10 @@ void columns__draw_row(const struct columns *columns, const struct prog_row *row
 	const struct cost_history *history = live ? live__history(live, row) : NULL;
 	enum prog_age age = live ? window__age(live->window, row->id) : PROG_IS_SETTLED;
 
-	pen__puts(pen, age == PROG_IS_NEW ? STYLE_WARM : STYLE_HOT,
-		  age == PROG_IS_NEW  ? "+" :
-		  age == PROG_IS_GONE ? "x" :
-					" ");
+	if (age == PROG_IS_NEW)
+		pen__puts(pen, STYLE_WARM, "+");
+	else
+		pen__puts(pen, STYLE_HOT, age == PROG_IS_GONE ? "x" : " ");
 
 	for (size_t i = 0; i < NR_COLUMNS; i++) {
 		int field = left_to_right[i];
@@ -231,10 +237,11 @@ static int compare_by(int field, const struct prog_row *a, const struct prog_row
 	}
 }
 
-static int compare_rows(const void *a, const void *b, void *field)
+static int compare_rows(const void *left, const void *right, void *field)
 {
-	return compare_by(*(int *)field, *(struct prog_row *const *)a, *(struct prog_row *const *)b) ?:
-		       prog_rows__compare(a, b);
+	struct prog_row *const *a = left, *const *b = right;
+
+	return compare_by(*(int *)field, *a, *b) ?: prog_rows__compare(a, b);
 }
 
 void columns__sort(const struct columns *columns, prog_rows *rows)

@@ -106,11 +106,17 @@ static void draw_head(struct view *view, struct pen *pen)
 
 	pen->x = -view->shift;
 	columns__draw_titles(&progs->columns, pen);
-	if (!view->nr_rows)
-		pen__puts(pen, STYLE_DIM,
-			  *view->filter	    ? " No program matches; Esc drops the filter." :
-			  progs->shows_idle ? " No BPF program is loaded." :
-					      " No BPF program is running; i shows the idle ones.");
+	if (view->nr_rows)
+		return;
+
+	if (*view->filter)
+		pen__puts(pen, STYLE_DIM, " No program matches; Esc drops the filter.");
+	else if (progs->live && progs->live->progs.selectors->words.nr)
+		pen__puts(pen, STYLE_DIM, " No program that --prog names is loaded.");
+	else if (progs->shows_idle)
+		pen__puts(pen, STYLE_DIM, " No BPF program is loaded.");
+	else
+		pen__puts(pen, STYLE_DIM, " No BPF program is running; i shows the idle ones.");
 }
 
 static void draw_row(struct view *view, size_t index, struct pen *pen)
@@ -200,8 +206,10 @@ static int open_row(struct browser *browser, struct view *view, bool wants_code)
 	if (!annotator)
 		return -ENOMEM;
 	target.frame = row->hottest.frame;
-	target.function = target.frame ? annotator__function(annotator, target.frame) :
-					 annotator__find(annotator, row->id, 0);
+	if (target.frame)
+		target.function = annotator__function(annotator, target.frame);
+	else
+		target.function = annotator__find(annotator, row->id, 0);
 	return code_view__open(browser, snapshot, of(view)->live, &target);
 }
 
@@ -244,13 +252,14 @@ static int toggle_idle(struct browser *browser, struct view *view)
 		live->shows_idle = progs->shows_idle;
 		err = live->latest ? live__reload(live) : 0;
 	}
-	return err		    ?:
-		       update(view) ?:
-				      browser__say(browser, "Idle programs are %s",
-					   progs->shows_idle ? "shown" : "hidden");
+	err = err ?: update(view);
+	if (err)
+		return err;
+	return browser__say(browser, "Idle programs are %s",
+			    progs->shows_idle ? "shown" : "hidden");
 }
 
-static void delete (struct view *view)
+static void destroy(struct view *view)
 {
 	snapshot__release(&of(view)->snapshot);
 	array__deinit(&of(view)->rows);
@@ -275,7 +284,7 @@ static const struct view_ops ops = {
 	.draw_row = draw_row,
 	.update = update,
 	.has_filter = true,
-	.delete = delete,
+	.destroy = destroy,
 };
 
 struct view *progs_view__new(struct snapshot *snapshot, struct live *live, bool shows_idle)

@@ -78,9 +78,9 @@ int report_tree__add(struct report_tree *tree, struct row *row)
 
 static int mark_unfolded(struct report_tree *tree, const void *item)
 {
-	return is_unfolded(tree, item) ?
-		       0 :
-		       hash_index__add_u64(&tree->unfolded, (uintptr_t)item, (void *)item);
+	if (is_unfolded(tree, item))
+		return 0;
+	return hash_index__add_u64(&tree->unfolded, (uintptr_t)item, (void *)item);
 }
 
 /* With only one way to go on, there is nothing to ask the user. */
@@ -95,17 +95,16 @@ static int unfold_node(struct report_tree *tree, const struct call_node *node, b
 
 int report_tree__unfold(struct report_tree *tree, const struct tree_line *line, bool is_deep)
 {
+	/* Relative to the row: a threshold on the whole would leave small rows with no tree. */
+	struct call_threshold threshold = { tree->style->graph_threshold, true };
 	struct row *row = line->row;
 	int err = 0;
 
 	if (line->node)
 		return unfold_node(tree, line->node, is_deep);
 
-	/* Relative to the row: a threshold on the whole would leave small rows with no tree. */
 	if (!row->calls)
-		err = hists__build_calls(tree->hists, &row, 1,
-					 (struct call_threshold){ tree->style->graph_threshold,
-								  true });
+		err = hists__build_calls(tree->hists, &row, 1, threshold);
 	err = err ?: mark_unfolded(tree, row);
 	return err || !row->calls ? err : unfold_node(tree, row->calls, is_deep);
 }

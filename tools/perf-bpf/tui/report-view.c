@@ -271,11 +271,28 @@ static int take_snapshot(struct report_view *report, const struct profile *wante
 	return err;
 }
 
+/* With -g none and --no-children, report does not keep them even if the recording has. */
+static bool has_callers(const struct profile *profile)
+{
+	array__for_each(stack, &profile->stacks) {
+		if ((*stack)->key.depth > 1)
+			return true;
+	}
+	return false;
+}
+
+static int warn_of_gaps(struct browser *browser, const struct profile *profile)
+{
+	if (has_callers(profile) || browser->message.len)
+		return 0;
+	return browser__say(browser, "This report has no call chains, so TOTAL lacks helpers.");
+}
+
 static int annotate(struct browser *browser, struct view *view)
 {
 	struct report_view *report = of(view);
-	const struct spot *spot = selected(view) ? spot_of(report->tree.hists, selected(view)) :
-						   NULL;
+	const struct tree_line *line = selected(view);
+	const struct spot *spot = line ? spot_of(report->tree.hists, line) : NULL;
 	struct annotator *annotator;
 	struct code_target target = {};
 	int err;
@@ -291,15 +308,21 @@ static int annotate(struct browser *browser, struct view *view)
 	if (!annotator)
 		return err ?: -ENOMEM;
 	target.function = annotator__function(annotator, spot->frame);
-	return code_view__open(browser, report->snapshot, NULL, &target);
+	err = code_view__open(browser, report->snapshot, NULL, &target);
+	return err ?: warn_of_gaps(browser, spot->profile);
 }
 
 static int list_programs(struct browser *browser, struct view *view)
 {
 	struct report_view *report = of(view);
+	const struct profile *first = report->profiles->all.items[0];
+	int err = take_snapshot(report, first);
 
-	return take_snapshot(report, report->profiles->all.items[0]) ?:
-		       browser__push(browser, progs_view__new(report->snapshot, NULL, false));
+	err = err ?: browser__push(browser, progs_view__new(report->snapshot, NULL, false));
+	if (err || report->profiles->all.nr == 1)
+		return err ?: warn_of_gaps(browser, first);
+	return browser__say(browser,
+			    "These are of the first recording; 'perf bpf progs' merges them all.");
 }
 
 /* The first with samples from @index on, going round. */
@@ -323,7 +346,7 @@ static int next_event(struct browser *browser __unused_arg, struct view *view)
 	return update(view);
 }
 
-static void delete (struct view *view)
+static void destroy(struct view *view)
 {
 	snapshot__release(&of(view)->snapshot);
 	report_tree__deinit(&of(view)->tree);
@@ -347,7 +370,7 @@ static const struct view_ops ops = {
 	.draw_row = draw_row,
 	.update = update,
 	.has_filter = true,
-	.delete = delete,
+	.destroy = destroy,
 };
 
 struct view *report_view__new(struct hists *hists, const struct profiles *profiles,
@@ -357,9 +380,11 @@ struct view *report_view__new(struct hists *hists, const struct profiles *profil
 
 	if (!report)
 		return NULL;
-	*report = (struct report_view){ .view.ops = &ops,
-					.profiles = profiles,
-					.tree = { hists, style } };
+	*report = (struct report_view){
+		.view.ops = &ops,
+		.profiles = profiles,
+		.tree = { hists, style },
+	};
 	choose_hist(report, 0);
 	return &report->view;
 }

@@ -21,10 +21,14 @@ static const int crashes[] = { SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL };
 /* Not stdin if the recording comes through that. */
 static FILE *open_keyboard(void)
 {
-	int fd = isatty(STDIN_FILENO) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) :
-					open("/dev/tty", O_RDONLY | O_CLOEXEC);
-	FILE *keyboard = fd < 0 ? NULL : fdopen(fd, "r");
+	FILE *keyboard;
+	int fd;
 
+	if (!isatty(STDIN_FILENO))
+		return fopen("/dev/tty", "re");
+
+	fd = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+	keyboard = fd < 0 ? NULL : fdopen(fd, "r");
 	if (!keyboard)
 		close_fd(&fd);
 	return keyboard;
@@ -91,8 +95,6 @@ void terminal__take_message(struct terminal *terminal, struct buf *last)
 
 static int start_curses(struct terminal *terminal)
 {
-	const char *no_colour = getenv("NO_COLOR");
-
 	/* Only for the characters: a decimal comma would spoil what else we print. */
 	setlocale(LC_CTYPE, "");
 	terminal->has_unicode = streq(nl_langinfo(CODESET), "UTF-8");
@@ -101,7 +103,8 @@ static int start_curses(struct terminal *terminal)
 	terminal->screen = terminal->keyboard ? newterm(NULL, stdout, terminal->keyboard) : NULL;
 	if (!terminal->screen)
 		return pr_fail(-ENOTTY,
-			       "cannot draw on a terminal of type '%s'; set TERM to one that is known here, such as xterm, or give --stdio",
+			       "cannot draw on a terminal of type '%s'; "
+			       "set TERM to one that is known here, such as xterm, or give --stdio",
 			       getenv("TERM") ?: "");
 
 	cbreak();
@@ -112,7 +115,7 @@ static int start_curses(struct terminal *terminal)
 	nodelay(stdscr, true);
 	set_escdelay(ESCAPE_MSEC);
 
-	terminal->has_colour = !(no_colour && *no_colour) && has_colors() && start_color() == OK &&
+	terminal->has_colour = !colour__is_unwanted() && has_colors() && start_color() == OK &&
 			       use_default_colors() == OK;
 	if (terminal->has_colour)
 		styles__init();

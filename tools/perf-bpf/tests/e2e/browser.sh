@@ -89,6 +89,28 @@ test_report_unfolds_trees_and_annotates() {
 	expect_end 0
 }
 
+# On arm64 a call names only a register.
+test_enter_follows_a_call_into_its_subprogram() {
+	open_terminal 100 "perf-bpf report -i $FIXTURES/hot-arm64.data"
+	expect Children
+	press / classify_ Enter a Tab Enter
+	expect '^ heavy  \(xdp'
+}
+
+test_the_browser_says_what_its_table_of_programs_lacks() {
+	open_terminal 100 "perf-bpf report $HOT --no-children -g none"
+	expect Overhead
+	press p
+	expect 'no call chains, so TOTAL lacks helpers'
+	press Q
+	expect_end 0
+
+	open_terminal 100 "perf-bpf report $HOT -i $FIXTURES/maps-old.data"
+	expect 'and 1 more'
+	press p
+	expect 'These are of the first recording'
+}
+
 test_report_prints_when_it_is_asked_to_or_has_no_terminal() {
 	open_terminal 100 "PERF_PAGER=cat perf-bpf report --stdio -g none --percent-limit 88.1 $HOT"
 	expect '^# Samples'
