@@ -33,7 +33,7 @@ static const struct column columns[] = {
 	{ "PROGRAM", "prog", true },
 	{ NULL, "file" },
 	{ "LINE", "line", true },
-	{ "SOURCE", "source", true },
+	{ "SOURCE", "text", true },
 };
 
 #define NR_MAP_COLUMNS 13

@@ -29,7 +29,7 @@ static const struct column columns[] = {
 	{ .key = "loader_cgroup" },
 	{ .key = "loader_role" },
 	{ .key = "hottest_line" },
-	{ .key = "hottest_source" },
+	{ .key = "hottest_text" },
 	/* JSON has these as arrays. */
 	{ .key = "attach" },
 	{ .key = "pinned" },
@@ -186,7 +186,8 @@ static void json_maps(struct json *json, const prog_parts *maps)
 		json__double(json, "key_size", map ? (double)map->key_size : NAN, 0);
 		json__double(json, "value_size", map ? (double)map->value_size : NAN, 0);
 		json__double(json, "max_entries", map ? (double)map->max_entries : NAN, 0);
-		json__double(json, "memory", map && map->memory ? (double)map->memory : NAN, 0);
+		json__double(json, "memory_bytes", map && map->memory ? (double)map->memory : NAN,
+			     0);
 		json__end_object(json);
 	}
 	json__end_array(json);
@@ -202,7 +203,7 @@ static void json_lines(struct json *json, const struct prog_lines *lines)
 		json__string(json, "function", line->source.function);
 		json__string(json, "file", line->source.file);
 		json__double(json, "line", line->source.file ? (double)line->source.line : NAN, 0);
-		json__string(json, "source", source_text(&line->source));
+		json__string(json, "text", source_text(&line->source));
 		json__u64(json, "self", line->self.samples);
 		json__u64(json, "total", line->total.samples);
 		json__end_object(json);

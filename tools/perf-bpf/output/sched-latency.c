@@ -22,8 +22,8 @@ static const struct column task_columns[] = {
 static const struct column prog_columns[] = {
 	{ "ADDS ns", "adds_ns" },    { "PER", "per", true },
 	{ "RUNS", "runs" },	     { "ns/RUN", "ns_per_run" },
-	{ "TOTAL ms", "total_ns" },  { "ID", "id" },
-	{ "PROGRAM", "name", true }, { "ATTACHED TO", "attached_to", true },
+	{ "TOTAL ms", "run_ns" },    { "ID", "id" },
+	{ "PROGRAM", "name", true }, { "ATTACHED TO", "attach", true },
 };
 
 static double to_msec(u64 nsec)
@@ -60,7 +60,7 @@ static void fill_prog(struct table *table, const struct sched_prog *row, const s
 	if (prog)
 		prog__print_name(prog, env, &name);
 	array__for_each(point, &row->facts->attached) {
-		buf__puts(&hooks, hooks.len ? ", " : "");
+		buf__puts(&hooks, hooks.len ? "; " : "");
 		attach_point__print(point, &hooks);
 	}
 
@@ -122,7 +122,8 @@ static void print_tasks(const struct latency *latency, struct buf *out)
 
 	if (trace->nr_losses)
 		buf__printf(out,
-			    "  INFO: %llu events were lost, in %llu gaps; %llu delays that touch those are left out\n",
+			    "  INFO: %llu events were lost, in %llu gaps; "
+			    "%llu delays that touch those are left out\n",
 			    trace->nr_lost, trace->nr_losses, trace->nr_spoilt_delays);
 	buf__putc(out, '\n');
 }
@@ -138,8 +139,39 @@ static void print_progs(const struct sched_progs *progs, const struct table *tab
 	table__print(table, FORMAT_TEXT, NULL, out);
 }
 
+static void json_hooks(const struct prog_facts *facts, struct json *json)
+{
+	json__begin_array(json, "attach");
+	array__for_each(point, &facts->attached) {
+		struct buf text __autobuf = {};
+
+		attach_point__print(point, &text);
+		json__string(json, NULL, buf__string(&text));
+		if (text.err)
+			buf__fail(json->out, text.err);
+	}
+	json__end_array(json);
+}
+
+/* As in progs, the last column is an array here. */
+static void json_progs(const struct sched_progs *progs, const struct perf_env *env,
+		       struct json *json)
+{
+	json__begin_array(json, "programs");
+	array__for_each(prog, &progs->all) {
+		struct table table __autotable = { prog_columns, ARRAY_SIZE(prog_columns) - 1 };
+
+		fill_prog(&table, prog, env);
+		json__begin_object(json, NULL);
+		table__json_members(&table, 0, json);
+		json_hooks(prog->facts, json);
+		json__end_object(json);
+	}
+	json__end_array(json);
+}
+
 static void print_json(const struct latency *latency, const struct table *tasks,
-		       const struct table *progs, struct buf *out)
+		       const struct sched_progs *progs, struct buf *out)
 {
 	struct json json = json__for(out);
 
@@ -150,7 +182,7 @@ static void print_json(const struct latency *latency, const struct table *tasks,
 	json__u64(&json, "lost_events", latency->trace.nr_lost);
 	json__u64(&json, "delays_left_out", latency->trace.nr_spoilt_delays);
 	if (progs)
-		table__json(progs, &json, "programs");
+		json_progs(progs, &latency->trace.recording->session.env, &json);
 	json__end_object(&json);
 }
 
@@ -173,7 +205,7 @@ void latency__print(const struct latency *latency, const struct sched_progs *pro
 
 	fill_tasks(&task_table, latency);
 	if (format == FORMAT_JSON)
-		print_json(latency, &task_table, progs ? &prog_table : NULL, out);
+		print_json(latency, &task_table, progs, out);
 	else
 		table__print(progs ? &prog_table : &task_table, format, NULL, out);
 }

@@ -23,10 +23,10 @@ test_programs_and_functions_go_by_ns_per_run() {
 
 	for by in program function; do
 		refuses 'regression at two_maps' perf-bpf diff "$OLD" "$NEW" --by "$by" --fail-above 25
-		assert_eq "$(rows 'map([.verdict, .match, .program, .type, (.change | round)])' "$OLD" "$NEW" --by "$by")" \
+		assert_eq "$(rows 'map([.verdict, .match, .prog, .type, (.change_percent | round)])' "$OLD" "$NEW" --by "$by")" \
 			'[["worse","matched","two_maps","sched_cls",30]]'
 	done
-	assert_eq "$(rows '.[0].new_run_ns | floor' "$OLD" "$NEW")" \
+	assert_eq "$(rows '.[0].new_ns_per_run | floor' "$OLD" "$NEW")" \
 		"$(perf-bpf progs -i "$NEW" --prog two_maps --format json | jq '.programs[0] | .run_ns / .runs | floor')"
 }
 
@@ -52,7 +52,7 @@ test_without_run_statistics_it_goes_by_share() {
 
 	refuses 'regression at maps.bpf.c:43' perf-bpf diff "$OLD" "$new" --by line --fail-above 10
 	assert_grep 'CHANGE is in share' refused.out
-	assert_eq "$(rows '.[0] | [.old_line, .new_line, .new_run_ns]' "$OLD" "$new" --by line)" '[40,43,null]'
+	assert_eq "$(rows '.[0] | [.old_line, .new_line, .new_ns_per_run]' "$OLD" "$new" --by line)" '[40,43,null]'
 
 	perf-bpf diff "$OLD" "$new" --fail-above 10 >out 2>err
 	assert_grep 'warning: .*--run-stats' err
@@ -68,16 +68,16 @@ test_lines_match_by_text_when_moved_or_edited() {
 test_programs_match_across_machines() {
 	local other=$FIXTURES/hot-s390x.data
 
-	assert_eq "$(rows 'map([.program, .match]) | sort' "$HOT" "$other")" \
+	assert_eq "$(rows 'map([.prog, .match]) | sort' "$HOT" "$other")" \
 		'[["classify_packets_with_a_long_name","matched"],["tail_stage","matched"]]'
 	assert_eq "$(rows 'map(select(.function == "heavy") | [.new_line, .old_samples, .new_samples]) | sort' \
 		"$HOT" "$other" --by line)" '[[22,2,23],[25,477,314],[26,213,214],[27,4,1]]'
-	assert_eq "$(rows 'map(.program)' "$HOT" "$other" --prog tail_stage)" '["tail_stage"]'
+	assert_eq "$(rows 'map(.prog)' "$HOT" "$other" --prog tail_stage)" '["tail_stage"]'
 }
 
 test_what_has_no_partner_is_added_or_removed() {
 	sed 's/tail_stage/last_stage/g' "$HOT" >renamed.data
-	assert_eq "$(rows 'map([.program, .match, .verdict])[:2]' "$HOT" renamed.data)" \
+	assert_eq "$(rows 'map([.prog, .match, .verdict])[:2]' "$HOT" renamed.data)" \
 		'[["last_stage","added","worse"],["tail_stage","removed","better"]]'
 	perf-bpf diff "$HOT" renamed.data --fail-above 1 >out 2>err
 
@@ -90,7 +90,7 @@ test_what_has_no_partner_is_added_or_removed() {
 test_ambiguous_matches_are_reported() {
 	# Both programs get one name.
 	sed 's/classify_packets_with_a_long_name/tail_stage\x00ckets_with_a_long_name/g' "$HOT" >twins.data
-	assert_eq "$(rows 'map([.program, .match, .old_samples])' twins.data twins.data)" '[["tail_stage","ambiguous",2490]]'
+	assert_eq "$(rows 'map([.prog, .match, .old_samples])' twins.data twins.data)" '[["tail_stage","ambiguous",2490]]'
 	perf-bpf diff twins.data twins.data >out
 	assert_grep '^ambiguous: .*--prog' out
 	assert_eq "$(rows 'map([.match, .old_samples])' twins.data twins.data --prog 6)" '[["matched",306]]'

@@ -179,7 +179,7 @@ test_maps_have_their_size_and_their_callers() {
 	need_root
 	perf-bpf mem record -q --maps -- zoo 0 two_maps:burst:100000 add_and_remove:burst:300000 >ids
 	id=$(sed -n 's/^two_maps //p' ids)
-	assert_eq "$(calls '[.map, .operation, .prog, .source]')" \
+	assert_eq "$(calls '[.map, .operation, .prog, .text]')" \
 		"narrow lookup two_maps found += !!bpf_map_lookup_elem(&narrow, &key);
 wide delete add_and_remove return bpf_map_delete_elem(&wide, &key);
 wide lookup two_maps found += !!bpf_map_lookup_elem(&wide, &key);

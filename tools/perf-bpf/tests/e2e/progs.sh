@@ -208,7 +208,7 @@ test_programs_and_maps_agree_with_bpftool() {
 		"$(bpftool -j prog show id "${ID[two_maps]}" | jq -c '[.name, .tag, .type, (.map_ids | sort)]')"
 	for map in $(field out two_maps '.maps[].id'); do
 		assert_eq "$(field out two_maps ".maps[] | select(.id == $map)" |
-			jq -c '[.name, .type, .key_size, .value_size, .max_entries, .memory]')" \
+			jq -c '[.name, .type, .key_size, .value_size, .max_entries, .memory_bytes]')" \
 			"$(bpftool -j map show id "$map" |
 				jq -c '[.name, .type, .bytes_key, .bytes_value, .max_entries, .bytes_memlock]')"
 	done

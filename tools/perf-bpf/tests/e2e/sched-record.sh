@@ -87,15 +87,15 @@ test_run_stats_list_programs_on_scheduler_hooks() {
 
 	perf-bpf sched latency --run-stats --format json >out
 	prog() { jq -r ".programs[] | select(.id == $1) | $2" out; }
-	assert_eq "$(prog "$switch" '"\(.name), \(.attached_to), \(.per)"')" "on_sched_switch, tp_btf sched_switch, switch"
+	assert_eq "$(prog "$switch" '"\(.name), \(.attach[0]), \(.per)"')" "on_sched_switch, tp_btf sched_switch, switch"
 	assert_eq "$(prog "$waking" .per)" wake-up
 	assert_eq "$(prog "$other" .name)" "" "a program on another hook"
 	assert_between "$(prog "$switch" .runs)" 10 1e9 runs
 	assert_between "$(prog "$switch" .adds_ns)" 1 1e7 "what it adds"
-	assert_eq "$(prog "$switch" '.adds_ns - .total_ns / .runs | fabs <= 0.5')" true
+	assert_eq "$(prog "$switch" '.adds_ns - .run_ns / .runs | fabs <= 0.5')" true
 
 	# This one runs a varying number of times for each switch.
-	assert_eq "$(prog "$runtime" ".adds_ns - .total_ns / $(perf-bpf sched timehist -s --format json | jq .switches) | fabs <= 0.5")" true
+	assert_eq "$(prog "$runtime" ".adds_ns - .run_ns / $(perf-bpf sched timehist -s --format json | jq .switches) | fabs <= 0.5")" true
 
 	perf-bpf sched latency >out
 	assert_grep '^BPF programs add [1-9][0-9]* ns to each switch and [1-9][0-9]* ns to each wake-up' out
