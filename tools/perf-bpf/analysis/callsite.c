@@ -99,9 +99,9 @@ int callsites__code_name(struct callsites *sites, const struct prog *prog, u64 a
 	const struct timeline *timeline = &sites->recording->session.timeline;
 	struct buf text __autobuf = {};
 	struct span valid = ALL_TIME;
-	struct code_addr at =
-		mapping__locate(address_space__find(&timeline->kernel, addr, timeline->now, &valid),
-				addr);
+	const struct mapping *mapping = address_space__find(&timeline->kernel, addr, timeline->now,
+							    &valid);
+	struct code_addr at = mapping__locate(mapping, addr);
 	struct prog_func func;
 	struct place place;
 	int err = symbolizer__name(sites->recording->symbolizer, at, &place);

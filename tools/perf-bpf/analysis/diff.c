@@ -27,9 +27,9 @@ static struct estimate proportion(u64 part, u64 whole)
 
 static double mean_run_time(const struct diff_program *program)
 {
-	return program && program->runs.runs ?
-		       (double)program->runs.nsec / (double)program->runs.runs :
-		       NAN;
+	if (!program || !program->runs.runs)
+		return NAN;
+	return (double)program->runs.nsec / (double)program->runs.runs;
 }
 
 /* The kernel times whole runs, and the samples say what part of one went where. */
@@ -37,16 +37,15 @@ static struct estimate run_time(const struct diff *diff, const struct diff_progr
 				u64 samples)
 {
 	struct estimate part = { 1, 0 };
-	double mean = mean_run_time(program);
+	double mean = mean_run_time(program), variance;
 
 	if (isnan(mean) || (diff->opts.level != DIFF_PROGRAMS && !program->samples))
 		return (struct estimate){ NAN, NAN };
 	if (diff->opts.level != DIFF_PROGRAMS)
 		part = proportion(samples, program->samples);
 
-	return (struct estimate){ mean * part.value,
-				  square(mean) * part.variance +
-					  square(part.value) * program->run_time_variance };
+	variance = square(mean) * part.variance + square(part.value) * program->run_time_variance;
+	return (struct estimate){ mean * part.value, variance };
 }
 
 bool diff_row__has_run_times(const struct diff_row *row)
@@ -62,8 +61,8 @@ static double ratio(double part, double whole)
 static void weigh(const struct diff *diff, struct diff_row *row)
 {
 	const struct diff_program *old = diff__program(diff, OLD, diff_row__item(row));
-	double old_share =
-		proportion(old ? old->samples : 0, diff->sides[OLD].chosen.whole.samples).value;
+	u64 old_whole = diff->sides[OLD].chosen.whole.samples;
+	double old_share = proportion(old ? old->samples : 0, old_whole).value;
 	struct estimate shares[NR_DIFF_SIDES], times[NR_DIFF_SIDES], *costs = shares;
 	double growth;
 
@@ -85,9 +84,10 @@ static void weigh(const struct diff *diff, struct diff_row *row)
 	row->slowdown = ratio(growth, costs == times ? mean_run_time(old) : old_share);
 
 	/* Even a program that sampling cannot see has a place in the order. */
-	row->impact = costs == times && !isnan(row->slowdown) ?
-			      row->slowdown * fmax(old_share, 1e-6) :
-			      shares[NEW].value - shares[OLD].value;
+	if (costs == times && !isnan(row->slowdown))
+		row->impact = row->slowdown * fmax(old_share, 1e-6);
+	else
+		row->impact = shares[NEW].value - shares[OLD].value;
 }
 
 static int rank(const struct diff_row *row)

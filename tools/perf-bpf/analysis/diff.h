@@ -12,8 +12,9 @@
 enum diff_level {
 	DIFF_PROGRAMS,
 	DIFF_FUNCTIONS,
-	DIFF_LINES
+	DIFF_LINES,
 };
+
 enum diff_side {
 	OLD,
 	NEW,

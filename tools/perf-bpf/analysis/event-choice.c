@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/event-choice.h"
 
+#include "analysis/source-file.h"
 #include "base/log.h"
 
 static bool has_name(const struct event *event, const char *name)
@@ -81,6 +82,11 @@ int event_choice__init(struct event_choice *choice, struct profile *profile, con
 		pr_info("showing %s of %s; -e chooses from: %s", choice->event->name, input,
 			list_sampled(profile, &names));
 	return 0;
+}
+
+const char *event_choice__input(const struct event_choice *choice)
+{
+	return base_name(recording__name(&choice->profile->recording));
 }
 
 /* A name may have modifiers, and a tracepoint's number differs from boot to boot. */

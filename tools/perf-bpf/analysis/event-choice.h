@@ -18,6 +18,9 @@ struct event_choice {
  */
 int event_choice__init(struct event_choice *choice, struct profile *profile, const char *name);
 
+/* The recording's name, for a file that is passed on: its folders are nobody else's business. */
+const char *event_choice__input(const struct event_choice *choice);
+
 /* Whether events of two recordings count the same thing. */
 bool event__is_like(const struct event *a, const struct event *b);
 

@@ -51,10 +51,10 @@ static int name_frame(struct builder *builder, const struct frame *frame, bool f
 	struct frame_names *names = &builder->frames[for_java][frame->id];
 	uintptr_t symbol = (uintptr_t)frame->place.symbol;
 	bool is_plain = symbol && !for_java && !frame->place.prog && frame->kind != FRAME_UNWOUND;
-	const struct frame_names *like = is_plain ?
-						 hash_index__find_u64(&builder->symbols, symbol) :
-						 NULL;
+	const struct frame_names *like = NULL;
 
+	if (is_plain)
+		like = hash_index__find_u64(&builder->symbols, symbol);
 	if (like) {
 		*names = *like;
 		return 0;
@@ -209,6 +209,7 @@ static int count_stacks(struct builder *builder, enum flame_side side)
 
 	for (size_t i = 0; i < builder->profile->stacks.nr; i++) {
 		const struct stack *stack = stack_at(builder, i);
+		u64 weight = flame_opts__weigh(&flames->opts, stack->cost);
 		u32 node;
 
 		hash_index__prefetch(&flames->node_index,
@@ -219,16 +220,16 @@ static int count_stacks(struct builder *builder, enum flame_side side)
 		node = find_node(flames, builder->fingerprints[i]);
 		if (!node && add_nodes(builder, stack, &node))
 			return -ENOMEM;
-		flames->nodes.items[node].total[side] += flames->opts.is_by_period ?
-								 stack->cost.period :
-								 stack->cost.samples;
+		flames->nodes.items[node].total[side] += weight;
 	}
 	return 0;
 }
 
 int flames__add(struct flames *flames, const struct event_choice *chosen, enum flame_side side)
 {
+	struct workers *workers = chosen->profile->recording.session.workers;
 	size_t nr = chosen->profile->stacks.nr;
+	size_t nr_tasks = round_up(nr, STACKS_PER_TASK) / STACKS_PER_TASK;
 	struct builder builder __cleanup(builder__deinit) = {
 		.flames = flames,
 		.chosen = chosen,
@@ -239,9 +240,6 @@ int flames__add(struct flames *flames, const struct event_choice *chosen, enum f
 
 	err = err ?: name_frames(&builder, false);
 	err = err ?: name_comms(&builder);
-	err = err   ?:
-		      workers__run(chosen->profile->recording.session.workers,
-				   round_up(nr, STACKS_PER_TASK) / STACKS_PER_TASK,
-				   take_fingerprints, &builder);
+	err = err ?: workers__run(workers, nr_tasks, take_fingerprints, &builder);
 	return err ?: count_stacks(&builder, side);
 }

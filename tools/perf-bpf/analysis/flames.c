@@ -31,9 +31,9 @@ int flames__add_root(struct flames *flames)
 
 	if (flames->nodes.nr)
 		return 0;
-	return flames__name_text(flames, "all", FLAME_ROOT, &name) ?:
-								     array__push(&flames->nodes,
-										 (struct flame_node){ flames->names.items[name] });
+	if (flames__name_text(flames, "all", FLAME_ROOT, &name))
+		return -ENOMEM;
+	return array__push(&flames->nodes, (struct flame_node){ flames->names.items[name] });
 }
 
 static int compare_names(const void *a, const void *b)

@@ -72,6 +72,11 @@ static inline const char *flame_name__label(const struct flame_name *name)
 	return name->text + name->label_at;
 }
 
+static inline u64 flame_opts__weigh(const struct flame_opts *opts, struct cost cost)
+{
+	return opts->is_by_period ? cost.period : cost.samples;
+}
+
 /* The frames of @stack that count, from @first up to @end. False if @opts drop it altogether. */
 bool flame_opts__cut(const struct flame_opts *opts, const struct profile *profile,
 		     const struct stack *stack, u32 *first, u32 *end);

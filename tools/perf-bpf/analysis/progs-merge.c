@@ -59,8 +59,7 @@ int prog_tables__merge(struct prog_table *tables, size_t nr, enum prog_grouping 
 	for (size_t i = 0; i < nr; i++) {
 		if (!can_add(&tables[0].scale, &tables[i].scale))
 			return pr_fail(-EINVAL,
-				       "%s and %s measure different things; "
-				       "give -i only recordings of one event",
+				       "%s and %s measure different things; give -i only recordings of one event",
 				       name_of(&tables[0]), name_of(&tables[i]));
 		whole += weight_of(&tables[i].scale);
 	}

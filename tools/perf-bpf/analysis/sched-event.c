@@ -36,20 +36,21 @@ static struct sched_task *new_task(struct sched_decoder *decoder, u32 tid, u32 c
 
 static inline struct sched_task *task_of(struct sched_decoder *decoder, u32 tid, u32 cpu)
 {
-	return hash_index__find_u64(&decoder->by_tid, key_of(tid, cpu)) ?:
-									  new_task(decoder, tid, cpu);
+	struct sched_task *task = hash_index__find_u64(&decoder->by_tid, key_of(tid, cpu));
+
+	return task ?: new_task(decoder, tid, cpu);
 }
 
 /* Earlier events may still be waiting, and must keep the old name. */
 static int rename_task(struct sched_decoder *decoder, struct sched_task *task, const char *comm)
 {
+	struct sched_event event = { .kind = SCHED_RENAME, .target = task, .comm = comm };
+
 	if (comm == task->newest_comm || !task->tid)
 		return 0;
 
 	task->newest_comm = comm;
-	return array__push(&decoder->events, (struct sched_event){ .kind = SCHED_RENAME,
-								   .target = task,
-								   .comm = comm });
+	return array__push(&decoder->events, event);
 }
 
 static const char *payload_comm(struct sched_decoder *decoder, const struct trace_field *field,
@@ -197,17 +198,20 @@ static int decode_arrival(struct sched_decoder *decoder, const struct sample_id 
 	return event.target ? array__push(&decoder->events, event) : -ENOMEM;
 }
 
+static int decode_loss(struct sched_decoder *decoder, const struct sideband *record, u64 when)
+{
+	struct sched_event event = { when, record->id.cpu, SCHED_LOSS,
+				     .nr_lost = record->lost.count };
+
+	return array__push(&decoder->events, event);
+}
+
 int sched_decoder__sideband(struct sched_decoder *decoder, const struct sideband *record, u64 when)
 {
 	const struct sample_id *id = &record->id;
 
 	if (record->type == PERF_RECORD_LOST)
-		return array__push(&decoder->events, (struct sched_event){
-							     .time = when,
-							     .cpu = id->cpu,
-							     .kind = SCHED_LOSS,
-							     .nr_lost = record->lost.count,
-						     });
+		return decode_loss(decoder, record, when);
 	if (decoder->in_pid_namespace)
 		return 0;
 

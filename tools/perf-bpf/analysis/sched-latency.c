@@ -8,7 +8,7 @@ struct latency_task {
 	struct latency_row row;
 };
 
-enum sort_key {
+enum latency_key {
 	SORT_AVG,
 	SORT_MAX,
 	SORT_SWITCH,
@@ -19,9 +19,9 @@ enum sort_key {
 
 static const char *const key_names[NR_SORT_KEYS] = { "avg", "max", "switch", "runtime", "pid" };
 
-static enum sort_key find_key(const char *name)
+static enum latency_key find_key(const char *name)
 {
-	enum sort_key key = 0;
+	enum latency_key key = 0;
 
 	while (key < NR_SORT_KEYS && !streq(name, key_names[key]))
 		key++;
@@ -39,7 +39,7 @@ int latency_opts__check(const struct latency_opts *opts)
 	return 0;
 }
 
-static u64 value_of(const struct latency_row *row, enum sort_key key)
+static u64 value_of(const struct latency_row *row, enum latency_key key)
 {
 	switch (key) {
 	case SORT_AVG:
@@ -55,7 +55,8 @@ static u64 value_of(const struct latency_row *row, enum sort_key key)
 	}
 }
 
-static int compare_by(const struct latency_row *a, const struct latency_row *b, enum sort_key key)
+static int compare_by(const struct latency_row *a, const struct latency_row *b,
+		      enum latency_key key)
 {
 	return compare(value_of(b, key), value_of(a, key));
 }

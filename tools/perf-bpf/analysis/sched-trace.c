@@ -20,8 +20,9 @@ void sched_trace__deinit(struct sched_trace *trace)
 
 static u64 measure(const struct sched_trace *trace, u64 from, u64 until)
 {
-	return from && from <= until && !gaps__overlap(&trace->gaps, from, until) ? until - from :
-										    UNKNOWN_TIME;
+	if (!from || from > until || gaps__overlap(&trace->gaps, from, until))
+		return UNKNOWN_TIME;
+	return until - from;
 }
 
 static void begin_turn(struct sched_trace *trace, struct sched_task *task, u32 cpu, u64 start)
@@ -170,13 +171,10 @@ static inline int hear_from(struct sched_trace *trace, u32 index, u64 time)
 static int add_gap(struct sched_trace *trace, u32 index, u64 until)
 {
 	bool is_anywhere = index >= trace->cpus.nr;
-	struct span gap = { is_anywhere ? confirmed_time(trace) :
-					  trace->cpus.items[index].confirmed,
-			    until };
-	int err;
+	u64 from = is_anywhere ? confirmed_time(trace) : trace->cpus.items[index].confirmed;
+	struct span gap = { min(from, until), until };
+	int err = gaps__add(&trace->gaps, gap);
 
-	gap.from = min(gap.from, until);
-	err = gaps__add(&trace->gaps, gap);
 	for (size_t i = 0; !err && i < trace->cpus.nr; i++) {
 		if (is_anywhere || i == index)
 			err = gaps__add(&trace->cpus.items[i].gaps, gap);

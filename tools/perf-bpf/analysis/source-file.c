@@ -21,8 +21,7 @@ int source_dir__check(const char *dir)
 
 	if (dir && (stat(dir, &st) || !S_ISDIR(st.st_mode)))
 		return pr_fail(-ENOTDIR,
-			       "%s is not a folder; "
-			       "give --source-dir the one that holds the program's source",
+			       "%s is not a folder; give --source-dir the one that holds the program's source",
 			       dir);
 	return 0;
 }

@@ -89,18 +89,15 @@ static void explain_no_code(const struct bpf_function *function, enum log_level 
 {
 	if (!function->prog)
 		log__print(level,
-			   "the recording has the name of %s but not its code; "
-			   "record with 'perf bpf record', which keeps it",
+			   "the recording has the name of %s but not its code; record with 'perf bpf record', which keeps it",
 			   function->name);
 	else if (function->prog->code_withheld || function->prog->info.jited_prog_len)
 		log__print(level,
-			   "the kernel withheld the code of %s; record as root (or with CAP_SYSLOG) "
-			   "and with the sysctl kernel.kptr_restrict below 2",
+			   "the kernel withheld the code of %s; record as root (or with CAP_SYSLOG) and with the sysctl kernel.kptr_restrict below 2",
 			   function->name);
 	else
 		log__print(level,
-			   "%s was not JIT-compiled, so no sample points into it; "
-			   "set the sysctl net.core.bpf_jit_enable to 1, and load it again",
+			   "%s was not JIT-compiled, so no sample points into it; set the sysctl net.core.bpf_jit_enable to 1, and load it again",
 			   function->name);
 }
 
@@ -114,15 +111,13 @@ static int explain_no_function(const struct annotator *annotator, const struct a
 
 	if (!annotator->functions.nr)
 		return pr_fail(-ENOENT,
-			       "%s has no BPF programs; record as root with 'perf bpf record' "
-			       "while one runs ('perf annotate' does other code)",
+			       "%s has no BPF programs; record as root with 'perf bpf record' while one runs ('perf annotate' does other code)",
 			       input);
 
 	hottest = annotator->functions.items[0];
 	if (names->words.nr)
 		return pr_fail(-ENOENT,
-			       "%s has no BPF function or program '%s'%s; "
-			       "try '%s', or 'perf bpf progs -i' for a list",
+			       "%s has no BPF function or program '%s'%s; try '%s', or 'perf bpf progs -i' for a list",
 			       input, names->words.items[0], where, hottest->name);
 
 	array__for_each(function, &annotator->functions) {
@@ -132,8 +127,7 @@ static int explain_no_function(const struct annotator *annotator, const struct a
 		}
 	}
 	return pr_fail(-ENOENT,
-		       "no sample in %s is in a BPF program; record while one is busy, "
-		       "or name one, such as '%s', to see its code",
+		       "no sample in %s is in a BPF program; record while one is busy, or name one, such as '%s', to see its code",
 		       input, hottest->name);
 }
 
@@ -162,8 +156,7 @@ static int check_code(const function_list *functions, enum listing_view view)
 
 	if (lacking && bpf_function__has_code(lacking))
 		log__print(level,
-			   "the recording has no bytecode for %s, as perf saves none; "
-			   "use --view jit, or 'perf bpf record'",
+			   "the recording has no bytecode for %s, as perf saves none; use --view jit, or 'perf bpf record'",
 			   lacking->name);
 	else if (lacking)
 		explain_no_code(lacking, level);

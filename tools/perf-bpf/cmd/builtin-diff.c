@@ -179,7 +179,8 @@ static int compare_profiles(const struct profiles *profiles, const struct diff_c
 			       "neither recording has a sample in a BPF program%s; record while one is busy ('perf diff' does other code)",
 			       opts->diff.progs->words.nr ? " that --prog names" : "");
 
-	err = err ?: opts->output ? save_graph(&diff, opts) : 0;
+	if (!err && opts->output)
+		err = save_graph(&diff, opts);
 	err = err ?: print(&diff, opts->format);
 	err = err ?: profiles__verdict(profiles);
 	return err || isnan(opts->fail_above) ? err : judge(&diff, opts->fail_above);
@@ -187,8 +188,10 @@ static int compare_profiles(const struct profiles *profiles, const struct diff_c
 
 static int run(char **argv)
 {
-	struct diff_command_opts opts = { .profile.details = BY_CHAIN | BY_COMM,
-					  .fail_above = NAN };
+	struct diff_command_opts opts = {
+		.profile.details = BY_CHAIN | BY_COMM,
+		.fail_above = NAN,
+	};
 	struct profiles profiles __cleanup(profiles__deinit) = {};
 	int nr = command__parse(&diff_command, argv, &opts), result = min(nr, 0);
 

@@ -56,9 +56,10 @@ static int settle_output(struct export_opts *opts)
 
 	if (opts->output && streq(opts->output, "-"))
 		opts->output = NULL;
-	if (!opts->format)
-		opts->format = opts->output ? export_format__of_path(opts->output) :
-					      export_format__named("folded");
+	if (!opts->format && opts->output)
+		opts->format = export_format__of_path(opts->output);
+	else if (!opts->format)
+		opts->format = export_format__named("folded");
 
 	if (!opts->format)
 		return pr_fail(-EINVAL,

@@ -78,8 +78,8 @@ static int top(struct top_opts *opts)
 		return pr_fail(-EINVAL,
 			       "so short a delay has too few samples; give -d 0.1 or more");
 	if (opts->record.output && (prints || streq(output, "-")))
-		return pr_fail(-EINVAL, "-o names a file for the browser's w key; "
-					"leave it out, or use 'perf bpf record'");
+		return pr_fail(-EINVAL,
+			       "-o names a file for the browser's w key; leave it out, or use 'perf bpf record'");
 
 	result = measure__prepare(&opts->record, FREQUENCY, BUDGET);
 	result = result ?: window__open(&live.window, &opts->record, opts->delay_nsec, !prints);

@@ -5,6 +5,8 @@
 #include "output/map-costs.h"
 #include "output/pager.h"
 
+#define ALL_OPERATIONS (PERF_MEM_OP_LOAD | PERF_MEM_OP_STORE)
+
 struct options {
 	struct report_opts report; /* first, so that its hook can find the rest */
 	u32 operations;
@@ -154,6 +156,7 @@ static int report_maps(struct report_opts *opts)
 		return pr_fail(-EINVAL, "--maps has its own tables; leave out -s, -F, -g and -x");
 
 	opts->profile.details |= BY_CHAIN;
+	opts->profile.recording.symbols.kernel_only = true;
 	err = profile__load(&profile, path, &opts->profile);
 	if (err)
 		return err;
@@ -167,12 +170,14 @@ static int run(char **argv)
 {
 	struct options opts __cleanup(options__deinit) = {
 		.report = report_opts__default(),
-		.operations = PERF_MEM_OP_LOAD | PERF_MEM_OP_STORE,
+		.operations = ALL_OPERATIONS,
 	};
 	int err = command__parse(&mem_report_command, argv, &opts);
 
 	if (err)
 		return err;
+	if (opts.maps && (opts.physical || opts.operations != ALL_OPERATIONS))
+		return pr_fail(-EINVAL, "--maps shows time, not accesses; leave out -t and -p");
 	return opts.maps ? report_maps(&opts.report) : report_accesses(&opts);
 }
 

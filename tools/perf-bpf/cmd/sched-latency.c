@@ -30,6 +30,7 @@ static const struct option_spec options[] = {
 	OPT_VALUE('s', "sort", "KEYS", latency.sort, "by avg, max, switch, runtime or pid"),
 	OPT_FLAG('p', "pids", latency.by_task, "a row for each task, not for each name"),
 	OPT_VALUE('C', "CPU", "CPUS", latency.cpus, "only what ran on these CPUs, such as 0-3,8"),
+	OPT_VALUE(0, "cpu", "CPUS", latency.cpus, "the same, as other commands spell it"),
 	OPT_CUSTOM(0, "run-stats", NULL, run_stats, option__wish,
 		   "list BPF programs on scheduler hooks (default: if recorded)"),
 	OPT_FORMAT(format),
@@ -84,11 +85,8 @@ static int run(char **argv)
 	if (err)
 		return err;
 	path = only_input(&opts.input);
-	if (!path)
-		return -EINVAL;
-
-	err = latency_opts__check(&opts.latency) ?:
-		      recording__open(&recording, path, &opts.input.recording);
+	err = path ? latency_opts__check(&opts.latency) : -EINVAL;
+	err = err ?: recording__open(&recording, path, &opts.input.recording);
 	if (err)
 		return err;
 

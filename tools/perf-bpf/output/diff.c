@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-#include "analysis/source-file.h"
 #include "output/svg.h"
 
 enum diff_column {
@@ -146,14 +145,18 @@ static void hide_idle_columns(struct column *columns, enum diff_level level, str
 		columns[COLUMN_FILE].title = columns[COLUMN_TEXT].title = NULL;
 }
 
+static const char *measure_of(struct survey survey)
+{
+	if (!survey.has_times)
+		return "share";
+	return survey.lacks_times ? "ns per run, or failing that in share" : "ns per run";
+}
+
 static void print_notes(const struct diff *diff, struct survey survey, struct buf *out)
 {
 	buf__textf(out, "OLD and NEW are shares of %llu and %llu %s samples. CHANGE is in %s.",
 		   diff->sides[OLD].chosen.whole.samples, diff->sides[NEW].chosen.whole.samples,
-		   diff->sides[NEW].chosen.event->name,
-		   !survey.has_times  ? "share" :
-		   survey.lacks_times ? "ns per run, or failing that in share" :
-					"ns per run");
+		   diff->sides[NEW].chosen.event->name, measure_of(survey));
 	buf__putc(out, '\n');
 	if (survey.has_noise)
 		buf__puts(out,
@@ -179,11 +182,6 @@ void diff__print(const struct diff *diff, enum output_format format, struct buf 
 		print_notes(diff, survey, out);
 }
 
-static const char *input_name(const struct diff *diff, enum diff_side side)
-{
-	return base_name(recording__name(&diff->sides[side].chosen.profile->recording));
-}
-
 void diff__print_svg(const struct diff *diff, const struct flame_opts *opts, struct buf *out)
 {
 	const struct event_choice *old = &diff->sides[OLD].chosen, *new = &diff->sides[NEW].chosen;
@@ -195,7 +193,7 @@ void diff__print_svg(const struct diff *diff, const struct flame_opts *opts, str
 	};
 
 	flames.opts.is_portable = flames.opts.has_line_text = true;
-	buf__printf(&title, "%s against %s", input_name(diff, NEW), input_name(diff, OLD));
+	buf__printf(&title, "%s against %s", event_choice__input(new), event_choice__input(old));
 	style.title = buf__string(&title);
 
 	if (title.err || flames__add(&flames, new, SIDE_SHOWN) ||

@@ -3,8 +3,6 @@
 
 #include <strings.h>
 
-#include "analysis/source-file.h"
-
 #define MAX_NAMED_INPUTS 3
 
 static const struct export_format formats[] = {
@@ -56,11 +54,9 @@ void export__print_title(const struct export_job *export, struct buf *out)
 		return;
 	}
 
-	/* Without their folders, which are nobody else's business. */
 	for (size_t i = 0; i < min(export->inputs.nr, MAX_NAMED_INPUTS); i++)
 		buf__printf(out, "%s%s", i ? ", " : "",
-			    base_name(
-				    recording__name(&export->inputs.items[i].profile->recording)));
+			    event_choice__input(&export->inputs.items[i]));
 	if (export->inputs.nr > MAX_NAMED_INPUTS)
 		buf__printf(out, " and %zu more", export->inputs.nr - MAX_NAMED_INPUTS);
 }

@@ -17,9 +17,9 @@ struct folder {
 
 static u8 byte_at(const struct entry *entry, u32 at)
 {
-	return at < entry->node->name->len ? entry->node->name->text[at] :
-	       entry->is_subtree	   ? ';' :
-					     0;
+	if (at < entry->node->name->len)
+		return entry->node->name->text[at];
+	return entry->is_subtree ? ';' : 0;
 }
 
 static bool goes_after(const struct entry *a, const struct entry *b)

@@ -121,11 +121,6 @@ static int write_progs(const struct export_job *export, struct profile *profile,
 	return 0;
 }
 
-static u64 weigh(const struct export_job *export, struct cost cost)
-{
-	return export->flames.is_by_period ? cost.period : cost.samples;
-}
-
 static void write_rows(const struct export_job *export, const struct listing *listing,
 		       const char *key, struct json *json)
 {
@@ -135,8 +130,8 @@ static void write_rows(const struct export_job *export, const struct listing *li
 	array__for_each(row, &listing->rows) {
 		json__begin_array(json, NULL);
 		json__string(json, NULL, listing_row__kind_name(row));
-		json__u64(json, NULL, weigh(export, row->heat.total));
-		json__u64(json, NULL, weigh(export, row->heat.self));
+		json__u64(json, NULL, flame_opts__weigh(&export->flames, row->heat.total));
+		json__u64(json, NULL, flame_opts__weigh(&export->flames, row->heat.self));
 
 		if (row->insn && row->insn->label)
 			buf__printf(&text, ".L%u: ", row->insn->label);
@@ -146,9 +141,10 @@ static void write_rows(const struct export_job *export, const struct listing *li
 			buf__printf(&text, "%s:%u", base_name(row->file), row->line);
 		json_take(json, NULL, &text);
 
-		buf__text(&text, row->kind == ROW_LINE || row->kind == ROW_BLOCK ?
-					 listing_row__source(row) :
-					 row->text);
+		if (row->kind == ROW_LINE || row->kind == ROW_BLOCK)
+			buf__text(&text, listing_row__source(row));
+		else
+			buf__text(&text, row->text);
 		if (row->map)
 			buf__textf(&text, " (map %s)", row->map);
 		json_take(json, NULL, &text);
@@ -173,7 +169,7 @@ static int write_function(const struct export_job *export, struct annotator *ann
 	json__string(json, "name", function->name);
 	json__string(json, "symbol", function->symbol);
 	json__string(json, "type", bpf_function__type(function));
-	json__u64(json, "total", weigh(export, function->heat.total));
+	json__u64(json, "total", flame_opts__weigh(&export->flames, function->heat.total));
 	write_rows(export, &source, "source", json);
 	write_rows(export, &code, "code", json);
 	json__end_object(json);
@@ -188,7 +184,7 @@ static int write_input(const struct export_job *export, const struct event_choic
 	int err = annotator__init(&annotator, input, export->source_dir);
 
 	json__begin_object(json, NULL);
-	json__string(json, "name", base_name(recording__name(&input->profile->recording)));
+	json__string(json, "name", event_choice__input(input));
 	json__string(json, "host", env->hostname);
 	json__string(json, "kernel", env->os_release);
 	json__string(json, "arch", env->arch);

@@ -122,8 +122,7 @@ static void print_tasks(const struct latency *latency, struct buf *out)
 
 	if (trace->nr_losses)
 		buf__printf(out,
-			    "  INFO: %llu events were lost, in %llu gaps; "
-			    "%llu delays that touch those are left out\n",
+			    "  INFO: %llu events were lost, in %llu gaps; %llu delays that touch those are left out\n",
 			    trace->nr_lost, trace->nr_losses, trace->nr_spoilt_delays);
 	buf__putc(out, '\n');
 }

@@ -103,8 +103,7 @@ static int start_curses(struct terminal *terminal)
 	terminal->screen = terminal->keyboard ? newterm(NULL, stdout, terminal->keyboard) : NULL;
 	if (!terminal->screen)
 		return pr_fail(-ENOTTY,
-			       "cannot draw on a terminal of type '%s'; "
-			       "set TERM to one that is known here, such as xterm, or give --stdio",
+			       "cannot draw on a terminal of type '%s'; set TERM to one that is known here, such as xterm, or give --stdio",
 			       getenv("TERM") ?: "");
 
 	cbreak();

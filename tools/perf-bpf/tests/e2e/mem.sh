@@ -230,6 +230,7 @@ test_bad_command_lines() {
 	refuses '--maps samples time' perf-bpf mem record --maps -t load true
 	refuses 'mem report does not support -D' perf-bpf mem report -D
 	refuses 'mem report does not support --children' perf-bpf mem report --children
+	refuses '--maps shows time' perf-bpf mem report --maps -t store
 	refuses '--maps has its own tables' perf-bpf mem report --maps -s mem
 	refuses "'dcacheline' is not a key" perf-bpf mem report -s dcacheline
 }

@@ -143,7 +143,7 @@ test_sort_keys() {
 test_cpus_share_out_the_whole() {
 	simple_story story.data
 	assert_eq "$(latency story.data -C 0)" $'alpha 2 500 400 500\nbeta 2 900 100 200'
-	assert_eq "$(latency story.data -C 1)" "beta 1 100 40 40"
+	assert_eq "$(latency story.data --cpu 1)" "beta 1 100 40 40"
 	assert_eq "$(turns story.data 20 -C 1)" "240 40 100 S"
 	diff <(latency "$SCHED" -C 0-1) <(latency "$SCHED")
 }
