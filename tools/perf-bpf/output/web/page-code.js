@@ -28,7 +28,8 @@ function add(parent, tag, text = "", className = "") {
  * @param {(code: BpfFunction) => void} open
  */
 function addPrograms(parent, columns, input, open) {
-	const facts = [input.name, input.host, input.kernel && `Linux ${input.kernel}`, input.arch, input.event];
+	const name = input.name === document.title ? "" : input.name;
+	const facts = [name, input.host, input.kernel && `Linux ${input.kernel}`, input.arch, input.event];
 
 	add(parent, "p", facts.filter(Boolean).join(" · "), "note");
 	if (input.programs.length) {
@@ -99,6 +100,16 @@ function addRows(table, title, rows, whole, line) {
 		add(row, "td", kind === "call" ? `${percent(total, whole).padStart(6)} in ${text}` : text);
 		row.classList.toggle("chosen", isSource && place !== "" && `${line} `.startsWith(`${place} `));
 	}
+}
+
+/**
+ * @param {BpfFunction} code
+ * @returns {string} As in "flow.bpf.c:58".
+ */
+function hottestLine({ source }) {
+	const lines = source.filter(([kind]) => kind === "line");
+
+	return lines.sort((a, b) => b[1] - a[1])[0]?.[3] ?? "";
 }
 
 /**

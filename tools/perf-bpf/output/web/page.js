@@ -17,7 +17,7 @@
 		const shown = { bytecode: control("bytecode").checked, insn: control("jit").checked };
 
 		control("bytecode").disabled = !code.code.some(([kind]) => kind === "bytecode");
-		showListing(byId("listing"), code, shown, chosenLine);
+		showListing(byId("listing"), code, shown, chosenLine || hottestLine(code));
 	};
 
 	/** @type {(code: BpfFunction, line?: string) => void} */

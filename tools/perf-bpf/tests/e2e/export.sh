@@ -256,6 +256,7 @@ test_html_works_by_mouse_and_keyboard_in_light_and_dark() {
 			programs: $MAIN,tail_stage
 			opens with: $MAIN (xdp, id 7): 2182 samples
 			after a click on a program: tail_stage (xdp, id 6): 308 samples
+			at its hottest line: hot.bpf.c:44
 			heavy is: 24
 			zoomed, it is: 100 and light is gone
 			after a click on a frame: heavy (xdp, id 7): 696 samples
