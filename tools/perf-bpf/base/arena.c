@@ -4,8 +4,10 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/pages.h"
+
 #define FIRST_CHUNK (1 * KiB)
-#define LARGEST_CHUNK (256 * KiB)
+#define LARGEST_CHUNK (16 * MiB)
 
 struct arena_chunk {
 	struct arena_chunk *older;
@@ -34,7 +36,7 @@ void *arena__alloc(struct arena *arena, size_t size)
 		struct arena_chunk *chunk;
 
 		room = max(room, size);
-		chunk = calloc(1, sizeof(*chunk) + room);
+		chunk = prefer_huge_pages(calloc(1, sizeof(*chunk) + room), room);
 		if (!chunk)
 			return NULL;
 		chunk->older = arena->chunks;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/hash.h"
 
+#include "base/pages.h"
+
 void hash_index__deinit(struct hash_index *index)
 {
 	free(index->slots);
@@ -30,7 +32,7 @@ static int grow(struct hash_index *index)
 	if (!index->slots)
 		grown.mask = 15;
 	grown.slots = calloc(grown.mask + 1, sizeof(*grown.slots));
-	if (!grown.slots)
+	if (!prefer_huge_pages(grown.slots, (grown.mask + 1) * sizeof(*grown.slots)))
 		return -ENOMEM;
 
 	for (size_t i = 0; index->slots && i <= index->mask; i++) {

@@ -3,6 +3,7 @@
 #include <capstone.h>
 #include <curses.h>
 #include <elfutils/libdwfl.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -82,6 +83,8 @@ int main(int argc, char **argv)
 {
 	int result;
 
+	/* Left to itself, glibc moves ever larger blocks into the heap, and keeps them when freed. */
+	mallopt(M_MMAP_THRESHOLD, 256 * KiB);
 	libbpf_set_print(log_libbpf);
 	result = dispatch(argc ? argv + 1 : argv);
 
