@@ -185,8 +185,7 @@ static int grow_tree(void *ctx, size_t task, unsigned int worker)
 	struct call_node *root = arena__alloc(grower.arena, sizeof(*root));
 
 	if (!forest->branch_of[worker])
-		forest->branch_of[worker] = calloc(forest->hists->paths.calls.index.nr + 1,
-						   sizeof(u32));
+		forest->branch_of[worker] = calloc(forest->hists->paths.calls.nr + 1, sizeof(u32));
 	grower.branch_of = forest->branch_of[worker];
 	if (!root || !grower.branch_of)
 		return -ENOMEM;
@@ -220,7 +219,7 @@ static int add_tail(void *ctx, struct row *row, const struct path *path, __unuse
 	struct tail tail = { path, depth };
 	int err = 0;
 
-	if (!row->job || !depth)
+	if (!row->job || !depth || forest->hists->slots.items[path->event].member)
 		return 0;
 
 	/* A path's tails come longest first. */
@@ -230,25 +229,12 @@ static int add_tail(void *ctx, struct row *row, const struct path *path, __unuse
 	return err ?: array__push(&forest->jobs.items[row->job - 1].tails, tail);
 }
 
-static int gather_tails(struct forest *forest, u32 hist)
-{
-	struct hists *hists = forest->hists;
-	int err = 0;
-
-	array__for_each(path, &hists->paths.paths) {
-		struct event_slot slot = hists->slots.items[(*path)->event];
-
-		if (!err && slot.hist == hist && !slot.member)
-			err = hists__visit_rows_of(hists, *path, add_tail, forest);
-	}
-	return err;
-}
-
 int hists__build_calls(struct hists *hists, struct row *const *rows, size_t nr_rows,
 		       struct call_threshold threshold)
 {
+	bool *places __autofree = calloc(hists->paths.tuples.nr + 1, sizeof(*places));
 	struct forest forest = { hists, threshold };
-	int err = 0;
+	int err = places ? 0 : -ENOMEM;
 
 	if (!nr_rows)
 		return 0;
@@ -262,8 +248,9 @@ int hists__build_calls(struct hists *hists, struct row *const *rows, size_t nr_r
 			continue;
 		err = array__push(&forest.jobs, (struct job){ rows[i] });
 		rows[i]->job = err ? 0 : forest.jobs.nr;
+		places[rows[i]->tuples[SCOPE_FRAME]->id] = true;
 	}
-	err = err ?: gather_tails(&forest, rows[0]->hist);
+	err = err ?: hists__visit_rows(hists, places, add_tail, &forest);
 	err = err ?: workers__run(hists->workers, forest.jobs.nr, grow_tree, &forest);
 
 	array__for_each(job, &forest.jobs) {

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/hists.h"
 
+#define AHEAD 4
+
 static const struct event *slot_event(const struct hists *hists, size_t index)
 {
 	struct event_slot slot = hists->slots.items[index];
@@ -80,30 +82,40 @@ static int add_profile(struct hists *hists, struct profile *profile)
 	return err ?: path_set__add(&hists->paths, profile, slots, &hists->opts.paths);
 }
 
-static struct row *new_row(struct hists *hists, const struct row *key, u64 hash)
+static struct row *new_row(struct hists *hists, const struct row *key)
 {
 	struct hist *hist = &hists->all.items[key->hist];
 	struct row *row = arena__alloc(&hists->arena,
 				       sizeof(*row) + hist->members.nr * sizeof(row->costs[0]));
 
-	if (!row || array__push(&hist->rows, row) || hash_index__add(&hists->rows, hash, row))
+	if (!row || array__push(&hist->rows, row))
 		return NULL;
 	*row = *key;
 	return row;
 }
 
+static bool has_key(const struct row *row, const struct row *key)
+{
+	return !memcmp(row->tuples, key->tuples, sizeof(key->tuples)) && row->hist == key->hist;
+}
+
 static struct row *find_row(struct hists *hists, const struct row *key)
 {
+	struct row *row, **first = &hists->first_rows[key->tuples[SCOPE_FRAME]->id];
 	u64 hash = hash_mix(hash_pointer(key->tuples[SCOPE_FRAME]),
 			    (uintptr_t)key->tuples[SCOPE_STACK] << 16 | key->hist);
-	struct row *row;
 
-	hash_index__for_each(row, &hists->rows, hash) {
-		if (!memcmp(row->tuples, key->tuples, sizeof(key->tuples)) &&
-		    row->hist == key->hist)
+	if (!*first)
+		return *first = new_row(hists, key);
+	if (has_key(*first, key))
+		return *first;
+
+	hash_index__for_each(row, &hists->other_rows, hash) {
+		if (has_key(row, key))
 			return row;
 	}
-	return new_row(hists, key, hash);
+	row = new_row(hists, key);
+	return row && !hash_index__add(&hists->other_rows, hash, row) ? row : NULL;
 }
 
 static inline struct row *row_for(struct hists *hists, const struct path *path, u32 spot_id)
@@ -119,15 +131,15 @@ static inline struct row *row_for(struct hists *hists, const struct path *path, 
 	return spot->last_row;
 }
 
-int hists__visit_rows_of(struct hists *hists, const struct path *path, row_fn fn, void *ctx)
+static int visit_rows_of(struct hists *hists, const struct path *path, const bool *wanted,
+			 row_fn fn, void *ctx)
 {
-	const struct spot *spots = hists->paths.spots.items;
 	bool inwards = hists->opts.callers_first;
 	u32 stamp = ++hists->stamp;
 	struct row *row;
 	int err = 0;
 
-	if (spots[path->leaf].gets_row) {
+	if (wanted[path->leaf]) {
 		row = row_for(hists, path, path->leaf);
 		if (!row)
 			return -ENOMEM;
@@ -138,7 +150,7 @@ int hists__visit_rows_of(struct hists *hists, const struct path *path, row_fn fn
 	for (u32 left = path->depth; !err && left && hists->opts.paths.layout->children; left--) {
 		u32 index = inwards ? left - 1 : path->depth - left;
 
-		if (!spots[path->spots[index]].gets_row)
+		if (!wanted[path->spots[index]])
 			continue;
 		row = row_for(hists, path, path->spots[index]);
 		if (!row)
@@ -148,6 +160,44 @@ int hists__visit_rows_of(struct hists *hists, const struct path *path, row_fn fn
 		if (row->stamp != stamp)
 			err = fn(ctx, row, path, false, left);
 		row->stamp = stamp;
+	}
+	return err;
+}
+
+/* A path leads to its spots, and those to their rows: two trips to memory, each begun in good time. */
+static void look_ahead(const struct path_set *set, size_t index)
+{
+	const struct spot *spots = set->spots.items;
+	const struct path *near, *far;
+
+	if (index + 2 * AHEAD >= set->paths.nr)
+		return;
+	near = set->paths.items[index + AHEAD];
+	far = set->paths.items[index + 2 * AHEAD];
+
+	prefetch(&spots[far->leaf].last_row);
+	for (u32 i = 0; i < far->depth; i++)
+		prefetch(&spots[far->spots[i]].last_row);
+	prefetch(spots[near->leaf].last_row);
+	for (u32 i = 0; i < near->depth; i++)
+		prefetch(spots[near->spots[i]].last_row);
+}
+
+int hists__visit_rows(struct hists *hists, const bool *places, row_fn fn, void *ctx)
+{
+	const struct path_set *set = &hists->paths;
+	bool *wanted __autofree = malloc(set->spots.nr + 1);
+	int err = wanted ? 0 : -ENOMEM;
+
+	for (size_t i = 0; !err && i < set->spots.nr; i++) {
+		const struct spot *spot = &set->spots.items[i];
+
+		wanted[i] = spot->gets_row && (!places || places[spot->place->id]);
+	}
+	for (size_t i = 0; !err && i < set->paths.nr; i++) {
+		if (!places)
+			look_ahead(set, i);
+		err = visit_rows_of(hists, set->paths.items[i], wanted, fn, ctx);
 	}
 	return err;
 }
@@ -184,8 +234,12 @@ int hists__init(struct hists *hists, const struct profiles *profiles, const stru
 	array__for_each(profile, &profiles->all)
 		err = err ?: add_profile(hists, *profile);
 	path_set__finish(&hists->paths);
-	array__for_each(path, &hists->paths.paths)
-		err = err ?: hists__visit_rows_of(hists, *path, charge_row, hists);
+
+	hists->first_rows = calloc(hists->paths.tuples.nr + 1, sizeof(*hists->first_rows));
+	if (!hists->first_rows)
+		return -ENOMEM;
+
+	err = err ?: hists__visit_rows(hists, NULL, charge_row, hists);
 	array__for_each(hist, &hists->all)
 		err = err ?: hist__sort(hist, opts);
 	return err;
@@ -200,7 +254,8 @@ void hists__deinit(struct hists *hists)
 	for (size_t i = 0; i < MAX_WORKERS; i++)
 		arena__deinit(&hists->call_arenas[i]);
 	arena__deinit(&hists->arena);
-	hash_index__deinit(&hists->rows);
+	hash_index__deinit(&hists->other_rows);
+	free(hists->first_rows);
 	array__deinit(&hists->slots);
 	path_set__deinit(&hists->paths);
 	array__deinit(&hists->all);

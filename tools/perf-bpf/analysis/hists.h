@@ -58,7 +58,8 @@ struct hists {
 
 	struct path_set paths;
 	ARRAY(struct event_slot) slots; /* by the event number of a path */
-	struct hash_index rows;
+	struct row **first_rows; /* by the id of a place, of which most have only one */
+	struct hash_index other_rows;
 	u32 stamp;
 	struct arena arena;
 	struct arena call_arenas[MAX_WORKERS];
@@ -70,11 +71,12 @@ int hists__init(struct hists *hists, const struct profiles *profiles,
 void hists__deinit(struct hists *hists);
 
 /*
- * Calls @fn once for each row that @path counts for. Of its chain, in the order that call graphs
- * have it, the last @depth calls belong in that row's.
+ * Calls @fn once for each path and each row that it counts for. Of its chain, in the order that
+ * call graphs have it, the last @depth calls belong in that row's. @places, by their ids, are
+ * those whose rows are wanted; NULL is all.
  */
 typedef int (*row_fn)(void *ctx, struct row *row, const struct path *path, bool is_self, u32 depth);
-int hists__visit_rows_of(struct hists *hists, const struct path *path, row_fn fn, void *ctx);
+int hists__visit_rows(struct hists *hists, const bool *places, row_fn fn, void *ctx);
 
 static inline const struct key_value *row__value(const struct row *row, const struct field *field)
 {

@@ -16,15 +16,29 @@ struct frame_spots {
 	u32 nr;
 };
 
+/* Stacks are taken a batch at a time, so that their look-ups wait for memory side by side. */
+#define BATCH 32
+
+/* A stack as a path, which may be one that is already known. */
+struct draft {
+	struct cost cost;
+	const struct tuple *thread;
+	u32 event, leaf, depth;
+	size_t chain; /* an index into builder.chains */
+	u64 hash;
+	bool has_new_spot;
+};
+
 struct builder {
 	struct path_set *set;
 	struct profile *profile;
 	const struct path_opts *opts;
+	const u32 *events;
 	struct blame blame;
 	bool shares_spots;
 	struct frame_spots *frames;
 	ARRAY(u32) inlined;
-	ARRAY(u32) chain;
+	ARRAY(u32) chains;
 };
 
 void path_set__finish(struct path_set *set)
@@ -178,24 +192,27 @@ static int find_chain_spots(struct builder *builder, const struct frame *frame,
 
 static int translate_chain(struct builder *builder, const struct stack *stack)
 {
-	builder->chain.nr = 0;
 	for (u32 i = stack->key.chain_start; i < stack->key.depth; i++) {
 		struct frame_spots *spots = &builder->frames[stack->frames[i]];
-		int err = likely(spots->nr) ? 0 :
-					      find_chain_spots(builder,
-							       profile__frame(builder->profile,
-									      stack->frames[i]),
-							       spots);
+		u32 *end;
 
-		if (err || array__reserve(&builder->chain, spots->nr))
-			return err ?: -ENOMEM;
+		if (unlikely(!spots->nr)) {
+			const struct frame *frame = profile__frame(builder->profile,
+								   stack->frames[i]);
+			int err = find_chain_spots(builder, frame, spots);
 
+			if (err)
+				return err;
+		}
+		if (array__reserve(&builder->chains, spots->nr))
+			return -ENOMEM;
+
+		end = &builder->chains.items[builder->chains.nr];
 		if (likely(spots->nr == 1))
-			builder->chain.items[builder->chain.nr] = spots->first;
+			*end = spots->first;
 		else
-			memcpy(&builder->chain.items[builder->chain.nr],
-			       &builder->inlined.items[spots->first], spots->nr * sizeof(u32));
-		builder->chain.nr += spots->nr;
+			memcpy(end, &builder->inlined.items[spots->first], spots->nr * sizeof(u32));
+		builder->chains.nr += spots->nr;
 	}
 	return 0;
 }
@@ -216,57 +233,76 @@ static int translate_leaf(struct builder *builder, u32 frame_id, u32 *spot_id)
 	return 0;
 }
 
-static struct path *add_path(struct path_set *set, const struct path *head, const u32 *chain)
+static int translate(struct builder *builder, const struct stack *stack, struct draft *draft)
 {
-	struct path *path = arena__alloc(&set->arena, sizeof(*path) + head->depth * sizeof(u32));
+	struct path_set *set = builder->set;
+	struct key_subject subject = { builder->profile, &set->strings, stack, &builder->blame };
+	size_t nr_spots = set->spots.nr;
+	int err;
 
-	if (!path || array__push(&set->paths, path))
-		return NULL;
-	*path = *head;
-	memcpy(path->spots, chain, head->depth * sizeof(u32));
-	return path;
+	draft->cost = stack->cost;
+	draft->event = builder->events[stack->key.event];
+	draft->chain = builder->chains.nr;
+	err = tuple_set__describe(&set->tuples, &builder->opts->layout->keys[SCOPE_STACK], &subject,
+				  &draft->thread);
+	err = err ?: translate_leaf(builder, stack->frames[0], &draft->leaf);
+	err = err ?: translate_chain(builder, stack);
+	if (err)
+		return err;
+
+	draft->depth = builder->chains.nr - draft->chain;
+	draft->has_new_spot = set->spots.nr > nr_spots;
+	draft->hash = hash_mix(hash_mix(draft->thread->id, draft->event), (u64)draft->leaf << 32);
+	draft->hash = hash_bytes(draft->hash, &builder->chains.items[draft->chain],
+				 draft->depth * sizeof(u32));
+	hash_index__prefetch(&set->path_index, draft->hash);
+	return 0;
 }
 
-static int count_path(struct path_set *set, const struct path *head, const u32 *chain)
+static int count_path(struct path_set *set, const struct draft *draft, const u32 *chain)
 {
-	size_t size = head->depth * sizeof(u32);
-	u64 hash = hash_mix(hash_mix(head->thread->id, head->event), (u64)head->leaf << 32);
+	size_t size = draft->depth * sizeof(u32);
 	struct path *path;
 
-	hash = hash_bytes(hash, chain, size);
-	hash_index__for_each(path, &set->path_index, hash) {
-		if (path->thread == head->thread && path->event == head->event &&
-		    path->leaf == head->leaf && path->depth == head->depth &&
+	hash_index__for_each(path, &set->path_index, draft->hash) {
+		if (path->thread == draft->thread && path->event == draft->event &&
+		    path->leaf == draft->leaf && path->depth == draft->depth &&
 		    !memcmp(path->spots, chain, size)) {
-			cost__add(&path->cost, head->cost);
+			cost__add(&path->cost, draft->cost);
 			return 0;
 		}
 	}
 
-	path = add_path(set, head, chain);
-	return path ? hash_index__add(&set->path_index, hash, path) : -ENOMEM;
+	path = arena__alloc(&set->arena, sizeof(*path) + size);
+	if (!path || array__push(&set->paths, path))
+		return -ENOMEM;
+	*path = (struct path){ draft->cost, draft->thread, draft->event, draft->leaf,
+			       draft->depth };
+	memcpy(path->spots, chain, size);
+
+	/* Most paths that bring a new spot never come again. One that does is counted in two parts. */
+	return draft->has_new_spot ? 0 : hash_index__add(&set->path_index, draft->hash, path);
 }
 
-static int add_stack(struct builder *builder, const struct stack *stack, u32 event)
+static int add_batch(struct builder *builder, struct stack *const *stacks, size_t nr)
 {
 	struct path_set *set = builder->set;
-	struct key_subject subject = { builder->profile, &set->strings, stack, &builder->blame };
-	struct path head = { .cost = stack->cost, .event = event };
-	size_t nr_spots = set->spots.nr;
-	int err;
+	struct draft drafts[BATCH];
+	int err = 0;
 
-	err = tuple_set__describe(&set->tuples, &builder->opts->layout->keys[SCOPE_STACK], &subject,
-				  &head.thread);
-	err = err ?: translate_leaf(builder, stack->frames[0], &head.leaf);
-	err = err ?: translate_chain(builder, stack);
-	head.depth = builder->chain.nr;
-	if (err)
-		return err;
+	for (size_t i = 0; i < nr; i++) {
+		for (u32 level = 0; level < stacks[i]->key.depth; level++)
+			prefetch(&builder->frames[stacks[i]->frames[level]]);
+	}
 
-	/* With a new spot it is new too, and most such paths never come again. */
-	if (set->spots.nr > nr_spots)
-		return add_path(set, &head, builder->chain.items) ? 0 : -ENOMEM;
-	return count_path(set, &head, builder->chain.items);
+	builder->chains.nr = 0;
+	for (size_t i = 0; !err && i < nr; i++)
+		err = translate(builder, stacks[i], &drafts[i]);
+	for (size_t i = 0; !err && i < nr; i++)
+		prefetch(hash_index__first(&set->path_index, drafts[i].hash));
+	for (size_t i = 0; !err && i < nr; i++)
+		err = count_path(set, &drafts[i], &builder->chains.items[drafts[i].chain]);
+	return err;
 }
 
 /* Frames with the same keys can be one spot, unless a graph would tell them apart. */
@@ -284,20 +320,22 @@ int path_set__add(struct path_set *set, struct profile *profile, const u32 *even
 {
 	struct frame_spots *frames __autofree = calloc(profile__nr_frames(profile) + 1,
 						       sizeof(*frames));
-	struct builder builder = { set, profile, opts, .shares_spots = keys_decide_calls(opts),
+	struct builder builder = { set,
+				   profile,
+				   opts,
+				   events,
+				   .shares_spots = keys_decide_calls(opts),
 				   .frames = frames };
-	int err = frames ? array__reserve(&builder.chain, 1) : -ENOMEM;
+	int err = frames ? array__reserve(&builder.chains, 1) : -ENOMEM;
 
 	if (!err && (opts->layout->details & BY_CHAIN))
 		err = blame__init(&builder.blame, profile);
-	for (size_t i = 0; !err && i < profile->stacks.nr; i++) {
-		const struct stack *stack = profile->stacks.items[i];
-
-		err = add_stack(&builder, stack, events[stack->key.event]);
-	}
+	for (size_t i = 0; !err && i < profile->stacks.nr; i += BATCH)
+		err = add_batch(&builder, &profile->stacks.items[i],
+				min(profile->stacks.nr - i, BATCH));
 
 	blame__deinit(&builder.blame);
-	array__deinit(&builder.chain);
+	array__deinit(&builder.chains);
 	array__deinit(&builder.inlined);
 	return err;
 }

@@ -31,12 +31,14 @@ static unsigned int details_for(const struct profile_opts *opts)
 	       (filter->progs.words.nr ? BY_CHAIN : 0);
 }
 
-static const char *name_thread(struct timeline *timeline, u32 tid)
+static const char *name_thread(struct profile *profile, u32 tid, const struct profile_opts *opts)
 {
+	struct timeline *timeline = &profile->recording.session.timeline;
+	const char *late = opts->takes_late_comms ? timeline__late_comm(timeline, tid) : NULL;
 	char name[16];
 
 	snprintf(name, sizeof(name), ":%d", (int)tid);
-	return timeline__late_comm(timeline, tid) ?: strpool__intern(&timeline->strings, name);
+	return late ?: strpool__intern(&timeline->strings, name);
 }
 
 enum frame_verdict {
@@ -90,8 +92,7 @@ static int sift_stacks(struct profile *profile, const struct profile_opts *opts)
 		struct event_total *total = &profile->totals.items[stack->key.event];
 
 		if ((details & BY_COMM) && !stack->key.comm) {
-			stack->key.comm = name_thread(&profile->recording.session.timeline,
-						      stack->key.tid);
+			stack->key.comm = name_thread(profile, stack->key.tid, opts);
 			if (!stack->key.comm)
 				return -ENOMEM;
 		}
@@ -118,8 +119,8 @@ int profile__load(struct profile **result, const char *path, struct profile_opts
 
 	err = filter__prepare(&opts->filter, profile__env(profile));
 	err = err ?: profile__tally(profile, opts, details_for(opts));
-	err = err   ?:
-		      frame_table__name(&profile->recording.frames,
+	if (!err)
+		err = frame_table__name(&profile->recording.frames,
 					profile->recording.session.workers);
 	err = err ?: sift_stacks(profile, opts);
 	if (err)

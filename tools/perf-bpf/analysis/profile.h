@@ -34,6 +34,7 @@ struct profile_opts {
 	u32 max_depth; /* of a chain */
 	bool keeps_outer_frames; /* of a longer chain, rather than the inner ones */
 	bool keeps_all_places; /* the caller applies filter__has_place() itself */
+	bool takes_late_comms; /* for a thread with no name yet: so does perf report, but not script */
 	bool counts_weight; /* with BY_ACCESS: a sample's weight, or else 1, is its period */
 	bool is_quiet; /* shows no progress */
 };

@@ -43,3 +43,18 @@ bool stack__is_cut_in_prologue(const struct stack *stack, const struct profile *
 	return stack->key.depth > 1 &&
 	       profile__frame(profile, stack->frames[1])->cpumode != PERF_RECORD_MISC_KERNEL;
 }
+
+u64 profile__count_cut_chains(const struct profile *profile)
+{
+	const stack_list *stacks = &profile->stacks;
+	u64 nr = 0;
+
+	for (size_t i = 0; profile__env(profile)->nr_progs && i < stacks->nr; i++) {
+		const struct stack *later = stacks->items[min(i + 16, stacks->nr - 1)];
+
+		prefetch(&profile__frame(profile, later->frames[0])->cpumode);
+		if (stack__is_cut_in_prologue(stacks->items[i], profile))
+			nr += stacks->items[i]->cost.samples;
+	}
+	return nr;
+}

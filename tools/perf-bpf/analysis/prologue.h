@@ -11,4 +11,7 @@
 /* Needs a profile that is BY_CHAIN. */
 bool stack__is_cut_in_prologue(const struct stack *stack, const struct profile *profile);
 
+/* In samples. */
+u64 profile__count_cut_chains(const struct profile *profile);
+
 #endif

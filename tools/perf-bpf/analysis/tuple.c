@@ -56,7 +56,7 @@ const struct tuple *tuple_set__intern(struct tuple_set *set, const struct key_va
 	tuple = arena__alloc(&set->arena, sizeof(*tuple) + nr * sizeof(*values));
 	if (!tuple)
 		return NULL;
-	tuple->id = set->index.nr;
+	tuple->id = set->nr++;
 	tuple->nr = nr;
 	memcpy(tuple->values, values, nr * sizeof(*values));
 	return hash_index__add(&set->index, hash, tuple) ? NULL : tuple;

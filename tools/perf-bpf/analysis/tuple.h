@@ -15,6 +15,7 @@ struct tuple {
 struct tuple_set {
 	struct hash_index index;
 	struct arena arena;
+	u32 nr;
 };
 
 void tuple_set__deinit(struct tuple_set *set);

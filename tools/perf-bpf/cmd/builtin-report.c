@@ -71,17 +71,6 @@ struct contents {
 	bool has_samples, has_wanted_samples, has_chains, has_only_tracepoints;
 };
 
-static u64 count_cut_chains(const struct profile *profile)
-{
-	u64 nr = 0;
-
-	for (size_t i = 0; profile__env(profile)->nr_progs && i < profile->stacks.nr; i++) {
-		if (stack__is_cut_in_prologue(profile->stacks.items[i], profile))
-			nr += profile->stacks.items[i]->cost.samples;
-	}
-	return nr;
-}
-
 static struct contents survey(const struct profiles *profiles, struct report_style *style)
 {
 	struct contents contents = { .has_only_tracepoints = true };
@@ -92,7 +81,7 @@ static struct contents survey(const struct profiles *profiles, struct report_sty
 
 		style->nr_lost += max(stats->lost_samples, stats->lost_records);
 		style->nr_throttled += stats->by_type[PERF_RECORD_THROTTLE];
-		style->nr_cut += count_cut_chains(*profile);
+		style->nr_cut += profile__count_cut_chains(*profile);
 		contents.has_wanted_samples |= (*profile)->stacks.nr > 0;
 		contents.has_samples |= stats->by_type[PERF_RECORD_SAMPLE] > 0;
 		contents.has_only_tracepoints &= event_list__has_only_tracepoints(events);
@@ -211,6 +200,7 @@ static int choose_details(struct report_opts *opts)
 	opts->profile.keeps_outer_frames = puts_callers_first(opts) &&
 					   opts->profile.max_depth < DEFAULT_MAX_STACK;
 	opts->profile.keeps_all_places = true;
+	opts->profile.takes_late_comms = true;
 	opts->style.time = opts->profile.filter.time;
 	opts->profile.details |= layout.details;
 	if (opts->layout.children || opts->style.graph != GRAPH_NONE)
