@@ -146,8 +146,8 @@ static u32 add_recorded(struct resolver *resolver, u32 room, struct address *cha
 			continue;
 		}
 
-		/* The rest never came. */
-		if (ip == CONTEXT_USER_DEFERRED)
+		/* The rest never came. Without its cookie, it is only what a bad frame pointer led to. */
+		if (ip == CONTEXT_USER_DEFERRED && i + 2 == words.nr)
 			break;
 
 		/* As in perf, a chain with a marker that makes no sense is not believed at all. */

@@ -37,6 +37,7 @@ against_a_walk() {
 	figure "times as long as the walk" "${WALL[perf-bpf]} / ${WALL[a bare walk]}"
 }
 
+# Outputs are compared with --no-demangle, since a perf built without libiberty prints C++ parameters.
 agreed() {
 	printf '  %-34s %8d    the same as perf'"'"'s\n' "$1" "$(wc -l <"$2")"
 }
@@ -46,7 +47,7 @@ bench_graph() {
 	PERF_RUNS=1 race 20 report -i mixed.data --stdio
 	target "perf's memory over ours" "${RSS[perf]} / ${RSS[perf-bpf]}" '>= 5'
 	against_a_walk mixed.data
-	same_report "$PERF" -i mixed.data --no-inline
+	same_report "$PERF" --no-demangle -i mixed.data --no-inline
 	agreed "lines of rows and graphs" our.rows
 }
 
@@ -54,7 +55,7 @@ bench_flat() {
 	record_load mixed.data 1000000 $RATE -a -g
 	race 5 report -i mixed.data --stdio --no-children -g none
 	against_a_walk mixed.data
-	same_report "$PERF" -i mixed.data --no-children -g none -n
+	same_report "$PERF" --no-demangle -i mixed.data --no-children -g none -n
 	agreed rows our.rows
 }
 
@@ -62,7 +63,7 @@ bench_script() {
 	record_load mixed.data 1000000 $RATE -a -g
 	race 8 script -i mixed.data
 	against_a_walk mixed.data
-	same_script "$PERF" -i mixed.data --no-inline
+	same_script "$PERF" --no-demangle -i mixed.data --no-inline
 	agreed lines our.script
 	rm our.script perf.script
 }
@@ -70,7 +71,7 @@ bench_script() {
 bench_dwarf() {
 	record_load dwarf.data 50000 2500 -a --call-graph dwarf -m 32M
 	race 5 report -i dwarf.data --stdio
-	same_report "$PERF" -i dwarf.data --no-children -g none -n
+	same_report "$PERF" --no-demangle -i dwarf.data --no-children -g none -n
 	agreed "rows without children" our.rows
 }
 

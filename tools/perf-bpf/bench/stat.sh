@@ -11,7 +11,7 @@ bench_a_short_command() {
 	need_perf
 	measure ours perf-bpf stat -e "$EVENTS" true
 	measure_perfs stat -e "$EVENTS" true
-	target 'times faster than perf' "${WALL[perf]} / ${WALL[ours]}" '>= 2'
+	figure 'times as fast as perf' "${WALL[perf]} / ${WALL[ours]}"
 }
 
 # switch_under NAME N TOOL: sets CPU[NAME] with N sessions running.

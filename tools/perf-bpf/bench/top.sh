@@ -7,9 +7,9 @@ terminal() {
 	tmux -u -f /dev/null -S "$PWD/top.socket" "$@"
 }
 
-# Of all its threads, in seconds.
+# In seconds, with its threads that have ended.
 cpu_time_of() {
-	cat /proc/"$1"/task/*/schedstat | awk '{ sum += $1 } END { printf "%.6f", sum / 1e9 }'
+	awk -v hertz="$(getconf CLK_TCK)" '{ print ($14 + $15) / hertz }' "/proc/$1/stat"
 }
 
 memory_of() {

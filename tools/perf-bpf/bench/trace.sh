@@ -22,7 +22,8 @@ bench_start() {
 	rm -rf .cache/perf-bpf/scriptlets
 	RUNS=1 measure "perf-bpf, first ever" ./with-tracefs "${ours[@]}"
 	assert_grep 'Hello, world' <("${ours[@]}")
-	assert_grep 'Hello, world' <(./with-tracefs "${theirs[@]}")
+	./with-tracefs "${theirs[@]}" >said 2>&1
+	assert_grep 'Hello, world' said
 
 	RUNS=7 measure bpftrace ./with-tracefs "${theirs[@]}"
 	RUNS=7 measure perf-bpf ./with-tracefs "${ours[@]}"
