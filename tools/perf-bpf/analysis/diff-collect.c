@@ -150,7 +150,7 @@ static bool is_selected(const struct collector *collector, const struct bpf_func
 	const struct word_list *progs = collector->diff->opts.progs;
 
 	if (!progs->words.nr)
-		return !prog_name__is_ours(function->name);
+		return !bpf_name__is_ours(function->name);
 	return annotator__is_in(&collector->annotator, function, progs);
 }
 
@@ -165,7 +165,7 @@ static int visit(struct collector *collector, const struct bpf_function *functio
 
 	/* Sampled functions come first. The rest of their programs is there to be matched. */
 	if (!is_known && ((!function->stacks.nr && !(facts && facts->total.runs)) ||
-			  !is_selected(collector, function)))
+			  !is_selected(collector, main_function)))
 		return 0;
 
 	item.program = intern(collector, main_function->name);

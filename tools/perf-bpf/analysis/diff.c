@@ -71,7 +71,8 @@ static void weigh(const struct diff *diff, struct diff_row *row)
 					  diff->sides[side].chosen.whole.samples);
 		times[side] = run_time(diff, diff__program(diff, side, diff_row__item(row)),
 				       row->samples[side]);
-		row->share[side] = shares[side].value;
+		row->share[side] = row->samples[OLD] || row->samples[NEW] ? shares[side].value :
+									    NAN;
 		row->run_time[side] = times[side].value;
 	}
 	if (diff_row__has_run_times(row))

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/map-costs.h"
 
+#include "analysis/prog-name.h"
 #include "env/select.h"
 
 /* Each type of map has its own helpers, such as htab_lru_map_update_elem. The first match counts. */
@@ -50,7 +51,9 @@ static struct map_cost *map_of(struct map_costs *costs, u32 id, const struct pro
 static bool is_chosen(const struct map_costs *costs, const struct prog *prog,
 		      const struct word_list *selectors)
 {
-	return !selectors->words.nr || prog__is_selected(prog, env_of(costs), selectors);
+	if (!selectors->words.nr)
+		return !bpf_name__is_ours(prog->info.name);
+	return prog__is_selected(prog, env_of(costs), selectors);
 }
 
 static int list_maps(struct map_costs *costs, const struct word_list *selectors)
@@ -69,7 +72,9 @@ static int list_maps(struct map_costs *costs, const struct word_list *selectors)
 		}
 	}
 	array__for_each(facts, &env_of(costs)->facts.maps) {
-		if (!selectors->words.nr && !map_of(costs, (*facts)->id, NULL))
+		if (selectors->words.nr || bpf_name__is_ours((*facts)->name))
+			continue;
+		if (!map_of(costs, (*facts)->id, NULL))
 			return -ENOMEM;
 	}
 	return 0;

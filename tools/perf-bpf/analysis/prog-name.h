@@ -12,10 +12,10 @@ void prog__print_name(const struct prog *prog, const struct perf_env *env, struc
 void prog__print_func_name(const struct prog *prog, const struct perf_env *env, u32 index,
 			   struct buf *out);
 
-/* Whether a program of this name is there to measure the others. */
-static inline bool prog_name__is_ours(const char *name)
+/* Whether a program or a map of this name is there to measure the others. */
+static inline bool bpf_name__is_ours(const char *name)
 {
-	return starts_with(name, "perf_bpf_");
+	return starts_with(name, "perf_bpf_") || starts_with(name, "perf_bpf.");
 }
 
 #endif

@@ -185,6 +185,17 @@ static bool is_selected(const struct prog_table *table, const struct prog_row *r
 	return bpf_symbol__is_selected(buf__string(&symbol), row->id, selectors);
 }
 
+bool prog_table__has(const struct prog_table *table, char *selector)
+{
+	const struct word_list one = { .words = { &selector, 1 } };
+
+	array__for_each(row, &table->all) {
+		if (is_selected(table, *row, &one))
+			return true;
+	}
+	return false;
+}
+
 static bool is_wanted(const struct prog_table *table, const struct prog_row *row,
 		      const struct progs_opts *opts)
 {
@@ -202,7 +213,7 @@ static int choose_rows(struct prog_table *table, const struct progs_opts *opts)
 		if (row->is_overhead && !row->total.samples)
 			continue;
 
-		row->is_ours = row->name && prog_name__is_ours(row->name);
+		row->is_ours = row->name && bpf_name__is_ours(row->name);
 		row->is_idle = is_idle(row);
 		table->nr_idle += row->is_idle && !row->is_ours;
 		if (is_wanted(table, row, opts) && array__push(&table->rows, row))

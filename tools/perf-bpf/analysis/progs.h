@@ -116,6 +116,9 @@ void prog_table__deinit(struct prog_table *table);
 /* Adds the rows of the others to the first, which must not outlive them. None may be grouped yet. */
 int prog_tables__merge(struct prog_table *tables, size_t nr, enum prog_grouping by);
 
+/* Whether @selector, as for --prog, picks any of its programs. */
+bool prog_table__has(const struct prog_table *table, char *selector);
+
 /* A program's own row, whether or not it is among those asked for. */
 struct prog_row *prog_table__find(const struct prog_table *table, u32 id);
 

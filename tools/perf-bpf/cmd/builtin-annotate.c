@@ -4,6 +4,8 @@
 #include "base/log.h"
 #include "cmd/builtin.h"
 #include "cmd/reading.h"
+#include "env/hook.h"
+#include "format/count.h"
 #include "output/annotate.h"
 #include "output/colour.h"
 #include "output/pager.h"
@@ -198,9 +200,14 @@ static int choose_functions(const struct annotator *annotator, const struct anno
 
 static int warn_of_gaps(struct annotator *annotator, const struct bpf_function *first)
 {
+	const struct perf_env *env = profile__env(annotator->profile);
 	const struct event *event = annotator->chosen.event;
 	const struct func_code *code;
 
+	if (!first->stacks.nr && attr__is_clock(&event->attr) &&
+	    prog_facts__has_irqs_off(facts__prog(&env->facts, first->prog_id)))
+		pr_warn("%s runs with interrupts off, where %s cannot sample; 'perf bpf progs' has its cost from run statistics",
+			first->name, event->name);
 	if (!event__has(event, PERF_SAMPLE_CALLCHAIN))
 		pr_warn("the recording has no call chains, so TOTAL lacks helpers; record with -g");
 	if (!bpf_function__has_code(first))
@@ -210,7 +217,7 @@ static int warn_of_gaps(struct annotator *annotator, const struct bpf_function *
 		return -ENOMEM;
 	if (!code->native.is_decoded)
 		pr_warn("this build cannot disassemble %s, and shows its bytes; --view source and bytecode still work",
-			profile__env(annotator->profile)->arch ?: "code for an unnamed machine");
+			env->arch ?: "code for an unnamed machine");
 	return 0;
 }
 

@@ -112,14 +112,32 @@ static int tabulate(struct prog_table *tables, const struct profiles *profiles,
 	return err ?: prog_tables__merge(tables, profiles->all.nr, by);
 }
 
+/* A measurement is not thrown away for one name in several. */
+static int check_selectors(const struct prog_table *tables, size_t nr,
+			   const struct word_list *selectors)
+{
+	array__for_each(selector, &selectors->words) {
+		bool is_known = false;
+
+		for (size_t i = 0; !is_known && i < nr; i++)
+			is_known = prog_table__has(&tables[i], *selector);
+		if (is_known && tables->rows.nr)
+			continue;
+
+		log__print(tables->rows.nr ? LOG_WARNING : LOG_ERROR,
+			   "no program matches --prog %s; --all lists them", *selector);
+		if (!tables->rows.nr)
+			return -ENOENT;
+	}
+	return 0;
+}
+
 static int show(const struct profiles *profiles, const struct progs_command_opts *opts)
 {
 	struct prog_table *tables __autofree = calloc(profiles->all.nr + 1, sizeof(*tables));
 	int err = tables ? tabulate(tables, profiles, opts->table) : -ENOMEM;
 
-	if (!err && opts->selectors.words.nr && !tables->rows.nr)
-		err = pr_fail(-ENOENT, "no program matches --prog %s; --all lists them",
-			      opts->selectors.words.items[0]);
+	err = err ?: check_selectors(tables, profiles->all.nr, &opts->selectors);
 	err = err ?: print(tables, &opts->style);
 
 	for (size_t i = 0; tables && i < profiles->all.nr; i++)

@@ -39,12 +39,11 @@ static const struct option_spec options[] = {
 	OPT_END(),
 };
 
-static int print_table(struct live *live, const struct top_opts *opts, bool is_first)
+static int print_table(struct live *live, const struct progs_style *style)
 {
 	struct buf out __autobuf = buf__for_fd(STDOUT_FILENO);
 
-	buf__fill(&out, '\n', !is_first && opts->style.format != FORMAT_JSON);
-	progs__print(&live->latest->table, &opts->style, &out);
+	progs__print(&live->latest->table, style, &out);
 	return command__finish_output(&out);
 }
 
@@ -52,13 +51,16 @@ static int print_table(struct live *live, const struct top_opts *opts, bool is_f
 static int print_tables(struct live *live, const struct top_opts *opts)
 {
 	struct pollfd window = { window__fd(live->window), POLLIN };
+	struct progs_style style = opts->style;
 	int result = 0;
 
-	for (u32 nr = 0; result >= 0 && (!opts->count || nr < opts->count);) {
+	while (result >= 0 && (!opts->count || style.interval < opts->count)) {
 		poll(&window, 1, -1);
 		result = live__serve(live);
-		if (result > 0)
-			result = print_table(live, opts, !nr++);
+		if (result > 0) {
+			style.interval++;
+			result = print_table(live, &style);
+		}
 	}
 	return result;
 }

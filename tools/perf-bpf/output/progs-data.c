@@ -33,9 +33,11 @@ static const struct column columns[] = {
 	/* JSON has these as arrays. */
 	{ .key = "attach" },
 	{ .key = "pinned" },
+	/* Only in a series. */
+	{ .key = "interval" },
 };
 
-#define NR_SCALARS (ARRAY_SIZE(columns) - 2)
+#define NR_SCALARS (ARRAY_SIZE(columns) - 3)
 
 static void add_if(struct table *table, bool is_known, u64 value)
 {
@@ -123,16 +125,27 @@ static const struct prog_facts *facts_of(const struct prog_row *row)
 	return row->facts ?: &none;
 }
 
-void progs__csv(const struct prog_table *progs, struct buf *out)
+void progs__csv(const struct prog_table *progs, const struct progs_style *style, struct buf *out)
 {
-	struct table table __autotable = TABLE(columns);
+	struct table table __autotable = { columns, ARRAY_SIZE(columns) - !style->interval };
+	struct buf text __autobuf = {};
+	const char *rows;
 
 	array__for_each(row, &progs->rows) {
 		add_scalars(&table, *row, &progs->scale);
 		add_joined(&table, (*row)->attached.items, (*row)->attached.nr);
 		add_joined(&table, facts_of(*row)->pins.items, facts_of(*row)->pins.nr);
+		if (style->interval)
+			table__u64(&table, style->interval);
 	}
-	table__print(&table, FORMAT_CSV, NULL, out);
+	table__print(&table, FORMAT_CSV, NULL, &text);
+
+	/* A series is one long table, with one line of keys. */
+	rows = buf__string(&text);
+	if (text.err)
+		buf__fail(out, text.err);
+	else
+		buf__puts(out, style->interval > 1 ? strchr(rows, '\n') + 1 : rows);
 }
 
 static void json_strings(struct json *json, const char *key, const char *const *texts, size_t nr)
@@ -240,21 +253,11 @@ static void json_row(struct json *json, const struct prog_row *row, const struct
 	json__end_array(json);
 }
 
-void progs__json(struct prog_table *table, bool is_verbose, struct json *json)
+static void json_sums(struct json *json, const struct prog_table *table)
 {
 	const struct cost_scale *scale = &table->scale;
 	double cpus = scale->nr_cpus ? (double)scale->nr_cpus : NAN;
 	double all = 100 * table->all_share;
-
-	json__begin_array(json, "programs");
-	array__for_each(row, &table->rows) {
-		json__begin_object(json, NULL);
-		json_row(json, *row, scale);
-		if (is_verbose)
-			json_detail(json, table, *row);
-		json__end_object(json);
-	}
-	json__end_array(json);
 
 	json__string(json, "event", scale->event ? scale->event->name : NULL);
 	json__string(json, "percent_of", scale->is_time ? "cpu" : "event");
@@ -263,4 +266,25 @@ void progs__json(struct prog_table *table, bool is_verbose, struct json *json)
 	json__double(json, "cpus", cpus, 0);
 	json__double(json, "all_percent", all, PERCENT_DECIMALS);
 	json__double(json, "machine_percent", scale->is_time ? all / cpus : NAN, PERCENT_DECIMALS);
+}
+
+void progs__json(struct prog_table *table, const struct progs_style *style, struct buf *out)
+{
+	struct json json = json__for(out);
+
+	json__begin_object(&json, NULL);
+	json__begin_array(&json, "programs");
+	array__for_each(row, &table->rows) {
+		json__begin_object(&json, NULL);
+		json_row(&json, *row, &table->scale);
+		if (style->is_verbose)
+			json_detail(&json, table, *row);
+		json__end_object(&json);
+	}
+	json__end_array(&json);
+
+	json_sums(&json, table);
+	if (style->interval)
+		json__u64(&json, "interval", style->interval);
+	json__end_object(&json);
 }

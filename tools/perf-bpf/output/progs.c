@@ -112,6 +112,8 @@ static void print_details(struct prog_table *table, struct buf *out)
 
 static void print_text(struct prog_table *table, const struct progs_style *style, struct buf *out)
 {
+	if (style->interval > 1)
+		buf__putc(out, '\n');
 	if (table->rows.nr)
 		print_rows(table, out);
 	else if (table->nr_idle)
@@ -129,15 +131,10 @@ static void print_text(struct prog_table *table, const struct progs_style *style
 
 void progs__print(struct prog_table *table, const struct progs_style *style, struct buf *out)
 {
-	struct json json = json__for(out);
-
-	if (style->format == FORMAT_TEXT) {
+	if (style->format == FORMAT_JSON)
+		progs__json(table, style, out);
+	else if (style->format == FORMAT_CSV)
+		progs__csv(table, style, out);
+	else
 		print_text(table, style, out);
-	} else if (style->format == FORMAT_CSV) {
-		progs__csv(table, out);
-	} else {
-		json__begin_object(&json, NULL);
-		progs__json(table, style->is_verbose, &json);
-		json__end_object(&json);
-	}
 }

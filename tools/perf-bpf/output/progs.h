@@ -13,13 +13,14 @@ struct progs_style {
 	enum output_format format;
 	bool is_verbose; /* each program is opened up */
 	const char *stats_fix; /* how to get run statistics: one of the above */
+	u32 interval; /* from 1, for one table in a series; otherwise 0 */
 };
 
 void progs__print(struct prog_table *table, const struct progs_style *style, struct buf *out);
 
-/* The members of the object that --format json prints. */
-void progs__json(struct prog_table *table, bool is_verbose, struct json *json);
-void progs__csv(const struct prog_table *table, struct buf *out);
+/* Two of the formats of the above. */
+void progs__json(struct prog_table *table, const struct progs_style *style, struct buf *out);
+void progs__csv(const struct prog_table *table, const struct progs_style *style, struct buf *out);
 
 /* The columns of the text, for whoever lays them out in another way. */
 enum prog_field {

@@ -87,6 +87,11 @@ test_what_has_no_partner_is_added_or_removed() {
 		'["added","added","removed","removed"]'
 }
 
+test_our_own_programs_are_left_out_with_their_subprograms() {
+	sed 's/classify_packet/perf_bpf_packet/g' "$HOT" >ours.data
+	assert_eq "$(rows 'map(.prog)' ours.data ours.data)" '["tail_stage"]'
+}
+
 test_ambiguous_matches_are_reported() {
 	# Both programs get one name.
 	sed 's/classify_packets_with_a_long_name/tail_stage\x00ckets_with_a_long_name/g' "$HOT" >twins.data

@@ -195,6 +195,7 @@ wide update add_and_remove bpf_map_update_elem(&wide, &key, &key, BPF_ANY);"
 
 	# report counts the same samples by another route.
 	perf-bpf mem report --maps --format json >out
+	assert_no_grep perf_bpf out
 	assert_eq "$(jq '[.maps[] | .time_ns - .lookup_ns - .update_ns - .delete_ns - .other_ns | fabs] | max < 4' out)" true
 	perf-bpf report --prog "$id" --no-children -s dso --format json >by-object
 	assert_between "$(jq --argjson id "$id" '[.maps[].calls[] | select(.prog_id == $id).call_samples] | add' out)" \

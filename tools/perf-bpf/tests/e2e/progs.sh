@@ -82,6 +82,14 @@ test_real_cycles_become_time() {
 	assert_empty said
 }
 
+test_a_name_that_matches_nothing_is_not_passed_over() {
+	hot amd64 --prog tail_stage,typo >out 2>err
+	assert_grep ' tail_stage ' out
+	assert_grep 'warning: no program matches --prog typo' err
+	hot amd64 -i "$FIXTURES/maps-old.data" --prog tail_stage,two_maps >out 2>err
+	assert_empty err
+}
+
 test_bad_requests_are_refused() {
 	refuses 'no program matches --prog nothing' hot amd64 --prog nothing
 	refuses 'leave out -d' hot amd64 -d 1
@@ -293,6 +301,11 @@ test_a_hook_with_interrupts_off_is_never_zero() {
 	perf-bpf progs -i with.data --prog "${ID[on_sched_switch]}" >out
 	assert_grep '^ *\*[<0-9.]+% .*on_sched_switch' out
 	assert_grep '^\* from run statistics' out
+
+	perf-bpf annotate -i with.data "${ID[on_sched_switch]}" >out 2>err
+	assert_grep 'on_sched_switch runs with interrupts off' err
+	perf-bpf diff with.data with.data --prog "${ID[on_sched_switch]}" >out
+	assert_grep '^noise +\+0\.0% +- +- +[0-9.]+ +[0-9.]+ +on_sched_switch' out
 }
 
 test_a_recording_has_programs_that_attach_and_go_during_it() {
