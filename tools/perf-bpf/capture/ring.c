@@ -50,6 +50,11 @@ static int map_all(struct rings *rings, const struct event_fds *owners)
 	return 0;
 }
 
+static int cannot_wait(void)
+{
+	return pr_fail(last_error(), "cannot wait for events: %m; raise 'ulimit -n', or use -a");
+}
+
 /* Any of them could be the last whose thread lives, and only those are woken. */
 static int watch_all(struct rings *rings, const struct event_fds *owners)
 {
@@ -57,8 +62,7 @@ static int watch_all(struct rings *rings, const struct event_fds *owners)
 		struct epoll_event wanted = { .events = EPOLLIN, .data.fd = event->fd };
 
 		if (epoll_ctl(rings->epoll, EPOLL_CTL_ADD, event->fd, &wanted))
-			return pr_fail(last_error(),
-				       "cannot wait for events: %m; raise 'ulimit -n', or use -a");
+			return cannot_wait();
 		rings->nr_alive++;
 	}
 	return 0;
@@ -72,6 +76,8 @@ int rings__map(struct rings *rings, const struct event_fds *owners, size_t size,
 	if (!rings->scratch)
 		return -ENOMEM;
 	rings->epoll = epoll_create1(EPOLL_CLOEXEC);
+	if (rings->epoll < 0)
+		return cannot_wait();
 
 	while ((err = map_all(rings, owners)) == -EPERM && !insist &&
 	       rings->size > max(SMALLEST_RING, (size_t)getpagesize())) {

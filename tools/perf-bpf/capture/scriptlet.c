@@ -160,7 +160,7 @@ static int explain_failure(const struct scriptlet *scriptlet, const char *compla
 	bpf_object__for_each_program(prog, scriptlet->object) {
 		const char *log = bpf_program__log_buf(prog, &size);
 
-		if (*log && err != -EPERM)
+		if (*log && err != -EPERM && err != -EMFILE)
 			return scriptlet__explain_refusal(scriptlet, prog, log, err);
 	}
 	if (scriptlet__check_kernel_hooks(scriptlet))

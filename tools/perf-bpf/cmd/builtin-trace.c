@@ -68,6 +68,16 @@ static int print(struct run *run)
 	return err;
 }
 
+/* Only after the command has been forked, or it would keep the pipe open until its exec. */
+static int open_pipe(struct run *run)
+{
+	if (pipe2(run->pipe, O_CLOEXEC))
+		return pr_fail(last_error(), "cannot make a pipe: %m; raise 'ulimit -n'");
+	fcntl(run->pipe[1], F_SETPIPE_SZ, PIPE_SIZE);
+	run->opts->record.output_fd = run->pipe[1];
+	return 0;
+}
+
 static int record_and_print(struct run *run)
 {
 	char unwanted[4096];
@@ -91,14 +101,9 @@ static int prepare_recorder(struct run *run, char **command)
 	bool has_tracepoints = false;
 	char self[16];
 
-	if (pipe2(run->pipe, O_CLOEXEC))
-		return last_error();
-	fcntl(run->pipe[1], F_SETPIPE_SZ, PIPE_SIZE);
-
 	array__for_each(event, &opts->events.all)
 		has_tracepoints |= event->attr.type == PERF_TYPE_TRACEPOINT;
 	opts->command = command;
-	opts->output_fd = run->pipe[1];
 	opts->flush_msec = FLUSH_MSEC;
 	opts->sampling.call_graph.mode = CALL_GRAPH_NONE;
 	opts->no_bpf_event = opts->no_kallsyms = true;
@@ -132,6 +137,11 @@ static int set_up(struct run *run, char **command)
 	return err ?: scriptlets__attach(recorder__scriptlets(run->recorder));
 }
 
+static int cannot_write(const char *path)
+{
+	return pr_fail(last_error(), "cannot write %s: %m; name another file with -o", path);
+}
+
 /* Last of all, so that a scriptlet with a mistake in it does not cost the last trace. */
 static int open_output(struct run *run, int *fd)
 {
@@ -140,8 +150,7 @@ static int open_output(struct run *run, int *fd)
 	if (path && !streq(path, "-")) {
 		*fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
 		if (*fd < 0)
-			return pr_fail(last_error(),
-				       "cannot write %s: %m; name another file with -o", path);
+			return cannot_write(path);
 	}
 	run->out = buf__for_fd(*fd < 0 ? STDOUT_FILENO : *fd);
 	return 0;
@@ -166,11 +175,10 @@ static int sum_up(struct run *run)
 static int trace(struct trace_command_opts *opts, char **command)
 {
 	struct run run = { opts, .pipe = { -1, -1 } };
-	int output __autoclose = -1;
-	int err;
+	int output = -1, err;
 
 	log__set_level(opts->verbosity ? LOG_DEBUG : LOG_INFO);
-	err = set_up(&run, command) ?: open_output(&run, &output);
+	err = set_up(&run, command) ?: open_pipe(&run) ?: open_output(&run, &output);
 	err = err ?: record_and_print(&run) ?: sum_up(&run);
 
 	syscall_probe__close(&run.probe);
@@ -178,6 +186,10 @@ static int trace(struct trace_command_opts *opts, char **command)
 	buf__deinit(&run.out);
 	close_fd(&run.pipe[0]);
 	close_fd(&run.pipe[1]);
+
+	/* NFS reports a full disk only now. */
+	if (output >= 0 && close(output) && !err)
+		err = cannot_write(opts->output);
 	return err ?: run.result.status;
 }
 

@@ -10,8 +10,7 @@ static void print_event(struct tracer *tracer, const struct sample *sample)
 	struct buf *out = tracer->out, *line = &tracer->line;
 	bool is_output = attr__is_bpf_output(&event->attr);
 
-	if (tracer->opts->only_summary ||
-	    (!is_output && id_list__has(tracer->opts->ignored_pids, sample->pid)))
+	if (tracer->opts->only_summary)
 		return;
 
 	tracer__interrupt(tracer);
@@ -48,13 +47,20 @@ static int add_sideband(struct tracer *tracer, const struct record_ref *ref)
 	return tracer__end_thread(tracer, record.task.tid, ref->when);
 }
 
+/* BPF programs have left these out already, but tracepoints know nothing of them. */
+static bool is_ignored(const struct tracer *tracer, const struct sample *sample)
+{
+	return !attr__is_bpf_output(&sample->event->attr) &&
+	       id_list__has(tracer->opts->ignored_pids, sample->pid);
+}
+
 static int add_record(struct tracer *tracer, const struct record_ref *ref)
 {
 	struct sample sample;
 
 	if (!session__sample(&tracer->recording->session, ref, &sample))
 		return ref->event ? 0 : add_sideband(tracer, ref);
-	if (!event__has(sample.event, PERF_SAMPLE_RAW))
+	if (!event__has(sample.event, PERF_SAMPLE_RAW) || is_ignored(tracer, &sample))
 		return 0;
 
 	tracer->start_time = tracer->start_time ?: sample.time;

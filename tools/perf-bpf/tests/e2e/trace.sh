@@ -217,6 +217,22 @@ test_passes_on_the_status_and_survives_its_reader() {
 	assert_empty err
 }
 
+# The first write of all is the recorder's, while the command is still being held back.
+test_a_recorder_that_fails_at_once_ends_it() {
+	need_tracing
+	need strace
+	! ASAN_OPTIONS=detect_leaks=0 strace -f -o /dev/null -e inject=write:error=EIO:when=1 \
+		perf-bpf trace -e close touch ran 2>err || fail "it succeeded"
+	assert_grep 'cannot write .*Input/output error' err
+	[ ! -e ran ] || fail "the command ran"
+}
+
+test_times_start_at_the_first_line() {
+	need_tracing
+	trace -a --max-events 1 -e syscalls:sys_enter_sendto,sched:sched_process_exit true
+	assert_grep '^ +0\.000 ' out
+}
+
 test_refuses_with_a_fix() {
 	need_tracing
 	refuses "no system call matches 'opneat'" perf-bpf trace -e opneat touch ran
