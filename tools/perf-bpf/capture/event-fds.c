@@ -10,6 +10,8 @@
 #include "capture/privilege.h"
 #include "format/count.h"
 
+#define MAX_GROUP_TRIES 100
+
 struct opener {
 	struct event_fds *fds;
 	struct event_specs *specs;
@@ -134,21 +136,53 @@ static bool counts_on(const struct event_spec *leader, u32 cpu)
 	return true;
 }
 
-static int open_group_at(struct opener *opener, struct event_spec *leader, u32 cpu)
+static int open_members(struct opener *opener, struct event_spec *leader, u32 cpu)
 {
 	int leader_fd = -1;
 
 	for (u32 i = 0; i < max(leader->nr_members, 1U); i++) {
+		struct perf_event_attr wanted = leader[i].attr;
 		int fd;
 
 		opener->spec = &leader[i];
 		fd = open_one(opener, cpu, leader_fd);
+		if (fd == -EINVAL && i)
+			leader[i].attr = wanted;
 		if (fd < 0)
-			return fd == -ESRCH && opener->thread->may_vanish ? 0 : fd;
+			return fd;
 		if (!i)
 			leader_fd = fd;
 	}
 	return 0;
+}
+
+static void close_from(struct event_fds *fds, size_t first)
+{
+	while (fds->all.nr > first)
+		close(fds->all.items[--fds->all.nr].fd);
+}
+
+/*
+ * If a thread makes another once the leader is open, the kernel may swap their events at a context
+ * switch. It then refuses the members, as being for another thread than their leader.
+ */
+static bool may_have_raced(const struct opener *opener, int err)
+{
+	return err == -EINVAL && opener->spec->is_member && !opener->is_at_filter &&
+	       opener->thread->tid != ALL_THREADS && !opener->target->is_workload;
+}
+
+static int open_group_at(struct opener *opener, struct event_spec *leader, u32 cpu)
+{
+	size_t first = opener->fds->all.nr;
+	int err, tries = 0;
+
+	do {
+		err = open_members(opener, leader, cpu);
+		if (err)
+			close_from(opener->fds, first);
+	} while (may_have_raced(opener, err) && ++tries < MAX_GROUP_TRIES);
+	return err == -ESRCH && opener->thread->may_vanish ? 0 : err;
 }
 
 static int open_group(struct opener *opener, struct event_spec *leader)
@@ -257,8 +291,7 @@ int event_fds__try_open(struct event_fds *fds, struct event_specs *specs,
 
 void event_fds__close(struct event_fds *fds)
 {
-	array__for_each(event, &fds->all)
-		close(event->fd);
+	close_from(fds, 0);
 	array__deinit(&fds->all);
 }
 

@@ -133,6 +133,17 @@ test_a_group_is_read_while_children_come_and_go() {
 	assert_eq "$(awk -F , '/fork/ { sum += $2 } END { print sum }' counts)" 301 forks
 }
 
+# The kernel refuses a member whose leader it has just swapped with a new thread's copy.
+test_a_group_opens_on_a_process_that_makes_threads() {
+	local try
+	need_root
+	start churn busywork churn 1000000000
+	for try in {1..30}; do
+		counted -e '{cs,faults,migrations}' -p "$PID" --timeout 1 || fail "that was try $try"
+		assert_eq "$(grep -c '^[0-9]' counts)" 3 counts
+	done
+}
+
 test_repeats_give_the_mean_and_its_error() {
 	need_root
 	echo 1 >n

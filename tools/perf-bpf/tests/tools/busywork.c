@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * busywork [-s] jobs|threads|forks|switches N: causes events to count. -s first stops itself.
+ * busywork [-s] jobs|threads|forks|switches|churn N: causes events to count. -s first stops itself.
  *
  * The first three run N jobs, one after another: itself, in threads, or in grandchildren. Each job
  * spins, touches 500 new pages and sleeps 3 times. switches makes N round trips between two
- * processes on one CPU.
+ * processes on one CPU. churn starts N threads that do nothing.
  */
 #include <err.h>
 #include <pthread.h>
@@ -59,11 +59,16 @@ static void job_in_grandchild(void)
 	wait(NULL);
 }
 
-static void job_in_thread(void)
+static void *nothing(void *unused __unused_arg)
+{
+	return NULL;
+}
+
+static void run_in_thread(void *(*function)(void *))
 {
 	pthread_t thread;
 
-	if (pthread_create(&thread, NULL, job, NULL) || pthread_join(thread, NULL))
+	if (pthread_create(&thread, NULL, function, NULL) || pthread_join(thread, NULL))
 		errx(EXIT_FAILURE, "cannot run a thread");
 }
 
@@ -95,7 +100,7 @@ int main(int argc, char **argv)
 	u64 count;
 
 	if (argc != 3 + stops)
-		errx(EXIT_FAILURE, "usage: busywork [-s] jobs|threads|forks|switches N");
+		errx(EXIT_FAILURE, "usage: busywork [-s] jobs|threads|forks|switches|churn N");
 	if (stops)
 		raise(SIGSTOP);
 
@@ -109,7 +114,9 @@ int main(int argc, char **argv)
 		if (streq(kind, "forks"))
 			job_in_grandchild();
 		else if (streq(kind, "threads"))
-			job_in_thread();
+			run_in_thread(job);
+		else if (streq(kind, "churn"))
+			run_in_thread(nothing);
 		else
 			job(NULL);
 	}
