@@ -126,11 +126,12 @@ static bool is_chosen(const struct prog_filter *filter, u64 addr, u64 time)
 	return false;
 }
 
-bool prog_filter__keeps(const struct prog_filter *filter, const struct sample *sample)
+bool prog_filter__keeps(struct prog_filter *filter, const struct sample *sample)
 {
-	for (u32 i = 0; i < sample->chain.nr; i++) {
-		if (is_chosen(filter, words__at(sample->chain, i), sample->time))
-			return true;
-	}
-	return is_chosen(filter, sample->ip, sample->time);
+	bool is_kept = is_chosen(filter, sample->ip, sample->time);
+
+	for (u32 i = 0; !is_kept && i < sample->chain.nr; i++)
+		is_kept = is_chosen(filter, words__at(sample->chain, i), sample->time);
+	filter->has_kept |= is_kept;
+	return is_kept;
 }

@@ -17,7 +17,8 @@ struct prog_range {
 struct prog_filter {
 	struct word_list selectors;
 	ARRAY(struct prog_range) ranges;
-	bool has_matched;
+	bool has_matched; /* a program */
+	bool has_kept; /* a sample */
 };
 
 int prog_filter__init(struct prog_filter *filter, const struct word_list *selectors);
@@ -35,6 +36,6 @@ static inline bool prog_filter__is_on(const struct prog_filter *filter)
 	return filter->selectors.words.nr;
 }
 
-bool prog_filter__keeps(const struct prog_filter *filter, const struct sample *sample);
+bool prog_filter__keeps(struct prog_filter *filter, const struct sample *sample);
 
 #endif

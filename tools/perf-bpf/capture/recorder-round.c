@@ -64,7 +64,7 @@ static int add_sample(struct recorder *recorder, const struct perf_event_header 
 	if (scriptlets__hide(&recorder->scriptlets, event->index,
 			     load_u32(bytes + event->layout.tid + sizeof(u32), false)))
 		return 0;
-	if (prog_filter__is_on(&recorder->filter) &&
+	if (prog_filter__is_on(&recorder->filter) && !attr__is_bpf_output(&event->attr) &&
 	    !(sample__parse(&sample, event, bytes, record->size) &&
 	      prog_filter__keeps(&recorder->filter, &sample)))
 		return 0;

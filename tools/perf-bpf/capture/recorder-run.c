@@ -69,6 +69,15 @@ static int start_survey(struct recorder *recorder)
 	return err ?: bpf_watch__tell(recorder->watch, recorder->survey);
 }
 
+/* A slip of the keys should not come to light only at the end of an hour. */
+static void warn_if_none_matches_yet(const struct recorder *recorder)
+{
+	const struct prog_filter *filter = &recorder->filter;
+
+	if (prog_filter__is_on(filter) && !filter->has_matched && !recorder->target.is_workload)
+		pr_warn("no program matches --prog yet; 'perf bpf progs --all' lists them");
+}
+
 /* Tracking starts before we look at the machine, so that no change falls between the two. */
 static int start(struct recorder *recorder)
 {
@@ -82,6 +91,8 @@ static int start(struct recorder *recorder)
 		err = event_fds__enable(&recorder->fds);
 	if (!err && recorder->workload.pid)
 		err = workload__start(&recorder->workload);
+	if (!err)
+		warn_if_none_matches_yet(recorder);
 	return err;
 }
 
@@ -237,6 +248,16 @@ static int record(struct recorder *recorder)
 	}
 }
 
+static void explain_empty_filter(const struct recorder *recorder)
+{
+	if (!recorder->filter.has_matched)
+		pr_warn("no program matched --prog; 'perf bpf progs --all' lists them");
+	else if (!target__is_cpu_wide(&recorder->target))
+		pr_warn("the target had no sample under --prog; add -a if others run the program");
+	else
+		pr_warn("no sample fell under --prog; if it runs with interrupts off, use --run-stats");
+}
+
 static int stop(struct recorder *recorder)
 {
 	int err = event_fds__disable(&recorder->fds) ?: event_fds__disable(&recorder->tracker_fds);
@@ -251,8 +272,8 @@ static int stop(struct recorder *recorder)
 
 	if (recorder__is_full(recorder))
 		pr_info("stopping at --max-size");
-	if (prog_filter__is_on(&recorder->filter) && !recorder->filter.has_matched)
-		pr_warn("no program matched --prog; 'perf bpf progs --all' lists them");
+	if (prog_filter__is_on(&recorder->filter) && !recorder->filter.has_kept)
+		explain_empty_filter(recorder);
 	return 0;
 }
 

@@ -192,7 +192,25 @@ test_prog_keeps_only_samples_under_it() {
 	has_samples_in "$HEAVY" perf.data
 	perf-bpf record --prog nonesuch -- true 2>said
 	assert_grep 'no program matched' said
+	assert_no_grep ' yet' said
 	assert_eq "$(samples perf.data)" 0
+}
+
+test_prog_says_why_it_keeps_nothing() {
+	need_root
+	start recorder perf-bpf record --prog nonesuch
+	RECORDER=$PID
+	await grep -q 'no program matches --prog yet' recorder.out
+	stop_recorder
+
+	start_workload
+	perf-bpf record --prog "$WORKLOAD_ID" -e cpu-clock -e "$BUILD/tests/scriptlets/marks.o" -- calls storm 2 2>said
+	assert_grep 'the target had no sample under --prog; add -a' said
+	assert_eq "$(perf-bpf script | grep -c ': mark [12]$')" 2 "lines of the scriptlet"
+
+	freeze "$WORKLOAD_PID"
+	perf-bpf record --prog "$WORKLOAD_ID" -a -- true 2>said
+	assert_grep 'no sample fell under --prog; .*--run-stats' said
 }
 
 test_prog_by_pinned_path() {
