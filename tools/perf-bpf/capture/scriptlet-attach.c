@@ -84,18 +84,29 @@ bool scriptlet__hooks_only_syscalls(const struct scriptlet *scriptlet)
 	return true;
 }
 
+/* @hook is such as "sched/sched_switch" or "syscalls:sys_enter_stat". */
+static int read_id(int tracefs, const char *hook, char *line, size_t size)
+{
+	int len = strcspn(hook, "/:"), folder __autoclose = -1;
+	const char *name = hook + len + 1;
+
+	if (starts_with(hook, "syscalls") && starts_with(name, "sys_enter_"))
+		folder = tracefs__open_syscall(tracefs, "enter", name + strlen("sys_enter_"));
+	else if (starts_with(hook, "syscalls") && starts_with(name, "sys_exit_"))
+		folder = tracefs__open_syscall(tracefs, "exit", name + strlen("sys_exit_"));
+	else
+		return kernfs__read_line(tracefs, line, size, "events/%.*s/%s/id", len, hook, name);
+	return folder < 0 ? folder : kernfs__read_line(folder, line, size, "id");
+}
+
 /* libbpf would want tracefs to be mounted. */
 static int find_tracepoint(const struct scriptlet *scriptlet, const struct bpf_program *prog,
 			   u64 *id)
 {
-	const char *hook = hook_of(prog);
 	int tracefs __autoclose = tracefs__open();
-	int len = strcspn(hook, "/:"), err = tracefs;
 	char line[32];
+	int err = tracefs < 0 ? tracefs : read_id(tracefs, hook_of(prog), line, sizeof(line));
 
-	if (tracefs >= 0)
-		err = kernfs__read_line(tracefs, line, sizeof(line), "events/%.*s/%s/id", len, hook,
-					hook + len + 1);
 	if (tracefs < 0 || err == -EACCES)
 		return tracefs__explain(err);
 	if (err || !parse_u64(line, id))

@@ -20,6 +20,18 @@ void scriptlet_specs__deinit(struct scriptlet_specs *specs)
 	arena__deinit(&specs->arena);
 }
 
+int scriptlet_specs__check(const struct scriptlet_specs *specs, bool prints_maps)
+{
+	if (specs->all.nr)
+		return 0;
+	if (prints_maps)
+		return pr_fail(-EINVAL, "--maps is for scriptlets; add -e FILE.c");
+	if (specs->compiler.clang || specs->compiler.args.words.nr)
+		return pr_fail(-EINVAL,
+			       "-D, --clang-opt and --clang-path are for scriptlets; add -e FILE.c");
+	return 0;
+}
+
 static bool exists(const char *text, size_t len)
 {
 	char path[PATH_MAX];

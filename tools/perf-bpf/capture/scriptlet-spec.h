@@ -26,6 +26,9 @@ struct scriptlet_specs {
 
 void scriptlet_specs__deinit(struct scriptlet_specs *specs);
 
+/* Refuses options for scriptlets where there is none. */
+int scriptlet_specs__check(const struct scriptlet_specs *specs, bool prints_maps);
+
 /* Gets one item of a list that is no scriptlet, and may change it. */
 typedef int (*other_event_fn)(void *ctx, char *item);
 

@@ -33,18 +33,11 @@ static const struct register_layout register_layout = {
 #endif
 };
 
-/* A tracepoint has the name of the kernel's function, which is not always that of the call. */
 static int read_format(int tracefs, const char *name, struct buf *format)
 {
-	static const char *const affixes[][2] = { { "", "" }, { "new", "" }, { "", "64" } };
-	int err = -ENOENT;
+	int folder __autoclose = tracefs__open_syscall(tracefs, "enter", name);
 
-	if (streq(name, "umount2"))
-		name = "umount";
-	for (size_t i = 0; err == -ENOENT && i < ARRAY_SIZE(affixes); i++)
-		err = kernfs__read(tracefs, format, "events/syscalls/sys_enter_%s%s%s/format",
-				   affixes[i][0], name, affixes[i][1]);
-	return err;
+	return folder < 0 ? folder : kernfs__read(folder, format, "format");
 }
 
 static int describe(struct syscalls *calls)

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/tracefs.h"
 
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+
 #include "base/bytes.h"
 #include "base/log.h"
 #include "capture/kernfs.h"
@@ -26,6 +30,25 @@ int tracefs__explain(int err)
 	if (err != -ENOMEM)
 		pr_err("cannot look up tracepoints: %s", tracefs__why_unreadable(err));
 	return err;
+}
+
+int tracefs__open_syscall(int root, const char *side, const char *call)
+{
+	static const char *const affixes[][2] = { { "", "" }, { "new", "" }, { "", "64" } };
+	char path[PATH_MAX];
+
+	if (streq(call, "umount2"))
+		call = "umount";
+	for (size_t i = 0; i < ARRAY_SIZE(affixes); i++) {
+		int fd;
+
+		snprintf(path, sizeof(path), "events/syscalls/sys_%s_%s%s%s", side, affixes[i][0],
+			 call, affixes[i][1]);
+		fd = openat(root, path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+		if (fd >= 0 || errno != ENOENT)
+			return fd < 0 ? last_error() : fd;
+	}
+	return -ENOENT;
 }
 
 /* A file after its size, which has 64 bits. */

@@ -12,6 +12,12 @@ int tracefs__open(void);
 const char *tracefs__why_unreadable(int err);
 int tracefs__explain(int err);
 
+/*
+ * The folder of a tracepoint such as sys_enter_stat. It has the name of the kernel's function, which
+ * is not always that of the call. Prints nothing.
+ */
+int tracefs__open_syscall(int root, const char *side, const char *call);
+
 /* Adds the TRACING_DATA feature for @tracepoints, which are such as "sched/sched_switch". */
 int tracefs__describe(const struct word_list *tracepoints, struct buf *out);
 

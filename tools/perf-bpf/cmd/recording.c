@@ -56,13 +56,14 @@ void recording_opts__set_log_level(const struct recording_opts *opts)
 int recording__run(struct recording_opts *opts, char **command)
 {
 	struct record_result result = {};
-	struct recorder *recorder;
+	struct recorder *recorder = NULL;
 	int err;
 
 	recording_opts__set_log_level(opts);
 	opts->record.command = command;
 
-	err = recorder__open(&recorder, &opts->record) ?: recorder__run(recorder, &result);
+	err = scriptlet_specs__check(&opts->record.scriptlets, opts->prints_maps);
+	err = err ?: recorder__open(&recorder, &opts->record) ?: recorder__run(recorder, &result);
 	err = err ?: sum_up_scriptlets(opts, recorder);
 	if (!err)
 		print_closing_line(&opts->record, &result);

@@ -115,9 +115,7 @@ static int check(const struct trace_command_opts *opts)
 	if (opts->trace.format != FORMAT_TEXT && (!opts->trace.only_summary || opts->prints_maps))
 		return pr_fail(-EINVAL,
 			       "--format is for the summary alone; use it with -s, and without --maps");
-	if (opts->prints_maps && !record->scriptlets.all.nr)
-		return pr_fail(-EINVAL, "--maps is for scriptlets; add -e FILE.c");
-	return 0;
+	return scriptlet_specs__check(&record->scriptlets, opts->prints_maps);
 }
 
 int trace_command_opts__settle(struct trace_command_opts *opts)

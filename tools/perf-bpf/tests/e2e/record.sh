@@ -298,6 +298,8 @@ test_bad_options_get_one_line() {
 	refuses "do not go with -a" perf-bpf record -a -p 1
 	refuses "cgroup 'no/such/group'" perf-bpf record -G no/such/group
 	refuses "more cgroups than there are events" perf-bpf record -G , -- touch ran
+	refuses "--maps is for scriptlets" perf-bpf record --maps -- touch ran
+	refuses "-D, .* are for scriptlets" perf-bpf record -D X -- touch ran
 	refuses "needs files" perf-bpf record --switch-output -o -
 	assert_eq "$(echo ran* perf.*)" "ran* perf.*" "files made"
 }

@@ -136,6 +136,14 @@ test_a_ring_buffer_is_not_passed_over_in_silence() {
 	assert_grep "warning: x.c: nothing reads the ring buffer 'ring'; use emit" err
 }
 
+# The kernel's function, and so the tracepoint, is called newuname.
+test_calls_go_by_the_names_that_trace_shows() {
+	need_tracing
+	scriptlet x.c '' 'SYSCALL_ENTER(uname) { puts("in"); } SYSCALL_EXIT(uname) { puts("out"); }'
+	trace -e x.c,uname uname >/dev/null
+	assert_eq "$(events | sed 's/(.*//' | xargs)" "__bpf_stdout__: in uname __bpf_stdout__: out"
+}
+
 test_only_the_targets_output_shows() {
 	need_tracing
 	start_stranger
