@@ -91,13 +91,16 @@ static double find_event_beside(const struct count_stats *stats, const struct co
 static struct metric rate(double value, double nsec)
 {
 	static const char *const units[] = { "/sec", "K/sec", "M/sec", "G/sec" };
+	struct metric metric = { .decimals = 3 };
 	size_t unit = 0;
 
 	if (nsec <= 0)
 		return (struct metric){};
-	for (value *= NSEC_PER_SEC / nsec; value > 1000 && unit + 1 < ARRAY_SIZE(units); unit++)
-		value /= 1000;
-	return (struct metric){ value, units[unit], 3 };
+	metric.value = metric.per_second = value * NSEC_PER_SEC / nsec;
+	for (; metric.value > 1000 && unit + 1 < ARRAY_SIZE(units); unit++)
+		metric.value /= 1000;
+	metric.unit = units[unit];
+	return metric;
 }
 
 static struct metric prog_metric(const struct count_stats *stats, const struct count_row *row)

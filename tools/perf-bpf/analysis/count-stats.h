@@ -22,6 +22,7 @@ struct metric {
 	const char *unit; /* NULL if there is none */
 	int decimals;
 	bool is_percent;
+	double per_second; /* if it is a rate, whose value and unit change with its size */
 };
 
 struct count_row {

@@ -27,6 +27,16 @@ static int option__positive(void *field, const char *arg)
 	return !option__u32(field, arg) && *(u32 *)field ? 0 : -EINVAL;
 }
 
+static int option__timeout(void *field, const char *arg)
+{
+	u32 msec;
+
+	if (option__positive(&msec, arg))
+		return -EINVAL;
+	*(u64 *)field = msec * NSEC_PER_MSEC;
+	return 0;
+}
+
 static int option__separator(void *field, const char *arg)
 {
 	*(const char **)field = streq(arg, "\\t") ? "\t" : arg;
@@ -69,7 +79,10 @@ static const struct option_spec options[] = {
 		   "print the counts of each interval"),
 	OPT_CUSTOM(0, "interval-count", "N", stat.interval_count, option__positive,
 		   "stop after N intervals"),
-	OPT_CUSTOM(0, "timeout", "MS", stat.timeout_ms, option__positive, "stop after this long"),
+	OPT_CUSTOM(0, "duration", "TIME", stat.duration_nsec, option__duration,
+		   "stop after this many seconds, or such as 500ms or 2h"),
+	OPT_CUSTOM(0, "timeout", "MS", stat.duration_nsec, option__timeout,
+		   "the same, as perf has it"),
 
 	OPT_FLAG('A', "no-aggr", stat.counters.per_cpu, "a line for each CPU"),
 	OPT_FLAG(0, "scale", stat.scales, "make up for multiplexing (default; or --no-scale)"),
@@ -124,8 +137,8 @@ static const char *find_conflict(const struct stat_args *args)
 		return "--interval-count needs intervals; add -I";
 	if (opts->repeats != 1 && opts->interval_ms)
 		return "-r and -I do not go together; choose one";
-	if (opts->repeats != 1 && !opts->command && !opts->timeout_ms)
-		return "-r needs runs that end; add a command or --timeout";
+	if (opts->repeats != 1 && !opts->command && !opts->duration_nsec)
+		return "-r needs runs that end; add a command or --duration";
 	if (has_tasks(target) && target->cpus.ids.nr)
 		return "-p and -t do not go with -C; leave one of them out";
 	if (counters->progs.words.nr && (has_tasks(target) || target->cgroups))

@@ -105,7 +105,7 @@ static int measure(struct stat_session *session)
 	struct workload *workload = opts->command ? &session->workload : NULL;
 	struct run_times before = children_usage();
 	u64 start = now_nsec(), last = start;
-	u64 end = opts->timeout_ms ? start + opts->timeout_ms * NSEC_PER_MSEC : U64_MAX;
+	u64 end = opts->duration_nsec ? start + opts->duration_nsec : U64_MAX;
 
 	/* What was counted while the other counters were being opened is of no interest. */
 	int err = counters__read(&session->counters);

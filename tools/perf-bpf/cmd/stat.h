@@ -10,7 +10,8 @@ struct stat_opts {
 	struct counters_opts counters;
 	char **command; /* NULL if there is none */
 	u32 repeats; /* 0 is for ever */
-	u32 interval_ms, interval_count, timeout_ms;
+	u32 interval_ms, interval_count;
+	u64 duration_nsec; /* 0 for no limit */
 	bool scales;
 
 	struct stat_view view;

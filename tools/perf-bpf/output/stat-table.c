@@ -31,7 +31,9 @@ static void add_number_if(struct table *table, bool is_known, double value, int 
 static void add_row(struct table *table, const struct stat_view *view,
 		    const struct count_stats *stats, const struct count_row *row)
 {
+	const struct metric *metric = &row->metric;
 	const struct count *count = row->count;
+	bool is_rate = metric->per_second > 0;
 
 	add_number_if(table, view->has_intervals, (double)view->time / NSEC_PER_SEC, 9);
 	add_number_if(table, count->cpu != ANY_CPU, count->cpu, 0);
@@ -46,8 +48,8 @@ static void add_row(struct table *table, const struct stat_view *view,
 	table__u64(table, row->enabled / stats->elapsed.nr);
 	table__u64(table, row->running / stats->elapsed.nr);
 	add_number_if(table, row->value.nr > 1, spread__percent(&row->value), 2);
-	add_number_if(table, row->metric.unit, row->metric.value, 6);
-	table__string(table, row->metric.unit);
+	add_number_if(table, metric->unit, is_rate ? metric->per_second : metric->value, 6);
+	table__string(table, is_rate ? "/sec" : metric->unit);
 }
 
 static double seconds(const struct spread *nsec)

@@ -81,6 +81,7 @@ test_exit_status_is_the_commands() {
 	assert_eq "$(status_of perf-bpf stat sh -c 'kill -9 $$')" 137
 	assert_eq "$(status_of perf-bpf stat -r 2 mkdir once)" 1
 	assert_eq "$(status_of perf-bpf stat --timeout 20 sleep 250)" 0
+	assert_eq "$(status_of perf-bpf stat --duration 20ms sleep 250)" 0
 }
 
 test_a_signal_ends_it_with_the_counts() {
@@ -113,6 +114,13 @@ test_a_task_that_does_not_run_counts_zero() {
 	hold busywork -s threads 1
 	counted -e task-clock,cs -p "$HELD" --timeout 10
 	assert_eq "$(cut -d , -f 1 counts | xargs)" '0.00 0'
+}
+
+test_rates_for_scripts_have_one_unit() {
+	need_root
+	perf-bpf stat --format json -e task-clock,faults true >out
+	assert_eq "$(jq -r '.counts[1].metric_unit' out)" /sec
+	assert_near "$(jq '.counts[1].metric' out)" "$(jq '1000 * .counts[1].value / .counts[0].value' out)" 1 rate
 }
 
 test_intervals_add_up() {
