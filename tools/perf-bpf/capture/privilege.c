@@ -74,6 +74,8 @@ const char *privilege__why_no_sampling(const struct privilege *privilege, enum p
 
 const char *privilege__why_no_addresses(const struct privilege *privilege)
 {
+	if (access("/proc/kallsyms", F_OK))
+		return "there is no /proc/kallsyms; mount procfs, or use a kernel with CONFIG_KALLSYMS";
 	if (privilege->kptr_restrict >= 2)
 		return "kernel.kptr_restrict=2 hides addresses even from root; set that sysctl to 1";
 	if (privilege->is_in_user_namespace)

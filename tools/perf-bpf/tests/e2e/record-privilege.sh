@@ -80,6 +80,13 @@ test_addresses_of_maps_are_as_secret_as_kallsyms() {
 	assert_no_grep 'CAP_SYSLOG|addresses of maps' said
 }
 
+test_a_missing_proc_is_named() {
+	need_root
+	! grep -q __asan_init "$BUILD/perf-bpf" || skip "ASan needs /proc"
+	unshare -m sh -c 'mount -t tmpfs none /proc && perf-bpf record -a -- true' 2>said
+	assert_grep 'will have no names.*there is no /proc/kallsyms; mount procfs' said
+}
+
 test_debians_paranoid_level_refuses_cap_perfmon() {
 	need_any_guest
 	set_sysctls kernel/perf_event_paranoid=3
