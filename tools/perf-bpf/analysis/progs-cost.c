@@ -49,6 +49,14 @@ static double seconds(u64 nsec)
 	return (double)nsec / NSEC_PER_SEC;
 }
 
+/* Other software events need no interrupt at all, and a PMU's is an NMI everywhere but on Arm. */
+static bool sees_irqs_off(const struct event *event, const char *arch)
+{
+	if (event->attr.type == PERF_TYPE_SOFTWARE || event->attr.type == PERF_TYPE_TRACEPOINT)
+		return !attr__is_clock(&event->attr) && !event__is_dummy(event);
+	return !starts_with(arch, "aarch64") && !starts_with(arch, "arm");
+}
+
 void cost_scale__init(struct cost_scale *scale, const struct profile *profile)
 {
 	const struct perf_env *env = profile__env(profile);
@@ -73,10 +81,7 @@ void cost_scale__init(struct cost_scale *scale, const struct profile *profile)
 	scale->samples = all.samples;
 	scale->has_chains = event__has(event, PERF_SAMPLE_CALLCHAIN) &&
 			    !event->attr.exclude_callchain_kernel;
-	scale->is_nmi = event->attr.type != PERF_TYPE_SOFTWARE &&
-			event->attr.type != PERF_TYPE_TRACEPOINT &&
-			!starts_with(env->arch ?: "", "aarch64") &&
-			!starts_with(env->arch ?: "", "arm");
+	scale->sees_irqs_off = sees_irqs_off(event, env->arch ?: "");
 
 	if (event__is_cycles(event))
 		scale->ghz = clock_rate__estimate(&profile->clock_rate);
@@ -132,7 +137,7 @@ static enum cost_source choose_source(const struct cost_scale *scale, const stru
 	double seen = (double)(row->total.samples + row->onward.samples) * scale->nsec_per_sample;
 	double ran = (double)row->runs.nsec - (double)row->runs.runs * CLOCK_NSEC_PER_RUN;
 	int shortfall = may_have_irqs_off(row) ? MIN_SHORTFALL : MIN_PREEMPTIBLE_SHORTFALL;
-	bool is_hidden = row->has_irqs_off && !scale->is_nmi;
+	bool is_hidden = row->has_irqs_off && !scale->sees_irqs_off;
 	bool never_ran = row->has_runs && !row->runs.runs;
 
 	if (!row->runs.runs || !scale->is_time)

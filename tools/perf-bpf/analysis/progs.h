@@ -83,7 +83,7 @@ struct progs_opts {
 struct cost_scale {
 	const struct event *event; /* NULL if there is none that samples */
 	bool is_time; /* shares are of one CPU; or else of all that the event counted */
-	bool is_nmi; /* it samples with interrupts off too */
+	bool sees_irqs_off;
 	bool has_chains;
 	double ghz; /* if it counts cycles, and the rate could be told */
 	double share_per_period, nsec_per_sample;

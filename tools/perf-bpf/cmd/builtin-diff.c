@@ -71,6 +71,9 @@ static int name_inputs(struct diff_command_opts *opts, char **operands, int nr)
 
 	if (nr > NR_DIFF_SIDES)
 		return pr_fail(-EINVAL, "diff compares two recordings; give it only OLD and NEW");
+	if (!opts->output && (opts->flames.has_lines || opts->flames.is_bpf_only))
+		return pr_fail(-EINVAL,
+			       "--lines and --bpf-only are for the flame graph; give -o, or for a table of lines, --by line");
 	if (opts->output && !ends_with(opts->output, ".svg"))
 		return pr_fail(-EINVAL,
 			       "-o is for a flame graph; give it a name that ends in .svg");

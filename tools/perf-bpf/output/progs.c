@@ -25,8 +25,9 @@ void progs__print_notes(const struct prog_table *table, const char *stats_fix, s
 	if (any_row_has(table, COST_UNMEASURABLE))
 		buf__printf(out, "? " UNMEASURABLE_NOTE "; %s\n",
 			    unmeasurable__advice(table, stats_fix));
-	if (!scale->is_time && table->rows.nr)
-		buf__puts(out, "The shares are of the event's count, not of a CPU's time\n");
+	if (!scale->is_time && scale->samples)
+		buf__puts(out,
+			  "The shares are of the event's count; for a CPU's time, record cycles or cpu-clock\n");
 	if (scale->event && scale->event->attr.exclude_kernel)
 		buf__puts(out,
 			  "The kernel was not sampled, and so no BPF program; record as root\n");

@@ -53,6 +53,8 @@ void bytes__print(u64 bytes, struct buf *out);
 static inline const char *unmeasurable__advice(const struct prog_table *table,
 					       const char *stats_fix)
 {
+	if (!table->scale.is_time)
+		return "record cpu-clock with --run-stats";
 	return table->lacks_stats ? stats_fix : "it counts for its caller";
 }
 

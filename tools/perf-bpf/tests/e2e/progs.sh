@@ -82,6 +82,11 @@ test_real_cycles_become_time() {
 	assert_empty said
 }
 
+test_a_recording_of_tracepoints_does_not_pass_for_an_idle_machine() {
+	perf-bpf progs -i "$FIXTURES/sched-amd64.data" >out
+	assert_grep "^The shares are of the event's count; .* cpu-clock" out
+}
+
 test_a_name_that_matches_nothing_is_not_passed_over() {
 	hot amd64 --prog tail_stage,typo >out 2>err
 	assert_grep ' tail_stage ' out

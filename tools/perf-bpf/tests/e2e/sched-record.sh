@@ -100,6 +100,8 @@ test_run_stats_list_programs_on_scheduler_hooks() {
 	perf-bpf sched latency >out
 	assert_grep '^BPF programs add [1-9][0-9]* ns to each switch and [1-9][0-9]* ns to each wake-up' out
 	assert_grep " switch .* $switch +on_sched_switch +tp_btf sched_switch$" out
+	perf-bpf progs -i perf.data --prog "$switch" >out
+	assert_no_grep 'not measurable' out
 	perf-bpf sched latency --no-run-stats >out
 	assert_no_grep BPF out
 	assert_eq "$(perf-bpf sched latency --format csv | head -c 5)" comm,
