@@ -28,13 +28,7 @@ static int option__view(void *field, const char *arg)
 		[VIEW_ALL] = "all",
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		if (streq(arg, names[i])) {
-			*(enum listing_view *)field = i;
-			return 0;
-		}
-	}
-	return -EINVAL;
+	return option__choose(field, arg, names, ARRAY_SIZE(names));
 }
 
 static int option__percent_type(void *field, const char *arg)

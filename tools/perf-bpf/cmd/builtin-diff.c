@@ -26,13 +26,7 @@ static int option__by(void *field, const char *arg)
 		[DIFF_LINES] = "line",
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		if (streq(arg, names[i])) {
-			*(enum diff_level *)field = i;
-			return 0;
-		}
-	}
-	return -EINVAL;
+	return option__choose(field, arg, names, ARRAY_SIZE(names));
 }
 
 static int option__percent(void *field, const char *arg)

@@ -23,13 +23,7 @@ static int option__group_by(void *field, const char *arg)
 		[GROUP_BY_LOADER] = "loader", [GROUP_BY_TYPE] = "type",
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		if (names[i] && streq(arg, names[i])) {
-			*(enum prog_grouping *)field = i;
-			return 0;
-		}
-	}
-	return -EINVAL;
+	return option__choose(field, arg, names, ARRAY_SIZE(names));
 }
 
 #define OPTIONS_TYPE struct progs_command_opts

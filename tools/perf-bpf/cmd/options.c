@@ -50,6 +50,17 @@ int option__ids(void *field, const char *arg)
 	return id_list__parse(field, arg);
 }
 
+int option__choose(void *field, const char *arg, const char *const *names, size_t nr)
+{
+	for (unsigned int i = 0; i < nr; i++) {
+		if (names[i] && streq(arg, names[i])) {
+			*(unsigned int *)field = i;
+			return 0;
+		}
+	}
+	return -EINVAL;
+}
+
 int option__words(void *field, const char *arg)
 {
 	return word_list__split(field, arg);

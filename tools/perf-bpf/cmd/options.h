@@ -37,6 +37,9 @@ int option__double(void *field, const char *arg);
 int option__ids(void *field, const char *arg);
 int option__words(void *field, const char *arg);
 
+/* For the parser of an enum: sets @field to the index of @arg in @names, which may have holes. */
+int option__choose(void *field, const char *arg, const char *const *names, size_t nr);
+
 /* clang-format off */
 /* The field's type picks the parser. OPTIONS_TYPE is the struct that the table fills in. */
 #define option_parser(field)				\

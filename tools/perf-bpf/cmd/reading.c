@@ -21,13 +21,7 @@ int option__format(void *field, const char *arg)
 		[FORMAT_CSV] = "csv",
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		if (streq(arg, names[i])) {
-			*(enum output_format *)field = i;
-			return 0;
-		}
-	}
-	return -EINVAL;
+	return option__choose(field, arg, names, ARRAY_SIZE(names));
 }
 
 static int option__demangle(void *field, const char *arg)
