@@ -170,7 +170,9 @@ const struct bpf_function *annotator__find(const struct annotator *annotator, u3
 const struct bpf_function *annotator__main_of(const struct annotator *annotator,
 					      const struct bpf_function *function)
 {
-	return function->prog ? annotator__find(annotator, function->prog_id, 0) : function;
+	const struct bpf_function *first = annotator__find(annotator, function->prog_id, 0);
+
+	return function->prog && first ? first : function;
 }
 
 bool annotator__is_in(const struct annotator *annotator, const struct bpf_function *function,
