@@ -20,6 +20,9 @@ OUT := $(O)/libbperf
 WARNINGS := -Wall -Wextra -Wshadow -Wundef -Wvla -Wformat=2 -Wstrict-prototypes \
 	    -Wmissing-prototypes -Wwrite-strings $(if $(WERROR),-Werror)
 
+# BPF has no <asm/...> of its own, and takes that of the machine that it will run on.
+ASM_TYPES := $(filter %/asm/types.h,$(shell $(CC) -M -include asm/types.h -xc /dev/null))
+
 LIBBPF_CFLAGS := $(shell $(PKG_CONFIG) --cflags libbpf)
 LIBBPF_LIBS   := $(shell $(PKG_CONFIG) --libs libbpf)
 
@@ -27,7 +30,7 @@ ALL_CFLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. $(LIBBPF_CFLAG
 	      -fstack-protector-strong $(WARNINGS) $(EXTRA_CFLAGS) $(CPPFLAGS) $(CFLAGS)
 BPF_CFLAGS := -target $(if $(shell echo __BYTE_ORDER__ | $(CC) -E -P - | grep 4321),bpfeb,bpfel) \
 	      -std=gnu11 -O2 -g -fdebug-compilation-dir=. -Wall -Wextra $(if $(WERROR),-Werror) \
-	      $(LIBBPF_CFLAGS) -idirafter /usr/include/$(shell $(CC) -print-multiarch)
+	      $(LIBBPF_CFLAGS) -idirafter $(ASM_TYPES:%/asm/types.h=%)
 
 ifeq ($(V),)
 Q   := @

@@ -3,10 +3,13 @@
 
 BPF_TARGET := $(if $(shell echo __BYTE_ORDER__ | $(CC) -E -P - | grep 4321),bpfeb,bpfel)
 
+# BPF has no <asm/...> of its own, and takes that of the machine that it will run on.
+ASM_TYPES := $(filter %/asm/types.h,$(shell $(CC) -M -include asm/types.h -xc /dev/null))
+
 # Relative source names keep the build folder out of BTF, and so out of recordings.
 BPF_CFLAGS := -target $(BPF_TARGET) -std=gnu11 -O2 -g -fdebug-compilation-dir=. -iquote . \
 	      -Wall -Wextra $(if $(WERROR),-Werror) $(shell $(PKG_CONFIG) --cflags libbpf) \
-	      -idirafter /usr/include/$(shell $(CC) -print-multiarch)
+	      -idirafter $(ASM_TYPES:%/asm/types.h=%)
 
 BPF_SOURCES := $(wildcard */*.bpf.c tests/tools/*.bpf.c)
 BPF_LOADERS := $(BPF_SOURCES:%.bpf.c=$(O)/%.o)
