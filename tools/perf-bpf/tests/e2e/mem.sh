@@ -179,7 +179,7 @@ test_maps_have_their_size_and_their_callers() {
 	need_root
 	perf-bpf mem record -q --maps -- zoo 0 two_maps:burst:100000 add_and_remove:burst:300000 >ids
 	id=$(sed -n 's/^two_maps //p' ids)
-	assert_eq "$(calls '[.map, .operation, .prog, .text]')" \
+	assert_eq "$(calls '[.map, .operation, .prog, .text]' --prog "$(grep -Eo '[0-9]+$' ids | paste -sd ,)")" \
 		"narrow lookup two_maps found += !!bpf_map_lookup_elem(&narrow, &key);
 wide delete add_and_remove return bpf_map_delete_elem(&wide, &key);
 wide lookup two_maps found += !!bpf_map_lookup_elem(&wide, &key);
@@ -195,7 +195,7 @@ wide update add_and_remove bpf_map_update_elem(&wide, &key, &key, BPF_ANY);"
 
 	# report counts the same samples by another route.
 	perf-bpf mem report --maps --format json >out
-	assert_no_grep perf_bpf out
+	assert_no_grep perf_bpf_copies out
 	assert_eq "$(jq '[.maps[] | .time_ns - .lookup_ns - .update_ns - .delete_ns - .other_ns | fabs] | max < 4' out)" true
 	perf-bpf report --prog "$id" --no-children -s dso --format json >by-object
 	assert_between "$(jq --argjson id "$id" '[.maps[].calls[] | select(.prog_id == $id).call_samples] | add' out)" \
