@@ -8,7 +8,7 @@
 
 static int intern(struct flames *flames, struct buf *text, enum flame_kind kind, u32 *id)
 {
-	bool keeps_semicolons = kind == FLAME_LINE && flames->opts.has_line_text;
+	bool keeps_semicolons = kind == FLAME_LINE && flames->opts.is_drawn;
 	struct flame_name *name;
 	u64 hash;
 
@@ -22,7 +22,7 @@ static int intern(struct flames *flames, struct buf *text, enum flame_kind kind,
 
 	hash = hash_bytes(0, text->data, text->len);
 	hash_index__for_each(name, &flames->name_index, hash) {
-		if (streq(name->text, text->data))
+		if (streq(name->text, text->data) && (name->kind == kind || !flames->opts.is_drawn))
 			break;
 	}
 	if (!name) {
@@ -31,10 +31,10 @@ static int intern(struct flames *flames, struct buf *text, enum flame_kind kind,
 		    hash_index__add(&flames->name_index, hash, name))
 			return -ENOMEM;
 		name->id = flames->names.nr - 1;
+		name->kind = kind;
 		name->len = text->len;
 		memcpy(name->text, text->data, text->len);
 	}
-	name->kind = max(name->kind, kind);
 	*id = name->id;
 	return 0;
 }
@@ -120,7 +120,7 @@ static int push_line(struct flames *flames, const struct source_line *line, name
 
 	if (!flames->opts.is_portable || !*source)
 		buf__printf(&text, "%s:%u", base_name(line->file), line->line);
-	if (flames->opts.has_line_text && *source) {
+	if (flames->opts.is_drawn && *source) {
 		label_at = text.len ? strlen(base_name(line->file)) : 0;
 		buf__fill(&text, ' ', text.len > 0);
 		buf__puts(&text, source);

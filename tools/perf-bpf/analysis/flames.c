@@ -36,10 +36,12 @@ int flames__add_root(struct flames *flames)
 	return array__push(&flames->nodes, (struct flame_node){ flames->names.items[name] });
 }
 
-static int compare_names(const void *a, const void *b)
+static int compare_names(const void *left, const void *right)
 {
-	return strcmp((*(struct flame_name *const *)a)->text,
-		      (*(struct flame_name *const *)b)->text);
+	const struct flame_name *a = *(struct flame_name *const *)left;
+	const struct flame_name *b = *(struct flame_name *const *)right;
+
+	return strcmp(a->text, b->text) ?: compare(a->kind, b->kind);
 }
 
 /* Lists the nodes of each name, then deals them out to their parents from the last name back. */

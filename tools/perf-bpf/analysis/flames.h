@@ -5,7 +5,6 @@
 
 #include "analysis/event-choice.h"
 
-/* Of two frames with one name, the later kind wins. */
 enum flame_kind {
 	FLAME_ROOT,
 	FLAME_COMM,
@@ -44,7 +43,7 @@ struct flame_node {
 struct flame_opts {
 	bool is_bpf_only;
 	bool has_lines;
-	bool has_line_text;
+	bool is_drawn; /* lines have their text, and frames of different kinds stay apart */
 	bool is_portable; /* no tags or line numbers, which change with every edit */
 	bool is_by_period;
 };

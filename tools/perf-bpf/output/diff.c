@@ -192,7 +192,7 @@ void diff__print_svg(const struct diff *diff, const struct flame_opts *opts, str
 		.wholes = { [SIDE_SHOWN] = new->whole.samples, [SIDE_BEFORE] = old->whole.samples },
 	};
 
-	flames.opts.is_portable = flames.opts.has_line_text = true;
+	flames.opts.is_portable = flames.opts.is_drawn = true;
 	buf__printf(&title, "%s against %s", event_choice__input(new), event_choice__input(old));
 	style.title = buf__string(&title);
 

@@ -72,7 +72,7 @@ static int write_flames(const struct export_job *export, struct json *json)
 	struct tree_writer writer = { .json = json };
 
 	/* The page takes the lines out again when it is asked to. */
-	flames.opts.has_lines = flames.opts.has_line_text = true;
+	flames.opts.has_lines = flames.opts.is_drawn = true;
 	if (export__build_flames(export, &flames))
 		return -ENOMEM;
 

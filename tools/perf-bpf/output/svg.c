@@ -183,7 +183,7 @@ void export__print_svg(const struct export_job *export, struct buf *out)
 	struct flames flames __cleanup(flames__deinit) = { export->flames };
 	struct buf title __autobuf = {};
 
-	flames.opts.has_line_text = true;
+	flames.opts.is_drawn = true;
 	export__print_title(export, &title);
 	if (export__build_flames(export, &flames) || title.err)
 		buf__fail(out, -ENOMEM);

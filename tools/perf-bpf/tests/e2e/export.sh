@@ -171,6 +171,13 @@ test_svg_frames_have_their_widths_and_colours() {
 	assert_empty shared
 }
 
+test_svg_colours_a_name_by_where_each_frame_ran() {
+	need xmllint
+	printf '%s\n' callchains 'comm 1 task' 'sample 1 1000' 'sample 1 ffffffff81000000' | forge perf.data
+	perf-bpf export --kallsyms /dev/null -o out.svg
+	assert_eq "$(xpath '//*[starts-with(*[1], "[unknown]")]/@class' out.svg | xargs)" 'class=user class=kernel'
+}
+
 pprof() {
 	go tool pprof -symbolize=none -nodefraction=0 "$@"
 }
