@@ -56,7 +56,7 @@ struct bperf_reading {
 /*
  * The library
  *
- * Functions return a negative errno on failure, and print nothing.
+ * Functions return a negative errno on failure. They print nothing, though libbpf may.
  */
 struct bperf;
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/bpf-info.h"
 
+#include <bpf/libbpf.h>
+
 #include "base/file.h"
 #include "base/log.h"
 #include "capture/kernfs.h"
@@ -27,7 +29,7 @@ int prog__fetch(int fd, struct prog **result)
 	return 0;
 }
 
-int perf_env__fetch_btf(struct perf_env *env, u32 id)
+static int fetch_btf(struct perf_env *env, u32 id)
 {
 	struct bpf_btf_info info = {};
 	void *raw __autofree = NULL;
@@ -62,7 +64,7 @@ int perf_env__fetch_prog(struct perf_env *env, u32 id)
 
 	/* While we hold the program, it holds its BTF. */
 	perf_env__insert_prog(env, prog);
-	return perf_env__fetch_btf(env, prog->info.btf_id) == -ENOMEM ? -ENOMEM : 0;
+	return fetch_btf(env, prog->info.btf_id) == -ENOMEM ? -ENOMEM : 0;
 }
 
 /* The info call does not say what kind of object it describes, but only these two have the field. */
@@ -77,6 +79,20 @@ int bpf__pinned_prog(const char *path, u32 *id)
 		return -EINVAL;
 	*id = number;
 	return 0;
+}
+
+u64 bpf_object__count_missed(const struct bpf_object *object)
+{
+	struct bpf_program *prog;
+	u64 nr = 0;
+
+	bpf_object__for_each_program(prog, object) {
+		struct bpf_prog_info info = {};
+
+		if (!bpf__get_info(bpf_program__fd(prog), &info))
+			nr += info.recursion_misses;
+	}
+	return nr;
 }
 
 int bpf__may_list_progs(void)

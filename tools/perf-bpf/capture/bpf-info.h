@@ -14,14 +14,18 @@
 int prog__fetch(int fd, struct prog **prog);
 
 /*
- * These add to @env what it lacks: a program and its BTF, or just BTF. They return -ENOENT if it is
- * gone, and -EPERM if we may not open it. A program stays in @env even if its BTF cannot be had.
+ * Adds a program and its BTF to @env, if that lacks them. Returns -ENOENT if it is gone, and -EPERM
+ * if we may not open it. The program stays in @env even if its BTF cannot be had.
  */
 int perf_env__fetch_prog(struct perf_env *env, u32 id);
-int perf_env__fetch_btf(struct perf_env *env, u32 id);
 
 /* The program that is pinned at @path, or whose link is. -EINVAL if that is anything else. */
 int bpf__pinned_prog(const char *path, u32 *id);
+
+struct bpf_object;
+
+/* How often the kernel did not run one of its programs because another was running. */
+u64 bpf_object__count_missed(const struct bpf_object *object);
 
 /* 0 if we may list and open the programs of other processes, or else why not. */
 int bpf__may_list_progs(void);

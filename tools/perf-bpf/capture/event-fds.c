@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/event-fds.h"
 
+#include <bpf/bpf.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -312,6 +313,16 @@ int event_fds__enable(const struct event_fds *fds)
 int event_fds__disable(const struct event_fds *fds)
 {
 	return control(fds, PERF_EVENT_IOC_DISABLE);
+}
+
+int event_fds__connect(const struct event_fds *fds, u32 event, int map)
+{
+	array__for_each(each, &fds->all) {
+		if (each->spec == event && bpf_map_update_elem(map, &each->cpu, &each->fd, BPF_ANY))
+			return pr_fail(last_error(),
+				       "cannot put a bpf-output event in its map: %m");
+	}
+	return 0;
 }
 
 u64 event_fds__count_lost(const struct event_fds *fds, const struct event_specs *specs)

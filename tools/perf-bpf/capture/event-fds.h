@@ -33,6 +33,9 @@ void event_fds__close(struct event_fds *fds);
 int event_fds__enable(const struct event_fds *fds);
 int event_fds__disable(const struct event_fds *fds);
 
+/* Puts the descriptors of the event with that index into a BPF_MAP_TYPE_PERF_EVENT_ARRAY. */
+int event_fds__connect(const struct event_fds *fds, u32 event, int map);
+
 /* How many records found no room in their ring, if the kernel keeps count. */
 u64 event_fds__count_lost(const struct event_fds *fds, const struct event_specs *specs);
 

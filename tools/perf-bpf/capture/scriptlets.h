@@ -51,13 +51,13 @@ u64 scriptlets__count_dropped(const struct scriptlets *scriptlets);
 /* scriptlet-maps.c: calls @fn with the contents of each map that is the user's own. */
 int scriptlets__read_maps(const struct scriptlets *scriptlets, map_dump_fn fn, void *ctx);
 
-/* How often the kernel did not run one of the programs because another was running. */
-u64 bpf_object__count_missed(const struct bpf_object *object);
+/* scriptlet-channels.c: makes the channels, and the events that they lack. */
+int scriptlets__wire(struct scriptlets *scriptlets, struct event_specs *events);
+
+/* Whether @map is the one that <perf-bpf.h> prints to, and so has only the targets' output. */
+bool scriptlet__is_stdout(const struct scriptlet *scriptlet, const struct bpf_map *map);
 
 /* For any BPF program's output. It is opened on whole CPUs, since it cannot be inherited. */
 struct event_spec *event_specs__add_output(struct event_specs *events, const char *name);
-
-/* Puts the descriptors of the event with that index into a BPF_MAP_TYPE_PERF_EVENT_ARRAY. */
-int event_fds__connect(const struct event_fds *fds, u32 event, int map);
 
 #endif

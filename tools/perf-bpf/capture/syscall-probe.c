@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 
 #include "base/log.h"
+#include "capture/bpf-info.h"
 #include "capture/embed.h"
 #include "capture/kernfs.h"
 #include "capture/syscall-plan.h"

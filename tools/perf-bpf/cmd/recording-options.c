@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <ctype.h>
 #include <strings.h>
+#include <unistd.h>
 
-#include "base/file.h"
 #include "base/log.h"
 #include "cmd/recording.h"
 #include "cmd/scriptlet-options.h"
@@ -49,7 +48,7 @@ int option__duration(void *field, const char *arg)
 	return parse_scaled(arg, time_units, NSEC_PER_SEC, field) ? 0 : -EINVAL;
 }
 
-int option__size(void *field, const char *arg)
+static int option__size(void *field, const char *arg)
 {
 	return parse_scaled(arg, size_units, 1, field) ? 0 : -EINVAL;
 }
@@ -196,15 +195,6 @@ const struct option_spec target_options[] = {
 };
 #undef OPTIONS_TYPE
 
-#define OPTIONS_TYPE struct sampling_opts
-const struct option_spec rate_options[] = {
-	OPT_CUSTOM('F', "freq", "HZ", frequency, option__frequency,
-		   "samples a second on each CPU, or 'max' (default 4000)"),
-	OPT_CUSTOM('c', "count", "N", period, option__period, "one sample every N events"),
-	OPT_END(),
-};
-#undef OPTIONS_TYPE
-
 #define OPTIONS_TYPE struct recording_opts
 const struct option_spec recording_options[] = {
 	OPT_GROUP(target_options, record.target),
@@ -215,7 +205,10 @@ const struct option_spec recording_options[] = {
 		   "what to sample (default cycles, or else cpu-clock), or a scriptlet"),
 	OPT_CUSTOM(0, "filter", "EXPR", record.events, option__filter,
 		   "for the tracepoints of the -e before it"),
-	OPT_GROUP(rate_options, record.sampling),
+	OPT_CUSTOM('F', "freq", "HZ", record.sampling.frequency, option__frequency,
+		   "samples a second on each CPU, or 'max' (default 4000)"),
+	OPT_CUSTOM('c', "count", "N", record.sampling.period, option__period,
+		   "one sample every N events"),
 	OPT_CUSTOM('g', NULL, NULL, record.sampling.call_graph, option__user_chains,
 		   "user call chains too, by frame pointer"),
 	OPT_CUSTOM(0, "call-graph", "MODE", record.sampling.call_graph, option__call_graph,

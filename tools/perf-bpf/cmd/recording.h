@@ -19,13 +19,9 @@ extern const struct option_spec recording_options[];
 /* -a, -C, -p, -t and -G, over a struct target_opts. */
 extern const struct option_spec target_options[];
 
-/* -F and -c, over a struct sampling_opts. */
-extern const struct option_spec rate_options[];
-
 int option__events(void *field, const char *arg); /* a struct event_specs */
 int option__filter(void *field, const char *arg); /* likewise */
 int option__duration(void *field, const char *arg); /* "1.5", "20ms" or "2h", as a u64 of ns */
-int option__size(void *field, const char *arg); /* "4096" or "1.5G", as a u64 */
 int option__ring_size(void *field, const char *arg); /* pages or a size, as a u64 of bytes */
 int option__call_graph(void *field, const char *arg); /* a struct call_graph */
 
