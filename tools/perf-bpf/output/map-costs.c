@@ -96,7 +96,7 @@ static void add_map(struct table *table, const struct map_costs *costs, const st
 
 static void add_line(struct table *table, const struct source_line *line)
 {
-	table__string(table, line->file);
+	table__string(table, plain_path(line->file));
 	table__u64(table, line->line);
 	table__shown_as(table, "%s:%u", base_name(line->file), line->line);
 	table__string(table, skip_indent(line->text ?: ""));

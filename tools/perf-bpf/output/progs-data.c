@@ -214,7 +214,8 @@ static void json_lines(struct json *json, const struct prog_lines *lines)
 
 		json__begin_object(json, NULL);
 		json__string(json, "function", line->source.function);
-		json__string(json, "file", line->source.file);
+		json__string(json, "file",
+			     line->source.file ? plain_path(line->source.file) : NULL);
 		json__double(json, "line", line->source.file ? (double)line->source.line : NAN, 0);
 		json__string(json, "text", source_text(&line->source));
 		json__u64(json, "self", line->self.samples);

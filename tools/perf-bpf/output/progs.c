@@ -4,7 +4,6 @@
 
 #include "output/prog-outline.h"
 
-/* Longer cells are cut, so that one long path does not push every row off the screen. */
 #define MAX_CELL 60
 
 static bool any_row_has(const struct prog_table *table, enum cost_source source)
@@ -69,14 +68,24 @@ void progs__print_sum(const struct prog_table *table, struct buf *out)
 	buf__putc(out, '\n');
 }
 
+/* One long path must not push every row off the screen. The end of a cell tells the most. */
+static void abridge(struct buf *text)
+{
+	size_t from = MAX_CELL / 3, to = text->len - (MAX_CELL - from - strlen("..."));
+
+	/* Not in the middle of a character. */
+	while (from && (text->data[from] & 0xc0) == 0x80)
+		from--;
+	while (to < text->len && (text->data[to] & 0xc0) == 0x80)
+		to++;
+	memmove(mempcpy(text->data + from, "...", 3), text->data + to, text->len - to);
+	text->len -= to - from - 3;
+}
+
 static void add_cell(struct table *table, struct buf *text)
 {
-	if (text->len > MAX_CELL) {
-		/* Not in the middle of a character. */
-		for (text->len = MAX_CELL - 3; text->len && (text->data[text->len] & 0xc0) == 0x80;)
-			text->len--;
-		buf__puts(text, "...");
-	}
+	if (text->len > MAX_CELL)
+		abridge(text);
 	table__string(table, buf__string(text));
 	table->err = table->err ?: text->err;
 	text->len = 0;

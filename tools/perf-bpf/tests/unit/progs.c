@@ -16,6 +16,7 @@
 #define ENTER (TEXT + 0x510)
 #define TRACED (TEXT + 0x610)
 #define FAULT (TEXT + 0x710)
+#define INTERPRETER (TEXT + 0x810)
 
 #define JIT 0xffffffffc0000000
 #define OUTER (JIT + 0x10)
@@ -35,7 +36,8 @@ static const char kallsyms[] = "ffffffff81000000 T _text\n"
 			       "ffffffff81000500 T __bpf_prog_enter_recur\n"
 			       "ffffffff81000600 T bpf_trampoline_update\n"
 			       "ffffffff81000700 T asm_exc_page_fault\n"
-			       "ffffffff81000800 T _etext\n";
+			       "ffffffff81000800 T ___bpf_prog_run\n"
+			       "ffffffff81000900 T _etext\n";
 
 /* One second of samples, each worth a millisecond. */
 struct scene {
@@ -112,11 +114,10 @@ static void expect(struct scene *scene, const char *rows)
 {
 	load(scene, GROUP_BY_ID);
 	array__for_each(row, &scene->table.rows) {
+		const char *name = (*row)->is_overhead ? (*row)->type : (*row)->name;
+
 		buf__printf(&scene->text, "%s%s %llu %llu ", scene->text.len ? ", " : "",
-			    (*row)->is_overhead ? (*row)->type :
-			    (*row)->name	?:
-						  "?",
-			    (*row)->self.samples, (*row)->total.samples);
+			    name ?: "?", (*row)->self.samples, (*row)->total.samples);
 		prog_row__print_field(*row, &scene->table.scale, FIELD_TOTAL, &scene->text);
 	}
 	assert_string_equal(buf__string(&scene->text), rows);
@@ -170,6 +171,37 @@ TEST(and_once_in_a_group)
 	load(&scene, GROUP_BY_LOADER);
 	assert_int_equal(scene.table.rows.nr, 1);
 	assert_int_equal(scene.table.rows.items[0]->total.samples, 30);
+}
+
+TEST(a_group_lists_each_hook_once)
+{
+	struct scene scene __autoscene = new_scene();
+	char path[100] = "";
+
+	memset(path, '/', sizeof(path) - 1);
+	for (u32 id = OUTER_ID; id <= INNER_ID; id++) {
+		fact__write_owner(id, &(struct owner){ id, 0, true, "agent" }, &scene.facts);
+		fact__write_attach(id, &(struct attach_point){ "uprobe", path }, &scene.facts);
+	}
+	fact__write_attach(INNER_ID, &(struct attach_point){ "tp", "sys_exit" }, &scene.facts);
+	SAMPLES(&scene, 1, OUTER);
+	SAMPLES(&scene, 1, INNER);
+	load(&scene, GROUP_BY_LOADER);
+
+	assert_int_equal(scene.table.rows.items[0]->attached.nr, 2);
+	progs__print(&scene.table, &(struct progs_style){}, &scene.text);
+	assert_contains(buf__string(&scene.text), " 2x  (2 programs)  -     uprobe ///");
+	assert_contains(buf__string(&scene.text), "///...///");
+	assert_contains(buf__string(&scene.text), "/// +1  agent ");
+}
+
+TEST(the_interpreter_has_the_helpers_that_it_calls)
+{
+	struct scene scene __autoscene = new_scene();
+
+	SAMPLES(&scene, 1, INTERPRETER, TRACED);
+	SAMPLES(&scene, 2, HELPER, INTERPRETER, TRACED);
+	expect(&scene, "interpreter 1 3 0.3%");
 }
 
 TEST(a_trampoline_has_only_its_own_overhead)
@@ -294,6 +326,8 @@ int main(void)
 		cmocka_unit_test(a_program_in_an_interrupt_is_not_charged_to_the_one_below),
 		cmocka_unit_test(a_program_under_another_counts_for_both_but_once_in_all),
 		cmocka_unit_test(and_once_in_a_group),
+		cmocka_unit_test(a_group_lists_each_hook_once),
+		cmocka_unit_test(the_interpreter_has_the_helpers_that_it_calls),
 		cmocka_unit_test(a_trampoline_has_only_its_own_overhead),
 		cmocka_unit_test(statistics_stand_in_for_samples_that_should_have_come),
 		cmocka_unit_test(but_not_for_time_spent_preempted),
