@@ -97,6 +97,53 @@ test_enter_follows_a_call_into_its_subprogram() {
 	expect '^ heavy  \(xdp'
 }
 
+test_keys_move_fold_and_edit_the_filter() {
+	open_terminal 100 "perf-bpf report -n $HOT"
+	expect Children
+	press / bpf_test_runé BSpace
+	expect 'Filter: bpf_test_run +Enter keeps'
+	press Enter Enter Down Enter
+	expect '^    \+ +10\.73% bpf_prog_.*_tail_stage'
+	press Down Down a
+	expect '^ tail_stage  \(xdp, id 6\)'
+	press Left Up Up Enter
+	expect '^  \+ +86\.90% bpf_test_run'
+
+	press Escape Home NPage
+	expect_no bpf_test_run
+	press PPage '>'
+	expect '^elf +Samples'
+	press '<'
+	expect '^- +87\.43% +0\.52% +15 .*bpf_test_run'
+}
+
+test_a_recordings_programs_open_down_to_their_code() {
+	open_terminal 100 "perf-bpf report $HOT"
+	expect Children
+	press p End Enter
+	expect "This is the kernel's dispatcher"
+	press Up a
+	expect '^ tail_stage  \(xdp, id 6\)'
+	press q Up Enter Tab a End H
+	expect '54\.1% +6e: call htab_map_update_elem'
+}
+
+test_tab_goes_to_the_next_event() {
+	open_terminal 100 "perf-bpf report -i $FIXTURES/sched-amd64.data"
+	expect 'samples of sched:sched_switch'
+	press Tab
+	expect 'samples of sched:sched_stat_runtime'
+}
+
+test_an_unknown_terminal_and_a_binary_file_are_refused() {
+	open_terminal 200 "TERM=no-such perf-bpf report $HOT"
+	expect "cannot draw on a terminal of type 'no-such'"
+	expect_end 1
+	open_terminal 200 "perf-bpf export --to pprof $HOT"
+	expect 'pprof is not for a terminal'
+	expect_end 1
+}
+
 test_the_browser_says_what_its_table_of_programs_lacks() {
 	open_terminal 100 "perf-bpf report $HOT --no-children -g none"
 	expect Overhead
@@ -266,6 +313,12 @@ test_top_pauses_and_saves_what_it_shows() {
 		assert_no_grep 'ailed|rror' said
 		assert_grep 'bpf_prog_[0-9a-f]+_two_maps' out
 	done
+}
+
+test_top_waits_for_a_program_that_is_not_loaded() {
+	need_root
+	open_terminal 80 'perf-bpf top -d 0.2 --prog no_such_program'
+	expect 'No program that --prog names is loaded'
 }
 
 test_top_says_why_it_cannot_save_and_goes_on() {

@@ -109,6 +109,18 @@ test_filters_weights_and_several_inputs() {
 	assert_eq "$(cut -d ' ' -f 1 both | uniq -d)" "" "stacks that were not merged"
 }
 
+test_different_events_add_up_only_as_samples() {
+	scenario switches.data sched <<<'100 0 switch 0 R 10'
+	hot amd64 -i switches.data >out 2>err
+	assert_eq "$(sum <out)" 2872
+	assert_grep 'warning: the recordings are of different events' err
+	refuses 'leave out --weight' hot amd64 -i switches.data --weight period
+
+	perf-bpf diff "$FIXTURES/maps-old.data" switches.data >out 2>err
+	assert_grep 'warning: comparing shares of cpu-clock with .*the same -e' err
+	assert_grep 'warning: only one recording has call chains' err
+}
+
 test_output_is_the_same_with_any_number_of_threads() {
 	local format
 

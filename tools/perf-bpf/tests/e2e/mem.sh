@@ -209,6 +209,14 @@ wide update add_and_remove bpf_map_update_elem(&wide, &key, &key, BPF_ANY);"
 	assert_eq "$(cut -d , -f 8,16,19 out | xargs)" "name,operation,prog wide,lookup,two_maps narrow,lookup,two_maps"
 }
 
+test_maps_without_calls_have_a_row_of_csv() {
+	perf-bpf mem report --maps -i "$FIXTURES/maps-old.data" --format csv >out
+	assert_grep ',quiet,hash,64,4,8,[0-9]+,[0-9]+,225,update,htab_map_update_elem,8,two_maps,maps\.bpf\.c,40,' out
+	assert_grep ',events,ringbuf,65536,0,0,[0-9]+,{9}$' out
+	perf-bpf mem report --maps -i "$FIXTURES/maps-old.data" --prog nothing >out 2>err
+	assert_grep 'no BPF maps of such a program' err
+}
+
 test_maps_without_time_still_have_their_size() {
 	need_root
 	perf-bpf mem record -q -e page-faults -- zoo 0.2 two_maps:none >ids

@@ -82,6 +82,17 @@ test_real_cycles_become_time() {
 	assert_empty said
 }
 
+test_what_a_recording_lacks_is_said() {
+	perf-bpf progs -i "$FIXTURES/kptr-restrict-2.data" >out
+	assert_grep ' tail_stage .*\(code withheld\)$' out
+
+	printf '%s\n' 'ksymbol ffffffffc0000000 100 bpf_prog_0123456789abcdef_gone' 'sample 1 ffffffffc0000000' |
+		forge perf.data
+	perf-bpf progs -i perf.data --prog 0123456789abcdef >out
+	assert_grep ' gone .*\(no line info\)$' out
+	assert_grep '^TOTAL needs call chains' out
+}
+
 test_a_recording_of_tracepoints_does_not_pass_for_an_idle_machine() {
 	perf-bpf progs -i "$FIXTURES/sched-amd64.data" >out
 	assert_grep "^The shares are of the event's count; .* cpu-clock" out
@@ -102,6 +113,7 @@ test_bad_requests_are_refused() {
 	refuses 'leave out --group-by' hot amd64 -v --group-by name
 	refuses 'use --format json' hot amd64 -v --format csv
 	refuses 'group-by' hot amd64 --group-by colour
+	refuses 'give -o a file' perf-bpf progs -o -
 	refuses 'cannot open' perf-bpf progs -i missing
 }
 

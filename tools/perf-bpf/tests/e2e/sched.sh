@@ -324,6 +324,11 @@ test_other_recordings_are_told_the_record_command() {
 		refuses "'perf bpf sched record'" perf-bpf sched $command -i empty.pipe
 	done
 	refuses "'perf bpf sched record --run-stats'" perf-bpf sched latency -i "$SCHED" --run-stats
+
+	sed 's/next_pid/next_tid/g' "$SCHED" >renamed.data
+	refuses "sched_switch has no field 'next_pid'" perf-bpf sched latency -i renamed.data
+	sed 's/\(next_pid;\toffset:56;\tsize:\)4/\12/' "$SCHED" >narrow.data
+	refuses 'format of sched:sched_switch is damaged' perf-bpf sched latency -i narrow.data
 }
 
 test_bad_command_lines() {
