@@ -56,3 +56,14 @@ test_the_examples_of_each_page_run() {
 		run_examples "$page"
 	done
 }
+
+test_links_lead_somewhere() {
+	local link nr=0
+
+	cd "$DOCS/.." || exit
+	while read -r link; do
+		[ -e "$link" ] || fail "a link leads to $link, which does not exist"
+		nr=$((nr + 1))
+	done < <(grep -oP '\]\(\K[^)]+' README.md; grep -ohP '<\K[a-z-]+\.rst(?=>`_)' Documentation/*.rst | sed 's,^,Documentation/,')
+	assert_between $nr 30 1000 links
+}
