@@ -5,7 +5,7 @@ O	?= build
 PREFIX	?= /usr/local
 MANDIR	?= $(PREFIX)/share/man
 DOCDIR	?= $(PREFIX)/share/doc/perf-bpf
-RST2MAN ?= $(firstword $(shell command -v rst2man; command -v rst2man.py))
+RST2MAN ?= $(shell command -v rst2man || command -v rst2man.py)
 
 PAGES	  := $(patsubst %.rst,$(O)/man/%.1,$(wildcard perf-bpf*.rst))
 FRAGMENTS := $(wildcard *-options.rst)

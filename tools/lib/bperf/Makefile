@@ -12,7 +12,7 @@ MANDIR	   ?= $(PREFIX)/share/man
 EXAMPLEDIR ?= $(PREFIX)/share/doc/libbperf/examples
 CLANG	   ?= clang
 PKG_CONFIG ?= pkg-config
-RST2MAN	   ?= $(firstword $(shell command -v rst2man; command -v rst2man.py))
+RST2MAN	   ?= $(shell command -v rst2man || command -v rst2man.py)
 CFLAGS	   ?= -O2 -g
 
 OUT := $(O)/libbperf
