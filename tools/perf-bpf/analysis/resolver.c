@@ -182,7 +182,7 @@ static u32 add_branches(struct resolver *resolver, u32 room, struct address *cha
 	const struct words branches = resolver->sample->extras.branches;
 	u32 depth = 0;
 
-	if (branches.nr && room)
+	if (room)
 		chain[depth++] = resolve(resolver, PERF_RECORD_MISC_USER, words__at(branches, 1),
 					 FRAME_EXACT);
 	for (u32 i = 0; i < branches.nr && depth < room; i += WORDS_PER_BRANCH)
@@ -194,7 +194,8 @@ static u32 add_branches(struct resolver *resolver, u32 room, struct address *cha
 static bool has_calls_as_branches(const struct sample *sample)
 {
 	return event__has(sample->event, PERF_SAMPLE_BRANCH_STACK) &&
-	       (sample->event->attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK);
+	       (sample->event->attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) &&
+	       sample->extras.branches.nr;
 }
 
 int resolver__chain(struct resolver *resolver, u32 max_depth, address_list *chain)

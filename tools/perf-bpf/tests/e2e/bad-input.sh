@@ -114,6 +114,46 @@ test_records_of_impossible_sizes() {
 	refuses '1 samples do not match their event' confined report
 }
 
+test_records_too_short_for_their_type() {
+	local type
+
+	# MMAP, COMM, FORK, SAMPLE, MMAP2, KSYMBOL and BPF_EVENT, then perf's ATTR, TRACING_DATA, AUXTRACE and FEATURE.
+	for type in 1 3 7 9 a 11 12 40 42 47 50; do
+		small_file "zeroes $type 8 1"
+		is_refused 256 '.* (too short|impossible size|no number)'
+	done
+}
+
+test_a_header_that_makes_no_sense() {
+	small_file
+	poke 8 8 24
+	is_refused 8 'header is too short'
+
+	small_file
+	poke 40 8 8
+	is_refused 40 'records start inside its header'
+}
+
+test_a_feature_that_ends_too_soon() {
+	local bit
+
+	# The command line, events and groups: each takes the string's bytes for a count.
+	for bit in b c 11; do
+		small_file "feature $bit abc"
+		is_refused '[0-9]+' '.* runs past its section'
+	done
+}
+
+test_zstd_that_is_none() {
+	small_file 'zeroes 51 40 1'
+	is_refused 256 'Unknown frame descriptor'
+}
+
+test_a_file_on_a_pipe_with_nowhere_to_land() {
+	small_file
+	TMPDIR=$PWD/none refuses 'cannot keep a copy .*; set TMPDIR' perf-bpf report -i - < <(cat perf.data)
+}
+
 test_a_zstd_bomb() {
 	local size
 

@@ -166,7 +166,7 @@ test_prog_helper_and_map_say_what_a_sample_worked_for() {
 test_map_is_known_from_our_own_recordings() {
 	need_root
 	perf-bpf record -q -F 20000 -o perf.data -- "$BUILD/examples/workload" 1 >/dev/null
-	assert_eq "$(rows 'select(.map) | "\(.prog) \(.helper) \(.map) \(.prog_line)"' -s prog,helper,map,prog_line)" \
+	assert_eq "$(rows 'select(.map) | "\(.prog) \(.helper) \(.map) \(.prog_line)"' -s prog,helper,map,prog_line --prog classify)" \
 		"classify htab_map_update_elem flows workload.bpf.c:$(grep -n 'update_elem(&flows' "$TESTS/../examples/workload.bpf.c" | cut -d : -f 1)"
 }
 
@@ -266,6 +266,22 @@ test_header_and_stats_are_perfs() {
 	perf-bpf report "$@" --header >out
 	assert_grep '^# os release : 6\.1' out
 	assert_grep '^# Samples: ' out
+}
+
+test_the_full_header_is_perfs() {
+	local file nr=0
+
+	need_corpus
+	need_perf_from 6.12
+	for file in "$CORPUS"/*.data; do
+		# Of these two, we read sections that perf gives up on.
+		[[ $file != */armv7-k3.8.data && $file != */mem-weightstruct-5.17.data ]] || continue
+		"$PERF" report -f --header-only -I -i "$file" >theirs 2>/dev/null || continue
+		perf-bpf report --header-only -I -i "$file" >ours 2>/dev/null
+		diff <(grep -v '^# event :' theirs | sort) <(grep -v '^# event :' ours | sort) || fail "in $file"
+		nr=$((nr + 1))
+	done
+	assert_between $nr 25 1000 "files that perf read"
 }
 
 test_dump_has_perfs_line_for_each_record() {

@@ -196,3 +196,25 @@ test_a_real_program_unwinds_as_in_perf() {
 			awk -v RS= -F '\n' '/^order/ { $1 = $1; print }' | diff - ours
 	done
 }
+
+test_a_report_has_a_row_for_an_inlined_function() {
+	record_program
+	perf-bpf report --stdio -s sym >out
+	assert_grep '^ +(9[0-9]|100)\.[0-9]+% .* \[\.\] spin \(inlined\)$' out
+	assert_grep '^ +spin \(inlined\)$' out
+	assert_no_grep inlined <(perf-bpf report --stdio -s sym --no-inline)
+}
+
+test_calls_recorded_as_branches_are_perfs_chain() {
+	local perf
+
+	need_perf
+	printf '%s\n' lbr 'comm 1 test' 'calls 1 3010 2020 3000 1010 2000' | forge perf.data
+	assert_eq "$(perf-bpf script -F ip | xargs)" '3000 2020 1010'
+	for perf in "${PERFS[@]}"; do
+		diff <("$perf" script -F ip) <(perf-bpf script -F ip)
+	done
+
+	printf '%s\n' lbr 'comm 1 test' 'calls 1 1008' | forge perf.data
+	assert_eq "$(perf-bpf script -F ip | xargs)" 1008 "the chain of a sample with no calls"
+}

@@ -68,6 +68,8 @@ void forge__sample(struct forge *forge, struct forged_sample sample)
 		forge__u64(forge, sample.chain.nr);
 		words(forge, sample.chain);
 	}
+	field(forge, type, PERF_SAMPLE_BRANCH_STACK, sample.branches.nr / 3);
+	words(forge, sample.branches);
 	user_state(forge, type, &sample);
 	forge__end(forge);
 }

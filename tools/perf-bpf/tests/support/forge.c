@@ -113,7 +113,8 @@ static void write_attr(struct forge *forge, const struct perf_event_attr *attr)
 	forge__u64(forge, attr->sample_type);
 	forge__u64(forge, attr->read_format);
 	forge__u64(forge, flags_of(forge, attr));
-	buf__fill(&forge->bytes, 0, 32);
+	buf__fill(&forge->bytes, 0, 24);
+	forge__u64(forge, attr->branch_sample_type);
 	forge__u64(forge, attr->sample_regs_user);
 	forge__u32(forge, attr->sample_stack_user);
 	buf__fill(&forge->bytes, 0, attr_size(forge));

@@ -85,6 +85,7 @@ struct forged_sample {
 	u64 period; /* 0 for 1 */
 	struct forged_words counters; /* all the words of PERF_SAMPLE_READ */
 	struct forged_words chain, regs, stack;
+	struct forged_words branches; /* from, to and flags of each */
 };
 
 /* A cpu-clock event with FORGE_SAMPLE_TYPE and @more. */

@@ -4,6 +4,7 @@
  * the kernel. The last field is the rest of the line.
  *
  *   pipe | big-endian | zstd | callchains      the form; these come first
+ *   lbr                                        likewise
  *   user-stacks REGISTER-MASK                  likewise
  *   feature BIT TEXT                           a header feature that is one string
  *   build-id HEX PATH
@@ -13,6 +14,7 @@
  *   ksymbol ADDR LEN NAME
  *   sample PID IP CALLER...
  *   snapshot PID IP REGISTER... STACK-WORD...  a sample for user-stacks
+ *   calls PID IP FROM TO...                    a sample for lbr, innermost call first
  *   sweep PID START LEN STEP                   a sample at every STEP-th address
  *   zeroes TYPE SIZE COUNT                     records with nothing else in them
  */
@@ -64,6 +66,27 @@ static void add_snapshot(struct forge *forge, u32 pid, u64 ip, char *rest)
 	forge__sample(forge, sample);
 }
 
+static void add_calls(struct forge *forge, u32 pid, u64 ip, char *rest)
+{
+	u64 branches[3 * 32] = {};
+	size_t nr = 0;
+
+	for (; rest && nr < ARRAY_SIZE(branches); nr += 3) {
+		branches[nr] = number(&rest);
+		branches[nr + 1] = number(&rest);
+	}
+	forge__sample(forge, (struct forged_sample){ .pid = pid,
+						     .ip = ip,
+						     .chain = WORDS(PERF_CONTEXT_USER, ip),
+						     .branches = { branches, nr } });
+}
+
+static void ask_for_calls(struct perf_event_attr *attr)
+{
+	attr->sample_type |= PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_BRANCH_STACK;
+	attr->branch_sample_type = PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_CALL_STACK;
+}
+
 static void ask_for_stacks(struct perf_event_attr *attr, u64 registers)
 {
 	attr->sample_type |= PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
@@ -100,6 +123,8 @@ static bool set_form(struct forge *forge, const char *verb)
 						   .packing = RECORD_COMPRESSED, 60 * KiB };
 	else if (streq(verb, "callchains"))
 		forge->events.items[0].sample_type |= PERF_SAMPLE_CALLCHAIN;
+	else if (streq(verb, "lbr"))
+		ask_for_calls(forge->events.items);
 	else
 		return false;
 	return true;
@@ -143,6 +168,9 @@ static void obey(struct forge *forge, char *line)
 	} else if (streq(verb, "snapshot")) {
 		take_numbers(&line, n, 2);
 		add_snapshot(forge, n[0], n[1], line);
+	} else if (streq(verb, "calls")) {
+		take_numbers(&line, n, 2);
+		add_calls(forge, n[0], n[1], line);
 	} else if (streq(verb, "sweep")) {
 		take_numbers(&line, n, 4);
 		if (!n[3] || n[2] / n[3] > MOST_SWEPT)
