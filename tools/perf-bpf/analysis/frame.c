@@ -53,9 +53,9 @@ static void *add_frame(struct frame_table *table, const struct address *address,
 	frame->id = table->all.nr;
 	if (place)
 		frame->place = *place;
-	return array__push(&table->all, frame) || hash_index__add(&table->index, hash, entry) ?
-		       NULL :
-		       entry;
+	if (array__push(&table->all, frame) || hash_index__add(&table->index, hash, entry))
+		return NULL;
+	return entry;
 }
 
 static void *add_first(struct frame_table *table, const struct address *address, u64 hash)
@@ -79,8 +79,8 @@ int frame_table__intern(struct frame_table *table, const struct address *address
 
 		hash = hash_mix(hash, address->ip);
 		if (first->ip != address->ip)
-			entry = hash_index__first(&table->index, hash) ?:
-					add_frame(table, address, hash, &first->place);
+			entry = hash_index__first(&table->index, hash);
+		entry = entry ?: add_frame(table, address, hash, &first->place);
 	}
 	*id = ENTRY_ID(entry);
 	return entry ? 0 : -ENOMEM;

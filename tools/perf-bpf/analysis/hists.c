@@ -20,8 +20,9 @@ static int add_slot(struct hists *hists, const struct event *event, bool joins_l
 	hist = &hists->all.items[hists->all.nr - 1];
 	if (!hist->members.nr && event->nr_members > 1 && hists->opts.grouping != GROUP_NONE)
 		hist->group_name = event->group_name ?: "anon group";
-	return array__push(&hists->slots, (struct event_slot){ hists->all.nr - 1, hist->members.nr }) ?:
-		       array__push(&hist->members, (struct member){ event });
+	if (array__push(&hists->slots, (struct event_slot){ hists->all.nr - 1, hist->members.nr }))
+		return -ENOMEM;
+	return array__push(&hist->members, (struct member){ event });
 }
 
 static bool has_groups(const struct event_list *events)

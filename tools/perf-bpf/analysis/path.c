@@ -80,10 +80,11 @@ void call__print(const struct tuple *call, struct buf *out)
 int call__compare(const struct tuple *a, const struct tuple *b)
 {
 	const struct sort_key by_number = { .by_number = true };
+	int order = 0;
 
-	return sort_key__compare(&by_number, &b->values[CALL_FUNCTION], &a->values[CALL_FUNCTION]) ?:
-		       sort_key__compare(&by_number, &b->values[CALL_DETAIL],
-					 &a->values[CALL_DETAIL]);
+	for (size_t i = 0; !order && i < NR_CALL_VALUES; i++)
+		order = sort_key__compare(&by_number, &b->values[i], &a->values[i]);
+	return order;
 }
 
 static int describe_call_detail(const struct key_subject *subject, enum call_key key,
@@ -98,8 +99,9 @@ static int describe_call_detail(const struct key_subject *subject, enum call_key
 			buf__printf(&text, "+%llu", subject->frame->place.offset);
 		else
 			buf__puts(&text, "??:0");
-		detail->text = text.err ? NULL :
-					  strpool__intern(subject->strings, buf__string(&text));
+		if (text.err)
+			return text.err;
+		detail->text = strpool__intern(subject->strings, buf__string(&text));
 	}
 	return detail->text ? 0 : -ENOMEM;
 }

@@ -81,8 +81,9 @@ void key_subject__function(const struct key_subject *subject, struct key_value *
 	value->object = place->dso_name;
 
 	/* As in perf, reloading a program does not make a new row. The key "prog" does. */
-	value->number = frame->at.dso && frame->at.dso->kind == DSO_KSYMBOL ? 0 :
-									      place->symbol_start;
+	value->number = place->symbol_start;
+	if (frame->at.dso && frame->at.dso->kind == DSO_KSYMBOL)
+		value->number = 0;
 }
 
 static int describe_symbol(const struct key_subject *subject, struct key_value *value)

@@ -106,9 +106,8 @@ static int describe_map(const struct key_subject *subject, struct key_value *val
 
 static int describe_chain(const struct key_subject *subject, struct key_value *value)
 {
-	value->text = stack__is_cut_in_prologue(subject->stack, subject->profile) ?
-			      "cut in prologue" :
-			      NULL;
+	if (stack__is_cut_in_prologue(subject->stack, subject->profile))
+		value->text = "cut in prologue";
 	return 0;
 }
 

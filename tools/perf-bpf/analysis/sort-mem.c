@@ -16,9 +16,9 @@ static int describe_part(const struct key_subject *subject, enum data_src_part p
 	data_src__print(data_src, part, &text);
 	value->number = data_src__bits(data_src, part);
 	value->min_width = width;
-	return streq(buf__string(&text), DATA_SRC_UNKNOWN) ?
-		       0 :
-		       key_subject__keep_text(subject, &text, value);
+	if (streq(buf__string(&text), DATA_SRC_UNKNOWN))
+		return 0;
+	return key_subject__keep_text(subject, &text, value);
 }
 
 static int describe_level(const struct key_subject *subject, struct key_value *value)

@@ -249,13 +249,13 @@ static void look_ahead(struct tally *tally, const struct digester *digester, str
 				      &digester->addresses.items[digest->first_address + i]);
 }
 
-/* Samples with one fingerprint are taken to have one stack: its 64 bits are never all equal by chance. */
+/* Samples with one fingerprint are taken to have one stack. design.rst gives the odds. */
 static int count_digest(struct tally *tally, const struct digester *digester,
 			const struct digest *digest)
 {
-	struct stack *stack = digest->stack ?:
-					      hash_index__first(&tally->stacks, digest->fingerprint);
+	struct stack *stack = digest->stack;
 
+	stack = stack ?: hash_index__first(&tally->stacks, digest->fingerprint);
 	stack = stack ?: add_stack(tally, digester, digest);
 	if (!stack)
 		return -ENOMEM;

@@ -98,11 +98,6 @@ void workers__delete(struct workers *pool)
 	free(pool);
 }
 
-unsigned int workers__count(const struct workers *pool)
-{
-	return pool->nr;
-}
-
 int workers__run(struct workers *pool, size_t nr_tasks, task_fn fn, void *ctx)
 {
 	int err;

@@ -15,7 +15,6 @@ typedef int (*task_fn)(void *ctx, size_t task, unsigned int worker);
 /* @wanted is 0 to suit the machine. Makes do with fewer threads if it must. */
 struct workers *workers__new(unsigned int wanted);
 void workers__delete(struct workers *workers);
-unsigned int workers__count(const struct workers *workers);
 
 /* Returns when all tasks have ended, with the first error. */
 int workers__run(struct workers *workers, size_t nr_tasks, task_fn fn, void *ctx);

@@ -189,10 +189,10 @@ static int read_events(struct input *input, struct perf_env *env)
 		u64 offset = header->attrs.offset + i * header->attr_size;
 		int err = read_event(input, env, offset, &id_bytes_left);
 
+		if (err == -ENODATA)
+			return refuse(input, offset, "it ends within its events");
 		if (err)
-			return err == -ENODATA ?
-				       refuse(input, offset, "it ends within its events") :
-				       err;
+			return err;
 	}
 	return 0;
 }
@@ -272,9 +272,10 @@ static int read_file_header(struct input *input, struct perf_env *env)
 	if (header->size < sizeof(*header))
 		return refuse(input, offsetof(struct file_header, size), "header is too short");
 	err = load(input, (struct file_section){ 0, sizeof(*header) }, &bytes);
+	if (err == -ENODATA)
+		return refuse(input, input->size, "it ends within its header");
 	if (err)
-		return err == -ENODATA ? refuse(input, input->size, "it ends within its header") :
-					 err;
+		return err;
 
 	in = over(&bytes, env);
 	for (u64 *word = (u64 *)header; cursor__u64(&in, word);)

@@ -90,13 +90,12 @@ static inline bool must_wait(const struct reader *reader, u64 time)
 static inline void make_ref(struct reader *reader, const struct raw_record *record,
 			    const struct event *event, u64 time, struct record_ref *ref)
 {
-	bool waits = must_wait(reader, time);
+	if (!must_wait(reader, time))
+		time = reader->has_times ? reader->flushed : ++reader->flushed;
 
 	*ref = (struct record_ref){
 		.data = record->data,
-		.when = waits		  ? time :
-			reader->has_times ? reader->flushed :
-					    ++reader->flushed,
+		.when = time,
 		.event = event,
 		.size = record->header.size,
 		.member = event ? event->index : 0,
@@ -168,9 +167,10 @@ static int add_sideband(struct reader *reader, struct batch *batch, const struct
 
 static int flush(struct reader *reader, struct batch *batch, u64 limit)
 {
+	int err = order_queue__flush(&reader->records, limit, &batch->records);
+
 	reader->flushed = max(reader->flushed, min(limit, reader->newest));
-	return order_queue__flush(&reader->records, limit, &batch->records) ?:
-		       order_queue__flush(&reader->sideband, limit, &batch->sideband);
+	return err ?: order_queue__flush(&reader->sideband, limit, &batch->sideband);
 }
 
 /* Every ring has been read again, so nothing can now come before the end of the previous round. */
@@ -250,9 +250,9 @@ static int add_other(struct reader *reader, struct batch *batch, const struct ra
 				   (struct description_ref){
 					   record->data, stream__offset(&reader->stream, record) });
 	default:
-		return record->header.type < RECORD_FIRST_USER_TYPE ?
-			       add_sideband(reader, batch, record) :
-			       0;
+		if (record->header.type >= RECORD_FIRST_USER_TYPE)
+			return 0;
+		return add_sideband(reader, batch, record);
 	}
 }
 

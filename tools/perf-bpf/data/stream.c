@@ -90,9 +90,9 @@ static int renew_block(struct stream *stream, struct framer *framer)
 /* Blocks are released in order, so a framer that is idle must not sit on an old one. */
 static int renew_if_old(struct stream *stream, struct framer *framer)
 {
-	return framer->block && stream->nr_blocks_made - framer->block_nr > 16 ?
-		       renew_block(stream, framer) :
-		       0;
+	if (!framer->block || stream->nr_blocks_made - framer->block_nr <= 16)
+		return 0;
+	return renew_block(stream, framer);
 }
 
 static bool is_readable(int fd)
@@ -118,9 +118,10 @@ static ssize_t read_more(struct stream *stream, bool may_wait)
 
 	size = min(room_in(file), input->records_end - stream->read_offset);
 	do {
-		n = input->is_seekable ?
-			    pread(input->fd, file->end, size, input->base + stream->read_offset) :
-			    read(input->fd, file->end, size);
+		if (input->is_seekable)
+			n = pread(input->fd, file->end, size, input->base + stream->read_offset);
+		else
+			n = read(input->fd, file->end, size);
 	} while (n < 0 && errno == EINTR);
 	if (n < 0)
 		return pr_fail(last_error(), "cannot read %s: %m", input->name);

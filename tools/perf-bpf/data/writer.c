@@ -137,8 +137,8 @@ static int end_entry(struct writer *writer, struct stash *stash, struct buf *not
 
 	if (!err && !writer->is_pipe)
 		err = stash__add(stash, note->data + start, note->len - start, writer->name);
-	return writer__fail(writer, err) ?:
-		       writer__add_note(writer, NOTE_FEATURE, note->data, note->len);
+	err = writer__fail(writer, err);
+	return err ?: writer__add_note(writer, NOTE_FEATURE, note->data, note->len);
 }
 
 static int add_btf(struct writer *writer, const struct btf_node *btf, struct buf *note)

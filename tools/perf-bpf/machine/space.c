@@ -113,8 +113,9 @@ int address_space__map(struct address_space *space, struct arena *arena,
 	old->start = min(was.start, mapping->start);
 	old->end = max(was.end, mapping->end);
 	old->pgoff -= was.start - old->start;
-	return cover(space, arena, old->start, was.start, old, time) ?:
-		       cover(space, arena, was.end, old->end, old, time);
+	if (cover(space, arena, old->start, was.start, old, time))
+		return -ENOMEM;
+	return cover(space, arena, was.end, old->end, old, time);
 }
 
 u64 address_space__next_edge(const struct address_space *space, u64 addr)

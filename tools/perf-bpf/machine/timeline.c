@@ -167,8 +167,9 @@ static bool has_no_file(const struct mmap_record *mmap)
 /* A 64-bit kernel has another vdso for 32-bit programs, and perf lists its build id apart. */
 static const char *vdso_path(const struct timeline *timeline, const struct mmap_record *mmap)
 {
-	return mmap->start <= U32_MAX && strstr(timeline->env->arch ?: "", "64") ? "[vdso32]" :
-										   "[vdso]";
+	bool has_64_bits = strstr(timeline->env->arch ?: "", "64");
+
+	return has_64_bits && mmap->start <= U32_MAX ? "[vdso32]" : "[vdso]";
 }
 
 static const struct dso *dso_of(struct timeline *timeline, const struct mmap_record *mmap)
@@ -251,9 +252,9 @@ int timeline__apply(struct timeline *timeline, const struct sideband *record, u6
 	case PERF_RECORD_KSYMBOL:
 		return timeline__add_ksymbol(timeline, record);
 	case PERF_RECORD_BPF_EVENT:
-		return record->bpf.type == PERF_BPF_EVENT_PROG_LOAD ?
-			       timeline__load_prog(timeline, record) :
-			       0;
+		if (record->bpf.type != PERF_BPF_EVENT_PROG_LOAD)
+			return 0;
+		return timeline__load_prog(timeline, record);
 	default:
 		return 0;
 	}

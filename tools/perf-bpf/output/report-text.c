@@ -40,15 +40,13 @@ static size_t measure_column(const struct page *page, const struct field *field)
 {
 	const char *last_text = NULL;
 	u64 last_number = 0;
-	size_t width = 0;
+	size_t width, nr_members = 0;
 	struct buf text __autobuf = {};
 
 	if (field->kind != FIELD_KEY) {
 		array__for_each(member, &page->hist->members)
-			width += !member->total.samples ? 0 :
-				 is_percent(field)	? PERCENT_WIDTH :
-							  COUNT_WIDTH;
-		return width;
+			nr_members += member->total.samples > 0;
+		return nr_members * (is_percent(field) ? PERCENT_WIDTH : COUNT_WIDTH);
 	}
 
 	width = strlen(field->key->title);

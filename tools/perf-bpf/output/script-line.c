@@ -336,19 +336,20 @@ int script_printer__sideband(struct script_printer *printer, const struct event_
 {
 	const struct sample_id *id = &record->id;
 	const struct id_list *cpus = &printer->opts->filter->cpus;
-	struct line_start start = { NULL,     id->pid,	    id->tid,	 id->cpu,
-				    id->time, record->type, record->misc };
+	struct line_start start = {
+		.pid = id->pid, id->tid, id->cpu, id->time, record->type, record->misc
+	};
 	u32 tid = subject_of(record);
+	const char *comm;
 
 	if (cpus->ids.nr && !id_list__has(cpus, id->cpu))
 		return 0;
 
-	name_thread(&start,
-		    record->type == PERF_RECORD_COMM ?
-			    record->comm.name :
-			    timeline__task(&printer->recording->session.timeline, tid, tid, when)
-				    .comm,
-		    tid);
+	if (record->type == PERF_RECORD_COMM)
+		comm = record->comm.name;
+	else
+		comm = timeline__task(&printer->recording->session.timeline, tid, tid, when).comm;
+	name_thread(&start, comm, tid);
 	print_start(printer, format, &start, &printer->out);
 	dump__sideband(record, &printer->out);
 	return printer->out.err;

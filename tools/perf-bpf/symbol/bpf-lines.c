@@ -87,28 +87,20 @@ void bpf_lines__deinit(struct bpf_lines *lines)
 	array__deinit(&lines->entries);
 }
 
-static const struct bpf_line *last_up_to(const struct bpf_lines *lines, u32 key, bool is_insn)
+const struct bpf_line *bpf_lines__at_offset(const struct bpf_lines *lines, u64 jit_offset)
 {
 	size_t low = 0, high = lines->entries.nr;
 
+	if (jit_offset >= NO_JIT_OFFSET)
+		return NULL;
+
 	while (low < high) {
 		size_t middle = (low + high) / 2;
-		const struct bpf_line *line = &lines->entries.items[middle];
 
-		if ((is_insn ? line->insn : line->jit_offset) <= key)
+		if (lines->entries.items[middle].jit_offset <= jit_offset)
 			low = middle + 1;
 		else
 			high = middle;
 	}
 	return low ? &lines->entries.items[low - 1] : NULL;
-}
-
-const struct bpf_line *bpf_lines__at_offset(const struct bpf_lines *lines, u64 jit_offset)
-{
-	return jit_offset < NO_JIT_OFFSET ? last_up_to(lines, jit_offset, false) : NULL;
-}
-
-const struct bpf_line *bpf_lines__at_insn(const struct bpf_lines *lines, u32 insn)
-{
-	return insn < lines->end_insn ? last_up_to(lines, insn, true) : NULL;
 }

@@ -31,8 +31,7 @@ struct bpf_lines {
 int bpf_lines__init(struct bpf_lines *lines, const struct prog_func *func, const struct btf *btf);
 void bpf_lines__deinit(struct bpf_lines *lines);
 
-/* The entry that covers an offset in the image, or a bytecode instruction. NULL if none does. */
+/* The entry that covers an offset in the image. NULL if none does. */
 const struct bpf_line *bpf_lines__at_offset(const struct bpf_lines *lines, u64 jit_offset);
-const struct bpf_line *bpf_lines__at_insn(const struct bpf_lines *lines, u32 insn);
 
 #endif

@@ -77,14 +77,6 @@ int build_id__of_fd(struct build_id *id, int fd)
 	return err;
 }
 
-int build_id__of_file(struct build_id *id, const char *path)
-{
-	int fd __autoclose = file__open_regular(path);
-
-	*id = (struct build_id){};
-	return fd < 0 ? fd : build_id__of_fd(id, fd);
-}
-
 static int read_sysfs_notes(struct build_id *id, const char *path)
 {
 	struct buf notes __autobuf = {};

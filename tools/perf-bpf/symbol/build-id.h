@@ -12,7 +12,6 @@
 
 int build_id__of_elf(struct build_id *id, Elf *elf);
 int build_id__of_fd(struct build_id *id, int fd);
-int build_id__of_file(struct build_id *id, const char *path);
 int build_id__of_kernel(struct build_id *id);
 
 /* @name is as in /proc/modules. */

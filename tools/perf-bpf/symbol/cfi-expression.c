@@ -7,7 +7,7 @@
 #define STACK_DEPTH 32
 
 struct machine {
-	const struct frame *frame;
+	const struct cfi_frame *frame;
 	u64 cfa;
 	u64 stack[STACK_DEPTH];
 	size_t depth;
@@ -33,7 +33,7 @@ static bool push_register(struct machine *machine, u64 reg, u64 offset)
 {
 	u64 value;
 
-	return frame__reg(machine->frame, reg, &value) && push(machine, value + offset);
+	return cfi_frame__reg(machine->frame, reg, &value) && push(machine, value + offset);
 }
 
 static bool run_binary(struct machine *machine, u8 atom)
@@ -101,7 +101,7 @@ static bool run(struct machine *machine, const Dwarf_Op *op)
 	case DW_OP_plus_uconst:
 		return pop(machine, &top) && push(machine, top + op->number);
 	case DW_OP_deref:
-		return pop(machine, &top) && frame__load(machine->frame, top, &top) &&
+		return pop(machine, &top) && cfi_frame__load(machine->frame, top, &top) &&
 		       push(machine, top);
 	case DW_OP_neg:
 		return pop(machine, &top) && push(machine, -top);
@@ -116,7 +116,8 @@ static bool run(struct machine *machine, const Dwarf_Op *op)
 	}
 }
 
-bool frame__evaluate(const struct frame *frame, const struct frame_rule *rule, u64 cfa, u64 *value)
+bool cfi_frame__evaluate(const struct cfi_frame *frame, const struct frame_rule *rule, u64 cfa,
+			 u64 *value)
 {
 	struct machine machine = { .frame = frame, .cfa = cfa };
 
@@ -125,5 +126,5 @@ bool frame__evaluate(const struct frame *frame, const struct frame_rule *rule, u
 			return false;
 	}
 	return pop(&machine, value) &&
-	       (rule->kind == RULE_EXPRESSION || frame__load(frame, *value, value));
+	       (rule->kind == RULE_EXPRESSION || cfi_frame__load(frame, *value, value));
 }

@@ -12,7 +12,7 @@
 #define NR_FRAME_REGS 32
 
 /* The registers of one frame, and the copy of the stack that they point into. */
-struct frame {
+struct cfi_frame {
 	u64 regs[NR_FRAME_REGS];
 	u32 known; /* a bit for each */
 
@@ -21,7 +21,7 @@ struct frame {
 	u8 word_size;
 };
 
-static inline bool frame__reg(const struct frame *frame, u64 reg, u64 *value)
+static inline bool cfi_frame__reg(const struct cfi_frame *frame, u64 reg, u64 *value)
 {
 	if (reg >= NR_FRAME_REGS || !(frame->known & BIT(reg)))
 		return false;
@@ -29,13 +29,13 @@ static inline bool frame__reg(const struct frame *frame, u64 reg, u64 *value)
 	return true;
 }
 
-static inline void frame__set(struct frame *frame, u32 reg, u64 value)
+static inline void cfi_frame__set(struct cfi_frame *frame, u32 reg, u64 value)
 {
 	frame->regs[reg] = value;
 	frame->known |= BIT(reg);
 }
 
-static inline bool frame__load(const struct frame *frame, u64 addr, u64 *value)
+static inline bool cfi_frame__load(const struct cfi_frame *frame, u64 addr, u64 *value)
 {
 	const struct cursor *stack = &frame->stack;
 	u64 offset = addr - frame->stack_addr;
@@ -91,6 +91,7 @@ void cfi__deinit(struct cfi *cfi);
 int cfi__rules(struct cfi *cfi, u64 addr, struct arena *arena, struct frame_rules **rules);
 
 /* False if it needs a register or memory that @frame lacks, or an operation that we lack. */
-bool frame__evaluate(const struct frame *frame, const struct frame_rule *rule, u64 cfa, u64 *value);
+bool cfi_frame__evaluate(const struct cfi_frame *frame, const struct frame_rule *rule, u64 cfa,
+			 u64 *value);
 
 #endif

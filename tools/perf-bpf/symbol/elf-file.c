@@ -182,6 +182,7 @@ const char *elf_names__at(const struct elf_names *names, size_t index, GElf_Sym 
 {
 	if (index > INT_MAX || !gelf_getsym(names->symbols, index, sym))
 		return NULL;
-	return sym->st_name && sym->st_name < names->strings_size ? names->strings + sym->st_name :
-								    "";
+	if (!sym->st_name || sym->st_name >= names->strings_size)
+		return "";
+	return names->strings + sym->st_name;
 }

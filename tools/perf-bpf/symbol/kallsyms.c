@@ -51,15 +51,3 @@ bool kallsyms__next(struct cursor *in, struct kallsyms_entry *entry)
 	}
 	return false;
 }
-
-u64 kallsyms__find(const void *text, size_t size, const char *name)
-{
-	struct cursor in = kallsyms__begin(text, size);
-	struct kallsyms_entry entry;
-
-	while (kallsyms__next(&in, &entry)) {
-		if (!entry.module_len && kallsyms_entry__is(&entry, name))
-			return entry.addr;
-	}
-	return 0;
-}

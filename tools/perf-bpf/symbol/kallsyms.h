@@ -37,7 +37,4 @@ static inline bool kallsyms_entry__is_code(const struct kallsyms_entry *entry)
 	return entry->type == 't' || entry->type == 'T' || entry->type == 'w' || entry->type == 'W';
 }
 
-/* The address of the kernel proper's first symbol called @name, or 0. */
-u64 kallsyms__find(const void *text, size_t size, const char *name);
-
 #endif

@@ -245,9 +245,9 @@ u32 kernel_table__module(const struct kernel_table *table, const struct dso *mod
 			continue;
 
 		/* Unless it is where it was, it has been loaded again, to the start of a page. */
-		*shift = base - module->start < module->len ?
-				 0 :
-				 base / SMALLEST_PAGE * SMALLEST_PAGE - module->start;
+		*shift = 0;
+		if (base - module->start >= module->len)
+			*shift = base / SMALLEST_PAGE * SMALLEST_PAGE - module->start;
 		return i + 1;
 	}
 	return 0;

@@ -308,8 +308,8 @@ int kernel_names__new(struct kernel_names **result, const struct perf_env *env,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 	};
 
-	err = read_given(kernel, GIVEN_KALLSYMS, opts->kallsyms) ?:
-		      read_given(kernel, GIVEN_VMLINUX, opts->vmlinux);
+	err = read_given(kernel, GIVEN_KALLSYMS, opts->kallsyms);
+	err = err ?: read_given(kernel, GIVEN_VMLINUX, opts->vmlinux);
 	if (err)
 		kernel_names__delete(kernel);
 	else

@@ -91,8 +91,9 @@ static int open_code(struct object *object)
 
 static int open_with(struct object *object, const char *section, struct elf_file *file)
 {
-	return open_code(object) ?:
-				   search__open_debug(&object->search, &object->code, section, file);
+	int err = open_code(object);
+
+	return err ?: search__open_debug(&object->search, &object->code, section, file);
 }
 
 static int read_symbols(struct object *object)
@@ -102,10 +103,10 @@ static int read_symbols(struct object *object)
 	const char *path = object->dso->path;
 	int err;
 
+	if (object->dso->kind == DSO_ANON && !starts_with(path, "/tmp/perf-"))
+		return 0;
 	if (object->dso->kind == DSO_ANON)
-		return starts_with(path, "/tmp/perf-") ?
-			       symtab__add_jit_map(symtab, path, &object->jit_map) :
-			       0;
+		return symtab__add_jit_map(symtab, path, &object->jit_map);
 
 	err = open_with(object, ".symtab", &object->named);
 	if (err || (!named->elf && !code->elf))
@@ -115,8 +116,8 @@ static int read_symbols(struct object *object)
 
 	named = named->elf ? named : code;
 	code = code->elf ? code : named;
-	return symtab__add_program(symtab, named, code, !object->context->opts.keep_mangled) ?:
-		       symtab__add_plt(symtab, code, &object->arena);
+	err = symtab__add_program(symtab, named, code, !object->context->opts.keep_mangled);
+	return err ?: symtab__add_plt(symtab, code, &object->arena);
 }
 
 static int load_symbols(struct object *object)
@@ -244,8 +245,9 @@ int object__name(struct object *object, u64 addr, struct place *place)
 static int open_given_vmlinux(struct object *object)
 {
 	const struct build_id *id = &object->search.build_id;
-	int err = open_code(object) ?:
-				      elf_file__open(&object->debug, object->context->opts.vmlinux);
+	int err = open_code(object);
+
+	err = err ?: elf_file__open(&object->debug, object->context->opts.vmlinux);
 
 	if (!err && id->size && !build_id__equal(id, &object->debug.build_id))
 		elf_file__close(&object->debug);
@@ -278,8 +280,8 @@ static int load_lines(struct object *object)
 		err = open_with(object, ".debug_line", &object->debug);
 	if (err || !object->debug.elf)
 		return err;
-	return (is_kernel ? find_kaslr(object) : 0) ?:
-		       dwarf_lines__init(&object->lines, object->debug.elf, &object->search);
+	err = is_kernel ? find_kaslr(object) : 0;
+	return err ?: dwarf_lines__init(&object->lines, object->debug.elf, &object->search);
 }
 
 static bool linked_addr(const struct object *object, u64 addr, u64 *linked)

@@ -91,8 +91,8 @@ static int add_stub(struct plt *plt, u64 offset, u64 size, const struct slot *sl
 {
 	struct symbol stub = { .start = offset, .end = offset + size, .is_plt = true };
 
-	stub.name = (slot ? target_of(plt, slot) : NULL) ?:
-			    arena__printf(plt->names, "offset_%#llx", offset);
+	stub.name = slot ? target_of(plt, slot) : NULL;
+	stub.name = stub.name ?: arena__printf(plt->names, "offset_%#llx", offset);
 	return stub.name ? symtab__add(&plt->stubs, stub) : -ENOMEM;
 }
 
@@ -128,11 +128,11 @@ static int add_got_stubs(struct plt *plt)
 		struct slot key = {
 			slot_of_stub((u8 *)code->d_buf + at, size, section.header.sh_addr + at),
 		};
+		const struct slot *slot = NULL;
 
-		err = add_stub(plt, section.header.sh_offset + at, size,
-			       slots.nr ? bsearch(&key, slots.items, slots.nr, sizeof(key),
-						  compare_slots) :
-					  NULL);
+		if (slots.nr)
+			slot = bsearch(&key, slots.items, slots.nr, sizeof(key), compare_slots);
+		err = add_stub(plt, section.header.sh_offset + at, size, slot);
 	}
 	return err;
 }
@@ -172,8 +172,8 @@ static int add_lazy_stubs(struct plt *plt, const GElf_Shdr *lazy)
 
 	if (!sizes.entry)
 		return 0;
-	err = read_slots(plt, ".rela.plt", false, &slots) ?:
-		      read_slots(plt, ".rel.plt", false, &slots);
+	err = read_slots(plt, ".rela.plt", false, &slots);
+	err = err ?: read_slots(plt, ".rel.plt", false, &slots);
 
 	/* With branch tracking, calls go to a second table, and the first only binds. */
 	if (is_x86(plt) && elf_file__section(plt->file, ".plt.sec", &second)) {

@@ -56,8 +56,8 @@ int symbolizer__new(struct symbolizer **result, const struct perf_env *env,
 
 	elf_version(EV_CURRENT);
 	search_roots__init(&context->roots, opts->symfs);
-	err = check_symfs(opts->symfs) ?:
-		      kernel_names__new(&context->kernel, env, &context->roots, opts);
+	err = check_symfs(opts->symfs);
+	err = err ?: kernel_names__new(&context->kernel, env, &context->roots, opts);
 	if (!err)
 		*result = take_pointer(symbolizer);
 	return err;
@@ -109,8 +109,8 @@ struct object *symbolizer__object(struct symbolizer *symbolizer, const struct ds
 	struct object *object;
 
 	pthread_mutex_lock(&symbolizer->lock);
-	object = hash_index__find_u64(&symbolizer->objects, (uintptr_t)dso) ?:
-			 add_object(symbolizer, dso);
+	object = hash_index__find_u64(&symbolizer->objects, (uintptr_t)dso);
+	object = object ?: add_object(symbolizer, dso);
 	pthread_mutex_unlock(&symbolizer->lock);
 	return object;
 }
@@ -185,8 +185,8 @@ static int find_bpf_line(struct symbolizer *symbolizer, struct code_addr at,
 		return 0;
 
 	pthread_mutex_lock(&symbolizer->bpf_lock);
-	source = hash_index__find_u64(&symbolizer->bpf_sources, key) ?:
-			 read_bpf_source(symbolizer, func, key);
+	source = hash_index__find_u64(&symbolizer->bpf_sources, key);
+	source = source ?: read_bpf_source(symbolizer, func, key);
 	pthread_mutex_unlock(&symbolizer->bpf_lock);
 	if (!source)
 		return -ENOMEM;

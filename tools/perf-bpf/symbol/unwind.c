@@ -46,7 +46,7 @@ struct unwinder {
 
 struct walk {
 	const struct abi *abi;
-	struct frame frame;
+	struct cfi_frame frame;
 	u64 pc;
 	bool is_exact; /* @pc is where it stopped, not where it will return to */
 };
@@ -88,7 +88,7 @@ static bool begin(struct walk *walk, const struct sample *sample)
 	const struct sample_extras *extras = &sample->extras;
 	u64 mask = sample->event->attr.sample_regs_user;
 	const struct abi *abi = walk->abi;
-	struct frame *frame = &walk->frame;
+	struct cfi_frame *frame = &walk->frame;
 
 	frame->known = 0;
 	walk->pc = 0;
@@ -104,12 +104,12 @@ static bool begin(struct walk *walk, const struct sample *sample)
 			continue;
 		reg = abi->from_sampled ? abi->from_sampled[reg] : reg;
 		if (reg != NO_REG)
-			frame__set(frame, reg, value);
+			cfi_frame__set(frame, reg, value);
 	}
 
 	frame->stack = cursor__over(extras->stack, extras->stack_size, extras->regs.swap);
 	frame->word_size = abi->word_size;
-	return walk->pc && frame__reg(frame, abi->sp, &frame->stack_addr);
+	return walk->pc && cfi_frame__reg(frame, abi->sp, &frame->stack_addr);
 }
 
 static const struct cached_rules *rules_at(struct unwinder *unwinder, struct code_addr at)
@@ -132,29 +132,30 @@ static const struct cached_rules *rules_at(struct unwinder *unwinder, struct cod
 	return hash_index__add(&unwinder->cache, hash, cached) ? NULL : cached;
 }
 
-static bool follow(const struct frame *frame, const struct frame_rule *rule, u64 cfa, u64 *value)
+static bool follow(const struct cfi_frame *frame, const struct frame_rule *rule, u64 cfa,
+		   u64 *value)
 {
 	switch (rule->kind) {
 	case RULE_SAVED:
-		return frame__load(frame, cfa + rule->offset, value);
+		return cfi_frame__load(frame, cfa + rule->offset, value);
 	case RULE_OFFSET:
 		*value = cfa + rule->offset;
 		return true;
 	case RULE_REGISTER:
-		if (!frame__reg(frame, rule->from, value))
+		if (!cfi_frame__reg(frame, rule->from, value))
 			return false;
 		*value += rule->offset;
 		return true;
 	case RULE_UNDEFINED:
 		return false;
 	default:
-		return frame__evaluate(frame, rule, cfa, value);
+		return cfi_frame__evaluate(frame, rule, cfa, value);
 	}
 }
 
 static bool step_by_rules(struct walk *walk, const struct frame_rules *rules)
 {
-	struct frame *frame = &walk->frame;
+	struct cfi_frame *frame = &walk->frame;
 	u64 cfa, values[NR_FRAME_REGS];
 	u32 restored = 0;
 
@@ -167,35 +168,35 @@ static bool step_by_rules(struct walk *walk, const struct frame_rules *rules)
 			restored |= BIT(i);
 	}
 
-	frame__set(frame, walk->abi->sp, cfa);
+	cfi_frame__set(frame, walk->abi->sp, cfa);
 	for (int i = 0; i < rules->nr; i++) {
 		const struct frame_rule *rule = &rules->regs[i];
 
 		/* A slot below the stack pointer is one that an epilogue has popped already. */
 		if (restored & BIT(i))
-			frame__set(frame, rule->reg, values[i]);
+			cfi_frame__set(frame, rule->reg, values[i]);
 		else if (rule->kind != RULE_SAVED || cfa + rule->offset >= frame->stack_addr)
 			frame->known &= ~BIT(rule->reg);
 	}
 
 	walk->is_exact = rules->is_signal;
-	return frame__reg(frame, rules->return_reg, &walk->pc);
+	return cfi_frame__reg(frame, rules->return_reg, &walk->pc);
 }
 
 /* For code that has no rules, such as a JIT's. */
 static bool step_by_frame_pointer(struct walk *walk)
 {
 	const struct abi *abi = walk->abi;
-	struct frame *frame = &walk->frame;
+	struct cfi_frame *frame = &walk->frame;
 	u64 record, caller_record;
 
-	if (!abi->has_frame_records || !frame__reg(frame, abi->fp, &record) ||
-	    record < frame->regs[abi->sp] || !frame__load(frame, record, &caller_record) ||
-	    !frame__load(frame, record + abi->word_size, &walk->pc))
+	if (!abi->has_frame_records || !cfi_frame__reg(frame, abi->fp, &record) ||
+	    record < frame->regs[abi->sp] || !cfi_frame__load(frame, record, &caller_record) ||
+	    !cfi_frame__load(frame, record + abi->word_size, &walk->pc))
 		return false;
 
-	frame__set(frame, abi->fp, caller_record);
-	frame__set(frame, abi->sp, record + 2 * abi->word_size);
+	cfi_frame__set(frame, abi->fp, caller_record);
+	cfi_frame__set(frame, abi->sp, record + 2 * abi->word_size);
 	walk->is_exact = false;
 	return true;
 }
