@@ -132,19 +132,20 @@ static void print_callers(const struct jump_table *jumps, struct buf *text)
 		buf__printf(text, " and %zu more", jumps->users.nr - MAX_NAMED_CALLERS);
 }
 
-static bool has_own_hook(const struct prog_row *row)
+/* Callers with a hook of their own say the most, and fellow stages, of which there are many, least. */
+static int rank_of_caller(const struct prog_row *row)
 {
-	return row->facts && row->facts->attached.nr &&
-	       !streq(row->facts->attached.items[0].hook, "tail_call");
+	if (!row->facts || !row->facts->attached.nr)
+		return 1;
+	return streq(row->facts->attached.items[0].hook, "tail_call") ? 2 : 0;
 }
 
-/* Callers with a hook of their own say the most, and there may be hundreds of the others. */
 static int compare_users(const void *left, const void *right)
 {
 	const struct prog_row *a = *(struct prog_row *const *)left;
 	const struct prog_row *b = *(struct prog_row *const *)right;
 
-	return compare(has_own_hook(b), has_own_hook(a)) ?: compare(a->id, b->id);
+	return compare(rank_of_caller(a), rank_of_caller(b)) ?: compare(a->id, b->id);
 }
 
 /* A program that is part of another is, to its user, where that one is: "xdp eth0 via ...". */

@@ -272,6 +272,37 @@ test_a_tail_call_names_its_caller_and_counts_once() {
 	assert_between "$(field out tail_caller '.total // 0')" 0 "$(field out tail_callee '.total / 10')"
 }
 
+# As in Cilium, every stage may call every other, itself included.
+test_a_web_of_tail_calls_names_its_entry_first() {
+	local entry
+	need_root
+	need clang
+	cat >web.c <<-'END'
+		#include <linux/bpf.h>
+		#include <bpf/bpf_helpers.h>
+		int one(void *), two(void *), three(void *), four(void *);
+		struct {
+			__uint(type, BPF_MAP_TYPE_PROG_ARRAY);
+			__uint(max_entries, 4);
+			__type(key, __u32);
+			__array(values, int(void *));
+		} stages SEC(".maps") = { .values = { one, two, three, four } };
+		#define STAGE(name, next) SEC("tc") int name(void *skb) { bpf_tail_call(skb, &stages, next); return 0; }
+		STAGE(entry, 0) STAGE(one, 1) STAGE(two, 2) STAGE(three, 3) STAGE(four, 0)
+	END
+	clang -target bpf -O2 -g -idirafter "/usr/include/$(cc -print-multiarch)" -c web.c
+	in_background bpfrun web.o entry 600 >ids
+	eventually grep -qx ready ids
+	read_ids <(awk 'NF == 2 { print $2, $1 }' ids)
+	perf-bpf progs -d 0.5 --prog "$(awk 'NF == 2 { print $1 }' ids | paste -sd ,)" --format json >out
+
+	entry=${ID[entry]}
+	assert_attached out four "tail_call stages[3] from entry#$entry, one#${ID[one]}, two#${ID[two]} and 2 more"
+	assert_eq "$(jq -c '[.programs[] | select(.runs).name]' out)" '["entry"]' "those with runs"
+	assert_eq "$(field out entry .total_from)" samples "the stages' time must not look like the entry's, unseen"
+	assert_between "$(field out entry .total)" 0 "$(jq '[.programs[].total] | add / 2' out)" "the entry's samples"
+}
+
 # The kernel's run time includes being preempted, so the program is put out of reach of that.
 test_samples_and_run_time_agree_within_a_fifth() {
 	start_zoo steady:run
