@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <bpf/libbpf.h>
-#include <capstone.h>
 #include <curses.h>
 #include <elfutils/libdwfl.h>
 #include <malloc.h>
@@ -12,6 +11,7 @@
 #include "base/log.h"
 #include "cmd/builtin.h"
 #include "cmd/subcommand.h"
+#include "disasm/native.h"
 
 static const struct command *const commands[] = {
 	&record_command, &progs_command,
@@ -39,7 +39,7 @@ static int print_version(void)
 	struct buf out __autobuf = buf__for_fd(STDOUT_FILENO);
 	int major, minor;
 
-	cs_version(&major, &minor);
+	disassembler__version(&major, &minor);
 	buf__puts(&out, "perf-bpf " PERF_BPF_VERSION "\n");
 	buf__printf(&out, "libbpf %u.%u, elfutils %s, capstone %d.%d, zstd %s, zlib %s, %s\n",
 		    libbpf_major_version(), libbpf_minor_version(), dwfl_version(NULL), major,

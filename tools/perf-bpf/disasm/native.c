@@ -86,6 +86,11 @@ static const struct isa *find_isa(const char *arch)
 	return NULL;
 }
 
+void disassembler__version(int *major, int *minor)
+{
+	cs_version(major, minor);
+}
+
 static int open_capstone(struct disassembler *dis)
 {
 	const struct isa *isa = dis->isa;
