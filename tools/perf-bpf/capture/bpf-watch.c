@@ -11,7 +11,9 @@
 #include "capture/ring.h"
 #include "capture/synth.h"
 
+/* A user who may not open programs is likely to have little locked memory, which samples need. */
 #define RING_SIZE (256 * KiB)
+#define MODEST_RING_SIZE (64 * KiB)
 
 /* While the output is stuck we stop at some 10,000 programs, and let the kernel count the rest. */
 #define MAX_BACKLOG (4 * MiB)
@@ -99,6 +101,7 @@ static void *listen_for_loads(void *arg)
 
 static int open_listener(struct bpf_watch *watch)
 {
+	size_t ring_size = watch->saver.may_fetch ? RING_SIZE : MODEST_RING_SIZE;
 	struct event_specs *specs = &watch->specs;
 	struct target machine __cleanup(target__deinit) = {};
 	struct event_spec *spec;
@@ -119,7 +122,7 @@ static int open_listener(struct bpf_watch *watch)
 	if (!err && event_fds__try_open(&watch->fds, specs, &machine))
 		err = event_fds__open(&watch->fds, specs, watch->opts.fallback);
 	err = err ?: event_list__add(&watch->events, &spec->attr, &event);
-	return err ?: rings__map(&watch->rings, &watch->fds, RING_SIZE, false);
+	return err ?: rings__map(&watch->rings, &watch->fds, ring_size, false);
 }
 
 static int check_thread(int err)

@@ -61,20 +61,24 @@ static size_t default_ring_size(const struct recorder *recorder)
 
 static int open_events(struct recorder *recorder)
 {
-	struct event_fds *trackers = &recorder->tracker_fds;
 	struct record_opts *opts = recorder->opts;
-	size_t ring_size;
 	int err;
 
 	err = event_fds__open(&recorder->fds, &opts->events, &recorder->target);
 	err = err ?: sampling__add_tracker(&recorder->tracker, &opts->events, !opts->no_code);
 	err = err ?: target__widen(&recorder->wide_target, &recorder->target);
-	err = err ?: event_fds__open(trackers, &recorder->tracker, &recorder->wide_target);
 	if (err)
 		return err;
+	return event_fds__open(&recorder->tracker_fds, &recorder->tracker, &recorder->wide_target);
+}
 
-	ring_size = opts->ring_size ?: default_ring_size(recorder);
-	err = rings__map(&recorder->rings, trackers, ring_size, opts->ring_size);
+/* After the side-band thread has its rings, since these take all that we may lock. */
+static int map_rings(struct recorder *recorder)
+{
+	u64 given = recorder->opts->ring_size;
+	int err = rings__map(&recorder->rings, &recorder->tracker_fds,
+			     given ?: default_ring_size(recorder), given);
+
 	return err ?: rings__share(&recorder->rings, &recorder->fds);
 }
 
@@ -212,6 +216,7 @@ static int set_up(struct recorder *recorder, struct record_opts *opts)
 	err = err ?: load_scriptlets(recorder);
 	err = err ?: describe_events(recorder);
 	err = err ?: watch_bpf(recorder);
+	err = err ?: map_rings(recorder);
 	err = err ?: perf_env__describe_host(&recorder->env);
 	return err ?: build_ids__init(&recorder->build_ids, &recorder->env);
 }

@@ -80,6 +80,23 @@ test_addresses_of_maps_are_as_secret_as_kallsyms() {
 	assert_no_grep 'CAP_SYSLOG|addresses of maps' said
 }
 
+test_what_takes_more_than_perfmon_says_so() {
+	need_root
+	[ "$(cat /proc/sys/kernel/perf_event_paranoid)" = 2 ] || skip "perf_event_paranoid is not 2"
+	refuses '--prog cannot find programs: .*CAP_SYS_ADMIN' with_caps perfmon perf-bpf record --prog 1 -- true
+	refuses 'cannot turn on run statistics: .*run as root' with_caps perfmon perf-bpf record -q --run-stats -- true
+	refuses 'cannot map .* raise kernel.perf_event_mlock_kb' \
+		with_caps perfmon prlimit --memlock=0 perf-bpf record -m 512M -- true
+	refuses 'tracefs is closed to this user' unshare -m sh -c \
+		'umount -a -t tracefs; exec setpriv --bounding-set=-all,+perfmon perf-bpf record -e sched:sched_switch true'
+	refuses "the process is not this user's" with_caps '' perf-bpf record -e cpu-clock:u -p 1
+
+	# Beside what the kernel allows anyway, this is just what rings of 1 MiB would take.
+	with_caps perfmon prlimit --memlock=$((512 * 1024 * $(getconf _NPROCESSORS_ONLN))) \
+		perf-bpf record -q -e page-faults -c 1 -- true
+	assert_between "$(samples perf.data)" 10 1000
+}
+
 test_a_missing_proc_is_named() {
 	need_root
 	! grep -q __asan_init "$BUILD/perf-bpf" || skip "ASan needs /proc"
