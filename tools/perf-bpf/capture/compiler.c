@@ -48,6 +48,7 @@ static const char *const fixed_args[] = {
 	"-g",
 	"-Wall",
 	"-fno-stack-protector",
+	"-fno-crash-diagnostics", /* it crashes on a signed division, and would litter /tmp */
 	"-fmacro-backtrace-limit=1", /* or a slip in printf()'s arguments gets a page of our macros */
 	("-D__TARGET_ARCH_" ARCH),
 	("-idirafter/usr/include/" TRIPLET),

@@ -23,9 +23,10 @@ static bool is_tracepoint(const struct bpf_program *prog)
 
 int scriptlet__check_sections(struct scriptlet *scriptlet)
 {
-	struct bpf_program *prog;
+	struct bpf_program *prog = bpf_object__next_program(scriptlet->object, NULL);
 
-	if (!bpf_object__next_program(scriptlet->object, NULL))
+	/* libbpf takes a lone function for a program, even if it has no section of its own. */
+	if (!prog || streq(bpf_program__section_name(prog), ".text"))
 		return pr_fail(-EINVAL,
 			       "%s has no program; give a function a SEC(\"...\"), or use SYSCALL_ENTER()",
 			       scriptlet->name);

@@ -125,6 +125,9 @@ test_channels() {
 
 	fails "no bpf-output event named 'evt'; add -e" -e "$channels/map:words.event=evt/"
 	fails "has no map 'nope'" -e bpf-output/name=evt/ -e "$channels/map:nope.event=evt/"
+	fails "do not end with '/'" -e "$channels/map:words.event=evt"
+	fails 'has two events' -e bpf-output/name=evt/ -e "$channels/map:words.event=evt,map:words.event=evt/"
+	fails 'cannot be in a group' -e '{bpf-output/name=evt/,bpf-output}' -e "$MARKS"
 	fails 'write map:MAP.event=EVENT' -e "$channels/map:words.value=1/"
 }
 
@@ -227,6 +230,14 @@ test_cache_is_private() {
 	assert_eq "$(printed) $(find "$folder" tmp -mindepth 1)" "hi " "output and files"
 }
 
+test_a_full_cache_names_the_fix() {
+	need_tracing
+	mkdir small
+	# shellcheck disable=SC2016 # the inner shell expands it
+	refuses 'cannot write .*vmlinux.h: No space.*set XDG_CACHE_HOME' unshare -m sh -c '
+		mount -t tmpfs -o size=64k,mode=700 none small && XDG_CACHE_HOME=$PWD/small perf-bpf trace -e hello.c true'
+}
+
 test_compile_errors() {
 	need_tracing
 	scriptlet x.c 'puts(nonsense);'
@@ -241,6 +252,9 @@ test_compile_errors() {
 	fails 'cannot open x.o' -e x.o
 	scriptlet x.c 'printf("%d", elsewhere());' 'int elsewhere(void);'
 	fails "elsewhere" -e x.c
+	fails 'clang made no object of x.c' -e x.c --clang-opt -fsyntax-only
+	echo 'int plain(void) { return 0; }' >x.c
+	fails 'x.c has no program; give a function a SEC' -e x.c
 }
 
 test_old_maps_get_the_new_spelling() {
@@ -263,6 +277,11 @@ test_verifier_refusal_shows_the_line() {
 
 	fails 'the verifier refuses' -v -e x.c
 	assert_grep '^perf-bpf: \| 0: ' err
+
+	# An object has no source beside it, but its BTF has the line.
+	clang -target bpf -O2 -g -I "$BUILD/lib/perf-bpf/include" -idirafter "/usr/include/$(cc -print-multiarch)" -c x.c
+	fails 'the verifier refuses sys_enter_getpgid\(\) in x.o' -e x.o
+	assert_grep '^perf-bpf: x\.(c:7|o): \*\(int \*\)bpf_map_lookup_elem' err
 }
 
 test_unknown_hooks_name_the_fix() {
