@@ -168,6 +168,27 @@ test_copies_at_system_call_exit_are_exact() {
 	assert_copies_are_exact sys_exit
 }
 
+# The kernel keeps a tail call and a read through a kernel pointer under opcodes of its own.
+test_copies_hide_the_kernels_own_opcodes() {
+	local copier
+
+	need_root
+	need clang
+	start copier compare-copies sys_exit
+	copier=$PID
+	await grep -q ready copier.out
+	start zoo zoo 300 tail_caller:none
+	start tracer env XDG_CACHE_HOME="${PWD%/*}/cache" perf-bpf trace --no-syscalls -e execs.c sleep 300
+	await grep -q ready zoo.out
+	await grep -q sleep tracer.out
+	kill "$copier"
+	wait "$copier"
+	kill "$PID"
+	wait "$PID"
+	assert_grep '^tail_caller: same' copier.out
+	assert_grep '^on_exec: same' copier.out
+}
+
 test_copies_by_fentry_are_exact() {
 	need_any_guest
 	FUNCS=3 assert_copies_are_exact fentry

@@ -224,6 +224,20 @@ test_events_groups_and_filters() {
 	assert_eq "$(samples perf.data)" 1
 }
 
+test_rates_and_extra_fields() {
+	local limit
+
+	need_root
+	limit=$(cat /proc/sys/kernel/perf_event_max_sample_rate)
+	perf-bpf record --no-bpf-event -e cpu-clock -F $((limit + 1)) -- true 2>said
+	assert_grep 'sampling at [0-9]+ Hz; for more, raise' said
+
+	perf-bpf record --no-bpf-event -e 'cpu-clock/max-stack=5/' -F max -W --sample-cpu -- true 2>said
+	assert_no_grep 'sampling at' said
+	perf-bpf report --header-only | grep '^# event' >attr
+	assert_grep 'sample_type = [A-Z_|]*CPU[A-Z_|]*WEIGHT.*sample_max_stack = 5' attr
+}
+
 test_data_addresses() {
 	need_root
 	perf-bpf record -q -d -e page-faults -c 1 -- bash -c 'x=({1..9999})'
@@ -300,6 +314,10 @@ test_bad_options_get_one_line() {
 	refuses "more cgroups than there are events" perf-bpf record -G , -- touch ran
 	refuses "--maps is for scriptlets" perf-bpf record --maps -- touch ran
 	refuses "-D, .* are for scriptlets" perf-bpf record -D X -- touch ran
+	refuses "--filter is for tracepoints" perf-bpf record -e cpu-clock --filter 'x > 1'
+	refuses "needs --switch-output" perf-bpf record --switch-max-files 2
+	refuses "--prog needs BPF events" perf-bpf record --prog 1 --no-bpf-event
+	refuses "leave out --no-notes" perf-bpf record --run-stats --no-notes
 	refuses "needs files" perf-bpf record --switch-output -o -
 	assert_eq "$(echo ran* perf.*)" "ran* perf.*" "files made"
 }
@@ -308,6 +326,12 @@ test_refusals_by_the_kernel_get_one_line() {
 	need_root
 	refuses "no such tracepoint" perf-bpf record -e sched:nothing -- touch ran
 	refuses "rejects its filter" perf-bpf record -e sched:sched_switch --filter 'x > 1' -- touch ran
+	refuses "raise kernel.perf_event_max_stack" perf-bpf record --call-graph fp,65000 -- touch ran
+	refuses "too many open files" prlimit --nofile=40 perf-bpf record -e 'syscalls:sys_enter_*' -- touch ran
+	refuses "/dev/null is none" perf-bpf record --switch-output -o /dev/null -- touch ran
+	refuses "cannot open no/pin: No such file" perf-bpf record --prog no/pin -- touch ran
+	mkdir taken.old && echo precious >taken
+	refuses "cannot rename taken to taken.old" perf-bpf record -o taken -- touch ran
 	refuses "cannot create no/where" perf-bpf record -o no/where -- touch ran
 	refuses "cannot run './await.out'" sh -c ': >await.out; exec perf-bpf record -- ./await.out'
 	[ ! -e ran ] || fail "the command ran"

@@ -188,6 +188,24 @@ test_cgroups() {
 	assert_grep '^1[01][0-9]{2},,faults,busy,' all.csv
 }
 
+test_the_root_cgroup_is_named_in_every_format() {
+	need_root
+	counted -e cs -G / true 2>said || skip "$(cat said)"
+	assert_grep '^[0-9]+,,cs,/,' counts
+	perf-bpf stat -e cs --for-each-cgroup / true 2>text
+	assert_grep '^ +[0-9]+ +cs +/$' text
+	assert_eq "$(perf-bpf stat -j -e cs -G / true 2>&1 | jq -r .cgroup)" /
+}
+
+test_repeating_for_ever_prints_every_run() {
+	need_root
+	start counting perf-bpf stat -x, -r 0 -e cs true
+	await awk 'END { exit NR < 3 }' counting.out
+	kill -INT "$PID"
+	wait "$PID" || assert_eq $? 143 "the status of a command that was cut short"
+	assert_no_grep '^[^0-9]' counting.out
+}
+
 test_a_user_counts_user_space() {
 	need_guest 6.12
 	UNDO="sysctl kernel.perf_event_paranoid=$(</proc/sys/kernel/perf_event_paranoid)"
@@ -247,6 +265,7 @@ test_bad_usage() {
 		-A is for whole CPUs|-A true
 		leave out -p|-b 1 -p 1
 		counters of its own|-b 1 -e cs:b
+		more cgroups than there are events|-e cs -G , true
 		--for-each-cgroup|-G a --for-each-cgroup b
 		'0'|-I 0
 		does not support --topdown|--topdown true
@@ -398,6 +417,9 @@ test_programs_are_counted_or_get_run_statistics() {
 		assert_grep "program $slow gets only runs and run time, .*(fentry|fexit|helper)" id.out
 		assert_grep '^<not counted>,,cs,' pin.csv
 	fi
+	assert_eq "$(perf-bpf stat -j --log-fd 1 -b "$FS/slow" true | jq -sc '.[0] | [.["prog-id"], .prog]')" \
+		"[$slow,\"slow_with_a_long_name\"]"
+	refuses 'at most 64 events' perf-bpf stat -b "$slow" -e "$(printf 'cs,%.0s' {1..64})cs" true
 	refuses "no loaded program is 'no_such_program'" perf-bpf stat -b "$slow,no_such_program" true
 }
 

@@ -53,6 +53,27 @@ test_lines_look_like_perfs() {
 	assert_no_grep 'continued|sigreturn' lines
 }
 
+test_arguments_follow_the_call() {
+	need_tracing
+	trace calls oddities
+	events >lines
+	assert_grep '^connect\(.* \{ \.family: INET6, port: 53, addr: ::1 \}' lines
+	assert_grep '^fcntl\(fd: [0-9]+<socket:\[[0-9]+\]>, cmd: SETFL, arg: RDWR\|NONBLOCK\) = 0$' lines
+	assert_grep '^futex\(uaddr: 0x[0-9a-f]+, op: WAKE\|PRIVATE_FLAG, val: 3\) = 0$' lines
+	assert_grep '^flock\(fd: -1, cmd: SH\|0x1000\) = -1 ' lines
+	assert_grep '^bpf\(cmd: 1000, uattr: 0, size: 0\) = -1 EINVAL ' lines
+	assert_grep '^rt_sigsuspend\(.*\) = \? ERESTARTNOHAND \(Interrupted by a signal\)$' lines
+	assert_grep '^rt_sigreturn\(\) = -1 EINTR ' lines
+}
+
+test_arguments_are_numbers_without_tracefs() {
+	need_tracing
+	unshare -m sh -c 'umount -a -t tracefs; exec setpriv --bounding-set=-all,+bpf,+perfmon \
+		perf-bpf trace -o out -e getpgid calls storm 1' 2>err || skip "$(cat err)"
+	assert_grep 'arguments will be bare numbers.*run as root' err
+	assert_grep ' getpgid\(0xf{16}, ' out
+}
+
 test_reads_strings_in_untouched_pages() {
 	need_tracing
 	trace -e openat,execve,write calls untouched
@@ -125,6 +146,9 @@ test_summary_agrees_with_the_lines() {
 	trace -s --format json -e getpgid,clock_nanosleep calls storm 7
 	assert_eq "$(jq -c '.syscalls[] | [.comm, .syscall, .calls, .errors, .min_ns <= .avg_ns, .avg_ns <= .max_ns]' out)" \
 		'["calls","getpgid",7,7,true,true]'
+
+	trace -s --format csv -e getpgid sh -c 'calls storm 3; calls storm 1; calls storm 2'
+	assert_eq "$(cut -d , -f 5 out | xargs)" "calls 1 2 3" "the threads, the busiest last"
 }
 
 test_tracepoints_come_between_the_halves_of_a_call() {
@@ -240,6 +264,8 @@ test_refuses_with_a_fix() {
 	refuses "is no tracepoint; sample it" perf-bpf trace -e cpu-clock:u touch ran
 	refuses 'nothing to trace; add -e' perf-bpf trace --no-syscalls touch ran
 	refuses 'leave out them or --no-syscalls' perf-bpf trace --no-syscalls -s touch ran
+	refuses 'for the summary alone' perf-bpf trace --format json touch ran
+	refuses 'quote in --clang-opt is not closed' perf-bpf trace --clang-opt "'a" touch ran
 	refuses 'is no delay' perf-bpf trace -D 100 touch ran
 	refuses 'cannot write no/folder' perf-bpf trace -o no/folder touch ran
 	refuses "cannot run 'no-such-command'" perf-bpf trace no-such-command

@@ -3,6 +3,7 @@
 #include <arpa/inet.h>
 #include <err.h>
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -100,6 +101,32 @@ static void structs(char **args __unused_arg)
 #endif
 }
 
+static void do_nothing(int signal __unused_arg)
+{
+}
+
+/* Calls whose arguments mean different things at different times, and one that is interrupted. */
+static void oddities(char **args __unused_arg)
+{
+	struct sockaddr_in6 in6 = { AF_INET6, htons(53), .sin6_addr = IN6ADDR_LOOPBACK_INIT };
+	int fd = socket(AF_UNIX, SOCK_STREAM, 0), word = 0;
+	sigset_t alarm, none;
+
+	syscall(SYS_connect, -1, &in6, sizeof(in6));
+	syscall(SYS_fcntl, fd, F_SETFL, O_RDWR | O_NONBLOCK);
+	syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, 3, 4L, 5L, 6L);
+	syscall(SYS_flock, -1, LOCK_SH | 0x1000);
+	syscall(SYS_bpf, 1000, NULL, 0);
+
+	sigemptyset(&none);
+	sigemptyset(&alarm);
+	sigaddset(&alarm, SIGALRM);
+	sigprocmask(SIG_BLOCK, &alarm, NULL);
+	signal(SIGALRM, do_nothing);
+	raise(SIGALRM);
+	sigsuspend(&none);
+}
+
 static void *mark_in_thread(void *number)
 {
 	mark((long)number);
@@ -172,6 +199,7 @@ int main(int argc, char **argv)
 	} modes[] = {
 		{ "sequence", sequence }, { "untouched", untouched }, { "structs", structs },
 		{ "family", family },	  { "waiting", waiting, 1 },  { "storm", storm, 1 },
+		{ "oddities", oddities },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(modes); i++) {

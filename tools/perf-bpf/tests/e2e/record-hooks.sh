@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# The rarer hooks that a recording names. progs.sh has the usual ones.
+. "$TESTS/zoo.sh"
+
+look() {
+	perf-bpf record -q -a -- true
+	perf-bpf progs -i perf.data --all --format json >out
+}
+
+# start_late_link KIND: sets ID[late].
+start_late_link() {
+	in_background late-links "$1" >said 2>&1
+	eventually test -s said
+	grep -qx '[0-9]*' said || skip "$(cat said)"
+	ID[late]=$(cat said)
+}
+
+test_netfilter() {
+	enter_namespaces
+	start_late_link netfilter
+	look
+	assert_attached out late 'netfilter ip6 forward'
+}
+
+test_many_uprobes() {
+	need_root
+	start_late_link uprobes
+	look
+	assert_attached out late "uretprobe_multi $(realpath "$(command -v late-links)"), 2 places"
+}
