@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "analysis/tally.h"
+#include "base/log.h"
 
 void profile_opts__deinit(struct profile_opts *opts)
 {
@@ -141,6 +142,33 @@ void profile__delete(struct profile *profile)
 	free(profile);
 }
 
+static bool has_samples_in(const struct profile *profile, char *selector)
+{
+	const struct filter filter = { .progs.words = { &selector, 1 } };
+
+	for (size_t id = 0; id < profile__nr_frames(profile); id++) {
+		const struct frame *frame = profile__frame(profile, id);
+
+		if (filter__has_prog(&filter, profile__env(profile), frame, &frame->place))
+			return true;
+	}
+	return false;
+}
+
+/* One name that matches nothing leaves an empty result. Among others, it would pass unseen. */
+static void warn_of_idle_selectors(const struct profiles *profiles, const struct word_list *progs)
+{
+	for (size_t i = 0; progs->words.nr > 1 && i < progs->words.nr; i++) {
+		bool is_sampled = false;
+
+		array__for_each(profile, &profiles->all)
+			is_sampled = is_sampled || has_samples_in(*profile, progs->words.items[i]);
+		if (!is_sampled)
+			pr_warn("--prog %s matches no sample; 'perf bpf progs --all' lists the programs",
+				progs->words.items[i]);
+	}
+}
+
 int profiles__load(struct profiles *profiles, struct profile_opts *opts)
 {
 	size_t nr = max(opts->inputs.words.nr, 1);
@@ -150,6 +178,8 @@ int profiles__load(struct profiles *profiles, struct profile_opts *opts)
 		err = profile__load(&profiles->all.items[i], profile_opts__input(opts, i), opts);
 		profiles->all.nr += !err;
 	}
+	if (!err)
+		warn_of_idle_selectors(profiles, &opts->filter.progs);
 	return err;
 }
 

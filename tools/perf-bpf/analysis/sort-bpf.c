@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The sort keys that say which program a sample was working for, and at what. */
 #include "analysis/blame.h"
+#include "analysis/prog-name.h"
 #include "analysis/prologue.h"
 #include "analysis/sort.h"
 
@@ -29,8 +30,7 @@ static int describe_prog(const struct key_subject *subject, struct key_value *va
 	frame = profile__frame(subject->profile, subject->stack->frames[index]);
 	prog = frame->place.prog;
 	if (prog)
-		prog__func_name(prog, perf_env__prog_btf(profile__env(subject->profile), prog), 0,
-				&name);
+		prog__print_name(prog, profile__env(subject->profile), &name);
 	else
 		buf__puts(&name, frame->place.symbol);
 

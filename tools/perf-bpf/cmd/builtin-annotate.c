@@ -247,16 +247,17 @@ static int run(char **argv)
 		.style.has_colour = terminal_has_colour(),
 	};
 	int nr_names = command__parse(&annotate_command, argv, &opts), err = min(nr_names, 0);
-	struct profile *profile = NULL;
-	const char *input = err ? NULL : only_input(&opts.profile);
+	struct profiles profiles = {};
 
+	if (!err && !only_input(&opts.profile))
+		err = -EINVAL;
 	for (int i = 0; !err && i < nr_names; i++)
 		err = word_list__add(&opts.names, argv[i], strlen(argv[i]));
 	err = err ?: source_dir__check(opts.source_dir);
-	err = err ?: input ? profile__load(&profile, input, &opts.profile) : -EINVAL;
-	err = err ?: annotate(profile, &opts);
+	err = err ?: profiles__load(&profiles, &opts.profile);
+	err = err ?: annotate(profiles.all.items[0], &opts);
 
-	profile__delete(profile);
+	profiles__deinit(&profiles);
 	word_list__deinit(&opts.names);
 	profile_opts__deinit(&opts.profile);
 	return err;

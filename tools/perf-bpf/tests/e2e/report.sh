@@ -184,6 +184,16 @@ test_prog_filter_takes_an_id_a_name_or_a_tag() {
 	assert_grep 'no sample passes the filters' rows.err
 }
 
+test_a_mistyped_program_among_others_is_pointed_out() {
+	local command
+
+	for command in report annotate export; do
+		perf-bpf "$command" -i "$FIXTURES/hot-amd64.data" --prog tail_stage,typo >out 2>err
+		assert_grep tail_stage out
+		assert_eq "$(grep -o -- '--prog .* matches no' err)" '--prog typo matches no'
+	done
+}
+
 test_chains_cut_in_a_prologue_are_flagged() {
 	local expected
 
