@@ -61,7 +61,9 @@ static u32 declared_type(const struct btf *btf, const char *map, const char *par
 	int id = btf ? btf__find_by_name_kind(btf, map, BTF_KIND_VAR) : -ENOENT;
 	const struct btf_type *type;
 
-	if (id < 0 || (id = btf__resolve_type(btf, id)) < 0)
+	if (id >= 0)
+		id = btf__resolve_type(btf, id);
+	if (id < 0)
 		return 0;
 	type = btf__type_by_id(btf, id);
 	for (u32 i = 0; btf_is_struct(type) && i < btf_vlen(type); i++) {

@@ -211,7 +211,7 @@ int stream__unpack(struct stream *stream, const struct raw_record *record)
 	if (!stream->zstd)
 		return -ENOMEM;
 
-	stream->packed = (ZSTD_inBuffer){ .src = bytes, .size = size };
+	stream->packed = (struct ZSTD_inBuffer_s){ .src = bytes, .size = size };
 	stream->packed_offset = offset;
 	stream->packed_size += size;
 	stream->zstd_is_drained = !size;

@@ -84,6 +84,8 @@ test_layer_check_fails_on_includes_that_point_up() {
 	refuses 'may not include' layer_check cmd/main.c tests/support/file.h
 	refuses 'may not include' layer_check analysis/profile.c capture/ring.h
 	refuses 'may not include' layer_check output/json.c capture/ring.h
+	echo '#include <capstone.h>' >tree/output/json.c
+	refuses 'only disasm/ may' "$TOP/scripts/check-layers" tree
 }
 
 # Puts a package manager on PATH that lacks the named packages, and logs what it is asked.

@@ -13,7 +13,8 @@ enum {
 };
 
 /* clang-format off */
-#define LOAD(dst, kind, id) { BPF_LD | BPF_IMM | BPF_DW, dst, kind, 0, id }, {}
+#define LOAD(dst, kind, id) { BPF_LD | BPF_IMM | BPF_DW, dst, kind, 0, id }
+#define SECOND_HALF { 0 }
 #define LOAD_MAP(dst, id) LOAD(dst, BPF_PSEUDO_MAP_FD, id)
 #define MOVE(dst, src) { BPF_ALU64 | BPF_MOV | BPF_X, dst, src }
 #define JUMP_IF(off) { BPF_JMP | BPF_JEQ | BPF_K, 0, 0, off }
@@ -25,11 +26,14 @@ enum {
 /* The loads and calls of the fixtures' main function. */
 static const struct bpf_insn classify[] = {
 	LOAD(1, BPF_PSEUDO_MAP_VALUE, GLOBALS),
+	SECOND_HALF,
 	CALL_SUBPROG(100),
 	CALL_SUBPROG(100),
 	LOAD_MAP(1, FLOWS),
+	SECOND_HALF,
 	CALL(123456),
 	LOAD_MAP(2, STAGES),
+	SECOND_HALF,
 	CALL(BPF_FUNC_tail_call),
 	EXIT,
 };
@@ -148,10 +152,11 @@ static u32 map_at(const struct bpf_insn *insns, size_t nr, u32 slot)
 
 TEST(a_map_survives_a_loop_unless_it_changes_there)
 {
-	const struct bpf_insn kept[] = { LOAD_MAP(6, FLOWS), MOVE(1, 6), CALL(1000), JUMP_IF(-3),
-					 EXIT };
+	const struct bpf_insn kept[] = { LOAD_MAP(6, FLOWS), SECOND_HALF, MOVE(1, 6),
+					 CALL(1000),	     JUMP_IF(-3), EXIT };
 	const struct bpf_insn changed[] = {
-		LOAD_MAP(6, FLOWS), MOVE(1, 6), CALL(1000), LOAD_MAP(6, STAGES), JUMP_IF(-5), EXIT,
+		LOAD_MAP(6, FLOWS),  SECOND_HALF, MOVE(1, 6),  CALL(1000),
+		LOAD_MAP(6, STAGES), SECOND_HALF, JUMP_IF(-5), EXIT,
 	};
 
 	assert_int_equal(map_at(kept, ARRAY_SIZE(kept), 3), FLOWS);
@@ -162,8 +167,10 @@ TEST(a_subprogram_has_a_map_only_if_all_callers_agree)
 {
 	struct bpf_insn insns[] = {
 		LOAD_MAP(1, FLOWS),
+		SECOND_HALF,
 		CALL_SUBPROG(4),
 		LOAD_MAP(1, FLOWS),
+		SECOND_HALF,
 		CALL_SUBPROG(1),
 		EXIT,
 		CALL(1000),

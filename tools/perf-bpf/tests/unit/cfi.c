@@ -9,9 +9,11 @@
 #define STACK_ADDR 0x1000
 #define REFUSED 0xdead
 
-#define EVALUATE(...)                               \
-	evaluate((const Dwarf_Op[]){ __VA_ARGS__ }, \
-		 sizeof((Dwarf_Op[]){ __VA_ARGS__ }) / sizeof(Dwarf_Op))
+#define EVALUATE(...)                                   \
+	({                                              \
+		const Dwarf_Op ops[] = { __VA_ARGS__ }; \
+		evaluate(ops, ARRAY_SIZE(ops));         \
+	})
 #define BINARY(a, op, b) EVALUATE({ DW_OP_consts, a }, { DW_OP_consts, b }, { op })
 
 static u64 evaluate(const Dwarf_Op *ops, u16 nr)
