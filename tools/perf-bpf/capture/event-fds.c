@@ -147,7 +147,7 @@ static int open_members(struct opener *opener, struct event_spec *leader, u32 cp
 
 		opener->spec = &leader[i];
 		fd = open_one(opener, cpu, leader_fd);
-		if (fd == -EINVAL && i)
+		if (fd < 0 && i)
 			leader[i].attr = wanted;
 		if (fd < 0)
 			return fd;
@@ -165,12 +165,15 @@ static void close_from(struct event_fds *fds, size_t first)
 
 /*
  * If a thread makes another once the leader is open, the kernel may swap their events at a context
- * switch. It then refuses the members, as being for another thread than their leader.
+ * switch. It then refuses the members, as being for another thread than their leader. And if the
+ * thread ends just then, it may say that there is no such device.
  */
 static bool may_have_raced(const struct opener *opener, int err)
 {
-	return err == -EINVAL && opener->spec->is_member && !opener->is_at_filter &&
-	       opener->thread->tid != ALL_THREADS && !opener->target->is_workload;
+	if (opener->thread->tid == ALL_THREADS || opener->target->is_workload)
+		return false;
+	return (err == -EINVAL || err == -ENODEV) && opener->spec->is_member &&
+	       !opener->is_at_filter;
 }
 
 static int open_group_at(struct opener *opener, struct event_spec *leader, u32 cpu)
