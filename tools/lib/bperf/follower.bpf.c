@@ -14,7 +14,7 @@
 enum task_flags {
 	AWAITS_EXEC = 1,
 	HAS_EXECED = 2, /* in this slice, at bperf_at_exec */
-	IS_EXITING = 4,
+	IS_EXITING = 4, /* since bperf_at_exit */
 };
 
 const volatile struct follower_config config;
@@ -25,6 +25,7 @@ EVENT_PER_CPU(bperf_events);
 READING_PER_CPU(bperf_diff);
 
 READING_PER_CPU(bperf_at_exec);
+READING_PER_CPU(bperf_at_exit);
 READING_PER_CPU(bperf_sum);
 
 struct {
@@ -91,6 +92,23 @@ static __always_inline void cut_at_exec(struct bpf_perf_event_value *slice)
 		subtract(slice, &now, at_exec);
 }
 
+static __always_inline __u64 less(__u64 whole, __u64 part)
+{
+	return whole > part ? whole - part : 0;
+}
+
+/* Our reading is a little later than the leader's, so the tail can seem longer than the slice. */
+static __always_inline void cut_at_exit(struct bpf_perf_event_value *slice)
+{
+	struct bpf_perf_event_value *at_exit = only_entry(&bperf_at_exit), now;
+
+	if (!at_exit || !read_event(&bperf_events, &now))
+		return;
+	slice->counter = less(slice->counter, now.counter - at_exit->counter);
+	slice->enabled = less(slice->enabled, now.enabled - at_exit->enabled);
+	slice->running = less(slice->running, now.running - at_exit->running);
+}
+
 static __always_inline int claim_for_task(struct bpf_perf_event_value *slice)
 {
 	__u64 task = bpf_get_current_task();
@@ -112,9 +130,13 @@ static __always_inline int claim_for_task(struct bpf_perf_event_value *slice)
 	if (config.counts_switches) {
 		if (flags & IS_EXITING)
 			slice->counter = 0;
-	} else if (config.starts_on_exec && (flags & HAS_EXECED)) {
-		cut_at_exec(slice);
+		return 1;
 	}
+
+	if (config.starts_on_exec && (flags & HAS_EXECED))
+		cut_at_exec(slice);
+	if (flags & IS_EXITING)
+		cut_at_exit(slice);
 	return 1;
 }
 
@@ -169,13 +191,17 @@ int bperf_exec(struct bpf_raw_tracepoint_args *ctx)
 	return 0;
 }
 
+/* A task's own counters stop soon after this, and not at its last switch. */
 SEC("raw_tp/sched_process_exit")
 int bperf_exit(void *ctx __attribute__((unused)))
 {
+	struct bpf_perf_event_value *at_exit = only_entry(&bperf_at_exit);
 	__u32 *flags = current_flags();
 
-	if (flags)
+	if (at_exit && flags) {
+		read_event(&bperf_events, at_exit);
 		*flags |= IS_EXITING;
+	}
 	return 0;
 }
 
