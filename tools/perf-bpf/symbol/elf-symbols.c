@@ -37,13 +37,14 @@ static int survey_sections(struct source *source)
 	return 0;
 }
 
-/* "$x" and its like only say which instruction set follows. */
+/* "$x" and its like only say which instruction set follows, and ".L0" is left there for the linker. */
 static bool is_mapping_symbol(const struct source *source, const char *name)
 {
 	u16 machine = source->named->header.e_machine;
 
 	if (machine == EM_RISCV)
-		return starts_with(name, "$x") || starts_with(name, "$d");
+		return starts_with(name, "$x") || starts_with(name, "$d") ||
+		       starts_with(name, ".L");
 	return (machine == EM_ARM || machine == EM_AARCH64) && name[0] == '$' && name[1] &&
 	       strchr("adtx", name[1]) && (!name[2] || name[2] == '.');
 }

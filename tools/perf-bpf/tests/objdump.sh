@@ -26,12 +26,12 @@ normalize_insns() {
 		text = done rest
 		done = ""
 
-		gsub(/ 0\(/, " (", text); gsub(/,0\(/, ",(", text); gsub(/,(1|%r0)\)/, ")", text)
+		gsub(/ 0\(/, " (", text); gsub(/,0\(/, ",(", text); gsub(/,(0|1|%r0)\)/, ")", text)
 		sub(/^b\.hs/, "b.cs", text); sub(/^b\.lo/, "b.cc", text)
 		if (text ~ /^cl?g?[ri]j/) {
 			sub(/he /, "nl ", text); sub(/le /, "nh ", text); sub(/lh /, "ne ", text)
 		}
-		if (text ~ /^(s[ah][lr]|ro[lr]) 1,/)
+		if (text ~ /^(s[ah][lr]|ro[lr])[bwlq]? +1,/)
 			sub(/1,/, "", text)
 		gsub(/ /, "", text)
 		print $1, text

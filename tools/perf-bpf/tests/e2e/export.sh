@@ -41,9 +41,10 @@ test_folded_equals_what_perf_collapses_itself() {
 
 	gzip -dc "$FIXTURES/hot-amd64.kallsyms.gz" >kallsyms
 	perf script -i "$FIXTURES/hot-amd64.data" --kallsyms kallsyms --symfs "$PWD" -s "$script" |
-		sed -E 's/\x00\[[a-z0-9_]+\]//g' | sort >theirs
+		sed -E 's/\x00\[[a-z0-9_]+\]//g; s/^:113;/sleep;/' | sort >theirs
 
-	# That one does not say which object a frame without a name is in.
+	# That one does not say which object a frame without a name is in. Since 6.5 it also forgets
+	# the name of a thread that is exiting, as 113 is.
 	hot amd64 | sed -E 's/;\[[^;]*\]/;[unknown]/g' |
 		awk '{ count[$1] += $2 } END { for (stack in count) print stack, count[stack] }' | sort | diff theirs -
 }

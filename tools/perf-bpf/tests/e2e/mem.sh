@@ -75,7 +75,7 @@ test_weight_is_the_cost() {
 
 	for form in file pipe big-endian zstd; do
 		loads $form
-		assert_eq "$(rows loads.data '[.overhead, .samples, .local_weight, .mem, .tlb, .locked, .snoop,
+		assert_eq "$(rows loads.data '[.overhead + 0, .samples, .local_weight, .mem, .tlb, .locked, .snoop,
 			.symbol_daddr, .dso_daddr]')" "75,1,300,Remote RAM hit,-,No,-,0x0000000000020000,-
 20,1,80,RAM hit,-,No,-,0x0000000000020040,-
 5,2,10,L1 hit,L1 or L2 hit,No,None,0x0000000000010008,first" $form
@@ -227,7 +227,7 @@ test_maps_without_time_still_have_their_size() {
 
 test_other_recordings_are_told_the_record_command() {
 	refuses "no samples of memory accesses; record them with 'perf bpf mem record'" \
-		perf-bpf mem report -i "$FIXTURES/hot-amd64.data"
+		perf-bpf mem report -i "$FIXTURES/hot-amd64.data" --symfs "$PWD"
 	assert_empty refused.out
 	refuses "'perf bpf mem record --maps'" perf-bpf mem report --maps -i "$FIXTURES/hot-amd64.data"
 }

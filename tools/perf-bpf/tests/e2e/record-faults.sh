@@ -6,7 +6,7 @@
 assert_cut_short() {
 	local perf
 
-	perf-bpf script -G -F ip -i "$1" >ours 2>said
+	perf-bpf script -G -F ip --symfs "$PWD" -i "$1" >ours 2>said
 	assert_grep 'was cut short' said
 	assert_eq "$(wc -l <said)" 1 "lines in '$(cat said)'"
 	for perf in "${PERFS[@]}"; do

@@ -80,6 +80,9 @@ test_every_address_is_named_as_by_perf() {
 	build_app app
 	build_app fixed -no-pie -fno-PIE
 	build_app static -static-pie -Wl,--no-export-dynamic
+
+	# A later glibc has objects inside this one, and perf's choice among those is by chance.
+	objcopy --strip-symbol __io_vtables static
 	for file in "$PWD"/{app,fixed,static} "$BUILD/perf-bpf" \
 		$(ldd "$(command -v clang)" | grep -oE '/\S*/(libc\.so|ld-|libstdc)\S*'); do
 		sweep "$file"

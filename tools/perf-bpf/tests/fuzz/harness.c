@@ -3,6 +3,7 @@
 
 #include <bpf/libbpf.h>
 #include <err.h>
+#include <sanitizer/lsan_interface.h>
 #include <stdio.h>
 #include <sys/mman.h>
 
@@ -17,6 +18,12 @@
 
 /* No file of this machine is in there, so runs are quick and alike everywhere. */
 #define SYMFS "--symfs=/proc/self/ns"
+
+/* libtraceevent loses a token or two when it gives up on a format. */
+const char *__lsan_default_suppressions(void)
+{
+	return "leak:tep_parse_format";
+}
 
 static const struct {
 	const struct command *command;
