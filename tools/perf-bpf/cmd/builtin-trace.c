@@ -1,60 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A recorder on one thread writes into a pipe, and another thread prints what comes out. */
 #include <fcntl.h>
-#include <poll.h>
-#include <pthread.h>
 #include <stdio.h>
 
 #include "base/file.h"
 #include "base/log.h"
 #include "capture/syscall-probe.h"
 #include "cmd/builtin.h"
+#include "cmd/relay.h"
 #include "cmd/scriptlet-options.h"
 #include "cmd/trace.h"
 
 /* A line shows after two of these. */
 #define FLUSH_MSEC 20
-#define PIPE_SIZE (1 * MiB)
 
 struct run {
 	struct trace_command_opts *opts;
-	struct recorder *recorder;
+	struct relay relay;
 	struct syscall_probe probe;
-	int pipe[2];
 	struct buf out;
-
-	struct record_result result;
-	int recorder_err;
 };
-
-static void *record(void *arg)
-{
-	struct run *run = arg;
-
-	run->recorder_err = recorder__run(run->recorder, &run->result);
-	close_fd(&run->pipe[1]);
-	return NULL;
-}
 
 static void stop(void *recorder)
 {
 	recorder__stop(recorder);
 }
 
-static int print(struct run *run)
+static int print(void *ctx, const char *path)
 {
-	struct pollfd start = { run->pipe[0], POLLIN };
+	struct run *run = ctx;
 	struct reading_opts reading = { .jobs = 1 };
 	struct trace_opts *opts = &run->opts->trace;
 	struct recording recording;
-	char path[32];
 	int err;
 
-	/* A recorder that fails before it writes has said why. */
-	if (TEMP_FAILURE_RETRY(poll(&start, 1, -1)) > 0 && !(start.revents & POLLIN))
-		return 0;
-
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", run->pipe[0]);
 	err = recording__open(&recording, path, &reading);
 	if (err)
 		return err;
@@ -62,37 +41,10 @@ static int print(struct run *run)
 	opts->calls = &run->opts->calls;
 	opts->ignored_pids = &run->opts->record.ignored_pids;
 	opts->enough = stop;
-	opts->ctx = run->recorder;
+	opts->ctx = run->relay.recorder;
 	err = trace__print(&recording, opts, &run->out);
 	recording__close(&recording);
 	return err;
-}
-
-/* Only after the command has been forked, or it would keep the pipe open until its exec. */
-static int open_pipe(struct run *run)
-{
-	if (pipe2(run->pipe, O_CLOEXEC))
-		return pr_fail(last_error(), "cannot make a pipe: %m; raise 'ulimit -n'");
-	fcntl(run->pipe[1], F_SETPIPE_SZ, PIPE_SIZE);
-	run->opts->record.output_fd = run->pipe[1];
-	return 0;
-}
-
-static int record_and_print(struct run *run)
-{
-	char unwanted[4096];
-	pthread_t thread;
-	int err = -pthread_create(&thread, NULL, record, run);
-
-	if (err)
-		return pr_fail(err, "cannot start a thread: %s; raise 'ulimit -u'", strerror(-err));
-	err = print(run);
-
-	recorder__stop(run->recorder);
-	while (file__read_full(run->pipe[0], unwanted, sizeof(unwanted)) > 0)
-		;
-	pthread_join(thread, NULL);
-	return run->recorder_err ?: err;
 }
 
 static int prepare_recorder(struct run *run, char **command)
@@ -131,10 +83,10 @@ static int set_up(struct run *run, char **command)
 		return -ENOMEM;
 	ours->is_default = true;
 
-	err = recorder__open(&run->recorder, &opts->record);
+	err = recorder__open(&run->relay.recorder, &opts->record);
 	if (!err && opts->syscalls == YES)
-		err = syscall_probe__start(&run->probe, &opts->calls, run->recorder, index);
-	return err ?: scriptlets__attach(recorder__scriptlets(run->recorder));
+		err = syscall_probe__start(&run->probe, &opts->calls, run->relay.recorder, index);
+	return err ?: scriptlets__attach(recorder__scriptlets(run->relay.recorder));
 }
 
 static int cannot_write(const char *path)
@@ -159,13 +111,13 @@ static int open_output(struct run *run, int *fd)
 static int sum_up(struct run *run)
 {
 	u64 nr_missed = syscall_probe__count_missed(&run->probe);
-	int err = scriptlets__sum_up(recorder__scriptlets(run->recorder),
+	int err = scriptlets__sum_up(recorder__scriptlets(run->relay.recorder),
 				     run->opts->prints_maps ? &run->out : NULL);
 
 	err = err ?: command__finish_output(&run->out);
-	if (!err && run->result.counts.lost)
+	if (!err && run->relay.result.counts.lost)
 		pr_warn("%llu events were lost, because they came faster than they could be printed; raise -m, or trace less",
-			run->result.counts.lost);
+			run->relay.result.counts.lost);
 	if (!err && nr_missed)
 		pr_warn("the kernel hid %llu entries to system calls or exits, while it was preempting our programs",
 			nr_missed);
@@ -174,23 +126,21 @@ static int sum_up(struct run *run)
 
 static int trace(struct trace_command_opts *opts, char **command)
 {
-	struct run run = { opts, .pipe = { -1, -1 } };
+	struct run run = { opts, .relay.opts = &opts->record };
 	int output = -1, err;
 
 	log__set_level(opts->verbosity ? LOG_DEBUG : LOG_INFO);
-	err = set_up(&run, command) ?: open_pipe(&run) ?: open_output(&run, &output);
-	err = err ?: record_and_print(&run) ?: sum_up(&run);
+	err = set_up(&run, command) ?: open_output(&run, &output);
+	err = err ?: relay__run(&run.relay, print, &run) ?: sum_up(&run);
 
 	syscall_probe__close(&run.probe);
-	recorder__delete(run.recorder);
+	recorder__delete(run.relay.recorder);
 	buf__deinit(&run.out);
-	close_fd(&run.pipe[0]);
-	close_fd(&run.pipe[1]);
 
 	/* NFS reports a full disk only now. */
 	if (output >= 0 && close(output) && !err)
 		err = cannot_write(opts->output);
-	return err ?: run.result.status;
+	return err ?: run.relay.result.status;
 }
 
 static int run_command(char **argv)

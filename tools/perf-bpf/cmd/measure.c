@@ -2,21 +2,18 @@
 #include "cmd/measure.h"
 
 #include <fcntl.h>
-#include <poll.h>
-#include <stdio.h>
 
 #include "base/file.h"
 #include "base/log.h"
 #include "capture/bpf-info.h"
 #include "capture/privilege.h"
 #include "cmd/reading.h"
+#include "cmd/relay.h"
 
 /* No multiple of a tick rate, or the samples would march in step with timers. */
 #define FREQUENCY 3989
 #define LEAST_FREQUENCY 97
 #define BUDGET 128000
-
-#define PIPE_SIZE (1 * MiB)
 
 #define OPTIONS_TYPE struct record_opts
 const struct option_spec measure_options[] = {
@@ -59,72 +56,32 @@ static int open_recorder(struct recorder **recorder, struct record_opts *opts, b
 	return err;
 }
 
-struct source {
-	struct recorder *recorder;
-	struct record_result result;
-	int *fd;
-	int err;
+struct request {
+	struct profile **profile;
+	struct profile_opts *opts;
 };
 
-static void *record_to_pipe(void *arg)
+static int load(void *ctx, const char *path)
 {
-	struct source *source = arg;
+	const struct request *request = ctx;
 
-	source->err = recorder__run(source->recorder, &source->result);
-	close_fd(source->fd);
-	return NULL;
-}
-
-/* A recorder that fails at once has said why, and the reader need not add that nothing came. */
-static int load_from_pipe(struct profile **profile, int fd, struct profile_opts *opts)
-{
-	struct pollfd pipe = { fd, POLLIN };
-	char path[32];
-
-	TEMP_FAILURE_RETRY(poll(&pipe, 1, -1));
-	if (!(pipe.revents & POLLIN))
-		return -ENODATA;
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
-	return profile__load(profile, path, opts);
-}
-
-/* Through a pipe, memory follows the distinct stacks and not the length of the run. */
-static int stream(struct profile **profile, struct source *source, int *read_end,
-		  struct profile_opts *opts)
-{
-	pthread_t thread;
-	int err = -pthread_create(&thread, NULL, record_to_pipe, source);
-
-	if (err)
-		return pr_fail(err, "cannot start a thread: %s; raise ulimit -u", strerror(-err));
-
-	err = load_from_pipe(profile, *read_end, opts);
-	recorder__stop(source->recorder);
-	close_fd(read_end);
-	pthread_join(thread, NULL);
-	return source->err == -EPIPE ? err : source->err ?: err;
+	return profile__load(request->profile, path, request->opts);
 }
 
 int measure(struct profile **profile, struct record_opts *opts, struct profile_opts *profile_opts,
 	    bool spares_stdout)
 {
-	int ends[2] = { -1, -1 }, err = measure__prepare(opts, FREQUENCY, BUDGET);
-	struct source source = { .fd = &ends[1] };
+	struct request request = { profile, profile_opts };
+	struct relay relay = { .opts = opts };
+	int err = measure__prepare(opts, FREQUENCY, BUDGET);
 
 	profile_opts->is_quiet = true;
-	err = err ?: open_recorder(&source.recorder, opts, spares_stdout);
-	if (!err && opts->output) {
-		err = recorder__run(source.recorder, &source.result);
-		err = err ?: profile__load(profile, opts->output, profile_opts);
-	} else if (!err) {
-		err = pipe2(ends, O_CLOEXEC) ? last_error() : 0;
-		fcntl(ends[1], F_SETPIPE_SZ, PIPE_SIZE);
-		opts->output_fd = ends[1];
-		err = err ?: stream(profile, &source, &ends[0], profile_opts);
-	}
+	err = err ?: open_recorder(&relay.recorder, opts, spares_stdout);
+	if (!err && opts->output)
+		err = recorder__run(relay.recorder, &relay.result) ?: load(&request, opts->output);
+	else if (!err)
+		err = relay__run(&relay, load, &request);
 
-	recorder__delete(source.recorder);
-	close_fd(&ends[0]);
-	close_fd(&ends[1]);
-	return err ?: source.result.status;
+	recorder__delete(relay.recorder);
+	return err ?: relay.result.status;
 }

@@ -18,7 +18,7 @@
 
 #define NR_PAGES 500
 #define NR_SLEEPS 3
-#define NR_SPINS 15000000
+#define NR_SPINS 30000000
 
 static void *job(void *unused __unused_arg)
 {
