@@ -118,7 +118,9 @@ run_guest() {
 	amd64) qemu=(qemu-system-x86_64 -cpu max) console=ttyS0 ;;
 	arm64) qemu=(qemu-system-aarch64 -M virt -cpu cortex-a72) console=ttyAMA0 ;;
 	esac
-	timeout --foreground "${GUEST_TIMEOUT:-1800}" "${qemu[@]}" -accel tcg -smp 2 -m 2048 \
+
+	# With a thread for each CPU, QEMU can run code that the kernel has just patched, and it panics.
+	timeout --foreground "${GUEST_TIMEOUT:-1800}" "${qemu[@]}" -accel tcg,thread=single -smp 2 -m 2048 \
 		-nodefaults -nic none -display none -no-reboot -serial "file:$out/console" \
 		-kernel "$kernel/vmlinuz" -initrd "$out/initrd.cpio" \
 		-append "console=$console panic=-1 quiet mitigations=off" \

@@ -18,6 +18,12 @@ skip() {
 }
 
 need() {
+	# Debian 13 has libbpf-tools under other names.
+	if ! command -v "$1" >/dev/null && command -v "$1-libbpf" >/dev/null; then
+		mkdir -p "$HOME/renamed"
+		ln -s "$(command -v "$1-libbpf")" "$HOME/renamed/$1"
+		PATH=$PATH:$HOME/renamed
+	fi
 	command -v "$1" >/dev/null || skip "$1 is not installed"
 }
 
