@@ -136,6 +136,7 @@ static int register_strings(struct tep_handle *tep, const char *formats)
 {
 	char *lines __autofree = strdup(formats);
 	char *rest = lines, *line, *text;
+	struct buf quoted __autobuf = {};
 
 	if (!lines)
 		return -ENOMEM;
@@ -143,9 +144,14 @@ static int register_strings(struct tep_handle *tep, const char *formats)
 	while ((line = strsep(&rest, "\n"))) {
 		u64 addr = strtoull(line, &text, 16);
 
-		if (!starts_with(text, " : \"") || strlen(text) < strlen(" : \"x\""))
+		if (!starts_with(text, " : \"") || !ends_with(text + strlen(" : \""), "\""))
 			continue;
-		if (tep_register_print_string(tep, text + strlen(" : "), addr))
+
+		/* The library takes off a last "\n", and looks for it even before a shorter text. */
+		quoted.len = 0;
+		buf__add(&quoted, text + strlen(" : "), strlen(text) - strlen(" : \""));
+		buf__puts(&quoted, ends_with(text, "\\n\"") ? "\"" : "\\n\"");
+		if (quoted.err || tep_register_print_string(tep, buf__string(&quoted), addr))
 			return -ENOMEM;
 	}
 	return 0;

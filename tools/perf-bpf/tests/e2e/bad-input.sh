@@ -154,6 +154,12 @@ test_a_file_on_a_pipe_with_nowhere_to_land() {
 	TMPDIR=$PWD/none refuses 'cannot keep a copy .*; set TMPDIR' perf-bpf report -i - < <(cat perf.data)
 }
 
+test_kernel_strings_of_one_letter_or_none() {
+	sed 's/ : "Start context switch"$/ : "x"\n0x10 : ""\n......../' "$FIXTURES/sched-amd64.data" >perf.data
+	assert_eq "$(cmp -l perf.data "$FIXTURES/sched-amd64.data" 2>&1 | wc -l)" 21 "bytes changed"
+	diff <(perf-bpf script -G -F trace -i "$FIXTURES/sched-amd64.data") <(perf-bpf script -G -F trace)
+}
+
 test_a_zstd_bomb() {
 	local size
 
