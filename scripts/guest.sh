@@ -120,10 +120,11 @@ run_guest() {
 	esac
 
 	# With a thread for each CPU, QEMU can run code that the kernel has just patched, and it panics.
+	# Without its tick, an idle CPU counts as sampled too often, and is throttled.
 	timeout --foreground "${GUEST_TIMEOUT:-1800}" "${qemu[@]}" -accel tcg,thread=single -smp 2 -m 2048 \
 		-nodefaults -nic none -display none -no-reboot -serial "file:$out/console" \
 		-kernel "$kernel/vmlinuz" -initrd "$out/initrd.cpio" \
-		-append "console=$console panic=-1 quiet mitigations=off" \
+		-append "console=$console panic=-1 quiet mitigations=off nohz=off" \
 		-fsdev "local,id=root,path=$root,security_model=none,readonly=on,multidevs=remap" \
 		-device virtio-9p-pci,fsdev=root,mount_tag=root \
 		-fsdev "local,id=tree,path=$tree,security_model=none,readonly=on" \

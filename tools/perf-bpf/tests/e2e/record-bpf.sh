@@ -257,7 +257,7 @@ test_chains_run_through_trampolines() {
 	start_recorder perf -p "$PID" -F "$RATE" --bpf-capture=thread
 	await has_samples_in _on_fentry perf.data 10
 	stop_recorder
-	assert_grep '_on_fentry bpf_trampoline_[0-9_]+ .*getpid .*do_syscall_64' <(chains on_fentry)
+	assert_grep '_on_fentry bpf_trampoline_[0-9_]+ .*getpid .*(do_syscall_64|el0_svc)' <(chains on_fentry)
 	assert_grep 'hash >> 29' <(perf-bpf annotate on_fentry)
 }
 
