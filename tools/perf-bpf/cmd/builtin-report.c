@@ -80,7 +80,7 @@ static struct contents survey(const struct profiles *profiles, struct report_sty
 		const struct event_list *events = &profile__env(*profile)->events;
 
 		style->nr_lost += max(stats->lost_samples, stats->lost_records);
-		style->nr_throttled += stats->by_type[PERF_RECORD_THROTTLE];
+		style->nr_throttled += stats->throttles;
 		style->nr_cut += profile__count_cut_chains(*profile);
 		contents.has_wanted_samples |= (*profile)->stacks.nr > 0;
 		contents.has_samples |= stats->by_type[PERF_RECORD_SAMPLE] > 0;

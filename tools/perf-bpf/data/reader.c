@@ -138,6 +138,15 @@ static bool changes_timeline(u32 type)
 	       type == PERF_RECORD_KSYMBOL || type == PERF_RECORD_BPF_EVENT;
 }
 
+/* The kernel allows so many samples a tick. An idle CPU has no ticks, but its clock goes on. */
+static bool is_idle_clock(const struct reader *reader, const struct raw_record *record, u32 pid)
+{
+	const struct event *event = event_list__of_sideband(&reader->env->events, record->data,
+							    record->header.size);
+
+	return !pid && event && event->attr.type == PERF_TYPE_SOFTWARE;
+}
+
 static int add_sideband(struct reader *reader, struct batch *batch, const struct raw_record *record)
 {
 	struct sideband parsed;
@@ -153,6 +162,8 @@ static int add_sideband(struct reader *reader, struct batch *batch, const struct
 		reader->stats.lost_records += parsed.lost.count;
 	if (parsed.type == PERF_RECORD_LOST_SAMPLES)
 		reader->stats.lost_samples += parsed.lost.count;
+	if (parsed.type == PERF_RECORD_THROTTLE && !is_idle_clock(reader, record, parsed.id.pid))
+		reader->stats.throttles++;
 
 	waits = must_wait(reader, parsed.id.time);
 	make_ref(reader, record, NULL, parsed.id.time, &ref);

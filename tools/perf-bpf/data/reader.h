@@ -44,6 +44,7 @@ struct record_stats {
 	u64 orphans; /* samples of no known event */
 	u64 lost_records; /* for want of room in a ring */
 	u64 lost_samples;
+	u64 throttles; /* that cost more than idle time */
 };
 
 struct reader {

@@ -148,9 +148,9 @@ static void report_losses(struct session *session)
 	if (lost)
 		pr_warn("%llu records were lost while recording; use larger rings (-m) or a lower rate (-F)",
 			lost);
-	if (stats->by_type[PERF_RECORD_THROTTLE])
+	if (stats->throttles)
 		pr_warn("the kernel throttled sampling %llu times, so some time is missing; use a lower rate (-F)",
-			stats->by_type[PERF_RECORD_THROTTLE]);
+			stats->throttles);
 	if (stats->by_type[RECORD_AUXTRACE])
 		pr_warn("%s holds a hardware trace, which is left out; perf can decode it",
 			input->name);

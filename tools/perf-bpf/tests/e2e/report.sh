@@ -305,6 +305,13 @@ test_dump_has_perfs_line_for_each_record() {
 	diff perf.out our.out
 }
 
+test_throttling_an_idle_cpu_is_no_loss() {
+	printf '%s\n' 'zeroes 5 40 1' 'sample 1 1000' | forge perf.data
+	assert_grep ' THROTTLE events: +1 ' <(perf-bpf report --stats)
+	assert_eq "$(perf-bpf report --format json 2>err | jq .throttled)" 0
+	assert_empty err
+}
+
 test_losses_are_stated() {
 	need_corpus
 	perf-bpf report -i "$CORPUS/lostsamples-4.4.data" >out 2>err
