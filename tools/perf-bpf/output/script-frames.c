@@ -81,9 +81,11 @@ static struct frame_text *format_frame(struct frame_texts *texts, const struct f
 	struct source_line levels[MAX_INLINED];
 	struct frame_text *text = NULL;
 	struct place place;
-	int nr = symbolizer__name(symbolizer, frame->at, &place);
+	int nr = 0;
 
-	if (!nr && texts->shows_inlines)
+	if (symbolizer__name(symbolizer, frame->at, &place))
+		return NULL;
+	if (texts->shows_inlines)
 		nr = frame__inlines(frame, &place, symbolizer, levels);
 	if (nr < 0)
 		return NULL;

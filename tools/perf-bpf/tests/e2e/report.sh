@@ -221,9 +221,9 @@ test_json_and_csv_have_the_figures_of_the_text() {
 	perf-bpf report "$@" -q -F sample | awk 'NF { print $1, $2 }' | sort >table
 	rows '"\(.samples) \(.dso // "[unknown]")"' "$@" | sort >json
 	diff table json
-	perf-bpf report "$@" --format csv >csv
-	assert_eq "$(head -n 1 csv)" event,overhead,samples,period,dso
-	awk -F , 'NR > 1 { print $3, $5 }' csv | sort | diff table -
+	perf-bpf report "$@" --format csv >out.csv
+	assert_eq "$(head -n 1 out.csv)" event,overhead,samples,period,dso
+	awk -F , 'NR > 1 { print $3, $5 }' out.csv | sort | diff table -
 
 	rows 'select(.sym == "jhash").graph[0].calls[1]' "${HOT[@]}" --no-children -g graph >caller
 	assert_eq "$(cat caller)" htab_map_update_elem
