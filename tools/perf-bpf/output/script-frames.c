@@ -41,7 +41,7 @@ static struct frame_text *format_level(struct frame_texts *texts, const struct f
 				       const struct place *place, const struct source_line *level,
 				       u32 fields)
 {
-	bool is_inlined = place__is_inlined(place, level);
+	bool is_inlined = level && place__is_inlined(place, level);
 	struct buf *out = &texts->scratch;
 	struct frame_text *text;
 
