@@ -43,10 +43,23 @@ same_report() {
 }
 
 # perf misnames some PLT stubs, so where ours names one, both files lose the name.
+# A line may have two names, each before a "(DSO)".
 unname_stubs() {
-	awk 'function unname(line) { sub(/[^ ]+ \(/, "STUB (", line); return line }
+	awk 'function unname(line, stubs,  count, parts, i, result) {
+			count = split(line, parts, / \(/)
+			for (i = 1; i < count; i++) {
+				if (stubs[i] ~ /@plt[^ ]*$/)
+					sub(/[^ ]+$/, "STUB", parts[i])
+				result = result parts[i] " ("
+			}
+			return result parts[count]
+		}
 		{ getline theirs <"perf.script" }
-		$0 != theirs && /@plt/ { $0 = unname($0); theirs = unname(theirs) }
+		$0 != theirs && /@plt/ {
+			split($0, ours, / \(/)
+			$0 = unname($0, ours)
+			theirs = unname(theirs, ours)
+		}
 		{ print >"our.new"; print theirs >"perf.new" }
 		END { while ((getline theirs <"perf.script") > 0) print theirs >"perf.new" }' our.script
 	mv our.new our.script
