@@ -10,6 +10,9 @@
 #define MAX_EXPANSION 4096
 #define FREE_EXPANSION (64 * MiB)
 
+/* What zstd asks for next when it has ended a block but not the frame. */
+#define ZSTD_BLOCK_HEADER_SIZE 3
+
 struct block {
 	struct block *next;
 	u32 nr;
@@ -160,7 +163,8 @@ static int end_of_input(struct stream *stream, bool within_record)
 		return end_with_damage(stream, file_offset(stream, stream->file.at),
 				       "record runs past the end of the data");
 
-	input->is_cut |= within_record || stream->unpacked.at != stream->unpacked.end;
+	input->is_cut |= within_record || stream->zstd_is_within_block ||
+			 stream->unpacked.at != stream->unpacked.end;
 	stream->has_ended = true;
 	return 0;
 }
@@ -169,8 +173,8 @@ static int end_of_input(struct stream *stream, bool within_record)
 static int unpack_more(struct stream *stream)
 {
 	struct framer *unpacked = &stream->unpacked;
+	size_t result, taken = stream->packed.pos;
 	ZSTD_outBuffer out;
-	size_t result;
 
 	if (stream->zstd_is_drained) {
 		stream->current = &stream->file;
@@ -183,6 +187,9 @@ static int unpack_more(struct stream *stream)
 	result = ZSTD_decompressStream(stream->zstd, &out, &stream->packed);
 	if (ZSTD_isError(result))
 		return end_with_damage(stream, stream->packed_offset, ZSTD_getErrorName(result));
+
+	if (out.pos || stream->packed.pos != taken)
+		stream->zstd_is_within_block = result && result != ZSTD_BLOCK_HEADER_SIZE;
 
 	unpacked->end += out.pos;
 	stream->unpacked_size += out.pos;

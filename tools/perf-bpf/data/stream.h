@@ -31,6 +31,7 @@ struct stream {
 	ZSTD_DStream *zstd;
 	ZSTD_inBuffer packed;
 	bool zstd_is_drained;
+	bool zstd_is_within_block;
 	u64 packed_offset;
 	u64 packed_size, unpacked_size; /* so far */
 

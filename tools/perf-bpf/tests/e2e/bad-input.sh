@@ -160,19 +160,36 @@ test_kernel_strings_of_one_letter_or_none() {
 	diff <(perf-bpf script -G -F trace -i "$FIXTURES/sched-amd64.data") <(perf-bpf script -G -F trace)
 }
 
-test_a_zstd_bomb() {
-	local size
-
-	need zstd
+# A pipe that ends with one compressed record, at PACKED_AT, which holds stdin.
+pipe_with_packed() {
 	echo pipe | forge perf.data
-	size=$(stat -c %s perf.data)
+	PACKED_AT=$(stat -c %s perf.data)
+	{ head -c 8 /dev/zero && cat; } >>perf.data
+	poke "$PACKED_AT" 4 81
+	poke $((PACKED_AT + 6)) 2 $(($(stat -c %s perf.data) - PACKED_AT))
+}
 
-	# Read as records, these bytes are of an unknown type and 0x5858 long.
-	head -c 1G /dev/zero | tr '\0' X | zstd -q >frame
-	{ head -c 8 /dev/zero && cat frame; } >>perf.data
-	poke "$size" 4 81
-	poke $((size + 6)) 2 $(($(stat -c %s frame) + 8))
-	is_refused "$size" 'compressed data expands more than 4096 times'
+# Read as records, these bytes are of an unknown type and 0x5858 long.
+packed_records() {
+	head -c "$1" /dev/zero | tr '\0' X | zstd -q --no-check
+}
+
+test_a_zstd_bomb() {
+	need zstd
+	pipe_with_packed < <(packed_records 1G)
+	is_refused "$PACKED_AT" 'compressed data expands more than 4096 times'
+}
+
+# perf record -z drops the end of a last block that overflows its record, and ends well.
+test_a_zstd_block_without_its_end() {
+	need zstd
+	pipe_with_packed < <(packed_records $((0x5858)))
+	perf-bpf report --stats >out 2>err
+	assert_empty err
+
+	pipe_with_packed < <(packed_records $((0x5858)) | head -c -1)
+	perf-bpf report --stats >out 2>err
+	assert_grep 'was cut short' err
 }
 
 test_kernel_symbols_that_never_end() {

@@ -44,7 +44,8 @@ samples_time() {
 	[[ $SESSION =~ ^(one-event|two-events|group)$ ]]
 }
 
-# Rings that hold the whole recording, so that a busy machine cannot make it lose any.
+# Rings that hold the whole recording, so that a busy machine cannot make it lose any. Few page
+# faults, since perf -z can drop the end of a ring that packs to more than 64 KiB.
 record() {
 	local recorder=(perf-bpf) verb=(record) options=(-m 2048 -F 999) target=()
 
@@ -54,7 +55,7 @@ record() {
 	group) options+=(-g -e '{cpu-clock,task-clock}') ;;
 	tracepoints) options=(-e 'sched:sched_process_exec,sched:sched_process_exit') ;;
 	sched) verb=(sched record) options=(-m 8192) ;;
-	mem) options=(-m 2048 -d -c 1 -e page-faults) ;;
+	mem) options=(-m 2048 -d -c 10 -e page-faults) ;;
 	esac
 	case $RECORDER in
 	ours) [ "$SESSION" != mem ] || verb=(mem record) ;;
