@@ -12,15 +12,24 @@ nr_samples() {
 
 # record_load FILE SAMPLES RATE OPTION...: by the oldest perf, so that all can read it.
 record_load() {
-	local file=$1 samples=$2 rate=$3
+	local file=$1 samples=$2 rate=$3 taken
+	local seconds=$((samples * 11 / 10 / rate / ($(nproc) > 1 ? 2 : 1) + 1))
 	shift 3
 
 	need_root
 	need_perf_from 6.12
-	[ -e "$file" ] || "${PERFS[0]}" record -q -F "$rate" -o "$file" "$@" -- \
-		bash "$BENCH/mixed-load" $((samples * 11 / 10 / rate / ($(nproc) > 1 ? 2 : 1) + 1))
-	assert_between "$(nr_samples "$file")" "$samples" 1e9 "samples in $file"
-	figure "thousands of samples" "$(nr_samples "$file") / 1e3"
+
+	# A busy host swallows timer ticks; then it takes a second and longer try.
+	for _ in 1 2; do
+		[ -e "$file" ] ||
+			"${PERFS[0]}" record -q -F "$rate" -o "$file" "$@" -- bash "$BENCH/mixed-load" "$seconds"
+		taken=$(nr_samples "$file")
+		[ "$taken" -lt "$samples" ] || break
+		seconds=$((seconds * samples * 11 / 10 / taken + 1))
+		rm "$file"
+	done
+	assert_between "$taken" "$samples" 1e9 "samples in $file"
+	figure "thousands of samples" "$taken / 1e3"
 }
 
 # race TARGET ARGUMENT...
