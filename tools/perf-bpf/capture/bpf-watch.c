@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "capture/greeter.h"
 #include "capture/ring.h"
+#include "capture/sentries.h"
 #include "capture/synth.h"
 
 /* A user who may not open programs is likely to have little locked memory, which samples need. */
@@ -30,6 +31,7 @@ struct bpf_watch {
 	bool has_thread;
 	int stop; /* an eventfd */
 	struct greeter greeter;
+	struct sentries sentries;
 
 	pthread_mutex_t lock; /* for the rest */
 	struct rings rings;
@@ -75,6 +77,24 @@ static void catch_up(struct bpf_watch *watch)
 	watch->err = watch->err ?: bpf_saver__take_copies(&watch->saver);
 }
 
+static bool is_stuck(const struct bpf_watch *watch)
+{
+	return watch->err || watch->news.records.len > MAX_BACKLOG;
+}
+
+static bool get_ahead_of_loader(void *ctx)
+{
+	struct bpf_watch *watch = ctx;
+	bool is_copying;
+
+	pthread_mutex_lock(&watch->lock);
+	if (!is_stuck(watch))
+		catch_up(watch);
+	is_copying = watch->saver.is_copying;
+	pthread_mutex_unlock(&watch->lock);
+	return !is_copying;
+}
+
 static void *listen_for_loads(void *arg)
 {
 	struct bpf_watch *watch = arg;
@@ -91,7 +111,7 @@ static void *listen_for_loads(void *arg)
 
 		pthread_mutex_lock(&watch->lock);
 		rings__acknowledge(&watch->rings);
-		must_pause = watch->err || watch->news.records.len > MAX_BACKLOG;
+		must_pause = is_stuck(watch);
 		if (!must_pause)
 			catch_up(watch);
 		pthread_mutex_unlock(&watch->lock);
@@ -133,8 +153,9 @@ static int check_thread(int err)
 }
 
 /* A loader that closes its program at once must find us ahead of it, if we are allowed to be. */
-static int start_thread(struct bpf_watch *watch)
+static int start_threads(struct bpf_watch *watch)
 {
+	bool must_race = watch->saver.may_fetch && !watch->saver.is_copying;
 	int err;
 
 	watch->stop = eventfd(0, EFD_CLOEXEC);
@@ -146,6 +167,8 @@ static int start_thread(struct bpf_watch *watch)
 	watch->has_thread = true;
 	pthread_setname_np(watch->thread, "perf-bpf-watch");
 	pthread_setschedparam(watch->thread, SCHED_FIFO, &(struct sched_param){ 1 });
+	if (must_race)
+		sentries__post(&watch->sentries, &watch->rings, get_ahead_of_loader, watch);
 	return 0;
 }
 
@@ -170,13 +193,14 @@ int bpf_watch__start(struct bpf_watch **result, const struct bpf_watch_opts *opt
 
 	err = bpf_saver__init(&watch->saver, opts->capture, &watch->news);
 	err = err ?: open_listener(watch);
-	return err ?: start_thread(watch);
+	return err ?: start_threads(watch);
 }
 
 void bpf_watch__delete(struct bpf_watch *watch)
 {
 	if (!watch)
 		return;
+	sentries__dismiss(&watch->sentries);
 	if (watch->has_thread) {
 		eventfd_write(watch->stop, 1);
 		pthread_join(watch->thread, NULL);
