@@ -11,6 +11,15 @@ static bool has_name(const struct event *event, const char *name)
 	return starts_with(event->name, name) && strchr(":/", event->name[len]);
 }
 
+static u32 count_sampled(const struct profile *profile)
+{
+	u32 nr = 0;
+
+	array__for_each(total, &profile->totals)
+		nr += total->all.samples > 0;
+	return nr;
+}
+
 static u32 first_in_bpf(const struct profile *profile)
 {
 	u32 first = U32_MAX;
@@ -67,7 +76,7 @@ int event_choice__init(struct event_choice *choice, struct profile *profile, con
 		return pr_fail(-ENOENT, "%s has no samples of %s; choose from: %s", input, name,
 			       list_sampled(profile, &names));
 
-	in_bpf = name || profile->totals.nr == 1 ? U32_MAX : first_in_bpf(profile);
+	in_bpf = name || count_sampled(profile) < 2 ? U32_MAX : first_in_bpf(profile);
 	if (in_bpf != U32_MAX || !choice->event)
 		choice->event = profile__event(profile, choice->event ? in_bpf : 0);
 	choice->joins_cores = !name;

@@ -184,8 +184,10 @@ static int add_nodes(struct builder *builder, const struct stack *stack, u32 *no
 
 	trace(builder, stack, &path);
 	fingerprints[0] = 0;
-	for (depth = 0; depth < path.depth; depth++)
+	for (depth = 0; depth < path.depth; depth++) {
 		fingerprints[depth + 1] = next_fingerprint(fingerprints[depth], path.names[depth]);
+		hash_index__prefetch(&flames->node_index, hash_u64(fingerprints[depth + 1]));
+	}
 
 	while (depth && !(*node = find_node(flames, fingerprints[depth])))
 		depth--;

@@ -73,8 +73,9 @@ static void find_region(struct region *region, const struct address_space *space
 	region->dso_rank = at.dso ? at.dso->index + 1 : 0;
 }
 
-static inline struct address resolve(struct resolver *resolver, u8 cpumode, u64 ip,
-				     enum frame_kind kind)
+/* Out of line, copying its result stalls the CPU at every frame. */
+static __always_inline struct address resolve(struct resolver *resolver, u8 cpumode, u64 ip,
+					      enum frame_kind kind)
 {
 	const struct address_space *space = NULL;
 	struct region *region;

@@ -139,17 +139,19 @@ static int digest_sample(const struct tally *tally, struct digester *digester,
 			 const struct record_ref *ref, const struct sample *sample)
 {
 	struct task task = resolver__begin(digester->resolver, sample, ref->when);
-	struct digest digest = {
+	struct digest *digest = &digester->digests.items[digester->digests.nr++];
+	int err;
+
+	*digest = (struct digest){
 		.period = sample->period,
 		.when = ref->when,
 		.key = key_for(tally->details, sample, task.comm),
 		.first_address = digester->addresses.nr,
 		.extra_offset = digester->extras.len,
 	};
-	int err = add_addresses(tally, digester, &digest);
-
+	err = add_addresses(tally, digester, digest);
 	if (!err && (tally->details & BY_ACCESS))
-		err = add_access(tally, digester, sample, &digest);
+		err = add_access(tally, digester, sample, digest);
 	else if (tally->details & BY_PAYLOAD)
 		add_payload(sample, &digester->extras);
 	if (err || digester->extras.err)
@@ -158,10 +160,10 @@ static int digest_sample(const struct tally *tally, struct digester *digester,
 	digester->first_time = min(digester->first_time, sample->time);
 	digester->last_time = max(digester->last_time, sample->time);
 	clock_rate__add(&digester->clock_rate, sample);
-	digest.key.event = ref->member;
-	digest.extra_size = digester->extras.len - digest.extra_offset;
-	digest.fingerprint = fingerprint_of(tally, digester, &digest);
-	return array__push(&digester->digests, digest);
+	digest->key.event = ref->member;
+	digest->extra_size = digester->extras.len - digest->extra_offset;
+	digest->fingerprint = fingerprint_of(tally, digester, digest);
+	return 0;
 }
 
 static struct digester *digester_for(struct tally *tally, unsigned int worker)
@@ -184,7 +186,7 @@ static int digest_slice(void *ctx, struct slice slice)
 {
 	struct tally *tally = ctx;
 	struct digester *digester = digester_for(tally, slice.worker);
-	int err = digester ? 0 : -ENOMEM;
+	int err = digester ? array__reserve(&digester->digests, slice.nr) : -ENOMEM;
 
 	for (size_t i = 0; !err && i < slice.nr; i++) {
 		struct sample sample;

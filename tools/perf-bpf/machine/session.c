@@ -8,6 +8,9 @@
 
 #define SLICE_RECORDS 1024
 
+/* A turn is usually over sooner than a sleeping thread would wake. */
+#define YIELDS_BEFORE_SLEEP 1000
+
 struct pass {
 	struct session *session;
 	const struct visitor *visitor;
@@ -16,7 +19,7 @@ struct pass {
 
 	pthread_mutex_t lock;
 	pthread_cond_t turn_changed;
-	size_t turn; /* the slice that may commit */
+	_Atomic size_t turn; /* the slice that may commit */
 	bool has_failed;
 };
 
@@ -71,6 +74,9 @@ static int catch_up(struct session *session, const struct batch *batch)
 /* A slice that failed takes its turn too, or later ones would wait for ever. */
 static int commit_in_turn(struct pass *pass, size_t index, struct slice slice, int err)
 {
+	for (int i = 0; i < YIELDS_BEFORE_SLEEP && pass->turn != index; i++)
+		sched_yield();
+
 	pthread_mutex_lock(&pass->lock);
 	while (pass->turn != index)
 		pthread_cond_wait(&pass->turn_changed, &pass->lock);
