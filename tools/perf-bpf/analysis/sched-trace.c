@@ -273,6 +273,7 @@ static int commit(void *ctx, struct slice slice)
 	for (size_t i = 0; !err && i < slice.nr; i++) {
 		const struct record_ref *ref = &slice.refs[i];
 
+		slice__prefetch(slice, i);
 		err = ref->event ? add_sample(trace, ref) : add_sideband(trace, ref);
 		if (!err && trace->has_begun && !(++trace->nr_records % RELEASE_INTERVAL))
 			err = release_events(trace, confirmed_time(trace));

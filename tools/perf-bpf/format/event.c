@@ -56,6 +56,7 @@ void event_list__deinit(struct event_list *list)
 		delete_event(*event);
 	array__deinit(&list->all);
 	hash_index__deinit(&list->by_id);
+	memset(list->shortcuts, 0, sizeof(list->shortcuts));
 }
 
 int event__set_name(struct event *event, const char *name)
@@ -103,11 +104,12 @@ int event_list__add_id(struct event_list *list, struct event *event, u64 id)
 		return 0;
 	if (list->by_id.nr >= MAX_EVENT_IDS)
 		return -E2BIG;
+	list->shortcuts[id % NR_ID_SHORTCUTS] = (struct hash_slot){ id, event };
 	return array__push(&event->ids, id) ?: hash_index__add_u64(&list->by_id, id, event);
 }
 
 /* Synthesized records have id 0, which stands for the first event. */
-static struct event *event_at(const struct event_list *list, const u8 *id_field)
+static inline struct event *event_at(const struct event_list *list, const u8 *id_field)
 {
 	u64 id = load_u64(id_field, list->swap);
 

@@ -33,9 +33,14 @@ struct event {
 };
 
 /* All zeroes is empty, in host order. Events never move. */
+/* The kernel hands out ids in order, so most recordings fit all theirs, and need no hashing. */
+#define NR_ID_SHORTCUTS 256
+
 struct event_list {
 	ARRAY(struct event *) all;
 	struct hash_index by_id;
+	struct hash_slot
+		shortcuts[NR_ID_SHORTCUTS]; /* by the low bits of an id, which is the hash */
 	bool swap;
 };
 
@@ -49,7 +54,11 @@ int event__set_name(struct event *event, const char *name);
 
 static inline struct event *event_list__find(const struct event_list *list, u64 id)
 {
-	return hash_index__find_u64(&list->by_id, id);
+	const struct hash_slot *shortcut = &list->shortcuts[id % NR_ID_SHORTCUTS];
+
+	return likely(shortcut->hash == id && shortcut->entry) ?
+		       shortcut->entry :
+		       hash_index__find_u64(&list->by_id, id);
 }
 
 /* NULL if the record does not say, or gives an id that no event has. */
