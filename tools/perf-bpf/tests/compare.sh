@@ -26,7 +26,7 @@ canonical_report() {
 			sub(/[^ ]*@plt/, "@plt")
 			gsub(/ ?\| ?/, "|")
 			sub(/ $/, "")
-			sub(/\[unknown\]\|\[[k.]\]/, "[unknown]|")
+			sub(/\[unknown\]\|\[[k.H]\]/, "[unknown]|")
 			print table, row = $0
 		}' | sort
 }
