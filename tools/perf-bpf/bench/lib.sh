@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # What every benchmark starts with, on top of what the tests have. A benchmark is a function
 # bench_NAME() in one of the other files here.
+# shellcheck source=../tests/lib.sh
 . "$TESTS/lib.sh"
 
 export PATH=$BUILD/bench/tools:$PATH
