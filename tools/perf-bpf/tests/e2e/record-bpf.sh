@@ -24,8 +24,11 @@ churn() {
 	perf-bpf record -v -F 10 --bpf-capture="$mode" -- "$@" load-progs "$count" 2>said
 	saved 'made_[0-9]+' perf.data >ids
 	assert_eq "$(sort ids | uniq -d)" "" "ids that were saved twice"
+
+	# By thread, since the recorder's own loads can come between a symbol and its program's id.
 	perf-bpf script --show-bpf-events | awk '
-		/KSYMBOL.* flags 0x0 .*_made_/ { ours = 1 } /BPF_EVENT type 1/ && ours { print $NF; ours = 0 }' >loaded
+		/KSYMBOL.* flags 0x0 .*_made_/ { ours[$2] = 1 }
+		/BPF_EVENT type 1/ && ours[$2] { print $NF; ours[$2] = 0 }' >loaded
 	assert_eq "$(wc -l <loaded)" "$count" "loads"
 	grep -cxFf loaded ids || true
 }
