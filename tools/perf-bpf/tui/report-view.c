@@ -10,6 +10,8 @@
 #define LAST_WIDTH 42
 #define LEAST_WIDTH 8
 
+#define LEAST_PATH_WIDTH 16
+
 struct report_view {
 	struct view view;
 	const struct profiles *profiles;
@@ -121,23 +123,36 @@ static void draw_cell(const struct report_view *report, size_t index, enum style
 		pen__flush(pen, style);
 }
 
-static void draw_head(struct view *view, struct pen *pen)
+/* A long path gives way, so that the word on lost samples stays on the screen. */
+static void draw_summary(struct report_view *report, struct pen *pen)
 {
-	struct report_view *report = of(view);
-	const struct field_list *fields = &layout_of(report)->shown;
-	struct buf *title = &report->text;
+	struct buf *title = &report->text, end __autobuf = {};
+	int room;
 
 	title->len = 0;
 	array__for_each(member, &report->hist->members)
 		buf__printf(title, "%s%llu samples of %s", title->len ? ", " : "",
 			    member->total.samples, member->event->name);
-	buf__printf(title, " in %s", recording__name(&report->profiles->all.items[0]->recording));
+	buf__puts(title, " in ");
 	if (report->profiles->all.nr > 1)
-		buf__printf(title, " and %zu more", report->profiles->all.nr - 1);
+		buf__printf(&end, " and %zu more", report->profiles->all.nr - 1);
 	if (report->tree.style->nr_lost)
-		buf__printf(title, "; %llu were lost", report->tree.style->nr_lost);
-	draw_title(pen, NULL, buf__string(title));
+		buf__printf(&end, "; %llu were lost", report->tree.style->nr_lost);
 
+	room = pen->width - 1 - text__width(buf__string(title)) - text__width(buf__string(&end));
+	buf__puts(pen->text, recording__name(&report->profiles->all.items[0]->recording));
+	pen__abridge(pen, max(room, LEAST_PATH_WIDTH));
+	buf__printf(title, "%s%s", buf__string(pen->text), buf__string(&end));
+	pen->text->len = 0;
+	draw_title(pen, NULL, buf__string(title));
+}
+
+static void draw_head(struct view *view, struct pen *pen)
+{
+	struct report_view *report = of(view);
+	const struct field_list *fields = &layout_of(report)->shown;
+
+	draw_summary(report, pen);
 	pen->x = -view->shift;
 	pen__fill(pen, STYLE_BAR, 2);
 	for (size_t i = 0; i < fields->nr; i++) {

@@ -152,10 +152,19 @@ test_the_browser_says_what_its_table_of_programs_lacks() {
 	press Q
 	expect_end 0
 
-	open_terminal 100 "perf-bpf report $HOT -i $FIXTURES/maps-old.data"
+	open_terminal 100 "perf-bpf report -i $FIXTURES/hot-amd64.data -i $FIXTURES/maps-old.data"
 	expect 'and 1 more'
 	press p
 	expect 'These are of the first recording'
+}
+
+test_a_long_path_leaves_room_for_the_rest_of_the_title() {
+	local folder
+	folder=$(printf 'deep/%.0s' {1..20})
+	mkdir -p "$folder"
+	cp "$FIXTURES/maps-old.data" "$folder"
+	open_terminal 80 "perf-bpf report -i ${folder}maps-old.data -i $FIXTURES/maps-again.data"
+	expect '^ [0-9]+ samples of cpu-clock in deep/.*….*/maps-old.data and 1 more$'
 }
 
 test_report_prints_when_it_is_asked_to_or_has_no_terminal() {
