@@ -214,6 +214,23 @@ u64 kernel_table__address(const struct kernel_table *table, const char *name)
 	return symbol ? symbol->start : 0;
 }
 
+/* From the start of the code, so that it is the same in every boot. 0 if unknown. */
+static u64 offset_of(const struct kernel_table *table, const char *name)
+{
+	u64 start = kernel_table__address(table, "_stext");
+	u64 addr = kernel_table__address(table, name);
+
+	return start && addr ? addr - start : 0;
+}
+
+/* Padding can give two builds the same _etext. The scheduler lies after nearly all other code. */
+bool kernel_table__differs(const struct kernel_table *a, const struct kernel_table *b)
+{
+	u64 in_a = offset_of(a, "schedule"), in_b = offset_of(b, "schedule");
+
+	return in_a && in_b && in_a != in_b;
+}
+
 bool kernel_table__kaslr(const struct kernel_table *table, const struct dso *kernel, u64 *shift)
 {
 	u64 ref_addr;

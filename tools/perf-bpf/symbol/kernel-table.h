@@ -40,6 +40,9 @@ int kernel_table__read_vmlinux(struct kernel_table *table); /* after opening @vm
 /* The address of a symbol of the kernel proper, even if an alias displaced it. 0 if unknown. */
 u64 kernel_table__address(const struct kernel_table *table, const char *name);
 
+/* Whether they are of different builds, as far as both have the symbols that would tell. */
+bool kernel_table__differs(const struct kernel_table *a, const struct kernel_table *b);
+
 /* What to add to a recorded address to get the table's. False if the table is not for it. */
 bool kernel_table__kaslr(const struct kernel_table *table, const struct dso *kernel, u64 *shift);
 

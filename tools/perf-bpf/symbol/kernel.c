@@ -42,6 +42,7 @@ struct kernel_names {
 	bool was_tried[NR_SOURCES];
 	ARRAY(struct kernel_table *) owned;
 	size_t frames_size; /* that tables[RECORDED] was made from */
+	const char *unchecked_kallsyms;
 	bool has_warned;
 
 	bool is_prefetching;
@@ -170,6 +171,27 @@ static bool fits_image(struct kernel_names *kernel, enum source source, const st
 	return kernel_table__kaslr(table, image->dso, shift) || source <= RECORDED;
 }
 
+/* One --kallsyms goes to every input, and would give wrong names to those of other kernels. */
+static int drop_foreign_kallsyms(struct kernel_names *kernel, const struct query *query)
+{
+	const struct kernel_table *given = kernel->tables[GIVEN_KALLSYMS];
+	int err;
+
+	if (!kernel->unchecked_kallsyms)
+		return 0;
+	err = load(kernel, RECORDED, query);
+	if (err || !kernel->tables[RECORDED])
+		return err;
+
+	if (kernel_table__differs(given, kernel->tables[RECORDED])) {
+		pr_warn("%s is of another kernel than a recording that has its own symbols, so that one keeps them",
+			kernel->unchecked_kallsyms);
+		kernel->tables[GIVEN_KALLSYMS] = NULL;
+	}
+	kernel->unchecked_kallsyms = NULL;
+	return 0;
+}
+
 static int find_view(struct kernel_names *kernel, const struct query *query, const struct dso *dso,
 		     struct kernel_view *view)
 {
@@ -206,7 +228,7 @@ static int find_view_locked(struct kernel_names *kernel, const struct query *que
 	int err;
 
 	pthread_mutex_lock(&kernel->lock);
-	err = find_view(kernel, query, dso, view);
+	err = drop_foreign_kallsyms(kernel, query) ?: find_view(kernel, query, dso, view);
 	pthread_mutex_unlock(&kernel->lock);
 	return err;
 }
@@ -304,6 +326,7 @@ int kernel_names__new(struct kernel_names **result, const struct perf_env *env,
 		.env = env,
 		.roots = roots,
 		.given_vmlinux = opts->vmlinux,
+		.unchecked_kallsyms = opts->kallsyms,
 		.tables[GIVEN_KALLSYMS] = opts->kernel_table,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 	};

@@ -80,6 +80,30 @@ test_a_recording_brings_its_own_symbols() {
 	assert_grep "kernel symbols are damaged.*--kallsyms" err
 }
 
+test_kallsyms_overrides_a_recordings_own_only_for_the_same_build() {
+	need zstd
+	write_kallsyms
+	printf '%s\n' 'ffffffff81000008 T _stext' 'ffffffff810002f0 T schedule' >>kallsyms
+	zstd <kallsyms >own
+	record_kernel 'note 2 own'
+	sed -i 's/^ffffffff8/ffffffffa/; s/helper/renamed/' kallsyms
+	names --kallsyms kallsyms >out
+	assert_grep ' renamed\+0x110 ' out
+	assert_empty err
+	assert_eq "$(names --kallsyms /dev/null)" "$UNNAMED"
+
+	sed -i 's/2f0 T schedule/2e0 T schedule/' kallsyms
+	names --kallsyms kallsyms >out
+	assert_grep ' helper\+0x110 ' out
+	assert_eq "$(grep -c 'kallsyms is of another kernel' err)" 1 warnings
+
+	mv perf.data own.data
+	record_kernel
+	perf-bpf report --stdio -s sym -i perf.data -i own.data --kallsyms kallsyms >both
+	assert_grep ' renamed$' both
+	assert_grep ' helper$' both
+}
+
 test_perfs_cache_has_kernels_by_build_id() {
 	write_kallsyms
 	install -D kallsyms '.debug/[kernel.kallsyms]/abcd/kallsyms'
