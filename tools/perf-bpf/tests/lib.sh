@@ -77,11 +77,17 @@ assert_grep() {
 }
 
 assert_no_grep() {
-	! grep -E -- "$1" "$2" || fail "unwanted /$1/ in $2"
+	local status=0
+	grep -E -- "$1" "$2" || status=$?
+	[ "$status" != 0 ] || fail "unwanted /$1/ in $2"
+	[ "$status" = 1 ] || fail "cannot look for /$1/ in $2"
 }
 
+# It reads, since a pipe has no size.
 assert_empty() {
-	[ ! -s "$1" ] || fail "$1 is not empty:"$'\n'"$(head -n 40 "$1")"
+	local text
+	text=$(head -n 40 "$1" | tr '\0' ' ' && echo .) || fail "cannot read $1"
+	[ "$text" = . ] || fail "$1 is not empty:"$'\n'"${text%.}"
 }
 
 # refuses REGEX COMMAND...: it fails without crashing, and says why in one line that matches.
