@@ -118,13 +118,16 @@ test_counts_of_cpus_and_cgroups() {
 	hold "${ONE_CPU[@]}" busywork -s forks 4
 	echo "$HELD" >/sys/fs/cgroup/busy/below/cgroup.procs
 
-	begin_session machine perf-bpf -a -e "$(both_ways)"
-	begin_session cpus perf-bpf -A -a -e faults:b,faults
-	begin_session cpu perf-bpf -C 1 -e faults:b,faults
-	begin_session cgroup perf-bpf --for-each-cgroup busy,idle -e "$(both_ways)"
-	await_sessions machine cpus cpu cgroup
+	# One at a time: a session reads its counters in turn, and nothing may run between two of them.
+	start_session cgroup perf-bpf --for-each-cgroup busy,idle -e "$(both_ways)"
+	start_session cpus perf-bpf -A -a -e faults:b,faults
+	start_session cpu perf-bpf -C 1 -e faults:b,faults
+	start_session machine perf-bpf -a -e "$(both_ways)"
 	run_held
-	end_sessions machine cpus cpu cgroup
+
+	# Kernel threads wake when they like, and must be few beside ours.
+	"${ONE_CPU[@]}" busywork switches 1000
+	end_sessions machine cpu cpus cgroup
 
 	assert_empty <(cat machine.out cpus.out cpu.out cgroup.out)
 	assert_shared_agrees machine.csv
