@@ -3,7 +3,7 @@
  * busywork [-s] jobs|threads|forks|switches|churn N: causes events to count. -s first stops itself.
  *
  * The first three run N jobs, one after another: itself, in threads, or in grandchildren. Each job
- * spins, touches 500 new pages and sleeps 3 times. switches makes N round trips between two
+ * spins, touches 500 new pages and sleeps 20 times. switches makes N round trips between two
  * processes on one CPU. churn starts N threads that do nothing.
  */
 #include <err.h>
@@ -17,8 +17,10 @@
 #include "base/types.h"
 
 #define NR_PAGES 500
-#define NR_SLEEPS 3
 #define NR_SPINS 30000000
+
+/* In counts that must agree to 5%: so many that a stray switch does not show, but one per exit does. */
+#define NR_SLEEPS 20
 
 static void *job(void *unused __unused_arg)
 {
