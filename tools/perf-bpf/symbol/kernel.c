@@ -95,16 +95,12 @@ static bool has_extent_of(const struct kernel_table *table, const struct dso *im
 static int read_source(struct kernel_table *table, enum source source, const struct query *query)
 {
 	const struct search *image = &query->image;
-	int err;
 
 	switch (source) {
 	case RECORDED:
 		if (!query->frames->len)
 			return -ENOENT;
-		err = kernel_table__read_zstd(table, query->frames->data, query->frames->len);
-		if (err == -EBADMSG || err == -EFBIG)
-			pr_warn("the recording's kernel symbols are damaged; pass a copy of its /proc/kallsyms with --kallsyms");
-		return err;
+		return kernel_table__read_zstd(table, query->frames->data, query->frames->len);
 	case CACHED:
 		return image->build_id.size ? read_cached(table, image) : -ENOENT;
 	case RUNNING:
@@ -143,6 +139,9 @@ static int load(struct kernel_names *kernel, enum source source, const struct qu
 	kernel->was_tried[source] = true;
 
 	err = read_source(table, source, query);
+	if (source == RECORDED && (err == -EBADMSG || err == -EFBIG) &&
+	    !kernel->tables[GIVEN_KALLSYMS])
+		pr_warn("the recording's kernel symbols are damaged; pass a copy of its /proc/kallsyms with --kallsyms");
 	if (err)
 		kernel_table__deinit(table);
 	else

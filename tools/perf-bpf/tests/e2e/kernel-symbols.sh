@@ -78,6 +78,8 @@ test_a_recording_brings_its_own_symbols() {
 	record_kernel 'note 2 kallsyms'
 	assert_eq "$(names)" "$UNNAMED"
 	assert_grep "kernel symbols are damaged.*--kallsyms" err
+	assert_eq "$(names --kallsyms kallsyms)" "$NAMED"
+	assert_empty err
 }
 
 test_kallsyms_overrides_a_recordings_own_only_for_the_same_build() {
