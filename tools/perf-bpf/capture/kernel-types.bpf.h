@@ -90,7 +90,7 @@ struct btf {
 
 struct bpf_map {
 	enum bpf_map_type map_type;
-	__u32 max_entries;
+	__u32 key_size, value_size, max_entries, map_flags;
 	__u32 id;
 	char name[BPF_OBJ_NAME_LEN];
 };
@@ -120,6 +120,7 @@ struct bpf_prog_aux {
 struct bpf_prog {
 	__u16 gpl_compatible : 1;
 	enum bpf_prog_type type;
+	enum bpf_attach_type expected_attach_type;
 	__u32 len, jited_len;
 	__u8 tag[BPF_TAG_SIZE];
 	void *bpf_func;
@@ -139,6 +140,11 @@ struct bpf_iter__task {
 struct bpf_iter__bpf_map {
 	struct bpf_iter_meta *meta;
 	struct bpf_map *map;
+};
+
+struct bpf_iter__bpf_prog {
+	struct bpf_iter_meta *meta;
+	struct bpf_prog *prog;
 };
 #pragma clang attribute pop
 

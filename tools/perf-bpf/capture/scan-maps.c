@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The maps, and the programs that some kinds of map hold. */
+/*
+ * The maps, and the programs that some kinds of map hold.
+ *
+ * A map is opened only once the lister has shown that it is no program array; see map-lister.h.
+ * For the other kinds, what the kernel does when the last user reference goes is safe to repeat: it
+ * cancels a map's timers, or drops a socket map's programs. Closing a perf event array removes
+ * only the events that were added through that descriptor.
+ */
 #include <bpf/btf.h>
 
 #include "capture/scan.h"
-
-/* A slot takes a system call, and an array may have millions. */
-#define MAX_SLOTS (128 * KiB)
 
 /* The field came in Linux 6.9, where older headers have padding. */
 static u32 value_btf_id(const struct bpf_map_info *info)
@@ -15,63 +19,73 @@ static u32 value_btf_id(const struct bpf_map_info *info)
 	return load_u32(before + sizeof(u32), false) ?: VMLINUX_BTF_ID;
 }
 
-static bool open_map(u32 id, int *fd, struct bpf_map_info *info)
+static bool is_new_map(struct scan *scan, u32 id)
 {
-	*fd = bpf_map_get_fd_by_id(id);
-	*info = (struct bpf_map_info){};
-	return *fd >= 0 && !bpf__get_info(*fd, info);
+	return scan__is_news(scan, hash_u64(id));
 }
 
-static struct map_facts describe(int fd, const struct bpf_map_info *info)
+static void say_map(struct scan *scan, const struct listed_map *listed)
 {
 	struct map_facts map = {
-		.id = info->id,
-		.type = info->type,
-		.key_size = info->key_size,
-		.value_size = info->value_size,
-		.max_entries = info->max_entries,
-		.flags = info->map_flags,
-		.name = info->name,
+		.id = listed->id,
+		.type = listed->type,
+		.key_size = listed->key_size,
+		.value_size = listed->value_size,
+		.max_entries = listed->max_entries,
+		.flags = listed->flags,
+		.memory = listed->memory,
+		.addr = listed->addr,
+		.name = listed->name,
 	};
 
-	fdinfo__number(fd, "memlock:", &map.memory);
-	return map;
-}
+	if (map.type != BPF_MAP_TYPE_PROG_ARRAY) {
+		int fd __autoclose = bpf_map_get_fd_by_id(map.id);
 
-void scan__say_map(struct scan *scan, u32 id, u64 addr)
-{
-	struct bpf_map_info info;
-	int fd __autoclose = -1;
-	struct map_facts map;
-
-	if (!open_map(id, &fd, &info))
-		return;
-	map = describe(fd, &info);
-	map.addr = addr;
+		if (fd >= 0)
+			fdinfo__number(fd, "memlock:", &map.memory);
+	}
 	fact__write_map(&map, scan->out);
 }
 
-static void visit_slots(struct scan *scan, int fd, const struct bpf_map_info *info,
-			const char *hook)
+static void say_slot(struct scan *scan, const char *hook, const struct listed_slot *slot)
 {
-	/* A program array's value is the id. The others have it after a device or a queue's size. */
-	u32 value[2], words = info->type == BPF_MAP_TYPE_PROG_ARRAY ? 1 : 2, key;
-	struct attach_point point = { hook, .map_id = info->id };
+	const char *target = scan__printf(scan, "%s[%u]", slot->map_name, slot->index);
+
+	scan__attach(scan, slot->prog_id,
+		     (struct attach_point){ hook, target, .map_id = slot->map_id });
+}
+
+static void visit_program_arrays(struct scan *scan)
+{
+	listed_slots slots __autofree_array = {};
+
+	scan__check(scan, lister__slots(scan->lister, &slots));
+	array__for_each(slot, &slots)
+		say_slot(scan, "tail_call", slot);
+}
+
+/* The value in a devmap or a cpumap is a device or a queue's size, and then a program's id. */
+static void visit_redirects(struct scan *scan, int fd, const struct bpf_map_info *info)
+{
+	const char *hook = info->type == BPF_MAP_TYPE_CPUMAP ? "xdp_cpumap" : "xdp_devmap";
+	struct listed_slot slot = { .map_id = info->id };
 	const u32 *last = NULL;
+	u32 value[2];
 
-	if (info->key_size != sizeof(key) || info->value_size != words * sizeof(u32))
+	if (info->key_size != sizeof(slot.index) || info->value_size != sizeof(value))
 		return;
+	memcpy(slot.map_name, info->name, sizeof(slot.map_name));
 
-	for (u32 slot = 0; slot < min(info->max_entries, MAX_SLOTS); slot++, last = &key) {
+	for (u32 i = 0; i < min(info->max_entries, MAX_SLOTS); i++, last = &slot.index) {
 		if (info->type != BPF_MAP_TYPE_DEVMAP_HASH)
-			key = slot;
-		else if (bpf_map_get_next_key(fd, last, &key))
+			slot.index = i;
+		else if (bpf_map_get_next_key(fd, last, &slot.index))
 			return;
 
-		if (bpf_map_lookup_elem(fd, &key, value))
+		if (bpf_map_lookup_elem(fd, &slot.index, value))
 			continue;
-		point.target = scan__printf(scan, "%s[%u]", info->name, key);
-		scan__attach(scan, value[words - 1], point);
+		slot.prog_id = value[1];
+		say_slot(scan, hook, &slot);
 	}
 }
 
@@ -134,53 +148,87 @@ static void visit_operations(struct scan *scan, int fd, const struct bpf_map_inf
 	}
 }
 
-/* Returns whether it is of a kind that holds programs. */
-static bool visit_map(struct scan *scan, u32 id)
+typedef void (*map_visitor)(struct scan *scan, int fd, const struct bpf_map_info *info);
+
+/* NULL for a kind of map that is not opened to find programs. */
+static map_visitor visitor_of(u32 map_type)
 {
-	struct bpf_map_info info;
-	int fd __autoclose = -1;
-
-	if (!open_map(id, &fd, &info))
-		return false;
-
-	if (info.type == BPF_MAP_TYPE_PROG_ARRAY)
-		visit_slots(scan, fd, &info, "tail_call");
-	else if (info.type == BPF_MAP_TYPE_DEVMAP || info.type == BPF_MAP_TYPE_DEVMAP_HASH)
-		visit_slots(scan, fd, &info, "xdp_devmap");
-	else if (info.type == BPF_MAP_TYPE_CPUMAP)
-		visit_slots(scan, fd, &info, "xdp_cpumap");
-	else if (info.type == BPF_MAP_TYPE_SOCKMAP || info.type == BPF_MAP_TYPE_SOCKHASH)
-		visit_sockets(scan, fd, &info);
-	else if (info.type == BPF_MAP_TYPE_STRUCT_OPS)
-		visit_operations(scan, fd, &info);
-	else
-		return false;
-	return true;
+	switch (map_type) {
+	case BPF_MAP_TYPE_DEVMAP:
+	case BPF_MAP_TYPE_DEVMAP_HASH:
+	case BPF_MAP_TYPE_CPUMAP:
+		return visit_redirects;
+	case BPF_MAP_TYPE_SOCKMAP:
+	case BPF_MAP_TYPE_SOCKHASH:
+		return visit_sockets;
+	case BPF_MAP_TYPE_STRUCT_OPS:
+		return visit_operations;
+	default:
+		return NULL;
+	}
 }
 
-void scan__map(struct scan *scan, u32 id)
+static void visit_map(struct scan *scan, u32 id)
 {
-	if (!scan__is_news(scan, hash_u64(id)))
+	int fd __autoclose = bpf_map_get_fd_by_id(id);
+	struct bpf_map_info info = {};
+
+	if (fd >= 0 && !bpf__get_info(fd, &info) && visitor_of(info.type))
+		visitor_of(info.type)(scan, fd, &info);
+}
+
+static int compare_ids(const void *a, const void *b)
+{
+	return compare(*(const u32 *)a, *(const u32 *)b);
+}
+
+void scan__these_maps(struct scan *scan, u32 *ids, size_t nr)
+{
+	listed_maps maps __autofree_array = {};
+	size_t nr_new = 0;
+
+	for (size_t i = 0; i < nr; i++) {
+		if (is_new_map(scan, ids[i]))
+			ids[nr_new++] = ids[i];
+	}
+	if (!nr_new)
 		return;
-	scan__say_map(scan, id, 0);
-	scan__check(scan, array__push(&scan->new_maps, id));
+
+	qsort(ids, nr_new, sizeof(*ids), compare_ids);
+	scan__check(scan, lister__maps(scan->lister, ids[0], ids[nr_new - 1], &maps));
+	array__for_each(map, &maps) {
+		if (bsearch(&map->id, ids, nr_new, sizeof(*ids), compare_ids))
+			say_map(scan, map);
+	}
 }
 
 void scan__maps(struct scan *scan)
 {
+	listed_maps maps __autofree_array = {};
 	bool is_full = !scan->newcomers;
+	u32 first;
+
+	/* Loading the lister takes longer than a whole scan. */
+	if (bpf_map_get_next_id(0, &first))
+		return;
 
 	if (is_full)
 		scan->last_map = scan->prog_maps.nr = 0;
 	array__for_each(id, &scan->prog_maps)
 		visit_map(scan, *id);
 
-	for (u32 id = scan->last_map; !bpf_map_get_next_id(id, &id);) {
-		scan__map(scan, id);
-		if (visit_map(scan, id) && is_full)
-			scan__check(scan, array__push(&scan->prog_maps, id));
+	scan__check(scan, lister__maps(scan->lister, scan->last_map + 1, U32_MAX, &maps));
+	array__for_each(map, &maps) {
+		if (is_new_map(scan, map->id))
+			say_map(scan, map);
 		if (is_full)
-			scan->last_map = id;
+			scan->last_map = map->id;
+		if (!visitor_of(map->type))
+			continue;
+
+		visit_map(scan, map->id);
+		if (is_full)
+			scan__check(scan, array__push(&scan->prog_maps, map->id));
 	}
-	scan__map_addresses(scan);
+	visit_program_arrays(scan);
 }

@@ -2,7 +2,6 @@
 #include "capture/scan.h"
 
 #include <bpf/btf.h>
-#include <bpf/libbpf.h>
 #include <mntent.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -185,11 +184,8 @@ void scan__new_prog(struct scan *scan, u32 id, int fd, u32 loader, struct buf *o
 
 	scan->out = out;
 	scan__loader(scan, id, loader);
-	if (fd >= 0 && !bpf__get_info(fd, &info)) {
-		for (u32 i = 0; i < min(info.nr_map_ids, ARRAY_SIZE(maps)); i++)
-			scan__map(scan, maps[i]);
-	}
-	array__deinit(&scan->new_maps);
+	if (fd >= 0 && !bpf__get_info(fd, &info))
+		scan__these_maps(scan, maps, min(info.nr_map_ids, ARRAY_SIZE(maps)));
 	end_scan(scan);
 }
 
@@ -205,9 +201,6 @@ void scan__deinit(struct scan *scan)
 	array__for_each(module, &scan->btfs)
 		btf__free(module->btf);
 	array__deinit(&scan->btfs);
-	array__deinit(&scan->new_maps);
 	array__deinit(&scan->prog_maps);
 	btf__free(scan->vmlinux);
-	bpf_link__destroy(scan->map_lister_link);
-	bpf_object__close(scan->map_lister);
 }

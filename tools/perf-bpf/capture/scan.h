@@ -12,6 +12,7 @@
 #include "capture/bpf-info.h"
 #include "capture/kernfs.h"
 #include "capture/later-abi.h"
+#include "capture/map-lister.h"
 #include "env/hook.h"
 
 #define VMLINUX_BTF_ID 1
@@ -33,20 +34,17 @@ struct newcomer {
 
 typedef ARRAY(struct newcomer) newcomer_list;
 
-/* All zeroes is ready for the first. */
+/* Set @lister, and zero the rest. */
 struct scan {
+	struct lister *lister; /* borrowed */
 	struct buf *out;
 
 	/* These last from one scan to the next. */
 	struct hash_index said, said_before; /* hashes of the facts in this scan and in the last */
 	struct btf *vmlinux;
 	ARRAY(struct kernel_btf) btfs;
-	ARRAY(u32) new_maps; /* whose addresses are still to be found */
-	struct bpf_object *map_lister;
-	struct bpf_link *map_lister_link;
-	bool cannot_list_maps;
 	u32 last_link, last_map; /* the highest ids in the last full scan */
-	ARRAY(u32) prog_maps; /* the maps in it that can hold programs */
+	ARRAY(u32) prog_maps; /* its maps that can hold programs, but for program arrays */
 
 	/* These do not. */
 	const newcomer_list *newcomers; /* NULL in a full scan */
@@ -68,7 +66,7 @@ void scan__glance(struct scan *scan, const newcomer_list *newcomers, struct buf 
 /* It grows by what is loaded once and kept, so a scan that changes it was dearer than most. */
 static inline size_t scan__nr_tools(const struct scan *scan)
 {
-	return !!scan->vmlinux + scan->btfs.nr + !!scan->map_lister;
+	return !!scan->vmlinux + scan->btfs.nr + lister__has_started(scan->lister);
 }
 
 void scan__deinit(struct scan *scan);
@@ -87,9 +85,8 @@ void scan__networks(struct scan *scan);
 void scan__pins(struct scan *scan);
 void scan__processes(struct scan *scan);
 
-void scan__map(struct scan *scan, u32 id);
-void scan__say_map(struct scan *scan, u32 id, u64 addr);
-void scan__map_addresses(struct scan *scan);
+/* Describes those of the maps that are news. It reorders @ids. */
+void scan__these_maps(struct scan *scan, u32 *ids, size_t nr);
 void scan__loader(struct scan *scan, u32 prog_id, u32 pid);
 
 /* For a probe or tracepoint, by the kernel's BPF_FD_TYPE_*. */

@@ -32,6 +32,7 @@ struct survey {
 	struct survey_opts opts;
 	pthread_t thread;
 	bool has_thread;
+	struct lister *lister; /* for both scans */
 	struct scan scan; /* the thread's own */
 
 	pthread_mutex_t lock; /* for the rest */
@@ -219,7 +220,11 @@ int survey__start(struct survey **result, const struct survey_opts *opts)
 	pthread_cond_init(&survey->changed, &attr);
 	pthread_condattr_destroy(&attr);
 
-	err = (opts->run_stats ? start_run_stats(survey) : 0) ?: start_thread(survey);
+	survey->scan.lister = survey->greeter.lister = survey->lister = lister__new();
+	err = survey->lister ? 0 : -ENOMEM;
+	if (!err && opts->run_stats)
+		err = start_run_stats(survey);
+	err = err ?: start_thread(survey);
 	if (err)
 		survey__delete(survey);
 	else
@@ -252,6 +257,7 @@ void survey__delete(struct survey *survey)
 	run_stats__stop(&survey->stats);
 	scan__deinit(&survey->scan);
 	scan__deinit(&survey->greeter);
+	lister__delete(survey->lister);
 	array__deinit(&survey->newcomers);
 	buf__deinit(&survey->found);
 	pthread_cond_destroy(&survey->changed);

@@ -53,15 +53,25 @@ zoo_has_started() {
 	grep -qx ready "$1" || ! kill -0 "$PID" 2>/dev/null
 }
 
-# start_zoo PROGRAM[:HOW[:WHERE]]...: see tools/zoo.c. Sets PID, and ID[PROGRAM] for each.
-start_zoo() {
+# start_loader COMMAND...: one that prints "NAME ID" lines and then "ready". Sets PID and ID[NAME].
+start_loader() {
 	local out
 	need_root
 	out=$(mktemp -p .)
-	in_background zoo 600 "$@" >"$out"
+	in_background "$@" >"$out"
 	eventually zoo_has_started "$out"
 	assert_grep '^ready' "$out"
 	read_ids "$out"
+}
+
+# start_zoo PROGRAM[:HOW[:WHERE]]...: see tools/zoo.c.
+start_zoo() {
+	start_loader zoo 600 "$@"
+}
+
+# start_tail_calls SIZE SLOT...: see tools/tail-calls.c.
+start_tail_calls() {
+	start_loader tail-calls fill "$@"
 }
 
 stop() {

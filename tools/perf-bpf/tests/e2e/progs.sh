@@ -272,6 +272,21 @@ test_a_tail_call_names_its_caller_and_counts_once() {
 	assert_between "$(field out tail_caller '.total // 0')" 0 "$(field out tail_callee '.total / 10')"
 }
 
+# The iterator reads an array in pieces, of 4,096 slots or 64 programs at the most.
+test_every_slot_of_a_large_program_array_is_found() {
+	local -a slots
+	need bpftool
+	mapfile -t slots < <(printf '%s\n' 0 63 64 {1000..1200} 4095 4096 30000 65534)
+	start_tail_calls 65535 "${slots[@]}"
+	look -v --prog "${ID[callee]}" >out
+
+	assert_eq "$(field out callee '.attach[]' | sed 's/^tail_call calls\[\([0-9]*\)\] .*/\1/' | xargs)" "${slots[*]}"
+	assert_eq "$(field out callee '.maps[] | [.name, .type, .key_size, .value_size, .max_entries] | @tsv')" \
+		"$(bpftool -j map show id "${ID[array]}" | jq -r '[.name, .type, .bytes_key, .bytes_value, .max_entries] | @tsv')"
+	assert_between "$(field out callee ".maps[0].memory_bytes / $(bpftool -j map show id "${ID[array]}" | jq .bytes_memlock)")" \
+		0.99 1.01 "our size over bpftool's"
+}
+
 # As in Cilium, every stage may call every other, itself included.
 test_a_web_of_tail_calls_names_its_entry_first() {
 	local entry
