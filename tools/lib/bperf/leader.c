@@ -158,6 +158,7 @@ int bperf_leader__open_events(const struct bperf_leader *leader)
 static int open_entry(struct bperf_leader *leader, const struct perf_event_attr_map_entry *entry)
 {
 	struct bpf_link_info link = {};
+	int err;
 
 	leader->link = bpf_link_get_fd_by_id(entry->link_id);
 	if (leader->link < 0 || get_info(leader->link, &link, sizeof(link)))
@@ -166,10 +167,15 @@ static int open_entry(struct bperf_leader *leader, const struct perf_event_attr_
 		return -ENOENT;
 
 	leader->prog = bpf_prog_get_fd_by_id(link.prog_id);
-	leader->diff_map = leader->prog < 0 ? -1 : bpf_map_get_fd_by_id(entry->diff_map_id);
-	if (leader->diff_map < 0)
+	if (leader->prog < 0)
 		return -errno;
-	return check_uses_map(leader->prog, entry->diff_map_id);
+
+	/* Check first: just opening a stranger's program array can keep it loaded for good. */
+	err = check_uses_map(leader->prog, entry->diff_map_id);
+	if (err)
+		return err;
+	leader->diff_map = bpf_map_get_fd_by_id(entry->diff_map_id);
+	return leader->diff_map < 0 ? -errno : 0;
 }
 
 int bperf_leader__hold(struct bperf_leader *leader, const struct perf_event_attr_map_entry *entry)
