@@ -72,13 +72,23 @@ static int find_sources(struct annotation *annotation, struct source_files *file
 	return 0;
 }
 
-static void heat_sum__add(struct heat_sum *tally, const struct stack *stack, bool is_leaf)
+/* One frame of the function in one stack. */
+struct hit {
+	const struct stack *stack;
+	const struct charge *charge;
+	const struct charged_frame *at;
+};
+
+static void heat_sum__add(struct heat_sum *tally, const struct hit *hit)
 {
-	if (is_leaf)
-		cost__add(&tally->heat.self, stack->cost);
-	if (tally->counted != stack)
-		cost__add(&tally->heat.total, stack->cost);
-	tally->counted = stack;
+	struct heat *heat = &tally->heat;
+
+	if (!hit->at->callee)
+		cost__add(&heat->self, hit->stack->cost);
+	if (tally->counted != hit->stack)
+		cost__add(hit->charge->is_interrupted ? &heat->interrupted : &heat->total,
+			  hit->stack->cost);
+	tally->counted = hit->stack;
 }
 
 static u64 site_offset(const struct frame *frame)
@@ -102,23 +112,22 @@ static int compare_insn_to_block(const void *key, const void *item)
 	return index < block->first_insn ? -1 : index >= block->end_insn;
 }
 
-static void charge_insn(struct annotation *annotation, const struct stack *stack,
-			const struct frame *frame, bool is_leaf)
+static void charge_insn(struct annotation *annotation, const struct hit *hit)
 {
 	const struct native_code *native = &annotation->code->native;
-	const struct insn *insn = native_code__at(native, site_offset(frame));
+	const struct insn *insn = native_code__at(native, site_offset(hit->at->frame));
 	struct annotated_block *block;
 	u32 index;
 
 	if (!insn)
 		return;
 	index = insn - native->insns.items;
-	heat_sum__add(&annotation->insns.items[index].tally, stack, is_leaf);
+	heat_sum__add(&annotation->insns.items[index].tally, hit);
 
 	block = bsearch(&index, annotation->blocks.items, annotation->blocks.nr, sizeof(*block),
 			compare_insn_to_block);
 	if (block)
-		heat_sum__add(&block->tally, stack, is_leaf);
+		heat_sum__add(&block->tally, hit);
 }
 
 static int charge_call(struct annotated_line *line, struct callsite site, const struct stack *stack)
@@ -136,38 +145,54 @@ static int charge_call(struct annotated_line *line, struct callsite site, const 
 }
 
 /* The chain is second best for a name: a helper that ends in a jump has left it already. */
-static struct callsite name_callee(const struct annotator *annotator, struct callsite site,
-				   u32 above)
+static struct callsite name_callee(struct callsite site, const struct frame *callee)
 {
-	const char *symbol = profile__frame(annotator->profile, above)->place.symbol;
-	enum frame_role role = blame__role(&annotator->blame, above);
-
-	if (role == ROLE_FAULT)
+	if (frame__role(callee) == ROLE_FAULT)
 		return (struct callsite){ CALLSITE_UNKNOWN, "page faults" };
-	if (site.kind == CALLSITE_INTERRUPT || role == ROLE_INTERRUPT)
-		return (struct callsite){ CALLSITE_INTERRUPT, "interrupts" };
+
+	/* There is no call here, yet the charge says that this was no interrupt. */
+	if (site.kind == CALLSITE_INTERRUPT)
+		site.kind = CALLSITE_UNKNOWN;
 	if (!site.callee)
-		site.callee = symbol ?: "[unknown]";
+		site.callee = callee->place.symbol ?: "[unknown]";
 	return site;
 }
 
-static int charge_frame(struct annotation *annotation, struct annotator *annotator,
-			const struct stack *stack, u32 depth)
+static int charge_frame(struct annotation *annotation, struct charger *charger,
+			const struct hit *hit)
 {
-	const struct frame *frame = profile__frame(annotator->profile, stack->frames[depth]);
-	struct annotated_line *line = annotation__line_of(annotation, frame);
+	struct annotated_line *line = annotation__line_of(annotation, hit->at->frame);
 	const struct callsite *site;
 
-	heat_sum__add(&line->tally, stack, !depth);
+	heat_sum__add(&line->tally, hit);
 	if (annotation->code)
-		charge_insn(annotation, stack, frame, !depth);
-	if (!depth)
+		charge_insn(annotation, hit);
+	if (hit->charge->is_interrupted)
 		return 0;
 
-	site = blame__site(&annotator->blame, frame->id);
-	if (!site)
-		return -ENOMEM;
-	return charge_call(line, name_callee(annotator, *site, stack->frames[depth - 1]), stack);
+	if (hit->at == hit->charge->frames)
+		cost__add(&line->own, hit->stack->cost);
+	if (!hit->at->callee)
+		return 0;
+
+	site = charger__callsite(charger, hit->at);
+	return site ? charge_call(line, name_callee(*site, hit->at->callee), hit->stack) : -ENOMEM;
+}
+
+static int charge_stack(struct annotation *annotation, struct annotator *annotator,
+			const struct stack *stack)
+{
+	struct charge charge;
+
+	charger__for_each(&charge, &annotator->charger, stack) {
+		charge__for_each_frame(at, &charge) {
+			if (annotator__function(annotator, at->frame) == annotation->function &&
+			    charge_frame(annotation, &annotator->charger,
+					 &(struct hit){ stack, &charge, at }))
+				return -ENOMEM;
+		}
+	}
+	return annotator->charger.err;
 }
 
 static int compare_calls(const void *left, const void *right)
@@ -181,14 +206,9 @@ static int compare_calls(const void *left, const void *right)
 
 static int charge_stacks(struct annotation *annotation, struct annotator *annotator)
 {
-	array__for_each(entry, &annotation->function->stacks) {
-		const struct stack *stack = *entry;
-
-		for (u32 i = 0; i < stack->key.depth; i++) {
-			if (annotator->by_frame[stack->frames[i]] == annotation->function &&
-			    charge_frame(annotation, annotator, stack, i))
-				return -ENOMEM;
-		}
+	array__for_each(stack, &annotation->function->stacks) {
+		if (charge_stack(annotation, annotator, *stack))
+			return -ENOMEM;
 	}
 
 	array__for_each(line, &annotation->lines)
@@ -221,12 +241,12 @@ static void charge_bytecode_calls(struct annotation *annotation)
 static int read_code(struct annotation *annotation, struct annotator *annotator)
 {
 	const struct bpf_function *function = annotation->function;
-	int err = callsites__code(&annotator->blame.sites, function->prog, function->index,
+	int err = callsites__code(&annotator->charger.sites, function->prog, function->index,
 				  &annotation->code);
 
 	err = err ?: list_lines(annotation);
 	err = err ?: find_sources(annotation, &annotator->sources);
-	err = err ?: annotation__describe_code(annotation, &annotator->blame.sites);
+	err = err ?: annotation__describe_code(annotation, &annotator->charger.sites);
 
 	for (size_t i = 0; !err && i < annotation->blocks.nr; i++)
 		annotation->blocks.items[i].line =

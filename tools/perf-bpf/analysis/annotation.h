@@ -27,6 +27,7 @@ struct annotated_line {
 	const char *text; /* as it was indented; "" if unknown */
 	const struct source_file *source; /* NULL unless the file is at hand */
 	struct heat_sum tally;
+	struct cost own; /* with helpers but not subprograms, so that a program's lines add up */
 	ARRAY(struct annotated_call) calls; /* the costliest first */
 };
 

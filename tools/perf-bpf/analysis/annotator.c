@@ -93,21 +93,32 @@ static int place_frame(struct annotator *annotator, const struct frame *frame)
 	return *function ? 0 : -ENOMEM;
 }
 
+static int charge_function(struct bpf_function *function, const struct stack *stack,
+			   const struct charge *charge, const struct charged_frame *at)
+{
+	if (function->stacks.nr && function->stacks.items[function->stacks.nr - 1] == stack)
+		return 0;
+
+	if (!at->callee)
+		cost__add(&function->heat.self, stack->cost);
+	cost__add(charge->is_interrupted ? &function->heat.interrupted : &function->heat.total,
+		  stack->cost);
+	return array__push(&function->stacks, stack);
+}
+
 static int charge_stack(struct annotator *annotator, const struct stack *stack)
 {
-	for (u32 i = 0; i < stack->key.depth; i++) {
-		struct bpf_function *function = annotator->by_frame[stack->frames[i]];
+	struct charge charge;
 
-		if (!function || (function->stacks.nr &&
-				  function->stacks.items[function->stacks.nr - 1] == stack))
-			continue;
-		if (!i)
-			cost__add(&function->heat.self, stack->cost);
-		cost__add(&function->heat.total, stack->cost);
-		if (array__push(&function->stacks, stack))
-			return -ENOMEM;
+	charger__for_each(&charge, &annotator->charger, stack) {
+		charge__for_each_frame(at, &charge) {
+			struct bpf_function *function = annotator->by_frame[at->frame->id];
+
+			if (function && charge_function(function, stack, &charge, at))
+				return -ENOMEM;
+		}
 	}
-	return 0;
+	return annotator->charger.err;
 }
 
 static int compare_functions(const void *left, const void *right)
@@ -119,6 +130,8 @@ static int compare_functions(const void *left, const void *right)
 		return compare(b->heat.total.period, a->heat.total.period);
 	if (a->heat.total.samples != b->heat.total.samples)
 		return compare(b->heat.total.samples, a->heat.total.samples);
+	if (a->heat.interrupted.samples != b->heat.interrupted.samples)
+		return compare(b->heat.interrupted.samples, a->heat.interrupted.samples);
 	if (a->prog_id != b->prog_id)
 		return compare(a->prog_id, b->prog_id);
 	return compare(a->index, b->index) ?: strcmp(a->symbol, b->symbol);
@@ -136,7 +149,7 @@ int annotator__init(struct annotator *annotator, const struct event_choice *chos
 		.sources = { .dir = source_dir },
 		.by_frame = calloc(profile__nr_frames(profile) + 1, sizeof(*annotator->by_frame)),
 	};
-	err = annotator->by_frame ? blame__init(&annotator->blame, profile) : -ENOMEM;
+	err = annotator->by_frame ? charger__init(&annotator->charger, profile) : -ENOMEM;
 	err = err ?: list_described(annotator);
 
 	for (size_t id = 0; !err && id < profile__nr_frames(profile); id++)
@@ -155,7 +168,7 @@ void annotator__deinit(struct annotator *annotator)
 		array__deinit(&(*function)->stacks);
 	array__deinit(&annotator->functions);
 	free(annotator->by_frame);
-	blame__deinit(&annotator->blame);
+	charger__deinit(&annotator->charger);
 	source_files__deinit(&annotator->sources);
 	hash_index__deinit(&annotator->index);
 	arena__deinit(&annotator->arena);

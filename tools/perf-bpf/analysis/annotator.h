@@ -3,13 +3,14 @@
 #ifndef PERF_BPF_ANALYSIS_ANNOTATOR_H
 #define PERF_BPF_ANALYSIS_ANNOTATOR_H
 
-#include "analysis/blame.h"
+#include "analysis/charge.h"
 #include "analysis/event-choice.h"
 #include "analysis/source-file.h"
 
 struct heat {
 	struct cost self; /* the sampled address is in it */
-	struct cost total; /* any frame is; a sample counts once */
+	struct cost total; /* any frame is, and no interrupt came between; a sample counts once */
+	struct cost interrupted; /* in interrupts that landed on it, which are no part of @total */
 };
 
 struct bpf_function {
@@ -32,7 +33,7 @@ struct annotator {
 	ARRAY(struct bpf_function *) functions; /* sampled or not, the hottest first */
 	struct bpf_function **by_frame;
 
-	struct blame blame;
+	struct charger charger;
 	struct source_files sources;
 	struct hash_index index;
 	struct arena arena;

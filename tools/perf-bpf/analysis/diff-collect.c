@@ -96,26 +96,12 @@ static int add_program(struct collector *collector, const struct diff_item *item
 	return 0;
 }
 
-static u64 own_samples(const struct annotated_line *line)
-{
-	u64 samples = line->tally.heat.self.samples;
-
-	array__for_each(call, &line->calls) {
-		const struct callsite *site = &call->site;
-
-		if (site->kind == CALLSITE_HELPER ||
-		    (site->kind == CALLSITE_UNKNOWN && !bpf_symbol__name(site->callee)))
-			samples += call->cost.samples;
-	}
-	return samples;
-}
-
 static int add_line(struct collector *collector, struct diff_item item,
 		    const struct annotated_line *line)
 {
 	enum diff_level level = collector->diff->opts.level;
 
-	item.samples = own_samples(line);
+	item.samples = line->own.samples;
 	item.file = intern(collector, level == DIFF_LINES ? base_name(line->file) : "");
 	item.text = intern_source(collector, level == DIFF_LINES ? line->text : "");
 	item.line = level == DIFF_LINES ? line->line : 0;
@@ -164,7 +150,7 @@ static int visit(struct collector *collector, const struct bpf_function *functio
 	struct diff_item item = { .prog_id = function->prog_id };
 
 	/* Sampled functions come first. The rest of their programs is there to be matched. */
-	if (!is_known && ((!function->stacks.nr && !(facts && facts->total.runs)) ||
+	if (!is_known && ((!function->heat.total.samples && !(facts && facts->total.runs)) ||
 			  !is_selected(collector, main_function)))
 		return 0;
 

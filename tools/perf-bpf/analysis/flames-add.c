@@ -23,6 +23,7 @@ struct builder {
 	struct frame_names *frames[2]; /* by id; Java's are tidied in a way of their own */
 	name_ids ids;
 	struct hash_index comms, symbols;
+	struct stack_cut *cuts; /* by stack, with is_bpf_only */
 	u64 *fingerprints; /* by stack; 0 if it is left out */
 };
 
@@ -35,6 +36,7 @@ static void builder__deinit(struct builder *builder)
 {
 	free(builder->frames[false]);
 	free(builder->frames[true]);
+	free(builder->cuts);
 	free(builder->fingerprints);
 	array__deinit(&builder->ids);
 	hash_index__deinit(&builder->comms);
@@ -109,43 +111,60 @@ static int name_comms(struct builder *builder)
 	return 0;
 }
 
+/* A charger is for one thread, so this cannot wait until the threads trace the stacks. */
+static int cut_to_progs(struct builder *builder)
+{
+	struct charger charger __cleanup(charger__deinit);
+	size_t nr = builder->profile->stacks.nr;
+
+	builder->cuts = calloc(nr + 1, sizeof(*builder->cuts));
+	if (charger__init(&charger, builder->profile) || !builder->cuts)
+		return -ENOMEM;
+	for (size_t i = 0; i < nr; i++)
+		builder->cuts[i] = stack_cut__of_progs(&charger, stack_at(builder, i));
+	return charger.err;
+}
+
 static inline void extend(struct name_path *path, u32 name)
 {
 	if (likely(path->depth < MAX_FLAME_DEPTH))
 		path->names[path->depth++] = name;
 }
 
-/* The path stays empty if the stack is left out. */
-static inline void trace(const struct builder *builder, const struct stack *stack,
-			 struct name_path *path)
+static inline void extend_by_frame(struct name_path *path, const struct builder *builder,
+				   struct frame_names names)
 {
+	if (likely(names.nr == 1))
+		extend(path, names.first);
+	for (u32 i = 0; names.nr > 1 && i < names.nr; i++)
+		extend(path, builder->ids.items[names.first + i]);
+}
+
+/* The path stays empty if the stack is left out. */
+static inline void trace(const struct builder *builder, size_t index, struct name_path *path)
+{
+	const struct stack *stack = stack_at(builder, index);
 	const struct frame_names *frames = builder->frames[is_java(stack->key.comm)];
-	const struct flame_opts *opts = &builder->flames->opts;
+	struct stack_cut cut = builder->cuts ? builder->cuts[index] : stack_cut__of_chain(stack);
 	const struct flame_name *comm;
-	u32 first, end;
 
 	path->depth = 0;
-	if (!event_choice__has(builder->chosen, stack->key.event) ||
-	    !flame_opts__cut(opts, builder->profile, stack, &first, &end))
+	if (!event_choice__has(builder->chosen, stack->key.event))
 		return;
 
-	if (!opts->is_bpf_only) {
+	if (!builder->cuts) {
 		comm = hash_index__find_u64(&builder->comms, (uintptr_t)stack->key.comm);
 		extend(path, comm->id);
 
 		/* Now and then the kernel gives an empty chain, and perf script shows no frame. */
 		if (event__has(builder->chosen->event, PERF_SAMPLE_CALLCHAIN))
-			first = stack->key.chain_start;
+			cut.has_sampled = !stack->key.chain_start;
 	}
 
-	while (end-- > first) {
-		struct frame_names names = frames[stack->frames[end]];
-
-		if (likely(names.nr == 1))
-			extend(path, names.first);
-		for (u32 i = 0; names.nr > 1 && i < names.nr; i++)
-			extend(path, builder->ids.items[names.first + i]);
-	}
+	for (u32 i = cut.end; i-- > cut.first;)
+		extend_by_frame(path, builder, frames[stack->frames[i]]);
+	if (cut.has_sampled)
+		extend_by_frame(path, builder, frames[stack->frames[0]]);
 }
 
 static inline u64 next_fingerprint(u64 parent, u32 name)
@@ -162,7 +181,7 @@ static int take_fingerprints(void *ctx, size_t task, __unused_arg unsigned int w
 	for (size_t i = task * STACKS_PER_TASK; i < end; i++) {
 		u64 fingerprint = 0;
 
-		trace(builder, stack_at(builder, i), &path);
+		trace(builder, i, &path);
 		for (u32 depth = 0; depth < path.depth; depth++)
 			fingerprint = next_fingerprint(fingerprint, path.names[depth]);
 		builder->fingerprints[i] = fingerprint;
@@ -175,14 +194,14 @@ static u32 find_node(const struct flames *flames, u64 fingerprint)
 	return (uintptr_t)hash_index__find_u64(&flames->node_index, fingerprint);
 }
 
-static int add_nodes(struct builder *builder, const struct stack *stack, u32 *node)
+static int add_nodes(struct builder *builder, size_t index, u32 *node)
 {
 	struct flames *flames = builder->flames;
 	u64 fingerprints[1 + MAX_FLAME_DEPTH];
 	struct name_path path;
 	u32 depth;
 
-	trace(builder, stack, &path);
+	trace(builder, index, &path);
 	fingerprints[0] = 0;
 	for (depth = 0; depth < path.depth; depth++) {
 		fingerprints[depth + 1] = next_fingerprint(fingerprints[depth], path.names[depth]);
@@ -220,7 +239,7 @@ static int count_stacks(struct builder *builder, enum flame_side side)
 			continue;
 
 		node = find_node(flames, builder->fingerprints[i]);
-		if (!node && add_nodes(builder, stack, &node))
+		if (!node && add_nodes(builder, i, &node))
 			return -ENOMEM;
 		flames->nodes.items[node].total[side] += weight;
 	}
@@ -242,6 +261,8 @@ int flames__add(struct flames *flames, const struct event_choice *chosen, enum f
 
 	err = err ?: name_frames(&builder, false);
 	err = err ?: name_comms(&builder);
+	if (!err && flames->opts.is_bpf_only)
+		err = cut_to_progs(&builder);
 	err = err ?: workers__run(workers, nr_tasks, take_fingerprints, &builder);
 	return err ?: count_stacks(&builder, side);
 }

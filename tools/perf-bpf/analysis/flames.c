@@ -10,19 +10,19 @@ void flames__deinit(struct flames *flames)
 	arena__deinit(&flames->arena);
 }
 
-bool flame_opts__cut(const struct flame_opts *opts, const struct profile *profile,
-		     const struct stack *stack, u32 *first, u32 *end)
+struct stack_cut stack_cut__of_progs(struct charger *charger, const struct stack *stack)
 {
-	/* A chain may start a little away from the sampled address. perf script shows the chain. */
-	*first = stack->key.depth > 1 && stack->key.chain_start;
-	*end = stack->key.depth;
+	struct charge_iter iter = charger__walk(charger, stack);
+	struct stack_cut cut = { iter.first_caller };
+	struct charge charge;
 
-	while (opts->is_bpf_only && *end &&
-	       !frame__is_in_prog(profile__frame(profile, stack->frames[*end - 1])))
-		--*end;
-	if (*end == 1)
-		*first = 0;
-	return *end;
+	while (charge_iter__next(&iter, &charge)) {
+		if (!charge__is_prog_cost(&charge))
+			continue;
+		cut.has_sampled = true;
+		cut.end = max(cut.end, charge.outermost->index + 1);
+	}
+	return cut;
 }
 
 int flames__add_root(struct flames *flames)

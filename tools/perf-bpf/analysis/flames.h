@@ -3,6 +3,7 @@
 #ifndef PERF_BPF_ANALYSIS_FLAMES_H
 #define PERF_BPF_ANALYSIS_FLAMES_H
 
+#include "analysis/charge.h"
 #include "analysis/event-choice.h"
 
 enum flame_kind {
@@ -76,9 +77,26 @@ static inline u64 flame_opts__weigh(const struct flame_opts *opts, struct cost c
 	return opts->is_by_period ? cost.period : cost.samples;
 }
 
-/* The frames of @stack that count, from @first up to @end. False if @opts drop it altogether. */
-bool flame_opts__cut(const struct flame_opts *opts, const struct profile *profile,
-		     const struct stack *stack, u32 *first, u32 *end);
+/* The frames of a stack that are shown: the sampled one if @has_sampled, then @first up to @end. */
+struct stack_cut {
+	u16 first, end;
+	bool has_sampled;
+};
+
+static inline bool stack_cut__is_empty(struct stack_cut cut)
+{
+	return !cut.has_sampled && cut.first >= cut.end;
+}
+
+/* As perf script shows a stack: the recorded chain, which may not begin at the sampled address. */
+static inline struct stack_cut stack_cut__of_chain(const struct stack *stack)
+{
+	return (struct stack_cut){ 1, stack->key.depth,
+				   !stack->key.chain_start || stack->key.depth == 1 };
+}
+
+/* From the sampled address out to the last program that pays for it. Empty if none does. */
+struct stack_cut stack_cut__of_progs(struct charger *charger, const struct stack *stack);
 
 /* Between the flames*.c files. Ids of names, outermost first. */
 typedef ARRAY(u32) name_ids;

@@ -25,7 +25,7 @@ static enum map_operation operation_of(const char *helper)
 
 static const struct perf_env *env_of(const struct map_costs *costs)
 {
-	return profile__env(costs->blame.profile);
+	return profile__env(costs->charger.profile);
 }
 
 /* Only the BTF of a program that uses a map has its whole name. @prog may be NULL. */
@@ -42,7 +42,8 @@ static struct map_cost *map_of(struct map_costs *costs, u32 id, const struct pro
 	map->id = id;
 	map->facts = facts__map(&env_of(costs)->facts, id);
 	if (prog)
-		return callsites__map_name(&costs->blame.sites, prog, id, &map->name) ? NULL : map;
+		return callsites__map_name(&costs->charger.sites, prog, id, &map->name) ? NULL :
+											  map;
 
 	map->name = *map->facts->name ? map->facts->name : arena__printf(&costs->arena, "#%u", id);
 	return map->name ? map : NULL;
@@ -104,59 +105,81 @@ static int add_call(struct map_cost *map, const struct map_call *call)
 	return array__push(&map->calls, *call);
 }
 
-static int charge_frame(struct map_costs *costs, const struct frame *frame, struct cost cost)
+/* What one call in one program cost. */
+struct caller {
+	const struct frame *frame;
+	const struct callsite *site;
+	struct cost cost;
+};
+
+struct callers {
+	ARRAY(struct caller *) all;
+	struct hash_index by_frame;
+};
+
+static void callers__deinit(struct callers *callers)
 {
-	const struct callsite *site = blame__site(&costs->blame, frame->id);
-	struct map_call call = { frame->place.prog, .cost = cost };
+	array__deinit(&callers->all);
+	hash_index__deinit(&callers->by_frame);
+}
+
+static int charge_caller(struct map_costs *costs, const struct caller *caller)
+{
+	const struct frame *frame = caller->frame;
+	const struct callsite *site = caller->site;
+	struct map_call call = { frame->place.prog, .cost = caller->cost };
 	struct map_cost *map;
 
-	if (!site || !site->map_id)
-		return site ? 0 : -ENOMEM;
+	if (!site->map_id)
+		return 0;
 
 	call.helper = site->callee;
 	call.operation = operation_of(site->callee);
 	map = map_of(costs, site->map_id, call.prog);
-	if (!map || symbolizer__lines(costs->blame.profile->recording.symbolizer,
+	if (!map || symbolizer__lines(costs->charger.profile->recording.symbolizer,
 				      frame__site(frame), &call.line, 1) < 0)
 		return -ENOMEM;
 	return add_call(map, &call);
 }
 
 /* A sample counts for the innermost program's call: what a callback does is not the map's doing. */
-static int sum_by_caller(struct map_costs *costs, struct cost *by_frame)
+static int add_stack(struct map_costs *costs, struct callers *callers, const struct stack *stack)
 {
-	const struct profile *profile = costs->blame.profile;
+	const struct charged_frame *at = charger__innermost(&costs->charger, stack);
+	struct caller *caller;
 
-	array__for_each(entry, &profile->stacks) {
-		const struct stack *stack = *entry;
-		int depth = blame__depth(&costs->blame, stack), at = 0;
+	if (!at || !at->callee || !at->frame->place.prog)
+		return costs->charger.err;
 
-		if (depth < 0)
-			return depth;
-		while (at < depth && blame__role(&costs->blame, stack->frames[at]) != ROLE_PROG)
-			at++;
-		if (at && at < depth &&
-		    cost_scale__counts(&costs->scale, profile__event(profile, stack->key.event)))
-			cost__add(&by_frame[stack->frames[at]], stack->cost);
+	caller = hash_index__find_u64(&callers->by_frame, (uintptr_t)at->frame);
+	if (!caller) {
+		caller = arena__alloc(&costs->arena, sizeof(*caller));
+		if (!caller || array__push(&callers->all, caller) ||
+		    hash_index__add_u64(&callers->by_frame, (uintptr_t)at->frame, caller))
+			return -ENOMEM;
+		*caller = (struct caller){ at->frame, charger__callsite(&costs->charger, at) };
 	}
-	return 0;
+	cost__add(&caller->cost, stack->cost);
+	return caller->site ? 0 : -ENOMEM;
 }
 
 static int charge_calls(struct map_costs *costs, const struct word_list *selectors)
 {
-	const struct profile *profile = costs->blame.profile;
-	struct cost *by_frame __autofree = calloc(profile__nr_frames(profile) + 1,
-						  sizeof(*by_frame));
-	int err = by_frame ? sum_by_caller(costs, by_frame) : -ENOMEM;
+	const struct profile *profile = costs->charger.profile;
+	struct callers callers __cleanup(callers__deinit) = {};
 
-	for (u32 id = 0; !err && id < profile__nr_frames(profile); id++) {
-		const struct frame *frame = profile__frame(profile, id);
-
-		if (by_frame[id].samples && frame->place.prog &&
-		    is_chosen(costs, frame->place.prog, selectors))
-			err = charge_frame(costs, frame, by_frame[id]);
+	array__for_each(stack, &profile->stacks) {
+		if (cost_scale__counts(&costs->scale,
+				       profile__event(profile, (*stack)->key.event)) &&
+		    add_stack(costs, &callers, *stack))
+			return -ENOMEM;
 	}
-	return err;
+	array__for_each(caller, &callers.all) {
+		if (is_chosen(costs, (*caller)->frame->place.prog, selectors) &&
+		    charge_caller(costs, *caller))
+			return -ENOMEM;
+	}
+	return 0;
 }
 
 static int compare_calls(const void *left, const void *right)
@@ -187,7 +210,7 @@ int map_costs__init(struct map_costs *costs, struct profile *profile,
 	if (scale->has_chains && scale->nsec_per_sample)
 		costs->nsec_per_period = 1 / (scale->ghz ?: 1);
 
-	err = blame__init(&costs->blame, profile) ?: list_maps(costs, selectors);
+	err = charger__init(&costs->charger, profile) ?: list_maps(costs, selectors);
 	if (!err && costs->nsec_per_period)
 		err = charge_calls(costs, selectors);
 
@@ -204,5 +227,5 @@ void map_costs__deinit(struct map_costs *costs)
 	array__deinit(&costs->all);
 	hash_index__deinit(&costs->by_id);
 	arena__deinit(&costs->arena);
-	blame__deinit(&costs->blame);
+	charger__deinit(&costs->charger);
 }

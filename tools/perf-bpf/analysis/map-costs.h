@@ -36,7 +36,7 @@ struct map_costs {
 	struct cost_scale scale;
 	double nsec_per_period; /* 0 unless the samples measure time, and have call chains */
 
-	struct blame blame;
+	struct charger charger;
 	struct hash_index by_id;
 	struct arena arena;
 };

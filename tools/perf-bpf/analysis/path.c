@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/path.h"
 
-#include "analysis/blame.h"
+#include "analysis/charge.h"
 
 enum {
 	CALL_FUNCTION,
@@ -34,7 +34,7 @@ struct builder {
 	struct profile *profile;
 	const struct path_opts *opts;
 	const u32 *events;
-	struct blame blame;
+	struct charger charger;
 	bool shares_spots;
 	struct frame_spots *frames;
 	ARRAY(u32) inlined;
@@ -238,7 +238,7 @@ static int translate_leaf(struct builder *builder, u32 frame_id, u32 *spot_id)
 static int translate(struct builder *builder, const struct stack *stack, struct draft *draft)
 {
 	struct path_set *set = builder->set;
-	struct key_subject subject = { builder->profile, &set->strings, stack, &builder->blame };
+	struct key_subject subject = { builder->profile, &set->strings, stack, &builder->charger };
 	size_t nr_spots = set->spots.nr;
 	int err;
 
@@ -331,12 +331,12 @@ int path_set__add(struct path_set *set, struct profile *profile, const u32 *even
 	int err = frames ? array__reserve(&builder.chains, 1) : -ENOMEM;
 
 	if (!err && (opts->layout->details & BY_CHAIN))
-		err = blame__init(&builder.blame, profile);
+		err = charger__init(&builder.charger, profile);
 	for (size_t i = 0; !err && i < profile->stacks.nr; i += BATCH)
 		err = add_batch(&builder, &profile->stacks.items[i],
 				min(profile->stacks.nr - i, BATCH));
 
-	blame__deinit(&builder.blame);
+	charger__deinit(&builder.charger);
 	array__deinit(&builder.chains);
 	array__deinit(&builder.inlined);
 	return err;

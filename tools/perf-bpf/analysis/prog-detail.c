@@ -30,7 +30,7 @@ static struct prog_part *map_part(struct prog_detail *detail, struct prog_table 
 		if (known->number == id)
 			return known;
 	}
-	if (callsites__map_name(&table->blame.sites, detail->row->prog, id, &name))
+	if (callsites__map_name(&table->charger.sites, detail->row->prog, id, &name))
 		return NULL;
 	part = add_part(&detail->maps, name, id);
 	if (part)
@@ -78,23 +78,23 @@ static int charge_part(struct prog_part *part, const struct stack *stack, const 
 
 /* The code says what was called. The chain may not: a helper can jump on to another function. */
 static int charge_call(struct prog_detail *detail, struct prog_table *table,
-		       const struct stack *stack, u32 at)
+		       const struct stack *stack, const struct charged_frame *at)
 {
-	const struct frame *callee = profile__frame(table->blame.profile, stack->frames[at - 1]);
-	const struct frame *caller = profile__frame(table->blame.profile, stack->frames[at]);
-	const struct callsite *site = blame__site(&table->blame, caller->id);
+	const struct frame *sampled = profile__frame(table->charger.profile, stack->frames[0]);
+	const struct callsite *site = charger__callsite(&table->charger, at);
 	const char *name;
 	int err;
 
 	if (!site)
 		return -ENOMEM;
 	name = site->kind == CALLSITE_HELPER ? site->callee : NULL;
-	name = name ?: callee->place.symbol ?: UNKNOWN;
+	name = name ?: at->callee->place.symbol ?: UNKNOWN;
 
-	err = charge_part(part_named(&detail->helpers, name), stack, caller, at == 1);
+	err = charge_part(part_named(&detail->helpers, name), stack, at->frame,
+			  at->callee == sampled);
 	if (err || !site->map_id)
 		return err;
-	return charge_part(map_part(detail, table, site->map_id), stack, caller, false);
+	return charge_part(map_part(detail, table, site->map_id), stack, at->frame, false);
 }
 
 static struct prog_part *func_part(struct prog_detail *detail, const struct frame *frame)
@@ -104,26 +104,30 @@ static struct prog_part *func_part(struct prog_detail *detail, const struct fram
 	return part_named(&detail->funcs, bpf_symbol__name(frame->place.symbol));
 }
 
-static int charge(struct prog_detail *detail, struct prog_table *table, struct prog_row *row,
-		  const struct stack *stack)
+static int add_charge(struct prog_detail *detail, struct prog_table *table, struct prog_row *row,
+		      const struct stack *stack, const struct charge *charge)
 {
-	int depth = blame__depth(&table->blame, stack), err = min(depth, 0);
-	bool is_innermost = true;
+	int err = prog_lines__charge(&detail->lines, row, charge->frames, stack->cost);
 
-	for (int i = 0; !err && i < depth; i++) {
-		const struct frame *frame = profile__frame(table->blame.profile, stack->frames[i]);
-
-		if (table->row_of_frame[frame->id] != row)
-			continue;
-
-		err = charge_part(func_part(detail, frame), stack, frame, !i);
-		if (is_innermost)
-			err = err ?: prog_lines__charge(&detail->lines, row, stack, i);
-		if (is_innermost && i)
-			err = err ?: charge_call(detail, table, stack, i);
-		is_innermost = false;
-	}
+	if (!err && charge->frames->callee)
+		err = charge_call(detail, table, stack, charge->frames);
+	charge__for_each_frame(at, charge)
+		err = err   ?:
+			      charge_part(func_part(detail, at->frame), stack, at->frame,
+					  !at->callee);
 	return err;
+}
+
+static int charge_stack(struct prog_detail *detail, struct prog_table *table, struct prog_row *row,
+			const struct stack *stack)
+{
+	struct charge charge;
+
+	charger__for_each(&charge, &table->charger, stack) {
+		if (!charge.is_interrupted && table->row_of_frame[charge.frames->frame->id] == row)
+			return add_charge(detail, table, row, stack, &charge);
+	}
+	return table->charger.err;
 }
 
 static int compare_parts(const void *left, const void *right)
@@ -137,7 +141,7 @@ static int compare_parts(const void *left, const void *right)
 
 int prog_detail__init(struct prog_detail *detail, struct prog_table *table, struct prog_row *row)
 {
-	struct profile *profile = table->blame.profile;
+	struct profile *profile = table->charger.profile;
 	int err;
 
 	*detail = (struct prog_detail){ row, .lines = { profile } };
@@ -149,7 +153,7 @@ int prog_detail__init(struct prog_detail *detail, struct prog_table *table, stru
 		const struct stack *stack = profile->stacks.items[i];
 
 		if (cost_scale__counts(&table->scale, profile__event(profile, stack->key.event)))
-			err = charge(detail, table, row, stack);
+			err = charge_stack(detail, table, row, stack);
 	}
 
 	array__sort(&detail->funcs, compare_parts);

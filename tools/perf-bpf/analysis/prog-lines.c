@@ -31,10 +31,11 @@ static struct line_entry *entry_for(struct prog_lines *lines, const struct line_
 	return hash_index__add(&lines->by_line, hash, entry) ? NULL : entry;
 }
 
-static struct line_entry *entry_of_frame(struct prog_lines *lines, struct prog_row *row, u32 id)
+static struct line_entry *entry_of_frame(struct prog_lines *lines, struct prog_row *row,
+					 const struct frame *frame)
 {
-	struct line_entry key = { row }, *entry = hash_index__find_u64(&lines->by_frame, id);
-	const struct frame *frame = profile__frame(lines->profile, id);
+	struct line_entry key = { row };
+	struct line_entry *entry = hash_index__find_u64(&lines->by_frame, (uintptr_t)frame);
 
 	if (entry)
 		return entry;
@@ -44,19 +45,20 @@ static struct line_entry *entry_of_frame(struct prog_lines *lines, struct prog_r
 
 	key.line.frame = frame;
 	entry = entry_for(lines, &key);
-	return entry && !hash_index__add_u64(&lines->by_frame, id, entry) ? entry : NULL;
+	return entry && !hash_index__add_u64(&lines->by_frame, (uintptr_t)frame, entry) ? entry :
+											  NULL;
 }
 
-int prog_lines__charge(struct prog_lines *lines, struct prog_row *row, const struct stack *stack,
-		       u32 at)
+int prog_lines__charge(struct prog_lines *lines, struct prog_row *row,
+		       const struct charged_frame *at, struct cost cost)
 {
-	struct line_entry *entry = entry_of_frame(lines, row, stack->frames[at]);
+	struct line_entry *entry = entry_of_frame(lines, row, at->frame);
 
 	if (!entry)
 		return -ENOMEM;
-	cost__add(&entry->line.total, stack->cost);
-	if (!at)
-		cost__add(&entry->line.self, stack->cost);
+	cost__add(&entry->line.total, cost);
+	if (!at->callee)
+		cost__add(&entry->line.self, cost);
 	return 0;
 }
 

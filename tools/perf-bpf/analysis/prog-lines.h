@@ -20,9 +20,9 @@ struct prog_lines {
 
 void prog_lines__deinit(struct prog_lines *lines);
 
-/* Charges @stack to the line of its frame number @at, which is in @row. Returns 0 or -ENOMEM. */
-int prog_lines__charge(struct prog_lines *lines, struct prog_row *row, const struct stack *stack,
-		       u32 at);
+/* Charges @cost to the line of @at, which is a frame of @row. Returns 0 or -ENOMEM. */
+int prog_lines__charge(struct prog_lines *lines, struct prog_row *row,
+		       const struct charged_frame *at, struct cost cost);
 
 /* For sorting @all: costliest first. */
 int prog_lines__compare(const void *a, const void *b);

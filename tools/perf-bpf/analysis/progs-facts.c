@@ -51,7 +51,7 @@ static const struct owner *best_owner(const struct prog_facts *facts)
 /* The timeline knows the loader in perf's recordings, and the name of one that left in a hurry. */
 static int find_owner(struct prog_table *table, struct prog_row *row)
 {
-	const struct timeline *timeline = &table->blame.profile->recording.session.timeline;
+	const struct timeline *timeline = &table->charger.profile->recording.session.timeline;
 	const struct task *task = hash_index__find_u64(&timeline->loaders, row->id);
 	const struct owner *best = best_owner(row->facts);
 	struct owner *loader;

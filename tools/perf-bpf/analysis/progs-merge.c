@@ -48,7 +48,7 @@ static bool can_add(const struct cost_scale *a, const struct cost_scale *b)
 
 static const char *name_of(const struct prog_table *table)
 {
-	return recording__name(&table->blame.profile->recording);
+	return recording__name(&table->charger.profile->recording);
 }
 
 int prog_tables__merge(struct prog_table *tables, size_t nr, enum prog_grouping by)

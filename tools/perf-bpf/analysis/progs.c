@@ -23,7 +23,7 @@ struct prog_row *prog_table__find(const struct prog_table *table, u32 id)
 	return hash_index__find_u64(&table->by_key, id);
 }
 
-/* A key is a program's id, or for what has none, a hash with the top bit set. */
+/* @key is from charge__key(). */
 static struct prog_row *row_for(struct prog_table *table, u64 key)
 {
 	struct prog_row *row = hash_index__find_u64(&table->by_key, key);
@@ -68,16 +68,14 @@ static int name_by_symbol(struct prog_table *table, struct prog_row *row, const 
 
 static int add_frame(struct prog_table *table, const struct frame *frame)
 {
-	enum frame_role role = blame__role(&table->blame, frame->id);
+	enum frame_role role = frame__role(frame);
 	const char *symbol = frame->place.symbol;
 	struct prog_row *row;
-	u32 id;
 
 	if (role != ROLE_PROG && role != ROLE_GLUE && role != ROLE_INTERPRETER)
 		return 0;
 
-	id = role == ROLE_PROG ? frame->at.dso->prog_id : 0;
-	row = table->row_of_frame[frame->id] = row_for(table, id ?: hash_string(symbol) | BIT(63));
+	row = table->row_of_frame[frame->id] = row_for(table, charge__key(frame, role));
 	if (!row)
 		return -ENOMEM;
 
@@ -98,7 +96,7 @@ static int add_frame(struct prog_table *table, const struct frame *frame)
 
 static int add_sampled_progs(struct prog_table *table)
 {
-	const struct profile *profile = table->blame.profile;
+	const struct profile *profile = table->charger.profile;
 	int err = 0;
 
 	table->row_of_frame = calloc(profile__nr_frames(profile) + 1, sizeof(*table->row_of_frame));
@@ -109,48 +107,40 @@ static int add_sampled_progs(struct prog_table *table)
 	return err;
 }
 
-/* A trampoline also calls programs and the function that it traces, which are not its cost. */
-static bool is_overhead_of(const struct prog_table *table, const struct stack *stack, u32 at)
+static int charge_stack(struct prog_table *table, const struct stack *stack,
+			struct prog_lines *lines)
 {
-	return !at || blame__role(&table->blame, stack->frames[at]) == ROLE_INTERPRETER ||
-	       blame__role(&table->blame, stack->frames[at - 1]) == ROLE_GLUE_HELPER;
-}
-
-static int charge(struct prog_table *table, const struct stack *stack, struct prog_lines *lines)
-{
-	int depth = blame__depth(&table->blame, stack);
 	bool is_innermost = true;
+	struct charge charge;
 
-	for (int i = 0; i < depth; i++) {
-		struct prog_row *row = table->row_of_frame[stack->frames[i]];
+	charger__for_each(&charge, &table->charger, stack) {
+		struct prog_row *row = table->row_of_frame[charge.frames->frame->id];
 
-		if (!row || row->last_stack == stack ||
-		    (row->is_overhead && !is_overhead_of(table, stack, i)))
-			continue;
+		if (charge.is_interrupted)
+			break;
 
-		row->last_stack = stack;
 		cost__add(&row->total, stack->cost);
 		if (is_innermost)
 			cost__add(&row->own, stack->cost);
-		if (!i)
+		if (!charge.frames->callee)
 			cost__add(&row->self, stack->cost);
 		is_innermost = false;
 
-		if (!row->is_overhead && prog_lines__charge(lines, row, stack, i))
+		if (!row->is_overhead && prog_lines__charge(lines, row, charge.frames, stack->cost))
 			return -ENOMEM;
 	}
-	return min(depth, 0);
+	return table->charger.err;
 }
 
 static int charge_stacks(struct prog_table *table)
 {
-	struct profile *profile = table->blame.profile;
+	struct profile *profile = table->charger.profile;
 	struct prog_lines lines __cleanup(prog_lines__deinit) = { profile };
 
 	array__for_each(stack, &profile->stacks) {
 		if (cost_scale__counts(&table->scale,
 				       profile__event(profile, (*stack)->key.event)) &&
-		    charge(table, *stack, &lines))
+		    charge_stack(table, *stack, &lines))
 			return -ENOMEM;
 	}
 
@@ -250,7 +240,7 @@ int prog_table__init(struct prog_table *table, struct profile *profile,
 	*table = (struct prog_table){};
 	cost_scale__init(&table->scale, profile);
 
-	err = blame__init(&table->blame, profile);
+	err = charger__init(&table->charger, profile);
 	err = err ?: add_known_progs(table);
 	err = err ?: add_sampled_progs(table);
 	err = err ?: charge_stacks(table);
@@ -279,6 +269,6 @@ void prog_table__deinit(struct prog_table *table)
 	hash_index__deinit(&table->by_key);
 	free(table->row_of_frame);
 	arena__deinit(&table->arena);
-	blame__deinit(&table->blame);
+	charger__deinit(&table->charger);
 	*table = (struct prog_table){};
 }

@@ -6,7 +6,7 @@
 #ifndef PERF_BPF_ANALYSIS_PROGS_H
 #define PERF_BPF_ANALYSIS_PROGS_H
 
-#include "analysis/blame.h"
+#include "analysis/charge.h"
 
 /* Where a row's total comes from. */
 enum cost_source {
@@ -59,7 +59,6 @@ struct prog_row {
 	struct prog_line hottest; /* counting helpers, but not the subprograms that it calls */
 
 	/* For use while the table is made. */
-	const struct stack *last_stack;
 	const struct prog_row *last_callee;
 	u32 first_dso;
 };
@@ -100,7 +99,7 @@ struct prog_table {
 	bool lacks_stats; /* and so the cost of a program that sampling cannot see */
 	u32 nr_idle;
 
-	struct blame blame;
+	struct charger charger;
 	prog_rows all;
 	struct hash_index by_key;
 	ARRAY(struct jump_table *) jump_tables;
@@ -141,7 +140,7 @@ struct prog_row *prog_table__new_row(struct prog_table *table);
 
 static inline const struct perf_env *prog_table__env(const struct prog_table *table)
 {
-	return profile__env(table->blame.profile);
+	return profile__env(table->charger.profile);
 }
 
 #endif

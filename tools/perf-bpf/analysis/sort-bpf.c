@@ -1,33 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The sort keys that say which program a sample was working for, and at what. */
-#include "analysis/blame.h"
+#include "analysis/charge.h"
 #include "analysis/prog-name.h"
 #include "analysis/prologue.h"
 #include "analysis/sort.h"
 
-/* The index of the innermost program that is to blame. Returns -ENOENT if none is, or -ENOMEM. */
-static int find_prog(const struct key_subject *subject)
-{
-	int depth = blame__depth(subject->blame, subject->stack);
-
-	for (int i = 0; i < depth; i++) {
-		if (blame__role(subject->blame, subject->stack->frames[i]) == ROLE_PROG)
-			return i;
-	}
-	return depth < 0 ? depth : -ENOENT;
-}
-
 static int describe_prog(const struct key_subject *subject, struct key_value *value)
 {
+	const struct charged_frame *at = charger__innermost(subject->charger, subject->stack);
 	struct buf name __autobuf = {};
-	int index = find_prog(subject);
 	const struct frame *frame;
 	const struct prog *prog;
 
-	if (index < 0)
-		return index == -ENOENT ? 0 : index;
+	if (!at)
+		return subject->charger->err;
 
-	frame = profile__frame(subject->profile, subject->stack->frames[index]);
+	frame = at->frame;
 	prog = frame->place.prog;
 	if (prog)
 		prog__print_name(prog, profile__env(subject->profile), &name);
@@ -40,14 +28,14 @@ static int describe_prog(const struct key_subject *subject, struct key_value *va
 
 static int describe_prog_line(const struct key_subject *subject, struct key_value *value)
 {
+	const struct charged_frame *at = charger__innermost(subject->charger, subject->stack);
 	struct key_subject in_prog = *subject;
-	int index = find_prog(subject);
 	const char *line;
 
-	if (index < 0)
-		return index == -ENOENT ? 0 : index;
+	if (!at)
+		return subject->charger->err;
 
-	in_prog.frame = profile__frame(subject->profile, subject->stack->frames[index]);
+	in_prog.frame = at->frame;
 	line = key_subject__srcline(&in_prog);
 	value->text = line && *line ? line : NULL;
 	return line ? 0 : -ENOMEM;
@@ -61,14 +49,17 @@ static void print_with_id(const struct key_value *value, struct buf *out)
 }
 
 /* @site is NULL if no program was in a call. */
-static int find_call(const struct key_subject *subject, const struct callsite **site, int *index)
+static int find_call(const struct key_subject *subject, const struct callsite **site,
+		     const struct frame **callee)
 {
-	*site = NULL;
-	*index = find_prog(subject);
-	if (*index <= 0)
-		return *index == -ENOENT ? 0 : *index;
+	const struct charged_frame *at = charger__innermost(subject->charger, subject->stack);
 
-	*site = blame__site(subject->blame, subject->stack->frames[*index]);
+	*site = NULL;
+	if (!at || !at->callee)
+		return subject->charger->err;
+
+	*callee = at->callee;
+	*site = charger__callsite(subject->charger, at);
 	return *site ? 0 : -ENOMEM;
 }
 
@@ -81,22 +72,21 @@ static int keep_name(const struct key_subject *subject, const char *name, struct
 static int describe_helper(const struct key_subject *subject, struct key_value *value)
 {
 	const struct callsite *site;
-	int index, err = find_call(subject, &site, &index);
+	const struct frame *callee;
+	int err = find_call(subject, &site, &callee);
 
 	if (err || !site)
 		return err;
 	if (site->kind == CALLSITE_HELPER && site->callee)
 		return keep_name(subject, site->callee, value);
-	return keep_name(subject,
-			 profile__frame(subject->profile, subject->stack->frames[index - 1])
-				 ->place.symbol,
-			 value);
+	return keep_name(subject, callee->place.symbol, value);
 }
 
 static int describe_map(const struct key_subject *subject, struct key_value *value)
 {
 	const struct callsite *site;
-	int index, err = find_call(subject, &site, &index);
+	const struct frame *callee;
+	int err = find_call(subject, &site, &callee);
 
 	if (err || !site || !site->map)
 		return err;

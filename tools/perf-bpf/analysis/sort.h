@@ -12,14 +12,14 @@ enum key_scope {
 	NR_SCOPES,
 };
 
-struct blame;
+struct charger;
 
 struct key_subject {
 	struct profile *profile;
 	struct strpool *strings; /* for text that has no other home */
 
 	const struct stack *stack; /* in SCOPE_STACK */
-	struct blame *blame; /* there too, for keys that need the chain */
+	struct charger *charger; /* there too, for keys that need the chain */
 
 	const struct frame *frame; /* in SCOPE_FRAME */
 	bool is_in_chain;

@@ -207,7 +207,7 @@ static int warn_of_gaps(struct annotator *annotator, const struct bpf_function *
 	if (!bpf_function__has_code(first))
 		return 0;
 
-	if (callsites__code(&annotator->blame.sites, first->prog, first->index, &code))
+	if (callsites__code(&annotator->charger.sites, first->prog, first->index, &code))
 		return -ENOMEM;
 	if (!code->native.is_decoded)
 		pr_warn("this build cannot disassemble %s, and shows its bytes; --view source and bytecode still work",

@@ -74,16 +74,26 @@ static int settle_output(struct export_opts *opts)
 	return err;
 }
 
+/* Out of memory it says yes, and leaves the failure to the export itself. */
+static bool input_has_stacks(const struct event_choice *input, bool is_bpf_only)
+{
+	struct charger charger __cleanup(charger__deinit);
+
+	if (charger__init(&charger, input->profile))
+		return true;
+	array__for_each(stack, &input->profile->stacks) {
+		if (event_choice__has(input, (*stack)->key.event) &&
+		    (!is_bpf_only || charger__innermost(&charger, *stack)))
+			return true;
+	}
+	return charger.err;
+}
+
 static bool has_stacks(const struct export_job *export)
 {
 	array__for_each(input, &export->inputs) {
-		array__for_each(stack, &input->profile->stacks) {
-			u32 first, end;
-
-			if (event_choice__has(input, (*stack)->key.event) &&
-			    flame_opts__cut(&export->flames, input->profile, *stack, &first, &end))
-				return true;
-		}
+		if (input_has_stacks(input, export->flames.is_bpf_only))
+			return true;
 	}
 	return false;
 }

@@ -12,6 +12,7 @@ static void json_heat(struct json *json, const struct heat *heat)
 {
 	json__u64(json, "self", heat->self.samples);
 	json__u64(json, "total", heat->total.samples);
+	json__u64(json, "interrupted", heat->interrupted.samples);
 }
 
 static void json_calls(struct json *json, const char *key, const struct annotated_line *line)
@@ -20,7 +21,6 @@ static void json_calls(struct json *json, const char *key, const struct annotate
 		[CALLSITE_UNKNOWN] = "unknown",
 		[CALLSITE_HELPER] = "helper",
 		[CALLSITE_SUBPROG] = "subprogram",
-		[CALLSITE_INTERRUPT] = "interrupt",
 	};
 
 	json__begin_array(json, key);

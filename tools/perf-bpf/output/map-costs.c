@@ -115,7 +115,7 @@ static void add_call(struct table *table, const struct map_costs *costs, const s
 		table__shown_as(table, "%s", call->helper);
 	table__string(table, call->helper);
 
-	prog__print_name(call->prog, profile__env(costs->blame.profile), &name);
+	prog__print_name(call->prog, profile__env(costs->charger.profile), &name);
 	table__u64(table, call->prog->info.id);
 	table__string(table, buf__string(&name));
 	table->err = table->err ?: name.err;

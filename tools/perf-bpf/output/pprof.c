@@ -39,6 +39,7 @@ struct writer {
 
 	/* For the input at hand. */
 	struct profile *profile;
+	struct charger charger;
 	u64 *location_ids; /* by frame */
 	struct object_use *objects; /* by dso */
 };
@@ -190,25 +191,31 @@ static void add_program_label(struct writer *writer, const struct place *place)
 		  name.len ? buf__string(&name) : bpf_symbol__name(place->symbol));
 }
 
+static void need_location(struct writer *writer, u32 frame)
+{
+	if (!writer->location_ids[frame])
+		write_location(writer, profile__frame(writer->profile, frame));
+}
+
 static void write_sample(struct writer *writer, const struct stack *stack)
 {
-	const struct frame *innermost = NULL;
-	u32 first, end;
+	struct stack_cut cut = writer->export->flames.is_bpf_only ?
+				       stack_cut__of_progs(&writer->charger, stack) :
+				       stack_cut__of_chain(stack);
+	const struct charged_frame *innermost;
 
-	if (!flame_opts__cut(&writer->export->flames, writer->profile, stack, &first, &end))
+	if (stack_cut__is_empty(cut))
 		return;
 
-	for (u32 i = first; i < end; i++) {
-		const struct frame *frame = profile__frame(writer->profile, stack->frames[i]);
+	/* Locations are built in the same buffers as the sample, so they all come first. */
+	if (cut.has_sampled)
+		need_location(writer, stack->frames[0]);
+	for (u32 i = cut.first; i < cut.end; i++)
+		need_location(writer, stack->frames[i]);
 
-		if (!writer->location_ids[frame->id])
-			write_location(writer, frame);
-		if (!innermost && frame->at.dso && frame->at.dso->kind == DSO_KSYMBOL &&
-		    frame__is_in_prog(frame))
-			innermost = frame;
-	}
-
-	for (u32 i = first; i < end; i++)
+	if (cut.has_sampled)
+		protobuf__varint(&writer->part, writer->location_ids[stack->frames[0]]);
+	for (u32 i = cut.first; i < cut.end; i++)
 		protobuf__varint(&writer->part, writer->location_ids[stack->frames[i]]);
 	protobuf__nest(&writer->message, SAMPLE_LOCATIONS, &writer->part);
 
@@ -217,8 +224,9 @@ static void write_sample(struct writer *writer, const struct stack *stack)
 		protobuf__varint(&writer->part, stack->cost.period);
 	protobuf__nest(&writer->message, SAMPLE_VALUES, &writer->part);
 
+	innermost = charger__innermost(&writer->charger, stack);
 	if (innermost)
-		add_program_label(writer, &innermost->place);
+		add_program_label(writer, &innermost->frame->place);
 	add_label(writer, "comm", stack->key.comm);
 	add_label(writer, "host", profile__env(writer->profile)->hostname);
 	protobuf__nest(&writer->all, PROFILE_SAMPLE, &writer->message);
@@ -231,7 +239,8 @@ static void write_input(struct writer *writer, const struct event_choice *input)
 	u64 *location_ids __autofree = calloc(profile__nr_frames(profile) + 1, sizeof(u64));
 	struct object_use *objects __autofree = calloc(nr_dsos + 1, sizeof(*objects));
 
-	if (!location_ids || !objects) {
+	if (charger__init(&writer->charger, profile) || !location_ids || !objects) {
+		charger__deinit(&writer->charger);
 		buf__fail(&writer->all, -ENOMEM);
 		return;
 	}
@@ -247,6 +256,9 @@ static void write_input(struct writer *writer, const struct event_choice *input)
 		if (objects[i].id)
 			write_mapping(writer, &objects[i]);
 	}
+	if (writer->charger.err)
+		buf__fail(&writer->all, writer->charger.err);
+	charger__deinit(&writer->charger);
 }
 
 static void write_value_type(struct writer *writer, u32 field, const char *type, const char *unit)

@@ -56,8 +56,8 @@ test_lines_have_exactly_their_samples() {
 
 	for arch in amd64 arm64 s390x; do
 		hot "$arch" --format json >out
-		jq -r '.functions[] | .name as $name | .lines[] | select(.total > 0) |
-			[$name, .file, .line, .self, .total] | @tsv' out | sort >ours
+		jq -r '.functions[] | .name as $name | .lines[] | select(.total + .interrupted > 0) |
+			[$name, .file, .line, .self, .total + .interrupted] | @tsv' out | sort >ours
 		tail -n +2 "$FIXTURES/hot-$arch.lines.tsv" | sort | diff - ours
 		assert_eq "$(jq '[.functions[] | .self == ([.insns[].samples] | add) and
 			all(.lines[]; .total == .self + ([.calls[].total] | add // 0))] | all' out)" true "the sums"
@@ -104,12 +104,11 @@ test_calls_are_named_on_every_machine() {
 		hot "$arch" --format json "$MAIN" | jq '.functions[0]' >out
 		assert_eq "$(jq -r '.insns[].text | select(test("^(call|blr|basr) "))' out |
 			sed 's/.*[ <]//; s/>//' | xargs)" 'heavy light htab_map_update_elem' "calls on $arch"
-		assert_eq "$(jq -c '[.lines[].calls[] | select(.kind != "interrupt") | [.name, .kind]]' out)" \
+		assert_eq "$(jq -c '[.lines[].calls[] | [.name, .kind]]' out)" \
 			'[["heavy","subprogram"],["light","subprogram"],["htab_map_update_elem","helper"]]'
 	done
 	hot amd64 --all >out
 	assert_grep ' jmp tail_stage\+0xb$' out
-	assert_grep '% in interrupts$' out
 }
 
 test_text_has_lines_then_code() {
@@ -118,13 +117,13 @@ test_text_has_lines_then_code() {
 	head -n 8 out | diff - <(
 		cat <<-END
 			 TOTAL   SELF  $MAIN  (xdp, id 7)  hot.bpf.c
-			100.0%   1.6%  2182 of 2871 cpu-clock samples (76.0%)
+			100.0%   1.7%  2178 of 2871 cpu-clock samples (75.9%)
 
-			 45.1%   0.9%  hot.bpf.c:52  __u64 x = light(heavy(seed));
-			                  31.8% in heavy
+			 45.2%   0.9%  hot.bpf.c:52  __u64 x = light(heavy(seed));
+			                  31.9% in heavy
 			                  12.4% in light
 			  0.7%   0.7%  hot.bpf.c:55  for (__u32 i = 0; i < 8; i++) {
-			 54.1%         hot.bpf.c:58      bpf_map_update_elem(&flows, &key, &x, BPF_ANY); /* UPDATE_LINE */
+			 54.0%         hot.bpf.c:58      bpf_map_update_elem(&flows, &key, &x, BPF_ANY); /* UPDATE_LINE */
 		END
 	)
 	assert_grep '^ +\.L1: +49: mov %r13d,-0xc\(%rbp\)$' out

@@ -125,7 +125,7 @@ test_a_recordings_programs_open_down_to_their_code() {
 	press Up a
 	expect '^ tail_stage  \(xdp, id 6\)'
 	press q Up Enter Tab a End H
-	expect '54\.1% +6e: call htab_map_update_elem'
+	expect '54\.0% +6e: call htab_map_update_elem'
 }
 
 test_tab_goes_to_the_next_event() {

@@ -89,6 +89,11 @@ test_lines_become_frames_with_their_samples() {
 	for arch in amd64 arm64 s390x; do
 		hot "$arch" --bpf-only --lines >out
 		assert_no_grep '^[^b]' out
+		assert_eq "$(grep -E ';hot\.bpf\.c:58[; ]' out | sum)" \
+			"$(perf-bpf annotate -i "$FIXTURES/hot-$arch.data" --kallsyms "$FIXTURES/hot-$arch.kallsyms.gz" --format json |
+				jq '.functions[].lines[] | select(.line == 58).total')" "line 58 without its interrupts"
+
+		hot "$arch" --lines >out
 		while read -r function file line self total; do
 			assert_eq "$(grep -E "_$function;$file:${line}[; ]" out | sum)" "$total" "total of line $line"
 			assert_eq "$({ grep -E "_$function;$file:$line " out || true; } | sum)" "$self" "self of line $line"
@@ -241,7 +246,7 @@ test_pprof_merges_two_hosts_as_we_do() {
 		# shellcheck disable=SC2086 # several files
 		pprof -top -lines $merged >lines && pprof -tags $merged >tags
 		assert_eq "$(flat_and_cum '_heavy hot.bpf.c:25$' <lines)" "$((477 + 473)) $((477 + 473))"
-		assert_grep " $((308 + 255))(\\.0)? .*: tail_stage\$" tags
+		assert_grep " $((306 + 255))(\\.0)? .*: tail_stage\$" tags
 		assert_grep ': two_maps$' tags
 		assert_grep ': bpfrun$' tags
 		assert_grep ': guest$' tags
@@ -274,15 +279,15 @@ test_html_works_by_mouse_and_keyboard_in_light_and_dark() {
 		dom page.html "--blink-settings=preferredColorScheme=${setting[$scheme]}" | grep ': ' >seen
 		diff - seen <<-END
 			programs: $MAIN,tail_stage
-			opens with: $MAIN (xdp, id 7): 2182 samples
-			after a click on a program: tail_stage (xdp, id 6): 308 samples
+			opens with: $MAIN (xdp, id 7): 2178 samples
+			after a click on a program: tail_stage (xdp, id 6): 306 samples
 			at its hottest line: hot.bpf.c:44
 			heavy is: 24
 			zoomed, it is: 100 and light is gone
 			after a click on a frame: heavy (xdp, id 7): 696 samples
 			hottest instruction: |68.5%|5b|jmp .L1
 			without JIT code: 0
-			after a click on a helper: 54.1%||hot.bpf.c:58|bpf_map_update_elem(&amp;flow
+			after a click on a helper: 54.0%||hot.bpf.c:58|bpf_map_update_elem(&amp;flow
 			found: 41.1% in true
 			least contrast is enough: true
 			ArrowDown: classify_pac

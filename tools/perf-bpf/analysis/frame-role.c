@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "analysis/blame.h"
+#include "analysis/frame-role.h"
 
 /* By the start of a kernel symbol's name. x86, arm64, s390, powerpc and riscv, in that order. */
 static const struct {
@@ -36,7 +36,7 @@ static const struct {
 	{ "do_page_fault", ROLE_FAULT },
 };
 
-static enum frame_role role_of(const struct frame *frame)
+enum frame_role frame__role(const struct frame *frame)
 {
 	const char *symbol = frame->place.symbol;
 
@@ -52,56 +52,4 @@ static enum frame_role role_of(const struct frame *frame)
 			return roles[i].role;
 	}
 	return ROLE_OTHER;
-}
-
-int blame__init(struct blame *blame, struct profile *profile)
-{
-	*blame = (struct blame){ profile, callsites__for(&profile->recording) };
-	blame->frames = calloc(profile__nr_frames(profile) + 1, sizeof(*blame->frames));
-	if (!blame->frames)
-		return -ENOMEM;
-
-	for (size_t id = 0; id < profile__nr_frames(profile); id++)
-		blame->frames[id].role = role_of(profile__frame(profile, id));
-	return 0;
-}
-
-void blame__deinit(struct blame *blame)
-{
-	callsites__deinit(&blame->sites);
-	free(take_pointer(blame->frames));
-}
-
-const struct callsite *blame__site(struct blame *blame, u32 frame)
-{
-	struct frame_blame *known = &blame->frames[frame];
-
-	if (!known->has_site &&
-	    callsites__find(&blame->sites, profile__frame(blame->profile, frame), &known->site))
-		return NULL;
-	known->has_site = true;
-	return &known->site;
-}
-
-int blame__depth(struct blame *blame, const struct stack *stack)
-{
-	bool is_in_fault = false;
-
-	for (u32 i = 0; i < stack->key.depth; i++) {
-		enum frame_role role = blame__role(blame, stack->frames[i]);
-		const struct callsite *site;
-
-		if (role == ROLE_INTERRUPT)
-			return i + 1;
-
-		/* For a kernel whose entry points have other names, or none: the code tells too. */
-		if (role == ROLE_PROG && i && !is_in_fault &&
-		    blame__role(blame, stack->frames[i - 1]) == ROLE_OTHER) {
-			site = blame__site(blame, stack->frames[i]);
-			if (!site || site->kind == CALLSITE_INTERRUPT)
-				return site ? (int)i : -ENOMEM;
-		}
-		is_in_fault = role == ROLE_FAULT || (is_in_fault && role != ROLE_PROG);
-	}
-	return stack->key.depth;
 }
