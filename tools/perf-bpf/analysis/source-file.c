@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/source-file.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
@@ -9,11 +10,9 @@
 #define MAX_SOURCE_SIZE (16 * MiB)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-enum verdict {
-	CONTRADICTED,
-	UNTESTED,
-	CONFIRMED
-};
+/* A checkout also holds such files as .env and .git/config, and the recording chooses the name. */
+static const char *const source_suffixes[] = { ".c",  ".h",   ".cc", ".cpp", ".hpp", ".inc",
+					       ".rs", ".zig", ".bt", ".s",   ".S" };
 
 int source_dir__check(const char *dir)
 {
@@ -36,11 +35,65 @@ void source_files__deinit(struct source_files *files)
 	}
 	array__deinit(&files->all);
 	hash_index__deinit(&files->by_path);
+	free(files->real_dir);
 }
 
-static int read_lines(struct source_file *file)
+static bool has_source_suffix(const char *path)
 {
-	int fd __autoclose = file__open_regular(file->path);
+	for (size_t i = 0; i < ARRAY_SIZE(source_suffixes); i++) {
+		if (ends_with(path, source_suffixes[i]))
+			return true;
+	}
+	return false;
+}
+
+/* The rest of @path after @dir, or NULL if it is not inside. Both are from realpath(). */
+static char *path_below(char *path, const char *dir)
+{
+	size_t len = streq(dir, "/") ? 0 : strlen(dir);
+
+	return !strncmp(path, dir, len) && path[len] == '/' ? path + len + 1 : NULL;
+}
+
+/* Follows no link in @path, since one could have been put there after we resolved it. */
+static int open_below(const char *dir, char *path)
+{
+	int folder __autoclose = open(dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+	while (folder >= 0 && strchr(path, '/')) {
+		int parent __autoclose = folder;
+
+		folder = openat(parent, strsep(&path, "/"),
+				O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	}
+	return folder < 0 ? last_error() : file__open_regular_at(folder, path, O_NOFOLLOW);
+}
+
+/* Opens @path if it is a source file inside the user's folder, once all links are resolved. */
+static int open_source(const struct source_files *files, const char *path)
+{
+	char *real __autofree = realpath(path, NULL);
+	char *below;
+
+	if (!real)
+		return last_error();
+
+	below = path_below(real, files->real_dir);
+	if (!below) {
+		pr_warn("%s leads outside %s, and is left out; give --source-dir a folder that holds the file itself",
+			path, files->dir);
+		return -EPERM;
+	}
+	if (!has_source_suffix(below)) {
+		pr_warn("%s is not a source file by its suffix, and is left out", real);
+		return -EPERM;
+	}
+	return open_below(files->real_dir, below);
+}
+
+static int read_lines(const struct source_files *files, struct source_file *file)
+{
+	int fd __autoclose = open_source(files, file->path);
 	const char *line, *end;
 	struct cursor in;
 	struct stat st;
@@ -80,7 +133,7 @@ static int open_file(struct source_files *files, const char *path, struct source
 	file->path = strdup(path);
 	if (!file->path || hash_index__add(&files->by_path, hash_string(path), file))
 		return -ENOMEM;
-	return read_lines(file);
+	return read_lines(files, file);
 }
 
 static bool same_but_for_spaces(const char *a, const char *b)
@@ -93,22 +146,18 @@ static bool same_but_for_spaces(const char *a, const char *b)
 	}
 }
 
-static enum verdict judge(const struct source_file *file, const char *path,
-			  const struct bpf_lines *known)
+static bool contradicts(const struct source_file *file, const char *path,
+			const struct bpf_lines *known)
 {
-	enum verdict verdict = UNTESTED;
-
 	array__for_each(entry, &known->entries) {
 		const char *text = source_file__line(file, entry->line);
 
 		if (!entry->line || !streq(plain_path(entry->file), path))
 			continue;
 		if (!text || (*entry->text && !same_but_for_spaces(entry->text, text)))
-			return CONTRADICTED;
-		if (*skip_indent(entry->text))
-			verdict = CONFIRMED;
+			return true;
 	}
-	return verdict;
+	return false;
 }
 
 /* The program was built somewhere else, so try each tail of its path, the longest first. */
@@ -121,7 +170,7 @@ static int find_in_dir(struct source_files *files, const char *path, const struc
 		struct buf whole __autobuf = {};
 
 		tail += strspn(tail, "/");
-		if (strstr(tail, "../"))
+		if (!*tail || strstr(tail, "../"))
 			continue;
 
 		buf__printf(&whole, "%s/%s", files->dir, tail);
@@ -129,7 +178,7 @@ static int find_in_dir(struct source_files *files, const char *path, const struc
 			return -ENOMEM;
 		if (!file->lines.nr)
 			continue;
-		if (judge(file, path, known) != CONTRADICTED) {
+		if (!contradicts(file, path, known)) {
 			*result = file;
 			return 0;
 		}
@@ -147,17 +196,12 @@ static int find_in_dir(struct source_files *files, const char *path, const struc
 int source_files__find(struct source_files *files, const char *path, const struct bpf_lines *known,
 		       const struct source_file **result)
 {
-	struct source_file *file;
-	int err = 0;
-
 	*result = NULL;
-	if (files->dir)
-		err = find_in_dir(files, path, known, result);
-	if (err || *result)
-		return err;
+	if (!files->dir)
+		return 0;
 
-	err = open_file(files, path, &file);
-	if (!err && judge(file, path, known) == CONFIRMED)
-		*result = file;
-	return err;
+	files->real_dir = files->real_dir ?: realpath(files->dir, NULL);
+	if (!files->real_dir)
+		return errno == ENOMEM ? -ENOMEM : 0;
+	return find_in_dir(files, path, known, result);
 }

@@ -1,5 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Finds the source of a BPF program on this machine, and checks it against the text in BTF. */
+/*
+ * Finds the source of a BPF program in a folder that the user names.
+ *
+ * A recording can name any path, and can guess some lines of a secret file, so a match with the text
+ * in BTF does not prove that a file is the source. It only catches the wrong version. What we may
+ * show is decided by the user's folder and the file's suffix, and without a folder nothing is read.
+ */
 #ifndef PERF_BPF_ANALYSIS_SOURCE_FILE_H
 #define PERF_BPF_ANALYSIS_SOURCE_FILE_H
 
@@ -17,6 +23,7 @@ struct source_file {
 /* Reads each file once. All zeroes but for @dir, which may be NULL, is empty. */
 struct source_files {
 	const char *dir;
+	char *real_dir; /* @dir with its links resolved */
 	ARRAY(struct source_file *) all;
 	struct hash_index by_path;
 };
@@ -27,9 +34,8 @@ int source_dir__check(const char *dir);
 void source_files__deinit(struct source_files *files);
 
 /*
- * Sets @file to what the entries in @known call @path, or to NULL. A file under @dir is believed
- * unless they contradict it. One at @path itself must be confirmed by them, or else a recording
- * could have any file of ours printed. Returns 0 or -ENOMEM.
+ * Sets @file to the file under @dir that the entries in @known call @path, or to NULL if there is
+ * none or their text contradicts it. Returns 0 or -ENOMEM.
  */
 int source_files__find(struct source_files *files, const char *path, const struct bpf_lines *known,
 		       const struct source_file **file);

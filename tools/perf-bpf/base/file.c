@@ -9,19 +9,26 @@
 #define AT_POSITION U64_MAX
 #define READ_SIZE (64 * KiB)
 
-int file__open_regular(const char *path)
+int file__open_regular_at(int dir, const char *path, int flags)
 {
 	struct stat st;
 	int fd;
 
-	if (stat(path, &st))
+	if (fstatat(dir, path, &st, flags & O_NOFOLLOW ? AT_SYMLINK_NOFOLLOW : 0))
 		return last_error();
+	if (S_ISLNK(st.st_mode))
+		return -ELOOP;
 	if (!S_ISREG(st.st_mode))
 		return S_ISDIR(st.st_mode) ? -EISDIR : -EINVAL;
 
 	/* O_NONBLOCK, in case it has become a FIFO since. */
-	fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	fd = openat(dir, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | flags);
 	return fd < 0 ? last_error() : fd;
+}
+
+int file__open_regular(const char *path)
+{
+	return file__open_regular_at(AT_FDCWD, path, 0);
 }
 
 int file__pwrite_all(int fd, const void *data, size_t size, u64 offset)

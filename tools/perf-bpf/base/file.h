@@ -20,6 +20,9 @@ static inline void close_fd(int *fd)
 /* For paths that a recording names: never opens a FIFO or a device, which could hang or act. */
 int file__open_regular(const char *path);
 
+/* Likewise, as openat() does. With O_NOFOLLOW in @flags, a symbolic link gives -ELOOP. */
+int file__open_regular_at(int dir, const char *path, int flags);
+
 int file__write_all(int fd, const void *data, size_t size);
 int file__pwrite_all(int fd, const void *data, size_t size, u64 offset);
 

@@ -223,7 +223,8 @@ int report__run(struct report_opts *opts)
 			       "--tui needs a terminal, and no --stdio or --format; leave it out");
 
 	opts->layout.default_sort = opts->layout.default_sort ?: DEFAULT_SORT;
-	err = choose_details(opts);
+	err = source_dir__check(opts->style.source_dir);
+	err = err ?: choose_details(opts);
 	err = err ?: profiles__load(&profiles, &opts->profile);
 	if (!err && opts->adapt)
 		err = opts->adapt(opts, &profiles);

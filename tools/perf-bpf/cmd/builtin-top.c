@@ -19,6 +19,7 @@
 struct top_opts {
 	struct record_opts record;
 	struct progs_style style;
+	const char *source_dir;
 	u64 delay_nsec;
 	u32 count;
 	bool stdio, all;
@@ -33,6 +34,7 @@ static const struct option_spec options[] = {
 	OPT_FLAG(0, "all", all, "idle programs too"),
 	OPT_VALUE('o', "output", "FILE", record.output,
 		  "where the w key saves (default: perf.data)"),
+	OPT_VALUE(0, "source-dir", "DIR", source_dir, "look for source files here"),
 	OPT_FLAG(0, "stdio", stdio, "print a table after each interval, even on a terminal"),
 	OPT_VALUE('n', "iterations", "N", count, "print so many tables, and end"),
 	OPT_FORMAT(style.format),
@@ -72,6 +74,7 @@ static int top(struct top_opts *opts)
 	const char *output = opts->record.output ?: "perf.data";
 	struct live live = {
 		.progs = { opts->all, .selectors = &opts->record.progs },
+		.source_dir = opts->source_dir,
 		.shows_idle = opts->all,
 	};
 	int result;
@@ -83,7 +86,8 @@ static int top(struct top_opts *opts)
 		return pr_fail(-EINVAL,
 			       "-o names a file for the browser's w key; leave it out, or use 'perf bpf record'");
 
-	result = measure__prepare(&opts->record, FREQUENCY, BUDGET);
+	result = source_dir__check(opts->source_dir);
+	result = result ?: measure__prepare(&opts->record, FREQUENCY, BUDGET);
 	result = result ?: window__open(&live.window, &opts->record, opts->delay_nsec, !prints);
 	if (!result)
 		result = prints ? print_tables(&live, opts) : live__browse(&live, output);

@@ -132,6 +132,8 @@ const struct option_spec report_options[] = {
 	OPT_FORMAT(format),
 	OPT_FLAG(0, "stdio", stdio, "print, even on a terminal"),
 	OPT_FLAG(0, "tui", tui, "browse, which is the default on a terminal"),
+	OPT_VALUE(0, "source-dir", "DIR", style.source_dir,
+		  "in the browser, look for source files here"),
 	OPT_FLAG('q', "quiet", style.is_quiet, "print rows only"),
 	OPT_FLAG(0, "header", header, "start with what the recording says of itself"),
 	OPT_FLAG(0, "header-only", header_only, "print only that"),

@@ -32,6 +32,7 @@ struct report_style {
 	const char *weighted_by; /* the sort keys, if periods are the weights of accesses */
 	bool is_quiet; /* rows only */
 
+	const char *source_dir; /* for the browser; may be NULL */
 	u64 nr_lost, nr_throttled, nr_cut; /* to be stated */
 };
 

@@ -22,8 +22,10 @@ static int load(struct live *live, const struct excerpt *excerpt, struct snapsho
 
 	err = profile__load(&profile, path, &opts);
 	err = err ?: snapshot__new(&snapshot, profile, true, &live->progs);
-	if (!err)
+	if (!err) {
+		snapshot->source_dir = live->source_dir;
 		snapshot__hold(holder, snapshot);
+	}
 	profile_opts__deinit(&opts);
 	return err;
 }

@@ -14,6 +14,7 @@ struct cost_history {
 struct live {
 	struct window *window;
 	struct progs_opts progs;
+	const char *source_dir; /* may be NULL */
 	bool is_paused;
 	bool shows_idle;
 

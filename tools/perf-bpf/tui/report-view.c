@@ -279,6 +279,8 @@ static int take_snapshot(struct report_view *report, const struct profile *wante
 		snapshot__release(&report->snapshot);
 		err = snapshot__new(&report->snapshot, *profile, false,
 				    &(struct progs_opts){ .with_idle = true });
+		if (!err)
+			report->snapshot->source_dir = report->tree.style->source_dir;
 		if (!err && report->hist->members.items[0].total.samples &&
 		    report->profiles->all.nr == 1)
 			report->snapshot->event = report->hist->members.items[0].event->name;

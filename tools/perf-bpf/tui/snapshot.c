@@ -46,7 +46,8 @@ struct annotator *snapshot__annotator(struct snapshot *snapshot)
 	if (event_choice__init(&chosen, snapshot->profile, snapshot->event))
 		return NULL;
 
-	snapshot->has_annotator = !annotator__init(&snapshot->annotator, &chosen, NULL);
+	snapshot->has_annotator = !annotator__init(&snapshot->annotator, &chosen,
+						   snapshot->source_dir);
 	if (snapshot->has_annotator)
 		return &snapshot->annotator;
 	annotator__deinit(&snapshot->annotator);

@@ -12,6 +12,7 @@ struct snapshot {
 	bool owns_profile;
 	struct prog_table table;
 	const char *event; /* the one to annotate; NULL for the default */
+	const char *source_dir; /* may be NULL */
 
 	bool has_annotator;
 	struct annotator annotator;

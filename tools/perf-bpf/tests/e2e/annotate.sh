@@ -208,8 +208,12 @@ test_source_files_add_the_lines_around() {
 	sed -i '1s/^/\xef\xbb\xbf/; s/$/\r/' src/maps.bpf.c
 	maps --source-dir src --view source | diff out -
 
-	write_source maps.bpf.c
-	maps --view source | diff out -
+	# A link may lead anywhere within the folder, and the folder may be a link itself.
+	mkdir -p checkout/real
+	mv src/maps.bpf.c checkout/real
+	ln -s real/maps.bpf.c checkout/maps.bpf.c
+	ln -s checkout link
+	maps --source-dir link/ --view source | diff out -
 }
 
 test_a_source_file_that_differs_is_left_out() {
@@ -222,6 +226,69 @@ test_a_source_file_that_differs_is_left_out() {
 	maps --source-dir . >out 2>err
 	assert_no_grep around out
 	assert_grep 'maps.bpf.c is not what the program was built from' err
+}
+
+# forge_source_name NAME: perf.data, whose source is at NAME, which has 12 bytes. It has the text of
+# all lines but one. The file "secret" matches all of those, and has a secret in that one and around.
+forge_source_name() {
+	sed "s|\./maps\.bpf\.c|$1|g; s|\t\(\tbpf_map_update_elem(&quiet, &key, &value, BPF_ANY); /\* once\)|\x00\1|g" \
+		"$FIXTURES/maps-old.data" >perf.data
+	sed 's|^#pragma nounroll|PASSWORD around|; s|.*/\* once \*/|PASSWORD within|' "$FIXTURES/maps.bpf.c" >secret
+}
+
+# shown_secrets [OPTION...]: how many lines with a secret there are in annotate's formats and the page.
+shown_secrets() {
+	local command
+
+	for command in 'annotate --view source' 'annotate --format json' 'annotate --format csv' \
+		'export --to html'; do
+		# shellcheck disable=SC2086 # a command and its flags
+		perf-bpf $command "$@" >out 2>err
+		assert_grep thrice out
+		grep -c PASSWORD out || true
+	done | paste -sd ' '
+}
+
+test_a_recording_cannot_have_a_local_file_printed() {
+	local name
+
+	for name in ./secret.pem ./maps.bpf.c; do
+		forge_source_name "$name"
+		mv secret "$name"
+		assert_eq "$(shown_secrets)" '0 0 0 0' "secrets from $name"
+		perf-bpf diff perf.data perf.data --by line --format json >out
+		assert_grep thrice out
+		assert_no_grep PASSWORD out
+	done
+
+	# The forgery is good: as source in the user's own folder, the file is shown everywhere.
+	shown_secrets --source-dir . >counts
+	assert_grep '^([1-9][0-9]* ?){4}$' counts
+}
+
+test_source_dir_yields_only_source_files_inside_it() {
+	mkdir src src-private
+	forge_source_name ./secret.pem
+	cp secret src/secret.pem
+	assert_eq "$(shown_secrets --source-dir src)" '0 0 0 0'
+	assert_grep 'secret.pem is not a source file' err
+
+	forge_source_name ./maps.bpf.c
+	ln -s secret.pem src/maps.bpf.c
+	assert_eq "$(shown_secrets --source-dir src)" '0 0 0 0'
+
+	cp secret src-private/a.c
+	ln -sf ../src-private/a.c src/maps.bpf.c
+	assert_eq "$(shown_secrets --source-dir src)" '0 0 0 0'
+	assert_grep 'src/maps.bpf.c leads outside src' err
+
+	ln -s ../src-private src/a-folder
+	forge_source_name a-folder/a.c
+	assert_eq "$(shown_secrets --source-dir src)" '0 0 0 0'
+
+	cp secret outside.c
+	forge_source_name ../outside.c
+	assert_eq "$(shown_secrets --source-dir src)" '0 0 0 0'
 }
 
 compile() {

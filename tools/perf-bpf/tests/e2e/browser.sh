@@ -89,6 +89,23 @@ test_report_unfolds_trees_and_annotates() {
 	expect_end 0
 }
 
+test_report_reads_source_files_only_under_source_dir() {
+	sed 's|^#pragma nounroll|/* around */|' "$FIXTURES/maps.bpf.c" >maps.bpf.c
+	open_terminal 100 "perf-bpf report -i $FIXTURES/maps-old.data"
+	expect Children
+	press / two_maps Enter a v v v
+	expect 'SOURCE'
+	expect 'once'
+	assert_no_grep around screen
+	press Q
+	expect_end 0
+
+	open_terminal 100 "perf-bpf report -i $FIXTURES/maps-old.data --source-dir ."
+	expect Children
+	press / two_maps Enter a v v v
+	expect around
+}
+
 # On arm64 a call names only a register.
 test_enter_follows_a_call_into_its_subprogram() {
 	open_terminal 100 "perf-bpf report -i $FIXTURES/hot-arm64.data"
