@@ -160,7 +160,7 @@ static int add_sideband(struct reader *reader, struct batch *batch, const struct
 
 	if (parsed.type == PERF_RECORD_LOST)
 		reader->stats.lost_records += parsed.lost.count;
-	if (parsed.type == PERF_RECORD_LOST_SAMPLES)
+	if (parsed.type == PERF_RECORD_LOST_SAMPLES && !sideband__counts_filtered(&parsed))
 		reader->stats.lost_samples += parsed.lost.count;
 	if (parsed.type == PERF_RECORD_THROTTLE && !is_idle_clock(reader, record, parsed.id.pid))
 		reader->stats.throttles++;

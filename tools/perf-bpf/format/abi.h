@@ -16,6 +16,9 @@
 #define CONTEXT_USER_DEFERRED ((u64)-640)
 #define SAMPLE_BRANCH_COUNTERS BIT(19)
 
+/* In the misc of a LOST_SAMPLES: the BPF filter of 'perf record --filter' dropped them. */
+#define MISC_LOST_SAMPLES_BPF BIT(15)
+
 enum record_type {
 	RECORD_CALLCHAIN_DEFERRED = 22,
 

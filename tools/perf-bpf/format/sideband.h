@@ -61,6 +61,12 @@ struct sideband {
 	};
 };
 
+/* True if it counts samples that were dropped on purpose, and so are no loss. */
+static inline bool sideband__counts_filtered(const struct sideband *record)
+{
+	return record->type == PERF_RECORD_LOST_SAMPLES && (record->misc & MISC_LOST_SAMPLES_BPF);
+}
+
 /* Types without a struct above get only their sample_id. False if the record is too short. */
 bool sideband__parse(struct sideband *record, const struct event_list *events, const u8 *data,
 		     size_t size);

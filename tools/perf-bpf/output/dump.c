@@ -57,7 +57,9 @@ static void dump_details(const struct sideband *record, struct buf *out)
 		break;
 	case PERF_RECORD_LOST:
 	case PERF_RECORD_LOST_SAMPLES:
-		buf__printf(out, " lost %llu", record->lost.count);
+		buf__printf(out, " %s %llu",
+			    sideband__counts_filtered(record) ? "filtered" : "lost",
+			    record->lost.count);
 		break;
 	}
 	buf__putc(out, '\n');

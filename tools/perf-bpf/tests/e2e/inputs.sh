@@ -92,3 +92,28 @@ test_a_killed_perfs_file_yields_its_samples() {
 		assert_grep ' sh ' out
 	done
 }
+
+test_filtered_samples_are_not_counted_as_lost() {
+	local form
+
+	for form in '' big-endian; do
+		printf '%s\n' "$form" 'sample 1 1000' 'lost-samples 7 0' 'lost-samples 64 8000' | forge perf.data
+		assert_eq "$(perf-bpf report --format json 2>err | jq .lost)" 7 "lost in '$form'"
+		assert_grep ' 7 records were lost' err
+		perf-bpf report -D >out 2>err
+		assert_grep 'LOST_SAMPLES lost 7$' out
+		assert_grep 'LOST_SAMPLES filtered 100$' out
+	done
+}
+
+test_what_perfs_bpf_filter_dropped_is_not_lost() {
+	need_root
+	need_perf_from 6.12
+	"$PERF" record -q -e cpu-clock --filter 'ip < 0x8000000000000000' --no-bpf-event -N -- \
+		dd if=/dev/zero of=/dev/null bs=64 count=500000 2>err
+	"$PERF" report -D >theirs
+	assert_grep 'lost samples :[1-9][0-9]* \(BPF\)' theirs
+	"$PERF" report --stdio >theirs
+	perf-bpf report --stdio >ours 2>err
+	assert_eq "$(grep 'Total Lost' ours)" "$(grep 'Total Lost' theirs)"
+}

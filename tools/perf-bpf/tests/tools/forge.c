@@ -16,6 +16,7 @@
  *   snapshot PID IP REGISTER... STACK-WORD...  a sample for user-stacks
  *   calls PID IP FROM TO...                    a sample for lbr, innermost call first
  *   sweep PID START LEN STEP                   a sample at every STEP-th address
+ *   lost-samples COUNT MISC
  *   zeroes TYPE SIZE COUNT                     records with nothing else in them
  */
 #include <err.h>
@@ -112,6 +113,14 @@ static void add_zeroes(struct forge *forge, u32 type, u64 size, u64 count)
 	}
 }
 
+static void add_lost_samples(struct forge *forge, u64 count, u16 misc)
+{
+	forge__begin(forge, PERF_RECORD_LOST_SAMPLES, misc);
+	forge__u64(forge, count);
+	forge__sample_id(forge, 0);
+	forge__end(forge);
+}
+
 static bool set_form(struct forge *forge, const char *verb)
 {
 	if (streq(verb, "pipe"))
@@ -177,6 +186,9 @@ static void obey(struct forge *forge, char *line)
 			errx(2, "a sweep of more than %llu samples", MOST_SWEPT);
 		for (u64 at = 0; at < n[2]; at += n[3])
 			add_sample(forge, n[0], n[1] + at, NULL);
+	} else if (streq(verb, "lost-samples")) {
+		take_numbers(&line, n, 2);
+		add_lost_samples(forge, n[0], n[1]);
 	} else if (streq(verb, "zeroes")) {
 		take_numbers(&line, n, 3);
 		add_zeroes(forge, n[0], n[1], n[2]);
