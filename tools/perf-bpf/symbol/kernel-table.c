@@ -2,6 +2,7 @@
 #include "symbol/kernel-table.h"
 
 #include <fcntl.h>
+#include <iconv.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -100,11 +101,16 @@ static int parse_text(struct kernel_table *table)
 {
 	struct cursor in = kallsyms__begin(table->text.data, table->text.len);
 	struct kallsyms_entry entry;
+	bool has_entries = false, has_addresses = false;
 
 	while (kallsyms__next(&in, &entry)) {
+		has_entries = true;
+		has_addresses |= entry.addr != 0;
 		if (entry.addr && add_entry(table, &entry))
 			return -ENOMEM;
 	}
+	if (!has_addresses)
+		return has_entries ? -EADDRNOTAVAIL : -ENOMSG;
 	return settle(table);
 }
 
@@ -134,6 +140,43 @@ static int read_gzipped(gzFile in, struct buf *text)
 	return problem == Z_OK ? 0 : -EBADMSG;
 }
 
+/* What a redirection writes in Windows PowerShell. It starts with a byte order mark. */
+static int decode_utf16(struct buf *text)
+{
+	size_t in_left = text->len, out_left = text->len / 2 * 3, done;
+	struct buf utf8 __autobuf = {};
+	char *in = text->data, *out;
+	iconv_t converter;
+
+	if (in_left < 2 || (memcmp(in, "\xff\xfe", 2) && memcmp(in, "\xfe\xff", 2)))
+		return 0;
+	if (!buf__make_room(&utf8, out_left))
+		return utf8.err;
+
+	converter = iconv_open("UTF-8", "UTF-16");
+	if ((intptr_t)converter == -1)
+		return last_error();
+	out = utf8.data;
+	done = iconv(converter, &in, &in_left, &out, &out_left);
+	iconv_close(converter);
+	if (done == (size_t)-1)
+		return -EILSEQ;
+
+	text->len = 0;
+	buf__add(text, utf8.data, out - utf8.data);
+	buf__string(text);
+	return text->err;
+}
+
+/* Lines may end in CR alone. CRLF becomes an empty line, which is skipped. */
+static void replace_carriage_returns(struct buf *text)
+{
+	char *end = text->data + text->len;
+
+	for (char *at = text->data; (at = memchr(at, '\r', end - at));)
+		*at = '\n';
+}
+
 int kernel_table__read_kallsyms(struct kernel_table *table, int fd)
 {
 	int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0), err;
@@ -147,7 +190,11 @@ int kernel_table__read_kallsyms(struct kernel_table *table, int fd)
 	gzbuffer(in, CHUNK_SIZE / 4);
 	err = read_gzipped(in, &table->text);
 	gzclose_r(in);
-	return err ?: parse_text(table);
+	err = err ?: decode_utf16(&table->text);
+	if (err)
+		return err;
+	replace_carriage_returns(&table->text);
+	return parse_text(table);
 }
 
 /* BPF code comes last, is named by other means, and takes the kernel quadratic time to list. */

@@ -29,8 +29,13 @@ struct kernel_table {
 void kernel_table__deinit(struct kernel_table *table);
 
 /*
- * Each fills an empty table, prints nothing, and returns 0 or a negative errno: -ENODATA if there
- * is no symbol with an address, -EFBIG beyond the limit, or -EBADMSG if it does not decompress.
+ * Each fills an empty table, prints nothing, and returns 0 or a negative errno:
+ *
+ *   -ENOMSG         no line is in the format of kallsyms
+ *   -EADDRNOTAVAIL  the kernel hid every address
+ *   -ENODATA        there is no function or variable among the symbols
+ *   -EFBIG          it is beyond the limit
+ *   -EBADMSG        it does not decompress
  */
 int kernel_table__read_kallsyms(struct kernel_table *table, int fd); /* plain or gzipped */
 int kernel_table__read_running(struct kernel_table *table);

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/log.h"
@@ -269,16 +270,31 @@ static int read_given_kallsyms(struct kernel_table *table, const char *path)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 	int err = read_kallsyms(table, fd < 0 ? last_error() : fd);
+	struct stat st;
 
 	switch (err) {
 	case 0:
 	case -ENOMEM:
 		return err;
-	case -ENODATA:
-		if (!table->text.len)
-			return 0;
+	case -ENOMSG:
+		if (table->text.len)
+			return pr_fail(err,
+				       "%s has no lines of the form 'ADDRESS TYPE NAME'; --kallsyms takes a copy of /proc/kallsyms, plain or gzipped",
+				       path);
+		/* /dev/null asks for no names. An empty file is what scp makes of one in /proc. */
+		if (!stat(path, &st) && !S_ISCHR(st.st_mode))
+			pr_warn("%s is empty, so the kernel gets no names; copy /proc/kallsyms with cat",
+				path);
+		return 0;
+	case -EADDRNOTAVAIL:
 		return pr_fail(err,
 			       "%s has no symbols with addresses; copy /proc/kallsyms as root, with kernel.kptr_restrict below 2",
+			       path);
+	case -ENODATA:
+		return pr_fail(err, "%s lists no functions; copy all of /proc/kallsyms", path);
+	case -EFBIG:
+		return pr_fail(err,
+			       "%s holds more than 256 MiB; --kallsyms takes a copy of /proc/kallsyms",
 			       path);
 	case -EBADMSG:
 		return pr_fail(err, "%s is a damaged gzip file; copy it afresh", path);

@@ -49,13 +49,42 @@ test_kallsyms_is_moved_to_where_the_kernel_was() {
 }
 
 test_kallsyms_as_people_keep_it() {
+	local edit
+
 	write_kallsyms
 	record_kernel
 	assert_eq "$(names --kallsyms <(gzip -c kallsyms))" "$NAMED"
 	assert_eq "$(names --kallsyms <(printf '\xef\xbb\xbf' && sed 's/$/\r/' kallsyms))" "$NAMED"
 	assert_eq "$(names --kallsyms <(expand kallsyms | head -c -1))" "$NAMED"
+	assert_eq "$(names --kallsyms <(tr '\n' '\r' <kallsyms))" "$NAMED" 'CR alone'
+	assert_eq "$(names --kallsyms <(sed 's/$/\r/' kallsyms | iconv -t UTF-16))" "$NAMED" UTF-16
+	assert_eq "$(names --kallsyms <(printf '\xfe\xff' && iconv -t UTF-16BE kallsyms))" "$NAMED" UTF-16BE
+	for edit in 's/$/  /' 's/^/    /' 's/ /\t/g' 's/ /   /g' 's/^/0x/' 's/$/\r\r/' '1i $ cat /proc/kallsyms'; do
+		assert_eq "$(names --kallsyms <(sed "$edit" kallsyms))" "$NAMED" "after $edit"
+	done
+}
+
+test_an_unusable_kallsyms_is_refused_for_its_true_cause() {
+	local file
+
+	write_kallsyms
+	record_kernel
 	sed 's/^[0-9a-f]*/0000000000000000/' kallsyms >hidden
 	refuses 'hidden has no symbols with addresses.*kptr_restrict' perf-bpf script --kallsyms hidden
+
+	tr ' ' , <kallsyms >commas
+	echo 'cat: /proc/kallsyms: Permission denied' >error
+	for file in commas error perf.data; do
+		refuses "$file has no lines of the form 'ADDRESS TYPE NAME'" perf-bpf script --kallsyms "$file"
+	done
+	grep constant kallsyms >constants
+	refuses 'constants lists no functions' perf-bpf script --kallsyms constants
+
+	: >empty
+	assert_eq "$(names --kallsyms empty)" "$UNNAMED"
+	assert_grep 'empty is empty' err
+	names --kallsyms /dev/null >out
+	assert_no_grep empty err
 }
 
 test_a_module_that_was_loaded_elsewhere_is_moved_too() {
