@@ -8,7 +8,7 @@
 #define BUILD_ID_FIELD 24
 #define HOST_PID U32_MAX
 
-int build_id_entry__read(struct cursor *in, struct perf_env *env)
+static int read_build_id(struct cursor *in, bool has_pid, struct perf_env *env)
 {
 	struct build_id_entry entry = {};
 	u8 field[BUILD_ID_FIELD];
@@ -21,8 +21,8 @@ int build_id_entry__read(struct cursor *in, struct perf_env *env)
 		return cursor__fail(in, "build id runs past its section");
 
 	body = cursor__over(bytes, size - RECORD_HEADER_SIZE, in->swap);
-	if (!cursor__skip(&body, sizeof(u32)) || !cursor__copy(&body, sizeof(field), field) ||
-	    !cursor__string(&body, &entry.path))
+	if (!cursor__skip(&body, has_pid ? sizeof(u32) : 0) ||
+	    !cursor__copy(&body, sizeof(field), field) || !cursor__string(&body, &entry.path))
 		return cursor__fail(in, "build id has no path");
 
 	entry.cpumode = misc & PERF_RECORD_MISC_CPUMODE_MASK;
@@ -31,6 +31,11 @@ int build_id_entry__read(struct cursor *in, struct perf_env *env)
 		entry.id.size = min(field[BUILD_ID_MAX], BUILD_ID_MAX);
 	memcpy(entry.id.bytes, field, entry.id.size);
 	return perf_env__add_build_id(env, &entry);
+}
+
+int build_id_entry__read(struct cursor *in, struct perf_env *env)
+{
+	return read_build_id(in, true, env);
 }
 
 void build_id_entry__write(const struct build_id_entry *entry, struct buf *out)
@@ -45,12 +50,25 @@ void build_id_entry__write(const struct build_id_entry *entry, struct buf *out)
 	record__end(out, begin);
 }
 
+/*
+ * Entries gained a pid in perf 2.6.35, with no change of version. Where the path starts in an entry
+ * without one, a later entry has the id's size, which is at most 20.
+ */
+static bool entries_have_pid(struct cursor in)
+{
+	char first;
+
+	return !cursor__skip(&in, RECORD_HEADER_SIZE + BUILD_ID_FIELD) ||
+	       !cursor__copy(&in, 1, &first) || (first != '/' && first != '[');
+}
+
 int read_build_ids(struct cursor *in, struct perf_env *env)
 {
+	bool has_pid = entries_have_pid(*in);
 	int err = 0;
 
 	while (!err && cursor__left(in))
-		err = build_id_entry__read(in, env);
+		err = read_build_id(in, has_pid, env);
 	return err;
 }
 

@@ -245,18 +245,23 @@ static int read_features(struct input *input, struct perf_env *env)
 		table_entry += sizeof(struct file_section);
 	}
 
-	/* We set the bits last of all. */
-	input->is_cut |= table_entry == input->records_end;
+	/* We set the bits last of all. An old perf may have had no feature to write. */
+	input->is_cut |= table_entry == input->records_end && !input->has_old_magic;
 	return 0;
 }
 
-/* The bitmap is made of longs. If those had 32 bits, the halves of each word are now exchanged. */
-static void fix_feature_words(struct file_header *header, bool big_endian)
+/*
+ * The bitmap is made of longs. If those had 32 bits, the halves of each word are now exchanged.
+ * Files with the old magic may lack the usual features, but never have one above bit 31.
+ */
+static void fix_feature_words(struct input *input, bool big_endian)
 {
 	const u64 usual = BIT(FEATURE_HOSTNAME) | BIT(FEATURE_OSRELEASE) | BIT(FEATURE_ARCH);
+	struct file_header *header = &input->header;
 	u64 *words = header->features;
+	bool is_exchanged = (words[0] & usual) != usual && (words[0] >> 32 & usual) == usual;
 
-	if (!big_endian || (words[0] & usual) == usual || (words[0] >> 32 & usual) != usual)
+	if (!big_endian || !(is_exchanged || (input->has_old_magic && !(u32)words[0])))
 		return;
 	for (size_t i = 0; i < ARRAY_SIZE(header->features); i++)
 		words[i] = words[i] << 32 | words[i] >> 32;
@@ -265,13 +270,14 @@ static void fix_feature_words(struct file_header *header, bool big_endian)
 static int read_file_header(struct input *input, struct perf_env *env)
 {
 	struct file_header *header = &input->header;
+	u64 size = header->size == OLDEST_HEADER_SIZE ? OLDEST_HEADER_SIZE : sizeof(*header);
 	struct buf bytes __autobuf = {};
 	struct cursor in;
 	int err;
 
-	if (header->size < sizeof(*header))
+	if (header->size < size)
 		return refuse(input, offsetof(struct file_header, size), "header is too short");
-	err = load(input, (struct file_section){ 0, sizeof(*header) }, &bytes);
+	err = load(input, (struct file_section){ 0, size }, &bytes);
 	if (err == -ENODATA)
 		return refuse(input, input->size, "it ends within its header");
 	if (err)
@@ -280,13 +286,13 @@ static int read_file_header(struct input *input, struct perf_env *env)
 	in = over(&bytes, env);
 	for (u64 *word = (u64 *)header; cursor__u64(&in, word);)
 		word++;
-	fix_feature_words(header, perf_env__is_big_endian(env));
+	fix_feature_words(input, perf_env__is_big_endian(env));
 
 	err = read_events(input, env);
 	if (err)
 		return err;
 
-	if (header->data.offset < sizeof(*header))
+	if (header->data.offset < size)
 		return refuse(input, offsetof(struct file_header, data),
 			      "records start inside its header");
 	input->records_start = min(header->data.offset, input->size);
@@ -313,8 +319,14 @@ static int read_header(struct input *input, struct perf_env *env)
 		return pr_fail(-ENODATA, "%s is empty; see whether the recorder gave an error",
 			       input->name);
 
-	env->events.swap = load_u64(start, true) == PERF_FILE_MAGIC;
-	if (load_u64(start, env->events.swap) != PERF_FILE_MAGIC)
+	/* The old magic does not tell the byte order, but the header's size is a small number. */
+	input->has_old_magic = !memcmp(start, OLD_FILE_MAGIC, sizeof(u64));
+	if (input->has_old_magic)
+		env->events.swap = load_u64(start + sizeof(u64), false) > U32_MAX;
+	else
+		env->events.swap = load_u64(start, true) == PERF_FILE_MAGIC;
+
+	if (!input->has_old_magic && load_u64(start, env->events.swap) != PERF_FILE_MAGIC)
 		return pr_fail(-EINVAL,
 			       "%s is not a perf.data file; unpack it if it is packed, or make one with 'perf bpf record'",
 			       input->name);

@@ -11,6 +11,7 @@ struct input {
 	const char *name; /* for messages */
 	int fd;
 	bool is_pipe; /* in the pipe format, wherever it is stored */
+	bool has_old_magic;
 	bool is_seekable;
 	u64 base; /* where it starts in a seekable @fd */
 	u64 size; /* if seekable */

@@ -8,6 +8,7 @@
 #include "base/types.h"
 
 #define PERF_FILE_MAGIC 0x32454c4946524550ULL /* "PERFILE2" when little-endian */
+#define OLD_FILE_MAGIC "PERFFILE" /* before perf 3.4, and the same in both byte orders */
 
 #define RECORD_HEADER_SIZE sizeof(struct perf_event_header)
 #define RECORD_MAX_SIZE 0xfff8
@@ -104,6 +105,9 @@ struct file_header {
 };
 
 #define PIPE_HEADER_SIZE offsetof(struct file_header, attr_size)
+
+/* The header of a file from before there were features. */
+#define OLDEST_HEADER_SIZE offsetof(struct file_header, features)
 
 #define BUILD_ID_MAX 20
 

@@ -117,3 +117,45 @@ test_what_perfs_bpf_filter_dropped_is_not_lost() {
 	perf-bpf report --stdio >ours 2>err
 	assert_eq "$(grep 'Total Lost' ours)" "$(grep 'Total Lost' theirs)"
 }
+
+test_recordings_from_before_perf_3_4() {
+	local form perf
+
+	need_perf
+	for form in '' short-header pipe big-endian 'big-endian short-header' 'big-endian pipe'; do
+		# shellcheck disable=SC2086 # a line for each word
+		printf '%s\n' perffile $form 'comm 7 app' 'sweep 7 1000 100 1' | forge perf.data
+		perf-bpf script -F comm,tid,ip >ours 2>err
+		assert_empty err
+		assert_eq "$(grep -c 'app  *7  *10[0-9a-f][0-9a-f]$' ours)" 256 "samples in '$form'"
+		assert_eq "$(count_samples -i <(cat perf.data))" 256 "samples in '$form' from a pipe"
+
+		# perf fails to tell the byte order of such a pipe.
+		[ "$form" != 'big-endian pipe' ] || continue
+		for perf in "${PERFS[@]}"; do
+			"$perf" script -F comm,tid,ip -i perf.data | diff -wq - ours
+		done
+	done
+
+	printf '%s\n' perffile 'sweep 7 1000 100 1' | forge whole.data
+	head -c -1 whole.data >perf.data
+	assert_eq "$(count_samples)" 255
+	assert_grep 'was cut short' err
+}
+
+test_build_ids_from_before_perf_3_4() {
+	local form perf id=0123456789abcdef0123456789abcdef01234567
+
+	need_perf
+	for form in '' old-build-ids 'big-endian old-build-ids' 'big-endian 32-bit-longs'; do
+		# shellcheck disable=SC2086 # a line for each word
+		printf '%s\n' perffile $form "build-id $id [kernel.kallsyms]" "build-id $id $BUILD/perf-bpf" \
+			"mmap 7 1000 1000 0 $BUILD/perf-bpf" 'sample 7 1000' | forge perf.data
+		perf-bpf script >out 2>err
+		assert_grep "perf-bpf is not the build that was recorded, $id" err
+		for perf in "${PERFS[@]}"; do
+			"$perf" buildid-list -i perf.data >theirs
+			assert_grep "^$id $BUILD/perf-bpf" theirs
+		done
+	done
+}

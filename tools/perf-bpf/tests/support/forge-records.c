@@ -195,6 +195,7 @@ void forge__build_id(struct forge *forge, const char *path, const char *hex)
 {
 	u8 id[24] = { [BUILD_ID_MAX] = min(strlen(hex) / 2, BUILD_ID_MAX) };
 	bool is_kernel = starts_with(path, "[kernel") || strstr(path, ".ko");
+	u16 cpumode = is_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER;
 	u64 byte;
 
 	for (size_t i = 0; i < id[BUILD_ID_MAX]; i++) {
@@ -204,9 +205,15 @@ void forge__build_id(struct forge *forge, const char *path, const char *hex)
 
 	forge__feature(forge, FEATURE_BUILD_ID);
 	forge__u32(forge, RECORD_BUILD_ID);
-	forge__u16(forge, BIT(15) | (is_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER));
-	forge__u16(forge, 12 + sizeof(id) + round_up(strlen(path) + 1, 8));
-	forge__u32(forge, U32_MAX);
+	if (forge->form.has_old_build_ids) {
+		id[BUILD_ID_MAX] = 0;
+		forge__u16(forge, cpumode);
+		forge__u16(forge, 8 + sizeof(id) + round_up(strlen(path) + 1, 8));
+	} else {
+		forge__u16(forge, BIT(15) | cpumode);
+		forge__u16(forge, 12 + sizeof(id) + round_up(strlen(path) + 1, 8));
+		forge__u32(forge, U32_MAX);
+	}
 	forge__bytes(forge, id, sizeof(id));
 	forge__string(forge, path);
 }

@@ -193,6 +193,7 @@ static void write_pipe(struct forge *forge)
 static void write_features(struct forge *forge)
 {
 	u64 offset = forge->bytes.len, words[FEATURE_BITS / 64] = {};
+	int long_size = forge->form.has_32_bit_longs ? 4 : 8;
 
 	for (int bit = 0; bit < FEATURE_BITS; bit++)
 		offset += forge->has_feature[bit] * sizeof(struct file_section);
@@ -207,17 +208,18 @@ static void write_features(struct forge *forge)
 	}
 	for (int bit = 0; bit < FEATURE_BITS; bit++)
 		forge__bytes(forge, forge->features[bit].data, forge->features[bit].len);
-	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
-		store(forge, forge->bytes.data + offsetof(struct file_header, features) + 8 * i,
-		      words[i], 8);
+	for (int at = 0; at < FEATURE_BITS / 8; at += long_size)
+		store(forge, forge->bytes.data + offsetof(struct file_header, features) + at,
+		      words[at / 8] >> at % 8 * 8, long_size);
 }
 
 static void write_file(struct forge *forge)
 {
-	u64 ids = sizeof(struct file_header), attrs = ids + forge->events.nr * sizeof(u64);
+	u64 ids = forge->form.has_short_header ? 72 : sizeof(struct file_header);
+	u64 attrs = ids + forge->events.nr * sizeof(u64);
 	u64 entry_size = attr_size(forge) + sizeof(struct file_section);
 
-	forge__u64(forge, sizeof(struct file_header));
+	forge__u64(forge, ids);
 	forge__u64(forge, entry_size);
 	forge__u64(forge, attrs);
 	forge__u64(forge, forge->events.nr * entry_size);
@@ -235,13 +237,14 @@ static void write_file(struct forge *forge)
 	write_records(forge);
 	store(forge, forge->bytes.data + offsetof(struct file_header, data.size),
 	      forge->bytes.len - forge->records_offset, 8);
-	write_features(forge);
+	if (!forge->form.has_short_header)
+		write_features(forge);
 }
 
 void forge__finish(struct forge *forge)
 {
 	/* A file with no feature at all is one that was never finished. */
-	if (!forge->has_feature[FEATURE_VERSION])
+	if (!forge->has_feature[FEATURE_VERSION] && !forge->form.has_old_magic)
 		forge__string_feature(forge, FEATURE_VERSION, "forged");
 	if (forge->form.packing && !forge->has_feature[FEATURE_COMPRESSED]) {
 		const u32 fields[] = { 0, 1 /* zstd */, 3, 1, 4 * MiB };
@@ -253,7 +256,10 @@ void forge__finish(struct forge *forge)
 
 	forge->to = &forge->bytes;
 	forge->bytes.len = 0;
-	forge__u64(forge, PERF_FILE_MAGIC);
+	if (forge->form.has_old_magic)
+		forge__bytes(forge, "PERFFILE", 8);
+	else
+		forge__u64(forge, PERF_FILE_MAGIC);
 	if (forge->form.is_pipe)
 		write_pipe(forge);
 	else

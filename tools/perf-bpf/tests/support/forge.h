@@ -22,6 +22,10 @@ struct forge_form {
 	u32 attr_size; /* 0 for 128 */
 	u32 packing; /* 0, RECORD_COMPRESSED or RECORD_COMPRESSED2 */
 	u32 packed_size; /* the most in one such record; 0 for 4096 */
+	bool has_old_magic; /* "PERFFILE", which needs no feature */
+	bool has_short_header; /* without the bitmap of features */
+	bool has_old_build_ids; /* without a pid or a size */
+	bool has_32_bit_longs; /* in the bitmap of features */
 };
 
 /* Set @form and leave the rest zero. */

@@ -4,7 +4,8 @@
  * the kernel. The last field is the rest of the line.
  *
  *   pipe | big-endian | zstd | callchains      the form; these come first
- *   lbr                                        likewise
+ *   perffile | short-header | old-build-ids    likewise, as perf was before 3.4
+ *   32-bit-longs | lbr                        likewise
  *   user-stacks REGISTER-MASK                  likewise
  *   feature BIT TEXT                           a header feature that is one string
  *   build-id HEX PATH
@@ -95,6 +96,13 @@ static void ask_for_stacks(struct perf_event_attr *attr, u64 registers)
 	attr->sample_stack_user = 8192;
 }
 
+static void use_old_magic(struct forge *forge)
+{
+	forge->form.has_old_magic = true;
+	forge->form.attr_size = PERF_ATTR_SIZE_VER0;
+	forge->events.items[0].sample_type &= ~PERF_SAMPLE_IDENTIFIER;
+}
+
 static void add_note(struct forge *forge, u16 kind, const char *path)
 {
 	struct buf bytes __autobuf = {};
@@ -130,6 +138,14 @@ static bool set_form(struct forge *forge, const char *verb)
 	else if (streq(verb, "zstd"))
 		forge->form = (struct forge_form){ forge->form.is_big_endian, forge->form.is_pipe,
 						   .packing = RECORD_COMPRESSED, 60 * KiB };
+	else if (streq(verb, "perffile"))
+		use_old_magic(forge);
+	else if (streq(verb, "short-header"))
+		forge->form.has_short_header = true;
+	else if (streq(verb, "old-build-ids"))
+		forge->form.has_old_build_ids = true;
+	else if (streq(verb, "32-bit-longs"))
+		forge->form.has_32_bit_longs = true;
 	else if (streq(verb, "callchains"))
 		forge->events.items[0].sample_type |= PERF_SAMPLE_CALLCHAIN;
 	else if (streq(verb, "lbr"))
