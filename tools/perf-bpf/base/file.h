@@ -17,6 +17,12 @@ static inline void close_fd(int *fd)
 
 #define __autoclose __cleanup(close_fd)
 
+/* Whether files of this owner can be trusted in a folder that everyone can write to. */
+static inline bool uid__is_root_or_self(uid_t uid)
+{
+	return !uid || uid == geteuid();
+}
+
 /* For paths that a recording names: never opens a FIFO or a device, which could hang or act. */
 int file__open_regular(const char *path);
 

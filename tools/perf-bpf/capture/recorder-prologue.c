@@ -18,10 +18,9 @@ static int add_tasks(struct recorder *recorder, struct writer *writer)
 
 	/* By the second file, there is no telling which processes have inherited the events. */
 	if (!is_first_file(recorder))
-		return synthesize_threads(NULL, &recorder->build_ids, &writer->records);
+		return synthesize_threads(NULL, &recorder->build_ids, writer);
 	if (!recorder->target.is_workload)
-		return synthesize_threads(&recorder->target, &recorder->build_ids,
-					  &writer->records);
+		return synthesize_threads(&recorder->target, &recorder->build_ids, writer);
 
 	/* For the samples between the start of its exec and the record of that. */
 	strncpy(name, basename(workload->name), sizeof(name) - 1);

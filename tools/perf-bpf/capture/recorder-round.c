@@ -97,6 +97,8 @@ static int add_mapping(struct recorder *recorder, const struct perf_event_header
 		return 0;
 	if (!(record.misc & PERF_RECORD_MISC_MMAP_DATA))
 		err = build_ids__identify(&recorder->build_ids, &record);
+	if (!recorder->opts->writer.no_notes)
+		jit_users__note(&recorder->jit_users, recorder->build_ids.proc, &record.mmap, &out);
 	sideband__write(&record, &out);
 	return err ?: out.err ?: add_to_files(recorder, out.data, out.len);
 }

@@ -5,6 +5,7 @@
 
 #include "capture/build-ids.h"
 #include "capture/interrupts.h"
+#include "capture/jit-users.h"
 #include "capture/kernel-symbols.h"
 #include "capture/prog-filter.h"
 #include "capture/recorder.h"
@@ -28,6 +29,7 @@ struct recorder {
 	struct perf_env env;
 	struct kernel_symbols symbols;
 	struct build_ids build_ids;
+	struct jit_users jit_users;
 	struct prog_filter filter;
 
 	/* While one file gives way to the next, all but the samples goes into both. */

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include "base/log.h"
+#include "capture/jit-users.h"
 #include "capture/kernfs.h"
 #include "capture/synth.h"
 
@@ -12,6 +13,8 @@ struct synth {
 	int proc;
 	const struct event *event;
 	struct build_ids *build_ids;
+	struct jit_users jit_users;
+	bool writes_notes;
 	struct buf text;
 	struct buf *out;
 };
@@ -57,6 +60,8 @@ static int add_mappings(struct synth *synth, u32 pid, u32 tid)
 			err = build_ids__identify(synth->build_ids, &record);
 		else
 			record.misc |= PERF_RECORD_MISC_MMAP_DATA;
+		if (synth->writes_notes)
+			jit_users__note(&synth->jit_users, synth->proc, &record.mmap, synth->out);
 		synthesize(&record, synth->event, synth->out);
 	}
 	return err;
@@ -148,13 +153,15 @@ static int add_target(struct synth *synth, const struct target *target)
 	return err;
 }
 
-int synthesize_threads(const struct target *target, struct build_ids *build_ids, struct buf *out)
+int synthesize_threads(const struct target *target, struct build_ids *build_ids,
+		       struct writer *writer)
 {
 	struct synth synth = {
 		.proc = build_ids->proc,
 		.event = build_ids->env->events.all.items[0],
 		.build_ids = build_ids,
-		.out = out,
+		.writes_notes = !writer->opts.no_notes,
+		.out = &writer->records,
 	};
 	int err;
 
@@ -164,5 +171,5 @@ int synthesize_threads(const struct target *target, struct build_ids *build_ids,
 	}
 	err = add_target(&synth, target);
 	buf__deinit(&synth.text);
-	return err ?: out->err;
+	return err ?: synth.out->err;
 }

@@ -6,6 +6,7 @@
 #include "capture/build-ids.h"
 #include "capture/kernel-symbols.h"
 #include "capture/target.h"
+#include "data/writer.h"
 #include "format/sideband.h"
 
 /*
@@ -23,6 +24,7 @@ static inline void synthesize(struct sideband *record, const struct event *event
 int synthesize_kernel(const struct kernel_symbols *symbols, struct perf_env *env, struct buf *out);
 
 /* The processes of @target, or all if it is NULL, with their threads and mappings. */
-int synthesize_threads(const struct target *target, struct build_ids *build_ids, struct buf *out);
+int synthesize_threads(const struct target *target, struct build_ids *build_ids,
+		       struct writer *writer);
 
 #endif

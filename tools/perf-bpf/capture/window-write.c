@@ -101,7 +101,7 @@ static int add_machine(struct window *window, struct writer *writer)
 	const struct buf *frame = &window->symbols.frame;
 	int err = build_ids__init(&ids, &window->env);
 
-	err = err ?: synthesize_threads(NULL, &ids, &writer->records);
+	err = err ?: synthesize_threads(NULL, &ids, writer);
 	if (!err && frame->len)
 		err = writer__add_note(writer, NOTE_KALLSYMS, frame->data, frame->len);
 	return err ?: writer__add_build_ids(writer);

@@ -42,7 +42,7 @@ static int open_failed(const char *path, int err)
 	return pr_fail(err, "cannot open %s: %s; %s", path, strerror(-err), fix);
 }
 
-static int open_path(struct input *input, const char *path)
+static int open_path(struct input *input, const char *path, struct perf_env *env)
 {
 	bool is_stdin = streq(path, "-");
 	struct stat st;
@@ -62,6 +62,8 @@ static int open_path(struct input *input, const char *path)
 	input->modified = st.st_mtime;
 	input->is_seekable = S_ISREG(st.st_mode);
 	if (input->is_seekable) {
+		env->file_owner = st.st_uid;
+		env->file_modified = st.st_mtime;
 		input->base = max(lseek(input->fd, 0, SEEK_CUR), 0);
 		input->size = st.st_size - min(input->base, (u64)st.st_size);
 	}
@@ -350,7 +352,7 @@ int input__open(struct input *input, const char *path, struct perf_env *env)
 	int err;
 
 	*input = (struct input){ .fd = -1 };
-	err = open_path(input, path) ?: read_header(input, env);
+	err = open_path(input, path, env) ?: read_header(input, env);
 	if (err)
 		input__close(input);
 	return err;

@@ -4,6 +4,7 @@
 #define PERF_BPF_ENV_ENV_H
 
 #include <pthread.h>
+#include <sys/types.h>
 
 #include "base/arena.h"
 #include "base/parse.h"
@@ -38,6 +39,10 @@ struct perf_env {
 	u64 total_memory_kb;
 	u64 first_sample_time, last_sample_time;
 	struct word_list cmdline;
+
+	/* Of the recording's own file. For a stream, the owner is root and the time is 0. */
+	uid_t file_owner;
+	time_t file_modified;
 
 	ARRAY(struct build_id_entry *) build_ids;
 	struct hash_index build_ids_by_path;

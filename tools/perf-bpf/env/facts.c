@@ -13,6 +13,7 @@ enum fact_kind {
 	FACT_RUNS = 4,
 	FACT_MAP = 5,
 	FACT_CLOCKS = 6,
+	FACT_JIT_USER = 7,
 };
 
 #define OWNER_IS_LOADER BIT(0)
@@ -30,6 +31,7 @@ void facts__deinit(struct facts *facts)
 	hash_index__deinit(&facts->progs_by_id);
 	hash_index__deinit(&facts->maps_by_id);
 	hash_index__deinit(&facts->maps_by_addr);
+	hash_index__deinit(&facts->jit_users);
 	hash_index__deinit(&facts->seen);
 	strpool__deinit(&facts->strings);
 	*facts = (struct facts){};
@@ -126,6 +128,15 @@ void fact__write_clocks(u64 sampled_nsec, u64 counted_nsec, struct buf *out)
 
 	buf__u64(out, sampled_nsec);
 	buf__u64(out, counted_nsec);
+	end_entry(begin, out);
+}
+
+void fact__write_jit_user(u32 pid, u32 uid, struct buf *out)
+{
+	size_t begin = begin_entry(FACT_JIT_USER, out);
+
+	buf__u32(out, pid);
+	buf__u32(out, uid);
 	end_entry(begin, out);
 }
 
@@ -273,6 +284,22 @@ static int read_clocks(struct facts *facts, struct cursor *in)
 	return 0;
 }
 
+static int read_jit_user(struct facts *facts, struct cursor *in)
+{
+	u32 pid, uid, *known;
+
+	if (!cursor__u32(in, &pid) || !cursor__u32(in, &uid))
+		return -EBADMSG;
+
+	known = hash_index__find_u64(&facts->jit_users, pid);
+	if (known) {
+		*known = *known == uid ? uid : U32_MAX;
+		return 0;
+	}
+	known = arena__copy(&facts->strings.arena, &uid, sizeof(uid));
+	return known ? hash_index__add_u64(&facts->jit_users, pid, known) : -ENOMEM;
+}
+
 static int read_entry(struct facts *facts, u32 kind, struct cursor *in)
 {
 	switch (kind) {
@@ -285,6 +312,8 @@ static int read_entry(struct facts *facts, u32 kind, struct cursor *in)
 		return read_map(facts, in);
 	case FACT_CLOCKS:
 		return read_clocks(facts, in);
+	case FACT_JIT_USER:
+		return read_jit_user(facts, in);
 	default:
 		return 0;
 	}

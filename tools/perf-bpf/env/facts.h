@@ -64,6 +64,7 @@ struct facts {
 	ARRAY(struct prog_facts *) progs;
 	ARRAY(struct map_facts *) maps;
 	struct hash_index progs_by_id, maps_by_id, maps_by_addr;
+	struct hash_index jit_users; /* a uid for each pid */
 	struct hash_index seen; /* keeps a fact that is stated twice from counting twice */
 	struct strpool strings;
 
@@ -90,6 +91,12 @@ static inline const struct map_facts *facts__map_at(const struct facts *facts, u
 	return hash_index__find_u64(&facts->maps_by_addr, addr);
 }
 
+/* The user of a process that had anonymous code. NULL if unknown; U32_MAX if several had the pid. */
+static inline const u32 *facts__jit_user(const struct facts *facts, u32 pid)
+{
+	return hash_index__find_u64(&facts->jit_users, pid);
+}
+
 /* A NOTE_FACTS is a run of entries, each of which one of the functions below adds to @out. */
 int facts__read(struct facts *facts, struct cursor *in);
 
@@ -98,6 +105,7 @@ void fact__write_owner(u32 prog_id, const struct owner *owner, struct buf *out);
 void fact__write_pin(u32 prog_id, const char *path, struct buf *out);
 void fact__write_runs(u32 prog_id, const struct run_interval *interval, struct buf *out);
 void fact__write_map(const struct map_facts *map, struct buf *out);
+void fact__write_jit_user(u32 pid, u32 uid, struct buf *out);
 
 /* Each adds to the time that is known so far. */
 void fact__write_clocks(u64 sampled_nsec, u64 counted_nsec, struct buf *out);

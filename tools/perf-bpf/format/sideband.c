@@ -163,6 +163,18 @@ bool sideband__parse(struct sideband *record, const struct event_list *events, c
 	return true;
 }
 
+bool mmap_record__is_anonymous(const struct mmap_record *mmap)
+{
+	static const char *const prefixes[] = { "//anon", "/dev/zero", "/anon_hugepage",
+						"[stack", "[heap]",    "/SYSV" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
+		if (starts_with(mmap->path, prefixes[i]))
+			return true;
+	}
+	return mmap->flags & MAP_HUGETLB;
+}
+
 static void write_padded_string(const char *text, struct buf *out)
 {
 	size_t len = strlen(text);

@@ -61,6 +61,9 @@ struct sideband {
 	};
 };
 
+/* True if no file holds what is mapped, as with the code of a JIT. */
+bool mmap_record__is_anonymous(const struct mmap_record *mmap);
+
 /* True if it counts samples that were dropped on purpose, and so are no loss. */
 static inline bool sideband__counts_filtered(const struct sideband *record)
 {

@@ -11,7 +11,7 @@ enum dso_kind {
 	DSO_VDSO,
 
 	/* In the others, it is the address that was sampled. */
-	DSO_ANON, /* @path is /tmp/perf-PID.map, where a JIT may have left names */
+	DSO_ANON, /* for code, @path is /tmp/perf-PID.map, where a JIT may have left names */
 	DSO_KERNEL,
 	DSO_MODULE,
 	DSO_KSYMBOL, /* one BPF function, trampoline or dispatcher; @path is its symbol */
@@ -32,6 +32,9 @@ struct dso {
 	/* DSO_KERNEL: one symbol, such as "_text", and its address in the recording. For KASLR. */
 	const char *ref_symbol;
 	u64 ref_addr;
+
+	/* DSO_ANON: the process whose code it is, or 0 if it is not executable. */
+	u32 pid;
 
 	/* DSO_MODULE: the image that it was loaded into, or NULL. */
 	const struct dso *kernel;

@@ -132,9 +132,8 @@ struct dso *timeline__new_dso(struct timeline *timeline, size_t size, enum dso_k
 	return dso->path && dso->name ? dso : NULL;
 }
 
-static const struct dso *intern_file(struct timeline *timeline, enum dso_kind kind,
-				     const char *path, const char *name,
-				     const struct build_id *build_id)
+static struct dso *intern_file(struct timeline *timeline, enum dso_kind kind, const char *path,
+			       const char *name, const struct build_id *build_id)
 {
 	u64 hash = hash_bytes(hash_string(path), build_id->bytes, build_id->size);
 	struct dso *dso;
@@ -152,18 +151,6 @@ static const struct dso *intern_file(struct timeline *timeline, enum dso_kind ki
 	return dso;
 }
 
-static bool has_no_file(const struct mmap_record *mmap)
-{
-	static const char *const prefixes[] = { "//anon", "/dev/zero", "/anon_hugepage",
-						"[stack", "[heap]",    "/SYSV" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
-		if (starts_with(mmap->path, prefixes[i]))
-			return true;
-	}
-	return mmap->flags & MAP_HUGETLB;
-}
-
 /* A 64-bit kernel has another vdso for 32-bit programs, and perf lists its build id apart. */
 static const char *vdso_path(const struct timeline *timeline, const struct mmap_record *mmap)
 {
@@ -175,8 +162,9 @@ static const char *vdso_path(const struct timeline *timeline, const struct mmap_
 static const struct dso *dso_of(struct timeline *timeline, const struct mmap_record *mmap)
 {
 	const char *slash = strrchr(mmap->path, '/');
-	enum dso_kind kind = has_no_file(mmap) ? DSO_ANON : DSO_FILE;
+	enum dso_kind kind = mmap_record__is_anonymous(mmap) ? DSO_ANON : DSO_FILE;
 	char path[32], name[32];
+	struct dso *jit;
 
 	if (streq(mmap->path, "[vdso]"))
 		return intern_file(timeline, DSO_VDSO, vdso_path(timeline, mmap), mmap->path,
@@ -188,7 +176,10 @@ static const struct dso *dso_of(struct timeline *timeline, const struct mmap_rec
 
 	snprintf(path, sizeof(path), "/tmp/perf-%d.map", (int)mmap->pid);
 	snprintf(name, sizeof(name), "[JIT] tid %d", (int)mmap->pid);
-	return intern_file(timeline, kind, path, name, &(struct build_id){});
+	jit = intern_file(timeline, kind, path, name, &(struct build_id){});
+	if (jit)
+		jit->pid = mmap->pid;
+	return jit;
 }
 
 static int map_user(struct timeline *timeline, const struct mmap_record *mmap)

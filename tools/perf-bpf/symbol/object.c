@@ -100,13 +100,11 @@ static int read_symbols(struct object *object)
 {
 	const struct elf_file *named = &object->named, *code = &object->code;
 	struct symtab *symtab = &object->symtab;
-	const char *path = object->dso->path;
 	int err;
 
-	if (object->dso->kind == DSO_ANON && !starts_with(path, "/tmp/perf-"))
-		return 0;
 	if (object->dso->kind == DSO_ANON)
-		return symtab__add_jit_map(symtab, path, &object->jit_map);
+		return symtab__add_jit_map(symtab, object->dso, object->context->env,
+					   &object->jit_map);
 
 	err = open_with(object, ".symtab", &object->named);
 	if (err || (!named->elf && !code->elf))

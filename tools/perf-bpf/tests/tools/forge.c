@@ -12,6 +12,7 @@
  *   note KIND FILE                             one of our own records, holding FILE
  *   comm PID NAME
  *   mmap PID START LEN PGOFF PATH
+ *   huge-data PID START LEN PATH               a mapping of huge pages that is not executable
  *   ksymbol ADDR LEN NAME
  *   sample PID IP CALLER...
  *   snapshot PID IP REGISTER... STACK-WORD...  a sample for user-stacks
@@ -22,6 +23,7 @@
  */
 #include <err.h>
 #include <stdio.h>
+#include <sys/mman.h>
 
 #include "base/file.h"
 #include "tests/support/forge.h"
@@ -121,6 +123,21 @@ static void add_zeroes(struct forge *forge, u32 type, u64 size, u64 count)
 	}
 }
 
+static void add_huge_data(struct forge *forge, u32 pid, u64 start, u64 len, const char *path)
+{
+	forge__begin(forge, PERF_RECORD_MMAP2, PERF_RECORD_MISC_USER);
+	forge__u32(forge, pid);
+	forge__u32(forge, pid);
+	forge__u64(forge, start);
+	forge__u64(forge, len);
+	buf__fill(&forge->records, 0, 4 * sizeof(u64)); /* the offset, device and inode */
+	forge__u32(forge, PROT_READ);
+	forge__u32(forge, MAP_PRIVATE | MAP_HUGETLB);
+	forge__string(forge, path);
+	forge__sample_id(forge, pid);
+	forge__end(forge);
+}
+
 static void add_lost_samples(struct forge *forge, u64 count, u16 misc)
 {
 	forge__begin(forge, PERF_RECORD_LOST_SAMPLES, misc);
@@ -182,6 +199,9 @@ static void obey(struct forge *forge, char *line)
 	} else if (streq(verb, "mmap")) {
 		take_numbers(&line, n, 4);
 		forge__mmap(forge, n[0], n[1], n[2], n[3], line ?: "");
+	} else if (streq(verb, "huge-data")) {
+		take_numbers(&line, n, 3);
+		add_huge_data(forge, n[0], n[1], n[2], line ?: "");
 	} else if (streq(verb, "ksymbol")) {
 		take_numbers(&line, n, 2);
 		forge__ksymbol(forge, n[0], n[1], 0, line ?: "");
