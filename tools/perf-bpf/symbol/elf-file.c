@@ -5,8 +5,10 @@
 #include <limits.h>
 #include <link.h>
 #include <sys/auxv.h>
+#include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/log.h"
 #include "symbol/build-id.h"
 
 /* objcopy leaves a debug file's segments their addresses, but not their places in the original. */
@@ -64,11 +66,15 @@ static int adopt(struct elf_file *file, Elf *elf, void *image)
 int elf_file__open(struct elf_file *file, const char *path)
 {
 	int fd __autoclose = file__open_regular(path);
+	struct stat st;
 	Elf *elf;
+	int err;
 
 	*file = (struct elf_file){};
 	if (fd < 0)
 		return fd;
+	if (fstat(fd, &st))
+		return last_error();
 
 	elf = strstr(path, ".ko") ? dwelf_elf_begin(fd) : elf_begin(fd, ELF_C_READ_MMAP, NULL);
 
@@ -78,7 +84,10 @@ int elf_file__open(struct elf_file *file, const char *path)
 		return -ENOMEM;
 	}
 	elf_cntl(elf, ELF_C_FDDONE);
-	return adopt(file, elf, NULL);
+	err = adopt(file, elf, NULL);
+	if (!err)
+		file->owner = st.st_uid;
+	return err;
 }
 
 int elf_file__open_own_vdso(struct elf_file *file)

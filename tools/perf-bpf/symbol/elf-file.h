@@ -19,6 +19,7 @@ struct elf_file {
 	GElf_Ehdr header;
 	struct build_id build_id;
 	ARRAY(struct elf_segment) segments; /* those that are loaded */
+	uid_t owner; /* of the file */
 	void *image; /* if it is not a file's */
 };
 

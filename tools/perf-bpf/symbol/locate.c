@@ -4,9 +4,11 @@
 #include <elfutils/libdwelf.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
 #include <zlib.h>
 
+#include "base/file.h"
 #include "base/log.h"
 #include "symbol/build-id.h"
 
@@ -17,6 +19,7 @@ struct hunt {
 	const struct search *search;
 	const char *section; /* that the file must have; NULL for the code */
 	const u32 *crc; /* that it must have, if there is no build id to go by */
+	uid_t code_owner; /* root if the object itself was not found */
 	struct elf_file *file;
 	bool saw_other_build;
 	int err;
@@ -150,6 +153,28 @@ static __printf(2, 3) void try_path(struct hunt *hunt, const char *fmt, ...)
 		judge(hunt, elf_file__open(hunt->file, path));
 }
 
+/*
+ * Tries @folder/@prefix@name, a place where we only guess that a file may be. In a folder such as
+ * /tmp, anyone can put one there, and can give it the right build id or checksum too.
+ */
+static void try_in_folder(struct hunt *hunt, const char *folder, const char *prefix,
+			  const char *name)
+{
+	struct elf_file *file = hunt->file;
+	struct stat st;
+
+	if (is_over(hunt))
+		return;
+	try_path(hunt, "%s/%s%s", folder, prefix, name);
+	if (!file->elf || uid__is_root_or_self(file->owner) || file->owner == hunt->code_owner ||
+	    (!stat(*folder ? folder : "/", &st) && !(st.st_mode & S_IWOTH)))
+		return;
+
+	pr_warn("%s/%s%s is not used: it is uid %u's, in a folder that anyone can write to; chown it to yourself if you trust it",
+		folder, prefix, name, file->owner);
+	elf_file__close(file);
+}
+
 static void try_cache(struct hunt *hunt, const char *leaf)
 {
 	const struct search *search = hunt->search;
@@ -167,7 +192,7 @@ static void try_vmlinux(struct hunt *hunt)
 
 	if (!hunt->search->build_id.size)
 		return;
-	try_path(hunt, "vmlinux");
+	try_in_folder(hunt, ".", "", "vmlinux");
 	try_path(hunt, "%s/vmlinux", root);
 	try_path(hunt, "%s/boot/vmlinux", root);
 	try_path(hunt, "%s/boot/vmlinux-%s", root, release);
@@ -195,7 +220,8 @@ static void try_code(struct hunt *hunt)
 		judge(hunt, elf_file__open_own_vdso(hunt->file));
 }
 
-static void try_debuglink(struct hunt *hunt, const struct elf_file *code, int dir_len)
+static void try_debuglink(struct hunt *hunt, const struct elf_file *code, const char *folder,
+			  int dir_len)
 {
 	const char *root = hunt->search->roots->symfs, *path = hunt->search->dso->path;
 	const char *link;
@@ -206,8 +232,8 @@ static void try_debuglink(struct hunt *hunt, const struct elf_file *code, int di
 		return;
 
 	hunt->crc = &crc;
-	try_path(hunt, "%s%.*s/%s", root, dir_len, path, link);
-	try_path(hunt, "%s%.*s/.debug/%s", root, dir_len, path, link);
+	try_in_folder(hunt, folder, "", link);
+	try_in_folder(hunt, folder, ".debug/", link);
 	try_path(hunt, "%s" DEBUG_ROOT "%.*s/%s", root, dir_len, path, link);
 	hunt->crc = NULL;
 }
@@ -216,13 +242,16 @@ static void try_debug_by_path(struct hunt *hunt, const struct elf_file *code)
 {
 	const char *root = hunt->search->roots->symfs, *path = hunt->search->dso->path;
 	const char *base = strrchr(path, '/');
+	char folder[PATH_MAX];
 
-	try_debuglink(hunt, code, base - path);
+	snprintf(folder, sizeof(folder), "%s%.*s", root, (int)(base - path), path);
+	hunt->code_owner = code->owner;
+	try_debuglink(hunt, code, folder, base - path);
 	try_path(hunt, "%s" DEBUG_ROOT "%s.debug", root, path);
 	try_path(hunt, "%s" DEBUG_ROOT "%s", root, path);
 	if (starts_with(path, "/usr/lib/"))
 		try_path(hunt, "%s" DEBUG_ROOT "%s", root, path + strlen("/usr"));
-	try_path(hunt, "%s%.*s/.debug%s", root, (int)(base - path), path, base);
+	try_in_folder(hunt, folder, ".debug/", base + 1);
 }
 
 int search__open_code(struct search *search, struct elf_file *file)

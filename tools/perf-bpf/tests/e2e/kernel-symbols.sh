@@ -210,6 +210,18 @@ test_vmlinux_gives_names_and_lines() {
 	assert_grep 'image is not the kernel that was recorded, 1234' err
 }
 
+test_a_strangers_vmlinux_in_a_shared_folder_is_not_used() {
+	need_root
+	need ld.lld
+	build_vmlinux vmlinux
+	record_helper "build-id $(build_id_of vmlinux) [kernel.kallsyms]" 'feature 4 1.2.3'
+	chmod 1777 .
+	assert_eq "$(names)" helper+0x1
+	chown 60002 vmlinux
+	assert_eq "$(names)" '[unknown]'
+	assert_grep "vmlinux is not used: it is uid 60002's" err
+}
+
 test_a_module_that_kallsyms_lacks_is_read_from_its_file() {
 	mkdir -p root/lib
 	printf '%s\n' '.text' '.type first, @function; first: .fill 24; .size first, 24' \

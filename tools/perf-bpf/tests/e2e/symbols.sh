@@ -157,6 +157,30 @@ test_a_debuglink_without_a_build_id_must_have_the_right_crc() {
 	assert_eq "$(names)" '[unknown] shown+0x1'
 }
 
+test_a_strangers_debug_file_in_a_shared_folder_is_not_used() {
+	local place
+
+	need_root
+	build_app app
+	record_app
+	objcopy --only-keep-debug app app.dbg
+	objcopy --strip-all --add-gnu-debuglink=app.dbg app
+	mv app.dbg kept
+
+	for place in app.dbg .debug/app.dbg .debug/app; do
+		install -D -o 60002 kept "$place"
+		chmod 755 .
+		assert_eq "$(names)" "$BOTH" "$place in a private folder"
+		chmod 1777 .
+		assert_eq "$(names)" '[unknown] shown+0x1' "$place in a shared folder"
+		assert_grep "$place is not used: it is uid 60002's" err
+		chown 60002 app
+		assert_eq "$(names)" "$BOTH" "$place of the object's owner"
+		chown 0 app
+		rm "$place"
+	done
+}
+
 test_another_build_is_not_used_and_that_is_said_once() {
 	build_app app
 	record_app "build-id $(build_id_of app) $PWD/app"
