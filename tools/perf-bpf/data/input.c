@@ -161,6 +161,8 @@ static int read_event(struct input *input, struct perf_env *env, u64 offset, u64
 	    where.size > *id_bytes_left)
 		return refuse(input, offset + attr_size, "more than 16777216 event ids");
 	*id_bytes_left -= where.size;
+	if (where.size)
+		input->events_start = min(input->events_start, where.offset);
 
 	err = where.size ? load(input, where, &id_bytes) : 0;
 	if (err)
@@ -187,6 +189,7 @@ static int read_events(struct input *input, struct perf_env *env)
 		return refuse(input, offsetof(struct file_header, attrs),
 			      nr ? "more than 16384 events" : "no events");
 
+	input->events_start = header->attrs.offset;
 	for (u64 i = 0; i < nr; i++) {
 		u64 offset = header->attrs.offset + i * header->attr_size;
 		int err = read_event(input, env, offset, &id_bytes_left);
@@ -197,6 +200,20 @@ static int read_events(struct input *input, struct perf_env *env)
 			return err;
 	}
 	return 0;
+}
+
+/* 'perf inject' learns the events of a pipe too late to put them first, and writes them last. */
+static bool has_events_after_records(const struct input *input)
+{
+	return input->events_start >= input->records_end;
+}
+
+static bool overlaps_events(const struct input *input, struct file_section section)
+{
+	const struct file_section *attrs = &input->header.attrs;
+
+	return section.offset < attrs->offset + attrs->size &&
+	       section.offset + section.size > input->events_start;
 }
 
 static int read_feature(struct input *input, struct perf_env *env, u32 bit, u64 table_entry)
@@ -216,6 +233,10 @@ static int read_feature(struct input *input, struct perf_env *env, u32 bit, u64 
 	}
 	if (!feature__name(bit))
 		return is_inside(input, where) ? 0 : -ENODATA;
+
+	/* perf 6.12 then writes them over the build ids, which are among its records too. */
+	if (has_events_after_records(input) && overlaps_events(input, where))
+		return 0;
 
 	/* perf fills in the table last, so one that ran out of time or space leaves zeroes. */
 	err = where.offset ? load(input, where, &bytes) : -ENODATA;
@@ -247,8 +268,9 @@ static int read_features(struct input *input, struct perf_env *env)
 		table_entry += sizeof(struct file_section);
 	}
 
-	/* We set the bits last of all. An old perf may have had no feature to write. */
-	input->is_cut |= table_entry == input->records_end && !input->has_old_magic;
+	/* We set the bits last of all. An old perf, or 'perf inject', may have no feature to write. */
+	input->is_cut |= table_entry == input->records_end && !input->has_old_magic &&
+			 !has_events_after_records(input);
 	return 0;
 }
 
@@ -297,6 +319,11 @@ static int read_file_header(struct input *input, struct perf_env *env)
 	if (header->data.offset < size)
 		return refuse(input, offsetof(struct file_header, data),
 			      "records start inside its header");
+	if (header->attrs.offset >= header->data.offset &&
+	    header->attrs.offset - header->data.offset < header->data.size)
+		return pr_fail(-EBADMSG,
+			       "%s has its events written over its records, as an old 'perf inject' does with a pipe; run that again with '-i - -o - <PIPE >FILE'",
+			       input->name);
 	input->records_start = min(header->data.offset, input->size);
 
 	/* perf leaves the size at 0 until it ends. */

@@ -18,6 +18,7 @@ struct input {
 	time_t modified;
 
 	struct file_header header; /* in host order */
+	u64 events_start; /* of the attrs and their ids, whichever come first */
 	u64 records_start, records_end; /* the end is U64_MAX if only reading will tell */
 
 	bool is_cut;

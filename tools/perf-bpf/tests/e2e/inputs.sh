@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Real recordings by every route, whole and cut short. tests/unit has the made-up ones.
+. "$TESTS/symbols.sh"
 
 # count_samples [OPTION...]: messages go to err.
 count_samples() {
@@ -158,4 +159,54 @@ test_build_ids_from_before_perf_3_4() {
 			assert_grep "^$id $BUILD/perf-bpf" theirs
 		done
 	done
+}
+
+# A pipe with 256 samples in a real program, whose build id perf can look up.
+forge_pipe_to_inject() {
+	local ip
+
+	echo 'int spin(void) { return 1; }' | cc -xc -shared -fPIC -Wl,--build-id -o lib.so -
+	ip=$(at lib.so spin)
+	{
+		echo pipe && mapped "$PWD/lib.so"
+		for _ in {1..256}; do echo "sample 1 $ip"; done
+	} | forge pipe
+}
+
+test_what_perf_inject_makes_of_a_pipe_is_whole() {
+	local mode
+
+	need_perf_from 6.12
+	forge_pipe_to_inject
+	for mode in '' -b -B --buildid-all --mmap2-buildid-all; do
+		rm -f perf.data
+		"$PERF" inject ${mode:+"$mode"} -i pipe -o perf.data
+		same_as "$PERF" 2>err
+		assert_empty err
+		assert_eq "$(grep -c ' spin+0x0 ' ours)" 256 "samples after inject $mode"
+
+		# The injected build id is heeded. With -B, perf injects an empty one here.
+		[[ $mode && $mode != -B ]] || continue
+		mv lib.so recorded.so
+		objcopy -R .note.gnu.build-id recorded.so lib.so
+		HOME=/nonexistent names >out
+		assert_grep "lib.so is not the build that was recorded, $(build_id_of recorded.so)" err
+		mv recorded.so lib.so
+	done
+
+	head -c 1000 perf.data >cut.data
+	refuses 'it ends within its events' perf-bpf script -i cut.data
+}
+
+test_what_an_old_perf_inject_spoils_is_explained() {
+	need perf
+	forge_pipe_to_inject
+	perf inject -b -i pipe -o perf.data
+	[ "$(u64_at perf.data 24)" -lt $(($(u64_at perf.data 40) + $(u64_at perf.data 48))) ] &&
+		[ "$(u64_at perf.data 24)" -ge "$(u64_at perf.data 40)" ] || skip "this perf does not spoil it"
+	refuses "events written over its records.*'-i - -o - <PIPE >FILE'" perf-bpf script
+
+	perf inject -b -i - -o - <pipe >perf.data
+	assert_eq "$(count_samples)" 256
+	assert_empty err
 }
