@@ -3,6 +3,7 @@
 #ifndef PERF_BPF_CAPTURE_RECORD_FILE_H
 #define PERF_BPF_CAPTURE_RECORD_FILE_H
 
+#include "base/outfile.h"
 #include "data/writer.h"
 
 struct record_counts {
@@ -15,14 +16,17 @@ struct record_counts {
 
 struct record_file {
 	struct writer writer;
-	char *path; /* NULL if the descriptor was handed to us */
+	struct outfile out; /* NO_OUTFILE if the descriptor was handed to us */
 	struct record_counts counts;
 	u64 first_time, last_time; /* of its samples */
 	u64 prologue_size;
 };
 
-/* "-" is standard output. A recording that is already there becomes @path.old. */
-int record_file__create(struct record_file **file, const char *path);
+/*
+ * "-" is standard output. A recording that is already there becomes @path.old, and gets its name
+ * back if the new one is deleted before outfile__commit().
+ */
+int record_file__create(struct record_file **file, const char *path, bool needs_regular);
 
 /* In the pipe format, whatever @fd is. The file has a copy of it. */
 int record_file__over(struct record_file **file, int fd);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A recording from start to end, and from one file to the next. */
 #include <poll.h>
-#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/log.h"
@@ -24,37 +23,14 @@ static u64 time_after(u64 nsec)
 	return nsec ? now_nsec() + nsec : U64_MAX;
 }
 
-static const char *output_path(const struct recorder *recorder)
-{
-	return recorder->opts->output ?: DEFAULT_OUTPUT;
-}
-
-/* Opening a FIFO waits for its reader, and Ctrl-C has to work meanwhile. */
-static int create_named_file(struct recorder *recorder, const char *path)
-{
-	struct stat st;
-	sigset_t ours;
-	int err;
-
-	if (stat(path, &st) || !S_ISFIFO(st.st_mode))
-		return record_file__create(&recorder->file, path);
-
-	pthread_sigmask(SIG_SETMASK, &recorder->interrupts.old_mask, &ours);
-	err = record_file__create(&recorder->file, path);
-	pthread_sigmask(SIG_SETMASK, &ours, NULL);
-	return err;
-}
-
 static int create_first_file(struct recorder *recorder)
 {
 	const struct record_opts *opts = recorder->opts;
-	int err = opts->output_fd > 0 ? record_file__over(&recorder->file, opts->output_fd) :
-					create_named_file(recorder, output_path(recorder));
 
-	if (!err && recorder->file->writer.is_pipe && switch_opts__any(&opts->switch_output))
-		return pr_fail(-EINVAL, "--switch-output needs files, and %s is none; use -o FILE",
-			       opts->output);
-	return err;
+	if (opts->output_fd > 0)
+		return record_file__over(&recorder->file, opts->output_fd);
+	return record_file__create(&recorder->file, opts->output ?: DEFAULT_OUTPUT,
+				   opts->is_read_back || switch_opts__any(&opts->switch_output));
 }
 
 static int start_survey(struct recorder *recorder)
@@ -91,6 +67,11 @@ static int start(struct recorder *recorder)
 		err = event_fds__enable(&recorder->fds);
 	if (!err && recorder->workload.pid)
 		err = workload__start(&recorder->workload);
+
+	/* Only now is it certain that there will be something to show for the files that we replace. */
+	err = err ?: outfile__commit(&recorder->file->out);
+	if (!err && recorder->opts->text_output)
+		err = outfile__commit(recorder->opts->text_output);
 	if (!err)
 		warn_if_none_matches_yet(recorder);
 	return err;
@@ -128,37 +109,40 @@ static int finish_file(struct recorder *recorder)
 
 	if (err || !switch_opts__any(&recorder->opts->switch_output))
 		return err;
-	err = record_file__archive(file) ?: forget_oldest_file(recorder, file->path);
+	err = record_file__archive(file) ?: forget_oldest_file(recorder, file->out.path);
 	if (!err)
-		pr_info("wrote %s", file->path);
+		pr_info("wrote %s", file->out.path);
 	return err;
 }
 
 /* The new file begins before the old one ends, so that it misses nothing that happens meanwhile. */
 static int switch_file(struct recorder *recorder)
 {
-	struct buf path __autobuf = {};
+	char *path __autofree = strdup(recorder->file->out.path);
+	struct buf next __autobuf = {};
 	int err;
 
-	buf__printf(&path, "%s.next", output_path(recorder));
+	if (!path)
+		return -ENOMEM;
+	buf__printf(&next, "%s.next", path);
 	kernel_symbols__start(&recorder->symbols, recorder->tracker.all.items[0].attr.mmap_data);
-	err = path.err ?: record_file__create(&recorder->next_file, buf__string(&path));
+	err = next.err ?: record_file__create(&recorder->next_file, buf__string(&next), true);
 	err = err ?: recorder__write_prologue(recorder, recorder->next_file);
 	if (!err && recorder->survey)
 		survey__read(recorder->survey);
 	err = err ?: recorder__do_round(recorder);
+	err = err ?: outfile__commit(&recorder->next_file->out);
 	if (err) {
-		unlink(buf__string(&path));
 		record_file__delete(take_pointer(recorder->next_file));
 		return err;
 	}
 
-	err = finish_file(recorder);
+	err = finish_file(recorder) ?: record_file__rename(recorder->next_file, path);
 	record_file__delete(recorder->file);
 	recorder->file = take_pointer(recorder->next_file);
 	if (!err && recorder->survey)
 		survey__restate(recorder->survey);
-	return err ?: record_file__rename(recorder->file, output_path(recorder));
+	return err;
 }
 
 static void read_signals(struct recorder *recorder, struct schedule *schedule)
@@ -284,12 +268,15 @@ int recorder__run(struct recorder *recorder, struct record_result *result)
 	scriptlets__detach(&recorder->scriptlets);
 
 	/* Whatever went wrong, a file that can still be written gets its ending. */
-	if (recorder->file && recorder->file->prologue_size) {
+	if (recorder->file && recorder->file->out.is_committed) {
 		int finish_err = finish_file(recorder);
 
 		err = err ?: finish_err;
 	}
-	record_file__delete(take_pointer(recorder->file));
+
+	/* A pipe's reader waits for its end. A file stays locked, for a caller that reads it back. */
+	if (err || recorder->file->writer.is_pipe)
+		record_file__delete(take_pointer(recorder->file));
 	*result = recorder->result;
 	return err;
 }

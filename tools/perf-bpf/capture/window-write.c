@@ -147,8 +147,9 @@ int window__save(struct window *window, const char *path)
 	struct contents contents = { { .is_whole = true, .with_idle = true },
 				     .stands_alone = true };
 	struct record_file *file = NULL;
-	int err = record_file__create(&file, path) ?: write_file(window, &contents, file);
+	int err = record_file__create(&file, path, true) ?: write_file(window, &contents, file);
 
+	err = err ?: outfile__commit(&file->out);
 	record_file__delete(file);
 	return err;
 }

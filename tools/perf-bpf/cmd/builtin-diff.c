@@ -2,10 +2,10 @@
 #include <math.h>
 
 #include "base/log.h"
+#include "base/outfile.h"
 #include "cmd/builtin.h"
 #include "cmd/reading.h"
 #include "output/diff.h"
-#include "output/outfile.h"
 #include "output/pager.h"
 
 struct diff_command_opts {

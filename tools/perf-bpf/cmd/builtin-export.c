@@ -3,10 +3,10 @@
 
 #include "analysis/source-file.h"
 #include "base/log.h"
+#include "base/outfile.h"
 #include "cmd/builtin.h"
 #include "cmd/reading.h"
 #include "output/export.h"
-#include "output/outfile.h"
 
 struct export_opts {
 	struct profile_opts profile;

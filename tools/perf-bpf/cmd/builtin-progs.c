@@ -70,7 +70,7 @@ static int check_opts(const struct progs_command_opts *opts)
 	if (opts->profile.inputs.words.nr && live_only)
 		return pr_fail(-EINVAL, "-i reads a recording and measures nothing; leave out %s",
 			       live_only);
-	if (opts->record.output && streq(opts->record.output, "-"))
+	if (record_opts__use_stdout(&opts->record))
 		return pr_fail(-EINVAL, "the table goes to standard output; give -o a file");
 	if (opts->style.is_verbose && opts->profile.inputs.words.nr > 1)
 		return pr_fail(-EINVAL,

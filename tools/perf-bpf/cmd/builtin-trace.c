@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A recorder on one thread writes into a pipe, and another thread prints what comes out. */
-#include <fcntl.h>
 #include <stdio.h>
 
 #include "base/file.h"
@@ -18,6 +17,7 @@ struct run {
 	struct trace_command_opts *opts;
 	struct relay relay;
 	struct syscall_probe probe;
+	struct outfile file;
 	struct buf out;
 };
 
@@ -89,23 +89,20 @@ static int set_up(struct run *run, char **command)
 	return err ?: scriptlets__attach(recorder__scriptlets(run->relay.recorder));
 }
 
-static int cannot_write(const char *path)
-{
-	return pr_fail(last_error(), "cannot write %s: %m; name another file with -o", path);
-}
-
-/* Last of all, so that a scriptlet with a mistake in it does not cost the last trace. */
-static int open_output(struct run *run, int *fd)
+/* It is private, because a trace has the paths and the data of other users' system calls. */
+static int open_output(struct run *run)
 {
 	const char *path = run->opts->output;
+	int err;
 
-	if (path && !streq(path, "-")) {
-		*fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-		if (*fd < 0)
-			return cannot_write(path);
-	}
-	run->out = buf__for_fd(*fd < 0 ? STDOUT_FILENO : *fd);
-	return 0;
+	run->out = buf__for_fd(STDOUT_FILENO);
+	if (!path || streq(path, "-"))
+		return 0;
+
+	err = outfile__open(&run->file, path, &(struct outfile_opts){ .is_private = true });
+	run->out.fd = run->file.fd;
+	run->opts->record.text_output = &run->file;
+	return err;
 }
 
 static int sum_up(struct run *run)
@@ -126,21 +123,19 @@ static int sum_up(struct run *run)
 
 static int trace(struct trace_command_opts *opts, char **command)
 {
-	struct run run = { opts, .relay.opts = &opts->record };
-	int output = -1, err;
+	struct run run = { opts, .relay.opts = &opts->record, .file = NO_OUTFILE };
+	int err, close_err;
 
 	log__set_level(opts->verbosity ? LOG_DEBUG : LOG_INFO);
-	err = set_up(&run, command) ?: open_output(&run, &output);
+	err = set_up(&run, command) ?: open_output(&run);
 	err = err ?: relay__run(&run.relay, print, &run) ?: sum_up(&run);
 
 	syscall_probe__close(&run.probe);
 	recorder__delete(run.relay.recorder);
 	buf__deinit(&run.out);
 
-	/* NFS reports a full disk only now. */
-	if (output >= 0 && close(output) && !err)
-		err = cannot_write(opts->output);
-	return err ?: run.relay.result.status;
+	close_err = outfile__close(&run.file);
+	return err ?: close_err ?: run.relay.result.status;
 }
 
 static int run_command(char **argv)

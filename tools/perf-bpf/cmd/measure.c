@@ -76,6 +76,7 @@ int measure(struct profile **profile, struct record_opts *opts, struct profile_o
 	int err = measure__prepare(opts, FREQUENCY, BUDGET);
 
 	profile_opts->is_quiet = true;
+	opts->is_read_back = true;
 	err = err ?: open_recorder(&relay.recorder, opts, spares_stdout);
 	if (!err && opts->output)
 		err = recorder__run(relay.recorder, &relay.result) ?: load(&request, opts->output);

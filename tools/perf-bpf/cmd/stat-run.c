@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <fcntl.h>
 #include <sys/resource.h>
 #include <time.h>
 
 #include "base/file.h"
 #include "base/log.h"
+#include "base/outfile.h"
 #include "capture/clock.h"
 #include "capture/waiter.h"
 #include "cmd/stat.h"
@@ -15,7 +15,8 @@ struct stat_session {
 	struct workload workload;
 	struct counters counters;
 	struct count_stats stats;
-	int file; /* that we opened, or -1 */
+	struct outfile file;
+	time_t started;
 	bool is_interrupted;
 	int status;
 };
@@ -28,35 +29,45 @@ static int cannot_write(const struct stat_opts *opts, int err)
 		       opts->output ?: "their descriptor", strerror(-err));
 }
 
-/* Not before the counters are open, so that a mistake costs nobody the last run's file. */
 static int open_output(struct stat_session *session)
 {
 	struct stat_opts *opts = session->opts;
-	time_t now = time(NULL);
+	struct outfile_opts how = { .appends = opts->appends };
+	int err = outfile__open(&session->file, opts->output, &how);
+
+	opts->output_fd = session->file.fd;
+	session->started = time(NULL);
+	return err;
+}
+
+/* Gives up the file's old contents, unless that has been done, and writes its heading. */
+static int begin_output(struct stat_session *session)
+{
+	const struct stat_opts *opts = session->opts;
 	char line[64];
 	size_t len;
+	int err;
 
-	if (!opts->output || session->file >= 0)
+	if (!opts->output || session->file.is_committed)
 		return 0;
-	session->file = open(opts->output,
-			     O_WRONLY | O_CREAT | O_CLOEXEC | (opts->appends ? O_APPEND : O_TRUNC),
-			     0666);
-	if (session->file < 0)
-		return last_error();
+	err = outfile__commit(&session->file);
+	if (err || (opts->view.style != STAT_TEXT && opts->view.style != STAT_SEPARATED))
+		return err;
 
-	opts->output_fd = session->file;
-	if (opts->view.style != STAT_TEXT && opts->view.style != STAT_SEPARATED)
-		return 0;
-	len = strftime(line, sizeof(line), "# started on %a %b %e %T %Y\n\n", localtime(&now));
-	return file__write_all(session->file, line, len);
+	len = strftime(line, sizeof(line), "# started on %a %b %e %T %Y\n\n",
+		       localtime(&session->started));
+	err = file__write_all(session->file.fd, line, len);
+	return err ? cannot_write(opts, err) : 0;
 }
 
 /* In one write, so that it does not mix with what the command prints. */
 static int print_and_clear(struct stat_session *session)
 {
 	struct buf text __autobuf = {};
-	int err;
+	int err = begin_output(session);
 
+	if (err)
+		return err;
 	count_stats__derive_metrics(&session->stats);
 	stat_view__print(&session->opts->view, &session->stats, &text);
 	count_stats__deinit(&session->stats);
@@ -158,11 +169,13 @@ static int run_once(struct stat_session *session, bool is_first)
 	/* Until now there was nothing to print, and Ctrl-C could end a wait for the attr map. */
 	if (!err && is_first)
 		err = waiter__init(&session->waiter, &opts->counters.target);
-	if (err)
-		return err;
+	if (!err && is_first && opts->output)
+		err = open_output(session);
 
-	err = open_output(session);
-	return err ? cannot_write(opts, err) : measure(session);
+	/* A command may yet fail to start, and once it has started, our time would count as its. */
+	if (!err && !opts->command)
+		err = begin_output(session);
+	return err ?: measure(session);
 }
 
 /* After --timeout it may still be running, and may not care for our signal. The user's must work. */
@@ -194,8 +207,8 @@ static int run_all(struct stat_session *session)
 
 int stat__run(struct stat_opts *opts)
 {
-	struct stat_session session = { opts, NO_WAITER, NO_WORKLOAD, .file = -1 };
-	int err = run_all(&session);
+	struct stat_session session = { opts, NO_WAITER, NO_WORKLOAD, .file = NO_OUTFILE };
+	int err = run_all(&session), close_err;
 
 	count_stats__deinit(&session.stats);
 	counters__close(&session.counters);
@@ -204,9 +217,8 @@ int stat__run(struct stat_opts *opts)
 	waiter__deinit(&session.waiter);
 	workload__deinit(&session.workload);
 
-	if (session.file >= 0 && close(session.file) && !err)
-		err = cannot_write(opts, last_error());
-	if (err)
-		return err;
+	close_err = outfile__close(&session.file);
+	if (err || close_err)
+		return err ?: close_err;
 	return session.is_interrupted ? session.workload.status : session.status;
 }

@@ -328,11 +328,11 @@ test_refusals_by_the_kernel_get_one_line() {
 	refuses "rejects its filter" perf-bpf record -e sched:sched_switch --filter 'x > 1' -- touch ran
 	refuses "raise kernel.perf_event_max_stack" perf-bpf record --call-graph fp,65000 -- touch ran
 	refuses "too many open files" prlimit --nofile=40 perf-bpf record -e 'syscalls:sys_enter_*' -- touch ran
-	refuses "/dev/null is none" perf-bpf record --switch-output -o /dev/null -- touch ran
+	refuses "/dev/null is not a regular file" perf-bpf record --switch-output -o /dev/null -- touch ran
 	refuses "cannot open no/pin: No such file" perf-bpf record --prog no/pin -- touch ran
 	mkdir taken.old && echo precious >taken
 	refuses "cannot rename taken to taken.old" perf-bpf record -o taken -- touch ran
-	refuses "cannot create no/where" perf-bpf record -o no/where -- touch ran
+	refuses "cannot write no/where: No such file" perf-bpf record -o no/where -- touch ran
 	refuses "cannot run './await.out'" sh -c ': >await.out; exec perf-bpf record -- ./await.out'
 	[ ! -e ran ] || fail "the command ran"
 

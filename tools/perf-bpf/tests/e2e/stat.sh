@@ -236,7 +236,7 @@ test_output_files() {
 	refuses "cannot run 'no-such-command'" perf-bpf stat -o out no-such-command
 	refuses 'no process or thread' perf-bpf stat -o out -p 2147483000
 	cmp out before
-	refuses 'cannot write the counts to nowhere/out' perf-bpf stat -o nowhere/out touch ran
+	refuses 'cannot write nowhere/out: No such file' perf-bpf stat -o nowhere/out touch ran
 	[ ! -e ran ] || fail "the command ran for nothing"
 	refuses 'cannot write the counts to /dev/full: No space' perf-bpf stat -j -o /dev/full true
 }
