@@ -11,6 +11,7 @@
 #include "base/log.h"
 #include "cmd/builtin.h"
 #include "cmd/subcommand.h"
+#include "cmd/under-perf.h"
 #include "disasm/native.h"
 
 static const struct command *const commands[] = {
@@ -79,15 +80,8 @@ static int dispatch(char **argv)
 	return pr_fail(-EINVAL, "'%s' is not a command; 'perf bpf help' lists them", name);
 }
 
-int main(int argc, char **argv)
+static int exit_status(int result)
 {
-	int result;
-
-	/* Left to itself, glibc moves ever larger blocks into the heap, and keeps them when freed. */
-	mallopt(M_MMAP_THRESHOLD, 256 * KiB);
-	libbpf_set_print(log_libbpf);
-	result = dispatch(argc ? argv + 1 : argv);
-
 	if (result >= 0)
 		return result;
 	if (log__has_error() || result == -EPIPE)
@@ -100,4 +94,16 @@ int main(int argc, char **argv)
 	else
 		pr_err("%s", strerror(-result));
 	return EXIT_FAILURE;
+}
+
+int main(int argc, char **argv)
+{
+	char **args = argc ? argv + 1 : argv;
+
+	under_perf__start(args);
+
+	/* Left to itself, glibc moves ever larger blocks into the heap, and keeps them when freed. */
+	mallopt(M_MMAP_THRESHOLD, 256 * KiB);
+	libbpf_set_print(log_libbpf);
+	return under_perf__finish(exit_status(dispatch(args)));
 }

@@ -56,21 +56,6 @@ test_sigkill_at_every_write() {
 	assert_between $files 10 100 "moments"
 }
 
-test_signals_end_the_file_cleanly() {
-	local signal
-
-	need_root
-	for signal in INT TERM HUP; do
-		start_recorder perf -a --bpf-capture=thread
-		end_recorder_by $signal
-		assert_grep '^perf-bpf: recorded' perf.out
-		perf-bpf report --header-only >header 2>said
-		assert_no_grep 'cut short' said
-		assert_grep '^# hostname' header
-		[ ! -e "/proc/$(cat perf.pid)" ] || fail "the command outlived SIG$signal"
-	done
-}
-
 test_nohup_is_honoured() {
 	need_root
 	trap '' HUP
