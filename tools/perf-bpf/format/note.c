@@ -18,6 +18,9 @@ struct part_header {
 /* Well below the limit, so that a part still fits in a record after zstd fails to shrink it. */
 #define MAX_PART_SIZE (60 * KiB)
 
+/* The size of a genuine record of this type. Newer versions of perf warn about a shorter one. */
+#define MIN_RECORD_SIZE 80
+
 void note__write(enum note_kind kind, const void *data, size_t size, struct buf *out)
 {
 	struct part_header part = { .version = NOTE_VERSION, .kind = kind, .note_size = size };
@@ -35,6 +38,7 @@ void note__write(enum note_kind kind, const void *data, size_t size, struct buf 
 		buf__add(out, &part, sizeof(part));
 		if (part.size)
 			buf__add(out, (const u8 *)data + part.offset, part.size);
+		buf__fill(out, 0, MIN_RECORD_SIZE - (s64)(out->len - begin));
 		record__end(out, begin);
 		part.offset += part.size;
 	} while (part.offset < size);
