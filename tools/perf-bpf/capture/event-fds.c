@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "capture/pmu.h"
 #include "capture/privilege.h"
 #include "format/count.h"
 
@@ -36,6 +37,11 @@ static void raise_fd_limit(void)
 static bool is_unsupported(int err)
 {
 	return err == -ENOENT || err == -ENODEV || err == -ENXIO || err == -EOPNOTSUPP;
+}
+
+static bool is_rejected(int err)
+{
+	return err == -EINVAL || is_unsupported(err);
 }
 
 static bool fall_back_to_clock(struct event_spec *spec)
@@ -75,7 +81,7 @@ static bool settle_for_less(struct event_spec *spec, const struct target *target
 
 	if (err == -EACCES || err == -EPERM)
 		return fall_back_to_user(spec, target);
-	if (err != -EINVAL && !is_unsupported(err))
+	if (!is_rejected(err))
 		return false;
 
 	if (spec->wants_max_precision && attr->precise_ip) {
@@ -85,9 +91,7 @@ static bool settle_for_less(struct event_spec *spec, const struct target *target
 	if (is_unsupported(err) && fall_back_to_clock(spec))
 		return true;
 
-	if (attr->exclude_guest && !attr->exclude_host)
-		attr->exclude_guest = false;
-	else if (attr->read_format & PERF_FORMAT_LOST)
+	if (attr->read_format & PERF_FORMAT_LOST)
 		attr->read_format &= ~PERF_FORMAT_LOST;
 	else if (attr->sample_type & PERF_SAMPLE_WEIGHT_STRUCT)
 		attr->sample_type ^= PERF_SAMPLE_WEIGHT_STRUCT | PERF_SAMPLE_WEIGHT;
@@ -100,20 +104,76 @@ static bool settle_for_less(struct event_spec *spec, const struct target *target
 	return true;
 }
 
+static int open_event(const struct opener *opener, u32 cpu, int leader)
+{
+	struct event_spec *spec = opener->spec;
+	int cgroup = target__cgroup_fd(opener->target, spec - opener->specs->all.items);
+	int fd = syscall(SYS_perf_event_open, &spec->attr,
+			 cgroup < 0 ? (int)opener->thread->tid : cgroup, (int)cpu, leader,
+			 PERF_FLAG_FD_CLOEXEC | (cgroup < 0 ? 0 : PERF_FLAG_PID_CGROUP));
+
+	return fd < 0 ? last_error() : fd;
+}
+
+/*
+ * Some PMUs cannot exclude guests: msr, and AMD's IBS, which also serves precise cycles. Including
+ * guests loses less than any other fallback, so it is tried first, and undone if it does not help.
+ */
+static int open_with_guests_if_needed(const struct opener *opener, u32 cpu, int leader)
+{
+	struct perf_event_attr *attr = &opener->spec->attr;
+	int fd = open_event(opener, cpu, leader);
+
+	if (!is_rejected(fd) || !attr->exclude_guest || attr->exclude_host)
+		return fd;
+
+	attr->exclude_guest = false;
+	fd = open_event(opener, cpu, leader);
+	attr->exclude_guest = fd < 0;
+	return fd;
+}
+
+/*
+ * Before Linux 6.6, Arm's PMUs refuse a generic event that names them in the upper half of config.
+ * For an event on one CPU, the kernel finds that CPU's PMU by itself. For an event that follows a
+ * thread it would take the first PMU, whichever we meant, so there we need the PMU's own event.
+ */
+static int open_without_pmu_type_if_needed(const struct opener *opener, u32 cpu, int leader)
+{
+	struct perf_event_attr *attr = &opener->spec->attr;
+	int fd = open_with_guests_if_needed(opener, cpu, leader);
+	u64 config = attr->config;
+	u32 type = attr->type;
+
+	if (fd != -ENOENT || (type != PERF_TYPE_HARDWARE && type != PERF_TYPE_HW_CACHE) ||
+	    !(config >> PERF_PMU_TYPE_SHIFT))
+		return fd;
+
+	if (cpu != ANY_CPU)
+		attr->config &= PERF_HW_EVENT_MASK;
+	else if (!attr__use_arm_event(attr, opener->specs->pmu_root))
+		return fd;
+
+	fd = open_with_guests_if_needed(opener, cpu, leader);
+	if (fd < 0) {
+		attr->type = type;
+		attr->config = config;
+	}
+	return fd;
+}
+
 static int open_one(struct opener *opener, u32 cpu, int leader)
 {
 	struct event_spec *spec = opener->spec;
 	struct event_fd event = { .spec = spec - opener->specs->all.items, .cpu = cpu };
-	int cgroup = target__cgroup_fd(opener->target, event.spec), err;
+	int err;
 
 	event.tid = opener->thread->tid;
 	if (array__reserve(&opener->fds->all, 1))
 		return -ENOMEM;
 	do {
-		event.fd = syscall(SYS_perf_event_open, &spec->attr,
-				   cgroup < 0 ? (int)event.tid : cgroup, (int)cpu, leader,
-				   PERF_FLAG_FD_CLOEXEC | (cgroup < 0 ? 0 : PERF_FLAG_PID_CGROUP));
-		err = event.fd < 0 ? last_error() : 0;
+		event.fd = open_without_pmu_type_if_needed(opener, cpu, leader);
+		err = min(event.fd, 0);
 	} while (settle_for_less(spec, opener->target, err));
 	if (err)
 		return err;

@@ -66,7 +66,7 @@ struct event_spec *event_specs__add(struct event_specs *specs, const char *name,
 		.name = strdup(name),
 	};
 
-	/* As in perf. Precise events need it, and it is dropped for a PMU that minds. */
+	/* As in perf. Intel's precise events need it, and it is dropped for a PMU that refuses it. */
 	spec.attr.exclude_guest = true;
 
 	if (spec.name && !array__push(&specs->all, spec))

@@ -7,7 +7,8 @@
 
 /*
  * Makes, in the current folder, "plain" with the PMUs cpu and uncore_imc_0 and _1, "hybrid" with
- * cpu_atom and cpu_core, and "tracefs".
+ * cpu_atom and cpu_core, "amd" with cpu and ibs_op, "big-little" with two kinds of Arm core, and
+ * "tracefs".
  */
 void event_sources__make(void);
 
