@@ -156,7 +156,11 @@ static u8 arm64__size(const struct decoder *decoder __unused_arg)
 
 const struct isa isa_arm64 = {
 	.names = { "aarch64", "arm64" },
+#if CS_API_MAJOR >= 6
+	.arch = CS_ARCH_AARCH64,
+#else
 	.arch = CS_ARCH_ARM64,
+#endif
 	.unit = INSN_SIZE,
 	.fix_up = arm64__fix_up,
 	.size = arm64__size,

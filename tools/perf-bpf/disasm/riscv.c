@@ -59,7 +59,12 @@ static void riscv__classify(struct decoder *decoder)
 
 const struct isa isa_riscv64 = {
 	.names = { "riscv64" },
-#if CS_API_MAJOR >= 5
+#if CS_API_MAJOR >= 6
+	/* capstone 6 decodes an extension only on request. These are the ones that the JIT uses. */
+	.arch = CS_ARCH_RISCV,
+	.mode = CS_MODE_RISCV64 | CS_MODE_RISCV_C | CS_MODE_RISCV_A | CS_MODE_RISCV_ZBA |
+		CS_MODE_RISCV_ZBB,
+#elif CS_API_MAJOR == 5
 	.arch = CS_ARCH_RISCV,
 	.mode = CS_MODE_RISCV64 | CS_MODE_RISCVC,
 #else

@@ -124,7 +124,11 @@ static void s390__classify(struct decoder *decoder)
 
 const struct isa isa_s390x = {
 	.names = { "s390" },
+#if CS_API_MAJOR >= 6
+	.arch = CS_ARCH_SYSTEMZ,
+#else
 	.arch = CS_ARCH_SYSZ,
+#endif
 	.mode = CS_MODE_BIG_ENDIAN,
 	.has_tight_commas = true,
 	.unit = 2,
