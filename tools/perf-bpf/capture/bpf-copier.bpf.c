@@ -2,6 +2,7 @@
 /* Copies each program as it is loaded, while its loader cannot yet have closed it. */
 #include "capture/bpf-copy.h"
 #include "capture/kernel-types.bpf.h"
+#include "format/syscall-record.h"
 
 #define EVENT_PROG_LOAD 1 /* of enum perf_bpf_event_type */
 
@@ -228,7 +229,8 @@ static __always_inline int is_prog_load(const void *regs)
 	const struct pt_regs___powerpc *powerpc = regs;
 	const struct pt_regs___riscv *riscv = regs;
 
-#define IS_CALL(nr, command) ((nr) == bpf_syscall_nr && (int)(command) == BPF_PROG_LOAD)
+#define IS_CALL(nr, command) \
+	((nr) == bpf_syscall_nr && ((__u32)(command) & ~COMMON_ATTRS_FLAG) == BPF_PROG_LOAD)
 	if (bpf_core_field_exists(x86->orig_ax))
 		return IS_CALL(x86->orig_ax, x86->di);
 	if (bpf_core_field_exists(arm64->orig_x0))

@@ -141,7 +141,7 @@ static int open_listener(struct bpf_watch *watch)
 	err = target__init(&machine, &(struct target_opts){}, 0);
 	if (!err && event_fds__try_open(&watch->fds, specs, &machine))
 		err = event_fds__open(&watch->fds, specs, watch->opts.fallback);
-	err = err ?: event_list__add(&watch->events, &spec->attr, &event);
+	err = err ?: event_list__add(&watch->events, &spec->full_attr, &event);
 	return err ?: rings__map(&watch->rings, &watch->fds, ring_size, false);
 }
 

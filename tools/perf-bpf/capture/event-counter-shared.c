@@ -39,7 +39,7 @@ static int open_shared(struct event_counter *counter, const struct sharing_opts 
 		       struct bperf_error *error)
 {
 	struct id_list pids __cleanup(id_list__deinit) = {}, tids __cleanup(id_list__deinit) = {};
-	struct perf_event_attr attr = counter->specs->attr;
+	union full_attr full = counter->specs->full_attr;
 	const struct target *target = &counter->target;
 	struct bperf_opts opts = {
 		.sz = sizeof(opts),
@@ -62,13 +62,13 @@ static int open_shared(struct event_counter *counter, const struct sharing_opts 
 	opts.tids = tids.ids.items;
 	opts.nr_tids = tids.ids.nr;
 
-	err = bperf__open(&counter->shared, &attr, &opts, error);
-	if (err != -EINVAL || error->step != BPERF_STEP_EVENT || !attr.exclude_guest)
+	err = bperf__open(&counter->shared, &full.attr, &opts, error);
+	if (err != -EINVAL || error->step != BPERF_STEP_EVENT || !full.attr.exclude_guest)
 		return err;
 
 	/* Some PMUs, such as msr, refuse to exclude anything. */
-	attr.exclude_guest = false;
-	return bperf__open(&counter->shared, &attr, &opts, error);
+	full.attr.exclude_guest = false;
+	return bperf__open(&counter->shared, &full.attr, &opts, error);
 }
 
 /* What the user must put right, as opposed to what this machine or this user cannot do. */

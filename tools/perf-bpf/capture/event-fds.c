@@ -107,8 +107,9 @@ static bool settle_for_less(struct event_spec *spec, const struct target *target
 static int open_event(const struct opener *opener, u32 cpu, int leader)
 {
 	struct event_spec *spec = opener->spec;
+	union full_attr attr = spec->full_attr; /* the kernel overwrites a size that it refuses */
 	int cgroup = target__cgroup_fd(opener->target, spec - opener->specs->all.items);
-	int fd = syscall(SYS_perf_event_open, &spec->attr,
+	int fd = syscall(SYS_perf_event_open, &attr,
 			 cgroup < 0 ? (int)opener->thread->tid : cgroup, (int)cpu, leader,
 			 PERF_FLAG_FD_CLOEXEC | (cgroup < 0 ? 0 : PERF_FLAG_PID_CGROUP));
 
@@ -321,6 +322,10 @@ static const char *why_failed(const struct opener *opener, int err)
 		return "another tool has the PMU to itself; end that, or use -e cpu-clock";
 	if (err == -EOVERFLOW)
 		return "call chains cannot be that deep; raise kernel.perf_event_max_stack";
+	if (err == -E2BIG && opener->spec->full_attr.config4)
+		return "this kernel has no config4; leave out the terms that set it";
+	if (err == -E2BIG && opener->spec->full_attr.config3)
+		return "this kernel has no config3; leave out the terms that set it, or use Linux 6.3 or later";
 	if (err == -ENOSYS)
 		return "the kernel has no perf events; use one with CONFIG_PERF_EVENTS";
 	if (err == -EBADF ||

@@ -61,10 +61,12 @@ void event_specs__deinit(struct event_specs *specs)
 struct event_spec *event_specs__add(struct event_specs *specs, const char *name, u32 type,
 				    u64 config)
 {
-	struct event_spec spec = {
-		.attr = { .type = type, .size = sizeof(spec.attr), .config = config },
-		.name = strdup(name),
-	};
+	struct event_spec spec = { .name = strdup(name) };
+
+	memset(&spec.full_attr, 0, sizeof(spec.full_attr));
+	spec.attr.type = type;
+	spec.attr.size = sizeof(spec.full_attr);
+	spec.attr.config = config;
 
 	/* As in perf. Intel's precise events need it, and it is dropped for a PMU that refuses it. */
 	spec.attr.exclude_guest = true;

@@ -26,7 +26,10 @@ struct call_graph {
 int call_graph__parse(struct call_graph *call_graph, const char *text);
 
 struct event_spec {
-	struct perf_event_attr attr; /* only what the text says: no sample_type, for one */
+	union {
+		struct perf_event_attr attr; /* only what the text says: no sample_type, for one */
+		union full_attr full_attr;
+	};
 	char *name;
 	char *tracepoint; /* "sched/sched_switch", if it was given as one */
 	char *filter; /* for a tracepoint */

@@ -76,7 +76,7 @@ static int set_call_graph(struct event_spec *spec, const char *mode)
 /* Returns -ENOENT for a term that means nothing here, and -ERANGE for a bad value. */
 static int set_number(struct event_spec *spec, const struct pmu *pmu, const char *term, u64 value)
 {
-	__u64 *field = attr__config_field(&spec->attr, term);
+	__u64 *field = attr__config_field(&spec->full_attr, term);
 
 	if (field) {
 		*field = value;
@@ -93,7 +93,7 @@ static int set_number(struct event_spec *spec, const struct pmu *pmu, const char
 		spec->call_graph.max_depth = value;
 		return value <= UINT16_MAX ? 0 : -ERANGE;
 	} else {
-		return pmu ? pmu__set_term(pmu, term, value, &spec->attr) : -ENOENT;
+		return pmu ? pmu__set_term(pmu, term, value, &spec->full_attr) : -ENOENT;
 	}
 	return 0;
 }

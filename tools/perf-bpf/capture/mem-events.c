@@ -24,7 +24,7 @@ static bool has_event(const struct pmu *pmu, const char *name)
 
 static bool has_min_latency(const struct pmu *pmu)
 {
-	return pmu__set_term(pmu, "ldlat", 0, &(struct perf_event_attr){}) != -ENOENT;
+	return pmu__set_term(pmu, "ldlat", 0, &(union full_attr){}) != -ENOENT;
 }
 
 static void add_loads(struct choice *choice, const struct pmu *pmu)

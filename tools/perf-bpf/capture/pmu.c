@@ -75,17 +75,21 @@ bool pmu__alias(const struct pmu *pmu, const char *name, char *terms, size_t siz
 	       read_file(pmu, "events", name, terms, size);
 }
 
-__u64 *attr__config_field(struct perf_event_attr *attr, const char *name)
+__u64 *attr__config_field(union full_attr *full, const char *name)
 {
 	if (streq(name, "config"))
-		return &attr->config;
+		return &full->attr.config;
 	if (streq(name, "config1"))
-		return &attr->config1;
-	return streq(name, "config2") ? &attr->config2 : NULL;
+		return &full->attr.config1;
+	if (streq(name, "config2"))
+		return &full->attr.config2;
+	if (streq(name, "config3"))
+		return &full->config3;
+	return streq(name, "config4") ? &full->config4 : NULL;
 }
 
 /* A format is such as "config:0-7,32-35". The value's low bits go into the lowest. */
-int pmu__set_term(const struct pmu *pmu, const char *term, u64 value, struct perf_event_attr *attr)
+int pmu__set_term(const struct pmu *pmu, const char *term, u64 value, union full_attr *attr)
 {
 	struct id_list bits __cleanup(id_list__deinit) = {};
 	char format[256], *ranges = format;

@@ -32,7 +32,7 @@ int pmu__cpus(const struct pmu *pmu, struct id_list *cpus);
 bool pmu__alias(const struct pmu *pmu, const char *name, char *terms, size_t size);
 
 /* Puts @value where the PMU's format says. Returns 0, -ENOENT, -ERANGE or -EOPNOTSUPP. */
-int pmu__set_term(const struct pmu *pmu, const char *term, u64 value, struct perf_event_attr *attr);
+int pmu__set_term(const struct pmu *pmu, const char *term, u64 value, union full_attr *attr);
 
 /*
  * Turns a generic event that has an Arm PMU's type in the upper half of config into that PMU's own
@@ -40,7 +40,7 @@ int pmu__set_term(const struct pmu *pmu, const char *term, u64 value, struct per
  */
 bool attr__use_arm_event(struct perf_event_attr *attr, const char *root);
 
-/* The field of @attr called "config", "config1" or "config2", or NULL. */
-__u64 *attr__config_field(struct perf_event_attr *attr, const char *name);
+/* The field of @attr called "config" or "config1" to "config4", or NULL. */
+__u64 *attr__config_field(union full_attr *attr, const char *name);
 
 #endif

@@ -85,15 +85,15 @@ static int map_rings(struct recorder *recorder)
 static int list_event(struct recorder *recorder, const struct event_spec *spec)
 {
 	struct event_list *events = &recorder->env.events;
-	struct perf_event_attr attr = spec->attr;
+	union full_attr full = spec->full_attr;
 	struct event *event;
 	int err;
 
 	if (!events->all.nr) {
-		attr__add_tracking(&attr, &recorder->tracker.all.items[0].attr);
-		attr.ksymbol = attr.bpf_event = !recorder->opts->no_bpf_event;
+		attr__add_tracking(&full.attr, &recorder->tracker.all.items[0].attr);
+		full.attr.ksymbol = full.attr.bpf_event = !recorder->opts->no_bpf_event;
 	}
-	err = event_list__add(events, &attr, &event) ?: event__set_name(event, spec->name);
+	err = event_list__add(events, &full, &event) ?: event__set_name(event, spec->name);
 	if (err)
 		return err;
 

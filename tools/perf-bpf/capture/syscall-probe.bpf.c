@@ -133,7 +133,7 @@ __noinline int copy_args(__u32 side, __u64 nr)
 	if (!scratch || nr >= NR_SYSCALLS)
 		return 0;
 	plan = &config.plans[nr];
-	command = (__u32)scratch->args[0];
+	command = (__u32)scratch->args[0] & ~COMMON_ATTRS_FLAG;
 	barrier_var(command);
 	if (nr == config.bpf_nr && command < NR_BPF_PLANS)
 		plan = unpack_bpf(scratch, command);

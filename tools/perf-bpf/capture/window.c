@@ -29,11 +29,11 @@ static int list_events(struct window *window)
 	int err = 0;
 
 	array__for_each(spec, &window->opts->events.all) {
-		struct perf_event_attr attr = spec->attr;
+		union full_attr full = spec->full_attr;
 		struct event *event;
 
-		attr.ksymbol = attr.bpf_event = !events->all.nr;
-		err = event_list__add(events, &attr, &event) ?: event__set_name(event, spec->name);
+		full.attr.ksymbol = full.attr.bpf_event = !events->all.nr;
+		err = event_list__add(events, &full, &event) ?: event__set_name(event, spec->name);
 		if (err)
 			return err;
 	}

@@ -10,7 +10,7 @@ u32 events__attr_size(const struct event_list *events)
 	u32 size = 0;
 
 	array__for_each(event, &events->all)
-		size = max(size, attr__smallest_size(&(*event)->attr));
+		size = max(size, attr__smallest_size(&(*event)->full_attr));
 	return size;
 }
 
@@ -51,7 +51,7 @@ bool write_event_desc(const struct perf_env *env, struct buf *out)
 	array__for_each(each, &env->events.all) {
 		const struct event *event = *each;
 
-		attr__write(&event->attr, attr_size, out);
+		attr__write(&event->full_attr, attr_size, out);
 		buf__u32(out, event->ids.nr);
 		feature__write_string(event->name, out);
 		buf__add(out, event->ids.items, event->ids.nr * sizeof(u64));
@@ -69,7 +69,7 @@ void print_event_desc(const struct perf_env *env, struct cursor *in __unused_arg
 			buf__printf(out, id == event->ids.items ? ", id = { %llu" : ", %llu", *id);
 		if (event->ids.nr)
 			buf__puts(out, " }");
-		attr__print(&event->attr, out);
+		attr__print(&event->full_attr, out);
 		buf__putc(out, '\n');
 	}
 }

@@ -130,7 +130,7 @@ static bool take_section(struct cursor *in, struct file_section *section)
 
 int input__add_event(struct perf_env *env, struct cursor *in, u64 attr_size, struct cursor *ids)
 {
-	struct perf_event_attr attr;
+	union full_attr attr;
 	struct event *event;
 	int err;
 	u64 id;

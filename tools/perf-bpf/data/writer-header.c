@@ -24,7 +24,7 @@ static void add_file_events(struct writer *writer, struct buf *out)
 	array__for_each(event, &events->all) {
 		ids.offset += ids.size;
 		ids.size = (*event)->ids.nr * sizeof(u64);
-		attr__write(&(*event)->attr, attr_size, out);
+		attr__write(&(*event)->full_attr, attr_size, out);
 		buf__add(out, &ids, sizeof(ids));
 	}
 	writer->header.attrs.size = out->len - writer->header.attrs.offset;
@@ -41,7 +41,7 @@ static void add_pipe_events(const struct writer *writer, struct buf *out)
 	array__for_each(event, &events->all) {
 		size_t begin = record__begin(out, RECORD_ATTR, 0);
 
-		attr__write(&(*event)->attr, attr_size, out);
+		attr__write(&(*event)->full_attr, attr_size, out);
 		buf__add(out, (*event)->ids.items, (*event)->ids.nr * sizeof(u64));
 		record__end(out, begin);
 	}

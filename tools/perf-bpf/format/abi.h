@@ -20,6 +20,15 @@
 /* In the misc of a LOST_SAMPLES: the BPF filter of 'perf record --filter' dropped them. */
 #define MISC_LOST_SAMPLES_BPF BIT(15)
 
+/* An attr with the fields that older headers lack, whichever header we are built with. */
+union full_attr {
+	struct perf_event_attr attr;
+	struct {
+		u8 before_config3[PERF_ATTR_SIZE_VER7];
+		__u64 config3, config4;
+	};
+};
+
 enum record_type {
 	RECORD_CALLCHAIN_DEFERRED = 22,
 

@@ -14,8 +14,9 @@ static u8 reverse_bits(u8 byte)
 	return reversed;
 }
 
-static void swap_attr(struct perf_event_attr *attr)
+static void swap_attr(union full_attr *full)
 {
+	struct perf_event_attr *attr = &full->attr;
 	u8 *flags = (u8 *)attr + FLAGS_OFFSET;
 
 	swap_field(attr->type);
@@ -37,6 +38,8 @@ static void swap_attr(struct perf_event_attr *attr)
 	swap_field(attr->sample_max_stack);
 	swap_field(attr->aux_sample_size);
 	swap_field(attr->sig_data);
+	swap_field(full->config3);
+	swap_field(full->config4);
 
 	/* Bit-fields fill each byte from the other end, which also turns the two-bit one round. */
 	for (size_t i = 0; i < sizeof(u64); i++)
@@ -44,35 +47,35 @@ static void swap_attr(struct perf_event_attr *attr)
 	attr->precise_ip = reverse_bits(attr->precise_ip) >> 6;
 }
 
-bool attr__read(struct perf_event_attr *attr, struct cursor *in, u64 size)
+bool attr__read(union full_attr *full, struct cursor *in, u64 size)
 {
 	const void *bytes;
 
 	if (size < PERF_ATTR_SIZE_VER0 || !cursor__bytes(in, size, &bytes))
 		return false;
 
-	memset(attr, 0, sizeof(*attr));
-	memcpy(attr, bytes, min(size, sizeof(*attr)));
+	memset(full, 0, sizeof(*full));
+	memcpy(full, bytes, min(size, sizeof(*full)));
 	if (in->swap)
-		swap_attr(attr);
+		swap_attr(full);
 	return true;
 }
 
-u32 attr__smallest_size(const struct perf_event_attr *attr)
+u32 attr__smallest_size(const union full_attr *full)
 {
-	u32 size = sizeof(*attr);
+	u32 size = sizeof(*full);
 
 	/* Shorter ones exist, but no perf that knows of BPF programs needs them. */
-	while (size > PERF_ATTR_SIZE_VER5 && !load_u64((const u8 *)attr + size - 8, false))
+	while (size > PERF_ATTR_SIZE_VER5 && !load_u64((const u8 *)full + size - 8, false))
 		size -= 8;
 	return size;
 }
 
-void attr__write(const struct perf_event_attr *attr, u32 size, struct buf *out)
+void attr__write(const union full_attr *full, u32 size, struct buf *out)
 {
-	struct perf_event_attr sized = *attr;
+	union full_attr sized = *full;
 
-	sized.size = size;
+	sized.attr.size = size;
 	buf__add(out, &sized, min(size, sizeof(sized)));
 	buf__fill(out, 0, (s64)size - (s64)sizeof(sized));
 }
@@ -168,14 +171,15 @@ void attr__name(const struct perf_event_attr *attr, struct buf *out)
 	name_modifiers(attr, out);
 }
 
-/* @names has a word for each bit, from the lowest. */
+/* @names has a word for each bit, from the lowest. Bits beyond those are printed as a number. */
 static void print_bits(struct buf *out, const char *field, u64 bits, const char *names)
 {
 	const char *separator = " = ";
+	int nr_named = 0;
 
 	if (bits)
 		buf__printf(out, ", %s", field);
-	for (; bits && *names; bits >>= 1) {
+	for (; bits && *names; bits >>= 1, nr_named++) {
 		int len = strcspn(names, " ");
 
 		if (bits & 1) {
@@ -184,6 +188,8 @@ static void print_bits(struct buf *out, const char *field, u64 bits, const char 
 		}
 		names += len + !!names[len];
 	}
+	if (bits)
+		buf__printf(out, "%s%#llx", separator, bits << nr_named);
 }
 
 static void print_number(struct buf *out, const char *field, u64 value, bool hex)
@@ -207,8 +213,10 @@ static void print_flags(const struct perf_event_attr *attr, struct buf *out)
 #undef FLAG
 }
 
-void attr__print(const struct perf_event_attr *attr, struct buf *out)
+void attr__print(const union full_attr *full, struct buf *out)
 {
+	const struct perf_event_attr *attr = &full->attr;
+
 	print_number(out, "type", attr->type, false);
 	print_number(out, "size", attr->size, false);
 	print_number(out, "config", attr->config, true);
@@ -236,4 +244,6 @@ void attr__print(const struct perf_event_attr *attr, struct buf *out)
 	print_number(out, "sample_max_stack", attr->sample_max_stack, false);
 	print_number(out, "aux_sample_size", attr->aux_sample_size, false);
 	print_number(out, "sig_data", attr->sig_data, false);
+	print_number(out, "config3", full->config3, true);
+	print_number(out, "config4", full->config4, true);
 }

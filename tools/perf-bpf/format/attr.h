@@ -7,11 +7,11 @@
 #include "format/abi.h"
 
 /* Takes @size bytes, whether that is fewer or more than we know of. */
-bool attr__read(struct perf_event_attr *attr, struct cursor *in, u64 size);
+bool attr__read(union full_attr *attr, struct cursor *in, u64 size);
 
 /* perf refuses an attr longer than its own, so files get the shortest that says it all. */
-u32 attr__smallest_size(const struct perf_event_attr *attr);
-void attr__write(const struct perf_event_attr *attr, u32 size, struct buf *out);
+u32 attr__smallest_size(const union full_attr *attr);
+void attr__write(const union full_attr *attr, u32 size, struct buf *out);
 
 /* The user part of its call chains comes in a later record. */
 bool attr__defers_callchain(const struct perf_event_attr *attr);
@@ -23,6 +23,6 @@ const char *attr__generic_name(u32 type, u64 config);
 void attr__name(const struct perf_event_attr *attr, struct buf *out);
 
 /* ", type = 1, size = 128, ...", as in perf's header listing. */
-void attr__print(const struct perf_event_attr *attr, struct buf *out);
+void attr__print(const union full_attr *attr, struct buf *out);
 
 #endif

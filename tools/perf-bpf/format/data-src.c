@@ -48,16 +48,20 @@ static void print_numbered_level(u64 data_src, u32 number, struct buf *out)
 {
 	static const char *const levels[16] = {
 		NULL,	"L1",	    "L2",  "L3",  "L4",	       "L2 MHB",  "Memory-side Cache",
-		NULL,	"Uncached", "CXL", "I/O", "Any cache", "LFB/MAB", "RAM",
+		"L0",	"Uncached", "CXL", "I/O", "Any cache", "LFB/MAB", "RAM",
 		"PMEM",
 	};
 	static const char *const hops[8] = {
 		"", "core, same node ", "node, same socket ", "socket, same board ", "board ",
 	};
+	u32 hop_level = field(data_src, HOPS_SHIFT, 3);
 
 	if (field(data_src, PERF_MEM_REMOTE_SHIFT, 1))
 		buf__puts(out, "Remote ");
-	buf__puts(out, hops[field(data_src, HOPS_SHIFT, 3)] ?: "");
+	if (hops[hop_level])
+		buf__puts(out, hops[hop_level]);
+	else
+		buf__printf(out, "hop level %u ", hop_level);
 	if (levels[number])
 		buf__puts(out, levels[number]);
 	else

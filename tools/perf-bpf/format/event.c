@@ -71,8 +71,7 @@ int event__set_name(struct event *event, const char *name)
 	return 0;
 }
 
-int event_list__add(struct event_list *list, const struct perf_event_attr *attr,
-		    struct event **added)
+int event_list__add(struct event_list *list, const union full_attr *attr, struct event **added)
 {
 	struct buf name __autobuf = {};
 	struct event *event;
@@ -83,11 +82,11 @@ int event_list__add(struct event_list *list, const struct perf_event_attr *attr,
 	if (!event)
 		return -ENOMEM;
 
-	event->attr = *attr;
-	event->layout = compile_layout(attr, list->swap);
+	event->full_attr = *attr;
+	event->layout = compile_layout(&event->attr, list->swap);
 	event->index = list->all.nr;
 
-	attr__name(attr, &name);
+	attr__name(&event->attr, &name);
 	if (name.err || event__set_name(event, buf__string(&name)) ||
 	    array__push(&list->all, event)) {
 		delete_event(event);

@@ -20,7 +20,10 @@ struct sample_layout {
 };
 
 struct event {
-	struct perf_event_attr attr;
+	union {
+		struct perf_event_attr attr;
+		union full_attr full_attr;
+	};
 	struct sample_layout layout;
 	u32 index;
 	char *name; /* never NULL */
@@ -47,8 +50,7 @@ struct event_list {
 void event_list__deinit(struct event_list *list);
 
 /* Returns 0, -ENOMEM, or -E2BIG beyond the limits above. */
-int event_list__add(struct event_list *list, const struct perf_event_attr *attr,
-		    struct event **event);
+int event_list__add(struct event_list *list, const union full_attr *attr, struct event **event);
 int event_list__add_id(struct event_list *list, struct event *event, u64 id);
 int event__set_name(struct event *event, const char *name);
 

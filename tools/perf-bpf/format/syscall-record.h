@@ -47,7 +47,10 @@ struct file_piece {
 	__u16 is_cut;
 };
 
-/* bpf() has three arguments. The other places hold these, from its attr. */
+/* BPF_COMMON_ATTRS, which newer kernels take as a flag in bpf()'s command. */
+#define COMMON_ATTRS_FLAG (1U << 16)
+
+/* We show three arguments of bpf(). The other places hold these, from its attr. */
 #define FIRST_BPF_EXTRA 3
 
 #endif

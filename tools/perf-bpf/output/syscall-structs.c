@@ -122,14 +122,17 @@ static void print_fields(struct syscall_printer *printer, const struct call *cal
 void syscall_printer__bpf(struct syscall_printer *printer, const struct call *call, struct buf *out)
 {
 	const __u64 *args = call->record.args;
-	const struct bpf_field *fields = bpf_command__fields(args[0]);
+	u32 command = args[0] & ~COMMON_ATTRS_FLAG;
+	const struct bpf_field *fields = bpf_command__fields(command);
 	struct cursor in = call__pieces(call);
 	char attr[MAX_BPF_ATTR] = {};
 	struct syscall_piece piece;
 	const char *data;
 
 	buf__puts(out, "cmd: ");
-	print_constant(printer, "bpf_cmd", args[0], out);
+	print_constant(printer, "bpf_cmd", command, out);
+	if (args[0] & COMMON_ATTRS_FLAG)
+		buf__puts(out, "|COMMON_ATTRS");
 
 	if (fields && next_piece(&in, ATTR_ARG, &piece, &data))
 		print_fields(printer, call, fields,

@@ -41,7 +41,8 @@ test_data_sources_are_spelt_as_in_perf() {
 	for bit in {5..32} 38 39 40 41 42; do
 		sources+=($((1 << bit)) $((1 << bit | 0x8000042)) $((3 << bit | 0x10000082)))
 	done
-	for number in {1..15}; do
+	# Level 7, L0, is newer than perf 6.12.
+	for number in {1..6} {8..15}; do
 		hops=$((number % 5))
 		sources+=($((number << 33 | 0x42)) $((hops << 43 | 1 << 37 | number << 33 | 0x82)))
 	done

@@ -62,6 +62,7 @@ test_arguments_follow_the_call() {
 	assert_grep '^futex\(uaddr: 0x[0-9a-f]+, op: WAKE\|PRIVATE_FLAG, val: 3\) = 0$' lines
 	assert_grep '^flock\(fd: -1, cmd: SH\|0x1000\) = -1 ' lines
 	assert_grep '^bpf\(cmd: 1000, uattr: 0, size: 0\) = -1 EINVAL ' lines
+	assert_grep '^bpf\(cmd: MAP_FREEZE\|COMMON_ATTRS, map_fd: [0-9]+<socket:' lines
 	assert_grep '^rt_sigsuspend\(.*\) = \? ERESTARTNOHAND \(Interrupted by a signal\)$' lines
 	assert_grep '^rt_sigreturn\(\) = -1 EINTR ' lines
 }

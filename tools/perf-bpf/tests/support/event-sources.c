@@ -11,6 +11,7 @@ static const char *const files[][2] = {
 	{ "plain/cpu/format/inv", "config:23" },
 	{ "plain/cpu/format/ldlat", "config1:0-15" },
 	{ "plain/cpu/format/wide", "config2:0-63" },
+	{ "plain/cpu/format/inv_event_filter", "config3:4-63" },
 	{ "plain/cpu/format/later", "config9:0-3" },
 	{ "plain/cpu/events/mem-loads", "event=0xcd,umask=0x1,ldlat=3" },
 	{ "plain/cpu/events/asks", "event=0x11,umask=?" },

@@ -3,6 +3,7 @@
 #include <arpa/inet.h>
 #include <err.h>
 #include <fcntl.h>
+#include <linux/bpf.h>
 #include <linux/futex.h>
 #include <pthread.h>
 #include <signal.h>
@@ -117,6 +118,8 @@ static void oddities(char **args __unused_arg)
 	syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, 3, 4L, 5L, 6L);
 	syscall(SYS_flock, -1, LOCK_SH | 0x1000);
 	syscall(SYS_bpf, 1000, NULL, 0);
+	syscall(SYS_bpf, BPF_MAP_FREEZE | 1 << 16, &(union bpf_attr){ .map_fd = fd },
+		sizeof(union bpf_attr), NULL, 0);
 
 	sigemptyset(&none);
 	sigemptyset(&alarm);

@@ -13,7 +13,7 @@ int main(int argc, char **argv)
 	if (argc != 2 || event_specs__parse(&specs, argv[1]))
 		return EXIT_FAILURE;
 	array__for_each(spec, &specs.all) {
-		attr__print(&spec->attr, &out);
+		attr__print(&spec->full_attr, &out);
 		buf__putc(&out, '\n');
 	}
 	return buf__flush(&out) ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -38,6 +38,13 @@ TEST(terms_go_where_sysfs_says)
 	assert_true(spec[1].wants_max_precision && !spec[1].attr.freq);
 }
 
+TEST(sysfs_can_name_config3)
+{
+	struct event_specs specs __autospecs = parse("plain", "cpu/inv_event_filter=0x12/", 1);
+
+	assert_int_equal(specs.all.items->full_attr.config3, 0x120);
+}
+
 TEST(an_alias_is_found_in_each_pmu)
 {
 	struct event_specs specs __autospecs = parse("plain", "cas_count_read,cpu/asks,umask=2/",
@@ -145,6 +152,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(terms_go_where_sysfs_says),
+		cmocka_unit_test(sysfs_can_name_config3),
 		cmocka_unit_test(an_alias_is_found_in_each_pmu),
 		cmocka_unit_test(generic_events_take_terms),
 		cmocka_unit_test(tracepoints_take_globs),

@@ -50,12 +50,14 @@ static void add_event(struct trip *trip)
 	u64 optional = PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
 		       PERF_SAMPLE_CALLCHAIN;
 	struct perf_event_attr attr = forged_attr(pick(trip, U32_MAX) & optional);
+	union full_attr full = { .config4 = 0 };
 	struct event *event;
 
 	attr.config1 = pick(trip, U64_MAX);
 	attr.precise_ip = pick(trip, 4);
 	attr.sig_data = pick(trip, 2);
-	assert_int_equal(event_list__add(&trip->env.events, &attr, &event), 0);
+	memcpy(&full, &attr, sizeof(attr));
+	assert_int_equal(event_list__add(&trip->env.events, &full, &event), 0);
 	assert_int_equal(event_list__add_id(&trip->env.events, event,
 					    forge__id(forge__event(&trip->forge, attr))),
 			 0);

@@ -77,9 +77,11 @@ static void describe(struct perf_env *env)
 			       PERF_SAMPLE_CALLCHAIN,
 		.sample_id_all = true,
 	};
+	union full_attr full = { .config4 = 0 };
 	struct event *event;
 
-	assert_int_equal(event_list__add(&env->events, &attr, &event), 0);
+	memcpy(&full, &attr, sizeof(attr));
+	assert_int_equal(event_list__add(&env->events, &full, &event), 0);
 	assert_int_equal(event_list__add_id(&env->events, event, 1), 0);
 	assert_int_equal(event__set_name(event, "mine"), 0);
 	env->hostname = "host";
