@@ -103,12 +103,13 @@ static int describe_chain(const struct key_subject *subject, struct key_value *v
 
 const struct sort_key bpf_sort_keys[] = {
 	{ "prog", NULL, "Program", SCOPE_STACK, BY_CHAIN, false, describe_prog, print_with_id, "-",
-	  .id_name = "prog_id" },
+	  .id_name = "prog_id", .is_bpf_only = true },
 	{ "prog_line", NULL, "Program Line", SCOPE_STACK, BY_CHAIN, false, describe_prog_line,
-	  .none = "-" },
-	{ "helper", NULL, "Helper", SCOPE_STACK, BY_CHAIN, false, describe_helper, .none = "-" },
+	  .none = "-", .is_bpf_only = true },
+	{ "helper", NULL, "Helper", SCOPE_STACK, BY_CHAIN, false, describe_helper, .none = "-",
+	  .is_bpf_only = true },
 	{ "map", NULL, "Map", SCOPE_STACK, BY_CHAIN, false, describe_map, print_with_id, "-",
-	  .id_name = "map_id" },
+	  .id_name = "map_id", .is_bpf_only = true },
 	{ "chain", NULL, "Chain", SCOPE_STACK, BY_CHAIN, false, describe_chain, .none = "-" },
 	{},
 };

@@ -59,6 +59,7 @@ struct sort_key {
 
 	bool is_ragged; /* as the last column, perf does not pad it */
 	bool is_descending;
+	bool is_bpf_only; /* only samples under a BPF program have text */
 	bool is_summed; /* a row shows the number times its samples */
 };
 

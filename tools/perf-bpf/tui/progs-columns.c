@@ -19,12 +19,12 @@ static const struct {
 	{ FIELD_TOTAL, .least = 6, .most = 7 },
 	{ FIELD_NAME, .least = 15, .most = 32 },
 	{ FIELD_ID, .least = 10, .most = 10 },
+	{ FIELD_RUN_TIME, .least = 10, .most = 10 },
 	{ FIELD_ATTACHED, .least = 20, .most = 56 },
 	{ FIELD_HOTTEST, .least = 16, .most = 32 },
 	{ FIELD_HISTORY, .least = 8, .most = WINDOW_INTERVALS },
 	{ FIELD_RATE, .least = 6, .most = 6 },
 	{ FIELD_LOADER, .least = 10, .most = 15 },
-	{ FIELD_RUN_TIME, .least = 10, .most = 10 },
 	{ FIELD_SELF, .least = 6, .most = 6 },
 	{ FIELD_TYPE, .least = 12, .most = 24 },
 };

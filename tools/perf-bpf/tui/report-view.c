@@ -19,6 +19,7 @@ struct report_view {
 	struct report_tree tree;
 	int widths[MAX_FIELDS];
 	struct snapshot *snapshot; /* made when a view wants one */
+	bool is_new_table; /* the cursor has yet to be placed */
 	struct buf text;
 };
 
@@ -81,6 +82,36 @@ static bool matches(struct report_view *report, const struct row *row)
 	return view__matches(&report->view, buf__string(&report->text));
 }
 
+static bool is_bpf_row(const struct report_view *report, const struct row *row)
+{
+	const struct layout *layout = layout_of(report);
+	const struct field_list *keys = &layout->keys[SCOPE_STACK];
+
+	for (const struct field *field = keys->items; field < keys->items + keys->nr; field++) {
+		if (field->key->is_bpf_only && row__value(row, field)->text)
+			return true;
+	}
+
+	/* Without a key such as sym or dso, a row mixes BPF frames with others. */
+	return layout->keys[SCOPE_FRAME].nr &&
+	       frame__is_in_prog(hists__spot(report->tree.hists, row)->frame);
+}
+
+/* The first line if there is no BPF row. The rows need not be sorted by cost. */
+static size_t costliest_bpf_line(const struct report_view *report)
+{
+	size_t found = 0;
+	u64 most = 0;
+
+	array__for_each(line, &report->tree.lines) {
+		if (line->row->costs[0].total.period > most && is_bpf_row(report, line->row)) {
+			most = line->row->costs[0].total.period;
+			found = line - report->tree.lines.items;
+		}
+	}
+	return found;
+}
+
 static int update(struct view *view)
 {
 	struct report_view *report = of(view);
@@ -93,6 +124,9 @@ static int update(struct view *view)
 			err = report_tree__add(&report->tree, *row);
 	}
 	view->nr_rows = report->tree.lines.nr;
+	if (report->is_new_table)
+		view__jump(view, costliest_bpf_line(report));
+	report->is_new_table = false;
 	return err ?: report->text.err;
 }
 
@@ -353,7 +387,7 @@ static void choose_hist(struct report_view *report, size_t index)
 			break;
 	}
 	snapshot__release(&report->snapshot);
-	view__jump(&report->view, 0);
+	report->is_new_table = true;
 	measure(report);
 }
 

@@ -106,6 +106,36 @@ test_report_reads_source_files_only_under_source_dir() {
 	expect around
 }
 
+test_report_opens_on_the_costliest_bpf_row() {
+	open_terminal 80 "perf-bpf report $HOT"
+	expect Children
+	press a
+	expect '^ classify_packets  \(xdp'
+	press Q
+	expect_end 0
+
+	open_terminal 80 "perf-bpf report $HOT --no-children --sort sym,overhead"
+	expect Overhead
+	press a
+	expect '^ heavy  \(xdp'
+	press Q
+	expect_end 0
+
+	open_terminal 80 "perf-bpf report $HOT --no-children -g none --sort helper"
+	expect Overhead
+	terminal capture-pane -p -e >screen
+	assert_grep $'\e\\[([0-9]+;)*7m.*htab_map_update_elem' screen
+	press Q
+	expect_end 0
+
+	# These rows are not BPF code, although some of their samples are.
+	open_terminal 80 "perf-bpf report $HOT --no-children --sort comm"
+	expect Overhead
+	press Enter
+	expect '^- '
+	assert_grep '^- ' <(sed -n 3p screen)
+}
+
 # On arm64 a call names only a register.
 test_enter_follows_a_call_into_its_subprogram() {
 	open_terminal 100 "perf-bpf report -i $FIXTURES/hot-arm64.data"
@@ -254,6 +284,14 @@ test_top_opens_down_to_instructions() {
 	expect_end 143
 }
 
+test_top_keeps_the_time_per_run_at_80_columns() {
+	start_zoo two_maps:run on_sched_switch
+	open_terminal 80 "perf-bpf top -d 0.2 --prog ${ID[two_maps]},${ID[on_sched_switch]}"
+	expect 'tp_btf sched_switch'
+	expect 'ns/RUN +ID +PROGRAM +ATTACHED TO +HOTTEST LINE'
+	expect " [0-9][0-9.,]* +${ID[two_maps]} +two_maps "
+}
+
 test_top_sorts_filters_and_survives_any_size() {
 	local size
 	start_zoo two_maps:run steady:run on_tc:none
@@ -352,7 +390,7 @@ test_top_says_why_it_cannot_save_and_goes_on() {
 	open_terminal 120 'perf-bpf top -d 0.2 -o missing/perf.data'
 	expect 'All BPF'
 	press w
-	expect 'cannot create missing/perf.data'
+	expect 'cannot write missing/perf.data'
 	press '?'
 	expect 'pause, or go on'
 	press Q
