@@ -3,7 +3,8 @@
  * Messages for the user: one line each, on stderr, with control characters disarmed.
  *
  * The function that meets an error reports it, with the cause and the fix, and its callers only
- * pass the negative errno up. -ENOMEM needs no message: main() reports what nobody else did.
+ * pass the negative errno up. -ENOMEM and -EMFILE need no message: main() reports what nobody else
+ * did.
  */
 #ifndef PERF_BPF_BASE_LOG_H
 #define PERF_BPF_BASE_LOG_H

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/counters.h"
 
+#include "base/fd-limit.h"
 #include "base/log.h"
 #include "capture/prog-counters.h"
 
@@ -63,7 +64,7 @@ static int add_counter(struct counters *counters, struct counters_opts *opts,
 	counter->per_cpu = opts->per_cpu;
 
 	if (!err && !opts->progs.words.nr && wants_sharing(counter))
-		err = event_counter__share(counter, &opts->sharing, &opts->events);
+		err = fd_limit__check(1) ?: event_counter__share(counter, &opts->sharing, &opts->events);
 	return err || counter->shared ? err : event_counter__open(counter);
 }
 

@@ -3,9 +3,9 @@
 
 #include <bpf/bpf.h>
 #include <sys/ioctl.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 
+#include "base/fd-limit.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "capture/pmu.h"
@@ -24,15 +24,6 @@ struct opener {
 	const struct target_thread *thread;
 	bool is_at_filter;
 };
-
-/* Events times CPUs times threads is soon more than the usual 1024. */
-static void raise_fd_limit(void)
-{
-	struct rlimit limit;
-
-	if (!getrlimit(RLIMIT_NOFILE, &limit))
-		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
-}
 
 static bool is_unsupported(int err)
 {
@@ -167,8 +158,10 @@ static int open_one(struct opener *opener, u32 cpu, int leader)
 {
 	struct event_spec *spec = opener->spec;
 	struct event_fd event = { .spec = spec - opener->specs->all.items, .cpu = cpu };
-	int err;
+	int err = fd_limit__check(1);
 
+	if (err)
+		return err;
 	event.tid = opener->thread->tid;
 	if (array__reserve(&opener->fds->all, 1))
 		return -ENOMEM;
@@ -275,7 +268,6 @@ static int open_all(struct opener *opener)
 {
 	int err = 0;
 
-	raise_fd_limit();
 	array__for_each(spec, &opener->specs->all) {
 		if (spec->wants_max_precision)
 			spec->attr.precise_ip = MAX_PRECISION;
@@ -316,6 +308,8 @@ static const char *why_failed(const struct opener *opener, int err)
 		return why_refused(opener);
 	if (err == -ESRCH)
 		return "the process has ended; name one that is running";
+	if (err == -EMFILE && target__is_cpu_wide(opener->target))
+		return "there are too many open files; raise 'ulimit -Hn'";
 	if (err == -EMFILE)
 		return "there are too many open files; raise 'ulimit -Hn', or use -a";
 	if (err == -EBUSY)

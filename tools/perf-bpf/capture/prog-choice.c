@@ -3,6 +3,7 @@
 
 #include <bpf/bpf.h>
 
+#include "base/fd-limit.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "capture/bpf-info.h"
@@ -75,7 +76,7 @@ int prog_choice__init(struct prog_choice *choice, const struct word_list *select
 
 	RB_FOREACH(prog, prog_tree, &env.progs) {
 		if (!err && prog__is_selected(prog, &env, &by_id.selectors))
-			err = hold(choice, &env, prog);
+			err = fd_limit__check(1) ?: hold(choice, &env, prog);
 	}
 	return err;
 }

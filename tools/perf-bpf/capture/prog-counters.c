@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/prog-counters.h"
 
+#include "base/fd-limit.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "capture/bpf-info.h"
@@ -167,6 +168,9 @@ int prog_counters__attach(struct prog_counters *progs, struct counters *counters
 		struct prog_counter *counter = &progs->all[i];
 		struct buf why __autobuf = {};
 
+		err = fd_limit__check(1);
+		if (err)
+			return err;
 		counter->prog = &progs->choice.all.items[i];
 		counter->last = calloc((nr_events + 2) * (nr_cpus + 1), sizeof(*counter->last));
 		err = counter->last ? start_meter(counter, counters, nr_events, &why) : -ENOMEM;

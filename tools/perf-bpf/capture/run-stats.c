@@ -5,6 +5,7 @@
  */
 #include "capture/run-stats.h"
 
+#include "base/fd-limit.h"
 #include "base/file.h"
 #include "capture/bpf-info.h"
 
@@ -107,7 +108,8 @@ int run_stats__start(struct run_stats *stats, u64 now)
 {
 	struct buf before __autobuf = {};
 
-	*stats = (struct run_stats){ .fd = bpf_enable_stats(BPF_STATS_RUN_TIME), .read_at = now };
+	*stats = (struct run_stats){ .read_at = now };
+	stats->fd = fd_limit__check(MAX_HELD) ?: bpf_enable_stats(BPF_STATS_RUN_TIME);
 	if (stats->fd < 0)
 		return stats->fd;
 

@@ -2,6 +2,7 @@
 /* Where a scriptlet's programs go, which their sections say. */
 #include <sys/syscall.h>
 
+#include "base/fd-limit.h"
 #include "base/log.h"
 #include "capture/kernfs.h"
 #include "capture/scriptlet.h"
@@ -157,7 +158,7 @@ static const char *why_not_attached(const struct bpf_program *prog, int err)
 static int attach_program(struct scriptlet *scriptlet, const struct bpf_program *prog)
 {
 	struct bpf_link *link;
-	int err = array__reserve(&scriptlet->links, 1);
+	int err = fd_limit__check(1) ?: array__reserve(&scriptlet->links, 1);
 	u64 id = 0;
 
 	if (!err && is_tracepoint(prog))

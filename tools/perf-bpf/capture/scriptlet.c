@@ -4,6 +4,7 @@
 #include <elf.h>
 #include <stdio.h>
 
+#include "base/fd-limit.h"
 #include "base/file.h"
 #include "base/log.h"
 
@@ -160,7 +161,7 @@ static int explain_failure(const struct scriptlet *scriptlet, const char *compla
 	bpf_object__for_each_program(prog, scriptlet->object) {
 		const char *log = bpf_program__log_buf(prog, &size);
 
-		if (*log && err != -EPERM && err != -EMFILE)
+		if (*log && err != -EPERM)
 			return scriptlet__explain_refusal(scriptlet, prog, log, err);
 	}
 	if (scriptlet__check_kernel_hooks(scriptlet))
@@ -175,7 +176,17 @@ int scriptlet__load(struct scriptlet *scriptlet)
 	struct word_list logs __cleanup(word_list__deinit) = {};
 	struct bpf_program *prog;
 	const char *complaint;
+	struct bpf_map *map;
+	size_t nr_fds = 0;
 	int err;
+
+	bpf_object__for_each_map(map, scriptlet->object)
+		nr_fds++;
+	bpf_object__for_each_program(prog, scriptlet->object)
+		nr_fds++;
+	err = fd_limit__check(nr_fds);
+	if (err)
+		return err;
 
 	bpf_object__for_each_program(prog, scriptlet->object) {
 		char *log = array__reserve(&logs.words, 1) ? NULL : calloc(1, LOG_SIZE);

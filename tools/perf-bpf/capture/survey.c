@@ -196,7 +196,7 @@ static int start_run_stats(struct survey *survey)
 {
 	int err = run_stats__start(&survey->stats, survey->read_at);
 
-	if (!err || err == -ENOMEM)
+	if (!err || err == -ENOMEM || err == -EMFILE)
 		return err;
 	return pr_fail(err, "cannot turn on run statistics: %s; %s, or give --no-run-stats",
 		       strerror(-err), err == -EPERM ? "run as root" : "use Linux 5.8 or later");

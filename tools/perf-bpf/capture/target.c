@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 
+#include "base/fd-limit.h"
 #include "base/log.h"
 #include "capture/kernfs.h"
 
@@ -131,7 +132,7 @@ static int add_cgroups(struct target *target, const char *list)
 		if (array__reserve(&target->cgroups, 1))
 			return -ENOMEM;
 		if (*name)
-			fd = open_cgroup(name);
+			fd = fd_limit__check(1) ?: open_cgroup(name);
 		if (*name && fd < 0)
 			return fd;
 		target->cgroups.items[target->cgroups.nr++] = fd;

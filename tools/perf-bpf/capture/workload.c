@@ -9,6 +9,7 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
+#include "base/fd-limit.h"
 #include "base/file.h"
 #include "base/log.h"
 
@@ -65,8 +66,6 @@ int workload__prepare(struct workload *workload, char *const *argv, bool spare_s
 	pid_t pid;
 
 	workload->name = argv[0];
-	if (!workload->max_files.rlim_max && getrlimit(RLIMIT_NOFILE, &workload->max_files))
-		return last_error();
 
 	/* exec has the last word. This only spares the last recording from a slip of the keys. */
 	if (!command_may_exist(argv[0]))
@@ -80,7 +79,7 @@ int workload__prepare(struct workload *workload, char *const *argv, bool spare_s
 	pid = fork();
 	if (!pid) {
 		close(ends[0]);
-		setrlimit(RLIMIT_NOFILE, &workload->max_files);
+		fd_limit__restore();
 		run_child(argv, ends[1], spare_stdout);
 	}
 	err = last_error();

@@ -3,7 +3,6 @@
 #ifndef PERF_BPF_CAPTURE_WORKLOAD_H
 #define PERF_BPF_CAPTURE_WORKLOAD_H
 
-#include <sys/resource.h>
 #include <sys/types.h>
 
 #include "base/types.h"
@@ -14,7 +13,6 @@ struct workload {
 	int pidfd; /* readable once it has ended; -1 if the kernel has no such thing */
 	int gate; /* -1 once it has started */
 	int status; /* as a shell has it: 128 and the signal, if one killed it */
-	struct rlimit max_files; /* as it was before we raised our own for the events */
 };
 
 #define NO_WORKLOAD ((struct workload){ .pidfd = -1, .gate = -1 })

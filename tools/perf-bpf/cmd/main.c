@@ -8,6 +8,7 @@
 #include <zlib.h>
 #include <zstd.h>
 
+#include "base/fd-limit.h"
 #include "base/log.h"
 #include "cmd/builtin.h"
 #include "cmd/subcommand.h"
@@ -75,7 +76,7 @@ static int dispatch(char **argv)
 
 	for (const struct command *const *command = commands; *command; command++) {
 		if (streq(name, (*command)->name))
-			return (*command)->run(argv);
+			return fd_limit__init() ?: (*command)->run(argv);
 	}
 	return pr_fail(-EINVAL, "'%s' is not a command; 'perf bpf help' lists them", name);
 }
@@ -91,6 +92,9 @@ static int exit_status(int result)
 
 	if (result == -ENOMEM)
 		pr_err("out of memory; free some, or raise the limit (ulimit -v, memory.max)");
+	else if (result == -EMFILE)
+		pr_err("this needs too many open files for the limit of %llu; raise 'ulimit -Hn'",
+		       fd_limit__get());
 	else
 		pr_err("%s", strerror(-result));
 	return EXIT_FAILURE;

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include "base/fd-limit.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "data/feature.h"
@@ -46,6 +47,9 @@ static int open_path(struct input *input, const char *path, struct perf_env *env
 {
 	bool is_stdin = streq(path, "-");
 	struct stat st;
+
+	if (fd_limit__check(1))
+		return -EMFILE;
 
 	input->name = is_stdin ? "standard input" : path;
 	input->fd = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) :
