@@ -236,9 +236,9 @@ int annotator__select(const struct annotator *annotator, const struct word_list 
 	return 0;
 }
 
-const char *bpf_function__type(const struct bpf_function *function)
+struct type_name bpf_function__type(const struct bpf_function *function)
 {
-	const char *type = function->prog ? prog_type__name(function->prog->info.type) : NULL;
-
-	return type ?: "unknown";
+	if (!function->prog)
+		return (struct type_name){ "unknown" };
+	return prog_type__name(function->prog->info.type);
 }

@@ -6,6 +6,7 @@
 #include "analysis/charge.h"
 #include "analysis/event-choice.h"
 #include "analysis/source-file.h"
+#include "env/hook.h"
 
 struct heat {
 	struct cost self; /* the sampled address is in it */
@@ -72,7 +73,7 @@ int annotator__select(const struct annotator *annotator, const struct word_list 
 		      const struct word_list *progs, function_list *selected);
 
 /* "xdp", or "unknown". */
-const char *bpf_function__type(const struct bpf_function *function);
+struct type_name bpf_function__type(const struct bpf_function *function);
 
 static inline bool bpf_function__has_code(const struct bpf_function *function)
 {

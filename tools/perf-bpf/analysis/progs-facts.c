@@ -26,9 +26,7 @@ static int name_row(struct prog_table *table, struct prog_row *row)
 	bpf_tag__print(prog->info.tag, &text);
 	row->tag = keep(table, &text);
 
-	row->type = prog_type__name(prog->info.type);
-	if (!row->type)
-		row->type = arena__printf(&table->arena, "type %u", prog->info.type);
+	row->type = arena__strdup(&table->arena, prog_type__name(prog->info.type).text);
 	if (!row->name || !row->tag || !row->type)
 		return -ENOMEM;
 	row->name = *row->name ? row->name : NULL;

@@ -13,6 +13,7 @@ enum {
 	LINK_TYPE_UPROBE_MULTI = 12,
 	LINK_TYPE_NETKIT = 13,
 	LINK_TYPE_SOCKMAP = 14,
+	LINK_TYPE_TRACING_MULTI = 15,
 };
 
 enum {
@@ -20,7 +21,12 @@ enum {
 	ATTACH_TCX_EGRESS = 47,
 	ATTACH_NETKIT_PRIMARY = 54,
 	ATTACH_NETKIT_PEER = 55,
+	ATTACH_KPROBE_SESSION = 56,
+	ATTACH_UPROBE_SESSION = 57,
 	ATTACH_TRACE_FSESSION = 58,
+	ATTACH_FENTRY_MULTI = 59,
+	ATTACH_FEXIT_MULTI = 60,
+	ATTACH_FSESSION_MULTI = 61,
 	NR_ATTACH_TYPES,
 };
 
@@ -53,6 +59,9 @@ union link_info {
 				u64 path, offsets, counter_offsets, cookies;
 				u32 path_size, count, flags, pid;
 			} uprobes;
+			struct {
+				u32 attach_type, count;
+			} tracing_multi;
 			struct {
 				u32 type, padding;
 				union {

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Where each BPF link leads. */
+/*
+ * Where each BPF link leads. While we hold a link, its owner's close() does not detach it, so each
+ * is closed before anything slow, such as reading BTF or an ELF file.
+ */
 #include <bpf/btf.h>
 #include <linux/netfilter.h>
 #include <linux/perf_event.h>
@@ -19,11 +22,46 @@ static void attach(struct scan *scan, const struct link *link, const char *hook,
 	scan__attach(scan, link->info.prog_id, (struct attach_point){ hook, target });
 }
 
-/* Names come only on a second call, whose other fields must be zero. */
+/* Names come only on a second call, whose other fields must be zero. This closes the link. */
 static const char *ask_name(struct link *link, union link_info *request)
 {
+	int err;
+
 	link->name[0] = '\0';
-	return !bpf__get_info(link->fd, request) ? link->name : "";
+	err = bpf__get_info(link->fd, request);
+	close_fd(&link->fd);
+	return err ? "" : link->name;
+}
+
+static int compare_progs(const void *a, const void *b)
+{
+	return compare(((const struct listed_prog *)a)->id, ((const struct listed_prog *)b)->id);
+}
+
+/* No info call tells this, and it is all that sets a session apart from a probe. 0 if unknown. */
+static u32 expected_attach_type(struct scan *scan, struct link *link)
+{
+	struct listed_prog key = { link->info.prog_id };
+	const struct listed_prog *prog;
+
+	close_fd(&link->fd);
+	if (!scan->progs.nr)
+		scan__check(scan, lister__progs(scan->lister, &scan->progs));
+	if (!scan->progs.nr)
+		return 0;
+	prog = bsearch(&key, scan->progs.items, scan->progs.nr, sizeof(key), compare_progs);
+	return prog ? prog->attach_type : 0;
+}
+
+static const char *unknown_hook(struct scan *scan, const char *kind, u32 attach_type)
+{
+	return scan__printf(scan, "%s (attach type %u)", kind, attach_type);
+}
+
+/* An older kernel gives no count. */
+static const char *functions(struct scan *scan, u32 count)
+{
+	return count ? scan__printf(scan, "%u function%s", count, count == 1 ? "" : "s") : "";
 }
 
 static bool prog_info(u32 id, struct bpf_prog_info *info)
@@ -51,7 +89,7 @@ static void raw_tracepoint_link(struct scan *scan, struct link *link)
 		       ask_name(link, &request));
 }
 
-static const char *tracing_hook(u32 attach_type, u32 prog_type)
+static const char *tracing_hook(struct scan *scan, u32 attach_type, u32 prog_type)
 {
 	if (prog_type == BPF_PROG_TYPE_EXT)
 		return "freplace";
@@ -67,8 +105,14 @@ static const char *tracing_hook(u32 attach_type, u32 prog_type)
 		return "lsm";
 	case ATTACH_TRACE_FSESSION:
 		return "fsession";
+	case ATTACH_FENTRY_MULTI:
+		return "fentry_multi";
+	case ATTACH_FEXIT_MULTI:
+		return "fexit_multi";
+	case ATTACH_FSESSION_MULTI:
+		return "fsession_multi";
 	default:
-		return "tracing";
+		return unknown_hook(scan, "tracing", attach_type);
 	}
 }
 
@@ -79,9 +123,10 @@ static void tracing_link(struct scan *scan, struct link *link)
 	struct bpf_prog_info prog;
 	const struct btf *kernel = NULL;
 
+	close_fd(&link->fd);
 	if (!prog_info(link->info.prog_id, &prog))
 		return;
-	point.hook = tracing_hook(to->attach_type, prog.type);
+	point.hook = tracing_hook(scan, to->attach_type, prog.type);
 
 	/* The target's id is that of a BTF object or of a program, and the link does not say which. */
 	if (prog.attach_btf_obj_id == to->target_obj_id)
@@ -100,15 +145,29 @@ static void tracing_link(struct scan *scan, struct link *link)
 	scan__attach(scan, link->info.prog_id, point);
 }
 
+static void tracing_multi_link(struct scan *scan, struct link *link)
+{
+	u32 type = link->info.tracing_multi.attach_type ?: expected_attach_type(scan, link);
+
+	attach(scan, link, type ? tracing_hook(scan, type, BPF_PROG_TYPE_TRACING) : "tracing_multi",
+	       functions(scan, link->info.tracing_multi.count));
+}
+
 static void cgroup_link(struct scan *scan, struct link *link)
 {
+	u32 type = link->info.known.cgroup.attach_type;
 	u64 id = link->info.known.cgroup.cgroup_id;
+	const char *hook = cgroup_hook__name(type);
 
-	/* scan__cgroups() has asked those that we can see. The id is 0 once a cgroup is removed. */
-	if (id && !scan->newcomers && !hash_index__find_u64(&scan->cgroups, id))
-		attach(scan, link,
-		       attach_type__name(link->info.known.cgroup.attach_type) ?: "cgroup",
-		       scan__printf(scan, "cgroup id %llu", id));
+	/* The id is 0 once a cgroup is removed. */
+	if (!id)
+		return;
+
+	/* scan__cgroups() has asked the cgroups that we can see about the hooks that we know. */
+	if (hook && (scan->newcomers || hash_index__find_u64(&scan->cgroups, id)))
+		return;
+	attach(scan, link, hook ?: unknown_hook(scan, "cgroup", type),
+	       scan__printf(scan, "cgroup id %llu", id));
 }
 
 static void iterator_link(struct scan *scan, struct link *link)
@@ -154,6 +213,8 @@ static void perf_event_link(struct scan *scan, struct link *link)
 			probe.addr = request.perf.probe.addr;
 		}
 		scan__probe(scan, link->info.prog_id, &probe);
+	} else if (perf->type) {
+		attach(scan, link, "perf_link", scan__printf(scan, "of type %u", perf->type));
 	} else {
 		scan__check(scan, array__push(&scan->vague_links, link->info.prog_id));
 	}
@@ -161,22 +222,27 @@ static void perf_event_link(struct scan *scan, struct link *link)
 
 static void kprobes_link(struct scan *scan, struct link *link)
 {
-	u32 count = link->info.kprobes.count;
+	const char *hook = "kprobe_multi";
 
-	attach(scan, link,
-	       link->info.kprobes.flags & MULTI_PROBE_RETURNS ? "kretprobe_multi" : "kprobe_multi",
-	       count ? scan__printf(scan, "%u function%s", count, count == 1 ? "" : "s") : "");
+	if (link->info.kprobes.flags & MULTI_PROBE_RETURNS)
+		hook = "kretprobe_multi";
+	else if (expected_attach_type(scan, link) == ATTACH_KPROBE_SESSION)
+		hook = "kprobe_session";
+	attach(scan, link, hook, functions(scan, link->info.kprobes.count));
 }
 
 static void uprobes_link(struct scan *scan, struct link *link)
 {
 	union link_info request = { .uprobes = { (uintptr_t)link->name, .path_size = PATH_MAX } };
+	const char *path = ask_name(link, &request), *hook = "uprobe_multi";
 	u32 count = link->info.uprobes.count;
 
-	attach(scan, link,
-	       link->info.uprobes.flags & MULTI_PROBE_RETURNS ? "uretprobe_multi" : "uprobe_multi",
-	       scan__printf(scan, "%s, %u place%s", ask_name(link, &request), count,
-			    count == 1 ? "" : "s"));
+	if (link->info.uprobes.flags & MULTI_PROBE_RETURNS)
+		hook = "uretprobe_multi";
+	else if (expected_attach_type(scan, link) == ATTACH_UPROBE_SESSION)
+		hook = "uprobe_session";
+	attach(scan, link, hook,
+	       scan__printf(scan, "%s, %u place%s", path, count, count == 1 ? "" : "s"));
 }
 
 static void netfilter_link(struct scan *scan, struct link *link)
@@ -187,7 +253,7 @@ static void netfilter_link(struct scan *scan, struct link *link)
 
 	attach(scan, link, "netfilter",
 	       scan__printf(scan, "%s %s", at->family == NFPROTO_IPV6 ? "ip6" : "ip",
-			    at->hook < ARRAY_SIZE(hooks) ? hooks[at->hook] : "?"));
+			    at->hook < ARRAY_SIZE(hooks) ? hooks[at->hook] : scan__printf(scan, "hook %u", at->hook)));
 }
 
 static void describe_link(struct scan *scan, struct link *link)
@@ -197,6 +263,8 @@ static void describe_link(struct scan *scan, struct link *link)
 		return raw_tracepoint_link(scan, link);
 	case BPF_LINK_TYPE_TRACING:
 		return tracing_link(scan, link);
+	case LINK_TYPE_TRACING_MULTI:
+		return tracing_multi_link(scan, link);
 	case BPF_LINK_TYPE_CGROUP:
 		return cgroup_link(scan, link);
 	case BPF_LINK_TYPE_ITER:
@@ -228,14 +296,17 @@ static void describe_link(struct scan *scan, struct link *link)
 void scan__links(struct scan *scan)
 {
 	for (u32 id = scan->newcomers ? scan->last_link : 0; !bpf_link_get_next_id(id, &id);) {
-		int fd __autoclose = bpf_link_get_fd_by_id(id);
 		struct link link;
 
-		link.fd = fd;
-		memset(&link.info, 0, sizeof(link.info));
-		if (fd >= 0 && !bpf__get_info(fd, &link.info))
-			describe_link(scan, &link);
-		if (fd >= 0 && !scan->newcomers)
+		link.fd = bpf_link_get_fd_by_id(id);
+		if (link.fd < 0)
+			continue;
+		if (!scan->newcomers)
 			scan->last_link = id;
+
+		memset(&link.info, 0, sizeof(link.info));
+		if (!bpf__get_info(link.fd, &link.info))
+			describe_link(scan, &link);
+		close_fd(&link.fd);
 	}
 }

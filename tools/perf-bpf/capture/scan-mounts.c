@@ -65,9 +65,9 @@ static void visit_cgroup(struct walk *walk, int fd, const char *path, u64 id)
 
 	path = path[walk->root_len] ? path + walk->root_len : "/";
 	for (u32 type = 0; type < NR_ATTACH_TYPES; type++) {
-		const char *hook = attach_type__name(type);
+		const char *hook = cgroup_hook__name(type);
 
-		if (hook && strstr(hook, "cgroup"))
+		if (hook)
 			scan__query(scan, fd, type, (struct attach_point){ hook, path });
 	}
 }

@@ -144,6 +144,7 @@ static void end_scan(struct scan *scan)
 {
 	array__deinit(&scan->mounts);
 	array__deinit(&scan->pids);
+	array__deinit(&scan->progs);
 	array__deinit(&scan->vague_links);
 	hash_index__deinit(&scan->cgroups);
 	hash_index__deinit(&scan->on_perf_event);

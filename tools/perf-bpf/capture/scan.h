@@ -53,6 +53,7 @@ struct scan {
 	ARRAY(struct mount) mounts;
 	ARRAY(u32) pids;
 	struct hash_index cgroups; /* the ids of those that we can see */
+	listed_progs progs; /* empty until a link needs them */
 	ARRAY(u32) vague_links; /* programs on perf events that their links do not describe */
 	struct hash_index on_perf_event; /* programs whose perf event was found another way */
 };

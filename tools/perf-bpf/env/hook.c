@@ -3,6 +3,7 @@
 
 #include <bpf/libbpf.h>
 #include <fnmatch.h>
+#include <stdio.h>
 
 /* What the oldest libbpf that we build with has no name for. */
 static const char *const later_prog_types[] = { [32] = "netfilter" };
@@ -72,19 +73,37 @@ static const struct {
 	{ "fexit", functions },	 { "struct_ops", operations }, { "perf_event", anything },
 };
 
-const char *prog_type__name(u32 type)
+static struct type_name name_or_number(const char *known, u32 type)
 {
-	return name_in(later_prog_types, type) ?: libbpf_bpf_prog_type_str(type);
+	struct type_name name;
+
+	if (known)
+		snprintf(name.text, sizeof(name.text), "%s", known);
+	else
+		snprintf(name.text, sizeof(name.text), "type %u", type);
+	return name;
 }
 
-const char *map_type__name(u32 type)
+struct type_name prog_type__name(u32 type)
 {
-	return name_in(later_map_types, type) ?: libbpf_bpf_map_type_str(type);
+	return name_or_number(name_in(later_prog_types, type) ?: libbpf_bpf_prog_type_str(type), type);
+}
+
+struct type_name map_type__name(u32 type)
+{
+	return name_or_number(name_in(later_map_types, type) ?: libbpf_bpf_map_type_str(type), type);
 }
 
 const char *attach_type__name(u32 type)
 {
 	return name_in(later_attach_types, type) ?: libbpf_bpf_attach_type_str(type);
+}
+
+const char *cgroup_hook__name(u32 attach_type)
+{
+	const char *name = attach_type__name(attach_type);
+
+	return name && strstr(name, "cgroup") ? name : NULL;
 }
 
 void attach_point__print(const struct attach_point *point, struct buf *out)

@@ -5,10 +5,19 @@
 
 #include "env/facts.h"
 
-/* The kernel's names, as bpftool has them. NULL for a number that is newer than we are. */
-const char *prog_type__name(u32 type);
-const char *map_type__name(u32 type);
+struct type_name {
+	char text[32];
+};
+
+/* The kernel's names, as bpftool has them, or "type 99" for a number that is newer than we are. */
+struct type_name prog_type__name(u32 type);
+struct type_name map_type__name(u32 type);
+
+/* NULL for a number that is newer than we are. */
 const char *attach_type__name(u32 type);
+
+/* Likewise, but NULL too for a hook that is not a cgroup's. */
+const char *cgroup_hook__name(u32 attach_type);
 
 /* "xdp eth0 (netns blue)". The text is the recording's, and has not been disarmed. */
 void attach_point__print(const struct attach_point *point, struct buf *out);

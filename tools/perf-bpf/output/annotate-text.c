@@ -156,7 +156,7 @@ static void print_title(const struct printer *printer, const struct annotation *
 
 	set_colour(printer, BOLD);
 	buf__textf(out, " TOTAL   SELF  %s  (%s, id %u", function->name,
-		   bpf_function__type(function), function->prog_id);
+		   bpf_function__type(function).text, function->prog_id);
 	if (function->index)
 		buf__textf(out, ", part of %s", annotator__main_of(annotator, function)->name);
 	buf__textf(out, ")%s%s", *annotation->file ? "  " : "", annotation->file);

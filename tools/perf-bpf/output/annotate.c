@@ -108,7 +108,7 @@ static void json_function(struct json *json, const struct annotation *annotation
 	json__u64(json, "prog_id", function->prog_id);
 	json__string(json, "name", function->name);
 	json__string(json, "symbol", function->symbol);
-	json__string(json, "type", bpf_function__type(function));
+	json__string(json, "type", bpf_function__type(function).text);
 	json_heat(json, &function->heat);
 	json_lines(json, annotation);
 	json_code(json, "insns", annotation, VIEW_JIT);

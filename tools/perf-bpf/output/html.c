@@ -168,7 +168,7 @@ static int write_function(const struct export_job *export, struct annotator *ann
 	json__u64(json, "program", function->prog_id);
 	json__string(json, "name", function->name);
 	json__string(json, "symbol", function->symbol);
-	json__string(json, "type", bpf_function__type(function));
+	json__string(json, "type", bpf_function__type(function).text);
 	json__u64(json, "total", flame_opts__weigh(&export->flames, function->heat.total));
 	write_rows(export, &source, "source", json);
 	write_rows(export, &code, "code", json);

@@ -65,7 +65,7 @@ static void add_facts(struct table *table, const struct map_facts *facts)
 {
 	struct buf size __autobuf = {};
 
-	table__string(table, map_type__name(facts->type));
+	table__string(table, map_type__name(facts->type).text);
 	table__u64(table, facts->max_entries);
 	table__u64(table, facts->key_size);
 	table__u64(table, facts->value_size);

@@ -107,7 +107,7 @@ static void print_map(const struct prog_part *part, struct buf *out)
 	buf__printf(out, "  id %u", part->number);
 	if (!map)
 		return;
-	buf__printf(out, ", %s", map_type__name(map->type) ?: "map");
+	buf__printf(out, ", %s", map_type__name(map->type).text);
 	if (map->key_size || map->value_size)
 		buf__printf(out, ", %u x (%u + %u) bytes", map->max_entries, map->key_size,
 			    map->value_size);

@@ -195,7 +195,7 @@ static void json_maps(struct json *json, const prog_parts *maps)
 		json__u64(json, "id", part->number);
 		json__string(json, "name", part->name);
 		json__u64(json, "total", part->total.samples);
-		json__string(json, "type", map ? map_type__name(map->type) : NULL);
+		json__string(json, "type", map ? map_type__name(map->type).text : NULL);
 		json__double(json, "key_size", map ? (double)map->key_size : NAN, 0);
 		json__double(json, "value_size", map ? (double)map->value_size : NAN, 0);
 		json__double(json, "max_entries", map ? (double)map->max_entries : NAN, 0);

@@ -104,7 +104,7 @@ static void draw_head(struct view *view, struct pen *pen)
 	struct buf title __autobuf = {};
 
 	buf__printf(&title, "%s  (%s, id %u)  %s  %llu samples", function->name,
-		    bpf_function__type(function), function->prog_id,
+		    bpf_function__type(function).text, function->prog_id,
 		    base_name(code->annotation.file), function->heat.total.samples);
 	draw_title(pen, code->live, buf__string(&title));
 

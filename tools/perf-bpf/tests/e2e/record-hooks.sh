@@ -28,3 +28,21 @@ test_many_uprobes() {
 	look
 	assert_attached out late "uretprobe_multi $(realpath "$(command -v late-links)"), 2 places"
 }
+
+test_uprobe_session() {
+	need_root
+	start_late_link uprobe-session
+	look
+	assert_attached out late "uprobe_session $(realpath "$(command -v late-links)"), 2 places"
+}
+
+test_kprobe_session() {
+	need_guest 6.12
+	start_late_link kprobes
+	ID[plain]=${ID[late]}
+	rm said
+	start_late_link kprobe-session
+	look
+	assert_attached out plain 'kprobe_multi 1 function'
+	assert_attached out late 'kprobe_session 1 function'
+}
