@@ -12,6 +12,14 @@ CFLAGS	   ?= -O2 -g
 # A layer includes only the layers before it.
 LAYERS := base format env disasm data machine symbol capture analysis output tui cmd
 
+# Likewise for the folders within a layer. Files beside them come last.
+FOLDERS_capture	 := system event synth bpf inventory count scriptlet record syscall
+FOLDERS_analysis := profile bpf report annotate progs diff export sched count
+FOLDERS_output	 := common report script progs annotate export diff sched stat trace
+FOLDERS_cmd	 := common
+
+FOLDERS := $(foreach layer,$(LAYERS),$(addprefix $(layer)/,$(FOLDERS_$(layer))) $(layer))
+
 PACKAGES := libbpf libelf libdw libzstd zlib libcap capstone libtraceevent ncursesw
 
 # These cannot tell their versions at run time.
@@ -41,12 +49,12 @@ Q   := @
 say  = $(if $(findstring s,$(firstword -$(MAKEFLAGS))),,@printf '  %-7s %s\n' '$(1)' '$(patsubst $(O)/%,%,$@)')
 endif
 
-SOURCES := $(filter-out %.bpf.c,$(wildcard $(addsuffix /*.c,$(LAYERS))))
+SOURCES := $(filter-out %.bpf.c,$(wildcard $(addsuffix /*.c,$(FOLDERS))))
 OBJECTS := $(SOURCES:%.c=$(O)/%.o)
 MAIN	:= $(O)/cmd/main.o
 LIBRARY := $(O)/libperf-bpf.a
 
-.PHONY: all install uninstall clean print-flags
+.PHONY: all install uninstall clean print-flags print-folders
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -86,6 +94,10 @@ clean:
 # For clang-tidy, quoted for a shell.
 print-flags:
 	@:$(info $(ALL_CPPFLAGS) -iquote $(O) -std=gnu11)
+
+# For scripts/check-layers.
+print-folders:
+	@:$(info $(FOLDERS))
 
 include $(wildcard */build.mk)
 -include $(shell find $(O) -name '*.d' 2>/dev/null)

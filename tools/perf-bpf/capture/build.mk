@@ -11,7 +11,7 @@ BPF_CFLAGS := -target $(BPF_TARGET) -std=gnu11 -O2 -g -fdebug-compilation-dir=. 
 	      -Wall -Wextra $(if $(WERROR),-Werror) $(shell $(PKG_CONFIG) --cflags libbpf) \
 	      -idirafter $(ASM_TYPES:%/asm/types.h=%)
 
-BPF_SOURCES := $(wildcard */*.bpf.c tests/tools/*.bpf.c)
+BPF_SOURCES := $(wildcard */*.bpf.c capture/*/*.bpf.c tests/tools/*.bpf.c)
 BPF_LOADERS := $(BPF_SOURCES:%.bpf.c=$(O)/%.o)
 
 $(O)/%.bpf.o: %.bpf.c

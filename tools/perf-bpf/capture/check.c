@@ -4,15 +4,15 @@
 #include <bpf/btf.h>
 #include <bpf_perf.h>
 
-#include "capture/bpf-copier.h"
-#include "capture/bpf-info.h"
-#include "capture/compiler.h"
-#include "capture/event-fds.h"
-#include "capture/kernel-symbols.h"
-#include "capture/kernfs.h"
-#include "capture/privilege.h"
-#include "capture/prog-meter.h"
-#include "capture/tracefs.h"
+#include "capture/bpf/copier.h"
+#include "capture/bpf/info.h"
+#include "capture/count/prog-meter.h"
+#include "capture/event/fds.h"
+#include "capture/scriptlet/compiler.h"
+#include "capture/synth/kernel-symbols.h"
+#include "capture/system/kernfs.h"
+#include "capture/system/privilege.h"
+#include "capture/system/tracefs.h"
 
 #define SOME_PERIOD 1000000
 #define GUINEA_PIG OUR_PROG_PREFIX "check"

@@ -3,12 +3,12 @@
 
 #include "base/log.h"
 #include "cmd/builtin.h"
-#include "cmd/reading.h"
+#include "cmd/common/reading.h"
 #include "env/hook.h"
 #include "format/count.h"
-#include "output/annotate.h"
-#include "output/colour.h"
-#include "output/pager.h"
+#include "output/annotate/annotate.h"
+#include "output/common/colour.h"
+#include "output/common/pager.h"
 
 struct annotate_opts {
 	struct profile_opts profile;

@@ -4,8 +4,8 @@
 #include "base/log.h"
 #include "capture/check.h"
 #include "cmd/builtin.h"
-#include "cmd/reading.h"
-#include "output/table.h"
+#include "cmd/common/reading.h"
+#include "output/common/table.h"
 
 struct check_opts {
 	enum output_format format;

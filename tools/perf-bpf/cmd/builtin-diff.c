@@ -4,9 +4,9 @@
 #include "base/log.h"
 #include "base/outfile.h"
 #include "cmd/builtin.h"
-#include "cmd/reading.h"
-#include "output/diff.h"
-#include "output/pager.h"
+#include "cmd/common/reading.h"
+#include "output/common/pager.h"
+#include "output/diff/diff.h"
 
 struct diff_command_opts {
 	struct profile_opts profile;

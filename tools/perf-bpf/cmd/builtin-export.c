@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <unistd.h>
 
-#include "analysis/source-file.h"
+#include "analysis/annotate/source-file.h"
 #include "base/log.h"
 #include "base/outfile.h"
 #include "cmd/builtin.h"
-#include "cmd/reading.h"
-#include "output/export.h"
+#include "cmd/common/reading.h"
+#include "output/export/export.h"
 
 struct export_opts {
 	struct profile_opts profile;

@@ -2,8 +2,8 @@
 #include <strings.h>
 
 #include "cmd/builtin.h"
+#include "cmd/common/subcommand.h"
 #include "cmd/mem.h"
-#include "cmd/subcommand.h"
 #include "format/abi.h"
 
 int option__mem_operations(void *field, const char *arg)

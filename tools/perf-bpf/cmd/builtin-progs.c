@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/log.h"
 #include "cmd/builtin.h"
-#include "cmd/measure.h"
-#include "cmd/reading.h"
-#include "output/pager.h"
-#include "output/progs.h"
+#include "cmd/common/measure.h"
+#include "cmd/common/reading.h"
+#include "output/common/pager.h"
+#include "output/progs/progs.h"
 
 #define DEFAULT_DURATION (3 * NSEC_PER_SEC)
 

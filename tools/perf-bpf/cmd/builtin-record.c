@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/builtin.h"
-#include "cmd/recording.h"
-#include "cmd/scriptlet-options.h"
+#include "cmd/common/recording.h"
+#include "cmd/common/scriptlet-options.h"
 
 #define OPTIONS_TYPE struct recording_opts
 static const struct option_spec options[] = {

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "analysis/prologue.h"
+#include "analysis/bpf/prologue.h"
 #include "base/log.h"
 #include "cmd/builtin.h"
 #include "cmd/report.h"
-#include "output/dump.h"
-#include "output/pager.h"
-#include "output/summary.h"
+#include "output/common/pager.h"
+#include "output/common/summary.h"
+#include "output/script/dump.h"
 #include "tui/views.h"
 
 #define DEFAULT_SORT "comm,dso,sym"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/builtin.h"
+#include "cmd/common/subcommand.h"
 #include "cmd/sched.h"
-#include "cmd/subcommand.h"
 
 static int run_script(char **argv)
 {

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/builtin.h"
-#include "cmd/reading.h"
-#include "output/pager.h"
-#include "output/script.h"
-#include "output/summary.h"
+#include "cmd/common/reading.h"
+#include "output/common/pager.h"
+#include "output/common/summary.h"
+#include "output/script/script.h"
 
 struct script_args {
 	struct profile_opts input;

@@ -4,8 +4,8 @@
 
 #include "base/log.h"
 #include "cmd/builtin.h"
-#include "cmd/reading.h"
-#include "cmd/recording.h"
+#include "cmd/common/reading.h"
+#include "cmd/common/recording.h"
 #include "cmd/stat.h"
 
 #define NO_FD U32_MAX

@@ -3,9 +3,9 @@
 
 #include "base/log.h"
 #include "cmd/builtin.h"
-#include "cmd/measure.h"
-#include "cmd/reading.h"
-#include "output/progs.h"
+#include "cmd/common/measure.h"
+#include "cmd/common/reading.h"
+#include "output/progs/progs.h"
 #include "tui/live.h"
 #include "tui/terminal.h"
 

@@ -4,10 +4,10 @@
 
 #include "base/file.h"
 #include "base/log.h"
-#include "capture/syscall-probe.h"
+#include "capture/syscall/probe.h"
 #include "cmd/builtin.h"
-#include "cmd/relay.h"
-#include "cmd/scriptlet-options.h"
+#include "cmd/common/relay.h"
+#include "cmd/common/scriptlet-options.h"
 #include "cmd/trace.h"
 
 /* A line shows after two of these. */

@@ -2,7 +2,7 @@
 #ifndef PERF_BPF_CMD_BUILTIN_H
 #define PERF_BPF_CMD_BUILTIN_H
 
-#include "cmd/options.h"
+#include "cmd/common/options.h"
 
 extern const struct command record_command;
 extern const struct command progs_command;

@@ -11,8 +11,8 @@
 #include "base/fd-limit.h"
 #include "base/log.h"
 #include "cmd/builtin.h"
-#include "cmd/subcommand.h"
-#include "cmd/under-perf.h"
+#include "cmd/common/subcommand.h"
+#include "cmd/common/under-perf.h"
 #include "disasm/native.h"
 
 static const struct command *const commands[] = {

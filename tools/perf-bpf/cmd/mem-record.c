@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/log.h"
-#include "capture/mem-events.h"
+#include "capture/event/mem-events.h"
+#include "cmd/common/recording.h"
 #include "cmd/mem.h"
-#include "cmd/recording.h"
 
 struct options {
 	struct recording_opts recording;

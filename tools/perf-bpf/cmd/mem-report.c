@@ -2,8 +2,8 @@
 #include "base/log.h"
 #include "cmd/mem.h"
 #include "cmd/report.h"
-#include "output/map-costs.h"
-#include "output/pager.h"
+#include "output/common/pager.h"
+#include "output/progs/map-costs.h"
 
 #define ALL_OPERATIONS (PERF_MEM_OP_LOAD | PERF_MEM_OP_STORE)
 

@@ -3,7 +3,7 @@
 #ifndef PERF_BPF_CMD_MEM_H
 #define PERF_BPF_CMD_MEM_H
 
-#include "cmd/options.h"
+#include "cmd/common/options.h"
 
 extern const struct command mem_record_command;
 extern const struct command mem_report_command;

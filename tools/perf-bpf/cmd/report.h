@@ -2,8 +2,8 @@
 #ifndef PERF_BPF_CMD_REPORT_H
 #define PERF_BPF_CMD_REPORT_H
 
-#include "cmd/reading.h"
-#include "output/report.h"
+#include "cmd/common/reading.h"
+#include "output/report/report.h"
 
 enum call_order {
 	ORDER_DEFAULT, /* callers first with --children */

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "output/sched-latency.h"
+#include "output/sched/latency.h"
 
 #include "base/log.h"
-#include "cmd/reading.h"
+#include "cmd/common/reading.h"
 #include "cmd/sched.h"
-#include "output/pager.h"
+#include "output/common/pager.h"
 
 enum wish {
 	IF_THERE,

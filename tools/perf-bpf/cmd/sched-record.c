@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/log.h"
-#include "capture/sched-events.h"
-#include "cmd/recording.h"
+#include "capture/event/sched-events.h"
+#include "cmd/common/recording.h"
 #include "cmd/sched.h"
 
 #define OPTIONS_TYPE struct recording_opts

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "output/sched-timehist.h"
+#include "output/sched/timehist.h"
 
 #include "base/log.h"
-#include "cmd/reading.h"
+#include "cmd/common/reading.h"
 #include "cmd/sched.h"
-#include "output/pager.h"
+#include "output/common/pager.h"
 
 struct options {
 	struct profile_opts input;

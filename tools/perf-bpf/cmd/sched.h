@@ -3,7 +3,7 @@
 #ifndef PERF_BPF_CMD_SCHED_H
 #define PERF_BPF_CMD_SCHED_H
 
-#include "cmd/options.h"
+#include "cmd/common/options.h"
 
 extern const struct command sched_record_command;
 extern const struct command sched_latency_command;

@@ -5,8 +5,8 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/outfile.h"
-#include "capture/clock.h"
-#include "capture/waiter.h"
+#include "capture/system/clock.h"
+#include "capture/system/waiter.h"
 #include "cmd/stat.h"
 
 struct stat_session {

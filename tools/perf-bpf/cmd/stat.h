@@ -3,8 +3,8 @@
 #ifndef PERF_BPF_CMD_STAT_H
 #define PERF_BPF_CMD_STAT_H
 
-#include "capture/counters.h"
-#include "output/stat.h"
+#include "capture/count/counters.h"
+#include "output/stat/stat.h"
 
 struct stat_opts {
 	struct counters_opts counters;

@@ -2,9 +2,9 @@
 #include <fnmatch.h>
 
 #include "base/log.h"
-#include "cmd/reading.h"
-#include "cmd/recording.h"
-#include "cmd/scriptlet-options.h"
+#include "cmd/common/reading.h"
+#include "cmd/common/recording.h"
+#include "cmd/common/scriptlet-options.h"
 #include "cmd/trace.h"
 
 static int add_calls(struct trace_command_opts *opts, const char *pattern)

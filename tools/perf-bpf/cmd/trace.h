@@ -2,9 +2,9 @@
 #ifndef PERF_BPF_CMD_TRACE_H
 #define PERF_BPF_CMD_TRACE_H
 
-#include "capture/recorder.h"
-#include "cmd/options.h"
-#include "output/trace.h"
+#include "capture/record/recorder.h"
+#include "cmd/common/options.h"
+#include "output/trace/trace.h"
 
 enum choice {
 	UNSAID,

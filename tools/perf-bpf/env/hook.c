@@ -86,12 +86,14 @@ static struct type_name name_or_number(const char *known, u32 type)
 
 struct type_name prog_type__name(u32 type)
 {
-	return name_or_number(name_in(later_prog_types, type) ?: libbpf_bpf_prog_type_str(type), type);
+	return name_or_number(name_in(later_prog_types, type) ?: libbpf_bpf_prog_type_str(type),
+			      type);
 }
 
 struct type_name map_type__name(u32 type)
 {
-	return name_or_number(name_in(later_map_types, type) ?: libbpf_bpf_map_type_str(type), type);
+	return name_or_number(name_in(later_map_types, type) ?: libbpf_bpf_map_type_str(type),
+			      type);
 }
 
 const char *attach_type__name(u32 type)

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "capture/embed.h"
+#include "capture/bpf/embed.h"
 
 #define DEFAULT_SECONDS 2
 #define RUNS_PER_CALL 2000

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
-UNIT_TESTS   := $(patsubst %.c,$(O)/%,$(wildcard tests/unit/*.c))
+UNIT_TESTS   := $(patsubst %.c,$(O)/%,$(wildcard tests/unit/*/*.c))
 TEST_TOOLS   := $(patsubst %.c,$(O)/%,$(filter-out %.bpf.c,$(wildcard tests/tools/*.c)))
 TEST_SUPPORT := $(patsubst %.c,$(O)/%.o,$(wildcard tests/support/*.c))
 
@@ -32,4 +32,4 @@ $(O)/tests/fuzz/seeds: %: %.o $(TEST_SUPPORT) $(LIBRARY)
 	$(call link,-lcmocka)
 
 .PHONY: fuzzers
-fuzzers: $(FUZZERS) $(O)/tests/fuzz/seeds $(O)/tests/unit/inputs
+fuzzers: $(FUZZERS) $(O)/tests/fuzz/seeds $(O)/tests/unit/data/inputs

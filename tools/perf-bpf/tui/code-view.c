@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One function's source lines, bytecode or JIT code, with their shares of its samples. */
-#include "analysis/listing.h"
-#include "output/progs.h"
+#include "analysis/annotate/listing.h"
+#include "output/progs/progs.h"
 #include "tui/views.h"
 
 #define FIGURE_WIDTH 6

@@ -3,7 +3,7 @@
 #ifndef PERF_BPF_TUI_LIVE_H
 #define PERF_BPF_TUI_LIVE_H
 
-#include "capture/window.h"
+#include "capture/record/window.h"
 #include "tui/snapshot.h"
 
 struct cost_history {

@@ -4,7 +4,7 @@
 #define PERF_BPF_TUI_PEN_H
 
 #include "base/buf.h"
-#include "output/colour.h"
+#include "output/common/colour.h"
 
 enum style {
 	STYLE_PLAIN,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One program: its facts, and its functions, helpers, maps and lines by cost. */
-#include "output/prog-outline.h"
-#include "output/progs.h"
+#include "output/progs/outline.h"
+#include "output/progs/progs.h"
 #include "tui/views.h"
 
 struct prog_view {

@@ -3,7 +3,7 @@
 #ifndef PERF_BPF_TUI_PROGS_COLUMNS_H
 #define PERF_BPF_TUI_PROGS_COLUMNS_H
 
-#include "output/progs.h"
+#include "output/progs/progs.h"
 #include "tui/live.h"
 #include "tui/pen.h"
 

@@ -3,7 +3,7 @@
 #ifndef PERF_BPF_TUI_REPORT_TREE_H
 #define PERF_BPF_TUI_REPORT_TREE_H
 
-#include "output/report.h"
+#include "output/report/report.h"
 
 struct tree_line {
 	struct row *row;

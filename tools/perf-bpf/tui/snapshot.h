@@ -3,8 +3,8 @@
 #ifndef PERF_BPF_TUI_SNAPSHOT_H
 #define PERF_BPF_TUI_SNAPSHOT_H
 
-#include "analysis/annotator.h"
-#include "analysis/progs.h"
+#include "analysis/annotate/annotator.h"
+#include "analysis/progs/progs.h"
 
 struct snapshot {
 	u32 nr_holders;

@@ -3,7 +3,7 @@
 #ifndef PERF_BPF_TESTS_SUPPORT_EVENT_SOURCES_H
 #define PERF_BPF_TESTS_SUPPORT_EVENT_SOURCES_H
 
-#include "capture/event-spec.h"
+#include "capture/event/spec.h"
 
 /*
  * Makes, in the current folder, "plain" with the PMUs cpu and uncore_imc_0 and _1, "hybrid" with

@@ -8,8 +8,8 @@
 #include <signal.h>
 #include <stdio.h>
 
-#include "capture/bpf-copier.h"
-#include "capture/bpf-info.h"
+#include "capture/bpf/copier.h"
+#include "capture/bpf/info.h"
 
 static const char *difference(struct prog *copy, const void *btf, u32 btf_size,
 			      const struct prog *prog, const struct btf_node *node)

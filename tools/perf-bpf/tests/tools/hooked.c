@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "capture/embed.h"
+#include "capture/bpf/embed.h"
 
 EMBED_BPF(hooked, "tests/tools/hooked.bpf.o")
 

@@ -58,7 +58,8 @@ int main(int argc, char **argv)
 	bool is_session;
 
 	if (argc != 2)
-		errx(EXIT_FAILURE, "usage: late-links netfilter|uprobes|uprobe-session|kprobes|kprobe-session");
+		errx(EXIT_FAILURE,
+		     "usage: late-links netfilter|uprobes|uprobe-session|kprobes|kprobe-session");
 	is_session = strstr(argv[1], "-session");
 	memset(&request, 0, sizeof(request));
 	if (streq(argv[1], "netfilter")) {

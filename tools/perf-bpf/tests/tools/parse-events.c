@@ -2,7 +2,7 @@
 /* parse-events EVENTS: prints the attr that each stands for. */
 #include <unistd.h>
 
-#include "capture/event-spec.h"
+#include "capture/event/spec.h"
 #include "format/attr.h"
 
 int main(int argc, char **argv)

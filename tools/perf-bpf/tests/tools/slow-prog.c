@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #include "base/parse.h"
-#include "capture/embed.h"
+#include "capture/bpf/embed.h"
 
 EMBED_BPF(slow_prog, "tests/tools/slow-prog.bpf.o")
 

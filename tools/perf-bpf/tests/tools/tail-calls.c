@@ -11,7 +11,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "capture/bpf-info.h"
+#include "capture/bpf/info.h"
 
 /* Leaves a recorder time to look at each array. */
 #define PAUSE_USEC 20000

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "capture/embed.h"
+#include "capture/bpf/embed.h"
 
 EMBED_BPF(zoo_ops, "tests/tools/zoo-ops.bpf.o")
 

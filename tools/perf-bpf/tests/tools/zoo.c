@@ -18,8 +18,8 @@
 
 #include "base/file.h"
 #include "base/parse.h"
-#include "capture/embed.h"
-#include "capture/later-abi.h"
+#include "capture/bpf/embed.h"
+#include "capture/inventory/later-abi.h"
 
 #define MAX_PROGS 32
 #define RUNS_PER_CALL 500

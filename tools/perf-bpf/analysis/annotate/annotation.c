@@ -1,0 +1,284 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/annotate/annotation.h"
+
+static int compare_lines(const void *left, const void *right, void *first_file)
+{
+	const struct annotated_line *a = left, *b = right;
+	int order = compare(streq(b->file, first_file), streq(a->file, first_file));
+
+	order = order ?: strcmp(a->file, b->file);
+	return order ?: compare(a->line - 1, b->line - 1);
+}
+
+static struct annotated_line *find_line(struct annotation *annotation, const struct bpf_line *entry)
+{
+	size_t low = 0, high = entry ? annotation->lines.nr : 0;
+
+	while (low < high) {
+		struct annotated_line key = { plain_path(entry->file), entry->line };
+		size_t middle = (low + high) / 2;
+		int order = compare_lines(&key, &annotation->lines.items[middle],
+					  (void *)annotation->file);
+
+		if (!order)
+			return &annotation->lines.items[middle];
+		if (order < 0)
+			high = middle;
+		else
+			low = middle + 1;
+	}
+	return &annotation->no_line;
+}
+
+static int list_lines(struct annotation *annotation)
+{
+	const struct bpf_lines *known = &annotation->code->lines;
+	struct annotated_line *lines;
+	size_t kept = 0;
+
+	array__for_each(entry, &known->entries) {
+		struct annotated_line line = { plain_path(entry->file), entry->line,
+					       entry->line ? entry->text : "" };
+
+		if (array__push(&annotation->lines, line))
+			return -ENOMEM;
+	}
+	lines = annotation->lines.items;
+	if (!lines)
+		return 0;
+
+	annotation->file = lines[0].file;
+	qsort_r(lines, annotation->lines.nr, sizeof(*lines), compare_lines,
+		(void *)annotation->file);
+	for (size_t i = 1; i < annotation->lines.nr; i++) {
+		if (compare_lines(&lines[kept], &lines[i], (void *)annotation->file))
+			lines[++kept] = lines[i];
+	}
+	annotation->lines.nr = kept + 1;
+	return 0;
+}
+
+static int find_sources(struct annotation *annotation, struct source_files *files)
+{
+	array__for_each(line, &annotation->lines) {
+		if (line > annotation->lines.items && streq(line[-1].file, line->file))
+			line->source = line[-1].source;
+		else if (source_files__find(files, line->file, &annotation->code->lines,
+					    &line->source))
+			return -ENOMEM;
+
+		line->text = source_file__line(line->source, line->line) ?: line->text;
+	}
+	return 0;
+}
+
+/* One frame of the function in one stack. */
+struct hit {
+	const struct stack *stack;
+	const struct charge *charge;
+	const struct charged_frame *at;
+};
+
+static void heat_sum__add(struct heat_sum *tally, const struct hit *hit)
+{
+	struct heat *heat = &tally->heat;
+
+	if (!hit->at->callee)
+		cost__add(&heat->self, hit->stack->cost);
+	if (tally->counted != hit->stack)
+		cost__add(hit->charge->is_interrupted ? &heat->interrupted : &heat->total,
+			  hit->stack->cost);
+	tally->counted = hit->stack;
+}
+
+static u64 site_offset(const struct frame *frame)
+{
+	return frame->place.offset - (frame->kind == FRAME_RETURN && frame->place.offset);
+}
+
+struct annotated_line *annotation__line_of(struct annotation *annotation, const struct frame *frame)
+{
+	if (!annotation->code)
+		return &annotation->no_line;
+	return find_line(annotation,
+			 bpf_lines__at_offset(&annotation->code->lines, site_offset(frame)));
+}
+
+static int compare_insn_to_block(const void *key, const void *item)
+{
+	const struct annotated_block *block = item;
+	u32 index = *(const u32 *)key;
+
+	return index < block->first_insn ? -1 : index >= block->end_insn;
+}
+
+static void charge_insn(struct annotation *annotation, const struct hit *hit)
+{
+	const struct native_code *native = &annotation->code->native;
+	const struct insn *insn = native_code__at(native, site_offset(hit->at->frame));
+	struct annotated_block *block;
+	u32 index;
+
+	if (!insn)
+		return;
+	index = insn - native->insns.items;
+	heat_sum__add(&annotation->insns.items[index].tally, hit);
+
+	block = bsearch(&index, annotation->blocks.items, annotation->blocks.nr, sizeof(*block),
+			compare_insn_to_block);
+	if (block)
+		heat_sum__add(&block->tally, hit);
+}
+
+static int charge_call(struct annotated_line *line, struct callsite site, const struct stack *stack)
+{
+	array__for_each(call, &line->calls) {
+		if (call->site.kind != site.kind || call->site.map_id != site.map_id ||
+		    call->site.subprog != site.subprog || !streq(call->site.callee, site.callee))
+			continue;
+		if (call->counted != stack)
+			cost__add(&call->cost, stack->cost);
+		call->counted = stack;
+		return 0;
+	}
+	return array__push(&line->calls, (struct annotated_call){ site, stack->cost, stack });
+}
+
+/* The chain is second best for a name: a helper that ends in a jump has left it already. */
+static struct callsite name_callee(struct callsite site, const struct frame *callee)
+{
+	if (frame__role(callee) == ROLE_FAULT)
+		return (struct callsite){ CALLSITE_UNKNOWN, "page faults" };
+
+	/* There is no call here, yet the charge says that this was no interrupt. */
+	if (site.kind == CALLSITE_INTERRUPT)
+		site.kind = CALLSITE_UNKNOWN;
+	if (!site.callee)
+		site.callee = callee->place.symbol ?: "[unknown]";
+	return site;
+}
+
+static int charge_frame(struct annotation *annotation, struct charger *charger,
+			const struct hit *hit)
+{
+	struct annotated_line *line = annotation__line_of(annotation, hit->at->frame);
+	const struct callsite *site;
+
+	heat_sum__add(&line->tally, hit);
+	if (annotation->code)
+		charge_insn(annotation, hit);
+	if (hit->charge->is_interrupted)
+		return 0;
+
+	if (hit->at == hit->charge->frames)
+		cost__add(&line->own, hit->stack->cost);
+	if (!hit->at->callee)
+		return 0;
+
+	site = charger__callsite(charger, hit->at);
+	return site ? charge_call(line, name_callee(*site, hit->at->callee), hit->stack) : -ENOMEM;
+}
+
+static int charge_stack(struct annotation *annotation, struct annotator *annotator,
+			const struct stack *stack)
+{
+	struct charge charge;
+
+	charger__for_each(&charge, &annotator->charger, stack) {
+		charge__for_each_frame(at, &charge) {
+			if (annotator__function(annotator, at->frame) == annotation->function &&
+			    charge_frame(annotation, &annotator->charger,
+					 &(struct hit){ stack, &charge, at }))
+				return -ENOMEM;
+		}
+	}
+	return annotator->charger.err;
+}
+
+static int compare_calls(const void *left, const void *right)
+{
+	const struct annotated_call *a = left, *b = right;
+
+	if (a->cost.period != b->cost.period)
+		return compare(b->cost.period, a->cost.period);
+	return strcmp(a->site.callee, b->site.callee) ?: compare(a->site.map_id, b->site.map_id);
+}
+
+static int charge_stacks(struct annotation *annotation, struct annotator *annotator)
+{
+	array__for_each(stack, &annotation->function->stacks) {
+		if (charge_stack(annotation, annotator, *stack))
+			return -ENOMEM;
+	}
+
+	array__for_each(line, &annotation->lines)
+		array__sort(&line->calls, compare_calls);
+	array__sort(&annotation->no_line.calls, compare_calls);
+	return 0;
+}
+
+static int compare_offsets(const void *key, const void *item)
+{
+	return compare(*(const u32 *)key, ((const struct annotated_insn *)item)->offset);
+}
+
+static void charge_bytecode_calls(struct annotation *annotation)
+{
+	const struct func_code *code = annotation->code;
+
+	for (size_t i = 0; annotation->bytecode.nr && i < annotation->insns.nr; i++) {
+		struct annotated_insn *call;
+
+		if (code->native.insns.items[i].kind != INSN_CALL)
+			continue;
+		call = bsearch(&code->origins[i], annotation->bytecode.items,
+			       annotation->bytecode.nr, sizeof(*call), compare_offsets);
+		if (call)
+			call->tally = annotation->insns.items[i].tally;
+	}
+}
+
+static int read_code(struct annotation *annotation, struct annotator *annotator)
+{
+	const struct bpf_function *function = annotation->function;
+	int err = callsites__code(&annotator->charger.sites, function->prog, function->index,
+				  &annotation->code);
+
+	err = err ?: list_lines(annotation);
+	err = err ?: find_sources(annotation, &annotator->sources);
+	err = err ?: annotation__describe_code(annotation, &annotator->charger.sites);
+
+	for (size_t i = 0; !err && i < annotation->blocks.nr; i++)
+		annotation->blocks.items[i].line =
+			find_line(annotation, annotation->code->stretches.items[i].line);
+	return err;
+}
+
+int annotation__init(struct annotation *annotation, struct annotator *annotator,
+		     const struct bpf_function *function)
+{
+	int err;
+
+	*annotation = (struct annotation){
+		.function = function,
+		.file = "",
+		.no_line = { .file = "", .text = "" },
+	};
+	err = function->prog ? read_code(annotation, annotator) : 0;
+	err = err ?: charge_stacks(annotation, annotator);
+	if (!err)
+		charge_bytecode_calls(annotation);
+	return err;
+}
+
+void annotation__deinit(struct annotation *annotation)
+{
+	array__for_each(line, &annotation->lines)
+		array__deinit(&line->calls);
+	array__deinit(&annotation->lines);
+	array__deinit(&annotation->no_line.calls);
+	array__deinit(&annotation->blocks);
+	array__deinit(&annotation->insns);
+	array__deinit(&annotation->bytecode);
+	arena__deinit(&annotation->arena);
+}

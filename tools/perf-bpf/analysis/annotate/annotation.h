@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * One BPF function's source lines and instructions, with their cost. This is only data: listing.h
+ * lays it out for reading. Its text is the recording's, and has not been disarmed.
+ */
+#ifndef PERF_BPF_ANALYSIS_ANNOTATE_ANNOTATION_H
+#define PERF_BPF_ANALYSIS_ANNOTATE_ANNOTATION_H
+
+#include "analysis/annotate/annotator.h"
+
+/* What ran on top of a line. */
+struct annotated_call {
+	struct callsite site; /* @callee is never NULL */
+	struct cost cost;
+	const struct stack *counted;
+};
+
+/* The heat of something that a stack can pass through more than once. */
+struct heat_sum {
+	struct heat heat;
+	const struct stack *counted;
+};
+
+struct annotated_line {
+	const char *file; /* with its folders */
+	u32 line; /* 0 for code that the compiler gave no line */
+	const char *text; /* as it was indented; "" if unknown */
+	const struct source_file *source; /* NULL unless the file is at hand */
+	struct heat_sum tally;
+	struct cost own; /* with helpers but not subprograms, so that a program's lines add up */
+	ARRAY(struct annotated_call) calls; /* the costliest first */
+};
+
+struct annotated_insn {
+	u32 offset; /* in the image; for bytecode, the index in the program */
+	u32 size;
+	const u8 *bytes;
+	const char *text; /* with names for addresses */
+	const char *map; /* that it uses, if @text does not say */
+	u32 label; /* from 1 if a jump leads here */
+	u32 subprog; /* the index of the one that it calls, or 0 */
+	struct heat_sum tally; /* in bytecode, only calls have any */
+};
+
+/* A run of instructions from one line. A line may have many. */
+struct annotated_block {
+	struct annotated_line *line;
+	u32 first_insn, end_insn;
+	u32 first_bytecode, end_bytecode;
+	struct heat_sum tally;
+};
+
+typedef ARRAY(struct annotated_insn) insn_list;
+
+/* Must not move once it is made, nor outlive its annotator. */
+struct annotation {
+	const struct bpf_function *function;
+	const struct func_code *code; /* NULL if the recording lacks the program */
+	const char *file; /* where it begins; "" if unknown */
+
+	ARRAY(struct annotated_line) lines; /* by file, @file first, and by number, 0 last */
+	struct annotated_line no_line; /* for all that has no line information */
+	ARRAY(struct annotated_block) blocks; /* in the order of the code */
+	insn_list insns, bytecode;
+	struct arena arena;
+};
+
+/* Returns 0 or -ENOMEM, and needs annotation__deinit() either way. */
+int annotation__init(struct annotation *annotation, struct annotator *annotator,
+		     const struct bpf_function *function);
+void annotation__deinit(struct annotation *annotation);
+#define __autoannotation __cleanup(annotation__deinit)
+
+/* The line of a frame in this function, which may be @no_line. */
+struct annotated_line *annotation__line_of(struct annotation *annotation,
+					   const struct frame *frame);
+
+/* Between the files of annotation: fills in @insns, @bytecode and @blocks. */
+int annotation__describe_code(struct annotation *annotation, struct callsites *sites);
+
+#endif

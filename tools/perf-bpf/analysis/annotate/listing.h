@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* An annotation as rows to read, the same on a terminal, in a browser and in CSV. */
+#ifndef PERF_BPF_ANALYSIS_ANNOTATE_LISTING_H
+#define PERF_BPF_ANALYSIS_ANNOTATE_LISTING_H
+
+#include "analysis/annotate/annotation.h"
+
+enum listing_view {
+	VIEW_SOURCE = 0,
+	VIEW_JIT = 1 << 0,
+	VIEW_BYTECODE = 1 << 1,
+	VIEW_ALL = VIEW_JIT | VIEW_BYTECODE,
+};
+
+#define DEFAULT_CONTEXT 2
+
+enum row_kind {
+	/* In the order of the source. */
+	ROW_LINE,
+	ROW_CALL,
+	ROW_CONTEXT, /* a line that is only there to be read */
+	ROW_GAP, /* lines are left out here */
+
+	/* In the order of the code. */
+	ROW_BLOCK, /* a line again, with the heat of only the instructions that follow */
+	ROW_BYTECODE,
+	ROW_INSN,
+};
+
+struct listing_row {
+	enum row_kind kind;
+	struct heat heat;
+	const char *file; /* "" without line information */
+	u32 line;
+	const char *text; /* of the line or the instruction, or the callee's name */
+	const char *map;
+	const struct annotated_insn *insn; /* for ROW_BYTECODE and ROW_INSN */
+	u32 subprog; /* the index of the one that it calls, or 0 */
+};
+
+/* All zeroes is empty. The rows point into the annotation. */
+struct listing {
+	ARRAY(struct listing_row) rows;
+};
+
+void listing__deinit(struct listing *listing);
+#define __autolisting __cleanup(listing__deinit)
+
+/* All lines, or the sampled ones, with up to @context lines around each if the file is at hand. */
+int listing__add_source(struct listing *listing, const struct annotation *annotation,
+			bool only_sampled, u32 context);
+int listing__add_code(struct listing *listing, const struct annotation *annotation,
+		      enum listing_view view);
+
+/* How far all its lines of source are indented, which need not be shown. */
+size_t listing__indent(const struct listing *listing);
+
+/* For a row of source: its text, or why it has none. */
+const char *listing_row__source(const struct listing_row *row);
+
+/* Its figures. Among instructions, TOTAL is left for the calls to stand out in. */
+struct heat listing_row__shown_heat(const struct listing_row *row);
+
+/* "line", "call" and so on. */
+const char *listing_row__kind_name(const struct listing_row *row);
+
+#endif

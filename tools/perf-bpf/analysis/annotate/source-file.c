@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/annotate/source-file.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/log.h"
+
+#define MAX_SOURCE_SIZE (16 * MiB)
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+/* A checkout also holds such files as .env and .git/config, and the recording chooses the name. */
+static const char *const source_suffixes[] = { ".c",  ".h",   ".cc", ".cpp", ".hpp", ".inc",
+					       ".rs", ".zig", ".bt", ".s",   ".S" };
+
+int source_dir__check(const char *dir)
+{
+	struct stat st;
+
+	if (dir && (stat(dir, &st) || !S_ISDIR(st.st_mode)))
+		return pr_fail(-ENOTDIR,
+			       "%s is not a folder; give --source-dir the one that holds the program's source",
+			       dir);
+	return 0;
+}
+
+void source_files__deinit(struct source_files *files)
+{
+	array__for_each(file, &files->all) {
+		free((*file)->path);
+		buf__deinit(&(*file)->text);
+		array__deinit(&(*file)->lines);
+		free(*file);
+	}
+	array__deinit(&files->all);
+	hash_index__deinit(&files->by_path);
+	free(files->real_dir);
+}
+
+static bool has_source_suffix(const char *path)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(source_suffixes); i++) {
+		if (ends_with(path, source_suffixes[i]))
+			return true;
+	}
+	return false;
+}
+
+/* The rest of @path after @dir, or NULL if it is not inside. Both are from realpath(). */
+static char *path_below(char *path, const char *dir)
+{
+	size_t len = streq(dir, "/") ? 0 : strlen(dir);
+
+	return !strncmp(path, dir, len) && path[len] == '/' ? path + len + 1 : NULL;
+}
+
+/* Follows no link in @path, since one could have been put there after we resolved it. */
+static int open_below(const char *dir, char *path)
+{
+	int folder __autoclose = open(dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+	while (folder >= 0 && strchr(path, '/')) {
+		int parent __autoclose = folder;
+
+		folder = openat(parent, strsep(&path, "/"),
+				O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	}
+	return folder < 0 ? last_error() : file__open_regular_at(folder, path, O_NOFOLLOW);
+}
+
+/* Opens @path if it is a source file inside the user's folder, once all links are resolved. */
+static int open_source(const struct source_files *files, const char *path)
+{
+	char *real __autofree = realpath(path, NULL);
+	char *below;
+
+	if (!real)
+		return last_error();
+
+	below = path_below(real, files->real_dir);
+	if (!below) {
+		pr_warn("%s leads outside %s, and is left out; give --source-dir a folder that holds the file itself",
+			path, files->dir);
+		return -EPERM;
+	}
+	if (!has_source_suffix(below)) {
+		pr_warn("%s is not a source file by its suffix, and is left out", real);
+		return -EPERM;
+	}
+	return open_below(files->real_dir, below);
+}
+
+static int read_lines(const struct source_files *files, struct source_file *file)
+{
+	int fd __autoclose = open_source(files, file->path);
+	const char *line, *end;
+	struct cursor in;
+	struct stat st;
+
+	/* Files in procfs claim to be empty, and some never end. */
+	if (fd < 0 || fstat(fd, &st) || !st.st_size || (u64)st.st_size > MAX_SOURCE_SIZE ||
+	    file__read_fd(fd, &file->text))
+		return file->text.err;
+
+	line = buf__string(&file->text);
+	in = cursor__over(line, file->text.err ? 0 : file->text.len, false);
+	if (starts_with(line, BYTE_ORDER_MARK))
+		cursor__skip(&in, strlen(BYTE_ORDER_MARK));
+
+	while (cursor__line(&in, &line, &end)) {
+		file->text.data[end - file->text.data] = '\0';
+		if (array__push(&file->lines, line))
+			return -ENOMEM;
+	}
+	return file->text.err;
+}
+
+static int open_file(struct source_files *files, const char *path, struct source_file **result)
+{
+	struct source_file *file;
+
+	hash_index__for_each(*result, &files->by_path, hash_string(path)) {
+		if (streq((*result)->path, path))
+			return 0;
+	}
+
+	*result = file = calloc(1, sizeof(*file));
+	if (!file || array__push(&files->all, file)) {
+		free(file);
+		return -ENOMEM;
+	}
+	file->path = strdup(path);
+	if (!file->path || hash_index__add(&files->by_path, hash_string(path), file))
+		return -ENOMEM;
+	return read_lines(files, file);
+}
+
+static bool same_but_for_spaces(const char *a, const char *b)
+{
+	for (;; a++, b++) {
+		a += strspn(a, " \t\r");
+		b += strspn(b, " \t\r");
+		if (!*a || *a != *b)
+			return *a == *b;
+	}
+}
+
+static bool contradicts(const struct source_file *file, const char *path,
+			const struct bpf_lines *known)
+{
+	array__for_each(entry, &known->entries) {
+		const char *text = source_file__line(file, entry->line);
+
+		if (!entry->line || !streq(plain_path(entry->file), path))
+			continue;
+		if (!text || (*entry->text && !same_but_for_spaces(entry->text, text)))
+			return true;
+	}
+	return false;
+}
+
+/* The program was built somewhere else, so try each tail of its path, the longest first. */
+static int find_in_dir(struct source_files *files, const char *path, const struct bpf_lines *known,
+		       const struct source_file **result)
+{
+	struct source_file *file, *stale = NULL;
+
+	for (const char *tail = path; tail; tail = strchr(tail, '/')) {
+		struct buf whole __autobuf = {};
+
+		tail += strspn(tail, "/");
+		if (!*tail || strstr(tail, "../"))
+			continue;
+
+		buf__printf(&whole, "%s/%s", files->dir, tail);
+		if (open_file(files, buf__string(&whole), &file) || whole.err)
+			return -ENOMEM;
+		if (!file->lines.nr)
+			continue;
+		if (!contradicts(file, path, known)) {
+			*result = file;
+			return 0;
+		}
+		stale = stale ?: file;
+	}
+
+	if (stale && !stale->has_warned) {
+		pr_warn("%s is not what the program was built from, and is left out; point --source-dir at that version",
+			stale->path);
+		stale->has_warned = true;
+	}
+	return 0;
+}
+
+int source_files__find(struct source_files *files, const char *path, const struct bpf_lines *known,
+		       const struct source_file **result)
+{
+	*result = NULL;
+	if (!files->dir)
+		return 0;
+
+	files->real_dir = files->real_dir ?: realpath(files->dir, NULL);
+	if (!files->real_dir)
+		return errno == ENOMEM ? -ENOMEM : 0;
+	return find_in_dir(files, path, known, result);
+}

@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/bpf/callsite.h"
+
+#include "analysis/bpf/map-flow.h"
+#include "analysis/bpf/map-name.h"
+#include "analysis/bpf/prog-name.h"
+
+/* Further into a symbol than this, an address more likely belongs to one that we lack. */
+#define MAX_SYMBOL_OFFSET 64
+
+static const struct perf_env *env_of(const struct callsites *sites)
+{
+	return &sites->recording->session.env;
+}
+
+void callsites__deinit(struct callsites *sites)
+{
+	array__for_each(code, &sites->codes) {
+		func_code__deinit(*code);
+		free(*code);
+	}
+	array__for_each(uses, &sites->uses)
+		free(*uses);
+	array__deinit(&sites->codes);
+	array__deinit(&sites->uses);
+	hash_index__deinit(&sites->funcs);
+	hash_index__deinit(&sites->flows);
+	strpool__deinit(&sites->names);
+}
+
+int callsites__code(struct callsites *sites, const struct prog *prog, u32 index,
+		    const struct func_code **result)
+{
+	u64 key = (u64)prog->info.id << 32 | index;
+	struct func_code *code = hash_index__find_u64(&sites->funcs, key);
+
+	*result = code;
+	if (code)
+		return 0;
+
+	*result = code = calloc(1, sizeof(*code));
+	if (!code || array__push(&sites->codes, code)) {
+		free(code);
+		return -ENOMEM;
+	}
+	if (func_code__init(code, env_of(sites), prog, index))
+		return -ENOMEM;
+	return hash_index__add_u64(&sites->funcs, key, code);
+}
+
+static int intern(struct callsites *sites, struct buf *text, const char **name)
+{
+	*name = strpool__intern(&sites->names, buf__string(text));
+	return *name ? text->err : -ENOMEM;
+}
+
+int callsites__map_name(struct callsites *sites, const struct prog *prog, u32 id, const char **name)
+{
+	struct buf text __autobuf = {};
+
+	map__print_name(env_of(sites), prog, id, &text);
+	return intern(sites, &text, name);
+}
+
+static bool find_func(const struct prog *prog, u64 addr, struct prog_func *func)
+{
+	for (u32 i = 0; i < prog__count(prog, PROG_JITED_KSYMS); i++) {
+		u64 start = load_u64(prog__item(prog, PROG_JITED_KSYMS, i), false);
+
+		if (start && addr - start <= MAX_SYMBOL_OFFSET) {
+			*func = prog__func(prog, i);
+			if (addr - start < func->len)
+				return true;
+		}
+	}
+	return false;
+}
+
+/* The code does not say when it was copied, so an address that two programs had is neither's. */
+static bool find_other_func(const struct perf_env *env, u64 addr, struct prog_func *func)
+{
+	struct prog_tree progs = env->progs;
+	struct prog_func candidate;
+	struct prog *prog;
+	int nr = 0;
+
+	RB_FOREACH(prog, prog_tree, &progs) {
+		if (find_func(prog, addr, &candidate)) {
+			*func = candidate;
+			nr++;
+		}
+	}
+	return nr == 1;
+}
+
+int callsites__code_name(struct callsites *sites, const struct prog *prog, u64 addr,
+			 const char **name)
+{
+	const struct timeline *timeline = &sites->recording->session.timeline;
+	struct buf text __autobuf = {};
+	struct span valid = ALL_TIME;
+	const struct mapping *mapping = address_space__find(&timeline->kernel, addr, timeline->now,
+							    &valid);
+	struct code_addr at = mapping__locate(mapping, addr);
+	struct prog_func func;
+	struct place place;
+	int err = symbolizer__name(sites->recording->symbolizer, at, &place);
+	bool is_named = !err && place.symbol && !place.prog && place.offset <= MAX_SYMBOL_OFFSET;
+
+	*name = NULL;
+	if (find_func(prog, addr, &func) ||
+	    (!is_named && find_other_func(env_of(sites), addr, &func))) {
+		prog__print_func_name(func.prog, env_of(sites), func.index, &text);
+		place.offset = addr - func.addr;
+	} else if (is_named) {
+		buf__puts(&text, place.symbol);
+	}
+	if (err || !text.len)
+		return err ?: text.err;
+
+	if (place.offset)
+		buf__printf(&text, "+0x%llx", place.offset);
+	return intern(sites, &text, name);
+}
+
+static int use_in_bytecode(struct callsites *sites, const struct func_code *code, u32 slot,
+			   struct map_use *use)
+{
+	const struct prog *prog = code->func.prog;
+	struct map_use *uses = hash_index__find_u64(&sites->flows, prog->info.id);
+
+	if (!uses) {
+		if (array__reserve(&sites->uses, 1) ||
+		    map_flow__trace(prog, &code->bytecode, &uses))
+			return -ENOMEM;
+		sites->uses.items[sites->uses.nr++] = uses;
+		if (hash_index__add_u64(&sites->flows, prog->info.id, uses))
+			return -ENOMEM;
+	}
+	*use = uses[slot];
+	return 0;
+}
+
+/* For want of bytecode: a map's address that went into an argument just before the call. */
+static u32 map_in_native(const struct callsites *sites, const struct func_code *code,
+			 const struct insn *insn)
+{
+	while (insn > code->native.insns.items && (--insn)->kind != INSN_CALL &&
+	       insn->kind != INSN_JUMP) {
+		bool is_argument = insn->bpf_reg >= BPF_REG_1 && insn->bpf_reg <= BPF_REG_5;
+		const struct map_facts *map = facts__map_at(&env_of(sites)->facts, insn->value);
+
+		if (insn->kind == INSN_CONSTANT && is_argument && map)
+			return map->id;
+	}
+	return 0;
+}
+
+/* Other helpers take what came out of a map as plain memory. */
+static bool takes_inner_map_or_record(const char *helper)
+{
+	return helper && (strstr(helper, "_elem") || strstr(helper, "bpf_ringbuf_"));
+}
+
+int callsites__describe(struct callsites *sites, const struct func_code *code,
+			const struct insn *call, struct callsite *site)
+{
+	const struct prog *prog = code->func.prog;
+	u32 slot = func_code__origin(code, call);
+	struct map_use use = {};
+	struct prog_func func;
+	int err = 0;
+
+	*site = (struct callsite){ CALLSITE_HELPER };
+	if (call->value)
+		err = callsites__code_name(sites, prog, call->value, &site->callee);
+	if (find_func(prog, call->value, &func)) {
+		site->kind = CALLSITE_SUBPROG;
+		site->subprog = func.index;
+		return err;
+	}
+
+	if (slot == NO_SLOT)
+		use.id = map_in_native(sites, code, call);
+	else
+		err = err ?: use_in_bytecode(sites, code, slot, &use);
+	if (err || !use.id || (use.is_indirect && !takes_inner_map_or_record(site->callee)))
+		return err;
+
+	site->map_id = use.id;
+	return callsites__map_name(sites, prog, use.id, &site->map);
+}
+
+int callsites__find(struct callsites *sites, const struct frame *frame, struct callsite *site)
+{
+	const struct func_code *code;
+	const struct insn *before;
+	int err;
+
+	*site = (struct callsite){};
+	if (!frame->place.prog)
+		return 0;
+
+	err = callsites__code(sites, frame->place.prog, frame->place.func, &code);
+	if (err || !code->native.insns.nr)
+		return err;
+
+	before = native_code__at(&code->native, frame->place.offset - 1);
+	if (before && before->kind == INSN_CALL)
+		return callsites__describe(sites, code, before, site);
+	if (!before || before->kind != INSN_UNKNOWN)
+		site->kind = CALLSITE_INTERRUPT;
+	return 0;
+}

@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/bpf/prog-name.h"
+
+void prog__print_name(const struct prog *prog, const struct perf_env *env, struct buf *out)
+{
+	size_t len = strnlen(prog->info.name, sizeof(prog->info.name));
+	struct buf full __autobuf = {};
+
+	/* BTF is dear to parse, and most programs have no samples. */
+	if (prog__name_is_cut(prog) && prog__count(prog, PROG_FUNC_INFO))
+		prog__func_name(prog, perf_env__prog_btf(env, prog), 0, &full);
+
+	if (full.err)
+		buf__fail(out, full.err);
+	else if (full.len > len)
+		buf__add(out, full.data, full.len);
+	else
+		buf__add(out, prog->info.name, len);
+}
+
+/* The kernel's symbols call them all "F", which tells none apart. */
+void prog__print_func_name(const struct prog *prog, const struct perf_env *env, u32 index,
+			   struct buf *out)
+{
+	const struct btf *btf = perf_env__prog_btf(env, prog);
+
+	if (btf && index < prog__count(prog, PROG_FUNC_INFO))
+		prog__func_name(prog, btf, index, out);
+	else if (index)
+		buf__printf(out, "F%u", index);
+	else
+		prog__print_name(prog, env, out);
+}

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/bpf/prologue.h"
+
+/* No JIT puts off setting the frame pointer for longer. */
+#define LONGEST_PROLOGUE 64
+
+static const struct {
+	const char *arch;
+	u8 size;
+	u8 bytes[4];
+} frame_setters[] = {
+	{ "x86_64", 3, { 0x48, 0x89, 0xe5 } }, /* mov %rsp,%rbp */
+	{ "aarch64", 4, { 0xfd, 0x03, 0x00, 0x91 } }, /* mov x29, sp */
+};
+
+static bool has_no_frame_yet(const struct place *place, const char *arch)
+{
+	struct prog_func func = prog__func(place->prog, place->func);
+
+	for (size_t i = 0; func.code && arch && i < ARRAY_SIZE(frame_setters); i++) {
+		const u8 *setter;
+
+		if (!streq(arch, frame_setters[i].arch))
+			continue;
+		setter = memmem(func.code, min(func.len, LONGEST_PROLOGUE), frame_setters[i].bytes,
+				frame_setters[i].size);
+		return setter && place->offset <= (u64)(setter - func.code);
+	}
+	return false;
+}
+
+bool stack__is_cut_in_prologue(const struct stack *stack, const struct profile *profile)
+{
+	const struct frame *leaf = profile__frame(profile, stack->frames[0]);
+
+	if (stack->key.chain_start || leaf->cpumode != PERF_RECORD_MISC_KERNEL ||
+	    !frame__is_in_prog(leaf) || leaf->place.offset >= LONGEST_PROLOGUE)
+		return false;
+	if (leaf->place.prog && has_no_frame_yet(&leaf->place, profile__env(profile)->arch))
+		return true;
+
+	/* Without code that we can read, the chain itself has to tell: the kernel called it. */
+	return stack->key.depth > 1 &&
+	       profile__frame(profile, stack->frames[1])->cpumode != PERF_RECORD_MISC_KERNEL;
+}
+
+u64 profile__count_cut_chains(const struct profile *profile)
+{
+	const stack_list *stacks = &profile->stacks;
+	u64 nr = 0;
+
+	for (size_t i = 0; profile__env(profile)->nr_progs && i < stacks->nr; i++) {
+		const struct stack *later = stacks->items[min(i + 16, stacks->nr - 1)];
+
+		prefetch(&profile__frame(profile, later->frames[0])->cpumode);
+		if (stack__is_cut_in_prologue(stacks->items[i], profile))
+			nr += stacks->items[i]->cost.samples;
+	}
+	return nr;
+}

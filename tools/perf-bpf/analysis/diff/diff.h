@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What changed in BPF between two recordings. Ids, tags and addresses differ between any two, so
+ * programs match by name and type, functions by name, and lines by their text.
+ */
+#ifndef PERF_BPF_ANALYSIS_DIFF_DIFF_H
+#define PERF_BPF_ANALYSIS_DIFF_DIFF_H
+
+#include "analysis/profile/event-choice.h"
+#include "base/strpool.h"
+
+enum diff_level {
+	DIFF_PROGRAMS,
+	DIFF_FUNCTIONS,
+	DIFF_LINES,
+};
+
+enum diff_side {
+	OLD,
+	NEW,
+	NR_DIFF_SIDES
+};
+
+enum diff_match {
+	MATCH_FOUND,
+	MATCH_EDITED, /* a line whose text changed, alone between two that match */
+	MATCH_ADDED,
+	MATCH_REMOVED,
+	MATCH_AMBIGUOUS, /* there are several of its name or text, and this is their sum */
+};
+
+/* Something in one recording. Equal strings are equal pointers; those below its level are "". */
+struct diff_item {
+	const char *program, *type, *function, *file, *text;
+	u32 line;
+	u32 prog_id, func_index;
+
+	/* With helpers, but not with subprograms or interrupts: the items add up. */
+	u64 samples;
+};
+
+typedef ARRAY(struct diff_item) diff_items;
+
+/* All programs of one name and type in one recording. */
+struct diff_program {
+	const char *name, *type;
+	u32 nr_active; /* that were sampled, or counted runs */
+	u64 samples;
+	struct run_count runs;
+	double run_time_variance; /* of ns per run, from how it varied over time */
+};
+
+struct diff_row {
+	enum diff_match match;
+
+	/* By side. What is not there, or cannot be known, is NULL or NAN. */
+	const struct diff_item *item[NR_DIFF_SIDES];
+	u64 samples[NR_DIFF_SIDES];
+	double share[NR_DIFF_SIDES]; /* of the recording's samples, from 0 to 1 */
+	double run_time[NR_DIFF_SIDES]; /* its part of a run of its program, in ns */
+
+	/* These go by @run_time if both sides have it, and otherwise by @share. */
+	double change; /* as a fraction of its own old cost */
+	double slowdown; /* as a fraction of its program's old cost */
+	bool is_significant;
+	double impact; /* for the order of the rows: roughly, the change in share that it stands for */
+};
+
+struct diff_opts {
+	enum diff_level level;
+	const struct word_list *progs; /* as for --prog */
+};
+
+struct diff {
+	struct diff_opts opts;
+	struct diff_recording {
+		struct event_choice chosen;
+		diff_items items;
+		ARRAY(struct diff_program) programs;
+	} sides[NR_DIFF_SIDES];
+
+	/* What grew, then what shrank, then what stayed within the noise; the largest first. */
+	ARRAY(struct diff_row) rows;
+	struct strpool strings;
+};
+
+/* Both profiles should have BY_CHAIN. Returns 0 or -ENOMEM, and needs diff__deinit() either way. */
+int diff__init(struct diff *diff, const struct event_choice chosen[NR_DIFF_SIDES],
+	       const struct diff_opts *opts);
+void diff__deinit(struct diff *diff);
+
+/* The new one, unless it was removed. */
+static inline const struct diff_item *diff_row__item(const struct diff_row *row)
+{
+	return row->item[NEW] ?: row->item[OLD];
+}
+
+bool diff_row__has_run_times(const struct diff_row *row);
+
+/* Between the diff*.c files. */
+int diff__collect(struct diff *diff, enum diff_side side);
+int diff__match(struct diff *diff);
+const struct diff_program *diff__program(const struct diff *diff, enum diff_side side,
+					 const struct diff_item *item);
+
+#endif

@@ -1,0 +1,268 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Puts stacks into the tree. Walking it would miss the cache at every frame, so nodes are indexed by
+ * a fingerprint of their whole path. All threads work those out, and most stacks then take one look.
+ */
+#include "analysis/export/flames.h"
+
+/* Far beyond any real stack, and a bound for those who recurse over the tree. */
+#define MAX_FLAME_DEPTH 2048
+
+#define STACKS_PER_TASK 8192
+#define LOOK_AHEAD 8
+
+struct frame_names {
+	u32 first; /* a name's id if @nr is 1, and otherwise an index into builder.ids */
+	u32 nr;
+};
+
+struct builder {
+	struct flames *flames;
+	const struct event_choice *chosen;
+	struct profile *profile;
+	struct frame_names *frames[2]; /* by id; Java's are tidied in a way of their own */
+	name_ids ids;
+	struct hash_index comms, symbols;
+	struct stack_cut *cuts; /* by stack, with is_bpf_only */
+	u64 *fingerprints; /* by stack; 0 if it is left out */
+};
+
+struct name_path {
+	u32 depth;
+	u32 names[MAX_FLAME_DEPTH];
+};
+
+static void builder__deinit(struct builder *builder)
+{
+	free(builder->frames[false]);
+	free(builder->frames[true]);
+	free(builder->cuts);
+	free(builder->fingerprints);
+	array__deinit(&builder->ids);
+	hash_index__deinit(&builder->comms);
+	hash_index__deinit(&builder->symbols);
+}
+
+static bool is_java(const char *comm)
+{
+	return comm && comm[0] == 'j' && starts_with(comm, "java");
+}
+
+static int name_frame(struct builder *builder, const struct frame *frame, bool for_java)
+{
+	struct frame_names *names = &builder->frames[for_java][frame->id];
+	uintptr_t symbol = (uintptr_t)frame->place.symbol;
+	bool is_plain = symbol && !for_java && !frame->place.prog && frame->kind != FRAME_UNWOUND;
+	const struct frame_names *like = NULL;
+
+	if (is_plain)
+		like = hash_index__find_u64(&builder->symbols, symbol);
+	if (like) {
+		*names = *like;
+		return 0;
+	}
+
+	names->first = builder->ids.nr;
+	if (flames__name_frame(builder->flames, builder->profile, frame, for_java, &builder->ids))
+		return -ENOMEM;
+	names->nr = builder->ids.nr - names->first;
+	if (names->nr == 1)
+		names->first = builder->ids.items[--builder->ids.nr];
+	return is_plain ? hash_index__add_u64(&builder->symbols, symbol, names) : 0;
+}
+
+static int name_frames(struct builder *builder, bool for_java)
+{
+	size_t nr = profile__nr_frames(builder->profile);
+	int err = 0;
+
+	builder->frames[for_java] = calloc(nr + 1, sizeof(struct frame_names));
+	if (!builder->frames[for_java])
+		return -ENOMEM;
+	for (size_t id = 0; !err && id < nr; id++)
+		err = name_frame(builder, profile__frame(builder->profile, id), for_java);
+	return err;
+}
+
+static inline const struct stack *stack_at(const struct builder *builder, size_t index)
+{
+	const stack_list *stacks = &builder->profile->stacks;
+
+	prefetch(stacks->items[min(index + LOOK_AHEAD, stacks->nr - 1)]);
+	return stacks->items[index];
+}
+
+static int name_comms(struct builder *builder)
+{
+	struct flames *flames = builder->flames;
+
+	for (size_t i = 0; i < builder->profile->stacks.nr; i++) {
+		const char *comm = stack_at(builder, i)->key.comm;
+		u32 id;
+
+		if (hash_index__find_u64(&builder->comms, (uintptr_t)comm))
+			continue;
+		if (flames__name_comm(flames, comm, &id) ||
+		    hash_index__add_u64(&builder->comms, (uintptr_t)comm,
+					flames->names.items[id]) ||
+		    (is_java(comm) && !builder->frames[true] && name_frames(builder, true)))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+/* A charger is for one thread, so this cannot wait until the threads trace the stacks. */
+static int cut_to_progs(struct builder *builder)
+{
+	struct charger charger __cleanup(charger__deinit);
+	size_t nr = builder->profile->stacks.nr;
+
+	builder->cuts = calloc(nr + 1, sizeof(*builder->cuts));
+	if (charger__init(&charger, builder->profile) || !builder->cuts)
+		return -ENOMEM;
+	for (size_t i = 0; i < nr; i++)
+		builder->cuts[i] = stack_cut__of_progs(&charger, stack_at(builder, i));
+	return charger.err;
+}
+
+static inline void extend(struct name_path *path, u32 name)
+{
+	if (likely(path->depth < MAX_FLAME_DEPTH))
+		path->names[path->depth++] = name;
+}
+
+static inline void extend_by_frame(struct name_path *path, const struct builder *builder,
+				   struct frame_names names)
+{
+	if (likely(names.nr == 1))
+		extend(path, names.first);
+	for (u32 i = 0; names.nr > 1 && i < names.nr; i++)
+		extend(path, builder->ids.items[names.first + i]);
+}
+
+/* The path stays empty if the stack is left out. */
+static inline void trace(const struct builder *builder, size_t index, struct name_path *path)
+{
+	const struct stack *stack = stack_at(builder, index);
+	const struct frame_names *frames = builder->frames[is_java(stack->key.comm)];
+	struct stack_cut cut = builder->cuts ? builder->cuts[index] : stack_cut__of_chain(stack);
+	const struct flame_name *comm;
+
+	path->depth = 0;
+	if (!event_choice__has(builder->chosen, stack->key.event))
+		return;
+
+	if (!builder->cuts) {
+		comm = hash_index__find_u64(&builder->comms, (uintptr_t)stack->key.comm);
+		extend(path, comm->id);
+
+		/* Now and then the kernel gives an empty chain, and perf script shows no frame. */
+		if (event__has(builder->chosen->event, PERF_SAMPLE_CALLCHAIN))
+			cut.has_sampled = !stack->key.chain_start;
+	}
+
+	for (u32 i = cut.end; i-- > cut.first;)
+		extend_by_frame(path, builder, frames[stack->frames[i]]);
+	if (cut.has_sampled)
+		extend_by_frame(path, builder, frames[stack->frames[0]]);
+}
+
+static inline u64 next_fingerprint(u64 parent, u32 name)
+{
+	return hash_mix(parent, name + 1ULL) | 1;
+}
+
+static int take_fingerprints(void *ctx, size_t task, __unused_arg unsigned int worker)
+{
+	struct builder *builder = ctx;
+	size_t end = min((task + 1) * STACKS_PER_TASK, builder->profile->stacks.nr);
+	struct name_path path;
+
+	for (size_t i = task * STACKS_PER_TASK; i < end; i++) {
+		u64 fingerprint = 0;
+
+		trace(builder, i, &path);
+		for (u32 depth = 0; depth < path.depth; depth++)
+			fingerprint = next_fingerprint(fingerprint, path.names[depth]);
+		builder->fingerprints[i] = fingerprint;
+	}
+	return 0;
+}
+
+static u32 find_node(const struct flames *flames, u64 fingerprint)
+{
+	return (uintptr_t)hash_index__find_u64(&flames->node_index, fingerprint);
+}
+
+static int add_nodes(struct builder *builder, size_t index, u32 *node)
+{
+	struct flames *flames = builder->flames;
+	u64 fingerprints[1 + MAX_FLAME_DEPTH];
+	struct name_path path;
+	u32 depth;
+
+	trace(builder, index, &path);
+	fingerprints[0] = 0;
+	for (depth = 0; depth < path.depth; depth++) {
+		fingerprints[depth + 1] = next_fingerprint(fingerprints[depth], path.names[depth]);
+		hash_index__prefetch(&flames->node_index, hash_u64(fingerprints[depth + 1]));
+	}
+
+	while (depth && !(*node = find_node(flames, fingerprints[depth])))
+		depth--;
+
+	for (; depth < path.depth; depth++) {
+		struct flame_node entry = { flames->names.items[path.names[depth]], *node,
+					    .depth = depth + 1 };
+
+		*node = flames->nodes.nr;
+		if (*node == U32_MAX || array__push(&flames->nodes, entry) ||
+		    hash_index__add_u64(&flames->node_index, fingerprints[depth + 1],
+					(void *)(uintptr_t)*node))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static int count_stacks(struct builder *builder, enum flame_side side)
+{
+	struct flames *flames = builder->flames;
+
+	for (size_t i = 0; i < builder->profile->stacks.nr; i++) {
+		const struct stack *stack = stack_at(builder, i);
+		u64 weight = flame_opts__weigh(&flames->opts, stack->cost);
+		u32 node;
+
+		hash_index__prefetch(&flames->node_index,
+				     hash_u64(builder->fingerprints[i + LOOK_AHEAD]));
+		if (!builder->fingerprints[i])
+			continue;
+
+		node = find_node(flames, builder->fingerprints[i]);
+		if (!node && add_nodes(builder, i, &node))
+			return -ENOMEM;
+		flames->nodes.items[node].total[side] += weight;
+	}
+	return 0;
+}
+
+int flames__add(struct flames *flames, const struct event_choice *chosen, enum flame_side side)
+{
+	struct workers *workers = chosen->profile->recording.session.workers;
+	size_t nr = chosen->profile->stacks.nr;
+	size_t nr_tasks = round_up(nr, STACKS_PER_TASK) / STACKS_PER_TASK;
+	struct builder builder __cleanup(builder__deinit) = {
+		.flames = flames,
+		.chosen = chosen,
+		.profile = chosen->profile,
+		.fingerprints = calloc(nr + LOOK_AHEAD, sizeof(u64)),
+	};
+	int err = builder.fingerprints ? flames__add_root(flames) : -ENOMEM;
+
+	err = err ?: name_frames(&builder, false);
+	err = err ?: name_comms(&builder);
+	if (!err && flames->opts.is_bpf_only)
+		err = cut_to_progs(&builder);
+	err = err ?: workers__run(workers, nr_tasks, take_fingerprints, &builder);
+	return err ?: count_stacks(&builder, side);
+}

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Which samples the user asked for. */
+#ifndef PERF_BPF_ANALYSIS_PROFILE_FILTER_H
+#define PERF_BPF_ANALYSIS_PROFILE_FILTER_H
+
+#include "analysis/profile/frame.h"
+#include "format/sample.h"
+#include "machine/history.h"
+
+/* An empty list lets everything through, and so does all zeroes. */
+struct filter {
+	struct id_list cpus, pids, tids;
+	struct word_list comms, dsos, symbols;
+	struct word_list progs; /* anywhere on the stack */
+	const char *time; /* as for perf's --time */
+
+	ARRAY(struct span) spans; /* from filter__prepare() */
+};
+
+void filter__deinit(struct filter *filter);
+
+/* Works out what @time means in this recording, and says so if it means nothing. */
+int filter__prepare(struct filter *filter, const struct perf_env *env);
+
+bool filter__has_time(const struct filter *filter, u64 time);
+
+/* What this rejects is not even part of the total. */
+static inline bool filter__has_sample(const struct filter *filter, const struct sample *sample)
+{
+	return (!filter->cpus.ids.nr || id_list__has(&filter->cpus, sample->cpu)) &&
+	       (!filter->spans.nr || filter__has_time(filter, sample->time));
+}
+
+bool filter__has_thread(const struct filter *filter, u32 pid, u32 tid, const char *comm);
+
+static inline bool filter__looks_at_code(const struct filter *filter)
+{
+	return filter->dsos.words.nr || filter->symbols.words.nr || filter->progs.words.nr;
+}
+
+/* By object and symbol. */
+bool filter__has_place(const struct filter *filter, const struct place *place);
+
+/* Whether @place is in one of the programs. */
+bool filter__has_prog(const struct filter *filter, const struct perf_env *env,
+		      const struct frame *frame, const struct place *place);
+
+#endif

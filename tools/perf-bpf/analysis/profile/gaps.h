@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The stretches of time from which records are missing. */
+#ifndef PERF_BPF_ANALYSIS_PROFILE_GAPS_H
+#define PERF_BPF_ANALYSIS_PROFILE_GAPS_H
+
+#include "base/array.h"
+#include "machine/history.h"
+
+/* In order, and apart from each other. All zeroes is empty. */
+struct gaps {
+	ARRAY(struct span) spans;
+};
+
+void gaps__deinit(struct gaps *gaps);
+
+/* Gaps come to light as they end: one that ends before the last is taken to end with it. */
+int gaps__add(struct gaps *gaps, struct span gap);
+
+bool gaps__search(const struct gaps *gaps, u64 from, u64 until);
+
+/* Whether anything may be missing between two records that are there. */
+static inline bool gaps__overlap(const struct gaps *gaps, u64 from, u64 until)
+{
+	return unlikely(gaps->spans.nr) && gaps__search(gaps, from, until);
+}
+
+#endif

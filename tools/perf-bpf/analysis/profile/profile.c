@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/profile/profile.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "analysis/profile/tally.h"
+#include "base/log.h"
+
+void profile_opts__deinit(struct profile_opts *opts)
+{
+	word_list__deinit(&opts->inputs);
+	filter__deinit(&opts->filter);
+}
+
+const char *profile_opts__input(const struct profile_opts *opts, size_t index)
+{
+	struct stat st;
+
+	if (index < opts->inputs.words.nr)
+		return opts->inputs.words.items[index];
+	return !fstat(STDIN_FILENO, &st) && S_ISFIFO(st.st_mode) ? "-" : "perf.data";
+}
+
+static unsigned int details_for(const struct profile_opts *opts)
+{
+	const struct filter *filter = &opts->filter;
+
+	return opts->details | (filter->comms.words.nr ? BY_COMM : 0) |
+	       (filter->pids.ids.nr ? BY_PID : 0) | (filter->tids.ids.nr ? BY_TID : 0) |
+	       (filter->progs.words.nr ? BY_CHAIN : 0);
+}
+
+static const char *name_thread(struct profile *profile, u32 tid, const struct profile_opts *opts)
+{
+	struct timeline *timeline = &profile->recording.session.timeline;
+	const char *late = opts->takes_late_comms ? timeline__late_comm(timeline, tid) : NULL;
+	char name[16];
+
+	snprintf(name, sizeof(name), ":%d", (int)tid);
+	return late ?: strpool__intern(&timeline->strings, name);
+}
+
+enum frame_verdict {
+	IS_WANTED_PLACE = 1 << 0,
+	IS_WANTED_PROG = 1 << 1,
+};
+
+static u8 *judge_frames(const struct profile *profile, const struct profile_opts *opts)
+{
+	u8 *verdicts = calloc(profile__nr_frames(profile) + 1, 1);
+
+	for (size_t id = 0; verdicts && id < profile__nr_frames(profile); id++) {
+		const struct frame *frame = profile__frame(profile, id);
+
+		if (opts->keeps_all_places || filter__has_place(&opts->filter, &frame->place))
+			verdicts[id] |= IS_WANTED_PLACE;
+		if (filter__has_prog(&opts->filter, profile__env(profile), frame, &frame->place))
+			verdicts[id] |= IS_WANTED_PROG;
+	}
+	return verdicts;
+}
+
+static bool is_wanted(const struct stack *stack, const struct filter *filter, const u8 *verdicts)
+{
+	if (!filter__has_thread(filter, stack->key.pid, stack->key.tid, stack->key.comm) ||
+	    !(verdicts[stack->frames[0]] & IS_WANTED_PLACE))
+		return false;
+
+	for (u32 i = 0; i < stack->key.depth; i++) {
+		if (verdicts[stack->frames[i]] & IS_WANTED_PROG)
+			return true;
+	}
+	return false;
+}
+
+static int sift_stacks(struct profile *profile, const struct profile_opts *opts)
+{
+	unsigned int details = details_for(opts);
+	u8 *verdicts __autofree = judge_frames(profile, opts);
+	size_t kept = 0;
+
+	if (!verdicts)
+		return -ENOMEM;
+	while (profile->totals.nr < profile__env(profile)->events.all.nr) {
+		if (array__push(&profile->totals, (struct event_total){}))
+			return -ENOMEM;
+	}
+
+	array__for_each(entry, &profile->stacks) {
+		struct stack *stack = *entry;
+		struct event_total *total = &profile->totals.items[stack->key.event];
+
+		if ((details & BY_COMM) && !stack->key.comm) {
+			stack->key.comm = name_thread(profile, stack->key.tid, opts);
+			if (!stack->key.comm)
+				return -ENOMEM;
+		}
+
+		cost__add(&total->all, stack->cost);
+		if (is_wanted(stack, &opts->filter, verdicts)) {
+			cost__add(&total->kept, stack->cost);
+			profile->stacks.items[kept++] = stack;
+		}
+	}
+	profile->stacks.nr = kept;
+	return 0;
+}
+
+int profile__load(struct profile **result, const char *path, struct profile_opts *opts)
+{
+	struct profile *profile = calloc(1, sizeof(*profile));
+	int err = profile ? recording__open(&profile->recording, path, &opts->recording) : -ENOMEM;
+
+	if (err) {
+		free(profile);
+		return err;
+	}
+
+	err = filter__prepare(&opts->filter, profile__env(profile));
+	err = err ?: profile__tally(profile, opts, details_for(opts));
+	if (!err)
+		err = frame_table__name(&profile->recording.frames,
+					profile->recording.session.workers);
+	err = err ?: sift_stacks(profile, opts);
+	if (err)
+		profile__delete(profile);
+	else
+		*result = profile;
+	return err;
+}
+
+void profile__delete(struct profile *profile)
+{
+	if (!profile)
+		return;
+	array__deinit(&profile->totals);
+	array__deinit(&profile->stacks);
+	arena__deinit(&profile->arena);
+	recording__close(&profile->recording);
+	free(profile);
+}
+
+static bool has_samples_in(const struct profile *profile, char *selector)
+{
+	const struct filter filter = { .progs.words = { &selector, 1 } };
+
+	for (size_t id = 0; id < profile__nr_frames(profile); id++) {
+		const struct frame *frame = profile__frame(profile, id);
+
+		if (filter__has_prog(&filter, profile__env(profile), frame, &frame->place))
+			return true;
+	}
+	return false;
+}
+
+/* One name that matches nothing leaves an empty result. Among others, it would pass unseen. */
+static void warn_of_idle_selectors(const struct profiles *profiles, const struct word_list *progs)
+{
+	for (size_t i = 0; progs->words.nr > 1 && i < progs->words.nr; i++) {
+		bool is_sampled = false;
+
+		array__for_each(profile, &profiles->all)
+			is_sampled = is_sampled || has_samples_in(*profile, progs->words.items[i]);
+		if (!is_sampled)
+			pr_warn("--prog %s matches no sample; 'perf bpf progs --all' lists the programs",
+				progs->words.items[i]);
+	}
+}
+
+int profiles__load(struct profiles *profiles, struct profile_opts *opts)
+{
+	size_t nr = max(opts->inputs.words.nr, 1);
+	int err = array__reserve(&profiles->all, nr);
+
+	for (size_t i = 0; !err && i < nr; i++) {
+		err = profile__load(&profiles->all.items[i], profile_opts__input(opts, i), opts);
+		profiles->all.nr += !err;
+	}
+	if (!err)
+		warn_of_idle_selectors(profiles, &opts->filter.progs);
+	return err;
+}
+
+void profiles__deinit(struct profiles *profiles)
+{
+	array__for_each(profile, &profiles->all)
+		profile__delete(*profile);
+	array__deinit(&profiles->all);
+}
+
+int profiles__verdict(const struct profiles *profiles)
+{
+	int err = 0;
+
+	array__for_each(profile, &profiles->all)
+		err = err ?: profile__verdict(*profile);
+	return err;
+}

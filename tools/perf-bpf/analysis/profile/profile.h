@@ -1,0 +1,100 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The profile engine: count first, name last. One pass reduces a recording to its distinct stacks,
+ * and only then does each distinct frame get a name.
+ */
+#ifndef PERF_BPF_ANALYSIS_PROFILE_PROFILE_H
+#define PERF_BPF_ANALYSIS_PROFILE_PROFILE_H
+
+#include "analysis/profile/clock-rate.h"
+#include "analysis/profile/filter.h"
+#include "analysis/profile/recording.h"
+#include "analysis/profile/stack.h"
+
+/* What keeps samples apart, besides their event and address. Each makes for more stacks. */
+enum profile_detail {
+	BY_CHAIN = 1 << 0,
+	BY_COMM = 1 << 1,
+	BY_PID = 1 << 2,
+	BY_TID = 1 << 3,
+	BY_CPU = 1 << 4,
+	BY_ACCESS = 1 << 5,
+	BY_PAYLOAD = 1 << 6, /* a tracepoint's; BY_ACCESS overrides it */
+	BY_LONE_PAYLOAD = 1 << 7, /* the same, if the recording has nothing but tracepoints */
+	BY_IP = 1 << 8, /* of code without a name: perf shows where each process had it */
+};
+
+/* All zeroes is the default. */
+struct profile_opts {
+	struct word_list inputs; /* perf.data, or stdin if that is a pipe, when there are none */
+	struct reading_opts recording;
+	struct filter filter;
+
+	unsigned int details; /* the filter adds those that it needs */
+	u32 max_depth; /* of a chain */
+	bool keeps_outer_frames; /* of a longer chain, rather than the inner ones */
+	bool keeps_all_places; /* the caller applies filter__has_place() itself */
+	bool takes_late_comms; /* for a thread with no name yet: so does perf report, but not script */
+	bool counts_weight; /* with BY_ACCESS: a sample's weight, or else 1, is its period */
+	bool is_quiet; /* shows no progress */
+};
+
+void profile_opts__deinit(struct profile_opts *opts);
+
+/* The @index'th input, or the default one. */
+const char *profile_opts__input(const struct profile_opts *opts, size_t index);
+
+struct event_total {
+	struct cost all; /* on the chosen CPUs, in the chosen time */
+	struct cost kept; /* in @stacks */
+};
+
+struct profile {
+	struct recording recording;
+	stack_list stacks; /* in the order of the recording; with BY_IP, some may be alike */
+	ARRAY(struct event_total) totals; /* by event index */
+	u64 first_time, last_time; /* of the samples; 0 if they have no times */
+	struct clock_rate clock_rate;
+
+	struct arena arena;
+};
+
+/* Reads one recording. Whoever shows it should end with profile__verdict(). */
+int profile__load(struct profile **profile, const char *path, struct profile_opts *opts);
+void profile__delete(struct profile *profile);
+
+static inline int profile__verdict(const struct profile *profile)
+{
+	return session__verdict(&profile->recording.session);
+}
+
+static inline const struct perf_env *profile__env(const struct profile *profile)
+{
+	return &profile->recording.session.env;
+}
+
+static inline size_t profile__nr_frames(const struct profile *profile)
+{
+	return profile->recording.frames.all.nr;
+}
+
+static inline const struct frame *profile__frame(const struct profile *profile, u32 id)
+{
+	return profile->recording.frames.all.items[id];
+}
+
+static inline const struct event *profile__event(const struct profile *profile, u32 index)
+{
+	return profile__env(profile)->events.all.items[index];
+}
+
+/* One profile for each input. They share no pointer, so they merge by name. All zeroes is empty. */
+struct profiles {
+	ARRAY(struct profile *) all;
+};
+
+int profiles__load(struct profiles *profiles, struct profile_opts *opts);
+void profiles__deinit(struct profiles *profiles);
+int profiles__verdict(const struct profiles *profiles);
+
+#endif

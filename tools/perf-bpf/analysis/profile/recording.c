@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/profile/recording.h"
+
+int recording__open(struct recording *recording, const char *path, const struct reading_opts *opts)
+{
+	int err = session__open(&recording->session, path, opts->jobs);
+
+	if (err)
+		return err;
+
+	err = symbolizer__new(&recording->symbolizer, &recording->session.env, &opts->symbols);
+	if (err) {
+		session__close(&recording->session);
+		return err;
+	}
+	recording->frames = (struct frame_table){ recording->symbolizer };
+	recording->tracing = NULL;
+	recording->is_prefetching = false;
+	return 0;
+}
+
+void recording__close(struct recording *recording)
+{
+	if (recording->tracing)
+		tracing__delete(recording->tracing);
+	frame_table__deinit(&recording->frames);
+	symbolizer__delete(recording->symbolizer);
+	session__close(&recording->session);
+}
+
+void recording__prefetch(struct recording *recording)
+{
+	const struct dso *kernel = recording->session.timeline.kernel_dso;
+
+	if (!kernel || recording->is_prefetching)
+		return;
+	recording->is_prefetching = true;
+	symbolizer__prefetch(recording->symbolizer, kernel);
+}
+
+static bool name_kernel_address(void *ctx, u64 addr, struct kernel_symbol *symbol)
+{
+	struct recording *recording = ctx;
+	const struct timeline *timeline = &recording->session.timeline;
+	struct span unused = ALL_TIME;
+	const struct mapping *mapping = address_space__find(&timeline->kernel, addr, timeline->now,
+							    &unused);
+	struct place place;
+
+	if (symbolizer__name(recording->symbolizer, mapping__locate(mapping, addr), &place) ||
+	    !place.symbol)
+		return false;
+	*symbol = (struct kernel_symbol){ place.symbol, addr - place.offset };
+	return true;
+}
+
+int recording__load_formats(struct recording *recording)
+{
+	const struct perf_env *env = &recording->session.env;
+	int err;
+
+	if (recording->tracing || !(env->features & BIT(FEATURE_TRACING_DATA)))
+		return 0;
+
+	err = tracing__new(&recording->tracing, env);
+	if (!err)
+		tracing__set_resolver(recording->tracing, name_kernel_address, recording);
+	return err;
+}

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* An open recording, with all that it takes to name its addresses. */
+#ifndef PERF_BPF_ANALYSIS_PROFILE_RECORDING_H
+#define PERF_BPF_ANALYSIS_PROFILE_RECORDING_H
+
+#include "analysis/profile/frame.h"
+#include "data/tracing.h"
+#include "machine/session.h"
+
+/* All zeroes is the default. */
+struct reading_opts {
+	struct symbolizer_opts symbols;
+	u32 jobs;
+};
+
+/* Must not move once it is open. */
+struct recording {
+	struct session session;
+	struct symbolizer *symbolizer;
+	struct frame_table frames;
+	struct tracing *tracing; /* see recording__load_formats() */
+	bool is_prefetching;
+};
+
+/* @path is "-" for stdin. After a failure there is nothing to close. */
+int recording__open(struct recording *recording, const char *path, const struct reading_opts *opts);
+void recording__close(struct recording *recording);
+
+/* For a visitor's prepare(): starts on the kernel's symbols as soon as it knows which kernel. */
+void recording__prefetch(struct recording *recording);
+
+/* Sets @tracing, if the recording has told of its tracepoints by now. For one thread at a time. */
+int recording__load_formats(struct recording *recording);
+
+static inline const char *recording__name(const struct recording *recording)
+{
+	return recording->session.reader.input.name;
+}
+
+#endif

@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/profile/resolver.h"
+
+#include "symbol/unwind.h"
+
+#define CACHE_BITS 9
+#define GRANULE_BITS 16
+
+/* What a range of addresses was in, in one version of one address space, for a span of time. */
+struct region {
+	const struct address_space *space;
+	struct span extent, valid;
+	const struct dso *dso;
+	u64 bias; /* from an address to its place in @dso */
+	u32 dso_rank;
+	u32 version;
+};
+
+struct resolver {
+	struct recording *recording;
+	struct unwinder *unwinder;
+
+	const struct sample *sample;
+	u64 when;
+	const struct address_space *user_space;
+
+	struct region cache[BIT(CACHE_BITS)];
+	u64 unwound[MAX_CHAIN];
+};
+
+struct resolver *resolver__new(struct recording *recording)
+{
+	struct resolver *resolver = calloc(1, sizeof(*resolver));
+
+	if (resolver)
+		resolver->recording = recording;
+	return resolver;
+}
+
+void resolver__delete(struct resolver *resolver)
+{
+	if (resolver && resolver->unwinder)
+		unwinder__delete(resolver->unwinder);
+	free(resolver);
+}
+
+struct task resolver__begin(struct resolver *resolver, const struct sample *sample, u64 when)
+{
+	struct task task = timeline__task(&resolver->recording->session.timeline, sample->pid,
+					  sample->tid, when);
+
+	resolver->sample = sample;
+	resolver->when = when;
+	resolver->user_space = task.space;
+	return task;
+}
+
+void resolver__forget_mappings(struct resolver *resolver)
+{
+	resolver->user_space = NULL;
+}
+
+static void find_region(struct region *region, const struct address_space *space, u64 ip, u64 when)
+{
+	struct code_addr at;
+
+	*region = (struct region){ space, { 0, U64_MAX }, ALL_TIME, .version = space->version };
+	at = mapping__locate(address_space__find_around(space, ip, when, &region->valid,
+							&region->extent),
+			     ip);
+	region->dso = at.dso;
+	region->bias = at.addr - ip;
+	region->dso_rank = at.dso ? at.dso->index + 1 : 0;
+}
+
+/* Out of line, copying its result stalls the CPU at every frame. */
+static __always_inline struct address resolve(struct resolver *resolver, u8 cpumode, u64 ip,
+					      enum frame_kind kind)
+{
+	const struct address_space *space = NULL;
+	struct region *region;
+
+	if (cpumode == PERF_RECORD_MISC_KERNEL)
+		space = &resolver->recording->session.timeline.kernel;
+	else if (cpumode == PERF_RECORD_MISC_USER)
+		space = resolver->user_space;
+	if (unlikely(!space))
+		return (struct address){ { NULL, ip }, ip, 0, kind, cpumode };
+
+	region = &resolver->cache[hash_mix((uintptr_t)space, ip >> GRANULE_BITS) >>
+				  (64 - CACHE_BITS)];
+	if (unlikely(region->space != space || region->version != space->version ||
+		     !span__has(region->extent, ip) || !span__has(region->valid, resolver->when)))
+		find_region(region, space, ip, resolver->when);
+	return (struct address){
+		{ region->dso, ip + region->bias }, ip, region->dso_rank, kind, cpumode
+	};
+}
+
+struct address resolver__leaf(struct resolver *resolver)
+{
+	return resolve(resolver, sample__cpumode(resolver->sample), resolver->sample->ip,
+		       FRAME_EXACT);
+}
+
+/* The kernel touches the user's memory too. */
+struct address resolver__data(struct resolver *resolver)
+{
+	u64 addr = resolver->sample->addr;
+	struct address data = resolve(resolver, sample__cpumode(resolver->sample), addr,
+				      FRAME_DATA);
+
+	if (data.at.dso)
+		return data;
+	return resolve(resolver, (s64)addr < 0 ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER,
+		       addr, FRAME_DATA);
+}
+
+static u8 cpumode_after(u64 marker)
+{
+	switch (marker) {
+	case PERF_CONTEXT_HV:
+		return PERF_RECORD_MISC_HYPERVISOR;
+	case PERF_CONTEXT_KERNEL:
+		return PERF_RECORD_MISC_KERNEL;
+	case PERF_CONTEXT_USER:
+		return PERF_RECORD_MISC_USER;
+	default:
+		return PERF_RECORD_MISC_CPUMODE_UNKNOWN;
+	}
+}
+
+/* Returns how many it has put in @chain. */
+static u32 add_recorded(struct resolver *resolver, u32 room, struct address *chain)
+{
+	const struct words words = resolver->sample->chain;
+	u8 cpumode = PERF_RECORD_MISC_USER;
+	enum frame_kind kind = FRAME_EXACT;
+	u32 depth = 0;
+
+	for (u32 i = 0; i < words.nr && depth < room; i++) {
+		u64 ip = words__at(words, i);
+
+		if (likely(ip < PERF_CONTEXT_MAX)) {
+			chain[depth++] = resolve(resolver, cpumode, ip, kind);
+			kind = FRAME_RETURN;
+			continue;
+		}
+
+		/* The rest never came. Without its cookie, it is only what a bad frame pointer led to. */
+		if (ip == CONTEXT_USER_DEFERRED && i + 2 == words.nr)
+			break;
+
+		/* As in perf, a chain with a marker that makes no sense is not believed at all. */
+		cpumode = cpumode_after(ip);
+		if (cpumode == PERF_RECORD_MISC_CPUMODE_UNKNOWN)
+			return 0;
+		kind = FRAME_EXACT;
+	}
+	return depth;
+}
+
+static int add_unwound(struct resolver *resolver, u32 room, struct address *chain)
+{
+	int nr;
+
+	if (!resolver->unwinder)
+		resolver->unwinder = unwinder__new(resolver->recording->symbolizer);
+	if (!resolver->unwinder)
+		return -ENOMEM;
+
+	nr = unwinder__walk(resolver->unwinder, resolver->sample, resolver->user_space,
+			    resolver->when, resolver->unwound, room);
+	for (int i = 0; i < nr; i++)
+		chain[i] = resolve(resolver, PERF_RECORD_MISC_USER, resolver->unwound[i],
+				   FRAME_UNWOUND);
+	return nr;
+}
+
+/* With --call-graph lbr, the user's calls are branches: from each call to what it called. */
+static u32 add_branches(struct resolver *resolver, u32 room, struct address *chain)
+{
+	const struct words branches = resolver->sample->extras.branches;
+	u32 depth = 0;
+
+	if (room)
+		chain[depth++] = resolve(resolver, PERF_RECORD_MISC_USER, words__at(branches, 1),
+					 FRAME_EXACT);
+	for (u32 i = 0; i < branches.nr && depth < room; i += WORDS_PER_BRANCH)
+		chain[depth++] = resolve(resolver, PERF_RECORD_MISC_USER, words__at(branches, i),
+					 FRAME_EXACT);
+	return depth;
+}
+
+static bool has_calls_as_branches(const struct sample *sample)
+{
+	return event__has(sample->event, PERF_SAMPLE_BRANCH_STACK) &&
+	       (sample->event->attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) &&
+	       sample->extras.branches.nr;
+}
+
+int resolver__chain(struct resolver *resolver, u32 max_depth, address_list *chain)
+{
+	u32 room = min(max_depth, MAX_CHAIN), depth;
+	struct address *first;
+	int nr = 0;
+
+	if (array__reserve(chain, 2 * room))
+		return -ENOMEM;
+	first = chain->items + chain->nr;
+	depth = add_recorded(resolver, room, first);
+
+	if (unlikely(has_calls_as_branches(resolver->sample))) {
+		u32 recorded = depth;
+
+		while (depth && first[depth - 1].cpumode == PERF_RECORD_MISC_USER)
+			depth--;
+		if (depth < recorded)
+			nr = add_branches(resolver, room - depth, first + depth);
+	} else if (resolver->user_space && sample__can_unwind(resolver->sample)) {
+		nr = add_unwound(resolver, room, first + depth);
+	}
+	chain->nr += depth + max(nr, 0);
+	return min(nr, 0);
+}

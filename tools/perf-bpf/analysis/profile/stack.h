@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A stack stands for samples that nothing in a profile tells apart. */
+#ifndef PERF_BPF_ANALYSIS_PROFILE_STACK_H
+#define PERF_BPF_ANALYSIS_PROFILE_STACK_H
+
+#include "base/array.h"
+
+struct cost {
+	u64 samples;
+	u64 period;
+};
+
+static inline void cost__add(struct cost *sum, struct cost more)
+{
+	sum->samples += more.samples;
+	sum->period += more.period;
+}
+
+/* Hashed as bytes, so it has no padding. */
+struct memory_access {
+	u64 addr;
+	u64 data_src;
+	u64 weight;
+	u64 phys_addr;
+	u32 frame; /* of the data's address */
+	u16 insn_latency;
+	u16 pipeline_latency;
+};
+
+struct payload {
+	u32 size;
+	u8 raw[];
+};
+
+/* Hashed as bytes too. What the profile does not keep apart is NULL, NO_PID or NO_CPU. */
+struct stack_key {
+	const char *comm; /* interned */
+	u32 pid, tid, cpu;
+	u16 event; /* its index */
+	u16 depth : 15; /* of @frames; at least 1 */
+	u16 chain_start : 1; /* 1 if the recorded chain does not begin with the sampled address */
+};
+
+struct stack {
+	struct cost cost;
+	u64 first; /* when it was first sampled */
+	union { /* if the profile has either */
+		const struct memory_access *access;
+		const struct payload *payload;
+		const void *extra;
+	};
+	struct stack_key key;
+	u32 frames[]; /* ids: the sampled address, and then its callers */
+};
+
+typedef ARRAY(struct stack *) stack_list;
+
+#endif

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Adds up samples by program and source line. */
+#ifndef PERF_BPF_ANALYSIS_PROGS_LINES_H
+#define PERF_BPF_ANALYSIS_PROGS_LINES_H
+
+#include "analysis/progs/progs.h"
+
+struct line_entry {
+	struct prog_row *row;
+	struct prog_line line;
+};
+
+/* All zeroes but for @profile is empty. */
+struct prog_lines {
+	struct profile *profile;
+	ARRAY(struct line_entry *) all;
+	struct hash_index by_frame, by_line;
+	struct arena arena;
+};
+
+void prog_lines__deinit(struct prog_lines *lines);
+
+/* Charges @cost to the line of @at, which is a frame of @row. Returns 0 or -ENOMEM. */
+int prog_lines__charge(struct prog_lines *lines, struct prog_row *row,
+		       const struct charged_frame *at, struct cost cost);
+
+/* For sorting @all: costliest first. */
+int prog_lines__compare(const void *a, const void *b);
+
+#endif

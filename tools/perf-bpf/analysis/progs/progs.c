@@ -1,0 +1,274 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Shares out a profile's samples among its programs. */
+#include "analysis/progs/progs.h"
+
+#include <math.h>
+
+#include "analysis/bpf/prog-name.h"
+#include "analysis/progs/lines.h"
+#include "env/select.h"
+
+/* Our own programs are shown only if they cost enough to disturb the rest. */
+#define OWN_MIN_SHARE 0.001
+
+struct prog_row *prog_table__new_row(struct prog_table *table)
+{
+	struct prog_row *row = arena__alloc(&table->arena, sizeof(*row));
+
+	return row && !array__push(&table->all, row) ? row : NULL;
+}
+
+struct prog_row *prog_table__find(const struct prog_table *table, u32 id)
+{
+	return hash_index__find_u64(&table->by_key, id);
+}
+
+/* @key is from charge__key(). */
+static struct prog_row *row_for(struct prog_table *table, u64 key)
+{
+	struct prog_row *row = hash_index__find_u64(&table->by_key, key);
+
+	if (row)
+		return row;
+	row = prog_table__new_row(table);
+	if (!row || hash_index__add_u64(&table->by_key, key, row))
+		return NULL;
+	row->id = key <= U32_MAX ? key : 0;
+	return row;
+}
+
+static int add_known_progs(struct prog_table *table)
+{
+	const struct perf_env *env = prog_table__env(table);
+	struct prog_tree progs = env->progs;
+	struct prog *prog;
+
+	RB_FOREACH(prog, prog_tree, &progs) {
+		if (!row_for(table, prog->info.id))
+			return -ENOMEM;
+	}
+	array__for_each(facts, &env->facts.progs) {
+		bool matters = (*facts)->total.runs || (*facts)->attached.nr;
+
+		if (matters && !row_for(table, (*facts)->id))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+/* For a program that the recording does not describe. The kernel announces its main function first. */
+static int name_by_symbol(struct prog_table *table, struct prog_row *row, const struct frame *frame)
+{
+	const char *symbol = frame->place.symbol, *name = bpf_symbol__name(symbol);
+
+	row->name = *name ? name : symbol;
+	row->tag = arena__strndup(&table->arena, symbol + strlen("bpf_prog_"), 2 * BPF_TAG_SIZE);
+	return row->tag ? 0 : -ENOMEM;
+}
+
+static int add_frame(struct prog_table *table, const struct frame *frame)
+{
+	enum frame_role role = frame__role(frame);
+	const char *symbol = frame->place.symbol;
+	struct prog_row *row;
+
+	if (role != ROLE_PROG && role != ROLE_GLUE && role != ROLE_INTERPRETER)
+		return 0;
+
+	row = table->row_of_frame[frame->id] = row_for(table, charge__key(frame, role));
+	if (!row)
+		return -ENOMEM;
+
+	if (role == ROLE_PROG) {
+		if (frame->place.prog || (row->name && row->first_dso <= frame->at.dso->index))
+			return 0;
+		row->first_dso = frame->at.dso->index;
+		return name_by_symbol(table, row, frame);
+	}
+	row->is_overhead = true;
+	row->name = symbol;
+	if (role == ROLE_INTERPRETER)
+		row->type = "interpreter";
+	else
+		row->type = starts_with(symbol, "bpf_dispatcher") ? "dispatcher" : "trampoline";
+	return 0;
+}
+
+static int add_sampled_progs(struct prog_table *table)
+{
+	const struct profile *profile = table->charger.profile;
+	int err = 0;
+
+	table->row_of_frame = calloc(profile__nr_frames(profile) + 1, sizeof(*table->row_of_frame));
+	if (!table->row_of_frame)
+		return -ENOMEM;
+	for (size_t id = 0; !err && id < profile__nr_frames(profile); id++)
+		err = add_frame(table, profile__frame(profile, id));
+	return err;
+}
+
+static int charge_stack(struct prog_table *table, const struct stack *stack,
+			struct prog_lines *lines)
+{
+	bool is_innermost = true;
+	struct charge charge;
+
+	charger__for_each(&charge, &table->charger, stack) {
+		struct prog_row *row = table->row_of_frame[charge.frames->frame->id];
+
+		if (charge.is_interrupted)
+			break;
+
+		cost__add(&row->total, stack->cost);
+		if (is_innermost)
+			cost__add(&row->own, stack->cost);
+		if (!charge.frames->callee)
+			cost__add(&row->self, stack->cost);
+		is_innermost = false;
+
+		if (!row->is_overhead && prog_lines__charge(lines, row, charge.frames, stack->cost))
+			return -ENOMEM;
+	}
+	return table->charger.err;
+}
+
+static int charge_stacks(struct prog_table *table)
+{
+	struct profile *profile = table->charger.profile;
+	struct prog_lines lines __cleanup(prog_lines__deinit) = { profile };
+
+	array__for_each(stack, &profile->stacks) {
+		if (cost_scale__counts(&table->scale,
+				       profile__event(profile, (*stack)->key.event)) &&
+		    charge_stack(table, *stack, &lines))
+			return -ENOMEM;
+	}
+
+	array__sort(&lines.all, prog_lines__compare);
+	array__for_each(entry, &lines.all) {
+		struct prog_row *row = (*entry)->row;
+
+		/* The compiler gives line 0 to code that belongs to several. */
+		if (!row->hottest.source.line && (*entry)->line.source.line)
+			row->hottest = (*entry)->line;
+	}
+	return 0;
+}
+
+static bool is_idle(const struct prog_row *row)
+{
+	if (row->is_ours)
+		return !(row->total_share >= OWN_MIN_SHARE);
+	return !row->total.samples && !row->runs.runs && row->source != COST_UNMEASURABLE;
+}
+
+static bool is_selected(const struct prog_table *table, const struct prog_row *row,
+			const struct word_list *selectors)
+{
+	struct buf symbol __autobuf = {};
+
+	if (row->prog)
+		return prog__is_selected(row->prog, prog_table__env(table), selectors);
+	if (!row->tag)
+		return word_list__has(selectors, row->name ?: "");
+	buf__printf(&symbol, "bpf_prog_%s_%s", row->tag, row->name);
+	return bpf_symbol__is_selected(buf__string(&symbol), row->id, selectors);
+}
+
+bool prog_table__has(const struct prog_table *table, char *selector)
+{
+	const struct word_list one = { .words = { &selector, 1 } };
+
+	array__for_each(row, &table->all) {
+		if (is_selected(table, *row, &one))
+			return true;
+	}
+	return false;
+}
+
+static bool is_wanted(const struct prog_table *table, const struct prog_row *row,
+		      const struct progs_opts *opts)
+{
+	if (opts->selectors && opts->selectors->words.nr)
+		return is_selected(table, row, opts->selectors);
+	return !row->is_idle || opts->with_idle;
+}
+
+static int choose_rows(struct prog_table *table, const struct progs_opts *opts)
+{
+	array__for_each(entry, &table->all) {
+		struct prog_row *row = *entry;
+
+		/* One that only stood by in a stack was never a row. */
+		if (row->is_overhead && !row->total.samples)
+			continue;
+
+		row->is_ours = row->name && bpf_name__is_ours(row->name);
+		row->is_idle = is_idle(row);
+		table->nr_idle += row->is_idle && !row->is_ours;
+		if (is_wanted(table, row, opts) && array__push(&table->rows, row))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static double weight(const struct prog_row *row)
+{
+	if (!isnan(row->total_share))
+		return row->total_share;
+	return isnan(row->self_share) ? 0 : row->self_share;
+}
+
+int prog_rows__compare(const void *left, const void *right)
+{
+	const struct prog_row *a = *(struct prog_row *const *)left;
+	const struct prog_row *b = *(struct prog_row *const *)right;
+	int order = compare(weight(b), weight(a));
+
+	order = order ?: compare(b->total.samples, a->total.samples);
+	order = order ?: compare(b->source, a->source);
+	order = order ?: compare(a->id, b->id);
+	order = order ?: strcmp(a->name ?: "", b->name ?: "");
+	return order ?: strcmp(a->tag ?: "", b->tag ?: "");
+}
+
+int prog_table__init(struct prog_table *table, struct profile *profile,
+		     const struct progs_opts *opts)
+{
+	int err;
+
+	*table = (struct prog_table){};
+	cost_scale__init(&table->scale, profile);
+
+	err = charger__init(&table->charger, profile);
+	err = err ?: add_known_progs(table);
+	err = err ?: add_sampled_progs(table);
+	err = err ?: charge_stacks(table);
+	err = err ?: prog_table__describe(table);
+	if (err)
+		return err;
+
+	prog_table__settle_costs(table);
+	err = choose_rows(table, opts);
+	array__sort(&table->rows, prog_rows__compare);
+	return err || !opts->group_by ? err : prog_table__group(table, opts->group_by);
+}
+
+void prog_table__deinit(struct prog_table *table)
+{
+	array__for_each(row, &table->all) {
+		array__deinit(&(*row)->merged);
+		array__deinit(&(*row)->attached);
+		array__deinit(&(*row)->jump_tables);
+	}
+	array__for_each(jumps, &table->jump_tables)
+		array__deinit(&(*jumps)->users);
+	array__deinit(&table->jump_tables);
+	array__deinit(&table->rows);
+	array__deinit(&table->all);
+	hash_index__deinit(&table->by_key);
+	free(table->row_of_frame);
+	arena__deinit(&table->arena);
+	charger__deinit(&table->charger);
+	*table = (struct prog_table){};
+}

@@ -1,0 +1,141 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The rows of a report: one table for each event, or group of events. */
+#ifndef PERF_BPF_ANALYSIS_REPORT_HISTS_H
+#define PERF_BPF_ANALYSIS_REPORT_HISTS_H
+
+#include "analysis/report/path.h"
+
+struct call_node;
+
+struct row {
+	const struct tuple *tuples[NR_SCOPES];
+	u32 hist; /* its index */
+	u32 spot; /* one of those that it stands for */
+	u32 max_depth; /* of its call graph */
+	u32 stamp; /* of the last path that counted for it */
+	u32 job; /* while its call graph is being built */
+	const struct call_node *calls; /* see hists__build_calls() */
+
+	struct row_cost {
+		struct cost self;
+		struct cost total; /* with its callees, if the layout has children */
+	} costs[]; /* for each member */
+};
+
+struct member {
+	const struct event *event;
+	struct cost total;
+};
+
+struct hist {
+	const char *group_name; /* NULL unless the recording made them a group */
+	ARRAY(struct member) members;
+	ARRAY(struct row *) rows; /* sorted */
+};
+
+enum grouping {
+	GROUP_AS_RECORDED,
+	GROUP_ALL,
+	GROUP_NONE,
+};
+
+struct hists_opts {
+	struct path_opts paths;
+	enum grouping grouping;
+	bool callers_first; /* in call graphs */
+};
+
+struct event_slot {
+	u32 hist;
+	u32 member;
+};
+
+/* It points into the profiles, and at the layout. */
+struct hists {
+	ARRAY(struct hist) all;
+	struct hists_opts opts;
+	struct workers *workers;
+
+	struct path_set paths;
+	ARRAY(struct event_slot) slots; /* by the event number of a path */
+	struct row **first_rows; /* by the id of a place, of which most have only one */
+	struct hash_index other_rows;
+	u32 stamp;
+	struct arena arena;
+	struct arena call_arenas[MAX_WORKERS];
+};
+
+/* Events of one name in several profiles are one. After a failure too, it needs hists__deinit(). */
+int hists__init(struct hists *hists, const struct profiles *profiles,
+		const struct hists_opts *opts);
+void hists__deinit(struct hists *hists);
+
+/*
+ * Calls @fn once for each path and each row that it counts for. Of its chain, in the order that
+ * call graphs have it, the last @depth calls belong in that row's. @places, by their ids, are
+ * those whose rows are wanted; NULL is all.
+ */
+typedef int (*row_fn)(void *ctx, struct row *row, const struct path *path, bool is_self, u32 depth);
+int hists__visit_rows(struct hists *hists, const bool *places, row_fn fn, void *ctx);
+
+static inline const struct key_value *row__value(const struct row *row, const struct field *field)
+{
+	return &row->tuples[field->key->scope]->values[field->slot];
+}
+
+/* For printing; row__value() is for comparing. */
+static inline struct key_value row__shown_value(const struct row *row, const struct field *field)
+{
+	struct key_value value = *row__value(row, field);
+
+	if (field->key->is_summed)
+		value.number *= row->costs[0].self.samples;
+	return value;
+}
+
+/* One of the frames that @row stands for. */
+static inline const struct spot *hists__spot(const struct hists *hists, const struct row *row)
+{
+	return &hists->paths.spots.items[row->spot];
+}
+
+/* For hists.c. */
+int hist__sort(struct hist *hist, const struct hists_opts *opts);
+
+/* For the top of a loop over a table's rows, which lie all over memory once they are sorted. */
+static inline void hist__prefetch(const struct hist *hist, struct row *const *at)
+{
+	size_t left = hist->rows.items + hist->rows.nr - at;
+
+	if (left <= 16)
+		return;
+	prefetch(at[16]);
+	prefetch(at[16]->costs + 1);
+	prefetch(at[8]->tuples[SCOPE_FRAME]);
+	prefetch(at[8]->tuples[SCOPE_FRAME]->values + 2);
+}
+
+/* The period or the count that a field other than a key shows. */
+u64 row__measure(const struct row *row, size_t member, enum field_kind kind);
+
+static inline double percent_of(u64 part, u64 whole)
+{
+	return whole ? 100.0 * (double)part / (double)whole : 0;
+}
+
+static inline bool hist__has_samples(const struct hist *hist)
+{
+	array__for_each(member, &hist->members) {
+		if (member->total.samples)
+			return true;
+	}
+	return false;
+}
+
+/* What --percent-limit is compared with. */
+static inline double hist__row_percent(const struct hist *hist, const struct row *row)
+{
+	return percent_of(row->costs[0].total.period, hist->members.items[0].total.period);
+}
+
+#endif

@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A report sees less than a profile holds: mostly functions, not addresses. Seen so, frames become
+ * spots and stacks become paths, of which there are fewer to sum and to build trees from.
+ */
+#ifndef PERF_BPF_ANALYSIS_REPORT_PATH_H
+#define PERF_BPF_ANALYSIS_REPORT_PATH_H
+
+#include "analysis/report/tuple.h"
+
+enum call_key {
+	CALLS_BY_FUNCTION,
+	CALLS_BY_ADDRESS,
+	CALLS_BY_SRCLINE,
+};
+
+struct spot {
+	const struct tuple *place; /* its keys of SCOPE_FRAME */
+	const struct tuple *call; /* its name in a call graph, once path_set__name_call() has run */
+	struct row *last_row; /* for hists.c */
+
+	/* One of the frames that it stands for. */
+	struct profile *profile;
+	const struct frame *frame;
+	const struct source_line *inlined;
+	bool is_in_chain;
+
+	bool gets_row; /* or else a filter is against it */
+};
+
+struct path {
+	struct cost cost;
+	const struct tuple *thread; /* its keys of SCOPE_STACK */
+	u32 event; /* as the caller numbers them */
+	u32 leaf;
+	u32 depth;
+	u32 spots[]; /* the chain, innermost first */
+};
+
+struct path_opts {
+	const struct layout *layout;
+	const struct filter *filter;
+	bool names_calls;
+	enum call_key call_key;
+	bool shows_inlines;
+};
+
+/* All zeroes is empty. It points into the profiles that were added. */
+struct path_set {
+	ARRAY(struct path *) paths;
+	ARRAY(struct spot) spots;
+	struct tuple_set tuples, calls;
+	ARRAY(u32) first_spots; /* by the id of a place: one more than that of its first spot */
+
+	struct strpool strings;
+	struct arena arena;
+	struct hash_index path_index;
+};
+
+void path_set__deinit(struct path_set *set);
+
+/* @events gives the caller's number for each event of @profile. */
+int path_set__add(struct path_set *set, struct profile *profile, const u32 *events,
+		  const struct path_opts *opts);
+
+/* Ends all adding. */
+void path_set__finish(struct path_set *set);
+
+/* Most spots never appear in a graph, so this is left until one is about to. */
+int path_set__name_call(struct path_set *set, struct spot *spot, enum call_key key);
+
+/* "main", "0x4005d0", "memcpy string.h:12 (inlined)". */
+void call__print(const struct tuple *call, struct buf *out);
+
+/* An order that is the same in every run. */
+int call__compare(const struct tuple *a, const struct tuple *b);
+
+#endif

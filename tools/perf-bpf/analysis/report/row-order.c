@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Sorts a table one criterion at a time, each only among the rows that tie so far. Most rows of a
+ * long report tie on nearly everything, and comparing pairs would fetch each from memory many times.
+ */
+#include <endian.h>
+
+#include "analysis/report/hists.h"
+#include "base/radix.h"
+
+struct criterion {
+	enum {
+		BY_MEASURE,
+		BY_DEPTH,
+		BY_TEXT,
+		BY_NUMBER
+	} kind;
+	const struct field *field;
+	size_t member;
+	bool is_descending;
+};
+
+struct sorter {
+	ARRAY(struct criterion) criteria;
+	struct keyed *spare;
+	int err;
+};
+
+static void add(struct sorter *sorter, struct criterion criterion)
+{
+	sorter->err = sorter->err ?: array__push(&sorter->criteria, criterion);
+}
+
+/* As in perf, symbols of one name, or of none, tie until no later key tells their rows apart. */
+static void add_key(struct sorter *sorter, const struct field *field)
+{
+	bool is_descending = field->key->is_descending;
+
+	if (field->key->by_number)
+		add(sorter, (struct criterion){ BY_NUMBER, field, 0, is_descending });
+	add(sorter, (struct criterion){ BY_TEXT, field, 0, is_descending });
+	if (!field->key->by_number && field->key->scope != SCOPE_FRAME)
+		add(sorter, (struct criterion){ BY_NUMBER, field, 0, is_descending });
+}
+
+static void choose_criteria(struct sorter *sorter, const struct hists_opts *opts, size_t nr_members)
+{
+	const struct layout *layout = opts->paths.layout;
+
+	array__for_each(field, &layout->order) {
+		if (field->kind == FIELD_KEY)
+			add_key(sorter, field);
+		for (size_t i = 0; field->kind != FIELD_KEY && i < nr_members; i++)
+			add(sorter, (struct criterion){ BY_MEASURE, field, i, true });
+
+		/* Of a thread's rows that cost the same, a caller comes before what it calls. */
+		if (field->kind == FIELD_CHILDREN && opts->paths.names_calls) {
+			array__for_each(key, &layout->keys[SCOPE_STACK])
+				add_key(sorter, key);
+			add(sorter,
+			    (struct criterion){ BY_DEPTH, .is_descending = opts->callers_first });
+		}
+	}
+	array__for_each(field, &layout->keys[SCOPE_FRAME])
+		add(sorter, (struct criterion){ BY_NUMBER, field });
+}
+
+/* Eight bytes of it, which compare as a number. */
+static u64 text_word(const char *text, size_t offset)
+{
+	u64 word = 0;
+
+	if (!text)
+		return U64_MAX;
+	memcpy(&word, text + offset, strnlen(text + offset, sizeof(word)));
+	return be64toh(word);
+}
+
+static u64 word_of(const struct criterion *criterion, const struct row *row, size_t offset)
+{
+	const struct key_value *value;
+
+	if (criterion->kind == BY_MEASURE)
+		return row__measure(row, criterion->member, criterion->field->kind);
+	if (criterion->kind == BY_DEPTH)
+		return row->max_depth;
+
+	value = row__value(row, criterion->field);
+	return criterion->kind == BY_TEXT ? text_word(value->text, offset) : value->number;
+}
+
+static void sort_from(const struct sorter *sorter, struct keyed *rows, size_t nr, size_t index,
+		      size_t offset)
+{
+	const struct criterion *criterion = &sorter->criteria.items[index];
+	u64 flip = criterion->is_descending ? U64_MAX : 0;
+
+	for (size_t i = 0; i < nr; i++) {
+		prefetch(rows[min(i + 8, nr - 1)].item);
+		rows[i].key = word_of(criterion, rows[i].item, offset) ^ flip;
+	}
+	sort_keyed(rows, sorter->spare, nr);
+
+	for (size_t first = 0, end; first < nr; first = end) {
+		u64 word = rows[first].key ^ flip;
+
+		for (end = first + 1; end < nr && rows[end].key == rows[first].key;)
+			end++;
+		if (end - first == 1)
+			continue;
+
+		if (criterion->kind == BY_TEXT && (u8)word && word != U64_MAX)
+			sort_from(sorter, rows + first, end - first, index, offset + sizeof(word));
+		else if (index + 1 < sorter->criteria.nr)
+			sort_from(sorter, rows + first, end - first, index + 1, 0);
+	}
+}
+
+int hist__sort(struct hist *hist, const struct hists_opts *opts)
+{
+	size_t nr = hist->rows.nr;
+	struct keyed *rows __autofree = reallocarray(NULL, 2 * nr + 1, sizeof(*rows));
+	struct sorter sorter = {};
+
+	if (!rows)
+		return -ENOMEM;
+	sorter.spare = rows + nr;
+	choose_criteria(&sorter, opts, hist->members.nr);
+	if (!sorter.err && sorter.criteria.nr) {
+		for (size_t i = 0; i < nr; i++)
+			rows[i].item = hist->rows.items[i];
+		sort_from(&sorter, rows, nr, 0, 0);
+		for (size_t i = 0; i < nr; i++)
+			hist->rows.items[i] = rows[i].item;
+	}
+	array__deinit(&sorter.criteria);
+	return sorter.err;
+}

@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The sort keys that perf has too. */
+#include "analysis/report/sort.h"
+
+#define ADDRESS_DIGITS 16
+
+static int describe_comm(const struct key_subject *subject, struct key_value *value)
+{
+	value->text = subject->stack->key.comm;
+	return 0;
+}
+
+/* A thread is one row, under the last name that it had. */
+static int describe_task(const struct key_subject *subject, u32 tid, struct key_value *value)
+{
+	const struct timeline *timeline = &subject->profile->recording.session.timeline;
+	struct buf name __autobuf = {};
+
+	value->number = (s32)tid;
+	value->text = timeline__task(timeline, tid, tid, U64_MAX - 1).comm;
+	if (value->text)
+		return 0;
+
+	buf__printf(&name, ":%d", (int)tid);
+	return key_subject__keep_text(subject, &name, value);
+}
+
+static int describe_thread(const struct key_subject *subject, struct key_value *value)
+{
+	return describe_task(subject, subject->stack->key.tid, value);
+}
+
+static int describe_process(const struct key_subject *subject, struct key_value *value)
+{
+	return describe_task(subject, subject->stack->key.pid, value);
+}
+
+static void print_task(const struct key_value *value, struct buf *out)
+{
+	buf__textf(out, "%7d:%s", (int)value->number, value->text);
+}
+
+static int describe_cpu(const struct key_subject *subject, struct key_value *value)
+{
+	value->number = (s32)subject->stack->key.cpu;
+	return 0;
+}
+
+static void print_cpu(const struct key_value *value, struct buf *out)
+{
+	buf__printf(out, "%.3d", (int)value->number);
+}
+
+static bool known_id(const struct key_value *value, u64 *number)
+{
+	*number = value->number;
+	return value->number != U64_MAX;
+}
+
+static int describe_dso(const struct key_subject *subject, struct key_value *value)
+{
+	const struct frame *frame = subject->frame;
+
+	value->text = frame->at.dso ? frame->place.dso_name : NULL;
+	value->min_width = frame->place.symbol ? 0 : ADDRESS_DIGITS;
+	return 0;
+}
+
+void key_subject__function(const struct key_subject *subject, struct key_value *value)
+{
+	const struct frame *frame = subject->frame;
+	const struct place *place = &frame->place;
+
+	if (!place->symbol) {
+		value->number = subject->is_in_chain ? frame->ip : place->addr;
+		return;
+	}
+
+	value->is_inlined = place__is_inlined(place, subject->inlined);
+	value->text = value->is_inlined ? subject->inlined->function : place->symbol;
+	value->object = place->dso_name;
+
+	/* As in perf, reloading a program does not make a new row. The key "prog" does. */
+	value->number = place->symbol_start;
+	if (frame->at.dso && frame->at.dso->kind == DSO_KSYMBOL)
+		value->number = 0;
+}
+
+static int describe_symbol(const struct key_subject *subject, struct key_value *value)
+{
+	key_subject__function(subject, value);
+	value->level = frame__level(subject->frame);
+	value->min_width = value->text ? 0 : strlen("[.] 0x") + ADDRESS_DIGITS;
+	return 0;
+}
+
+void key_value__print_symbol(const struct key_value *value, struct buf *out)
+{
+	buf__add(out, (char[]){ '[', value->level, ']', ' ' }, 4);
+	if (value->text) {
+		buf__text(out, value->text);
+		buf__puts(out, value->is_inlined ? " (inlined)" : "");
+	} else {
+		buf__puts(out, value->number ? "0x" : "");
+		buf__hex(out, value->number, ADDRESS_DIGITS, '0');
+	}
+}
+
+const char *key_subject__srcline(const struct key_subject *subject)
+{
+	const struct source_line *line = subject->inlined;
+	struct buf text __autobuf = {};
+	struct source_line innermost;
+
+	if (!line) {
+		int nr = symbolizer__lines(subject->profile->recording.symbolizer,
+					   frame__site(subject->frame), &innermost, 1);
+
+		if (nr <= 0)
+			return nr ? NULL : "";
+		line = &innermost;
+	}
+	buf__printf(&text, "%s:%u", basename(line->file), line->line);
+	return text.err ? NULL : strpool__intern(subject->strings, buf__string(&text));
+}
+
+static int describe_srcline(const struct key_subject *subject, struct key_value *value)
+{
+	const struct place *place = &subject->frame->place;
+	struct buf text __autobuf = {};
+
+	value->text = key_subject__srcline(subject);
+	if (!value->text || *value->text)
+		return value->text ? 0 : -ENOMEM;
+
+	if (place->symbol)
+		buf__printf(&text, "%s+%llu", place->symbol, place->offset);
+	else if (subject->frame->at.dso)
+		buf__printf(&text, "%s[%llx]", place->dso_name, place->addr);
+	else
+		buf__puts(&text, "??:0");
+	return key_subject__keep_text(subject, &text, value);
+}
+
+static int describe_payload(const struct key_subject *subject, struct key_value *value)
+{
+	const struct event *event = profile__event(subject->profile, subject->stack->key.event);
+	const struct payload *payload = subject->stack->payload;
+	struct recording *recording = &subject->profile->recording;
+	struct buf text __autobuf = {};
+	int err = recording__load_formats(recording);
+
+	if (err || !recording->tracing || !payload || event->attr.type != PERF_TYPE_TRACEPOINT)
+		return err;
+
+	tracing__print(recording->tracing, event->attr.config, payload->raw, payload->size, &text);
+	return key_subject__keep_text(subject, &text, value);
+}
+
+const struct sort_key basic_sort_keys[] = {
+	{ "comm", NULL, "Command", SCOPE_STACK, BY_COMM, .describe = describe_comm },
+	{ "pid", NULL, "    Pid:Command", SCOPE_STACK, BY_TID, true, describe_thread, print_task,
+	  .as_number = known_id },
+	{ "tid", NULL, "    Tid:Command", SCOPE_STACK, BY_TID, true, describe_thread, print_task,
+	  .as_number = known_id },
+	{ "tgid", NULL, "   Tgid:Command", SCOPE_STACK, BY_PID, true, describe_process, print_task,
+	  .as_number = known_id },
+	{ "cpu", NULL, "CPU", SCOPE_STACK, BY_CPU, true, describe_cpu, print_cpu,
+	  .as_number = known_id },
+	{ "dso", NULL, "Shared Object", SCOPE_FRAME, .describe = describe_dso,
+	  .none = "[unknown]" },
+	{ "sym", "symbol", "Symbol", SCOPE_FRAME, .describe = describe_symbol, .is_ragged = true,
+	  .print = key_value__print_symbol },
+	{ "srcline", NULL, "Source:Line", SCOPE_FRAME, .describe = describe_srcline,
+	  .is_ragged = true },
+	{ "trace", NULL, "Trace output", SCOPE_STACK, BY_PAYLOAD, .describe = describe_payload,
+	  .is_ragged = true, .none = "N/A" },
+	{},
+};

@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The sort keys that say which program a sample was working for, and at what. */
+#include "analysis/bpf/charge.h"
+#include "analysis/bpf/prog-name.h"
+#include "analysis/bpf/prologue.h"
+#include "analysis/report/sort.h"
+
+static int describe_prog(const struct key_subject *subject, struct key_value *value)
+{
+	const struct charged_frame *at = charger__innermost(subject->charger, subject->stack);
+	struct buf name __autobuf = {};
+	const struct frame *frame;
+	const struct prog *prog;
+
+	if (!at)
+		return subject->charger->err;
+
+	frame = at->frame;
+	prog = frame->place.prog;
+	if (prog)
+		prog__print_name(prog, profile__env(subject->profile), &name);
+	else
+		buf__puts(&name, frame->place.symbol);
+
+	value->number = prog ? prog->info.id : frame->at.dso->prog_id;
+	return key_subject__keep_text(subject, &name, value);
+}
+
+static int describe_prog_line(const struct key_subject *subject, struct key_value *value)
+{
+	const struct charged_frame *at = charger__innermost(subject->charger, subject->stack);
+	struct key_subject in_prog = *subject;
+	const char *line;
+
+	if (!at)
+		return subject->charger->err;
+
+	in_prog.frame = at->frame;
+	line = key_subject__srcline(&in_prog);
+	value->text = line && *line ? line : NULL;
+	return line ? 0 : -ENOMEM;
+}
+
+static void print_with_id(const struct key_value *value, struct buf *out)
+{
+	buf__text(out, value->text ?: "-");
+	if (value->number)
+		buf__printf(out, " (id %llu)", value->number);
+}
+
+/* @site is NULL if no program was in a call. */
+static int find_call(const struct key_subject *subject, const struct callsite **site,
+		     const struct frame **callee)
+{
+	const struct charged_frame *at = charger__innermost(subject->charger, subject->stack);
+
+	*site = NULL;
+	if (!at || !at->callee)
+		return subject->charger->err;
+
+	*callee = at->callee;
+	*site = charger__callsite(subject->charger, at);
+	return *site ? 0 : -ENOMEM;
+}
+
+static int keep_name(const struct key_subject *subject, const char *name, struct key_value *value)
+{
+	value->text = name ? strpool__intern(subject->strings, name) : NULL;
+	return name && !value->text ? -ENOMEM : 0;
+}
+
+static int describe_helper(const struct key_subject *subject, struct key_value *value)
+{
+	const struct callsite *site;
+	const struct frame *callee;
+	int err = find_call(subject, &site, &callee);
+
+	if (err || !site)
+		return err;
+	if (site->kind == CALLSITE_HELPER && site->callee)
+		return keep_name(subject, site->callee, value);
+	return keep_name(subject, callee->place.symbol, value);
+}
+
+static int describe_map(const struct key_subject *subject, struct key_value *value)
+{
+	const struct callsite *site;
+	const struct frame *callee;
+	int err = find_call(subject, &site, &callee);
+
+	if (err || !site || !site->map)
+		return err;
+	value->number = site->map_id;
+	return keep_name(subject, site->map, value);
+}
+
+static int describe_chain(const struct key_subject *subject, struct key_value *value)
+{
+	if (stack__is_cut_in_prologue(subject->stack, subject->profile))
+		value->text = "cut in prologue";
+	return 0;
+}
+
+const struct sort_key bpf_sort_keys[] = {
+	{ "prog", NULL, "Program", SCOPE_STACK, BY_CHAIN, false, describe_prog, print_with_id, "-",
+	  .id_name = "prog_id", .is_bpf_only = true },
+	{ "prog_line", NULL, "Program Line", SCOPE_STACK, BY_CHAIN, false, describe_prog_line,
+	  .none = "-", .is_bpf_only = true },
+	{ "helper", NULL, "Helper", SCOPE_STACK, BY_CHAIN, false, describe_helper, .none = "-",
+	  .is_bpf_only = true },
+	{ "map", NULL, "Map", SCOPE_STACK, BY_CHAIN, false, describe_map, print_with_id, "-",
+	  .id_name = "map_id", .is_bpf_only = true },
+	{ "chain", NULL, "Chain", SCOPE_STACK, BY_CHAIN, false, describe_chain, .none = "-" },
+	{},
+};

@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/report/tuple.h"
+
+void tuple_set__deinit(struct tuple_set *set)
+{
+	hash_index__deinit(&set->index);
+	arena__deinit(&set->arena);
+}
+
+static u64 hash_values(const struct key_value *values, size_t nr)
+{
+	u64 hash = nr;
+
+	for (const struct key_value *value = values; value < values + nr; value++) {
+		hash = hash_mix(hash, value->number);
+		hash = hash_mix(hash, value->text ? hash_string(value->text) : 0);
+	}
+	return hash;
+}
+
+static bool same_text(const char *a, const char *b)
+{
+	return a == b || (a && b && streq(a, b));
+}
+
+static bool has_values(const struct tuple *tuple, const struct key_value *values, size_t nr)
+{
+	for (size_t i = 0; i < nr && tuple->nr == nr; i++) {
+		const struct key_value *a = &tuple->values[i], *b = &values[i];
+
+		if (a->number != b->number || a->is_inlined != b->is_inlined ||
+		    !same_text(a->text, b->text) || !same_text(a->object, b->object))
+			return false;
+	}
+	return tuple->nr == nr;
+}
+
+const struct tuple *tuple_set__intern(struct tuple_set *set, const struct key_value *values,
+				      size_t nr)
+{
+	u64 hash = hash_values(values, nr);
+	struct tuple *tuple;
+
+	hash_index__for_each(tuple, &set->index, hash) {
+		if (!has_values(tuple, values, nr))
+			continue;
+		for (size_t i = 0; i < nr; i++) {
+			struct key_value *known = &tuple->values[i];
+
+			known->level = max(known->level, values[i].level);
+			known->min_width = max(known->min_width, values[i].min_width);
+		}
+		return tuple;
+	}
+
+	tuple = arena__alloc(&set->arena, sizeof(*tuple) + nr * sizeof(*values));
+	if (!tuple)
+		return NULL;
+	tuple->id = set->nr++;
+	tuple->nr = nr;
+	memcpy(tuple->values, values, nr * sizeof(*values));
+	return hash_index__add(&set->index, hash, tuple) ? NULL : tuple;
+}
+
+int tuple_set__describe(struct tuple_set *set, const struct field_list *keys,
+			const struct key_subject *subject, const struct tuple **tuple)
+{
+	struct key_value values[MAX_FIELDS];
+
+	for (size_t i = 0; i < keys->nr; i++) {
+		int err;
+
+		values[i] = (struct key_value){};
+		err = keys->items[i].key->describe(subject, &values[i]);
+		if (err)
+			return err;
+	}
+	*tuple = tuple_set__intern(set, values, keys->nr);
+	return *tuple ? 0 : -ENOMEM;
+}

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* All that stat counts: with events of its own, with shared ones, or inside BPF programs. */
+#ifndef PERF_BPF_CAPTURE_COUNT_COUNTERS_H
+#define PERF_BPF_CAPTURE_COUNT_COUNTERS_H
+
+#include "capture/count/event-counter.h"
+
+struct counters_opts {
+	struct event_specs events;
+	struct target_opts target;
+	bool in_each_cgroup; /* every event in every cgroup, rather than one in each */
+	struct word_list progs;
+	bool per_cpu;
+	bool no_inherit;
+	bool shares_all;
+	struct sharing_opts sharing;
+};
+
+void counters_opts__deinit(struct counters_opts *opts);
+
+/* Turns the events as they were parsed into events that count. Call it once. */
+void counters_opts__prepare(struct counters_opts *opts);
+
+/* All zeroes is closed. */
+struct counters {
+	struct target target;
+	char *cgroup_names;
+	ARRAY(struct event_counter) all;
+	struct prog_counters *progs;
+	struct counts counts;
+};
+
+/*
+ * Starts counting, or for the command that waits in @workload, has its exec do so. An event that
+ * cannot be shared is changed in @opts, so that it is tried and explained only once.
+ */
+int counters__open(struct counters *counters, struct counters_opts *opts, pid_t workload);
+void counters__close(struct counters *counters);
+
+/* Sets the counts to what was counted since the last reading. */
+int counters__read(struct counters *counters);
+
+#endif

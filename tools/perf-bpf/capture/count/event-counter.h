@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* One event, or one group of them, counted on one target. */
+#ifndef PERF_BPF_CAPTURE_COUNT_EVENT_COUNTER_H
+#define PERF_BPF_CAPTURE_COUNT_EVENT_COUNTER_H
+
+#include "capture/event/fds.h"
+#include "format/count.h"
+
+struct event_counter {
+	struct event_spec *specs;
+	u32 nr_specs;
+	const char *cgroup_name;
+	bool per_cpu;
+
+	/* It borrows the threads and the cgroup. Its one CPU is ANY_CPU unless it is CPU-wide. */
+	struct target target;
+
+	struct event_fds fds; /* or else */
+	struct bperf *shared;
+
+	struct counter_reading *last; /* for each descriptor, or if it is shared, each CPU */
+	size_t first_count;
+};
+
+/* Narrows @target to where @leader counts. @cgroup is an index in its cgroups, or -1. */
+int event_counter__init(struct event_counter *counter, struct event_spec *leader,
+			const struct target *target, int cgroup);
+void event_counter__deinit(struct event_counter *counter);
+
+/* It is no error if the machine lacks an event. Then nothing is open. */
+int event_counter__open(struct event_counter *counter);
+
+/* Adds a count for each event, or for each on each CPU. They have what is set in @like. */
+int event_counter__add_counts(struct event_counter *counter, struct counts *counts,
+			      const struct count *like);
+size_t event_counter__nr_counts(const struct event_counter *counter);
+
+/* Where in the counts that it added those of event @spec on @cpu go. */
+size_t event_counter__count_index(const struct event_counter *counter, u32 spec, u32 cpu);
+int event_counter__read(struct event_counter *counter, struct count *counts);
+
+/* event-counter-shared.c */
+struct sharing_opts {
+	const char *attr_map;
+	u32 lock_timeout_ms;
+};
+
+/*
+ * Where sharing is not possible it says why, clears uses_bpf in those of @all that the reason
+ * holds for, and returns 0 with nothing open.
+ */
+int event_counter__share(struct event_counter *counter, const struct sharing_opts *opts,
+			 struct event_specs *all);
+int event_counter__read_shared(struct event_counter *counter, struct count *counts);
+void event_counter__unshare(struct event_counter *counter);
+
+/* event-traits.c: what sysfs says of an event. @pmu_root is NULL for this machine's. */
+bool event_spec__is_uncore(const struct event_spec *spec, const char *pmu_root);
+struct count_unit event_spec__unit(const struct event_spec *spec, const char *pmu_root);
+
+#endif

@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "capture/count/prog-choice.h"
+
+#include <bpf/bpf.h>
+
+#include "base/fd-limit.h"
+#include "base/file.h"
+#include "base/log.h"
+#include "capture/bpf/info.h"
+#include "capture/bpf/prog-filter.h"
+#include "capture/system/privilege.h"
+#include "env/select.h"
+
+static int fetch_all(struct perf_env *env)
+{
+	struct privilege privilege = privilege__probe();
+	int err = bpf__may_list_progs();
+
+	if (err)
+		return pr_fail(err, "cannot list BPF programs: %s",
+			       privilege__why_no_programs(&privilege));
+
+	for (u32 id = 0; !bpf_prog_get_next_id(id, &id);) {
+		if (perf_env__fetch_prog(env, id) == -ENOMEM)
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static bool picks_any(struct perf_env *env, char **selector)
+{
+	struct word_list one = { { selector, 1 } };
+	struct prog *prog;
+
+	RB_FOREACH(prog, prog_tree, &env->progs) {
+		if (prog__is_selected(prog, env, &one))
+			return true;
+	}
+	return false;
+}
+
+static int hold(struct prog_choice *choice, const struct perf_env *env, const struct prog *prog)
+{
+	const struct btf *btf = perf_env__prog_btf(env, prog);
+	struct buf name __autobuf = {};
+	struct chosen_prog *chosen;
+
+	if (array__reserve(&choice->all, 1))
+		return -ENOMEM;
+	prog__func_name(prog, btf, 0, &name);
+
+	chosen = &choice->all.items[choice->all.nr++];
+	chosen->id = prog->info.id;
+	chosen->has_btf = btf && prog__count(prog, PROG_FUNC_INFO);
+	chosen->name = strdup(buf__string(&name));
+	chosen->fd = bpf_prog_get_fd_by_id(chosen->id);
+	if (chosen->fd < 0)
+		return pr_fail(chosen->fd, "cannot open program %u: %s; name one that stays loaded",
+			       chosen->id, strerror(-chosen->fd));
+	return chosen->name ? name.err : -ENOMEM;
+}
+
+int prog_choice__init(struct prog_choice *choice, const struct word_list *selectors)
+{
+	struct prog_filter by_id __cleanup(prog_filter__deinit) = {};
+	struct perf_env env __cleanup(perf_env__deinit) = {};
+	int err = fetch_all(&env) ?: prog_filter__init(&by_id, selectors);
+	struct prog *prog;
+
+	for (size_t i = 0; !err && i < by_id.selectors.words.nr; i++) {
+		if (!picks_any(&env, &by_id.selectors.words.items[i]))
+			err = pr_fail(-ENOENT,
+				      "no loaded program is '%s'; 'perf bpf progs' lists them",
+				      selectors->words.items[i]);
+	}
+
+	RB_FOREACH(prog, prog_tree, &env.progs) {
+		if (!err && prog__is_selected(prog, &env, &by_id.selectors))
+			err = fd_limit__check(1) ?: hold(choice, &env, prog);
+	}
+	return err;
+}
+
+void prog_choice__deinit(struct prog_choice *choice)
+{
+	array__for_each(prog, &choice->all) {
+		close_fd(&prog->fd);
+		free(prog->name);
+	}
+	array__deinit(&choice->all);
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The loaded programs that a user names. */
+#ifndef PERF_BPF_CAPTURE_COUNT_PROG_CHOICE_H
+#define PERF_BPF_CAPTURE_COUNT_PROG_CHOICE_H
+
+#include "base/parse.h"
+
+struct chosen_prog {
+	u32 id;
+	int fd;
+	char *name; /* in full, if it has BTF */
+	bool has_btf;
+};
+
+/* All zeroes is empty. */
+struct prog_choice {
+	ARRAY(struct chosen_prog) all; /* by id */
+};
+
+/* It is an error if one of @selectors picks nothing. See env/select.h. */
+int prog_choice__init(struct prog_choice *choice, const struct word_list *selectors);
+void prog_choice__deinit(struct prog_choice *choice);
+
+#endif

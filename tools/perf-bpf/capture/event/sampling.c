@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "capture/event/sampling.h"
+
+#include "base/log.h"
+#include "capture/system/kernfs.h"
+
+#define DEFAULT_FREQUENCY 4000
+#define DEFAULT_STACK_SIZE 8192
+
+/* The registers that perf asks for, which are all that the kernel can give. */
+#if defined(__x86_64__)
+#define UNWIND_REGISTERS 0xff0fffULL
+#elif defined(__i386__)
+#define UNWIND_REGISTERS 0xffffULL
+#elif defined(__aarch64__)
+#define UNWIND_REGISTERS (BIT(33) - 1)
+#elif defined(__s390x__)
+#define UNWIND_REGISTERS (BIT(34) - 1)
+#elif defined(__powerpc64__)
+#define UNWIND_REGISTERS (BIT(43) - 1)
+#elif defined(__riscv)
+#define UNWIND_REGISTERS (BIT(32) - 1)
+#else
+#define UNWIND_REGISTERS 0
+#endif
+
+/* A reader finds these before it knows the event, so all events must agree on them. */
+#define SAMPLE_ID_FIELDS \
+	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
+
+/* Each of these is a sample, with its payload. */
+static bool is_trace(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_TRACEPOINT || attr__is_bpf_output(attr);
+}
+
+static void set_rate(struct event_spec *spec, const struct sampling_opts *opts)
+{
+	struct perf_event_attr *attr = &spec->attr;
+	u64 limit = sysctl__read("kernel/perf_event_max_sample_rate", INT32_MAX);
+	bool is_chosen = attr->sample_period || opts->frequency || opts->period;
+
+	if (!attr->sample_period) {
+		attr->freq = opts->frequency || !(opts->period || is_trace(attr));
+		if (attr->freq)
+			attr->sample_freq = opts->frequency ?: DEFAULT_FREQUENCY;
+		else
+			attr->sample_period = opts->period ?: 1;
+	}
+	if (attr->freq && attr->sample_freq > limit) {
+		if (is_chosen && attr->sample_freq != FREQUENCY_MAX)
+			pr_warn("sampling at %llu Hz; for more, raise kernel.perf_event_max_sample_rate",
+				limit);
+		attr->sample_freq = limit;
+	}
+
+	/* With this and a fixed period, the kernel samples every software event that occurs. */
+	if ((attr->freq || attr->sample_period == 1) && !attr__is_bpf_output(attr))
+		attr->sample_type |= PERF_SAMPLE_PERIOD;
+}
+
+static int set_call_graph(struct event_spec *spec, const struct call_graph *given)
+{
+	struct call_graph *graph = &spec->call_graph;
+	struct perf_event_attr *attr = &spec->attr;
+
+	graph->mode = graph->mode ?: given->mode ?: CALL_GRAPH_KERNEL;
+	if (graph->mode == CALL_GRAPH_NONE)
+		return 0;
+
+	attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
+	attr->sample_max_stack = graph->max_depth ?: given->max_depth;
+	attr->exclude_callchain_kernel = attr->exclude_kernel; /* or it takes privilege */
+	attr->exclude_callchain_user = graph->mode != CALL_GRAPH_FP;
+	if (graph->mode != CALL_GRAPH_DWARF)
+		return 0;
+
+	attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+	attr->sample_regs_user = UNWIND_REGISTERS;
+	attr->sample_stack_user = graph->stack_size ?: given->stack_size ?: DEFAULT_STACK_SIZE;
+	if (!attr->sample_regs_user)
+		return pr_fail(-EOPNOTSUPP,
+			       "DWARF call graphs do not work on this architecture; use -g");
+	return 0;
+}
+
+/* With :S the leader alone samples, and each sample has the counts of the whole group. */
+static void set_counter_reads(struct event_spec *spec, const struct event_spec *leader)
+{
+	struct perf_event_attr *attr = &spec->attr;
+
+	if (!leader->reads_counters)
+		return;
+	attr->sample_type |= PERF_SAMPLE_READ;
+	attr->read_format = PERF_FORMAT_ID | (leader->nr_members > 1 ? PERF_FORMAT_GROUP : 0);
+	attr->inherit = false;
+	if (spec != leader)
+		attr->sample_period = attr->freq = 0;
+}
+
+static u64 shared_sample_type(const struct event_specs *specs, const struct sampling_opts *opts,
+			      const struct target *target)
+{
+	u64 type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | opts->sample_type;
+
+	if (target__is_cpu_wide(target))
+		type |= PERF_SAMPLE_CPU;
+	if (specs->all.nr > 1)
+		type |= PERF_SAMPLE_IDENTIFIER;
+	array__for_each(spec, &specs->all) {
+		type |= spec->attr.sample_type & SAMPLE_ID_FIELDS;
+		type |= is_trace(&spec->attr) ? PERF_SAMPLE_CPU : 0;
+	}
+	return type;
+}
+
+static int add_default_event(struct event_specs *specs)
+{
+	int err = event_specs__parse(specs, "cycles");
+
+	array__for_each(spec, &specs->all)
+		spec->is_default = spec->wants_max_precision = true;
+	return err;
+}
+
+int sampling__configure(struct event_specs *specs, const struct sampling_opts *opts,
+			const struct target *target)
+{
+	int err = specs->all.nr ? 0 : add_default_event(specs);
+	u64 sample_type = shared_sample_type(specs, opts, target);
+	const struct event_spec *leader = specs->all.items;
+
+	if (opts->frequency && opts->period)
+		return pr_fail(-EINVAL, "-F and -c both set the rate; leave one of them out");
+	if (!err && target->cgroups.nr > specs->all.nr)
+		return pr_fail(-EINVAL,
+			       "-G names more cgroups than there are events; name their parent, or give an -e for each");
+
+	array__for_each(spec, &specs->all) {
+		struct perf_event_attr *attr = &spec->attr;
+
+		if (spec->uses_bpf)
+			return pr_fail(-EINVAL,
+				       "%s can be counted but not sampled; leave out the :b",
+				       spec->name);
+		if (!spec->is_member)
+			leader = spec;
+
+		attr->sample_type |= sample_type | (is_trace(attr) ? PERF_SAMPLE_RAW : 0);
+		attr->read_format = PERF_FORMAT_ID | PERF_FORMAT_LOST;
+		attr->sample_id_all = true;
+		attr->inherit = !opts->no_inherit && !leader->no_inherit;
+		attr->disabled = spec == leader;
+		attr->enable_on_exec = spec == leader && target->is_workload;
+
+		/* No exec would enable it, and BPF programs know when their target has begun. */
+		if (attr->enable_on_exec && spec->is_cpu_wide && attr__is_bpf_output(attr))
+			attr->disabled = false;
+
+		set_rate(spec, opts);
+		set_counter_reads(spec, leader);
+		err = err ?: set_call_graph(spec, &opts->call_graph);
+	}
+	return err;
+}
+
+int sampling__add_tracker(struct event_specs *tracker, const struct event_specs *specs,
+			  bool with_mappings)
+{
+	struct event_spec *spec = event_specs__add(tracker, "dummy:u", PERF_TYPE_SOFTWARE,
+						   PERF_COUNT_SW_DUMMY);
+	const struct perf_event_attr *first = &specs->all.items[0].attr;
+	struct perf_event_attr *attr;
+
+	if (!spec)
+		return -ENOMEM;
+	attr = &spec->attr;
+	event_spec__exclude_kernel(spec);
+
+	attr->sample_type = first->sample_type & SAMPLE_ID_FIELDS;
+	attr->read_format = PERF_FORMAT_LOST;
+	attr->sample_id_all = attr->disabled = true;
+	attr->enable_on_exec = first->enable_on_exec;
+	attr->comm = attr->comm_exec = attr->task = true;
+	attr->mmap = attr->mmap2 = with_mappings;
+
+	array__for_each(each, &specs->all) {
+		attr->inherit |= each->attr.inherit || attr__is_bpf_output(&each->attr);
+		attr->mmap_data |= !!(each->attr.sample_type & PERF_SAMPLE_ADDR);
+	}
+	return 0;
+}
+
+void attr__add_tracking(struct perf_event_attr *attr, const struct perf_event_attr *tracker)
+{
+	attr->comm = attr->comm_exec = attr->task = true;
+	attr->mmap = attr->mmap2 = tracker->mmap2;
+	attr->mmap_data = tracker->mmap_data;
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Turns events into ones that take samples. */
+#ifndef PERF_BPF_CAPTURE_EVENT_SAMPLING_H
+#define PERF_BPF_CAPTURE_EVENT_SAMPLING_H
+
+#include "capture/event/spec.h"
+#include "capture/system/target.h"
+
+#define FREQUENCY_MAX U32_MAX
+
+/* All zeroes is the default. An event's own terms win over these. */
+struct sampling_opts {
+	u32 frequency;
+	u64 period;
+	struct call_graph call_graph;
+	u64 sample_type; /* more to put in each sample, such as PERF_SAMPLE_ADDR */
+	bool no_inherit;
+};
+
+/* Fills in the attrs of @specs, after adding the default event if there is none. */
+int sampling__configure(struct event_specs *specs, const struct sampling_opts *opts,
+			const struct target *target);
+
+/*
+ * Adds to @tracker an event that takes no samples, but reports tasks and mappings as if it were the
+ * first of @specs. Being apart, it can start earlier and look further than those.
+ */
+int sampling__add_tracker(struct event_specs *tracker, const struct event_specs *specs,
+			  bool with_mappings);
+
+/* Makes @attr, which is for the file, say that it has the tracker's records. */
+void attr__add_tracking(struct perf_event_attr *attr, const struct perf_event_attr *tracker);
+
+#endif

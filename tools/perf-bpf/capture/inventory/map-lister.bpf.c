@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The iterators behind map-lister.h. Their loops are plain, since bpf_loop() needs Linux 5.17. */
+#include "capture/bpf/kernel-types.bpf.h"
+#include "capture/inventory/map-lister-abi.h"
+
+/* The verifier walks every turn of a loop, so these set how long loading takes. */
+#define SLOTS_PER_SEARCH 64
+#define SEARCHES_PER_RUN 64
+
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(max_entries, 1);
+	__type(key, __u32);
+	__type(value, struct lister_request);
+} perf_bpf_wanted SEC(".maps");
+
+/* NULL unless it is for @map. */
+static __always_inline const struct lister_request *request_for(const struct bpf_map *map)
+{
+	const struct lister_request *request = bpf_map_lookup_elem(&perf_bpf_wanted, &(__u32){ 0 });
+
+	if (!request || map->id < request->first_id || map->id > request->last_id)
+		return NULL;
+	return request;
+}
+
+SEC("iter/bpf_map")
+int perf_bpf_maps(struct bpf_iter__bpf_map *ctx)
+{
+	struct bpf_map *map = ctx->map;
+	struct listed_map entry = {};
+
+	if (!map || !request_for(map))
+		return 0;
+
+	entry.addr = (__u64)map;
+	entry.id = map->id;
+	entry.type = map->map_type;
+	entry.key_size = map->key_size;
+	entry.value_size = map->value_size;
+	entry.max_entries = map->max_entries;
+	entry.flags = map->map_flags;
+	BPF_CORE_READ_STR_INTO(&entry.name, map, name);
+	if (entry.type == BPF_MAP_TYPE_PROG_ARRAY)
+		entry.memory = bpf_core_type_size(struct bpf_array) +
+			       (__u64)entry.max_entries * sizeof(void *);
+
+	bpf_seq_write(ctx->meta->seq, &entry, sizeof(entry));
+	return 0;
+}
+
+/*
+ * Returns the first slot from @index on that holds a program, or else the last that it looked at.
+ * It is global, so that it is verified once and not for each call.
+ */
+__noinline int perf_bpf_find_slot(__u64 slots, __u32 index, __u32 end)
+{
+#pragma nounroll
+	for (int i = 1; i < SLOTS_PER_SEARCH; i++, index++) {
+		if (index + 1 >= end || pointer_at((void *)slots, index))
+			break;
+	}
+	return index;
+}
+
+/* 0 for an empty slot. Iterators run under RCU, so the program cannot be freed meanwhile. */
+__noinline int perf_bpf_prog_in_slot(__u64 slots, __u32 index)
+{
+	struct bpf_prog *prog = pointer_at((void *)slots, index);
+
+	return prog ? BPF_CORE_READ(prog, aux, id) : 0;
+}
+
+SEC("iter/bpf_map")
+int perf_bpf_slots(struct bpf_iter__bpf_map *ctx)
+{
+	const struct lister_request *request;
+	struct bpf_map *map = ctx->map;
+	struct listed_slot slot = {};
+	struct bpf_array *array;
+	__u64 slots;
+	__u32 end;
+
+	request = map && map->map_type == BPF_MAP_TYPE_PROG_ARRAY ? request_for(map) : NULL;
+
+	/* The copy turns the pointer into a number, which may be added to and passed on. */
+	if (!request || bpf_probe_read_kernel(&array, sizeof(void *), &(void *){ map }))
+		return 0;
+	slots = (__u64)array + bpf_core_field_offset(array->value);
+	end = map->max_entries < MAX_SLOTS ? map->max_entries : MAX_SLOTS;
+
+	slot.map_id = map->id;
+	slot.index = request->first_slot;
+	BPF_CORE_READ_STR_INTO(&slot.map_name, map, name);
+
+#pragma nounroll
+	for (int i = 0; i < SEARCHES_PER_RUN && slot.index < end; i++, slot.index++) {
+		slot.index = perf_bpf_find_slot(slots, slot.index, end);
+		slot.prog_id = perf_bpf_prog_in_slot(slots, slot.index);
+		if (slot.prog_id)
+			bpf_seq_write(ctx->meta->seq, &slot, sizeof(slot));
+	}
+
+	slot.prog_id = 0;
+	if (slot.index < end)
+		bpf_seq_write(ctx->meta->seq, &slot, sizeof(slot));
+	return 0;
+}
+
+SEC("iter/bpf_prog")
+int perf_bpf_progs(struct bpf_iter__bpf_prog *ctx)
+{
+	struct bpf_prog *prog = ctx->prog;
+
+	if (prog) {
+		struct listed_prog entry = { prog->aux->id, prog->expected_attach_type };
+
+		bpf_seq_write(ctx->meta->seq, &entry, sizeof(entry));
+	}
+	return 0;
+}
+
+char LICENSE[] SEC("license") = "GPL";

@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "capture/inventory/map-lister.h"
+
+#include <bpf/bpf.h>
+#include <pthread.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "capture/bpf/embed.h"
+#include "capture/system/privilege.h"
+
+EMBED_BPF(map_lister, "capture/inventory/map-lister.bpf.o")
+
+enum iterator {
+	ITER_MAPS,
+	ITER_SLOTS,
+	ITER_PROGS,
+	NR_ITERATORS,
+};
+
+static const char *const iterator_names[NR_ITERATORS] = {
+	[ITER_MAPS] = "perf_bpf_maps",
+	[ITER_SLOTS] = "perf_bpf_slots",
+	[ITER_PROGS] = "perf_bpf_progs",
+};
+
+struct lister {
+	pthread_mutex_t lock; /* for the rest, and for the request that the iterators read */
+	bool has_started;
+	bool may_see_addresses;
+	struct bpf_object *object;
+	struct bpf_link *links[NR_ITERATORS]; /* NULL for one that cannot run */
+};
+
+struct lister *lister__new(void)
+{
+	struct lister *lister = calloc(1, sizeof(*lister));
+
+	if (lister)
+		pthread_mutex_init(&lister->lock, NULL);
+	return lister;
+}
+
+void lister__delete(struct lister *lister)
+{
+	if (!lister)
+		return;
+	for (int i = 0; i < NR_ITERATORS; i++)
+		bpf_link__destroy(lister->links[i]);
+	bpf_object__close(lister->object);
+	pthread_mutex_destroy(&lister->lock);
+	free(lister);
+}
+
+bool lister__has_started(struct lister *lister)
+{
+	bool has_started;
+
+	pthread_mutex_lock(&lister->lock);
+	has_started = lister->has_started;
+	pthread_mutex_unlock(&lister->lock);
+	return has_started;
+}
+
+static void start(struct lister *lister)
+{
+	struct privilege privilege = privilege__probe();
+
+	lister->has_started = true;
+	lister->may_see_addresses = privilege__may_see_addresses(&privilege);
+	lister->object = map_lister__open();
+	if (!lister->object || bpf_object__load(lister->object)) {
+		pr_debug("cannot load the BPF iterators, so maps and tail calls are unknown");
+		return;
+	}
+	for (int i = 0; i < NR_ITERATORS; i++)
+		lister->links[i] = bpf_program__attach(
+			bpf_object__find_program_by_name(lister->object, iterator_names[i]));
+}
+
+static int read_iterator(struct lister *lister, enum iterator which,
+			 const struct lister_request *request, struct buf *out)
+{
+	int map = bpf_object__find_map_fd_by_name(lister->object, "perf_bpf_wanted");
+	int fd __autoclose = bpf_iter_create(bpf_link__fd(lister->links[which]));
+
+	if (fd < 0)
+		return fd;
+	return bpf_map_update_elem(map, &(u32){ 0 }, request, BPF_ANY) ?: file__read_fd(fd, out);
+}
+
+/* Adds what the iterator writes to @out. */
+static int run(struct lister *lister, enum iterator which, struct lister_request request,
+	       struct buf *out)
+{
+	int err = 0;
+
+	pthread_mutex_lock(&lister->lock);
+	if (!lister->has_started)
+		start(lister);
+	if (lister->links[which])
+		err = read_iterator(lister, which, &request, out);
+	pthread_mutex_unlock(&lister->lock);
+	return err == -ENOMEM ? err : 0;
+}
+
+/* Copies out the entry at *@at and steps past it. Returns false after the last. */
+static bool next_entry(const struct buf *entries, size_t *at, void *entry, size_t size)
+{
+	if (entries->len - *at < size)
+		return false;
+	memcpy(entry, entries->data + *at, size);
+	*at += size;
+	return true;
+}
+
+int lister__maps(struct lister *lister, u32 first, u32 last, listed_maps *maps)
+{
+	struct buf entries __autobuf = {};
+	int err = run(lister, ITER_MAPS, (struct lister_request){ first, last }, &entries);
+	struct listed_map map;
+
+	for (size_t at = 0; !err && next_entry(&entries, &at, &map, sizeof(map));) {
+		/* A recording gets passed around, so it must not give away what kallsyms hides. */
+		if (!lister->may_see_addresses)
+			map.addr = 0;
+		err = array__push(maps, map);
+	}
+	return err;
+}
+
+int lister__slots(struct lister *lister, listed_slots *slots)
+{
+	struct buf entries __autobuf = {};
+	int err = run(lister, ITER_SLOTS, (struct lister_request){ 0, U32_MAX }, &entries);
+	struct listed_slot slot;
+
+	for (size_t at = 0; !err && next_entry(&entries, &at, &slot, sizeof(slot));) {
+		struct lister_request rest = { slot.map_id, slot.map_id, slot.index };
+
+		if (slot.prog_id)
+			err = array__push(slots, slot);
+		else
+			err = run(lister, ITER_SLOTS, rest, &entries);
+	}
+	return err;
+}
+
+int lister__progs(struct lister *lister, listed_progs *progs)
+{
+	struct buf entries __autobuf = {};
+	int err = run(lister, ITER_PROGS, (struct lister_request){}, &entries);
+	struct listed_prog prog;
+
+	for (size_t at = 0; !err && next_entry(&entries, &at, &prog, sizeof(prog));)
+		err = array__push(progs, prog);
+	return err;
+}

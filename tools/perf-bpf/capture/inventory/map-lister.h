@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Reads what bpf() does not tell, or cannot tell safely, through BPF iterators.
+ *
+ * A program array must never be opened by id. Each time that its last user reference goes, the
+ * kernel takes a reference to the array and queues work to empty it. If that work is still queued
+ * from the time before, the reference is never dropped, and the array stays until reboot. Checking
+ * first would race with the owner's close(), and only the open map tells its type. An iterator
+ * takes no user reference, so every look at other people's maps starts here.
+ *
+ * The iterators need Linux 5.9 with BTF, and are loaded on first use. Where they cannot run, every
+ * list is empty. Any thread may call these. They print nothing, and fail only for lack of memory.
+ */
+#ifndef PERF_BPF_CAPTURE_INVENTORY_MAP_LISTER_H
+#define PERF_BPF_CAPTURE_INVENTORY_MAP_LISTER_H
+
+#include "base/array.h"
+#include "capture/inventory/map-lister-abi.h"
+
+struct lister;
+
+typedef ARRAY(struct listed_map) listed_maps;
+typedef ARRAY(struct listed_slot) listed_slots;
+typedef ARRAY(struct listed_prog) listed_progs;
+
+/* NULL for lack of memory. */
+struct lister *lister__new(void);
+void lister__delete(struct lister *lister);
+
+/* Whether the time that loading takes has been spent. */
+bool lister__has_started(struct lister *lister);
+
+/*
+ * Adds the maps whose ids are from @first to @last, in order of id. Their addresses are 0 if
+ * kallsyms would hide addresses from this user.
+ */
+int lister__maps(struct lister *lister, u32 first, u32 last, listed_maps *maps);
+
+/* Adds the slots of every program array that hold a program. */
+int lister__slots(struct lister *lister, listed_slots *slots);
+
+/* Adds every program with its expected attach type, in order of id. */
+int lister__progs(struct lister *lister, listed_progs *progs);
+
+#endif

@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Names the tracepoint, kprobe or uprobe behind a perf event. */
+#include "capture/inventory/scan.h"
+#include "symbol/elf-file.h"
+
+static const char *function_in(const struct elf_file *file, const char *table, u64 addr)
+{
+	struct elf_section section;
+	struct elf_names names;
+	const char *name;
+	GElf_Sym symbol;
+
+	if (!elf_file__section(file, table, &section) || !elf_names__init(&names, file, &section))
+		return NULL;
+	for (size_t i = 0; (name = elf_names__at(&names, i, &symbol)); i++) {
+		if (*name && symbol.st_value == addr && GELF_ST_TYPE(symbol.st_info) == STT_FUNC)
+			return name;
+	}
+	return NULL;
+}
+
+/* The path may be a container's, and another file here, so only a function's very start counts. */
+static const char *name_uprobe(struct scan *scan, const struct probe *probe)
+{
+	struct elf_file file __cleanup(elf_file__close) = {};
+	const char *name = NULL;
+	u64 addr;
+
+	elf_version(EV_CURRENT);
+	if (!elf_file__open(&file, probe->name) && elf_file__addr_of(&file, probe->offset, &addr))
+		name = function_in(&file, ".dynsym", addr) ?: function_in(&file, ".symtab", addr);
+	return name ? scan__printf(scan, "%s:%s", probe->name, name) : NULL;
+}
+
+static const char *name_target(struct scan *scan, const struct probe *probe)
+{
+	bool is_uprobe = probe->type == BPF_FD_TYPE_UPROBE || probe->type == BPF_FD_TYPE_URETPROBE;
+	const char *function;
+
+	if (!*probe->name)
+		return probe->addr ? scan__printf(scan, "%#llx", probe->addr) : "";
+	if (!probe->offset)
+		return probe->name;
+	function = is_uprobe ? name_uprobe(scan, probe) : NULL;
+	return function ?: scan__printf(scan, "%s+%#llx", probe->name, probe->offset);
+}
+
+void scan__probe(struct scan *scan, u32 prog_id, const struct probe *probe)
+{
+	static const char *const hooks[] = {
+		[BPF_FD_TYPE_TRACEPOINT] = "tp",       [BPF_FD_TYPE_KPROBE] = "kprobe",
+		[BPF_FD_TYPE_KRETPROBE] = "kretprobe", [BPF_FD_TYPE_UPROBE] = "uprobe",
+		[BPF_FD_TYPE_URETPROBE] = "uretprobe",
+	};
+	u64 place = *probe->name ? hash_mix(hash_string(probe->name), probe->offset) : probe->addr;
+
+	if (probe->type >= ARRAY_SIZE(hooks) || !hooks[probe->type])
+		return;
+	if (!hash_index__find_u64(&scan->on_perf_event, prog_id))
+		scan__check(scan, hash_index__add_u64(&scan->on_perf_event, prog_id, scan));
+
+	/* Asked first, so that a file is not read again in every scan. */
+	if (scan__is_news(scan, hash_mix(place, (u64)prog_id << 32 | probe->type)))
+		scan__attach(scan, prog_id,
+			     (struct attach_point){ hooks[probe->type], name_target(scan, probe) });
+}

@@ -1,0 +1,141 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * One look at the machine's BPF objects, for survey.c. They come and go meanwhile, so what cannot
+ * be opened or understood is passed over. A lack of memory sticks in @out.
+ */
+#ifndef PERF_BPF_CAPTURE_INVENTORY_SCAN_H
+#define PERF_BPF_CAPTURE_INVENTORY_SCAN_H
+
+#include <dirent.h>
+
+#include "base/file.h"
+#include "capture/bpf/info.h"
+#include "capture/inventory/later-abi.h"
+#include "capture/inventory/map-lister.h"
+#include "capture/system/kernfs.h"
+#include "env/hook.h"
+
+#define VMLINUX_BTF_ID 1
+
+struct kernel_btf {
+	u32 id;
+	struct btf *btf;
+};
+
+struct mount {
+	const char *path;
+	const char *type;
+};
+
+struct newcomer {
+	u32 prog_id, loader;
+	u64 loaded_at;
+};
+
+typedef ARRAY(struct newcomer) newcomer_list;
+
+/* Set @lister, and zero the rest. */
+struct scan {
+	struct lister *lister; /* borrowed */
+	struct buf *out;
+
+	/* These last from one scan to the next. */
+	struct hash_index said, said_before; /* hashes of the facts in this scan and in the last */
+	struct btf *vmlinux;
+	ARRAY(struct kernel_btf) btfs;
+	u32 last_link, last_map; /* the highest ids in the last full scan */
+	ARRAY(u32) prog_maps; /* its maps that can hold programs, but for program arrays */
+
+	/* These do not. */
+	const newcomer_list *newcomers; /* NULL in a full scan */
+	struct arena arena;
+	u64 prog_types; /* a bit for each that is loaded */
+	ARRAY(struct mount) mounts;
+	ARRAY(u32) pids;
+	struct hash_index cgroups; /* the ids of those that we can see */
+	listed_progs progs; /* empty until a link needs them */
+	ARRAY(u32) vague_links; /* programs on perf events that their links do not describe */
+	struct hash_index on_perf_event; /* programs whose perf event was found another way */
+};
+
+/* Adds to @out the facts that the last scan did not find. */
+void scan__run(struct scan *scan, struct buf *out);
+
+/* The same, but only where @newcomers are likely to be: its cost does not grow with the rest. */
+void scan__glance(struct scan *scan, const newcomer_list *newcomers, struct buf *out);
+
+/* It grows by what is loaded once and kept, so a scan that changes it was dearer than most. */
+static inline size_t scan__nr_tools(const struct scan *scan)
+{
+	return !!scan->vmlinux + scan->btfs.nr + lister__has_started(scan->lister);
+}
+
+void scan__deinit(struct scan *scan);
+
+/* Makes the next scan state every fact again. */
+void scan__forget(struct scan *scan);
+
+/* A program that may be gone before the next scan: adds its loader and maps. @fd may be negative. */
+void scan__new_prog(struct scan *scan, u32 id, int fd, u32 loader, struct buf *out);
+
+/* The rest is between the scan-*.c files. */
+void scan__cgroups(struct scan *scan);
+void scan__links(struct scan *scan);
+void scan__maps(struct scan *scan);
+void scan__networks(struct scan *scan);
+void scan__pins(struct scan *scan);
+void scan__processes(struct scan *scan);
+
+/* Describes those of the maps that are news. It reorders @ids. */
+void scan__these_maps(struct scan *scan, u32 *ids, size_t nr);
+void scan__loader(struct scan *scan, u32 prog_id, u32 pid);
+
+/* For a probe or tracepoint, by the kernel's BPF_FD_TYPE_*. */
+struct probe {
+	u32 type;
+	const char *name;
+	u64 offset, addr;
+};
+
+void scan__probe(struct scan *scan, u32 prog_id, const struct probe *probe);
+
+/* False if this scan or the last has been told of @hash. */
+bool scan__is_news(struct scan *scan, u64 hash);
+
+/* Takes back the fact that was written since @begin, unless it is news. */
+void scan__keep_if_news(struct scan *scan, size_t begin);
+
+void scan__attach(struct scan *scan, u32 prog_id, struct attach_point point);
+
+/* Asks the kernel which programs of one attach type are on @target. */
+void scan__query(struct scan *scan, int target, u32 attach_type, struct attach_point point);
+
+/* The text lasts until the scan ends. "" after a failure. */
+const char *scan__printf(struct scan *scan, const char *fmt, ...) __printf(2, 3);
+
+/* The kernel's or a module's, kept for later scans. NULL for a program's. */
+const struct btf *scan__kernel_btf(struct scan *scan, u32 id);
+
+static inline void scan__check(struct scan *scan, int err)
+{
+	if (err)
+		buf__fail(scan->out, err);
+}
+
+static inline bool scan__has(const struct scan *scan, u32 prog_type)
+{
+	return scan->prog_types & BIT(prog_type);
+}
+
+static inline void close_dir(DIR **dir)
+{
+	if (*dir)
+		closedir(*dir);
+}
+
+#define __autoclosedir __cleanup(close_dir)
+
+/* The next entry other than "." and "..". NULL at the end, or if @dir is. */
+struct dirent *next_entry(DIR *dir);
+
+#endif

@@ -1,0 +1,256 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "capture/record/bpf-watch.h"
+
+#include <poll.h>
+#include <pthread.h>
+#include <sys/eventfd.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "capture/bpf/sentries.h"
+#include "capture/event/ring.h"
+#include "capture/inventory/greeter.h"
+#include "capture/synth/synth.h"
+
+/* A user who may not open programs is likely to have little locked memory, which samples need. */
+#define RING_SIZE (256 * KiB)
+#define MODEST_RING_SIZE (64 * KiB)
+
+/* While the output is stuck we stop at some 10,000 programs, and let the kernel count the rest. */
+#define MAX_BACKLOG (4 * MiB)
+#define PAUSE_MSEC 50
+
+struct bpf_watch {
+	struct bpf_watch_opts opts;
+	struct event_specs specs; /* the one that we listen with */
+	struct event_list events; /* likewise */
+	struct event_fds fds;
+	u32 own_pid;
+
+	pthread_t thread;
+	bool has_thread;
+	int stop; /* an eventfd */
+	struct greeter greeter;
+	struct sentries sentries;
+
+	pthread_mutex_t lock; /* for the rest */
+	struct rings rings;
+	struct bpf_saver saver;
+	struct bpf_news news;
+	u64 nr_lost;
+	int err;
+};
+
+static int notice_load(struct bpf_watch *watch, const struct sideband *record)
+{
+	int err = bpf_saver__save(&watch->saver, record->bpf.id, record->id.pid == watch->own_pid);
+
+	greeter__queue(&watch->greeter, record->bpf.id, record->id.pid);
+	return err;
+}
+
+static int relay(void *ctx, const struct perf_event_header *raw)
+{
+	struct bpf_watch *watch = ctx;
+	const struct event *event = watch->opts.event;
+	struct sideband record;
+	int err = 0;
+
+	if ((raw->type != PERF_RECORD_KSYMBOL && raw->type != PERF_RECORD_BPF_EVENT &&
+	     raw->type != PERF_RECORD_LOST) ||
+	    !sideband__parse(&record, &watch->events, (const u8 *)raw, raw->size))
+		return 0;
+
+	if (record.type == PERF_RECORD_BPF_EVENT && record.bpf.type == PERF_BPF_EVENT_PROG_LOAD)
+		err = notice_load(watch, &record);
+	if (record.type == PERF_RECORD_LOST)
+		record.lost.id = event->ids.nr ? event->ids.items[0] : 0;
+
+	synthesize(&record, event, &watch->news.records);
+	return err ?: watch->news.records.err;
+}
+
+static void catch_up(struct bpf_watch *watch)
+{
+	rings__mark(&watch->rings);
+	watch->err = watch->err ?: rings__drain(&watch->rings, relay, watch);
+	watch->err = watch->err ?: bpf_saver__take_copies(&watch->saver);
+}
+
+static bool is_stuck(const struct bpf_watch *watch)
+{
+	return watch->err || watch->news.records.len > MAX_BACKLOG;
+}
+
+static bool get_ahead_of_loader(void *ctx)
+{
+	struct bpf_watch *watch = ctx;
+	bool is_copying;
+
+	pthread_mutex_lock(&watch->lock);
+	if (!is_stuck(watch))
+		catch_up(watch);
+	is_copying = watch->saver.is_copying;
+	pthread_mutex_unlock(&watch->lock);
+	return !is_copying;
+}
+
+static void *listen_for_loads(void *arg)
+{
+	struct bpf_watch *watch = arg;
+	struct bpf_copier *copier = watch->saver.copier;
+	struct pollfd fds[] = {
+		{ watch->stop, POLLIN },
+		{ watch->rings.epoll, POLLIN },
+		{ copier ? bpf_copier__fd(copier) : -1, POLLIN },
+	};
+	bool must_pause = false;
+
+	while (!fds[0].revents) {
+		poll(fds, must_pause ? 1 : ARRAY_SIZE(fds), must_pause ? PAUSE_MSEC : -1);
+
+		pthread_mutex_lock(&watch->lock);
+		rings__acknowledge(&watch->rings);
+		must_pause = is_stuck(watch);
+		if (!must_pause)
+			catch_up(watch);
+		pthread_mutex_unlock(&watch->lock);
+	}
+	return NULL;
+}
+
+static int open_listener(struct bpf_watch *watch)
+{
+	size_t ring_size = watch->saver.may_fetch ? RING_SIZE : MODEST_RING_SIZE;
+	struct event_specs *specs = &watch->specs;
+	struct target machine __cleanup(target__deinit) = {};
+	struct event_spec *spec;
+	struct event *event;
+	int err;
+
+	spec = event_specs__add(specs, "dummy:u", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+	if (!spec)
+		return -ENOMEM;
+	event_spec__exclude_kernel(spec);
+	spec->attr.ksymbol = spec->attr.bpf_event = spec->attr.sample_id_all = true;
+	spec->attr.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU;
+	spec->attr.read_format = PERF_FORMAT_LOST;
+	spec->attr.inherit = spec->attr.watermark = true;
+	spec->attr.wakeup_watermark = 1;
+
+	err = target__init(&machine, &(struct target_opts){}, 0);
+	if (!err && event_fds__try_open(&watch->fds, specs, &machine))
+		err = event_fds__open(&watch->fds, specs, watch->opts.fallback);
+	err = err ?: event_list__add(&watch->events, &spec->full_attr, &event);
+	return err ?: rings__map(&watch->rings, &watch->fds, ring_size, false);
+}
+
+static int check_thread(int err)
+{
+	if (err)
+		pr_err("cannot start a thread: %s; raise 'ulimit -u', -n or -v", strerror(-err));
+	return err;
+}
+
+/* A loader that closes its program at once must find us ahead of it, if we are allowed to be. */
+static int start_threads(struct bpf_watch *watch)
+{
+	bool must_race = watch->saver.may_fetch && !watch->saver.is_copying;
+	int err;
+
+	watch->stop = eventfd(0, EFD_CLOEXEC);
+	err = watch->stop < 0 ? last_error() : greeter__init(&watch->greeter);
+	err = err ?: -pthread_create(&watch->thread, NULL, listen_for_loads, watch);
+	if (check_thread(err))
+		return err;
+
+	watch->has_thread = true;
+	pthread_setname_np(watch->thread, "perf-bpf-watch");
+	pthread_setschedparam(watch->thread, SCHED_FIFO, &(struct sched_param){ 1 });
+	if (must_race)
+		sentries__post(&watch->sentries, &watch->rings, get_ahead_of_loader, watch);
+	return 0;
+}
+
+int bpf_watch__start(struct bpf_watch **result, const struct bpf_watch_opts *opts)
+{
+	struct bpf_watch *watch = calloc(1, sizeof(*watch));
+	pthread_mutexattr_t inherits;
+	int err;
+
+	if (!watch)
+		return -ENOMEM;
+	*result = watch;
+	watch->opts = *opts;
+	watch->stop = -1;
+	watch->greeter = NO_GREETER;
+	watch->own_pid = getpid();
+
+	pthread_mutexattr_init(&inherits);
+	pthread_mutexattr_setprotocol(&inherits, PTHREAD_PRIO_INHERIT);
+	pthread_mutex_init(&watch->lock, &inherits);
+	pthread_mutexattr_destroy(&inherits);
+
+	err = bpf_saver__init(&watch->saver, opts->capture, &watch->news);
+	err = err ?: open_listener(watch);
+	return err ?: start_threads(watch);
+}
+
+void bpf_watch__delete(struct bpf_watch *watch)
+{
+	if (!watch)
+		return;
+	sentries__dismiss(&watch->sentries);
+	if (watch->has_thread) {
+		eventfd_write(watch->stop, 1);
+		pthread_join(watch->thread, NULL);
+	}
+	close_fd(&watch->stop);
+	greeter__deinit(&watch->greeter);
+	rings__unmap(&watch->rings);
+	event_fds__close(&watch->fds);
+	event_list__deinit(&watch->events);
+	event_specs__deinit(&watch->specs);
+	bpf_saver__deinit(&watch->saver);
+	bpf_news__deinit(&watch->news);
+	pthread_mutex_destroy(&watch->lock);
+	free(watch);
+}
+
+/* Asking each CPU's event takes an interrupt there, so only when a ring may have been full. */
+static int recover_from_losses(struct bpf_watch *watch)
+{
+	u64 before = watch->nr_lost;
+
+	if (!watch->rings.may_have_filled)
+		return 0;
+	watch->rings.may_have_filled = false;
+	watch->nr_lost = event_fds__count_lost(&watch->fds, &watch->specs);
+	return watch->nr_lost > before ? bpf_saver__fill_gap(&watch->saver, watch->opts.event) : 0;
+}
+
+int bpf_watch__take(struct bpf_watch *watch, struct bpf_news *news)
+{
+	bool wants_fentry;
+	int err;
+
+	pthread_mutex_lock(&watch->lock);
+	catch_up(watch);
+	err = watch->err = watch->err ?: recover_from_losses(watch);
+	bpf_saver__count_missed(&watch->saver);
+
+	*news = watch->news;
+	watch->news = (struct bpf_news){};
+	wants_fentry = watch->saver.wants_fentry;
+	watch->saver.wants_fentry = false;
+	pthread_mutex_unlock(&watch->lock);
+
+	if (wants_fentry)
+		bpf_saver__move_to_fentry(&watch->saver);
+	return err;
+}
+
+int bpf_watch__tell(struct bpf_watch *watch, struct survey *survey)
+{
+	return check_thread(greeter__serve(&watch->greeter, survey));
+}

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* One file of a recording: its name, its descriptor and what has gone into it. */
+#ifndef PERF_BPF_CAPTURE_RECORD_RECORD_FILE_H
+#define PERF_BPF_CAPTURE_RECORD_RECORD_FILE_H
+
+#include "base/outfile.h"
+#include "data/writer.h"
+
+struct record_counts {
+	u64 samples;
+	u64 lost; /* records for which a ring had no room */
+	u64 bytes;
+	u32 progs;
+	u32 missed_progs;
+};
+
+struct record_file {
+	struct writer writer;
+	struct outfile out; /* NO_OUTFILE if the descriptor was handed to us */
+	struct record_counts counts;
+	u64 first_time, last_time; /* of its samples */
+	u64 prologue_size;
+};
+
+/*
+ * "-" is standard output. A recording that is already there becomes @path.old, and gets its name
+ * back if the new one is deleted before outfile__commit().
+ */
+int record_file__create(struct record_file **file, const char *path, bool needs_regular);
+
+/* In the pipe format, whatever @fd is. The file has a copy of it. */
+int record_file__over(struct record_file **file, int fd);
+
+/* Counts programs whose code is not in the file, and says so in it. */
+int record_file__add_missed(struct record_file *file, u32 nr);
+
+/* Writes the header features and closes it, but leaves the counts. */
+int record_file__finish(struct record_file *file);
+void record_file__delete(struct record_file *file);
+
+int record_file__rename(struct record_file *file, const char *path);
+
+/* Renames it to its name and the time, as perf does: perf.data.2025010112000000. */
+int record_file__archive(struct record_file *file);
+
+#endif

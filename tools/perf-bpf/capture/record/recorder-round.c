@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A round: the way of each record from the kernel's rings into the file. */
+#include "capture/record/recorder-state.h"
+#include "capture/synth/synth.h"
+#include "format/record.h"
+
+bool recorder__is_full(const struct recorder *recorder)
+{
+	u64 limit = recorder->opts->max_size;
+
+	return limit &&
+	       recorder->result.counts.bytes + writer__size(&recorder->file->writer) >= limit;
+}
+
+static int add_to_files(struct recorder *recorder, const void *records, size_t size)
+{
+	int err = writer__add(&recorder->file->writer, records, size);
+
+	recorder->has_records |= size;
+	if (unlikely(recorder->next_file) && !err)
+		err = writer__add(&recorder->next_file->writer, records, size);
+	return err;
+}
+
+/*
+ * A sample in user space has no kernel chain, and 'perf script' shows not even the address of a
+ * sample whose chain is empty. So that address becomes its chain.
+ */
+static bool lacks_leaf(const struct event *event, const struct perf_event_header *sample)
+{
+	size_t chain = event->layout.fixed_size;
+
+	return (sample->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER &&
+	       event->attr.exclude_callchain_user &&
+	       !event__has(event, PERF_SAMPLE_READ | PERF_SAMPLE_STACK_USER) &&
+	       sample->size >= chain + sizeof(u64) && sample->size < RECORD_MAX_SIZE / 2 &&
+	       !load_u64((const u8 *)sample + chain, false);
+}
+
+static void add_with_leaf(const struct event *event, const struct perf_event_header *sample,
+			  struct buf *out)
+{
+	size_t begin = out->len, before = event->layout.fixed_size, after = before + sizeof(u64);
+	const u8 *bytes = (const u8 *)sample;
+	u64 chain[] = { 2, PERF_CONTEXT_USER, load_u64(bytes + event->layout.ip, false) };
+
+	buf__add(out, bytes, before);
+	buf__add(out, chain, sizeof(chain));
+	buf__add(out, bytes + after, sample->size - after);
+	record__end(out, begin);
+}
+
+static int add_sample(struct recorder *recorder, const struct perf_event_header *record)
+{
+	const u8 *bytes = (const u8 *)record;
+	const struct event *event = event_list__of_sample(&recorder->env.events, bytes,
+							  record->size);
+	struct record_file *file = recorder->file;
+	struct sample sample;
+	u64 time;
+
+	if (unlikely(!event || record->size < event->layout.fixed_size))
+		return 0;
+	if (scriptlets__hide(&recorder->scriptlets, event->index,
+			     load_u32(bytes + event->layout.tid + sizeof(u32), false)))
+		return 0;
+	if (prog_filter__is_on(&recorder->filter) && !attr__is_bpf_output(&event->attr) &&
+	    !(sample__parse(&sample, event, bytes, record->size) &&
+	      prog_filter__keeps(&recorder->filter, &sample)))
+		return 0;
+
+	time = load_u64(bytes + event->layout.time, false);
+	file->first_time = file->counts.samples++ ? min(file->first_time, time) : time;
+	file->last_time = max(file->last_time, time);
+	recorder->has_records = true;
+
+	if (lacks_leaf(event, record))
+		add_with_leaf(event, record, &file->writer.records);
+	else
+		buf__add(&file->writer.records, record, record->size);
+	return writer__added(&file->writer);
+}
+
+static int add_mapping(struct recorder *recorder, const struct perf_event_header *raw)
+{
+	struct buf copy __autobuf = {}, out __autobuf = {};
+	struct sideband record;
+	int err = 0;
+
+	/* We ask for no build ids, so this mark is left over from a listener that does. */
+	buf__add(&copy, raw, raw->size);
+	if (copy.err)
+		return copy.err;
+	((struct perf_event_header *)copy.data)->misc &= ~PERF_RECORD_MISC_MMAP_BUILD_ID;
+
+	if (!sideband__parse(&record, &recorder->env.events, (u8 *)copy.data, copy.len))
+		return 0;
+	if (!(record.misc & PERF_RECORD_MISC_MMAP_DATA))
+		err = build_ids__identify(&recorder->build_ids, &record);
+	if (!recorder->opts->writer.no_notes)
+		jit_users__note(&recorder->jit_users, recorder->build_ids.proc, &record.mmap, &out);
+	sideband__write(&record, &out);
+	return err ?: out.err ?: add_to_files(recorder, out.data, out.len);
+}
+
+static int add_loss(struct recorder *recorder, const void *record, size_t size)
+{
+	struct sideband loss;
+
+	if (sideband__parse(&loss, &recorder->env.events, record, size)) {
+		recorder->file->counts.lost += loss.lost.count;
+		recorder->nr_lost += loss.type == PERF_RECORD_LOST ? loss.lost.count : 0;
+	}
+	recorder->has_records = true;
+	return writer__add(&recorder->file->writer, record, size);
+}
+
+static int add_record(void *ctx, const struct perf_event_header *record)
+{
+	struct recorder *recorder = ctx;
+
+	switch (record->type) {
+	case PERF_RECORD_SAMPLE:
+		return unlikely(recorder__is_full(recorder)) ? 0 : add_sample(recorder, record);
+	case PERF_RECORD_MMAP2:
+		return add_mapping(recorder, record);
+	case PERF_RECORD_LOST:
+	case PERF_RECORD_LOST_SAMPLES:
+		return add_loss(recorder, record, record->size);
+	default:
+		return add_to_files(recorder, record, record->size);
+	}
+}
+
+/* The kernel tells of a loss with the next record that fits, so of the last ones it never does. */
+int recorder__add_untold_losses(struct recorder *recorder)
+{
+	u64 nr = event_fds__count_lost(&recorder->fds, &recorder->opts->events) +
+		 event_fds__count_lost(&recorder->tracker_fds, &recorder->tracker);
+	const struct event *event = recorder->env.events.all.items[0];
+	struct sideband loss = { PERF_RECORD_LOST, .id.time = recorder->file->last_time };
+	struct buf record __autobuf = {};
+
+	if (!recorder->rings.may_have_filled || nr <= recorder->nr_lost)
+		return 0;
+	loss.lost = (struct lost_record){ event->ids.nr ? event->ids.items[0] : 0,
+					  nr - recorder->nr_lost };
+	synthesize(&loss, event, &record);
+	return record.err ?: add_loss(recorder, record.data, record.len);
+}
+
+int recorder__add_news(struct recorder *recorder, struct record_file *file,
+		       const struct bpf_news *news)
+{
+	int err = writer__add_progs(&file->writer, &news->env);
+
+	recorder->has_records |= news->records.len;
+	err = err ?: writer__add(&file->writer, news->records.data, news->records.len);
+	return err ?: record_file__add_missed(file, news->nr_missed);
+}
+
+static int add_bpf(struct recorder *recorder)
+{
+	struct bpf_news news __cleanup(bpf_news__deinit) = {};
+	int err = bpf_watch__take(recorder->watch, &news);
+
+	err = err ?: prog_filter__learn(&recorder->filter, &news, &recorder->env.events);
+	err = err ?: recorder__add_news(recorder, recorder->file, &news);
+
+	news.nr_missed = 0;
+	if (!err && recorder->next_file)
+		err = recorder__add_news(recorder, recorder->next_file, &news);
+	return err;
+}
+
+int recorder__do_round(struct recorder *recorder)
+{
+	struct writer *writer = &recorder->file->writer;
+	int err;
+
+	/* In this order, every sample comes after the programs that it can be in. */
+	rings__mark(&recorder->rings);
+	err = recorder->watch ? add_bpf(recorder) : 0;
+	err = err ?: rings__drain(&recorder->rings, add_record, recorder);
+	if (err)
+		return err;
+	prog_filter__end_round(&recorder->filter);
+
+	if (recorder->survey)
+		survey__take(recorder->survey, &writer->records);
+	err = writer__add_build_ids(writer);
+
+	/* Readers are a round behind, so a live one needs the empty rounds too. */
+	if (recorder->has_records || writer->is_pipe)
+		record__end(&writer->records,
+			    record__begin(&writer->records, RECORD_FINISHED_ROUND, 0));
+	recorder->has_records = false;
+	return err ?: writer__flush(writer);
+}

@@ -1,0 +1,282 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A recording from start to end, and from one file to the next. */
+#include <poll.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "capture/bpf/info.h"
+#include "capture/record/recorder-state.h"
+#include "capture/system/clock.h"
+
+/* What is older than this is in the file, which leaves room for a slow round within 250 ms. */
+#define DEFAULT_FLUSH_MSEC 100
+
+#define DEFAULT_OUTPUT "perf.data"
+
+struct schedule {
+	u64 end, next_switch; /* times, or U64_MAX */
+	bool must_stop, must_switch;
+};
+
+static u64 time_after(u64 nsec)
+{
+	return nsec ? now_nsec() + nsec : U64_MAX;
+}
+
+static int create_first_file(struct recorder *recorder)
+{
+	const struct record_opts *opts = recorder->opts;
+
+	if (opts->output_fd > 0)
+		return record_file__over(&recorder->file, opts->output_fd);
+	return record_file__create(&recorder->file, opts->output ?: DEFAULT_OUTPUT,
+				   opts->is_read_back || switch_opts__any(&opts->switch_output));
+}
+
+static int start_survey(struct recorder *recorder)
+{
+	const struct record_opts *opts = recorder->opts;
+	int err;
+
+	if (!recorder->watch || opts->writer.no_notes ||
+	    (bpf__may_list_progs() && !opts->survey.run_stats))
+		return 0;
+	err = survey__start(&recorder->survey, &opts->survey);
+	return err ?: bpf_watch__tell(recorder->watch, recorder->survey);
+}
+
+/* A slip of the keys should not come to light only at the end of an hour. */
+static void warn_if_none_matches_yet(const struct recorder *recorder)
+{
+	const struct prog_filter *filter = &recorder->filter;
+
+	if (prog_filter__is_on(filter) && !filter->has_matched && !recorder->target.is_workload)
+		pr_warn("no program matches --prog yet; 'perf bpf progs --all' lists them");
+}
+
+/* Tracking starts before we look at the machine, so that no change falls between the two. */
+static int start(struct recorder *recorder)
+{
+	bool starts_on_exec = recorder->target.is_workload;
+	int err = scriptlets__attach(&recorder->scriptlets) ?: create_first_file(recorder);
+
+	if (!err && !starts_on_exec)
+		err = event_fds__enable(&recorder->tracker_fds);
+	err = err ?: recorder__write_prologue(recorder, recorder->file) ?: start_survey(recorder);
+	if (!err && !starts_on_exec)
+		err = event_fds__enable(&recorder->fds);
+	if (!err && recorder->workload.pid)
+		err = workload__start(&recorder->workload);
+
+	/* Only now is it certain that there will be something to show for the files that we replace. */
+	err = err ?: outfile__commit(&recorder->file->out);
+	if (!err && recorder->opts->text_output)
+		err = outfile__commit(recorder->opts->text_output);
+	if (!err)
+		warn_if_none_matches_yet(recorder);
+	return err;
+}
+
+static int forget_oldest_file(struct recorder *recorder, const char *newest)
+{
+	u32 limit = recorder->opts->switch_output.max_files;
+	struct word_list *kept = &recorder->archived;
+
+	if (!limit)
+		return 0;
+	if (kept->words.nr == limit) {
+		if (unlink(kept->words.items[0]) && errno != ENOENT)
+			pr_warn("cannot remove %s: %m", kept->words.items[0]);
+		free(kept->words.items[0]);
+		memmove(kept->words.items, kept->words.items + 1,
+			--kept->words.nr * sizeof(char *));
+	}
+	return word_list__add(kept, newest, strlen(newest));
+}
+
+static int finish_file(struct recorder *recorder)
+{
+	struct record_counts *sum = &recorder->result.counts;
+	struct record_file *file = recorder->file;
+	int err = record_file__finish(file);
+
+	sum->samples += file->counts.samples;
+	sum->lost += file->counts.lost;
+	sum->bytes += file->counts.bytes;
+	sum->progs = max(sum->progs, file->counts.progs);
+	sum->missed_progs += file->counts.missed_progs;
+	recorder->result.nr_files++;
+
+	if (err || !switch_opts__any(&recorder->opts->switch_output))
+		return err;
+	err = record_file__archive(file) ?: forget_oldest_file(recorder, file->out.path);
+	if (!err)
+		pr_info("wrote %s", file->out.path);
+	return err;
+}
+
+/* The new file begins before the old one ends, so that it misses nothing that happens meanwhile. */
+static int switch_file(struct recorder *recorder)
+{
+	char *path __autofree = strdup(recorder->file->out.path);
+	struct buf next __autobuf = {};
+	int err;
+
+	if (!path)
+		return -ENOMEM;
+	buf__printf(&next, "%s.next", path);
+	kernel_symbols__start(&recorder->symbols, recorder->tracker.all.items[0].attr.mmap_data);
+	err = next.err ?: record_file__create(&recorder->next_file, buf__string(&next), true);
+	err = err ?: recorder__write_prologue(recorder, recorder->next_file);
+	if (!err && recorder->survey)
+		survey__read(recorder->survey);
+	err = err ?: recorder__do_round(recorder);
+	err = err ?: outfile__commit(&recorder->next_file->out);
+	if (err) {
+		record_file__delete(take_pointer(recorder->next_file));
+		return err;
+	}
+
+	err = finish_file(recorder) ?: record_file__rename(recorder->next_file, path);
+	record_file__delete(recorder->file);
+	recorder->file = take_pointer(recorder->next_file);
+	if (!err && recorder->survey)
+		survey__restate(recorder->survey);
+	return err;
+}
+
+static void read_signals(struct recorder *recorder, struct schedule *schedule)
+{
+	for (int number; (number = interrupts__take(&recorder->interrupts));) {
+		schedule->must_switch |= number == SIGUSR2;
+		schedule->must_stop |= number != SIGUSR2;
+	}
+}
+
+/* Returns when a round is due. */
+static void wait_for_work(struct recorder *recorder, struct schedule *schedule)
+{
+	u64 time = now_nsec(), msec = recorder->opts->flush_msec ?: DEFAULT_FLUSH_MSEC;
+	u64 deadline = min(time + msec * NSEC_PER_MSEC, min(schedule->end, schedule->next_switch));
+	enum {
+		STOP,
+		SIGNALS,
+		RINGS,
+		WORKLOAD,
+	};
+	struct pollfd fds[] = {
+		[STOP] = { recorder->stop, POLLIN },
+		[SIGNALS] = { recorder->interrupts.fd, POLLIN },
+		[RINGS] = { recorder->rings.epoll, POLLIN },
+		[WORKLOAD] = { recorder->workload.pidfd, POLLIN },
+	};
+
+	poll(fds, ARRAY_SIZE(fds), (deadline - min(deadline, time)) / NSEC_PER_MSEC + 1);
+	time = now_nsec();
+
+	if (fds[SIGNALS].revents)
+		read_signals(recorder, schedule);
+	if (fds[RINGS].revents)
+		rings__acknowledge(&recorder->rings);
+	schedule->must_stop |= fds[STOP].revents || time >= schedule->end;
+	schedule->must_switch |= time >= schedule->next_switch;
+}
+
+/* A command's events can end a moment before it does, and we want its status. */
+static bool target_has_ended(struct recorder *recorder)
+{
+	struct workload *workload = &recorder->workload;
+
+	if (workload->pid && workload__has_ended(workload)) {
+		recorder->result.status = workload->status;
+		return true;
+	}
+	return !recorder->rings.nr_alive && !recorder->target.is_workload;
+}
+
+/* A limit that the prologue alone exceeds must not make file after empty file. */
+static bool has_outgrown(const struct record_file *file, u64 limit)
+{
+	u64 size = writer__size(&file->writer);
+
+	return limit && size >= limit && size - file->prologue_size >= limit / 2;
+}
+
+static int record(struct recorder *recorder)
+{
+	const struct record_opts *opts = recorder->opts;
+	struct schedule schedule = {
+		.end = time_after(opts->duration_nsec),
+		.next_switch = time_after(opts->switch_output.nsec),
+	};
+
+	for (;;) {
+		int err;
+
+		wait_for_work(recorder, &schedule);
+		if (schedule.must_stop || target_has_ended(recorder))
+			return 0;
+
+		err = recorder__do_round(recorder);
+		if (err || recorder__is_full(recorder))
+			return err;
+
+		if (schedule.must_switch ||
+		    has_outgrown(recorder->file, opts->switch_output.size)) {
+			schedule.must_switch = false;
+			schedule.next_switch = time_after(opts->switch_output.nsec);
+			err = switch_file(recorder);
+		}
+		if (err)
+			return err;
+	}
+}
+
+static void explain_empty_filter(const struct recorder *recorder)
+{
+	if (!recorder->filter.has_matched)
+		pr_warn("no program matched --prog; 'perf bpf progs --all' lists them");
+	else if (!target__is_cpu_wide(&recorder->target))
+		pr_warn("the target had no sample under --prog; add -a if others run the program");
+	else
+		pr_warn("no sample fell under --prog; if it runs with interrupts off, use --run-stats");
+}
+
+static int stop(struct recorder *recorder)
+{
+	int err = event_fds__disable(&recorder->fds) ?: event_fds__disable(&recorder->tracker_fds);
+
+	if (recorder->survey) {
+		bpf_watch__tell(recorder->watch, NULL);
+		survey__stop(recorder->survey);
+	}
+	err = err ?: recorder__do_round(recorder) ?: recorder__add_untold_losses(recorder);
+	if (err)
+		return err;
+
+	if (recorder__is_full(recorder))
+		pr_info("stopping at --max-size");
+	if (prog_filter__is_on(&recorder->filter) && !recorder->filter.has_kept)
+		explain_empty_filter(recorder);
+	return 0;
+}
+
+int recorder__run(struct recorder *recorder, struct record_result *result)
+{
+	int err = start(recorder) ?: record(recorder) ?: stop(recorder);
+
+	scriptlets__detach(&recorder->scriptlets);
+
+	/* Whatever went wrong, a file that can still be written gets its ending. */
+	if (recorder->file && recorder->file->out.is_committed) {
+		int finish_err = finish_file(recorder);
+
+		err = err ?: finish_err;
+	}
+
+	/* A pipe's reader waits for its end. A file stays locked, for a caller that reads it back. */
+	if (err || recorder->file->writer.is_pipe)
+		record_file__delete(take_pointer(recorder->file));
+	*result = recorder->result;
+	return err;
+}

@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Makes a recording:
+ *
+ *	err = recorder__open(&recorder, &opts) ?: recorder__run(recorder, &result);
+ *	recorder__delete(recorder);
+ *
+ * recorder__run() may be called on another thread than the rest. SIGINT, SIGTERM and SIGHUP stop it.
+ * They are blocked from recorder__open() to recorder__delete(), so start other threads in between.
+ */
+#ifndef PERF_BPF_CAPTURE_RECORD_RECORDER_H
+#define PERF_BPF_CAPTURE_RECORD_RECORDER_H
+
+#include "capture/event/fds.h"
+#include "capture/event/sampling.h"
+#include "capture/inventory/survey.h"
+#include "capture/record/bpf-watch.h"
+#include "capture/record/record-file.h"
+#include "capture/scriptlet/scriptlets.h"
+
+/* When to go on in a new file. All zeroes is never. */
+struct switch_opts {
+	bool on_signal; /* SIGUSR2 */
+	u64 size;
+	u64 nsec;
+	u32 max_files; /* to keep; 0 for all */
+};
+
+static inline bool switch_opts__any(const struct switch_opts *opts)
+{
+	return opts->on_signal || opts->size || opts->nsec;
+}
+
+/* All zeroes samples the whole machine into perf.data until it is stopped. */
+struct record_opts {
+	struct event_specs events; /* the recorder completes them */
+	struct sampling_opts sampling;
+	struct target_opts target;
+	char *const *command; /* to run, and to end with; may be NULL or empty */
+	u64 ring_size; /* in bytes, a power of two */
+
+	struct scriptlet_specs scriptlets;
+	struct id_list ignored_pids; /* whose output nobody wants */
+	bool needs_follower; /* even without scriptlets */
+
+	bool no_bpf_event;
+	enum bpf_capture bpf_capture;
+	struct word_list progs; /* keep only the samples under these */
+	struct survey_opts survey;
+
+	const char *output; /* "-" is standard output */
+	int output_fd; /* if above 0, the pipe format goes here instead; the recorder has a copy */
+	bool is_read_back; /* so @output must be a regular file */
+	struct outfile *text_output; /* the caller's; committed once the command has started */
+	struct writer_opts writer;
+	bool no_kallsyms; /* for a reader on this machine, which has its own */
+	bool no_code; /* nobody will name an address, so save no mappings or symbols */
+	u32 flush_msec; /* how long a record may wait; 0 for 100 */
+
+	u64 duration_nsec;
+	u64 max_size;
+	struct switch_opts switch_output;
+};
+
+void record_opts__deinit(struct record_opts *opts);
+bool record_opts__use_stdout(const struct record_opts *opts);
+
+struct record_result {
+	struct record_counts counts; /* of all its files */
+	u32 nr_files;
+	int status; /* the command's, if that ended by itself */
+};
+
+struct recorder;
+
+/* Opens the events, but starts and writes nothing. @opts must outlive @recorder. */
+int recorder__open(struct recorder **recorder, struct record_opts *opts);
+
+/* Also after a failure, and for NULL. It ends the command if that is still running. */
+void recorder__delete(struct recorder *recorder);
+
+/* Returns when the recording has ended and its descriptor is closed. */
+int recorder__run(struct recorder *recorder, struct record_result *result);
+
+/* For any thread or signal handler, before or while it runs. */
+void recorder__stop(struct recorder *recorder);
+
+/* For a caller that has to put them in a BPF map, say. */
+const struct event_fds *recorder__fds(const struct recorder *recorder);
+const struct follower *recorder__follower(const struct recorder *recorder);
+
+/* They are loaded. recorder__run() attaches them, unless the caller has, and detaches them. */
+struct scriptlets *recorder__scriptlets(struct recorder *recorder);
+
+#endif

@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The window as a recording: lean for a table that is made every interval, or whole for a file. */
+#include <sys/mman.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "capture/record/record-file.h"
+#include "capture/record/window-state.h"
+#include "capture/synth/synth.h"
+#include "env/hook.h"
+#include "env/select.h"
+
+struct contents {
+	struct excerpt excerpt;
+	size_t first; /* of the kept intervals */
+	bool stands_alone;
+};
+
+static bool is_wanted(const struct window *window, const struct resident *resident,
+		      const struct contents *contents)
+{
+	u64 last = window->kept[window->nr_kept - 1].number;
+	const struct prog *prog = resident->prog;
+
+	if (!prog || contents->excerpt.with_idle || prog->info.id == contents->excerpt.focus)
+		return true;
+	if (max(resident->ran, resident->sampled) >= window->kept[0].number)
+		return true;
+	if (resident->loaded + resident->unloaded &&
+	    max(resident->loaded, resident->unloaded) + NEW_INTERVALS > last)
+		return true;
+	if (resident->unloaded)
+		return false;
+
+	/* Without statistics, nothing says whether these are idle. */
+	if (!window->opts->survey.run_stats &&
+	    (prog->info.type == BPF_PROG_TYPE_PERF_EVENT ||
+	     prog_facts__has_irqs_off(facts__prog(&window->env.facts, prog->info.id))))
+		return true;
+	return window->opts->progs.words.nr &&
+	       prog__is_selected(prog, &window->env, &window->opts->progs);
+}
+
+/* A reader parses the BTF of each program that is announced, and needs it of few of the others. */
+static int add_resident(const struct window *window, const struct resident *resident,
+			const struct contents *contents, struct writer *writer)
+{
+	const struct prog *prog = resident->prog;
+	bool is_announced = !prog || contents->excerpt.is_whole ||
+			    resident->sampled >= window->kept[contents->first].number;
+	const struct btf_node *btf = NULL;
+	int err;
+
+	if (prog && (is_announced || prog__name_is_cut(prog)))
+		btf = perf_env__find_btf(&window->env, prog->info.btf_id);
+	err = prog ? writer__add_prog(writer, prog, btf) : 0;
+	if (is_announced)
+		err = err ?: writer__add(writer, resident->records.data, resident->records.len);
+	return err;
+}
+
+static int add_residents(const struct window *window, const struct contents *contents,
+			 struct writer *writer)
+{
+	struct buf facts __autobuf = {};
+	int err = 0;
+
+	array__for_each(resident, &window->residents.all) {
+		if (err || !is_wanted(window, *resident, contents))
+			continue;
+		err = add_resident(window, *resident, contents, writer);
+		if ((*resident)->prog)
+			window__write_facts(window, (*resident)->prog, &facts);
+	}
+	for (size_t i = contents->first; i < window->nr_kept; i++)
+		buf__add(&facts, window->kept[i].runs.data, window->kept[i].runs.len);
+	return err ?: facts.err ?: writer__add_note(writer, NOTE_FACTS, facts.data, facts.len);
+}
+
+/* Of the samples outside BPF, a table needs only the last, to tell the CPUs' speed by. */
+static int add_samples(const struct window *window, const struct contents *contents,
+		       struct writer *writer)
+{
+	int err = 0;
+
+	for (size_t i = contents->first; !err && i < window->nr_kept; i++) {
+		const struct interval *interval = &window->kept[i];
+
+		err = writer__add(writer, interval->in_bpf.data, interval->in_bpf.len);
+		if (!err && (contents->stands_alone || i + 1 == window->nr_kept))
+			err = writer__add(writer, interval->elsewhere.data,
+					  interval->elsewhere.len);
+	}
+	return err;
+}
+
+/* The processes as they are now, since we do not follow them: those that have ended have no name. */
+static int add_machine(struct window *window, struct writer *writer)
+{
+	struct build_ids ids __cleanup(build_ids__deinit);
+	const struct buf *frame = &window->symbols.frame;
+	int err = build_ids__init(&ids, &window->env);
+
+	err = err ?: synthesize_threads(NULL, &ids, writer);
+	if (!err && frame->len)
+		err = writer__add_note(writer, NOTE_KALLSYMS, frame->data, frame->len);
+	return err ?: writer__add_build_ids(writer);
+}
+
+static int write_file(struct window *window, const struct contents *contents,
+		      struct record_file *file)
+{
+	struct writer *writer = &file->writer;
+	int err;
+
+	writer->env = &window->env;
+	file->first_time = window->kept[contents->first].first_time;
+	file->last_time = window->kept[window->nr_kept - 1].last_time;
+
+	err = writer__start(writer);
+	err = err ?: writer__add(writer, window->kernel_records.data, window->kernel_records.len);
+	if (contents->stands_alone)
+		err = err ?: add_machine(window, writer);
+	err = err ?: add_residents(window, contents, writer);
+	err = err ?: add_samples(window, contents, writer);
+	return err ?: record_file__finish(file);
+}
+
+int window__excerpt(struct window *window, const struct excerpt *excerpt)
+{
+	struct contents contents = { *excerpt, excerpt->is_whole ? 0 : window->nr_kept - 1 };
+	int fd = memfd_create("window", MFD_CLOEXEC), err;
+	struct record_file *file = NULL;
+
+	if (fd < 0)
+		return pr_fail(last_error(), "cannot make a file in memory: %m; raise 'ulimit -n'");
+
+	err = record_file__over(&file, fd) ?: write_file(window, &contents, file);
+	record_file__delete(file);
+	if (err)
+		close(fd);
+	return err ?: fd;
+}
+
+int window__save(struct window *window, const char *path)
+{
+	struct contents contents = { { .is_whole = true, .with_idle = true },
+				     .stands_alone = true };
+	struct record_file *file = NULL;
+	int err = record_file__create(&file, path, true) ?: write_file(window, &contents, file);
+
+	err = err ?: outfile__commit(&file->out);
+	record_file__delete(file);
+	return err;
+}

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What follower.c shares with its BPF programs, and they with others. */
+#ifndef PERF_BPF_CAPTURE_SCRIPTLET_FOLLOWER_ABI_H
+#define PERF_BPF_CAPTURE_SCRIPTLET_FOLLOWER_ABI_H
+
+#include "format/scriptlet-abi.h"
+
+struct follower_state {
+	/* Our pid namespace. The lister fills these in, and they stay 0 for the first namespace. */
+	__u64 namespace;
+	__u32 level;
+
+	__u32 newcomer; /* the thread that becomes a target with its exec, or 0 */
+
+	/* Whether a new thread or process gets the bit of the one that made it, or else this one. */
+	__u8 threads_inherit, processes_inherit;
+	__u8 ignores_others;
+};
+
+struct follower_thread {
+	__u32 kernel_tid;
+	__u32 tid, pid; /* in our namespace */
+};
+
+#ifdef __bpf__
+#include "capture/bpf/kernel-types.bpf.h"
+
+struct thread_bitmap {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(map_flags, BPF_F_MMAPABLE);
+	__uint(max_entries, PERF_BPF_TID_WORDS);
+	__type(key, __u32);
+	__type(value, __u64);
+};
+
+/* By the kernel's ids. The follower's takes the place of any other object's map of this name. */
+struct thread_bitmap __bpf_ignored__ SEC(".maps");
+
+static __always_inline bool is_ignored(__u32 tid)
+{
+	const __u64 *word = bpf_map_lookup_elem(&__bpf_ignored__, &(__u32){ tid / 64 });
+
+	return !word || *word >> tid % 64 & 1;
+}
+#endif
+
+#endif

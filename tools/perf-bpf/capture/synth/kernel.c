@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdio.h>
+
+#include "base/file.h"
+#include "capture/synth/synth.h"
+#include "symbol/build-id.h"
+
+#define KERNEL_NAME "[kernel.kallsyms]"
+
+struct module {
+	u64 start, size;
+	char name[64];
+};
+
+static int add_mapping(struct perf_env *env, struct mmap_record mmap, struct build_id_entry *entry,
+		       struct buf *out)
+{
+	struct sideband record = { PERF_RECORD_MMAP, PERF_RECORD_MISC_KERNEL, .mmap = mmap };
+
+	record.mmap.pid = NO_PID;
+	synthesize(&record, env->events.all.items[0], out);
+
+	entry->cpumode = PERF_RECORD_MISC_KERNEL;
+	return entry->id.size ? perf_env__add_build_id(env, entry) : 0;
+}
+
+static int add_image(const struct kernel_symbols *symbols, struct perf_env *env, struct buf *out)
+{
+	struct build_id_entry entry = { .path = KERNEL_NAME };
+	char path[64];
+
+	/* The offset is where that symbol is, so that readers can relocate a vmlinux. */
+	struct mmap_record mmap = {
+		.start = symbols->start,
+		.len = symbols->end - symbols->start,
+		.pgoff = symbols->start,
+		.path = path,
+	};
+
+	snprintf(path, sizeof(path), KERNEL_NAME "%s", symbols->first ?: "_text");
+	build_id__of_kernel(&entry.id);
+	return add_mapping(env, mmap, &entry, out);
+}
+
+static int add_module(const struct module *module, struct perf_env *env, struct buf *out)
+{
+	char path[sizeof(module->name) + 2];
+	struct mmap_record mmap = { .start = module->start, .len = module->size, .path = path };
+	struct build_id_entry entry = { .path = path };
+
+	snprintf(path, sizeof(path), "[%s]", module->name);
+	build_id__of_module(&entry.id, module->name);
+	return add_mapping(env, mmap, &entry, out);
+}
+
+static int compare_modules(const void *a, const void *b)
+{
+	return compare(((const struct module *)a)->start, ((const struct module *)b)->start);
+}
+
+static int add_modules(struct perf_env *env, struct buf *out)
+{
+	ARRAY(struct module) modules __autofree_array = {};
+	struct buf text __autobuf = {};
+	struct module module;
+	int err = 0;
+
+	if (file__read("/proc/modules", &text))
+		return text.err;
+
+	buf__string(&text);
+	for (char *rest = text.data, *line; !err && (line = strsep(&rest, "\n"));) {
+		if (sscanf(line, "%63s %llu %*s %*s %*s %llx", module.name, &module.size,
+			   &module.start) == 3 &&
+		    module.start)
+			err = array__push(&modules, module);
+	}
+
+	/* The size counts its data too, which since Linux 6.4 lies elsewhere. */
+	array__sort(&modules, compare_modules);
+	array__for_each(each, &modules) {
+		if (each + 1 < modules.items + modules.nr)
+			each->size = min(each->size, each[1].start - each->start);
+		err = err ?: add_module(each, env, out);
+	}
+	return err;
+}
+
+int synthesize_kernel(const struct kernel_symbols *symbols, struct perf_env *env, struct buf *out)
+{
+	return add_image(symbols, env, out) ?: add_modules(env, out) ?: out->err;
+}

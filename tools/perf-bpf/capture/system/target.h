@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What to measure: CPUs, or threads on CPUs. */
+#ifndef PERF_BPF_CAPTURE_SYSTEM_TARGET_H
+#define PERF_BPF_CAPTURE_SYSTEM_TARGET_H
+
+#include <sys/types.h>
+
+#include "base/parse.h"
+
+#define ALL_THREADS U32_MAX
+
+/* As on the command line. All zeroes is the command if there is one, or else the whole machine. */
+struct target_opts {
+	bool all_cpus;
+	struct id_list cpus, pids, tids;
+	const char *cgroups; /* one for all events, or one for each with commas between */
+};
+
+void target_opts__deinit(struct target_opts *opts);
+
+struct target_thread {
+	u32 pid;
+	u32 tid;
+	bool may_vanish; /* nobody named it: it was among the threads of a process */
+};
+
+struct target {
+	struct id_list cpus;
+	ARRAY(struct target_thread) threads; /* just ALL_THREADS if it is CPU-wide */
+	ARRAY(int) cgroups; /* a descriptor, or -1 for none */
+	bool is_workload; /* the one thread has yet to exec */
+};
+
+/* @workload is the pid of a command that waits to start, or 0. */
+int target__init(struct target *target, const struct target_opts *opts, pid_t workload);
+void target__deinit(struct target *target);
+
+/* The same threads on all CPUs and in any cgroup: they map files and fork outside @from, too. */
+int target__widen(struct target *target, const struct target *from);
+
+static inline bool target__is_cpu_wide(const struct target *target)
+{
+	return target->threads.items[0].tid == ALL_THREADS;
+}
+
+/* With -G, one cgroup is for all events, and several are for one event each. -1 if it has none. */
+static inline int target__cgroup_index(const struct target *target, size_t event)
+{
+	if (target->cgroups.nr == 1)
+		return 0;
+	return event < target->cgroups.nr ? (int)event : -1;
+}
+
+static inline int target__cgroup_fd(const struct target *target, size_t event)
+{
+	int index = target__cgroup_index(target, event);
+
+	return index < 0 ? -1 : target->cgroups.items[index];
+}
+
+int cpus__online(struct id_list *cpus);
+
+#endif

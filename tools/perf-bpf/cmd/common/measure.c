@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cmd/common/measure.h"
+
+#include <fcntl.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "capture/bpf/info.h"
+#include "capture/system/privilege.h"
+#include "cmd/common/reading.h"
+#include "cmd/common/relay.h"
+
+/* No multiple of a tick rate, or the samples would march in step with timers. */
+#define FREQUENCY 3989
+#define LEAST_FREQUENCY 97
+#define BUDGET 128000
+
+#define OPTIONS_TYPE struct record_opts
+const struct option_spec measure_options[] = {
+	OPT_CUSTOM('a', "all-cpus", NULL, target, option__always,
+		   "sample the whole machine (default)"),
+	OPT_CUSTOM('e', "event", "EVENT", events, option__events,
+		   "what to sample (default cycles, or else cpu-clock)"),
+	OPT_VALUE('F', "freq", "HZ", sampling.frequency, "samples a second on each CPU"),
+	OPT_FLAG(0, "run-stats", survey.run_stats,
+		 "count and time every run (default; it slows all programs)"),
+	OPT_END(),
+};
+
+int measure__prepare(struct record_opts *opts, u32 frequency, u32 budget)
+{
+	struct privilege privilege = privilege__probe();
+	u32 share = budget / max(sysconf(_SC_NPROCESSORS_ONLN), 1) | 1;
+
+	if (bpf__may_list_progs())
+		return pr_fail(-EPERM, "cannot look at BPF programs: %s",
+			       privilege__why_no_programs(&privilege));
+
+	opts->target.all_cpus = true;
+	if (!opts->sampling.frequency)
+		opts->sampling.frequency = min(frequency, max(share, LEAST_FREQUENCY));
+	return 0;
+}
+
+/* The command is forked, and so gets its output, as the recorder opens. */
+static int open_recorder(struct recorder **recorder, struct record_opts *opts, bool spares_stdout)
+{
+	int copy __autoclose = spares_stdout ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) : -1;
+	int err;
+
+	if (copy >= 0)
+		dup2(STDERR_FILENO, STDOUT_FILENO);
+	err = recorder__open(recorder, opts);
+	if (copy >= 0)
+		dup2(copy, STDOUT_FILENO);
+	return err;
+}
+
+struct request {
+	struct profile **profile;
+	struct profile_opts *opts;
+};
+
+static int load(void *ctx, const char *path)
+{
+	const struct request *request = ctx;
+
+	return profile__load(request->profile, path, request->opts);
+}
+
+int measure(struct profile **profile, struct record_opts *opts, struct profile_opts *profile_opts,
+	    bool spares_stdout)
+{
+	struct request request = { profile, profile_opts };
+	struct relay relay = { .opts = opts };
+	int err = measure__prepare(opts, FREQUENCY, BUDGET);
+
+	profile_opts->is_quiet = true;
+	opts->is_read_back = true;
+	err = err ?: open_recorder(&relay.recorder, opts, spares_stdout);
+	if (!err && opts->output)
+		err = recorder__run(relay.recorder, &relay.result) ?: load(&request, opts->output);
+	else if (!err)
+		err = relay__run(&relay, load, &request);
+
+	recorder__delete(relay.recorder);
+	return err ?: relay.result.status;
+}

@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cmd/common/reading.h"
+
+#include "base/log.h"
+
+int option__path(void *field, const char *arg)
+{
+	return word_list__add(field, arg, strlen(arg));
+}
+
+int option__always(__unused_arg void *field, __unused_arg const char *arg)
+{
+	return 0;
+}
+
+int option__format(void *field, const char *arg)
+{
+	static const char *const names[] = {
+		[FORMAT_TEXT] = "text",
+		[FORMAT_JSON] = "json",
+		[FORMAT_CSV] = "csv",
+	};
+
+	return option__choose(field, arg, names, ARRAY_SIZE(names));
+}
+
+static int option__demangle(void *field, const char *arg)
+{
+	*(bool *)field = !arg;
+	return 0;
+}
+
+const char *only_input(const struct profile_opts *opts)
+{
+	if (opts->inputs.words.nr <= 1)
+		return profile_opts__input(opts, 0);
+	pr_err("this reads one recording at a time; give -i only once");
+	return NULL;
+}
+
+#define OPTIONS_TYPE struct reading_opts
+const struct option_spec symbol_options[] = {
+	OPT_VALUE(0, "kallsyms", "FILE", symbols.kallsyms,
+		  "the kernel's symbols, plain or gzipped"),
+	OPT_VALUE(0, "vmlinux", "FILE", symbols.vmlinux, "the kernel's image"),
+	OPT_VALUE(0, "symfs", "DIR", symbols.symfs, "look for binaries under this folder"),
+	OPT_CUSTOM(0, "demangle", NULL, symbols.keep_mangled, option__demangle,
+		   "show names as the source has them (default)"),
+	OPT_END(),
+};
+#undef OPTIONS_TYPE
+
+#define OPTIONS_TYPE struct profile_opts
+const struct option_spec input_options[] = {
+	OPT_CUSTOM('i', "input", "FILE", inputs, option__path,
+		   "the recording (default: perf.data; - is stdin)"),
+	OPT_CUSTOM('f', "force", NULL, inputs, option__always, "read it whoever owns it (default)"),
+	OPT_VALUE('j', "jobs", "N", recording.jobs, "threads to use (default: one for each CPU)"),
+	OPT_GROUP(symbol_options, recording),
+	OPT_END(),
+};
+#undef OPTIONS_TYPE
+
+#define OPTIONS_TYPE struct filter
+const struct option_spec filter_options[] = {
+	OPT_VALUE('c', "comms", "NAMES", comms, "only these commands"),
+	OPT_VALUE(0, "pid", "PIDS", pids, "only these processes"),
+	OPT_VALUE(0, "tid", "TIDS", tids, "only these threads"),
+	OPT_VALUE('d', "dsos", "NAMES", dsos, "only these objects"),
+	OPT_VALUE('S', "symbols", "NAMES", symbols, "only these symbols"),
+	OPT_VALUE('C', "cpu", "CPUS", cpus, "only these CPUs, such as 0-3,8"),
+	OPT_VALUE(0, "time", "RANGES", time, "only START,STOP in seconds, or 10%-20%, or 10%/2"),
+	OPT_VALUE(0, "prog", "PROGS", progs,
+		  "only under these programs: id, name, tag or pinned path"),
+	OPT_END(),
+};

@@ -1,0 +1,250 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <strings.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "cmd/common/recording.h"
+#include "cmd/common/scriptlet-options.h"
+
+#define MAX_RING_SIZE (1 * GiB)
+#define MAX_ZSTD_LEVEL 22
+
+struct unit {
+	const char *name;
+	u64 scale;
+};
+
+static const struct unit time_units[] = {
+	{ "ms", NSEC_PER_MSEC },      { "s", NSEC_PER_SEC },	     { "m", 60 * NSEC_PER_SEC },
+	{ "h", 3600 * NSEC_PER_SEC }, { "d", 86400 * NSEC_PER_SEC }, {},
+};
+
+/* Capitals, as in perf, since "m" is minutes to --switch-output. */
+static const struct unit size_units[] = {
+	{ "B", 1 }, { "K", KiB }, { "M", MiB }, { "G", GiB }, { "T", BIT(40) }, {},
+};
+
+/* A positive number and its unit. Without one it is scaled by @bare, and refused if that is 0. */
+static bool parse_scaled(const char *text, const struct unit *units, u64 bare, u64 *value)
+{
+	size_t digits = strspn(text, "0123456789.");
+	double scale = text[digits] ? 0 : bare, scaled;
+	char *end;
+
+	for (; units->name; units++) {
+		if (bare ? !strcasecmp(text + digits, units->name) :
+			   streq(text + digits, units->name))
+			scale = units->scale;
+	}
+	scaled = strtod(text, &end) * scale;
+	if (end != text + digits || scaled < 1 || scaled > (double)BIT(62))
+		return false;
+	*value = scaled;
+	return true;
+}
+
+int option__duration(void *field, const char *arg)
+{
+	return parse_scaled(arg, time_units, NSEC_PER_SEC, field) ? 0 : -EINVAL;
+}
+
+static int option__size(void *field, const char *arg)
+{
+	return parse_scaled(arg, size_units, 1, field) ? 0 : -EINVAL;
+}
+
+int option__ring_size(void *field, const char *arg)
+{
+	u64 wanted, size = getpagesize();
+
+	if (!parse_scaled(arg, size_units, getpagesize(), &wanted) || wanted > MAX_RING_SIZE)
+		return -EINVAL;
+	while (size < wanted)
+		size *= 2;
+	*(u64 *)field = size;
+	return 0;
+}
+
+int option__events(void *field, const char *arg)
+{
+	return event_specs__parse(field, arg);
+}
+
+int option__call_graph(void *field, const char *arg)
+{
+	return call_graph__parse(field, arg);
+}
+
+int option__filter(void *field, const char *arg)
+{
+	struct event_specs *specs = field;
+	struct event_spec *last = specs->all.nr ? &specs->all.items[specs->all.nr - 1] : NULL;
+	struct buf filter __autobuf = {};
+
+	if (!last || last->attr.type != PERF_TYPE_TRACEPOINT)
+		return pr_fail(-EINVAL, "--filter is for tracepoints; put it after the -e of one");
+
+	for (size_t i = specs->last_added; i < specs->all.nr; i++) {
+		struct event_spec *spec = &specs->all.items[i];
+
+		if (spec->attr.type != PERF_TYPE_TRACEPOINT)
+			continue;
+		filter.len = 0;
+		if (spec->filter)
+			buf__printf(&filter, "(%s) && ", spec->filter);
+		buf__printf(&filter, "(%s)", arg);
+		free(spec->filter);
+		spec->filter = strdup(buf__string(&filter));
+		if (filter.err || !spec->filter)
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static int option__frequency(void *field, const char *arg)
+{
+	if (streq(arg, "max"))
+		*(u32 *)field = FREQUENCY_MAX;
+	else if (option__u32(field, arg))
+		return -EINVAL;
+	return *(u32 *)field ? 0 : -EINVAL;
+}
+
+static int option__period(void *field, const char *arg)
+{
+	return !option__u64(field, arg) && *(s64 *)field > 0 ? 0 : -EINVAL;
+}
+
+/* As in perf, it does not override --call-graph. */
+static int option__user_chains(void *field, const char *arg __unused_arg)
+{
+	struct call_graph *graph = field;
+
+	if (graph->mode != CALL_GRAPH_DWARF)
+		graph->mode = CALL_GRAPH_FP;
+	return 0;
+}
+
+static int set_sample_bits(u64 *sample_type, u64 bits, bool on)
+{
+	*sample_type = on ? *sample_type | bits : *sample_type & ~bits;
+	return 0;
+}
+
+static int option__sample_data(void *field, const char *arg)
+{
+	return set_sample_bits(field, PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC, arg);
+}
+
+static int option__sample_weight(void *field, const char *arg)
+{
+	return set_sample_bits(field, PERF_SAMPLE_WEIGHT, arg);
+}
+
+static int option__sample_cpu(void *field, const char *arg)
+{
+	return set_sample_bits(field, PERF_SAMPLE_CPU, arg);
+}
+
+static int option__zstd_level(void *field, const char *arg)
+{
+	return option__u32(field, *arg ? arg : "1") || *(u32 *)field > MAX_ZSTD_LEVEL ? -EINVAL : 0;
+}
+
+static int option__bpf_capture(void *field, const char *arg)
+{
+	static const char *const names[] = {
+		[BPF_CAPTURE_AUTO] = "auto",
+		[BPF_CAPTURE_THREAD] = "thread",
+		[BPF_CAPTURE_KERNEL] = "kernel",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (streq(arg, names[i])) {
+			*(enum bpf_capture *)field = i;
+			return 0;
+		}
+	}
+	return -EINVAL;
+}
+
+static int option__switch_output(void *field, const char *arg)
+{
+	struct word_list words __cleanup(word_list__deinit) = {};
+	struct switch_opts *opts = field;
+	int err = word_list__split(&words, *arg ? arg : "signal");
+
+	array__for_each(word, &words.words) {
+		if (streq(*word, "signal"))
+			opts->on_signal = true;
+		else if (!parse_scaled(*word, size_units, 0, &opts->size) &&
+			 !parse_scaled(*word, time_units, 0, &opts->nsec))
+			return -EINVAL;
+	}
+	return err;
+}
+
+#define OPTIONS_TYPE struct target_opts
+const struct option_spec target_options[] = {
+	OPT_FLAG('a', "all-cpus", all_cpus, "the whole machine (the default without a command)"),
+	OPT_VALUE('C', "cpu", "LIST", cpus, "only these CPUs, such as 0-3,8"),
+	OPT_VALUE('p', "pid", "LIST", pids, "these processes"),
+	OPT_VALUE('t', "tid", "LIST", tids, "these threads"),
+	OPT_VALUE('G', "cgroup", "NAME", cgroups, "this cgroup and those below it"),
+	OPT_END(),
+};
+#undef OPTIONS_TYPE
+
+#define OPTIONS_TYPE struct recording_opts
+const struct option_spec recording_options[] = {
+	OPT_GROUP(target_options, record.target),
+	OPT_FLAG('i', "no-inherit", record.sampling.no_inherit,
+		 "leave out new threads and children"),
+
+	OPT_CUSTOM('e', "event", "EVENTS", record, option__events_or_scriptlets,
+		   "what to sample (default cycles, or else cpu-clock), or a scriptlet"),
+	OPT_CUSTOM(0, "filter", "EXPR", record.events, option__filter,
+		   "for the tracepoints of the -e before it"),
+	OPT_CUSTOM('F', "freq", "HZ", record.sampling.frequency, option__frequency,
+		   "samples a second on each CPU, or 'max' (default 4000)"),
+	OPT_CUSTOM('c', "count", "N", record.sampling.period, option__period,
+		   "one sample every N events"),
+	OPT_CUSTOM('g', NULL, NULL, record.sampling.call_graph, option__user_chains,
+		   "user call chains too, by frame pointer"),
+	OPT_CUSTOM(0, "call-graph", "MODE", record.sampling.call_graph, option__call_graph,
+		   "kernel (default), fp[,DEPTH], dwarf[,BYTES] or none"),
+	OPT_CUSTOM('d', "data", NULL, record.sampling.sample_type, option__sample_data,
+		   "sample data addresses"),
+	OPT_CUSTOM('W', "weight", NULL, record.sampling.sample_type, option__sample_weight,
+		   "sample weights, such as a load's latency"),
+	OPT_CUSTOM(0, "sample-cpu", NULL, record.sampling.sample_type, option__sample_cpu,
+		   "sample the CPU, even of a command or process"),
+	OPT_CUSTOM('m', "mmap-pages", "N", record.ring_size, option__ring_size,
+		   "each CPU's buffer, in pages or such as 8M"),
+
+	OPT_VALUE(0, "prog", "LIST", record.progs,
+		  "keep only samples under these programs: id, name, tag or pinned path"),
+	OPT_CUSTOM(0, "bpf-capture", "HOW", record.bpf_capture, option__bpf_capture,
+		   "save new programs by: auto (default), thread or kernel"),
+	OPT_FLAG(0, "no-bpf-event", record.no_bpf_event, "save nothing about BPF programs"),
+	OPT_FLAG(0, "run-stats", record.survey.run_stats,
+		 "count and time every run, which slows all programs"),
+
+	OPT_VALUE('o', "output", "FILE", record.output, "where to write, or - (default perf.data)"),
+	OPT_ATTACHED('z', "compression-level", "LEVEL", record.writer.zstd_level,
+		     option__zstd_level, "compress with zstd, at 1 (default) to 22"),
+	OPT_FLAG(0, "no-notes", record.writer.no_notes,
+		 "write only records that perf itself writes"),
+	OPT_CUSTOM(0, "duration", "TIME", record.duration_nsec, option__duration,
+		   "stop after this many seconds, or such as 500ms or 2h"),
+	OPT_CUSTOM(0, "max-size", "SIZE", record.max_size, option__size,
+		   "stop when this much is written, such as 500M"),
+	OPT_ATTACHED(0, "switch-output", "WHEN", record.switch_output, option__switch_output,
+		     "start a new file on 'signal' (SIGUSR2), at 100M, or every 10m"),
+	OPT_VALUE(0, "switch-max-files", "N", record.switch_output.max_files,
+		  "keep only the last N of those files"),
+
+	OPT_FLAG('q', "quiet", quiet, "print only errors"),
+	OPT_COUNT('v', "verbose", verbosity, "print what goes on"),
+	OPT_END(),
+};

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What all commands that record have in common. */
+#ifndef PERF_BPF_CMD_COMMON_RECORDING_H
+#define PERF_BPF_CMD_COMMON_RECORDING_H
+
+#include "capture/record/recorder.h"
+#include "cmd/common/options.h"
+
+struct recording_opts {
+	struct record_opts record;
+	bool prints_maps;
+	bool quiet;
+	u32 verbosity;
+};
+
+/* All of record's options, over a struct recording_opts. */
+extern const struct option_spec recording_options[];
+
+/* -a, -C, -p, -t and -G, over a struct target_opts. */
+extern const struct option_spec target_options[];
+
+int option__events(void *field, const char *arg); /* a struct event_specs */
+int option__filter(void *field, const char *arg); /* likewise */
+int option__duration(void *field, const char *arg); /* "1.5", "20ms" or "2h", as a u64 of ns */
+int option__ring_size(void *field, const char *arg); /* pages or a size, as a u64 of bytes */
+int option__call_graph(void *field, const char *arg); /* a struct call_graph */
+
+/* For a command that has something to say before recording__run(). */
+void recording_opts__set_log_level(const struct recording_opts *opts);
+
+/*
+ * Records while @command runs, if it is not empty, and prints the closing line. It frees what @opts
+ * holds. Returns the command's status or a negative errno.
+ */
+int recording__run(struct recording_opts *opts, char **command);
+
+#endif

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What trace and record have in common about scriptlets. */
+#ifndef PERF_BPF_CMD_COMMON_SCRIPTLET_OPTIONS_H
+#define PERF_BPF_CMD_COMMON_SCRIPTLET_OPTIONS_H
+
+#include "capture/record/recorder.h"
+#include "cmd/common/options.h"
+
+/* -D, --clang-opt and --clang-path, over a struct compiler_opts. */
+extern const struct option_spec compiler_options[];
+
+/* -e with scriptlets among the events, over a struct record_opts. */
+int option__events_or_scriptlets(void *field, const char *arg);
+
+/* Once the recorder has run: warns of dropped lines, and adds the maps to @maps unless it is NULL. */
+int scriptlets__sum_up(const struct scriptlets *scriptlets, struct buf *maps);
+
+#endif

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PERF_BPF_OUTPUT_ANNOTATE_ANNOTATE_H
+#define PERF_BPF_OUTPUT_ANNOTATE_ANNOTATE_H
+
+#include "analysis/annotate/listing.h"
+#include "output/common/table.h"
+
+/* What a share is a share of. All zeroes is perf's default, local-period. */
+struct percent_type {
+	bool is_global; /* the whole recording, not the function */
+	bool is_by_samples; /* not weighted by their periods */
+};
+
+struct annotate_style {
+	enum output_format format;
+	enum listing_view view;
+	struct percent_type percent;
+	u32 context;
+	bool shows_samples; /* in place of shares */
+	bool shows_bytes;
+	bool has_colour;
+};
+
+/* Failures stick in @out. */
+void annotate__print(struct annotator *annotator, const function_list *functions,
+		     const struct annotate_style *style, struct buf *out);
+
+/* One function of the above. */
+void annotation__print_text(const struct annotation *annotation, const struct annotator *annotator,
+			    const struct annotate_style *style, struct buf *out);
+
+#endif

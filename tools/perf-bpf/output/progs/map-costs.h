@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PERF_BPF_OUTPUT_PROGS_MAP_COSTS_H
+#define PERF_BPF_OUTPUT_PROGS_MAP_COSTS_H
+
+#include "analysis/progs/map-costs.h"
+#include "output/common/table.h"
+
+void map_costs__print(const struct map_costs *costs, enum output_format format, struct buf *out);
+
+#endif

@@ -1,0 +1,233 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "output/progs/outline.h"
+
+#include <math.h>
+
+#include "analysis/annotate/source-file.h"
+#include "env/hook.h"
+#include "output/progs/progs.h"
+
+#define FIGURE_WIDTH 7
+#define MAX_NAME_WIDTH 40
+#define LABEL "  %-12s"
+
+/* Its text is what has been added to @outline->text since the last. */
+static void end_row(struct outline *outline, struct outline_row row)
+{
+	row.text = arena__strdup(&outline->arena, buf__string(&outline->text));
+	if (!row.text || array__push(&outline->rows, row))
+		buf__fail(&outline->text, -ENOMEM);
+	outline->text.len = 0;
+}
+
+static void end_fact(struct outline *outline)
+{
+	end_row(outline, (struct outline_row){ OUTLINE_FACT });
+}
+
+static void add_title(struct outline *outline)
+{
+	const struct prog_row *prog = outline->prog;
+	struct buf *text = &outline->text;
+
+	buf__printf(text, "%s  (%s", prog->name ?: "(no name)", prog->type ?: "program");
+	if (prog->id)
+		buf__printf(text, ", id %u", prog->id);
+	if (prog->tag)
+		buf__printf(text, ", tag %s", prog->tag);
+	buf__putc(text, ')');
+	end_row(outline, (struct outline_row){ OUTLINE_TITLE });
+}
+
+static void add_owner(struct outline *outline, const struct owner *owner)
+{
+	struct buf *text = &outline->text;
+
+	buf__printf(text, LABEL "%s%s(pid %u", owner->is_loader ? "loaded by" : "held by",
+		    owner->comm, *owner->comm ? " " : "", owner->pid);
+	if (owner->uid != U32_MAX)
+		buf__printf(text, ", uid %u", owner->uid);
+	if (*owner->cgroup)
+		buf__printf(text, ", cgroup %s", owner->cgroup);
+	buf__putc(text, ')');
+	end_fact(outline);
+}
+
+static void add_runs(struct outline *outline, const struct run_count *count)
+{
+	buf__printf(&outline->text, LABEL "%llu times in %.1f s, for %.3f ms", "ran", count->runs,
+		    outline->scale->counted_seconds, (double)count->nsec / NSEC_PER_MSEC);
+	end_fact(outline);
+	if (!count->misses)
+		return;
+	buf__printf(&outline->text, LABEL "%llu runs, because it was running already", "skipped",
+		    count->misses);
+	end_fact(outline);
+}
+
+static void add_facts(struct outline *outline)
+{
+	const struct prog_row *prog = outline->prog;
+	const struct prog_facts *facts = prog->facts ?: &(struct prog_facts){};
+
+	array__for_each(point, &prog->attached) {
+		buf__printf(&outline->text, LABEL "%s", "attached to", *point);
+		end_fact(outline);
+	}
+	if (prog->prog && !(prog->owner && prog->owner->is_loader)) {
+		buf__printf(&outline->text, LABEL "uid %u", "loaded by",
+			    prog->prog->info.created_by_uid);
+		end_fact(outline);
+	}
+	if (prog->owner)
+		add_owner(outline, prog->owner);
+	array__for_each(owner, &facts->owners) {
+		if (prog->owner && owner->pid != prog->owner->pid)
+			add_owner(outline, owner);
+	}
+	array__for_each(path, &facts->pins) {
+		buf__printf(&outline->text, LABEL "%s", "pinned at", *path);
+		end_fact(outline);
+	}
+	if (prog->runs.runs || prog->runs.misses)
+		add_runs(outline, &prog->runs);
+}
+
+static void add_heading(struct outline *outline, const char *title)
+{
+	end_fact(outline);
+	buf__puts(&outline->text, title);
+	end_row(outline, (struct outline_row){ OUTLINE_HEADING });
+}
+
+static void print_map(const struct prog_part *part, struct buf *out)
+{
+	const struct map_facts *map = part->map;
+
+	buf__printf(out, "  id %u", part->number);
+	if (!map)
+		return;
+	buf__printf(out, ", %s", map_type__name(map->type).text);
+	if (map->key_size || map->value_size)
+		buf__printf(out, ", %u x (%u + %u) bytes", map->max_entries, map->key_size,
+			    map->value_size);
+	if (map->memory) {
+		buf__puts(out, ", ");
+		bytes__print(map->memory, out);
+	}
+}
+
+static void add_parts(struct outline *outline, enum outline_kind kind, const char *title,
+		      const prog_parts *parts)
+{
+	size_t width = 0;
+
+	array__for_each(part, parts)
+		width = max(width, kind == OUTLINE_MAP ? strnlen(part->name, MAX_NAME_WIDTH) : 0);
+	if (parts->nr)
+		add_heading(outline, title);
+
+	array__for_each(part, parts) {
+		struct outline_row row = { kind, .total = part->total, .self = part->self };
+
+		if (kind == OUTLINE_FUNCTION) {
+			row.func = part->number;
+		} else if (part->frame) {
+			row.frame = part->frame;
+			row.func = part->frame->place.func;
+		}
+		buf__printf(&outline->text, "%-*s", (int)width, part->name);
+		if (kind == OUTLINE_MAP)
+			print_map(part, &outline->text);
+		end_row(outline, row);
+	}
+}
+
+static void add_lines(struct outline *outline, const struct prog_lines *lines)
+{
+	struct buf *text = &outline->text;
+	size_t width = 0;
+
+	array__for_each(entry, &lines->all) {
+		source_line__print(&(*entry)->line.source, text);
+		width = max(width, min(text->len, MAX_NAME_WIDTH));
+		text->len = 0;
+	}
+	if (lines->all.nr)
+		add_heading(outline, "LINE");
+
+	array__for_each(entry, &lines->all) {
+		const struct prog_line *line = &(*entry)->line;
+		const char *source = skip_indent(line->source.text ?: "");
+
+		source_line__print(&line->source, text);
+		if (*source) {
+			buf__fill(text, ' ', (s64)width - (s64)text->len);
+			buf__printf(text, "  %s", source);
+		}
+		end_row(outline, (struct outline_row){ OUTLINE_LINE, NULL, line->total, line->self,
+						       line->frame->place.func, line->frame });
+	}
+}
+
+int outline__init(struct outline *outline, const struct prog_detail *detail,
+		  const struct cost_scale *scale)
+{
+	*outline = (struct outline){ detail->row, scale };
+	add_title(outline);
+	add_facts(outline);
+	add_parts(outline, OUTLINE_FUNCTION, "FUNCTION", &detail->funcs);
+	add_parts(outline, OUTLINE_HELPER, "HELPER", &detail->helpers);
+	add_parts(outline, OUTLINE_MAP, "MAP", &detail->maps);
+	add_lines(outline, &detail->lines);
+	return outline->text.err;
+}
+
+void outline__deinit(struct outline *outline)
+{
+	array__deinit(&outline->rows);
+	buf__deinit(&outline->text);
+	arena__deinit(&outline->arena);
+}
+
+double outline__share(const struct outline *outline, const struct outline_row *row)
+{
+	if (!row->total.period)
+		return NAN;
+	return (double)row->total.period / (double)outline->prog->total.period;
+}
+
+static void print_cost(const struct outline *outline, struct cost cost, struct buf *out)
+{
+	share__print(cost.samples ? cost_scale__share(outline->scale, cost) : NAN, FIGURE_WIDTH,
+		     out);
+}
+
+void outline__print_figures(const struct outline *outline, const struct outline_row *row,
+			    struct buf *out)
+{
+	if (row->kind == OUTLINE_HEADING)
+		buf__printf(out, "%*s%*s%*s  ", FIGURE_WIDTH, "SHARE", FIGURE_WIDTH, "TOTAL",
+			    FIGURE_WIDTH, "SELF");
+	if (row->kind <= OUTLINE_HEADING)
+		return;
+
+	share__print(outline__share(outline, row), FIGURE_WIDTH, out);
+	print_cost(outline, row->total, out);
+	print_cost(outline, row->self, out);
+	buf__puts(out, "  ");
+}
+
+void prog_detail__print(const struct prog_detail *detail, const struct cost_scale *scale,
+			struct buf *out)
+{
+	struct outline outline __cleanup(outline__deinit);
+
+	if (outline__init(&outline, detail, scale))
+		buf__fail(out, -ENOMEM);
+	array__for_each(row, &outline.rows) {
+		outline__print_figures(&outline, row, out);
+		buf__text(out, row->text);
+		buf__putc(out, '\n');
+	}
+}

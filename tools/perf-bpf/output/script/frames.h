@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* One thread's text for the frames that script has met lately. */
+#ifndef PERF_BPF_OUTPUT_SCRIPT_FRAMES_H
+#define PERF_BPF_OUTPUT_SCRIPT_FRAMES_H
+
+#include "analysis/profile/filter.h"
+#include "analysis/profile/resolver.h"
+#include "output/script/fields.h"
+
+/* What follows the address: " main+0x1c (/bin/app)\n". */
+struct frame_text {
+	const struct frame_text *outer; /* the function that inlined this one */
+	u32 len;
+	bool is_wanted_place;
+	bool is_wanted_prog;
+	char text[];
+};
+
+struct frame_texts {
+	struct recording *recording;
+	const struct filter *filter;
+	bool shows_inlines;
+
+	struct hash_index known;
+	struct arena arena;
+	struct buf scratch;
+};
+
+void frame_texts__deinit(struct frame_texts *texts);
+
+/* Valid until the next call. NULL when out of memory. */
+const struct frame_text *frame_texts__get(struct frame_texts *texts, const struct address *address,
+					  u32 fields);
+
+/* A line for each frame and each level of inlining. Returns 0 or -ENOMEM. */
+int frame_texts__print_chain(struct frame_texts *texts, const address_list *chain, u32 fields,
+			     bool shows_offsets, struct buf *out);
+
+#endif

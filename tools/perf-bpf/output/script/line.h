@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The text of one record in script. Each thread has a printer of its own. */
+#ifndef PERF_BPF_OUTPUT_SCRIPT_LINE_H
+#define PERF_BPF_OUTPUT_SCRIPT_LINE_H
+
+#include "output/script/frames.h"
+#include "output/script/script.h"
+
+struct event_format {
+	u32 fields;
+	bool shows_chain;
+	bool is_newer; /* see enum script_dialect */
+	const char *label; /* its name, padded and disarmed, and a colon */
+};
+
+struct script_printer {
+	const struct script_opts *opts;
+	struct recording *recording;
+	struct resolver *resolver;
+	struct frame_texts texts;
+	address_list chain;
+	struct buf out;
+	s64 data_src_width; /* the widest so far */
+};
+
+struct script_printer *script_printer__new(struct recording *recording,
+					   const struct script_opts *opts);
+void script_printer__delete(struct script_printer *printer);
+
+/* These add to printer->out, unless a filter is against it. They return 0 or -ENOMEM. */
+int script_printer__sample(struct script_printer *printer, const struct event_format *format,
+			   const struct event *event, const struct sample *sample, u64 when);
+int script_printer__sideband(struct script_printer *printer, const struct event_format *format,
+			     const struct sideband *record, u64 when);
+
+#endif

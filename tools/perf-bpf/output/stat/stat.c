@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* perf's two forms for programs, -x and -j: a line for each count. Our fields come after its own. */
+#include "output/stat/stat.h"
+
+const char *count_row__absence(const struct count_row *row)
+{
+	if (count_row__is_counted(row))
+		return NULL;
+	return row->count->source == SOURCE_UNSUPPORTED ? "<not supported>" : "<not counted>";
+}
+
+static u64 mean_running(const struct count_stats *stats, const struct count_row *row)
+{
+	return row->running / stats->elapsed.nr;
+}
+
+static void print_separated(const struct stat_view *view, const struct count_stats *stats,
+			    const struct count_row *row, struct buf *out)
+{
+	const char *absence = count_row__absence(row), *sep = view->separator;
+	const struct count *count = row->count;
+
+	if (view->has_intervals)
+		buf__printf(out, "%llu.%09llu%s", view->time / NSEC_PER_SEC,
+			    view->time % NSEC_PER_SEC, sep);
+	if (view->has_cpus && count->cpu != ANY_CPU)
+		buf__printf(out, "CPU%u%s", count->cpu, sep);
+	else if (view->has_cpus)
+		buf__printf(out, "all%s", sep);
+
+	if (absence)
+		buf__puts(out, absence);
+	else
+		buf__printf(out, "%.*f", count_row__decimals(row), count_row__value(row));
+	buf__printf(out, "%s%s%s", sep, count->unit.name, sep);
+	buf__text(out, count->name);
+
+	if (view->has_cgroups) {
+		buf__puts(out, sep);
+		buf__text(out, count->cgroup ?: "");
+	}
+	if (view->has_noise)
+		buf__printf(out, "%s%.2f%%", sep, spread__percent(&row->value));
+	buf__printf(out, "%s%llu%s%.2f%s", sep, mean_running(stats, row), sep,
+		    count_row__running_percent(row), sep);
+
+	if (row->metric.unit)
+		buf__printf(out, "%.*f", row->metric.decimals, row->metric.value);
+	buf__printf(out, "%s%s", sep, row->metric.unit ?: "");
+	if (count->prog_id) {
+		buf__printf(out, "%s%u%s", sep, count->prog_id, sep);
+		buf__text(out, count->prog_name);
+	}
+	buf__putc(out, '\n');
+}
+
+/* perf has most numbers as strings, and its users' scripts expect that. */
+static void json__quoted(struct json *json, const char *key, double value, int decimals)
+{
+	struct buf text __autobuf = {};
+
+	buf__printf(&text, "%.*f", decimals, value);
+	json__string(json, key, buf__string(&text));
+	if (text.err)
+		buf__fail(json->out, text.err);
+}
+
+static void print_json_line(const struct stat_view *view, const struct count_stats *stats,
+			    const struct count_row *row, struct buf *out)
+{
+	const char *absence = count_row__absence(row);
+	const struct count *count = row->count;
+	struct json json = json__for(out);
+
+	json__begin_object(&json, NULL);
+	if (view->has_intervals)
+		json__double(&json, "interval", (double)view->time / NSEC_PER_SEC, 9);
+	if (count->cpu != ANY_CPU)
+		json__quoted(&json, "cpu", count->cpu, 0);
+
+	if (absence)
+		json__literal(&json, "counter-value",
+			      count->source == SOURCE_UNSUPPORTED ? "\"<not supported>\"" :
+								    "\"<not counted>\"");
+	else
+		json__quoted(&json, "counter-value", count_row__value(row), 6);
+	json__string(&json, "unit", count->unit.name);
+	json__string(&json, "event", count->name);
+
+	if (view->has_cgroups)
+		json__string(&json, "cgroup", count->cgroup ?: "");
+	if (view->has_noise)
+		json__double(&json, "variance", spread__percent(&row->value), 2);
+	json__u64(&json, "event-runtime", mean_running(stats, row));
+	json__double(&json, "pcnt-running", count_row__running_percent(row), 2);
+	json__quoted(&json, "metric-value", row->metric.value, 6);
+	json__string(&json, "metric-unit", row->metric.unit ?: "");
+
+	if (count->prog_id) {
+		json__u64(&json, "prog-id", count->prog_id);
+		json__string(&json, "prog", count->prog_name);
+	}
+	json__end_object(&json);
+}
+
+void stat_view__print(struct stat_view *view, const struct count_stats *stats, struct buf *out)
+{
+	switch (view->style) {
+	case STAT_TEXT:
+		stat_view__print_text(view, stats, out);
+		break;
+	case STAT_SEPARATED:
+		array__for_each(row, &stats->rows)
+			print_separated(view, stats, row, out);
+		break;
+	case STAT_JSON_LINES:
+		array__for_each(row, &stats->rows)
+			print_json_line(view, stats, row, out);
+		break;
+	case STAT_JSON:
+	case STAT_CSV:
+		stat_view__print_table(view, stats, out);
+		break;
+	}
+	view->nr_printed++;
+}

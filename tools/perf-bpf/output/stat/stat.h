@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Counts, in the three forms that perf stat has and as our own JSON and CSV. */
+#ifndef PERF_BPF_OUTPUT_STAT_STAT_H
+#define PERF_BPF_OUTPUT_STAT_STAT_H
+
+#include "analysis/count/stats.h"
+#include "output/common/table.h"
+
+enum stat_style {
+	STAT_TEXT,
+	STAT_SEPARATED, /* -x */
+	STAT_JSON_LINES, /* -j */
+	STAT_JSON,
+	STAT_CSV,
+};
+
+struct stat_view {
+	enum stat_style style;
+	const char *separator;
+	const char *target; /* "'sleep 1'" */
+	bool groups_digits; /* as the locale does, in text */
+
+	/* Which columns there are. */
+	bool has_intervals, has_cpus, has_cgroups, has_noise;
+
+	u64 time; /* since the start, at the end of an interval */
+	u64 nr_printed;
+};
+
+void stat_view__print(struct stat_view *view, const struct count_stats *stats, struct buf *out);
+
+/* What the styles share. NULL if @row has a value. */
+const char *count_row__absence(const struct count_row *row);
+
+static inline double count_row__value(const struct count_row *row)
+{
+	return row->value.mean * row->count->unit.scale;
+}
+
+static inline int count_row__decimals(const struct count_row *row)
+{
+	return row->count->unit.scale < 1 ? 2 : 0;
+}
+
+/* stat-text.c */
+void stat_view__print_text(const struct stat_view *view, const struct count_stats *stats,
+			   struct buf *out);
+
+/* stat-table.c */
+void stat_view__print_table(const struct stat_view *view, const struct count_stats *stats,
+			    struct buf *out);
+
+#endif

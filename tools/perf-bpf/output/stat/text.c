@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <locale.h>
+#include <math.h>
+
+#include "output/stat/stat.h"
+
+#define VALUE_WIDTH 18
+#define NAME_WIDTH 32
+#define CGROUP_WIDTH 16
+#define METRIC_UNIT_WIDTH 26
+#define INTERVALS_PER_HEADING 25
+
+static void print_heading(const struct stat_view *view, const struct count_stats *stats,
+			  struct buf *out)
+{
+	if (view->has_intervals) {
+		if (view->nr_printed % INTERVALS_PER_HEADING == 0)
+			buf__printf(out, "#           time %s%*s unit events\n",
+				    view->has_cpus ? "cpu    " : "", VALUE_WIDTH, "counts");
+		return;
+	}
+
+	buf__puts(out, "\n Performance counter stats for ");
+	buf__text(out, view->target);
+	if (view->has_noise)
+		buf__printf(out, " (%llu runs)", stats->elapsed.nr);
+	buf__puts(out, ":\n\n");
+}
+
+static void print_metric(const struct metric *metric, struct buf *out)
+{
+	if (!metric->unit)
+		buf__fill(out, ' ', strlen(" # 12345678 ") + METRIC_UNIT_WIDTH);
+	else if (metric->is_percent)
+		buf__printf(out, " # %7.2f%% %-*s", metric->value, METRIC_UNIT_WIDTH, metric->unit);
+	else
+		buf__printf(out, " # %*.*f%*s%-*s", 5 + metric->decimals, metric->decimals,
+			    metric->value, 4 - metric->decimals, "", METRIC_UNIT_WIDTH,
+			    metric->unit);
+}
+
+static void end_line(struct buf *out)
+{
+	while (out->len && out->data[out->len - 1] == ' ')
+		out->len--;
+	buf__putc(out, '\n');
+}
+
+static void print_row(const struct stat_view *view, const struct count_row *row, int unit_width,
+		      struct buf *out)
+{
+	const char *absence = count_row__absence(row);
+	const struct count *count = row->count;
+
+	if (view->has_intervals)
+		buf__printf(out, "%6llu.%09llu ", view->time / NSEC_PER_SEC,
+			    view->time % NSEC_PER_SEC);
+	if (view->has_cpus && count->cpu != ANY_CPU)
+		buf__printf(out, "CPU%-4u", count->cpu);
+	else if (view->has_cpus)
+		buf__puts(out, "all    ");
+
+	if (absence)
+		buf__printf(out, "%*s", VALUE_WIDTH, absence);
+	else
+		buf__printf(out, "%'*.*f", VALUE_WIDTH, count_row__decimals(row),
+			    count_row__value(row));
+	buf__textf(out, " %-*s %-*s", unit_width, count->unit.name, NAME_WIDTH, count->name);
+
+	if (view->has_cgroups)
+		buf__textf(out, " %-*s", CGROUP_WIDTH, count->cgroup ?: "");
+	if (count->prog_id)
+		buf__textf(out, " %6u %-*s", count->prog_id, CGROUP_WIDTH, count->prog_name);
+	print_metric(&row->metric, out);
+
+	if (spread__percent(&row->value) > 0)
+		buf__printf(out, "  ( +-%6.2f%% )", spread__percent(&row->value));
+	if (row->running < row->enabled)
+		buf__printf(out, "  (%.2f%%)", count_row__running_percent(row));
+	end_line(out);
+}
+
+static void print_times(const struct stat_view *view, const struct count_stats *stats,
+			struct buf *out)
+{
+	double elapsed = stats->elapsed.mean / NSEC_PER_SEC;
+	double error = spread__error(&stats->elapsed) / NSEC_PER_SEC;
+
+	if (view->has_noise) {
+		/* Three digits of the error, and as many places of the mean. */
+		int places = error > 0 ? (int)fmin(fmax(ceil(-log10(error)), 0) + 2, 9) : 9;
+
+		buf__printf(out, "\n%18.*f +- %.*f seconds time elapsed  ( +-%6.2f%% )\n\n", places,
+			    elapsed, places, error, spread__percent(&stats->elapsed));
+		return;
+	}
+
+	buf__printf(out, "\n%18.9f seconds time elapsed\n\n", elapsed);
+	if (stats->user.nr)
+		buf__printf(out, "%18.9f seconds user\n%18.9f seconds sys\n\n\n",
+			    stats->user.mean / NSEC_PER_SEC, stats->system.mean / NSEC_PER_SEC);
+}
+
+void stat_view__print_text(const struct stat_view *view, const struct count_stats *stats,
+			   struct buf *out)
+{
+	locale_t users = view->groups_digits ? newlocale(LC_NUMERIC_MASK, "", NULL) : NULL;
+	locale_t ours = uselocale(users);
+	size_t unit_width = strlen("msec");
+
+	array__for_each(row, &stats->rows)
+		unit_width = max(unit_width, strlen(row->count->unit.name));
+
+	print_heading(view, stats, out);
+	array__for_each(row, &stats->rows)
+		print_row(view, row, unit_width, out);
+	if (!view->has_intervals)
+		print_times(view, stats, out);
+
+	uselocale(ours);
+	if (users)
+		freelocale(users);
+}
