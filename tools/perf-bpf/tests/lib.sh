@@ -27,8 +27,10 @@ need() {
 	command -v "$1" >/dev/null || skip "$1 is not installed"
 }
 
+# For a test that records, loads programs or mounts. tests/run starts it again when its turn comes.
 need_root() {
 	[ "$(id -u)" = 0 ] || skip "recording needs root"
+	[ -z "${ASK_FOR_TURN:-}" ] || { : >"$ASK_FOR_TURN" && exit 1; }
 }
 
 # For a test that changes sysctls or wants more than any kernel gives. scripts/vmtest runs it, with
