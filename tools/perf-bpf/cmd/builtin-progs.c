@@ -60,7 +60,7 @@ static const char *live_only_option(const struct record_opts *record)
 		return "-e";
 	if (record->sampling.frequency)
 		return "-F";
-	return record->survey.run_stats ? NULL : "--no-run-stats";
+	return record->inventory.run_stats ? NULL : "--no-run-stats";
 }
 
 static int check_opts(const struct progs_command_opts *opts)
@@ -160,7 +160,7 @@ static int run(char **argv)
 {
 	struct progs_command_opts opts = {
 		.profile = { .details = BY_CHAIN, .recording.symbols.kernel_only = true },
-		.record = { .command = argv, .survey.run_stats = true },
+		.record = { .command = argv, .inventory.run_stats = true },
 		.table.selectors = &opts.selectors,
 	};
 	int result = command__parse(&progs_command, argv, &opts);

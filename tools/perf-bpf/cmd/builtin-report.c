@@ -71,7 +71,7 @@ struct contents {
 	bool has_samples, has_wanted_samples, has_chains, has_only_tracepoints;
 };
 
-static struct contents survey(const struct profiles *profiles, struct report_style *style)
+static struct contents find_contents(const struct profiles *profiles, struct report_style *style)
 {
 	struct contents contents = { .has_only_tracepoints = true };
 
@@ -151,7 +151,7 @@ static bool wants_browser(const struct report_opts *opts)
 
 static int report_profiles(const struct profiles *profiles, struct report_opts *opts)
 {
-	struct contents contents = survey(profiles, &opts->style);
+	struct contents contents = find_contents(profiles, &opts->style);
 	struct hists hists __cleanup(hists__deinit) = {};
 	struct layout layout;
 	struct hists_opts hists_opts = {

@@ -100,7 +100,7 @@ static int top(struct top_opts *opts)
 static int run(char **argv)
 {
 	struct top_opts opts = {
-		.record.survey.run_stats = true,
+		.record.inventory.run_stats = true,
 		.style.stats_fix = LIVE_STATS_FIX,
 		.delay_nsec = DEFAULT_DELAY,
 	};

@@ -17,7 +17,7 @@ struct source {
 	ARRAY(struct section_use) sections;
 };
 
-static int survey_sections(struct source *source)
+static int find_sections(struct source *source)
 {
 	GElf_Shdr header;
 
@@ -133,7 +133,7 @@ int symtab__add_program(struct symtab *symtab, const struct elf_file *named,
 {
 	static const char *const tables[] = { ".symtab", ".dynsym" };
 	struct source source = { .named = named, .code = code };
-	int err = survey_sections(&source);
+	int err = find_sections(&source);
 
 	/* One after the other, as in perf, since the order decides between aliases. */
 	for (size_t i = 0; !err && i < ARRAY_SIZE(tables); i++) {
@@ -147,7 +147,7 @@ int symtab__add_program(struct symtab *symtab, const struct elf_file *named,
 int symtab__add_vmlinux(struct symtab *symtab, const struct elf_file *vmlinux)
 {
 	struct source source = { .named = vmlinux };
-	int err = survey_sections(&source) ?: add_table(symtab, &source, ".symtab");
+	int err = find_sections(&source) ?: add_table(symtab, &source, ".symtab");
 
 	array__deinit(&source.sections);
 	return err;
@@ -176,7 +176,7 @@ static void lay_out_module(struct source *source)
 int symtab__add_module(struct symtab *symtab, const struct elf_file *module)
 {
 	struct source source = { .named = module };
-	int err = survey_sections(&source);
+	int err = find_sections(&source);
 
 	lay_out_module(&source);
 	err = err ?: add_table(symtab, &source, ".symtab");

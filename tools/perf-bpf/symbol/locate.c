@@ -15,7 +15,7 @@
 #define DEBUG_ROOT "/usr/lib/debug"
 
 /* One pass over the candidates. After a find or an error, further tries do nothing. */
-struct hunt {
+struct lookup {
 	const struct search *search;
 	const char *section; /* that the file must have; NULL for the code */
 	const u32 *crc; /* that it must have, if there is no build id to go by */
@@ -103,70 +103,71 @@ static bool has_code(const struct elf_file *file)
 	return !file->header.e_shnum;
 }
 
-static bool is_same_build(const struct hunt *hunt)
+static bool is_same_build(const struct lookup *lookup)
 {
-	const struct elf_file *file = hunt->file;
+	const struct elf_file *file = lookup->file;
 	const char *bytes;
 	size_t size;
 
-	if (hunt->search->build_id.size)
-		return build_id__equal(&hunt->search->build_id, &file->build_id);
-	if (!hunt->crc)
-		return origin__can_run(&hunt->search->origin, file->header.e_machine);
+	if (lookup->search->build_id.size)
+		return build_id__equal(&lookup->search->build_id, &file->build_id);
+	if (!lookup->crc)
+		return origin__can_run(&lookup->search->origin, file->header.e_machine);
 
 	bytes = elf_rawfile(file->elf, &size);
-	return bytes && crc32_z(0, (const u8 *)bytes, size) == *hunt->crc;
+	return bytes && crc32_z(0, (const u8 *)bytes, size) == *lookup->crc;
 }
 
-static bool is_over(const struct hunt *hunt)
+static bool is_over(const struct lookup *lookup)
 {
-	return hunt->err || hunt->file->elf;
+	return lookup->err || lookup->file->elf;
 }
 
-static void judge(struct hunt *hunt, int open_err)
+static void judge(struct lookup *lookup, int open_err)
 {
 	if (open_err) {
-		hunt->err = open_err == -ENOMEM ? open_err : 0;
+		lookup->err = open_err == -ENOMEM ? open_err : 0;
 		return;
 	}
 
-	if (!is_same_build(hunt))
-		hunt->saw_other_build = true;
-	else if (hunt->section ? elf_file__has(hunt->file, hunt->section) : has_code(hunt->file))
+	if (!is_same_build(lookup))
+		lookup->saw_other_build = true;
+	else if (lookup->section ? elf_file__has(lookup->file, lookup->section) :
+				   has_code(lookup->file))
 		return;
-	elf_file__close(hunt->file);
+	elf_file__close(lookup->file);
 }
 
-static __printf(2, 3) void try_path(struct hunt *hunt, const char *fmt, ...)
+static __printf(2, 3) void try_path(struct lookup *lookup, const char *fmt, ...)
 {
 	char path[PATH_MAX];
 	va_list args;
 	int len;
 
-	if (is_over(hunt))
+	if (is_over(lookup))
 		return;
 
 	va_start(args, fmt);
 	len = vsnprintf(path, sizeof(path), fmt, args);
 	va_end(args);
 	if (len > 0 && len < PATH_MAX)
-		judge(hunt, elf_file__open(hunt->file, path));
+		judge(lookup, elf_file__open(lookup->file, path));
 }
 
 /*
  * Tries @folder/@prefix@name, a place where we only guess that a file may be. In a folder such as
  * /tmp, anyone can put one there, and can give it the right build id or checksum too.
  */
-static void try_in_folder(struct hunt *hunt, const char *folder, const char *prefix,
+static void try_in_folder(struct lookup *lookup, const char *folder, const char *prefix,
 			  const char *name)
 {
-	struct elf_file *file = hunt->file;
+	struct elf_file *file = lookup->file;
 	struct stat st;
 
-	if (is_over(hunt))
+	if (is_over(lookup))
 		return;
-	try_path(hunt, "%s/%s%s", folder, prefix, name);
-	if (!file->elf || uid__is_root_or_self(file->owner) || file->owner == hunt->code_owner ||
+	try_path(lookup, "%s/%s%s", folder, prefix, name);
+	if (!file->elf || uid__is_root_or_self(file->owner) || file->owner == lookup->code_owner ||
 	    (!stat(*folder ? folder : "/", &st) && !(st.st_mode & S_IWOTH)))
 		return;
 
@@ -175,55 +176,55 @@ static void try_in_folder(struct hunt *hunt, const char *folder, const char *pre
 	elf_file__close(file);
 }
 
-static void try_cache(struct hunt *hunt, const char *leaf)
+static void try_cache(struct lookup *lookup, const char *leaf)
 {
-	const struct search *search = hunt->search;
+	const struct search *search = lookup->search;
 	struct build_id_text id = build_id__text(&search->build_id);
 
 	if (search->build_id.size && *search->roots->cache)
-		try_path(hunt, "%s/.build-id/%.2s/%s%s", search->roots->cache, id.hex, id.hex + 2,
+		try_path(lookup, "%s/.build-id/%.2s/%s%s", search->roots->cache, id.hex, id.hex + 2,
 			 leaf);
 }
 
 /* Only by build id: nothing else tells one kernel of a release from another. */
-static void try_vmlinux(struct hunt *hunt)
+static void try_vmlinux(struct lookup *lookup)
 {
-	const char *root = hunt->search->roots->symfs, *release = hunt->search->origin.release;
+	const char *root = lookup->search->roots->symfs, *release = lookup->search->origin.release;
 
-	if (!hunt->search->build_id.size)
+	if (!lookup->search->build_id.size)
 		return;
-	try_in_folder(hunt, ".", "", "vmlinux");
-	try_path(hunt, "%s/vmlinux", root);
-	try_path(hunt, "%s/boot/vmlinux", root);
-	try_path(hunt, "%s/boot/vmlinux-%s", root, release);
-	try_path(hunt, "%s" DEBUG_ROOT "/boot/vmlinux-%s", root, release);
-	try_path(hunt, "%s" DEBUG_ROOT "/boot/vmlinux-%s.debug", root, release);
-	try_path(hunt, "%s" DEBUG_ROOT "/lib/modules/%s/vmlinux", root, release);
-	try_path(hunt, "%s/lib/modules/%s/build/vmlinux", root, release);
+	try_in_folder(lookup, ".", "", "vmlinux");
+	try_path(lookup, "%s/vmlinux", root);
+	try_path(lookup, "%s/boot/vmlinux", root);
+	try_path(lookup, "%s/boot/vmlinux-%s", root, release);
+	try_path(lookup, "%s" DEBUG_ROOT "/boot/vmlinux-%s", root, release);
+	try_path(lookup, "%s" DEBUG_ROOT "/boot/vmlinux-%s.debug", root, release);
+	try_path(lookup, "%s" DEBUG_ROOT "/lib/modules/%s/vmlinux", root, release);
+	try_path(lookup, "%s/lib/modules/%s/build/vmlinux", root, release);
 }
 
-static void try_code(struct hunt *hunt)
+static void try_code(struct lookup *lookup)
 {
-	const struct search *search = hunt->search;
+	const struct search *search = lookup->search;
 	const struct dso *dso = search->dso;
 
 	if (dso->path[0] == '/')
-		try_path(hunt, "%s%s", search->roots->symfs, dso->path);
-	try_cache(hunt, dso->kind == DSO_VDSO ? "/vdso" : "/elf");
-	try_cache(hunt, ""); /* as perf kept it before 4.8 */
+		try_path(lookup, "%s%s", search->roots->symfs, dso->path);
+	try_cache(lookup, dso->kind == DSO_VDSO ? "/vdso" : "/elf");
+	try_cache(lookup, ""); /* as perf kept it before 4.8 */
 
 	if (dso->kind == DSO_KERNEL)
-		try_vmlinux(hunt);
-	if (dso->kind == DSO_VDSO && !is_over(hunt) &&
+		try_vmlinux(lookup);
+	if (dso->kind == DSO_VDSO && !is_over(lookup) &&
 	    (search->build_id.size || (streq(dso->path, "[vdso]") && *search->origin.release &&
 				       origin__may_be_here(&search->origin))))
-		judge(hunt, elf_file__open_own_vdso(hunt->file));
+		judge(lookup, elf_file__open_own_vdso(lookup->file));
 }
 
-static void try_debuglink(struct hunt *hunt, const struct elf_file *code, const char *folder,
+static void try_debuglink(struct lookup *lookup, const struct elf_file *code, const char *folder,
 			  int dir_len)
 {
-	const char *root = hunt->search->roots->symfs, *path = hunt->search->dso->path;
+	const char *root = lookup->search->roots->symfs, *path = lookup->search->dso->path;
 	const char *link;
 	u32 crc;
 
@@ -231,78 +232,78 @@ static void try_debuglink(struct hunt *hunt, const struct elf_file *code, const 
 	if (!link)
 		return;
 
-	hunt->crc = &crc;
-	try_in_folder(hunt, folder, "", link);
-	try_in_folder(hunt, folder, ".debug/", link);
-	try_path(hunt, "%s" DEBUG_ROOT "%.*s/%s", root, dir_len, path, link);
-	hunt->crc = NULL;
+	lookup->crc = &crc;
+	try_in_folder(lookup, folder, "", link);
+	try_in_folder(lookup, folder, ".debug/", link);
+	try_path(lookup, "%s" DEBUG_ROOT "%.*s/%s", root, dir_len, path, link);
+	lookup->crc = NULL;
 }
 
-static void try_debug_by_path(struct hunt *hunt, const struct elf_file *code)
+static void try_debug_by_path(struct lookup *lookup, const struct elf_file *code)
 {
-	const char *root = hunt->search->roots->symfs, *path = hunt->search->dso->path;
+	const char *root = lookup->search->roots->symfs, *path = lookup->search->dso->path;
 	const char *base = strrchr(path, '/');
 	char folder[PATH_MAX];
 
 	snprintf(folder, sizeof(folder), "%s%.*s", root, (int)(base - path), path);
-	hunt->code_owner = code->owner;
-	try_debuglink(hunt, code, folder, base - path);
-	try_path(hunt, "%s" DEBUG_ROOT "%s.debug", root, path);
-	try_path(hunt, "%s" DEBUG_ROOT "%s", root, path);
+	lookup->code_owner = code->owner;
+	try_debuglink(lookup, code, folder, base - path);
+	try_path(lookup, "%s" DEBUG_ROOT "%s.debug", root, path);
+	try_path(lookup, "%s" DEBUG_ROOT "%s", root, path);
 	if (starts_with(path, "/usr/lib/"))
-		try_path(hunt, "%s" DEBUG_ROOT "%s", root, path + strlen("/usr"));
-	try_in_folder(hunt, folder, ".debug/", base + 1);
+		try_path(lookup, "%s" DEBUG_ROOT "%s", root, path + strlen("/usr"));
+	try_in_folder(lookup, folder, ".debug/", base + 1);
 }
 
 int search__open_code(struct search *search, struct elf_file *file)
 {
-	struct hunt hunt = { .search = search, .file = file };
+	struct lookup lookup = { .search = search, .file = file };
 
 	*file = (struct elf_file){};
-	try_code(&hunt);
+	try_code(&lookup);
 
 	if (file->elf && !search->build_id.size)
 		search->build_id = file->build_id;
-	if (!is_over(&hunt) && hunt.saw_other_build && search->dso->path[0] == '/')
+	if (!is_over(&lookup) && lookup.saw_other_build && search->dso->path[0] == '/')
 		pr_warn("%s%s is not the build that was recorded%s%s, so it is not used; point --symfs at a copy of that build",
 			search->roots->symfs, search->dso->path, search->build_id.size ? ", " : "",
 			build_id__text(&search->build_id).hex);
-	return hunt.err;
+	return lookup.err;
 }
 
-static void try_debug_by_id(struct hunt *hunt)
+static void try_debug_by_id(struct lookup *lookup)
 {
-	const struct search *search = hunt->search;
+	const struct search *search = lookup->search;
 	struct build_id_text id = build_id__text(&search->build_id);
 
-	try_cache(hunt, "/debug");
+	try_cache(lookup, "/debug");
 	if (search->build_id.size)
-		try_path(hunt, "%s" DEBUG_ROOT "/.build-id/%.2s/%s.debug", search->roots->symfs,
+		try_path(lookup, "%s" DEBUG_ROOT "/.build-id/%.2s/%s.debug", search->roots->symfs,
 			 id.hex, id.hex + 2);
 }
 
 int search__open_debug(const struct search *search, const struct elf_file *code,
 		       const char *section, struct elf_file *file)
 {
-	struct hunt hunt = { .search = search, .section = section, .file = file };
+	struct lookup lookup = { .search = search, .section = section, .file = file };
 
 	*file = (struct elf_file){};
-	try_debug_by_id(&hunt);
+	try_debug_by_id(&lookup);
 	if (search->dso->path[0] == '/')
-		try_debug_by_path(&hunt, code);
-	try_code(&hunt);
-	return hunt.err;
+		try_debug_by_path(&lookup, code);
+	try_code(&lookup);
+	return lookup.err;
 }
 
 int search__open_shared(const struct search *search, const char *path, const struct build_id *id,
 			struct elf_file *file)
 {
 	struct search shared = { .roots = search->roots, .build_id = *id };
-	struct hunt hunt = { .search = &shared, .section = ".debug_str", .file = file };
+	struct lookup lookup = { .search = &shared, .section = ".debug_str", .file = file };
 
 	*file = (struct elf_file){};
-	try_debug_by_id(&hunt);
+	try_debug_by_id(&lookup);
 	if (path[0] == '/')
-		try_path(&hunt, "%s%s", search->roots->symfs, path);
-	return hunt.err;
+		try_path(&lookup, "%s%s", search->roots->symfs, path);
+	return lookup.err;
 }

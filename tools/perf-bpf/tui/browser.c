@@ -179,7 +179,7 @@ static int wait_and_serve(struct browser *browser)
 		[KEYBOARD] = { fileno(browser->terminal.keyboard), POLLIN },
 		[FEED] = { browser->feed ? browser->feed->fd : -1, POLLIN },
 	};
-	int news = 0;
+	int changed = 0;
 
 	if (poll(fds, ARRAY_SIZE(fds), -1) < 0)
 		return errno == EINTR ? 1 : last_error();
@@ -192,11 +192,11 @@ static int wait_and_serve(struct browser *browser)
 		return 0;
 
 	if (browser->feed && fds[FEED].revents)
-		news = browser->feed->serve(browser);
-	if (news > 0)
-		news = browser__update(browser) ?: 1;
-	if (news < 0 || !(fds[KEYBOARD].revents | fds[SIGNALS].revents))
-		return news;
+		changed = browser->feed->serve(browser);
+	if (changed > 0)
+		changed = browser__update(browser) ?: 1;
+	if (changed < 0 || !(fds[KEYBOARD].revents | fds[SIGNALS].revents))
+		return changed;
 	return take_keys(browser) ?: 1;
 }
 

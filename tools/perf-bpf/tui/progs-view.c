@@ -33,7 +33,7 @@ static bool is_of_interest(const struct progs_view *progs, const struct prog_row
 	if (!live || row->is_ours)
 		return false;
 
-	/* Loaders try out the kernel with programs that they never attach, which are no news. */
+	/* Loaders try out the kernel with programs that they never attach, so those get no mention. */
 	return live__history(live, row) ||
 	       (row->attached.nr && window__age(live->window, row->id) != PROG_IS_SETTLED);
 }

@@ -94,7 +94,7 @@ static bool is_bpf_row(const struct report_view *report, const struct row *row)
 
 	/* Without a key such as sym or dso, a row mixes BPF frames with others. */
 	return layout->keys[SCOPE_FRAME].nr &&
-	       frame__is_in_prog(hists__spot(report->tree.hists, row)->frame);
+	       frame__is_in_prog(hists__location(report->tree.hists, row)->frame);
 }
 
 /* The first line if there is no BPF row. The rows need not be sorted by cost. */
@@ -292,13 +292,13 @@ static int fold_all(struct browser *browser __unused_arg, struct view *view)
 	return err;
 }
 
-static const struct spot *spot_of(const struct hists *hists, const struct tree_line *line)
+static const struct location *location_of(const struct hists *hists, const struct tree_line *line)
 {
 	if (!line->node)
-		return hists__spot(hists, line->row);
-	array__for_each(spot, &hists->paths.spots) {
-		if (spot->call == line->node->calls[line->call])
-			return spot;
+		return hists__location(hists, line->row);
+	array__for_each(location, &hists->paths.locations) {
+		if (location->call == line->node->calls[line->call])
+			return location;
 	}
 	return NULL;
 }
@@ -343,24 +343,24 @@ static int annotate(struct browser *browser, struct view *view)
 {
 	struct report_view *report = of(view);
 	const struct tree_line *line = selected(view);
-	const struct spot *spot = line ? spot_of(report->tree.hists, line) : NULL;
+	const struct location *location = line ? location_of(report->tree.hists, line) : NULL;
 	struct annotator *annotator;
 	struct code_target target = {};
 	int err;
 
-	if (!spot)
+	if (!location)
 		return 0;
-	if (!bpf_symbol__name(spot->frame->place.symbol ?: ""))
+	if (!bpf_symbol__name(location->frame->place.symbol ?: ""))
 		return browser__say(browser,
 				    "This is not BPF code; 'perf annotate' shows other code.");
 
-	err = take_snapshot(report, spot->profile);
+	err = take_snapshot(report, location->profile);
 	annotator = err ? NULL : snapshot__annotator(report->snapshot);
 	if (!annotator)
 		return err ?: -ENOMEM;
-	target.function = annotator__function(annotator, spot->frame);
+	target.function = annotator__function(annotator, location->frame);
 	err = code_view__open(browser, report->snapshot, NULL, &target);
-	return err ?: warn_of_gaps(browser, spot->profile);
+	return err ?: warn_of_gaps(browser, location->profile);
 }
 
 static int list_programs(struct browser *browser, struct view *view)

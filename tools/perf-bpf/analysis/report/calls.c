@@ -40,11 +40,11 @@ struct branch {
 
 typedef ARRAY(struct branch) branch_list;
 
-static inline struct spot *next_spot(const struct hists *hists, const struct tail *tail)
+static inline struct location *next_location(const struct hists *hists, const struct tail *tail)
 {
 	u32 index = hists->opts.callers_first ? tail->left - 1 : tail->path->depth - tail->left;
 
-	return &hists->paths.spots.items[tail->path->spots[index]];
+	return &hists->paths.locations.items[tail->path->locations[index]];
 }
 
 /* Moves all tails on by one call. Returns whether they all have the same one next. */
@@ -54,7 +54,7 @@ static bool advance(const struct hists *hists, struct tail *tails, size_t nr, u3
 
 	for (struct tail *tail = tails; tail < tails + nr; tail++) {
 		tail->left -= steps;
-		tail->next_call = tail->left ? next_spot(hists, tail)->call->id : END;
+		tail->next_call = tail->left ? next_location(hists, tail)->call->id : END;
 		agree &= tail->next_call == tails->next_call;
 	}
 	return agree && tails->next_call != END;
@@ -73,7 +73,7 @@ static int find_branches(const struct grower *grower, struct call_node *node,
 		if (!grower->branch_of[tail->next_call]) {
 			if (array__push(branches,
 					(struct branch){
-						next_spot(grower->forest->hists, tail)->call }))
+						next_location(grower->forest->hists, tail)->call }))
 				return -ENOMEM;
 			grower->branch_of[tail->next_call] = branches->nr;
 		}
@@ -150,7 +150,7 @@ static int take_run(const struct grower *grower, struct call_node *node, struct 
 	if (!node->calls)
 		return -ENOMEM;
 	for (u32 i = 0; i < node->nr_calls; i++, first.left--)
-		node->calls[i] = next_spot(hists, &first)->call;
+		node->calls[i] = next_location(hists, &first)->call;
 	return 0;
 }
 
@@ -204,10 +204,11 @@ static int name_calls(struct hists *hists, struct tail tail)
 	int err = 0;
 
 	for (; !err && tail.left; tail.left--) {
-		struct spot *spot = next_spot(hists, &tail);
+		struct location *location = next_location(hists, &tail);
 
-		if (!spot->call)
-			err = path_set__name_call(&hists->paths, spot, hists->opts.paths.call_key);
+		if (!location->call)
+			err = path_set__name_call(&hists->paths, location,
+						  hists->opts.paths.call_key);
 	}
 	return err;
 }

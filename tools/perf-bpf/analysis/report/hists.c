@@ -119,17 +119,18 @@ static struct row *find_row(struct hists *hists, const struct row *key)
 	return row && !hash_index__add(&hists->other_rows, hash, row) ? row : NULL;
 }
 
-static inline struct row *row_for(struct hists *hists, const struct path *path, u32 spot_id)
+static inline struct row *row_for(struct hists *hists, const struct path *path, u32 location_id)
 {
-	struct spot *spot = &hists->paths.spots.items[spot_id];
+	struct location *location = &hists->paths.locations.items[location_id];
 	u32 hist = hists->slots.items[path->event].hist;
-	struct row *last = spot->last_row;
+	struct row *last = location->last_row;
 
 	if (!last || last->tuples[SCOPE_STACK] != path->thread || last->hist != hist)
-		spot->last_row =
-			find_row(hists,
-				 &(struct row){ { path->thread, spot->place }, hist, spot_id });
-	return spot->last_row;
+		location->last_row = find_row(hists,
+					      &(struct row){ { path->thread, location->place },
+							     hist,
+							     location_id });
+	return location->last_row;
 }
 
 static int visit_rows_of(struct hists *hists, const struct path *path, const bool *wanted,
@@ -151,9 +152,9 @@ static int visit_rows_of(struct hists *hists, const struct path *path, const boo
 	for (u32 left = path->depth; !err && left && hists->opts.paths.layout->children; left--) {
 		u32 index = inwards ? left - 1 : path->depth - left;
 
-		if (!wanted[path->spots[index]])
+		if (!wanted[path->locations[index]])
 			continue;
-		row = row_for(hists, path, path->spots[index]);
+		row = row_for(hists, path, path->locations[index]);
 		if (!row)
 			return -ENOMEM;
 
@@ -165,10 +166,10 @@ static int visit_rows_of(struct hists *hists, const struct path *path, const boo
 	return err;
 }
 
-/* A path leads to its spots, and those to their rows: two trips to memory, each begun in good time. */
+/* A path leads to its locations, and those to their rows: two trips to memory, each begun in good time. */
 static void look_ahead(const struct path_set *set, size_t index)
 {
-	const struct spot *spots = set->spots.items;
+	const struct location *locations = set->locations.items;
 	const struct path *near, *far;
 
 	if (index + 2 * AHEAD >= set->paths.nr)
@@ -176,24 +177,24 @@ static void look_ahead(const struct path_set *set, size_t index)
 	near = set->paths.items[index + AHEAD];
 	far = set->paths.items[index + 2 * AHEAD];
 
-	prefetch(&spots[far->leaf].last_row);
+	prefetch(&locations[far->leaf].last_row);
 	for (u32 i = 0; i < far->depth; i++)
-		prefetch(&spots[far->spots[i]].last_row);
-	prefetch(spots[near->leaf].last_row);
+		prefetch(&locations[far->locations[i]].last_row);
+	prefetch(locations[near->leaf].last_row);
 	for (u32 i = 0; i < near->depth; i++)
-		prefetch(spots[near->spots[i]].last_row);
+		prefetch(locations[near->locations[i]].last_row);
 }
 
 int hists__visit_rows(struct hists *hists, const bool *places, row_fn fn, void *ctx)
 {
 	const struct path_set *set = &hists->paths;
-	bool *wanted __autofree = malloc(set->spots.nr + 1);
+	bool *wanted __autofree = malloc(set->locations.nr + 1);
 	int err = wanted ? 0 : -ENOMEM;
 
-	for (size_t i = 0; !err && i < set->spots.nr; i++) {
-		const struct spot *spot = &set->spots.items[i];
+	for (size_t i = 0; !err && i < set->locations.nr; i++) {
+		const struct location *location = &set->locations.items[i];
 
-		wanted[i] = spot->gets_row && (!places || places[spot->place->id]);
+		wanted[i] = location->gets_row && (!places || places[location->place->id]);
 	}
 	for (size_t i = 0; !err && i < set->paths.nr; i++) {
 		if (!places)

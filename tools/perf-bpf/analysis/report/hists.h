@@ -10,7 +10,7 @@ struct call_node;
 struct row {
 	const struct tuple *tuples[NR_SCOPES];
 	u32 hist; /* its index */
-	u32 spot; /* one of those that it stands for */
+	u32 location; /* one of those that it stands for */
 	u32 max_depth; /* of its call graph */
 	u32 stamp; /* of the last path that counted for it */
 	u32 job; /* while its call graph is being built */
@@ -94,9 +94,10 @@ static inline struct key_value row__shown_value(const struct row *row, const str
 }
 
 /* One of the frames that @row stands for. */
-static inline const struct spot *hists__spot(const struct hists *hists, const struct row *row)
+static inline const struct location *hists__location(const struct hists *hists,
+						     const struct row *row)
 {
-	return &hists->paths.spots.items[row->spot];
+	return &hists->paths.locations.items[row->location];
 }
 
 /* For hists.c. */

@@ -9,8 +9,8 @@ enum {
 	NR_CALL_VALUES
 };
 
-/* Where a frame's spots are, once they are known. */
-struct frame_spots {
+/* Where a frame's locations are, once they are known. */
+struct frame_locations {
 	u32 leaf; /* its id plus one */
 	u32 first; /* an id if @nr is 1, and otherwise an index into builder.inlined */
 	u32 nr;
@@ -26,7 +26,7 @@ struct draft {
 	u32 event, leaf, depth;
 	size_t chain; /* an index into builder.chains */
 	u64 hash;
-	bool has_new_spot;
+	bool has_new_location;
 };
 
 struct builder {
@@ -35,8 +35,8 @@ struct builder {
 	const struct path_opts *opts;
 	const u32 *events;
 	struct charger charger;
-	bool shares_spots;
-	struct frame_spots *frames;
+	bool shares_locations;
+	struct frame_locations *frames;
 	ARRAY(u32) inlined;
 	ARRAY(u32) chains;
 };
@@ -45,7 +45,7 @@ void path_set__finish(struct path_set *set)
 {
 	hash_index__deinit(&set->path_index);
 	hash_index__deinit(&set->tuples.index);
-	array__deinit(&set->first_spots);
+	array__deinit(&set->first_locations);
 }
 
 void path_set__deinit(struct path_set *set)
@@ -55,7 +55,7 @@ void path_set__deinit(struct path_set *set)
 	strpool__deinit(&set->strings);
 	tuple_set__deinit(&set->calls);
 	tuple_set__deinit(&set->tuples);
-	array__deinit(&set->spots);
+	array__deinit(&set->locations);
 	array__deinit(&set->paths);
 }
 
@@ -106,53 +106,56 @@ static int describe_call_detail(const struct key_subject *subject, enum call_key
 	return detail->text ? 0 : -ENOMEM;
 }
 
-int path_set__name_call(struct path_set *set, struct spot *spot, enum call_key key)
+int path_set__name_call(struct path_set *set, struct location *location, enum call_key key)
 {
-	struct key_subject subject = { spot->profile, &set->strings, .frame = spot->frame,
-				       .is_in_chain = spot->is_in_chain, .inlined = spot->inlined };
+	struct key_subject subject = { location->profile, &set->strings, .frame = location->frame,
+				       .is_in_chain = location->is_in_chain,
+				       .inlined = location->inlined };
 	struct key_value values[NR_CALL_VALUES] = {};
 
 	key_subject__function(&subject, &values[CALL_FUNCTION]);
-	values[CALL_FUNCTION].object = spot->frame->place.dso_name;
+	values[CALL_FUNCTION].object = location->frame->place.dso_name;
 	if (key != CALLS_BY_FUNCTION && values[CALL_FUNCTION].text &&
 	    describe_call_detail(&subject, key, &values[CALL_DETAIL]))
 		return -ENOMEM;
 
-	spot->call = tuple_set__intern(&set->calls, values, NR_CALL_VALUES);
-	return spot->call ? 0 : -ENOMEM;
+	location->call = tuple_set__intern(&set->calls, values, NR_CALL_VALUES);
+	return location->call ? 0 : -ENOMEM;
 }
 
-static int add_spot(const struct builder *builder, struct spot spot, u32 *id)
+static int add_location(const struct builder *builder, struct location location, u32 *id)
 {
 	struct path_set *set = builder->set;
 	u32 *first;
 
-	while (set->first_spots.nr <= spot.place->id) {
-		if (array__push(&set->first_spots, 0))
+	while (set->first_locations.nr <= location.place->id) {
+		if (array__push(&set->first_locations, 0))
 			return -ENOMEM;
 	}
 
-	first = &set->first_spots.items[spot.place->id];
+	first = &set->first_locations.items[location.place->id];
 	*id = *first - 1;
-	if (*first && builder->shares_spots && set->spots.items[*id].gets_row == spot.gets_row)
+	if (*first && builder->shares_locations &&
+	    set->locations.items[*id].gets_row == location.gets_row)
 		return 0;
 
-	*id = set->spots.nr;
+	*id = set->locations.nr;
 	*first = *first ?: *id + 1;
-	if (spot.inlined) {
-		spot.inlined = arena__copy(&set->arena, spot.inlined, sizeof(*spot.inlined));
-		if (!spot.inlined)
+	if (location.inlined) {
+		location.inlined = arena__copy(&set->arena, location.inlined,
+					       sizeof(*location.inlined));
+		if (!location.inlined)
 			return -ENOMEM;
 	}
-	return array__push(&set->spots, spot);
+	return array__push(&set->locations, location);
 }
 
-static int find_spot(const struct builder *builder, const struct frame *frame, bool is_in_chain,
-		     const struct source_line *inlined, u32 *id)
+static int find_location(const struct builder *builder, const struct frame *frame, bool is_in_chain,
+			 const struct source_line *inlined, u32 *id)
 {
 	struct key_subject subject = { builder->profile, &builder->set->strings, .frame = frame,
 				       .is_in_chain = is_in_chain, .inlined = inlined };
-	struct spot spot = {
+	struct location location = {
 		.profile = builder->profile,
 		.frame = frame,
 		.inlined = inlined,
@@ -161,13 +164,13 @@ static int find_spot(const struct builder *builder, const struct frame *frame, b
 	};
 	int err = tuple_set__describe(&builder->set->tuples,
 				      &builder->opts->layout->keys[SCOPE_FRAME], &subject,
-				      &spot.place);
+				      &location.place);
 
-	return err ?: add_spot(builder, spot, id);
+	return err ?: add_location(builder, location, id);
 }
 
-static int find_chain_spots(struct builder *builder, const struct frame *frame,
-			    struct frame_spots *spots)
+static int find_chain_locations(struct builder *builder, const struct frame *frame,
+				struct frame_locations *locations)
 {
 	struct source_line lines[MAX_INLINED];
 	int nr = 0, err = 0;
@@ -178,15 +181,15 @@ static int find_chain_spots(struct builder *builder, const struct frame *frame,
 	if (nr < 0)
 		return nr;
 
-	spots->nr = max(nr, 1);
+	locations->nr = max(nr, 1);
 	if (nr <= 1)
-		return find_spot(builder, frame, true, nr ? lines : NULL, &spots->first);
+		return find_location(builder, frame, true, nr ? lines : NULL, &locations->first);
 
-	spots->first = builder->inlined.nr;
+	locations->first = builder->inlined.nr;
 	for (int i = 0; !err && i < nr; i++) {
 		u32 id;
 
-		err = find_spot(builder, frame, true, &lines[i], &id);
+		err = find_location(builder, frame, true, &lines[i], &id);
 		err = err ?: array__push(&builder->inlined, id);
 	}
 	return err;
@@ -195,43 +198,44 @@ static int find_chain_spots(struct builder *builder, const struct frame *frame,
 static int translate_chain(struct builder *builder, const struct stack *stack)
 {
 	for (u32 i = stack->key.chain_start; i < stack->key.depth; i++) {
-		struct frame_spots *spots = &builder->frames[stack->frames[i]];
+		struct frame_locations *locations = &builder->frames[stack->frames[i]];
 		u32 *end;
 
-		if (unlikely(!spots->nr)) {
+		if (unlikely(!locations->nr)) {
 			const struct frame *frame = profile__frame(builder->profile,
 								   stack->frames[i]);
-			int err = find_chain_spots(builder, frame, spots);
+			int err = find_chain_locations(builder, frame, locations);
 
 			if (err)
 				return err;
 		}
-		if (array__reserve(&builder->chains, spots->nr))
+		if (array__reserve(&builder->chains, locations->nr))
 			return -ENOMEM;
 
 		end = &builder->chains.items[builder->chains.nr];
-		if (likely(spots->nr == 1))
-			*end = spots->first;
+		if (likely(locations->nr == 1))
+			*end = locations->first;
 		else
-			memcpy(end, &builder->inlined.items[spots->first], spots->nr * sizeof(u32));
-		builder->chains.nr += spots->nr;
+			memcpy(end, &builder->inlined.items[locations->first],
+			       locations->nr * sizeof(u32));
+		builder->chains.nr += locations->nr;
 	}
 	return 0;
 }
 
-static int translate_leaf(struct builder *builder, u32 frame_id, u32 *spot_id)
+static int translate_leaf(struct builder *builder, u32 frame_id, u32 *location_id)
 {
-	struct frame_spots *spots = &builder->frames[frame_id];
+	struct frame_locations *locations = &builder->frames[frame_id];
 
-	if (!spots->leaf) {
-		int err = find_spot(builder, profile__frame(builder->profile, frame_id), false,
-				    NULL, spot_id);
+	if (!locations->leaf) {
+		int err = find_location(builder, profile__frame(builder->profile, frame_id), false,
+					NULL, location_id);
 
 		if (err)
 			return err;
-		spots->leaf = *spot_id + 1;
+		locations->leaf = *location_id + 1;
 	}
-	*spot_id = spots->leaf - 1;
+	*location_id = locations->leaf - 1;
 	return 0;
 }
 
@@ -239,7 +243,7 @@ static int translate(struct builder *builder, const struct stack *stack, struct 
 {
 	struct path_set *set = builder->set;
 	struct key_subject subject = { builder->profile, &set->strings, stack, &builder->charger };
-	size_t nr_spots = set->spots.nr;
+	size_t nr_locations = set->locations.nr;
 	int err;
 
 	draft->cost = stack->cost;
@@ -253,7 +257,7 @@ static int translate(struct builder *builder, const struct stack *stack, struct 
 		return err;
 
 	draft->depth = builder->chains.nr - draft->chain;
-	draft->has_new_spot = set->spots.nr > nr_spots;
+	draft->has_new_location = set->locations.nr > nr_locations;
 	draft->hash = hash_mix(hash_mix(draft->thread->id, draft->event), (u64)draft->leaf << 32);
 	draft->hash = hash_bytes(draft->hash, &builder->chains.items[draft->chain],
 				 draft->depth * sizeof(u32));
@@ -269,7 +273,7 @@ static int count_path(struct path_set *set, const struct draft *draft, const u32
 	hash_index__for_each(path, &set->path_index, draft->hash) {
 		if (path->thread == draft->thread && path->event == draft->event &&
 		    path->leaf == draft->leaf && path->depth == draft->depth &&
-		    !memcmp(path->spots, chain, size)) {
+		    !memcmp(path->locations, chain, size)) {
 			cost__add(&path->cost, draft->cost);
 			return 0;
 		}
@@ -280,10 +284,10 @@ static int count_path(struct path_set *set, const struct draft *draft, const u32
 		return -ENOMEM;
 	*path = (struct path){ draft->cost, draft->thread, draft->event, draft->leaf,
 			       draft->depth };
-	memcpy(path->spots, chain, size);
+	memcpy(path->locations, chain, size);
 
-	/* Most paths that bring a new spot never come again. One that does is counted in two parts. */
-	return draft->has_new_spot ? 0 : hash_index__add(&set->path_index, draft->hash, path);
+	/* Most paths that bring a new location never come again. One that does is counted in two parts. */
+	return draft->has_new_location ? 0 : hash_index__add(&set->path_index, draft->hash, path);
 }
 
 static int add_batch(struct builder *builder, struct stack *const *stacks, size_t nr)
@@ -307,7 +311,7 @@ static int add_batch(struct builder *builder, struct stack *const *stacks, size_
 	return err;
 }
 
-/* Frames with the same keys can be one spot, unless a graph would tell them apart. */
+/* Frames with the same keys can be one location, unless a graph would tell them apart. */
 static bool keys_decide_calls(const struct path_opts *opts)
 {
 	array__for_each(field, &opts->layout->keys[SCOPE_FRAME]) {
@@ -320,13 +324,13 @@ static bool keys_decide_calls(const struct path_opts *opts)
 int path_set__add(struct path_set *set, struct profile *profile, const u32 *events,
 		  const struct path_opts *opts)
 {
-	struct frame_spots *frames __autofree = calloc(profile__nr_frames(profile) + 1,
-						       sizeof(*frames));
+	struct frame_locations *frames __autofree = calloc(profile__nr_frames(profile) + 1,
+							   sizeof(*frames));
 	struct builder builder = { set,
 				   profile,
 				   opts,
 				   events,
-				   .shares_spots = keys_decide_calls(opts),
+				   .shares_locations = keys_decide_calls(opts),
 				   .frames = frames };
 	int err = frames ? array__reserve(&builder.chains, 1) : -ENOMEM;
 

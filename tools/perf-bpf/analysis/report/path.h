@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * A report sees less than a profile holds: mostly functions, not addresses. Seen so, frames become
- * spots and stacks become paths, of which there are fewer to sum and to build trees from.
+ * locations and stacks become paths, of which there are fewer to sum and to build trees from.
  */
 #ifndef PERF_BPF_ANALYSIS_REPORT_PATH_H
 #define PERF_BPF_ANALYSIS_REPORT_PATH_H
@@ -14,7 +14,7 @@ enum call_key {
 	CALLS_BY_SRCLINE,
 };
 
-struct spot {
+struct location {
 	const struct tuple *place; /* its keys of SCOPE_FRAME */
 	const struct tuple *call; /* its name in a call graph, once path_set__name_call() has run */
 	struct row *last_row; /* for hists.c */
@@ -34,7 +34,7 @@ struct path {
 	u32 event; /* as the caller numbers them */
 	u32 leaf;
 	u32 depth;
-	u32 spots[]; /* the chain, innermost first */
+	u32 locations[]; /* the chain, innermost first */
 };
 
 struct path_opts {
@@ -48,9 +48,10 @@ struct path_opts {
 /* All zeroes is empty. It points into the profiles that were added. */
 struct path_set {
 	ARRAY(struct path *) paths;
-	ARRAY(struct spot) spots;
+	ARRAY(struct location) locations;
 	struct tuple_set tuples, calls;
-	ARRAY(u32) first_spots; /* by the id of a place: one more than that of its first spot */
+	ARRAY(u32)
+		first_locations; /* by the id of a place: one more than that of its first location */
 
 	struct strpool strings;
 	struct arena arena;
@@ -66,8 +67,8 @@ int path_set__add(struct path_set *set, struct profile *profile, const u32 *even
 /* Ends all adding. */
 void path_set__finish(struct path_set *set);
 
-/* Most spots never appear in a graph, so this is left until one is about to. */
-int path_set__name_call(struct path_set *set, struct spot *spot, enum call_key key);
+/* Most locations never appear in a graph, so this is left until one is about to. */
+int path_set__name_call(struct path_set *set, struct location *location, enum call_key key);
 
 /* "main", "0x4005d0", "memcpy string.h:12 (inlined)". */
 void call__print(const struct tuple *call, struct buf *out);

@@ -19,11 +19,11 @@
 #define MAX_STUB_SIZE (4 * KiB)
 #define MAX_GUESSED_SIZE (256 * KiB)
 
-void bpf_news__deinit(struct bpf_news *news)
+void bpf_updates__deinit(struct bpf_updates *updates)
 {
-	perf_env__deinit(&news->env);
-	buf__deinit(&news->records);
-	news->nr_missed = 0;
+	perf_env__deinit(&updates->env);
+	buf__deinit(&updates->records);
+	updates->nr_missed = 0;
 }
 
 static void add_ksymbol(const struct event *event, u64 addr, u32 len, const char *name,
@@ -39,9 +39,10 @@ static void add_ksymbol(const struct event *event, u64 addr, u32 len, const char
 	synthesize(&record, event, out);
 }
 
-int bpf_news__announce(struct bpf_news *news, const struct prog *prog, const struct event *event)
+int bpf_updates__announce(struct bpf_updates *updates, const struct prog *prog,
+			  const struct event *event)
 {
-	const struct btf *btf = perf_env__prog_btf(&news->env, prog);
+	const struct btf *btf = perf_env__prog_btf(&updates->env, prog);
 	struct buf name __autobuf = {};
 	struct sideband load = {
 		.type = PERF_RECORD_BPF_EVENT,
@@ -57,12 +58,12 @@ int bpf_news__announce(struct bpf_news *news, const struct prog *prog, const str
 			return name.err;
 		if (func.addr && func.len)
 			add_ksymbol(event, func.addr, func.len, name.data, name.len,
-				    &news->records);
+				    &updates->records);
 	}
 
 	memcpy(load.bpf.tag, prog->info.tag, BPF_TAG_SIZE);
-	synthesize(&load, event, &news->records);
-	return news->records.err;
+	synthesize(&load, event, &updates->records);
+	return updates->records.err;
 }
 
 static bool may_have_stub(const struct prog *prog)
@@ -76,33 +77,33 @@ static bool may_have_stub(const struct prog *prog)
 	       type == BPF_PROG_TYPE_LSM;
 }
 
-int bpf_census__next(struct bpf_census *census, struct bpf_news *news)
+int loaded_prog_iter__next(struct loaded_prog_iter *iter, struct bpf_updates *updates)
 {
 	size_t bytes = 0;
 
-	while (news->env.nr_progs < BATCH_PROGS && bytes < BATCH_BYTES) {
+	while (updates->env.nr_progs < BATCH_PROGS && bytes < BATCH_BYTES) {
 		const struct prog *prog;
 		int err;
 
-		if (bpf_prog_get_next_id(census->last_id, &census->last_id)) {
-			census->is_refused = errno != ENOENT;
-			census->is_over = true;
+		if (bpf_prog_get_next_id(iter->last_id, &iter->last_id)) {
+			iter->is_refused = errno != ENOENT;
+			iter->is_over = true;
 			break;
 		}
 
-		err = perf_env__fetch_prog(&news->env, census->last_id);
+		err = perf_env__fetch_prog(&updates->env, iter->last_id);
 		if (err == -ENOMEM)
 			return err;
 		if (err) {
-			pr_debug("cannot read BPF program %u: %s", census->last_id, strerror(-err));
-			news->nr_missed += err != -ENOENT;
+			pr_debug("cannot read BPF program %u: %s", iter->last_id, strerror(-err));
+			updates->nr_missed += err != -ENOENT;
 			continue;
 		}
 
-		prog = perf_env__find_prog(&news->env, census->last_id);
-		census->has_stubs |= may_have_stub(prog);
+		prog = perf_env__find_prog(&updates->env, iter->last_id);
+		iter->has_stubs |= may_have_stub(prog);
 		bytes += prog->data_size;
-		err = bpf_news__announce(news, prog, census->event);
+		err = bpf_updates__announce(updates, prog, iter->event);
 		if (err)
 			return err;
 	}
@@ -115,8 +116,8 @@ static int compare_entries(const void *a, const void *b)
 		       ((const struct kallsyms_entry *)b)->addr);
 }
 
-int bpf_census__add_symbols(const struct bpf_census *census, const struct buf *text,
-			    struct buf *out)
+int loaded_prog_iter__add_symbols(const struct loaded_prog_iter *iter, const struct buf *text,
+				  struct buf *out)
 {
 	ARRAY(struct kallsyms_entry) entries __autofree_array = {};
 	struct cursor in = kallsyms__begin(text->data, text->len);
@@ -135,9 +136,8 @@ int bpf_census__add_symbols(const struct bpf_census *census, const struct buf *t
 
 		if (each + 1 < entries.items + entries.nr)
 			size = min(size, each[1].addr - each->addr);
-		if (size && (!is_prog || census->is_refused))
-			add_ksymbol(census->event, each->addr, size, each->name, each->name_len,
-				    out);
+		if (size && (!is_prog || iter->is_refused))
+			add_ksymbol(iter->event, each->addr, size, each->name, each->name_len, out);
 	}
 	return out->err;
 }

@@ -72,21 +72,21 @@ static void unload(struct prog_filter *filter, u32 id, u64 time)
 	}
 }
 
-static int follow(struct prog_filter *filter, const struct bpf_news *news,
+static int follow(struct prog_filter *filter, const struct bpf_updates *updates,
 		  const struct event_list *events, u16 type)
 {
 	struct sideband record;
 	int err = 0;
 
-	for (size_t at = 0, size; !err && at < news->records.len; at += size) {
-		const u8 *data = (u8 *)news->records.data + at;
+	for (size_t at = 0, size; !err && at < updates->records.len; at += size) {
+		const u8 *data = (u8 *)updates->records.data + at;
 
 		size = record__header(data, false).size;
 		if (!sideband__parse(&record, events, data, size) ||
 		    record.type != PERF_RECORD_BPF_EVENT || record.bpf.type != type)
 			continue;
 		if (type == PERF_BPF_EVENT_PROG_LOAD)
-			err = load(filter, &news->env, record.bpf.id, record.id.time);
+			err = load(filter, &updates->env, record.bpf.id, record.id.time);
 		else
 			unload(filter, record.bpf.id, record.id.time);
 	}
@@ -94,15 +94,15 @@ static int follow(struct prog_filter *filter, const struct bpf_news *news,
 }
 
 /* The records come CPU by CPU, so an unload can be ahead of its load. */
-int prog_filter__learn(struct prog_filter *filter, const struct bpf_news *news,
+int prog_filter__learn(struct prog_filter *filter, const struct bpf_updates *updates,
 		       const struct event_list *events)
 {
 	int err;
 
 	if (!prog_filter__is_on(filter))
 		return 0;
-	err = follow(filter, news, events, PERF_BPF_EVENT_PROG_LOAD);
-	return err ?: follow(filter, news, events, PERF_BPF_EVENT_PROG_UNLOAD);
+	err = follow(filter, updates, events, PERF_BPF_EVENT_PROG_LOAD);
+	return err ?: follow(filter, updates, events, PERF_BPF_EVENT_PROG_UNLOAD);
 }
 
 void prog_filter__end_round(struct prog_filter *filter)

@@ -24,8 +24,8 @@ struct prog_filter {
 int prog_filter__init(struct prog_filter *filter, const struct word_list *selectors);
 void prog_filter__deinit(struct prog_filter *filter);
 
-/* @events are those of the records in @news. */
-int prog_filter__learn(struct prog_filter *filter, const struct bpf_news *news,
+/* @events are those of the records in @updates. */
+int prog_filter__learn(struct prog_filter *filter, const struct bpf_updates *updates,
 		       const struct event_list *events);
 
 /* Forgets the programs of which no more samples can come. */

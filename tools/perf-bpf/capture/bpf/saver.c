@@ -17,11 +17,11 @@ static int cannot_copy(int err)
 		       privilege__why_no_copier(&privilege, err));
 }
 
-int bpf_saver__init(struct bpf_saver *saver, enum bpf_capture capture, struct bpf_news *news)
+int bpf_saver__init(struct bpf_saver *saver, enum bpf_capture capture, struct bpf_updates *updates)
 {
 	int err = bpf__may_list_progs();
 
-	*saver = (struct bpf_saver){ .news = news, .may_fetch = !err };
+	*saver = (struct bpf_saver){ .updates = updates, .may_fetch = !err };
 	if (capture == BPF_CAPTURE_THREAD)
 		return 0;
 
@@ -76,7 +76,7 @@ int bpf_saver__save(struct bpf_saver *saver, u32 id, bool is_ours)
 	saver->lowest_id = min(saver->lowest_id ?: id, id);
 	saver->highest_id = max(saver->highest_id, id);
 
-	err = perf_env__fetch_prog(&saver->news->env, id);
+	err = perf_env__fetch_prog(&saver->updates->env, id);
 	if (!err)
 		return id_set__add(&saver->saved, id) < 0 ? -ENOMEM : 0;
 	if (err == -ENOMEM || is_ours)
@@ -96,8 +96,8 @@ static int keep_copy(void *ctx, struct prog *prog, const void *btf, u32 btf_size
 		free(prog);
 		return is_new;
 	}
-	perf_env__insert_prog(&saver->news->env, prog);
-	return btf_id ? perf_env__insert_btf(&saver->news->env, btf_id, btf, btf_size) : 0;
+	perf_env__insert_prog(&saver->updates->env, prog);
+	return btf_id ? perf_env__insert_btf(&saver->updates->env, btf_id, btf, btf_size) : 0;
 }
 
 int bpf_saver__take_copies(struct bpf_saver *saver)
@@ -122,12 +122,12 @@ int bpf_saver__fill_gap(struct bpf_saver *saver, const struct event *event)
 		if (id_set__has(&saver->announced, id))
 			continue;
 		err = bpf_saver__save(saver, id, false);
-		prog = perf_env__find_prog(&saver->news->env, id);
+		prog = perf_env__find_prog(&saver->updates->env, id);
 
 		/* One that is gone may have had the addresses of one that is not. */
 		if (!err && prog &&
 		    (!saver->gone.nr || saver->gone.items[saver->gone.nr - 1] != id))
-			err = bpf_news__announce(saver->news, prog, event);
+			err = bpf_updates__announce(saver->updates, prog, event);
 	}
 	saver->lowest_id = last;
 	return err;
@@ -136,6 +136,6 @@ int bpf_saver__fill_gap(struct bpf_saver *saver, const struct event *event)
 void bpf_saver__count_missed(struct bpf_saver *saver)
 {
 	array__for_each(id, &saver->gone)
-		saver->news->nr_missed += !id_set__has(&saver->saved, *id);
+		saver->updates->nr_missed += !id_set__has(&saver->saved, *id);
 	saver->gone.nr = 0;
 }

@@ -14,7 +14,7 @@ enum bpf_capture {
 };
 
 struct bpf_saver {
-	struct bpf_news *news; /* where they go */
+	struct bpf_updates *updates; /* where they go */
 	bool may_fetch;
 
 	struct bpf_copier *copier; /* NULL if it is not wanted, or cannot be had */
@@ -26,7 +26,7 @@ struct bpf_saver {
 	u32 lowest_id, highest_id; /* of those announced since the last gap */
 };
 
-int bpf_saver__init(struct bpf_saver *saver, enum bpf_capture capture, struct bpf_news *news);
+int bpf_saver__init(struct bpf_saver *saver, enum bpf_capture capture, struct bpf_updates *updates);
 void bpf_saver__deinit(struct bpf_saver *saver);
 
 /* The kernel has announced it. Our own helpers come and go too, and are of no account. */
@@ -36,7 +36,7 @@ int bpf_saver__take_copies(struct bpf_saver *saver);
 /* After announcements were lost: finds the programs that they were for, and makes up new ones. */
 int bpf_saver__fill_gap(struct bpf_saver *saver, const struct event *event);
 
-/* Gives up on the programs that are gone and have no copy, and counts them in the news. */
+/* Gives up on the programs that are gone and have no copy, and counts them in the updates. */
 void bpf_saver__count_missed(struct bpf_saver *saver);
 
 /* Slow, so not for the side-band thread, and it needs no lock. Call it if @wants_fentry. */

@@ -164,7 +164,7 @@ static void cgroup_link(struct scan *scan, struct link *link)
 		return;
 
 	/* scan__cgroups() has asked the cgroups that we can see about the hooks that we know. */
-	if (hook && (scan->newcomers || hash_index__find_u64(&scan->cgroups, id)))
+	if (hook && (scan->recent_loads || hash_index__find_u64(&scan->cgroups, id)))
 		return;
 	attach(scan, link, hook ?: unknown_hook(scan, "cgroup", type),
 	       scan__printf(scan, "cgroup id %llu", id));
@@ -297,13 +297,13 @@ static void describe_link(struct scan *scan, struct link *link)
 
 void scan__links(struct scan *scan)
 {
-	for (u32 id = scan->newcomers ? scan->last_link : 0; !bpf_link_get_next_id(id, &id);) {
+	for (u32 id = scan->recent_loads ? scan->last_link : 0; !bpf_link_get_next_id(id, &id);) {
 		struct link link;
 
 		link.fd = bpf_link_get_fd_by_id(id);
 		if (link.fd < 0)
 			continue;
-		if (!scan->newcomers)
+		if (!scan->recent_loads)
 			scan->last_link = id;
 
 		memset(&link.info, 0, sizeof(link.info));

@@ -21,7 +21,7 @@ static u32 value_btf_id(const struct bpf_map_info *info)
 
 static bool is_new_map(struct scan *scan, u32 id)
 {
-	return scan__is_news(scan, hash_u64(id));
+	return scan__is_new(scan, hash_u64(id));
 }
 
 static void say_map(struct scan *scan, const struct listed_map *listed)
@@ -205,7 +205,7 @@ void scan__these_maps(struct scan *scan, u32 *ids, size_t nr)
 void scan__maps(struct scan *scan)
 {
 	listed_maps maps __autofree_array = {};
-	bool is_full = !scan->newcomers;
+	bool is_full = !scan->recent_loads;
 	u32 first;
 
 	/* Loading the lister takes longer than a whole scan. */

@@ -86,7 +86,7 @@ static void visit_pin(struct walk *walk, const char *path)
 	if (bpf__pinned_prog(path, &id))
 		return;
 	fact__write_pin(id, path, walk->scan->out);
-	scan__keep_if_news(walk->scan, begin);
+	scan__keep_if_new(walk->scan, begin);
 }
 
 void scan__pins(struct scan *scan)

@@ -60,7 +60,7 @@ void scan__probe(struct scan *scan, u32 prog_id, const struct probe *probe)
 		scan__check(scan, hash_index__add_u64(&scan->on_perf_event, prog_id, scan));
 
 	/* Asked first, so that a file is not read again in every scan. */
-	if (scan__is_news(scan, hash_mix(place, (u64)prog_id << 32 | probe->type)))
+	if (scan__is_new(scan, hash_mix(place, (u64)prog_id << 32 | probe->type)))
 		scan__attach(scan, prog_id,
 			     (struct attach_point){ hooks[probe->type], name_target(scan, probe) });
 }

@@ -57,7 +57,7 @@ static void say_owner(struct scan *scan, u32 prog_id, const struct owner *owner)
 	size_t begin = scan->out->len;
 
 	fact__write_owner(prog_id, owner, scan->out);
-	scan__keep_if_news(scan, begin);
+	scan__keep_if_new(scan, begin);
 }
 
 void scan__loader(struct scan *scan, u32 prog_id, u32 pid)
@@ -129,12 +129,12 @@ static void visit_loaders(struct scan *scan)
 {
 	struct id_set seen __cleanup(id_set__deinit) = {};
 
-	array__for_each(newcomer, scan->newcomers) {
-		int is_new = id_set__add(&seen, newcomer->loader);
+	array__for_each(recent_load, scan->recent_loads) {
+		int is_new = id_set__add(&seen, recent_load->loader);
 
 		scan__check(scan, min(is_new, 0));
 		if (is_new > 0)
-			visit_process(scan, newcomer->loader);
+			visit_process(scan, recent_load->loader);
 	}
 }
 
@@ -158,7 +158,7 @@ static void visit_all(struct scan *scan)
 
 void scan__processes(struct scan *scan)
 {
-	if (scan->newcomers)
+	if (scan->recent_loads)
 		visit_loaders(scan);
 	else
 		visit_all(scan);

@@ -10,7 +10,7 @@
 #define MAX_PROGS_PER_HOOK 64
 #define MAX_MAPS_PER_PROG 64
 
-bool scan__is_news(struct scan *scan, u64 hash)
+bool scan__is_new(struct scan *scan, u64 hash)
 {
 	if (hash_index__find_u64(&scan->said, hash))
 		return false;
@@ -18,11 +18,11 @@ bool scan__is_news(struct scan *scan, u64 hash)
 	return !hash_index__find_u64(&scan->said_before, hash);
 }
 
-void scan__keep_if_news(struct scan *scan, size_t begin)
+void scan__keep_if_new(struct scan *scan, size_t begin)
 {
 	struct buf *out = scan->out;
 
-	if (!out->err && !scan__is_news(scan, hash_bytes(0, out->data + begin, out->len - begin)))
+	if (!out->err && !scan__is_new(scan, hash_bytes(0, out->data + begin, out->len - begin)))
 		out->len = begin;
 }
 
@@ -33,7 +33,7 @@ void scan__attach(struct scan *scan, u32 prog_id, struct attach_point point)
 	if (!prog_id)
 		return;
 	fact__write_attach(prog_id, &point, scan->out);
-	scan__keep_if_news(scan, begin);
+	scan__keep_if_new(scan, begin);
 }
 
 void scan__query(struct scan *scan, int target, u32 attach_type, struct attach_point point)
@@ -150,7 +150,7 @@ static void end_scan(struct scan *scan)
 	hash_index__deinit(&scan->on_perf_event);
 	arena__deinit(&scan->arena);
 	scan->prog_types = 0;
-	scan->newcomers = NULL;
+	scan->recent_loads = NULL;
 	scan->out = NULL;
 }
 
@@ -168,12 +168,12 @@ void scan__run(struct scan *scan, struct buf *out)
 	end_scan(scan);
 }
 
-void scan__glance(struct scan *scan, const newcomer_list *newcomers, struct buf *out)
+void scan__run_partial(struct scan *scan, const recent_load_list *recent_loads, struct buf *out)
 {
 	scan->out = out;
-	scan->newcomers = newcomers;
-	array__for_each(newcomer, newcomers)
-		add_prog_type(scan, newcomer->prog_id);
+	scan->recent_loads = recent_loads;
+	array__for_each(recent_load, recent_loads)
+		add_prog_type(scan, recent_load->prog_id);
 	search(scan);
 	end_scan(scan);
 }

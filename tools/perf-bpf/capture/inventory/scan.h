@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * One look at the machine's BPF objects, for survey.c. They come and go meanwhile, so what cannot
+ * One look at the machine's BPF objects, for inventory.c. They come and go meanwhile, so what cannot
  * be opened or understood is passed over. A lack of memory sticks in @out.
  */
 #ifndef PERF_BPF_CAPTURE_INVENTORY_SCAN_H
@@ -27,12 +27,12 @@ struct mount {
 	const char *type;
 };
 
-struct newcomer {
+struct recent_load {
 	u32 prog_id, loader;
 	u64 loaded_at;
 };
 
-typedef ARRAY(struct newcomer) newcomer_list;
+typedef ARRAY(struct recent_load) recent_load_list;
 
 /* Set @lister, and zero the rest. */
 struct scan {
@@ -47,7 +47,7 @@ struct scan {
 	ARRAY(u32) prog_maps; /* its maps that can hold programs, but for program arrays */
 
 	/* These do not. */
-	const newcomer_list *newcomers; /* NULL in a full scan */
+	const recent_load_list *recent_loads; /* NULL in a full scan */
 	struct arena arena;
 	u64 prog_types; /* a bit for each that is loaded */
 	ARRAY(struct mount) mounts;
@@ -61,8 +61,8 @@ struct scan {
 /* Adds to @out the facts that the last scan did not find. */
 void scan__run(struct scan *scan, struct buf *out);
 
-/* The same, but only where @newcomers are likely to be: its cost does not grow with the rest. */
-void scan__glance(struct scan *scan, const newcomer_list *newcomers, struct buf *out);
+/* The same, but only where @recent_loads are likely to be: its cost does not grow with the rest. */
+void scan__run_partial(struct scan *scan, const recent_load_list *recent_loads, struct buf *out);
 
 /* It grows by what is loaded once and kept, so a scan that changes it was dearer than most. */
 static inline size_t scan__nr_tools(const struct scan *scan)
@@ -86,7 +86,7 @@ void scan__networks(struct scan *scan);
 void scan__pins(struct scan *scan);
 void scan__processes(struct scan *scan);
 
-/* Describes those of the maps that are news. It reorders @ids. */
+/* Describes those of the maps that are new. It reorders @ids. */
 void scan__these_maps(struct scan *scan, u32 *ids, size_t nr);
 void scan__loader(struct scan *scan, u32 prog_id, u32 pid);
 
@@ -100,10 +100,10 @@ struct probe {
 void scan__probe(struct scan *scan, u32 prog_id, const struct probe *probe);
 
 /* False if this scan or the last has been told of @hash. */
-bool scan__is_news(struct scan *scan, u64 hash);
+bool scan__is_new(struct scan *scan, u64 hash);
 
-/* Takes back the fact that was written since @begin, unless it is news. */
-void scan__keep_if_news(struct scan *scan, size_t begin);
+/* Takes back the fact that was written since @begin, unless it is new. */
+void scan__keep_if_new(struct scan *scan, size_t begin);
 
 void scan__attach(struct scan *scan, u32 prog_id, struct attach_point point);
 

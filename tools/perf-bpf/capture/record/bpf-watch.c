@@ -9,7 +9,7 @@
 #include "base/log.h"
 #include "capture/bpf/sentries.h"
 #include "capture/event/ring.h"
-#include "capture/inventory/greeter.h"
+#include "capture/inventory/load-queue.h"
 #include "capture/synth/synth.h"
 
 /* A user who may not open programs is likely to have little locked memory, which samples need. */
@@ -30,13 +30,13 @@ struct bpf_watch {
 	pthread_t thread;
 	bool has_thread;
 	int stop; /* an eventfd */
-	struct greeter greeter;
+	struct load_queue load_queue;
 	struct sentries sentries;
 
 	pthread_mutex_t lock; /* for the rest */
 	struct rings rings;
 	struct bpf_saver saver;
-	struct bpf_news news;
+	struct bpf_updates updates;
 	u64 nr_lost;
 	int err;
 };
@@ -45,7 +45,7 @@ static int notice_load(struct bpf_watch *watch, const struct sideband *record)
 {
 	int err = bpf_saver__save(&watch->saver, record->bpf.id, record->id.pid == watch->own_pid);
 
-	greeter__queue(&watch->greeter, record->bpf.id, record->id.pid);
+	load_queue__add(&watch->load_queue, record->bpf.id, record->id.pid);
 	return err;
 }
 
@@ -66,8 +66,8 @@ static int relay(void *ctx, const struct perf_event_header *raw)
 	if (record.type == PERF_RECORD_LOST)
 		record.lost.id = event->ids.nr ? event->ids.items[0] : 0;
 
-	synthesize(&record, event, &watch->news.records);
-	return err ?: watch->news.records.err;
+	synthesize(&record, event, &watch->updates.records);
+	return err ?: watch->updates.records.err;
 }
 
 static void catch_up(struct bpf_watch *watch)
@@ -79,7 +79,7 @@ static void catch_up(struct bpf_watch *watch)
 
 static bool is_stuck(const struct bpf_watch *watch)
 {
-	return watch->err || watch->news.records.len > MAX_BACKLOG;
+	return watch->err || watch->updates.records.len > MAX_BACKLOG;
 }
 
 static bool get_ahead_of_loader(void *ctx)
@@ -159,7 +159,7 @@ static int start_threads(struct bpf_watch *watch)
 	int err;
 
 	watch->stop = eventfd(0, EFD_CLOEXEC);
-	err = watch->stop < 0 ? last_error() : greeter__init(&watch->greeter);
+	err = watch->stop < 0 ? last_error() : load_queue__init(&watch->load_queue);
 	err = err ?: -pthread_create(&watch->thread, NULL, listen_for_loads, watch);
 	if (check_thread(err))
 		return err;
@@ -183,7 +183,7 @@ int bpf_watch__start(struct bpf_watch **result, const struct bpf_watch_opts *opt
 	*result = watch;
 	watch->opts = *opts;
 	watch->stop = -1;
-	watch->greeter = NO_GREETER;
+	watch->load_queue = NO_LOAD_QUEUE;
 	watch->own_pid = getpid();
 
 	pthread_mutexattr_init(&inherits);
@@ -191,7 +191,7 @@ int bpf_watch__start(struct bpf_watch **result, const struct bpf_watch_opts *opt
 	pthread_mutex_init(&watch->lock, &inherits);
 	pthread_mutexattr_destroy(&inherits);
 
-	err = bpf_saver__init(&watch->saver, opts->capture, &watch->news);
+	err = bpf_saver__init(&watch->saver, opts->capture, &watch->updates);
 	err = err ?: open_listener(watch);
 	return err ?: start_threads(watch);
 }
@@ -206,13 +206,13 @@ void bpf_watch__delete(struct bpf_watch *watch)
 		pthread_join(watch->thread, NULL);
 	}
 	close_fd(&watch->stop);
-	greeter__deinit(&watch->greeter);
+	load_queue__deinit(&watch->load_queue);
 	rings__unmap(&watch->rings);
 	event_fds__close(&watch->fds);
 	event_list__deinit(&watch->events);
 	event_specs__deinit(&watch->specs);
 	bpf_saver__deinit(&watch->saver);
-	bpf_news__deinit(&watch->news);
+	bpf_updates__deinit(&watch->updates);
 	pthread_mutex_destroy(&watch->lock);
 	free(watch);
 }
@@ -229,7 +229,7 @@ static int recover_from_losses(struct bpf_watch *watch)
 	return watch->nr_lost > before ? bpf_saver__fill_gap(&watch->saver, watch->opts.event) : 0;
 }
 
-int bpf_watch__take(struct bpf_watch *watch, struct bpf_news *news)
+int bpf_watch__take(struct bpf_watch *watch, struct bpf_updates *updates)
 {
 	bool wants_fentry;
 	int err;
@@ -239,8 +239,8 @@ int bpf_watch__take(struct bpf_watch *watch, struct bpf_news *news)
 	err = watch->err = watch->err ?: recover_from_losses(watch);
 	bpf_saver__count_missed(&watch->saver);
 
-	*news = watch->news;
-	watch->news = (struct bpf_news){};
+	*updates = watch->updates;
+	watch->updates = (struct bpf_updates){};
 	wants_fentry = watch->saver.wants_fentry;
 	watch->saver.wants_fentry = false;
 	pthread_mutex_unlock(&watch->lock);
@@ -250,7 +250,7 @@ int bpf_watch__take(struct bpf_watch *watch, struct bpf_news *news)
 	return err;
 }
 
-int bpf_watch__tell(struct bpf_watch *watch, struct survey *survey)
+int bpf_watch__tell(struct bpf_watch *watch, struct inventory *inventory)
 {
-	return check_thread(greeter__serve(&watch->greeter, survey));
+	return check_thread(load_queue__deliver_to(&watch->load_queue, inventory));
 }

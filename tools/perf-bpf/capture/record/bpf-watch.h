@@ -17,16 +17,16 @@ struct bpf_watch_opts {
 };
 
 struct bpf_watch;
-struct survey;
+struct inventory;
 
 /* Call bpf_watch__delete() even if it fails. */
 int bpf_watch__start(struct bpf_watch **watch, const struct bpf_watch_opts *opts);
 void bpf_watch__delete(struct bpf_watch *watch);
 
-/* Fills the empty @news with all that has happened up to now. */
-int bpf_watch__take(struct bpf_watch *watch, struct bpf_news *news);
+/* Fills the empty @updates with all that has happened up to now. */
+int bpf_watch__take(struct bpf_watch *watch, struct bpf_updates *updates);
 
-/* From now on it tells @survey, which may be NULL, of loads. */
-int bpf_watch__tell(struct bpf_watch *watch, struct survey *survey);
+/* From now on it tells @inventory, which may be NULL, of loads. */
+int bpf_watch__tell(struct bpf_watch *watch, struct inventory *inventory);
 
 #endif

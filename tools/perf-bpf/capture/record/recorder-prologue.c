@@ -29,30 +29,31 @@ static int add_tasks(struct recorder *recorder, struct writer *writer)
 	return 0;
 }
 
-static int add_progs(struct recorder *recorder, struct record_file *file, struct bpf_census *census)
+static int add_progs(struct recorder *recorder, struct record_file *file,
+		     struct loaded_prog_iter *iter)
 {
 	int err = 0;
 
-	while (!err && recorder->watch && !census->is_over) {
-		struct bpf_news news __cleanup(bpf_news__deinit) = {};
+	while (!err && recorder->watch && !iter->is_over) {
+		struct bpf_updates updates __cleanup(bpf_updates__deinit) = {};
 
-		err = bpf_census__next(census, &news);
-		err = err ?: prog_filter__learn(&recorder->filter, &news, &recorder->env.events);
-		err = err ?: recorder__add_news(recorder, file, &news);
+		err = loaded_prog_iter__next(iter, &updates);
+		err = err ?: prog_filter__learn(&recorder->filter, &updates, &recorder->env.events);
+		err = err ?: recorder__add_updates(recorder, file, &updates);
 	}
 	return err;
 }
 
 static int add_bpf_symbols(struct recorder *recorder, struct writer *writer,
-			   const struct bpf_census *census)
+			   const struct loaded_prog_iter *iter)
 {
 	struct buf text __autobuf = {};
 	int err;
 
-	if (!census->has_stubs && !census->is_refused)
+	if (!iter->has_stubs && !iter->is_refused)
 		return 0;
 	err = kernel_symbols__read_rest(&recorder->symbols, &text);
-	return err ?: bpf_census__add_symbols(census, &text, &writer->records);
+	return err ?: loaded_prog_iter__add_symbols(iter, &text, &writer->records);
 }
 
 static int add_kallsyms(struct recorder *recorder, struct writer *writer)
@@ -72,7 +73,8 @@ static int add_kallsyms(struct recorder *recorder, struct writer *writer)
 	return 0;
 }
 
-static void say_what_is_missing(const struct recorder *recorder, const struct bpf_census *census)
+static void say_what_is_missing(const struct recorder *recorder,
+				const struct loaded_prog_iter *iter)
 {
 	struct privilege privilege = privilege__probe();
 	const char *unnamed = "the kernel will have no names";
@@ -85,7 +87,7 @@ static void say_what_is_missing(const struct recorder *recorder, const struct bp
 
 	if (!recorder->symbols.start)
 		pr_warn("%s: %s", unnamed, privilege__why_no_addresses(&privilege));
-	if (census->is_refused)
+	if (iter->is_refused)
 		pr_warn("BPF programs will have no code or lines to annotate: %s",
 			privilege__why_no_programs(&privilege));
 	if (recorder->watch && privilege.is_jit_off)
@@ -94,7 +96,7 @@ static void say_what_is_missing(const struct recorder *recorder, const struct bp
 
 int recorder__write_prologue(struct recorder *recorder, struct record_file *file)
 {
-	struct bpf_census census = { .event = recorder->env.events.all.items[0] };
+	struct loaded_prog_iter iter = { .event = recorder->env.events.all.items[0] };
 	struct writer *writer = &file->writer;
 	int err;
 
@@ -104,15 +106,15 @@ int recorder__write_prologue(struct recorder *recorder, struct record_file *file
 	/* What does not need the kernel's symbols is done while they are being read. */
 	err = writer__start(writer) ?: add_tasks(recorder, writer);
 	err = err ?: writer__add_progs(writer, &recorder->scriptlets.env);
-	err = err ?: add_progs(recorder, file, &census);
+	err = err ?: add_progs(recorder, file, &iter);
 	err = err ?: kernel_symbols__wait(&recorder->symbols);
 	err = err ?: synthesize_kernel(&recorder->symbols, &recorder->env, &writer->records);
-	err = err ?: add_bpf_symbols(recorder, writer, &census);
+	err = err ?: add_bpf_symbols(recorder, writer, &iter);
 	err = err ?: add_kallsyms(recorder, writer);
 	err = err ?: writer__add_build_ids(writer) ?: writer__flush(writer);
 
 	if (!err && is_first_file(recorder))
-		say_what_is_missing(recorder, &census);
+		say_what_is_missing(recorder, &iter);
 	kernel_symbols__deinit(&recorder->symbols);
 	file->prologue_size = writer__size(writer);
 	return err;

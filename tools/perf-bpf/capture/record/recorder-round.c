@@ -149,27 +149,27 @@ int recorder__add_untold_losses(struct recorder *recorder)
 	return record.err ?: add_loss(recorder, record.data, record.len);
 }
 
-int recorder__add_news(struct recorder *recorder, struct record_file *file,
-		       const struct bpf_news *news)
+int recorder__add_updates(struct recorder *recorder, struct record_file *file,
+			  const struct bpf_updates *updates)
 {
-	int err = writer__add_progs(&file->writer, &news->env);
+	int err = writer__add_progs(&file->writer, &updates->env);
 
-	recorder->has_records |= news->records.len;
-	err = err ?: writer__add(&file->writer, news->records.data, news->records.len);
-	return err ?: record_file__add_missed(file, news->nr_missed);
+	recorder->has_records |= updates->records.len;
+	err = err ?: writer__add(&file->writer, updates->records.data, updates->records.len);
+	return err ?: record_file__add_missed(file, updates->nr_missed);
 }
 
 static int add_bpf(struct recorder *recorder)
 {
-	struct bpf_news news __cleanup(bpf_news__deinit) = {};
-	int err = bpf_watch__take(recorder->watch, &news);
+	struct bpf_updates updates __cleanup(bpf_updates__deinit) = {};
+	int err = bpf_watch__take(recorder->watch, &updates);
 
-	err = err ?: prog_filter__learn(&recorder->filter, &news, &recorder->env.events);
-	err = err ?: recorder__add_news(recorder, recorder->file, &news);
+	err = err ?: prog_filter__learn(&recorder->filter, &updates, &recorder->env.events);
+	err = err ?: recorder__add_updates(recorder, recorder->file, &updates);
 
-	news.nr_missed = 0;
+	updates.nr_missed = 0;
 	if (!err && recorder->next_file)
-		err = recorder__add_news(recorder, recorder->next_file, &news);
+		err = recorder__add_updates(recorder, recorder->next_file, &updates);
 	return err;
 }
 
@@ -186,8 +186,8 @@ int recorder__do_round(struct recorder *recorder)
 		return err;
 	prog_filter__end_round(&recorder->filter);
 
-	if (recorder->survey)
-		survey__take(recorder->survey, &writer->records);
+	if (recorder->inventory)
+		inventory__take(recorder->inventory, &writer->records);
 	err = writer__add_build_ids(writer);
 
 	/* Readers are a round behind, so a live one needs the empty rounds too. */

@@ -33,16 +33,16 @@ static int create_first_file(struct recorder *recorder)
 				   opts->is_read_back || switch_opts__any(&opts->switch_output));
 }
 
-static int start_survey(struct recorder *recorder)
+static int start_inventory(struct recorder *recorder)
 {
 	const struct record_opts *opts = recorder->opts;
 	int err;
 
 	if (!recorder->watch || opts->writer.no_notes ||
-	    (bpf__may_list_progs() && !opts->survey.run_stats))
+	    (bpf__may_list_progs() && !opts->inventory.run_stats))
 		return 0;
-	err = survey__start(&recorder->survey, &opts->survey);
-	return err ?: bpf_watch__tell(recorder->watch, recorder->survey);
+	err = inventory__start(&recorder->inventory, &opts->inventory);
+	return err ?: bpf_watch__tell(recorder->watch, recorder->inventory);
 }
 
 /* A slip of the keys should not come to light only at the end of an hour. */
@@ -62,7 +62,9 @@ static int start(struct recorder *recorder)
 
 	if (!err && !starts_on_exec)
 		err = event_fds__enable(&recorder->tracker_fds);
-	err = err ?: recorder__write_prologue(recorder, recorder->file) ?: start_survey(recorder);
+	err = err							 ?:
+		      recorder__write_prologue(recorder, recorder->file) ?:
+									   start_inventory(recorder);
 	if (!err && !starts_on_exec)
 		err = event_fds__enable(&recorder->fds);
 	if (!err && recorder->workload.pid)
@@ -128,8 +130,8 @@ static int switch_file(struct recorder *recorder)
 	kernel_symbols__start(&recorder->symbols, recorder->tracker.all.items[0].attr.mmap_data);
 	err = next.err ?: record_file__create(&recorder->next_file, buf__string(&next), true);
 	err = err ?: recorder__write_prologue(recorder, recorder->next_file);
-	if (!err && recorder->survey)
-		survey__read(recorder->survey);
+	if (!err && recorder->inventory)
+		inventory__read(recorder->inventory);
 	err = err ?: recorder__do_round(recorder);
 	err = err ?: outfile__commit(&recorder->next_file->out);
 	if (err) {
@@ -140,8 +142,8 @@ static int switch_file(struct recorder *recorder)
 	err = finish_file(recorder) ?: record_file__rename(recorder->next_file, path);
 	record_file__delete(recorder->file);
 	recorder->file = take_pointer(recorder->next_file);
-	if (!err && recorder->survey)
-		survey__restate(recorder->survey);
+	if (!err && recorder->inventory)
+		inventory__restate(recorder->inventory);
 	return err;
 }
 
@@ -246,9 +248,9 @@ static int stop(struct recorder *recorder)
 {
 	int err = event_fds__disable(&recorder->fds) ?: event_fds__disable(&recorder->tracker_fds);
 
-	if (recorder->survey) {
+	if (recorder->inventory) {
 		bpf_watch__tell(recorder->watch, NULL);
-		survey__stop(recorder->survey);
+		inventory__stop(recorder->inventory);
 	}
 	err = err ?: recorder__do_round(recorder) ?: recorder__add_untold_losses(recorder);
 	if (err)

@@ -21,7 +21,7 @@ struct recorder {
 	struct event_fds fds, tracker_fds;
 	struct rings rings;
 	struct bpf_watch *watch; /* NULL without BPF events */
-	struct survey *survey; /* likewise */
+	struct inventory *inventory; /* likewise */
 
 	struct scriptlets scriptlets;
 	struct follower *follower; /* NULL if nobody needs one */
@@ -48,8 +48,8 @@ int recorder__write_prologue(struct recorder *recorder, struct record_file *file
 
 /* recorder-round.c: moves all that the kernel has written to the file. */
 int recorder__do_round(struct recorder *recorder);
-int recorder__add_news(struct recorder *recorder, struct record_file *file,
-		       const struct bpf_news *news);
+int recorder__add_updates(struct recorder *recorder, struct record_file *file,
+			  const struct bpf_updates *updates);
 int recorder__add_untold_losses(struct recorder *recorder);
 bool recorder__is_full(const struct recorder *recorder);
 

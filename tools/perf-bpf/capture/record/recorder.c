@@ -39,7 +39,7 @@ static int check_opts(const struct record_opts *opts)
 		return pr_fail(-EINVAL, "--switch-max-files needs --switch-output; add that");
 	if (opts->progs.words.nr && opts->no_bpf_event)
 		return pr_fail(-EINVAL, "--prog needs BPF events; leave out --no-bpf-event");
-	if (opts->survey.run_stats && (opts->no_bpf_event || opts->writer.no_notes))
+	if (opts->inventory.run_stats && (opts->no_bpf_event || opts->writer.no_notes))
 		return pr_fail(-EINVAL,
 			       "run statistics go in notes about BPF programs; leave out %s",
 			       opts->no_bpf_event ? "--no-bpf-event" : "--no-notes");
@@ -243,7 +243,7 @@ void recorder__delete(struct recorder *recorder)
 		return;
 
 	bpf_watch__delete(recorder->watch);
-	survey__delete(recorder->survey);
+	inventory__delete(recorder->inventory);
 	scriptlets__close(&recorder->scriptlets);
 	follower__delete(recorder->follower);
 	event_fds__close(&recorder->fds);

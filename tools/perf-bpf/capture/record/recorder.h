@@ -13,7 +13,7 @@
 
 #include "capture/event/fds.h"
 #include "capture/event/sampling.h"
-#include "capture/inventory/survey.h"
+#include "capture/inventory/inventory.h"
 #include "capture/record/bpf-watch.h"
 #include "capture/record/record-file.h"
 #include "capture/scriptlet/scriptlets.h"
@@ -46,7 +46,7 @@ struct record_opts {
 	bool no_bpf_event;
 	enum bpf_capture bpf_capture;
 	struct word_list progs; /* keep only the samples under these */
-	struct survey_opts survey;
+	struct inventory_opts inventory;
 
 	const char *output; /* "-" is standard output */
 	int output_fd; /* if above 0, the pipe format goes here instead; the recorder has a copy */

@@ -133,11 +133,11 @@ static int take_btf(struct residents *residents, const struct perf_env *from, u3
 	return btf ? perf_env__insert_btf(residents->env, id, btf->raw, btf->size) : 0;
 }
 
-static int apply_bpf_event(struct residents *residents, struct bpf_news *news,
+static int apply_bpf_event(struct residents *residents, struct bpf_updates *updates,
 			   const struct bpf_record *event, const u8 *raw, size_t size, u64 now)
 {
 	struct resident *resident = residents__find(residents, event->id);
-	struct prog *prog = perf_env__find_prog(&news->env, event->id);
+	struct prog *prog = perf_env__find_prog(&updates->env, event->id);
 
 	if (event->type == PERF_BPF_EVENT_PROG_UNLOAD && resident && !resident->unloaded) {
 		resident->unloaded = now;
@@ -146,7 +146,7 @@ static int apply_bpf_event(struct residents *residents, struct bpf_news *news,
 	if (event->type != PERF_BPF_EVENT_PROG_LOAD || resident || !prog)
 		return 0;
 
-	RB_REMOVE(prog_tree, &news->env.progs, prog);
+	RB_REMOVE(prog_tree, &updates->env.progs, prog);
 	perf_env__insert_prog(residents->env, prog);
 	resident = add(residents, (struct resident){ prog, .loaded = now });
 	if (!resident || hash_index__add_u64(&residents->by_id, event->id, resident))
@@ -155,15 +155,15 @@ static int apply_bpf_event(struct residents *residents, struct bpf_news *news,
 
 	claim_funcs(residents, resident);
 	buf__add(&resident->records, raw, size);
-	return resident->records.err ?: take_btf(residents, &news->env, prog->info.btf_id);
+	return resident->records.err ?: take_btf(residents, &updates->env, prog->info.btf_id);
 }
 
-int residents__learn(struct residents *residents, struct bpf_news *news, u64 now)
+int residents__learn(struct residents *residents, struct bpf_updates *updates, u64 now)
 {
-	int err = news->records.err;
+	int err = updates->records.err;
 
-	for (size_t at = 0, size; !err && at < news->records.len; at += size) {
-		const u8 *raw = (const u8 *)news->records.data + at;
+	for (size_t at = 0, size; !err && at < updates->records.len; at += size) {
+		const u8 *raw = (const u8 *)updates->records.data + at;
 		struct sideband record;
 
 		size = record__header(raw, false).size;
@@ -172,7 +172,7 @@ int residents__learn(struct residents *residents, struct bpf_news *news, u64 now
 		if (record.type == PERF_RECORD_KSYMBOL)
 			err = apply_ksymbol(residents, &record.ksymbol, raw, size, now);
 		else if (record.type == PERF_RECORD_BPF_EVENT)
-			err = apply_bpf_event(residents, news, &record.bpf, raw, size, now);
+			err = apply_bpf_event(residents, updates, &record.bpf, raw, size, now);
 	}
 	return err;
 }

@@ -30,8 +30,8 @@ struct residents {
 
 void residents__deinit(struct residents *residents);
 
-/* Takes the programs out of @news. @now is 0 for those that were there before us. */
-int residents__learn(struct residents *residents, struct bpf_news *news, u64 now);
+/* Takes the programs out of @updates. @now is 0 for those that were there before us. */
+int residents__learn(struct residents *residents, struct bpf_updates *updates, u64 now);
 
 /* Marks those that @sample has a frame in. False if there are none. */
 bool residents__mark(struct residents *residents, const struct sample *sample, u64 now);

@@ -62,8 +62,8 @@ static int sift(struct window *window)
 		}
 	}
 
-	survey__restate(window->survey);
-	survey__take_entries(window->survey, &entries);
+	inventory__restate(window->inventory);
+	inventory__take_entries(window->inventory, &entries);
 	facts__deinit(&window->env.facts);
 	err = read_entries(window, &entries);
 	window->nr_facts = count_facts(&window->env.facts);
@@ -100,7 +100,7 @@ int window__take_facts(struct window *window)
 	size_t nr;
 	int err;
 
-	survey__take_entries(window->survey, &entries);
+	inventory__take_entries(window->inventory, &entries);
 	err = read_entries(window, &entries);
 	if (err)
 		return err;

@@ -26,7 +26,7 @@ struct window {
 	struct event_fds fds;
 	struct rings rings;
 	struct bpf_watch *watch;
-	struct survey *survey;
+	struct inventory *inventory;
 	int timer, epoll;
 
 	struct perf_env env; /* the events, the host, the residents' code and the facts */

@@ -33,7 +33,7 @@ static bool is_wanted(const struct window *window, const struct resident *reside
 		return false;
 
 	/* Without statistics, nothing says whether these are idle. */
-	if (!window->opts->survey.run_stats &&
+	if (!window->opts->inventory.run_stats &&
 	    (prog->info.type == BPF_PROG_TYPE_PERF_EVENT ||
 	     prog_facts__has_irqs_off(facts__prog(&window->env.facts, prog->info.id))))
 		return true;

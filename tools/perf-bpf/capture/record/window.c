@@ -72,25 +72,25 @@ static int learn_kernel(struct window *window)
 	return err ?: synthesize_kernel(&window->symbols, &window->env, &window->kernel_records);
 }
 
-static int take_census(struct window *window)
+static int read_loaded_progs(struct window *window)
 {
-	struct bpf_census census = { .event = window->env.events.all.items[0] };
-	struct bpf_news news __cleanup(bpf_news__deinit) = {};
+	struct loaded_prog_iter iter = { .event = window->env.events.all.items[0] };
+	struct bpf_updates updates __cleanup(bpf_updates__deinit) = {};
 	struct buf text __autobuf = {};
 	int err = 0;
 
-	while (!err && !census.is_over) {
-		err = bpf_census__next(&census, &news);
-		err = err ?: residents__learn(&window->residents, &news, 0);
-		bpf_news__deinit(&news);
+	while (!err && !iter.is_over) {
+		err = loaded_prog_iter__next(&iter, &updates);
+		err = err ?: residents__learn(&window->residents, &updates, 0);
+		bpf_updates__deinit(&updates);
 	}
 
 	err = err ?: learn_kernel(window);
-	if (err || !census.has_stubs)
+	if (err || !iter.has_stubs)
 		return err;
 	err = kernel_symbols__read_rest(&window->symbols, &text);
-	err = err ?: bpf_census__add_symbols(&census, &text, &news.records);
-	return err ?: residents__learn(&window->residents, &news, 0);
+	err = err ?: loaded_prog_iter__add_symbols(&iter, &text, &updates.records);
+	return err ?: residents__learn(&window->residents, &updates, 0);
 }
 
 static int start_timer(struct window *window, u64 first, u64 nsec)
@@ -133,13 +133,13 @@ int window__open(struct window **result, struct record_opts *opts, u64 interval_
 	window->timer = window->epoll = -1;
 	window->residents.env = &window->env;
 	window->current.number = 1;
-	opts->survey.reads_on_request = opts->survey.is_frugal = true;
+	opts->inventory.reads_on_request = opts->inventory.is_frugal = true;
 
 	kernel_symbols__start(&window->symbols, false);
 	err = open_events(window) ?: perf_env__describe_host(&window->env);
-	err = err ?: watch_bpf(window) ?: take_census(window);
-	err = err ?: survey__start(&window->survey, &opts->survey);
-	err = err ?: bpf_watch__tell(window->watch, window->survey);
+	err = err ?: watch_bpf(window) ?: read_loaded_progs(window);
+	err = err ?: inventory__start(&window->inventory, &opts->inventory);
+	err = err ?: bpf_watch__tell(window->watch, window->inventory);
 	err = err ?: event_fds__enable(&window->fds);
 	return err ?: start_timer(window, first_nsec, interval_nsec);
 }
@@ -150,7 +150,7 @@ void window__delete(struct window *window)
 		return;
 
 	bpf_watch__delete(window->watch);
-	survey__delete(window->survey);
+	inventory__delete(window->inventory);
 	event_fds__close(&window->fds);
 	rings__unmap(&window->rings);
 	close_fd(&window->timer);
@@ -192,13 +192,13 @@ static int add_record(void *ctx, const struct perf_event_header *record)
 /* In this order, every sample comes after the programs that it can be in. */
 static int drain(struct window *window)
 {
-	struct bpf_news news __cleanup(bpf_news__deinit) = {};
+	struct bpf_updates updates __cleanup(bpf_updates__deinit) = {};
 	int err;
 
 	rings__acknowledge(&window->rings);
 	rings__mark(&window->rings);
-	err = bpf_watch__take(window->watch, &news);
-	err = err ?: residents__learn(&window->residents, &news, window->current.number);
+	err = bpf_watch__take(window->watch, &updates);
+	err = err ?: residents__learn(&window->residents, &updates, window->current.number);
 	return err ?: rings__drain(&window->rings, add_record, window);
 }
 
@@ -227,7 +227,7 @@ int window__serve(struct window *window, bool is_paused)
 	int err;
 
 	if (has_ended)
-		survey__read(window->survey);
+		inventory__read(window->inventory);
 	err = drain(window);
 	if (err || !has_ended)
 		return err;

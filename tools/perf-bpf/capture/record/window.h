@@ -15,7 +15,7 @@ struct kernel_table;
 struct window;
 
 /*
- * Of @opts it heeds the events, sampling, target, survey and progs. If it @starts_early, the first
+ * Of @opts it heeds the events, sampling, target, inventory and progs. If it @starts_early, the first
  * interval is short. Delete it even if this fails.
  */
 int window__open(struct window **window, struct record_opts *opts, u64 interval_nsec,

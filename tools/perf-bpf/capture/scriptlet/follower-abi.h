@@ -10,7 +10,7 @@ struct follower_state {
 	__u64 namespace;
 	__u32 level;
 
-	__u32 newcomer; /* the thread that becomes a target with its exec, or 0 */
+	__u32 exec_tid; /* the thread that becomes a target with its exec, or 0 */
 
 	/* Whether a new thread or process gets the bit of the one that made it, or else this one. */
 	__u8 threads_inherit, processes_inherit;

@@ -84,9 +84,9 @@ int perf_bpf_exec(struct bpf_raw_tracepoint_args *ctx)
 
 	if (!state)
 		return 0;
-	mark(state, (void *)ctx->args[0], old_tid != state->newcomer && is_ignored(old_tid));
-	if (old_tid == state->newcomer)
-		state->newcomer = 0;
+	mark(state, (void *)ctx->args[0], old_tid != state->exec_tid && is_ignored(old_tid));
+	if (old_tid == state->exec_tid)
+		state->exec_tid = 0;
 	return 0;
 }
 

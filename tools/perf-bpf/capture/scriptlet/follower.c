@@ -20,7 +20,7 @@ struct follower {
 	struct bpf_link *on_fork, *on_exec;
 	struct follower_state *state;
 	u64 *by_kernel_tid, *by_our_tid;
-	u32 newcomer;
+	u32 exec_tid;
 };
 
 static void *map_memory(const struct follower *follower, const char *name, size_t size)
@@ -90,7 +90,7 @@ static void judge(struct follower *follower, const struct follower_opts *opts,
 	bool is_workload = opts->workload && thread->tid == (u32)opts->workload;
 
 	if (is_workload && (target->is_workload || target__is_cpu_wide(target)))
-		follower->newcomer = follower->state->newcomer = thread->kernel_tid;
+		follower->exec_tid = follower->state->exec_tid = thread->kernel_tid;
 
 	if (is_workload || thread->pid == (u32)getpid() ||
 	    id_list__has(opts->ignored_pids, thread->pid))
@@ -165,9 +165,9 @@ int follower__map(const struct follower *follower)
 	return bpf_object__find_map_fd_by_name(follower->object, PERF_BPF_IGNORED);
 }
 
-u32 follower__newcomer(const struct follower *follower)
+u32 follower__exec_tid(const struct follower *follower)
 {
-	return follower->newcomer;
+	return follower->exec_tid;
 }
 
 bool follower__ignores(const struct follower *follower, u32 tid)

@@ -25,7 +25,7 @@ void follower__delete(struct follower *follower);
 int follower__map(const struct follower *follower);
 
 /* The kernel's id for the workload, if that is to be a target once it has exec'ed, or 0. */
-u32 follower__newcomer(const struct follower *follower);
+u32 follower__exec_tid(const struct follower *follower);
 
 /* @tid is as samples have it. */
 bool follower__ignores(const struct follower *follower, u32 tid);

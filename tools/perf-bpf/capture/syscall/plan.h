@@ -36,7 +36,7 @@ struct syscall_config {
 		__u32 compat_mask, compat_value;
 	} regs;
 
-	__u32 newcomer;
+	__u32 exec_tid;
 	__u32 bpf_nr, sigreturn_nr;
 
 	/* After those for the calls come those for bpf()'s commands. */

@@ -161,7 +161,7 @@ static __always_inline struct scratch *begin(struct bpf_raw_tracepoint_args *ctx
 	struct scratch *scratch;
 	bool is_compat;
 
-	if (is_early && tid != config.newcomer)
+	if (is_early && tid != config.exec_tid)
 		return NULL;
 	scratch = scratch_of(side);
 	if (!scratch || nr_words > MAX_REGISTERS ||

@@ -117,7 +117,7 @@ static int configure(struct bpf_object *object, const struct syscalls *calls,
 	if (!config)
 		return -ENOMEM;
 	config->regs = register_layout;
-	config->newcomer = follower__newcomer(follower);
+	config->exec_tid = follower__exec_tid(follower);
 	config->bpf_nr = SYS_bpf;
 	config->sigreturn_nr = SYS_rt_sigreturn;
 	for (u32 nr = 0; nr < NR_SYSCALLS; nr++)

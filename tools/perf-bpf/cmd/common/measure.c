@@ -22,7 +22,7 @@ const struct option_spec measure_options[] = {
 	OPT_CUSTOM('e', "event", "EVENT", events, option__events,
 		   "what to sample (default cycles, or else cpu-clock)"),
 	OPT_VALUE('F', "freq", "HZ", sampling.frequency, "samples a second on each CPU"),
-	OPT_FLAG(0, "run-stats", survey.run_stats,
+	OPT_FLAG(0, "run-stats", inventory.run_stats,
 		 "count and time every run (default; it slows all programs)"),
 	OPT_END(),
 };

@@ -227,7 +227,7 @@ const struct option_spec recording_options[] = {
 	OPT_CUSTOM(0, "bpf-capture", "HOW", record.bpf_capture, option__bpf_capture,
 		   "save new programs by: auto (default), thread or kernel"),
 	OPT_FLAG(0, "no-bpf-event", record.no_bpf_event, "save nothing about BPF programs"),
-	OPT_FLAG(0, "run-stats", record.survey.run_stats,
+	OPT_FLAG(0, "run-stats", record.inventory.run_stats,
 		 "count and time every run, which slows all programs"),
 
 	OPT_VALUE('o', "output", "FILE", record.output, "where to write, or - (default perf.data)"),

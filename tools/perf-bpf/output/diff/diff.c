@@ -113,29 +113,30 @@ static void add_row(struct table *table, const struct diff_row *row)
 	add_place(table, row);
 }
 
-struct survey {
+struct row_traits {
 	bool has_times, lacks_times, has_noise, has_mismatch, has_ambiguity;
 };
 
-static struct survey survey_rows(const struct diff *diff)
+static struct row_traits traits_of_rows(const struct diff *diff)
 {
-	struct survey survey = {};
+	struct row_traits traits = {};
 
 	array__for_each(row, &diff->rows) {
-		survey.has_times |= diff_row__has_run_times(row);
-		survey.lacks_times |= !diff_row__has_run_times(row);
-		survey.has_noise |= !row->is_significant;
-		survey.has_mismatch |= row->match != MATCH_FOUND;
-		survey.has_ambiguity |= row->match == MATCH_AMBIGUOUS;
+		traits.has_times |= diff_row__has_run_times(row);
+		traits.lacks_times |= !diff_row__has_run_times(row);
+		traits.has_noise |= !row->is_significant;
+		traits.has_mismatch |= row->match != MATCH_FOUND;
+		traits.has_ambiguity |= row->match == MATCH_AMBIGUOUS;
 	}
-	return survey;
+	return traits;
 }
 
-static void hide_idle_columns(struct column *columns, enum diff_level level, struct survey survey)
+static void hide_idle_columns(struct column *columns, enum diff_level level,
+			      struct row_traits traits)
 {
-	if (!survey.has_times)
+	if (!traits.has_times)
 		columns[COLUMN_OLD_TIME].title = columns[COLUMN_NEW_TIME].title = NULL;
-	if (!survey.has_mismatch)
+	if (!traits.has_mismatch)
 		columns[COLUMN_MATCH].title = NULL;
 	if (level == DIFF_PROGRAMS)
 		columns[COLUMN_SLOWDOWN].title = columns[COLUMN_FUNCTION].title = NULL;
@@ -145,41 +146,41 @@ static void hide_idle_columns(struct column *columns, enum diff_level level, str
 		columns[COLUMN_FILE].title = columns[COLUMN_TEXT].title = NULL;
 }
 
-static const char *measure_of(struct survey survey)
+static const char *measure_of(struct row_traits traits)
 {
-	if (!survey.has_times)
+	if (!traits.has_times)
 		return "share";
-	return survey.lacks_times ? "ns per run, or failing that in share" : "ns per run";
+	return traits.lacks_times ? "ns per run, or failing that in share" : "ns per run";
 }
 
-static void print_notes(const struct diff *diff, struct survey survey, struct buf *out)
+static void print_notes(const struct diff *diff, struct row_traits traits, struct buf *out)
 {
 	buf__textf(out, "OLD and NEW are shares of %llu and %llu %s samples. CHANGE is in %s.",
 		   diff->sides[OLD].chosen.whole.samples, diff->sides[NEW].chosen.whole.samples,
-		   diff->sides[NEW].chosen.event->name, measure_of(survey));
+		   diff->sides[NEW].chosen.event->name, measure_of(traits));
 	buf__putc(out, '\n');
-	if (survey.has_noise)
+	if (traits.has_noise)
 		buf__puts(out,
 			  "noise: chance alone would do as much; record for longer to see smaller changes.\n");
-	if (survey.has_ambiguity)
+	if (traits.has_ambiguity)
 		buf__puts(out,
 			  "ambiguous: several have this name or text, and the row is their sum; --prog picks ids.\n");
 }
 
 void diff__print(const struct diff *diff, enum output_format format, struct buf *out)
 {
-	struct survey survey = survey_rows(diff);
+	struct row_traits traits = traits_of_rows(diff);
 	struct column columns[NR_COLUMNS];
 	struct table table __autotable = TABLE(columns);
 
 	memcpy(columns, all_columns, sizeof(columns));
-	hide_idle_columns(columns, diff->opts.level, survey);
+	hide_idle_columns(columns, diff->opts.level, traits);
 	array__for_each(row, &diff->rows)
 		add_row(&table, row);
 
 	table__print(&table, format, "changes", out);
 	if (format == FORMAT_TEXT)
-		print_notes(diff, survey, out);
+		print_notes(diff, traits, out);
 }
 
 void diff__print_svg(const struct diff *diff, const struct flame_opts *opts, struct buf *out)

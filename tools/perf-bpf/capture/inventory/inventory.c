@@ -1,0 +1,343 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "capture/inventory/inventory.h"
+
+#include <pthread.h>
+#include <signal.h>
+
+#include "base/log.h"
+#include "capture/inventory/run-stats.h"
+#include "capture/inventory/scan.h"
+#include "capture/system/clock.h"
+#include "format/note.h"
+
+#define READING_PERIOD NSEC_PER_SEC
+
+/* The pause after a full scan is the larger of a time, and a multiple of the CPU that it took. */
+#define SCAN_PAUSE NSEC_PER_SEC
+#define SCAN_FACTOR 400
+#define LAST_SCAN_FACTOR 10
+
+/* Partial scans follow a load for so long. They spend CPU time that is saved up at a share of a CPU. */
+#define RESCAN_AFTER_LOAD_NSEC (8 * NSEC_PER_SEC)
+#define MAX_RECENT_LOADS 1024
+#define PARTIAL_SCAN_PAUSE (10 * NSEC_PER_MSEC)
+#define MAX_SAVINGS (100 * NSEC_PER_MSEC)
+#define PARTIAL_SCAN_FACTOR 20
+#define FRUGAL_PARTIAL_SCAN_FACTOR 400
+
+/* How many facts about new programs are remembered, so as not to repeat them. */
+#define MAX_LOAD_FACTS 4096
+
+struct inventory {
+	struct inventory_opts opts;
+	pthread_t thread;
+	bool has_thread;
+	struct lister *lister; /* for both scans */
+	struct scan scan; /* the thread's own */
+
+	pthread_mutex_t lock; /* for the rest */
+	pthread_cond_t changed;
+	bool has_scanned, is_stopping, must_restate;
+	struct buf found;
+	struct scan load_scan; /* for new programs, which cannot wait for a scan to end */
+	struct run_stats stats;
+	u64 read_at;
+	recent_load_list recent_loads; /* the oldest first */
+	u64 scanned_at, scan_cost; /* when the last full scan began, and its CPU time */
+	u64 partial_scan_at;
+	u64 paid_at; /* when the partial_scans so far will have been saved up for */
+};
+
+static void take_reading(struct inventory *inventory)
+{
+	u64 time = now_nsec();
+
+	if (inventory->stats.fd >= 0)
+		run_stats__read(&inventory->stats, time, &inventory->found);
+	fact__write_clocks(time - inventory->read_at, 0, &inventory->found);
+	inventory->read_at = time;
+}
+
+static u64 next_scan(const struct inventory *inventory)
+{
+	if (inventory->must_restate)
+		return 0;
+	return inventory->scanned_at + max(SCAN_PAUSE, inventory->scan_cost * SCAN_FACTOR);
+}
+
+static u64 partial_scan_factor(const struct inventory *inventory)
+{
+	return inventory->opts.is_frugal ? FRUGAL_PARTIAL_SCAN_FACTOR : PARTIAL_SCAN_FACTOR;
+}
+
+/* A program is attached soon after its load, or else the longer we have waited, the later. */
+static u64 next_partial_scan(const struct inventory *inventory)
+{
+	u64 allowed = inventory->paid_at -
+		      min(inventory->paid_at, MAX_SAVINGS * partial_scan_factor(inventory));
+	u64 last = inventory->partial_scan_at, wanted = U64_MAX;
+
+	array__for_each(recent_load, &inventory->recent_loads) {
+		u64 age = last - min(last, recent_load->loaded_at);
+
+		wanted = min(wanted,
+			     max(last, recent_load->loaded_at) + max(age / 2, PARTIAL_SCAN_PAUSE));
+	}
+	return max(wanted, allowed);
+}
+
+static u64 next_reading(const struct inventory *inventory)
+{
+	return inventory->opts.reads_on_request ? U64_MAX : inventory->read_at + READING_PERIOD;
+}
+
+/* Drops the lock meanwhile. Returns the CPU time, or 0 if that is no guide to the next. */
+static u64 look(struct inventory *inventory, const recent_load_list *recent_loads)
+{
+	u64 cpu_time = clock_nsec(CLOCK_THREAD_CPUTIME_ID);
+	size_t nr_tools = scan__nr_tools(&inventory->scan);
+	struct buf found __autobuf = {};
+
+	pthread_mutex_unlock(&inventory->lock);
+	if (recent_loads)
+		scan__run_partial(&inventory->scan, recent_loads, &found);
+	else
+		scan__run(&inventory->scan, &found);
+	pthread_mutex_lock(&inventory->lock);
+
+	buf__add(&inventory->found, found.data, found.len);
+	if (found.err)
+		buf__fail(&inventory->found, found.err);
+	if (scan__nr_tools(&inventory->scan) != nr_tools)
+		return 0;
+	return clock_nsec(CLOCK_THREAD_CPUTIME_ID) - cpu_time;
+}
+
+static void scan(struct inventory *inventory)
+{
+	bool restates = inventory->must_restate;
+
+	if (restates)
+		scan__forget(&inventory->scan);
+	inventory->scanned_at = now_nsec();
+	inventory->scan_cost = look(inventory, NULL);
+
+	inventory->has_scanned = true;
+	inventory->must_restate &= !restates;
+	pthread_cond_broadcast(&inventory->changed);
+}
+
+static void partial_scan(struct inventory *inventory)
+{
+	recent_load_list copy __autofree_array = {};
+	u64 time = now_nsec(), cost;
+	size_t kept = 0;
+
+	array__for_each(recent_load, &inventory->recent_loads) {
+		if (array__push(&copy, *recent_load))
+			buf__fail(&inventory->found, -ENOMEM);
+		if (time - recent_load->loaded_at < RESCAN_AFTER_LOAD_NSEC)
+			inventory->recent_loads.items[kept++] = *recent_load;
+	}
+	inventory->recent_loads.nr = kept;
+
+	inventory->partial_scan_at = time;
+	cost = look(inventory, &copy);
+	inventory->paid_at = max(inventory->paid_at, time) + cost * partial_scan_factor(inventory);
+}
+
+static void *keep_watch(void *arg)
+{
+	struct inventory *inventory = arg;
+
+	pthread_mutex_lock(&inventory->lock);
+	scan(inventory);
+	while (!inventory->is_stopping) {
+		u64 scan_at = next_scan(inventory), read_at = next_reading(inventory);
+		u64 partial_at = next_partial_scan(inventory),
+		    due = min(min(scan_at, read_at), partial_at);
+		struct timespec until = timespec_of(due);
+
+		if (due > now_nsec())
+			pthread_cond_timedwait(&inventory->changed, &inventory->lock, &until);
+		else if (due == read_at)
+			take_reading(inventory);
+		else if (due == scan_at)
+			scan(inventory);
+		else
+			partial_scan(inventory);
+	}
+
+	/* A last look, which should not take long beside the time since the one before. */
+	if (now_nsec() - inventory->scanned_at >
+	    (inventory->scan_cost ? inventory->scan_cost * LAST_SCAN_FACTOR : SCAN_PAUSE / 4))
+		scan(inventory);
+	else if (inventory->recent_loads.nr)
+		partial_scan(inventory);
+	pthread_mutex_unlock(&inventory->lock);
+	return NULL;
+}
+
+static int start_thread(struct inventory *inventory)
+{
+	sigset_t all, before;
+	int err;
+
+	/* Signals are for the thread that waits for them. */
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	err = pthread_create(&inventory->thread, NULL, keep_watch, inventory);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+
+	inventory->has_thread = !err;
+	if (err)
+		pr_err("cannot start a thread: %s; raise 'ulimit -u'", strerror(err));
+	return -err;
+}
+
+static int start_run_stats(struct inventory *inventory)
+{
+	int err = run_stats__start(&inventory->stats, inventory->read_at);
+
+	if (!err || err == -ENOMEM || err == -EMFILE)
+		return err;
+	return pr_fail(err, "cannot turn on run statistics: %s; %s, or give --no-run-stats",
+		       strerror(-err), err == -EPERM ? "run as root" : "use Linux 5.8 or later");
+}
+
+int inventory__start(struct inventory **result, const struct inventory_opts *opts)
+{
+	struct inventory *inventory = calloc(1, sizeof(*inventory));
+	pthread_condattr_t attr;
+	int err;
+
+	if (!inventory)
+		return -ENOMEM;
+	inventory->opts = *opts;
+	inventory->stats.fd = -1;
+	inventory->read_at = now_nsec();
+
+	pthread_mutex_init(&inventory->lock, NULL);
+	pthread_condattr_init(&attr);
+	pthread_condattr_setclock(&attr, CLOCK_MONOTONIC);
+	pthread_cond_init(&inventory->changed, &attr);
+	pthread_condattr_destroy(&attr);
+
+	inventory->scan.lister = inventory->load_scan.lister = inventory->lister = lister__new();
+	err = inventory->lister ? 0 : -ENOMEM;
+	if (!err && opts->run_stats)
+		err = start_run_stats(inventory);
+	err = err ?: start_thread(inventory);
+	if (err)
+		inventory__delete(inventory);
+	else
+		*result = inventory;
+	return err;
+}
+
+void inventory__stop(struct inventory *inventory)
+{
+	if (!inventory || !inventory->has_thread)
+		return;
+
+	pthread_mutex_lock(&inventory->lock);
+	take_reading(inventory);
+	run_stats__stop(&inventory->stats);
+	inventory->is_stopping = true;
+	pthread_cond_broadcast(&inventory->changed);
+	pthread_mutex_unlock(&inventory->lock);
+
+	pthread_join(inventory->thread, NULL);
+	inventory->has_thread = false;
+}
+
+void inventory__delete(struct inventory *inventory)
+{
+	if (!inventory)
+		return;
+
+	inventory__stop(inventory);
+	run_stats__stop(&inventory->stats);
+	scan__deinit(&inventory->scan);
+	scan__deinit(&inventory->load_scan);
+	lister__delete(inventory->lister);
+	array__deinit(&inventory->recent_loads);
+	buf__deinit(&inventory->found);
+	pthread_cond_destroy(&inventory->changed);
+	pthread_mutex_destroy(&inventory->lock);
+	free(inventory);
+}
+
+static void add_recent_load(struct inventory *inventory, u32 prog_id, u32 pid)
+{
+	recent_load_list *list = &inventory->recent_loads;
+	bool is_awaited = list->nr &&
+			  list->items[list->nr - 1].loaded_at > inventory->partial_scan_at;
+
+	if (list->nr == MAX_RECENT_LOADS) {
+		list->nr /= 2;
+		memcpy(list->items, list->items + list->nr, list->nr * sizeof(*list->items));
+	}
+	if (array__push(list, (struct recent_load){ prog_id, pid, now_nsec() }))
+		buf__fail(&inventory->found, -ENOMEM);
+	if (!is_awaited)
+		pthread_cond_broadcast(&inventory->changed);
+}
+
+void inventory__loaded(struct inventory *inventory, u32 prog_id, u32 pid)
+{
+	int fd __autoclose = bpf_prog_get_fd_by_id(prog_id);
+
+	pthread_mutex_lock(&inventory->lock);
+	if (inventory->stats.fd >= 0 && run_stats__hold(&inventory->stats, prog_id))
+		buf__fail(&inventory->found, -ENOMEM);
+
+	if (inventory->load_scan.said.nr > MAX_LOAD_FACTS)
+		scan__forget(&inventory->load_scan);
+	scan__new_prog(&inventory->load_scan, prog_id, fd, pid, &inventory->found);
+
+	/* Our own programs are attached nowhere that needs a look. */
+	if (fd >= 0 && pid != (u32)getpid())
+		add_recent_load(inventory, prog_id, pid);
+	pthread_mutex_unlock(&inventory->lock);
+}
+
+void inventory__read(struct inventory *inventory)
+{
+	pthread_mutex_lock(&inventory->lock);
+	take_reading(inventory);
+	while (!inventory->has_scanned)
+		pthread_cond_wait(&inventory->changed, &inventory->lock);
+	pthread_mutex_unlock(&inventory->lock);
+}
+
+void inventory__restate(struct inventory *inventory)
+{
+	pthread_mutex_lock(&inventory->lock);
+	inventory->must_restate = true;
+	pthread_cond_broadcast(&inventory->changed);
+	while (inventory->must_restate)
+		pthread_cond_wait(&inventory->changed, &inventory->lock);
+	pthread_mutex_unlock(&inventory->lock);
+}
+
+void inventory__take_entries(struct inventory *inventory, struct buf *out)
+{
+	pthread_mutex_lock(&inventory->lock);
+	buf__add(out, inventory->found.data, inventory->found.len);
+	if (inventory->found.err)
+		buf__fail(out, inventory->found.err);
+	inventory->found.len = 0;
+	pthread_mutex_unlock(&inventory->lock);
+}
+
+void inventory__take(struct inventory *inventory, struct buf *out)
+{
+	struct buf entries __autobuf = {};
+
+	inventory__take_entries(inventory, &entries);
+	if (entries.err)
+		buf__fail(out, entries.err);
+	else if (entries.len)
+		note__write(NOTE_FACTS, entries.data, entries.len, out);
+}
