@@ -53,7 +53,7 @@ static int report_records(const struct report_opts *opts)
 {
 	const char *path = only_input(&opts->profile);
 	struct session session;
-	int err = path ? session__open(&session, path, 1) : -EINVAL;
+	int err = path ? session__open(&session, source__of_path(path), 1) : -EINVAL;
 
 	if (err)
 		return err;

@@ -66,7 +66,9 @@ static int script_recording(struct script_args *args)
 {
 	const char *path = only_input(&args->input);
 	struct recording recording;
-	int err = path ? recording__open(&recording, path, &args->input.recording) : -EINVAL;
+	int err = path ? recording__open(&recording, source__of_path(path),
+					 &args->input.recording) :
+			 -EINVAL;
 
 	if (err)
 		return err;

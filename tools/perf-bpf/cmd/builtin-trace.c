@@ -26,7 +26,7 @@ static void stop(void *recorder)
 	recorder__stop(recorder);
 }
 
-static int print(void *ctx, const char *path)
+static int print(void *ctx, struct source source)
 {
 	struct run *run = ctx;
 	struct reading_opts reading = { .jobs = 1 };
@@ -34,7 +34,7 @@ static int print(void *ctx, const char *path)
 	struct recording recording;
 	int err;
 
-	err = recording__open(&recording, path, &reading);
+	err = recording__open(&recording, source, &reading);
 	if (err)
 		return err;
 

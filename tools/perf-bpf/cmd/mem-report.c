@@ -157,7 +157,7 @@ static int report_maps(struct report_opts *opts)
 
 	opts->profile.details |= BY_CHAIN;
 	opts->profile.recording.symbols.kernel_only = true;
-	err = profile__load(&profile, path, &opts->profile);
+	err = profile__load(&profile, source__of_path(path), &opts->profile);
 	if (err)
 		return err;
 

@@ -86,7 +86,7 @@ static int run(char **argv)
 		return err;
 	path = only_input(&opts.input);
 	err = path ? latency_opts__check(&opts.latency) : -EINVAL;
-	err = err ?: recording__open(&recording, path, &opts.input.recording);
+	err = err ?: recording__open(&recording, source__of_path(path), &opts.input.recording);
 	if (err)
 		return err;
 

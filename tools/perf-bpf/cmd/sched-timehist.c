@@ -111,7 +111,8 @@ static int run(char **argv)
 	if (err)
 		return err;
 	path = only_input(&opts.input);
-	err = path ? recording__open(&recording, path, &opts.input.recording) : -EINVAL;
+	err = path ? recording__open(&recording, source__of_path(path), &opts.input.recording) :
+		     -EINVAL;
 	if (err)
 		return err;
 

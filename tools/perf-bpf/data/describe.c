@@ -67,7 +67,7 @@ static int read_note(struct reader *reader, struct cursor *in)
 	if (note->version > NOTE_VERSION) {
 		if (!reader->has_newer_notes)
 			pr_warn("%s is from a later perf-bpf; upgrade to see all that is in it",
-				reader->input.name);
+				reader->input.source.name);
 		reader->has_newer_notes = true;
 		return 0;
 	}

@@ -1,23 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "data/input.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-
-#include "base/fd-limit.h"
-#include "base/file.h"
 #include "base/log.h"
 #include "data/feature.h"
 #include "format/attr.h"
 
 #define MAX_ATTR_SIZE (4 * KiB)
-#define SPOOL_CHUNK (256 * KiB)
 
 void input__damaged(struct input *input, u64 offset, const char *problem)
 {
 	if (!input->is_damaged)
 		pr_err("%s is damaged at offset %llu: %s; copy it afresh, or record again",
-		       input->name, offset, problem);
+		       input->source.name, offset, problem);
 	input->is_damaged = true;
 }
 
@@ -27,82 +21,10 @@ static int refuse(struct input *input, u64 offset, const char *problem)
 	return -EBADMSG;
 }
 
-static int read_failed(const struct input *input, int err)
-{
-	return pr_fail(err, "cannot read %s: %s", input->name, strerror(-err));
-}
-
-static int open_failed(const char *path, int err)
-{
-	const char *fix = "name a recording with -i FILE";
-
-	if (err == -ENOENT)
-		fix = "make one with 'perf bpf record', or name another with -i FILE";
-	else if (err == -EACCES)
-		fix = "recordings are private to whoever made them, so use sudo or chown";
-	return pr_fail(err, "cannot open %s: %s; %s", path, strerror(-err), fix);
-}
-
-static int open_path(struct input *input, const char *path, struct perf_env *env)
-{
-	bool is_stdin = streq(path, "-");
-	struct stat st;
-
-	if (fd_limit__check(1))
-		return -EMFILE;
-
-	input->name = is_stdin ? "standard input" : path;
-	input->fd = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) :
-			       open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-	if (input->fd < 0 || fstat(input->fd, &st))
-		return open_failed(input->name, last_error());
-	if (S_ISDIR(st.st_mode))
-		return pr_fail(-EISDIR, "%s is a folder; name a file, recorded without --threads",
-			       input->name);
-	if (isatty(input->fd))
-		return pr_fail(-EINVAL, "%s is a terminal; pipe a recording in, or use -i FILE",
-			       input->name);
-
-	input->modified = st.st_mtime;
-	input->is_seekable = S_ISREG(st.st_mode);
-	if (input->is_seekable) {
-		env->file_owner = st.st_uid;
-		env->file_modified = st.st_mtime;
-		input->base = max(lseek(input->fd, 0, SEEK_CUR), 0);
-		input->size = st.st_size - min(input->base, (u64)st.st_size);
-	}
-	return 0;
-}
-
-/* The file format keeps its features at the end, so from a pipe it has to land on disk first. */
-static int spool(struct input *input, const void *start, size_t size)
-{
-	const char *folder = getenv("TMPDIR") ?: "/tmp";
-	int fd __autoclose = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
-	int err = fd < 0 ? last_error() : file__write_all(fd, start, size);
-	char *chunk __autofree = malloc(SPOOL_CHUNK);
-	ssize_t n = size;
-
-	if (!chunk)
-		return -ENOMEM;
-	for (; !err && n; err = file__write_all(fd, chunk, n)) {
-		input->size += n;
-		n = file__read_full(input->fd, chunk, SPOOL_CHUNK);
-		if (n < 0)
-			return read_failed(input, n);
-	}
-	if (err)
-		return pr_fail(err,
-			       "cannot keep a copy of %s in %s: %s; set TMPDIR, or use -i FILE",
-			       input->name, folder, strerror(-err));
-
-	input->is_seekable = true;
-	return dup3(fd, input->fd, O_CLOEXEC) < 0 ? last_error() : 0;
-}
-
 static bool is_inside(const struct input *input, struct file_section section)
 {
-	return section.offset <= input->size && section.size <= input->size - section.offset;
+	return section.offset <= input->source.size &&
+	       section.size <= input->source.size - section.offset;
 }
 
 /* Returns -ENODATA, and no message, if the file ends before the section does. */
@@ -116,9 +38,9 @@ static int load(const struct input *input, struct file_section section, struct b
 	bytes->len = 0;
 	if (!buf__extend(bytes, section.size))
 		return -ENOMEM;
-	n = file__pread_full(input->fd, bytes->data, section.size, input->base + section.offset);
+	n = source__read_full(&input->source, bytes->data, section.size, section.offset);
 	if (n < 0)
-		return read_failed(input, n);
+		return n;
 	return (u64)n == section.size ? 0 : -ENODATA;
 }
 
@@ -307,7 +229,7 @@ static int read_file_header(struct input *input, struct perf_env *env)
 		return refuse(input, offsetof(struct file_header, size), "header is too short");
 	err = load(input, (struct file_section){ 0, size }, &bytes);
 	if (err == -ENODATA)
-		return refuse(input, input->size, "it ends within its header");
+		return refuse(input, input->source.size, "it ends within its header");
 	if (err)
 		return err;
 
@@ -327,12 +249,12 @@ static int read_file_header(struct input *input, struct perf_env *env)
 	    header->attrs.offset - header->data.offset < header->data.size)
 		return pr_fail(-EBADMSG,
 			       "%s has its events written over its records, as an old 'perf inject' does with a pipe; run that again with '-i - -o - <PIPE >FILE'",
-			       input->name);
-	input->records_start = min(header->data.offset, input->size);
+			       input->source.name);
+	input->records_start = min(header->data.offset, input->source.size);
 
 	/* perf leaves the size at 0 until it ends. */
-	if (!header->data.size || header->data.size > input->size - input->records_start) {
-		input->records_end = input->size;
+	if (!header->data.size || header->data.size > input->source.size - input->records_start) {
+		input->records_end = input->source.size;
 		input->is_cut = true;
 		return 0;
 	}
@@ -343,14 +265,14 @@ static int read_file_header(struct input *input, struct perf_env *env)
 static int read_header(struct input *input, struct perf_env *env)
 {
 	u8 start[PIPE_HEADER_SIZE] = {};
-	ssize_t n = file__read_full(input->fd, start, sizeof(start));
+	ssize_t n = source__read_full(&input->source, start, sizeof(start), 0);
 	int err;
 
 	if (n < 0)
-		return read_failed(input, n);
+		return n;
 	if (!n)
 		return pr_fail(-ENODATA, "%s is empty; see whether the recorder gave an error",
-			       input->name);
+			       input->source.name);
 
 	/* The old magic does not tell the byte order, but the header's size is a small number. */
 	input->has_old_magic = !memcmp(start, OLD_FILE_MAGIC, sizeof(u64));
@@ -362,7 +284,7 @@ static int read_header(struct input *input, struct perf_env *env)
 	if (!input->has_old_magic && load_u64(start, env->events.swap) != PERF_FILE_MAGIC)
 		return pr_fail(-EINVAL,
 			       "%s is not a perf.data file; unpack it if it is packed, or make one with 'perf bpf record'",
-			       input->name);
+			       input->source.name);
 	if (n != sizeof(start))
 		return refuse(input, n, "it ends within its header");
 
@@ -374,16 +296,22 @@ static int read_header(struct input *input, struct perf_env *env)
 		return 0;
 	}
 
-	err = input->is_seekable ? 0 : spool(input, start, sizeof(start));
+	/* The file format keeps its features at the end, and we need them first. */
+	err = input->source.is_seekable ? 0 : source__spool(&input->source, start, sizeof(start));
 	return err ?: read_file_header(input, env);
 }
 
-int input__open(struct input *input, const char *path, struct perf_env *env)
+int input__open(struct input *input, struct source source, struct perf_env *env)
 {
 	int err;
 
-	*input = (struct input){ .fd = -1 };
-	err = open_path(input, path, env) ?: read_header(input, env);
+	*input = (struct input){ source };
+	err = source__open(&input->source);
+	if (!err && S_ISREG(input->source.stat.st_mode)) {
+		env->file_owner = input->source.stat.st_uid;
+		env->file_modified = input->source.stat.st_mtime;
+	}
+	err = err ?: read_header(input, env);
 	if (err)
 		input__close(input);
 	return err;
@@ -391,5 +319,5 @@ int input__open(struct input *input, const char *path, struct perf_env *env)
 
 void input__close(struct input *input)
 {
-	close_fd(&input->fd);
+	source__close(&input->source);
 }

@@ -1,21 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* An open recording: all of it that is not a record, and what has gone wrong with it so far. */
+/*
+ * The parts of a recording that are not records: its header, events and header features. The reader
+ * opens one first, and then takes the records between records_start and records_end from
+ * data/stream.h. Whoever finds the recording cut short or damaged notes that here.
+ */
 #ifndef PERF_BPF_DATA_INPUT_H
 #define PERF_BPF_DATA_INPUT_H
 
-#include <time.h>
-
+#include "data/source.h"
 #include "env/env.h"
 
 struct input {
-	const char *name; /* for messages */
-	int fd;
+	struct source source;
 	bool is_pipe; /* in the pipe format, wherever it is stored */
 	bool has_old_magic;
-	bool is_seekable;
-	u64 base; /* where it starts in a seekable @fd */
-	u64 size; /* if seekable */
-	time_t modified;
 
 	struct file_header header; /* in host order */
 	u64 events_start; /* of the attrs and their ids, whichever come first */
@@ -25,14 +23,14 @@ struct input {
 	bool is_damaged;
 };
 
-/* @path is "-" for stdin. Reads the events and the header features into @env. */
-int input__open(struct input *input, const char *path, struct perf_env *env);
+/* Reads the events and the header features into @env. After a failure there is nothing to close. */
+int input__open(struct input *input, struct source source, struct perf_env *env);
 void input__close(struct input *input);
 
 /* Reports the first damage only. Reading goes on where it can, but the command must fail. */
 void input__damaged(struct input *input, u64 offset, const char *problem);
 
-/* Takes an attr of @attr_size bytes from @in, and the rest of @ids. */
+/* Adds an event to @env. Its attr is the next @attr_size bytes of @in, and its ids the rest of @ids. */
 int input__add_event(struct perf_env *env, struct cursor *in, u64 attr_size, struct cursor *ids);
 
 #endif

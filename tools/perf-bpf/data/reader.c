@@ -9,12 +9,12 @@
 /* Without FINISHED_ROUND records nothing is ever known to be in order, and the window fills. */
 #define MAX_WINDOW (1 * GiB)
 
-int reader__open(struct reader *reader, const char *path, struct perf_env *env)
+int reader__open(struct reader *reader, struct source source, struct perf_env *env)
 {
 	int err;
 
 	*reader = (struct reader){ .env = env, .sideband.sorts = true };
-	err = input__open(&reader->input, path, env);
+	err = input__open(&reader->input, source, env);
 	if (err)
 		return err;
 

@@ -61,7 +61,7 @@ struct reader {
 	u64 flushed, next_flush, newest; /* times */
 };
 
-int reader__open(struct reader *reader, const char *path, struct perf_env *env);
+int reader__open(struct reader *reader, struct source source, struct perf_env *env);
 void reader__close(struct reader *reader);
 void batch__deinit(struct batch *batch);
 

@@ -1,11 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "data/stream.h"
 
-#include <poll.h>
-#include <unistd.h>
-
-#include "base/log.h"
-
 /* An idle machine packs a few hundred to one; a run of zeroes, tens of thousands. */
 #define MAX_EXPANSION 4096
 #define FREE_EXPANSION (64 * MiB)
@@ -98,13 +93,6 @@ static int renew_if_old(struct stream *stream, struct framer *framer)
 	return renew_block(stream, framer);
 }
 
-static bool is_readable(int fd)
-{
-	struct pollfd wanted = { .fd = fd, .events = POLLIN };
-
-	return poll(&wanted, 1, 0) != 0;
-}
-
 /* Returns how many bytes it added. */
 static ssize_t read_more(struct stream *stream, bool may_wait)
 {
@@ -113,21 +101,16 @@ static ssize_t read_more(struct stream *stream, bool may_wait)
 	size_t size;
 	ssize_t n;
 
-	if (!may_wait && !input->is_seekable && !is_readable(input->fd))
+	if (!may_wait && !source__is_ready(&input->source))
 		return -EAGAIN;
 	if (renew_if_old(stream, &stream->unpacked) ||
 	    (!room_in(file) && renew_block(stream, file)))
 		return -ENOMEM;
 
 	size = min(room_in(file), input->records_end - stream->read_offset);
-	do {
-		if (input->is_seekable)
-			n = pread(input->fd, file->end, size, input->base + stream->read_offset);
-		else
-			n = read(input->fd, file->end, size);
-	} while (n < 0 && errno == EINTR);
+	n = source__read(&input->source, file->end, size, stream->read_offset);
 	if (n < 0)
-		return pr_fail(last_error(), "cannot read %s: %m", input->name);
+		return n;
 
 	file->end += n;
 	stream->read_offset += n;

@@ -124,7 +124,7 @@ int writer__write_header(struct writer *writer)
 	writer->header.data.size = out.len - writer->header.data.offset;
 	if (!writer->is_pipe)
 		memcpy(out.data, &writer->header, sizeof(writer->header));
-	return file__write_all(writer->fd, out.data, out.len);
+	return writer__write(writer, &out);
 }
 
 static const struct stash *stash_of(const struct writer *writer, enum feature_bit bit)

@@ -50,6 +50,14 @@ void writer__deinit(struct writer *writer)
 	stash__deinit(&writer->btfs);
 }
 
+int writer__write(struct writer *writer, const struct buf *bytes)
+{
+	if (!writer->memory)
+		return file__write_all(writer->fd, bytes->data, bytes->len);
+	buf__add(writer->memory, bytes->data, bytes->len);
+	return writer->memory->err;
+}
+
 static int update_header(struct writer *writer)
 {
 	writer->header.data.size = writer->size - writer->header.data.offset;
@@ -82,7 +90,7 @@ int writer__flush(struct writer *writer)
 	if (!err && writer->zstd)
 		err = zstd__pack_records(writer->zstd, &writer->records, out);
 	if (!err && out->len) {
-		err = file__write_all(writer->fd, out->data, out->len);
+		err = writer__write(writer, out);
 		if (!err)
 			writer->size += out->len;
 		if (!writer->is_pipe && err)

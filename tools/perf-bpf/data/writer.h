@@ -19,13 +19,14 @@ struct writer_opts {
 	bool no_notes;
 };
 
-/* The caller sets the first five fields, and owns what they refer to. */
+/* The caller sets the first six fields, and owns what they refer to. */
 struct writer {
 	struct perf_env *env;
 	struct writer_opts opts;
 	const char *name;
 	int fd;
 	bool is_pipe; /* or else @fd is an empty file */
+	struct buf *memory; /* if set, a pipe's bytes are added here instead of to @fd */
 
 	struct buf records; /* add whole ones here, then call writer__added() */
 	struct buf packed;
@@ -81,6 +82,7 @@ static inline u64 writer__size(const struct writer *writer)
 
 /* For data/writer*.c alone. */
 int writer__fail(struct writer *writer, int err);
+int writer__write(struct writer *writer, const struct buf *bytes);
 int writer__write_header(struct writer *writer);
 int writer__write_features(struct writer *writer);
 

@@ -23,12 +23,12 @@ struct pass {
 	bool has_failed;
 };
 
-int session__open(struct session *session, const char *path, unsigned int jobs)
+int session__open(struct session *session, struct source source, unsigned int jobs)
 {
 	int err;
 
 	memset(session, 0, sizeof(*session));
-	err = reader__open(&session->reader, path, &session->env);
+	err = reader__open(&session->reader, source, &session->env);
 	if (err) {
 		perf_env__deinit(&session->env);
 		return err;
@@ -142,7 +142,7 @@ static void report_losses(struct session *session)
 
 	if (session->nr_bad_samples && !input->is_damaged) {
 		pr_err("%s is damaged: %llu samples do not match their event; copy it afresh, or record again",
-		       input->name, (u64)session->nr_bad_samples);
+		       input->source.name, (u64)session->nr_bad_samples);
 		input->is_damaged = true;
 	}
 	if (input->is_damaged)
@@ -150,7 +150,7 @@ static void report_losses(struct session *session)
 
 	if (input->is_cut)
 		pr_warn("%s was cut short; using the %llu whole records before the cut",
-			input->name, stats->total);
+			input->source.name, stats->total);
 	if (lost)
 		pr_warn("%llu records were lost while recording; use larger rings (-m) or a lower rate (-F)",
 			lost);
@@ -159,7 +159,7 @@ static void report_losses(struct session *session)
 			stats->throttles);
 	if (stats->by_type[RECORD_AUXTRACE])
 		pr_warn("%s holds a hardware trace, which is left out; perf can decode it",
-			input->name);
+			input->source.name);
 	if (stats->orphans)
 		pr_warn("%llu samples belong to no event of the recording, and are left out",
 			stats->orphans);
@@ -188,7 +188,7 @@ int session__run(struct session *session, const struct visitor *visitor)
 		if (pass.current->is_last)
 			break;
 		progress__update(&progress, session->reader.stream.read_offset,
-				 session->reader.input.size);
+				 session->reader.input.source.size);
 	}
 
 	progress__end(&progress);

@@ -55,7 +55,7 @@ struct visitor {
 };
 
 /* @jobs is 0 to suit the machine. After a failure there is nothing to close. */
-int session__open(struct session *session, const char *path, unsigned int jobs);
+int session__open(struct session *session, struct source source, unsigned int jobs);
 void session__close(struct session *session);
 
 /* Only once. Warns of what the recording has lost. */

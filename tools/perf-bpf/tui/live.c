@@ -1,26 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tui/live.h"
 
-#include <stdio.h>
-
-#include "base/file.h"
-
 /* Each table comes from a small recording, so that top and 'progs -i' cannot disagree. */
 static int load(struct live *live, const struct excerpt *excerpt, struct snapshot **holder)
 {
 	struct profile_opts opts = { .details = BY_CHAIN, .is_quiet = true, .recording.jobs = 1 };
 	struct snapshot *snapshot __cleanup(snapshot__release) = NULL;
-	int fd __autoclose = window__excerpt(live->window, excerpt);
+	struct buf bytes __autobuf = {};
 	struct profile *profile;
-	char path[32];
 	int err;
 
-	if (fd < 0)
-		return fd;
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
 	opts.recording.symbols.kernel_table = window__kernel_table(live->window);
 
-	err = profile__load(&profile, path, &opts);
+	err = window__excerpt(live->window, excerpt, &bytes);
+	err = err ?: profile__load(&profile, source__of_memory(&bytes, "the live view"), &opts);
 	err = err ?: snapshot__new(&snapshot, profile, true, &live->progs);
 	if (!err) {
 		snapshot->source_dir = live->source_dir;

@@ -108,10 +108,11 @@ static int sift_stacks(struct profile *profile, const struct profile_opts *opts)
 	return 0;
 }
 
-int profile__load(struct profile **result, const char *path, struct profile_opts *opts)
+int profile__load(struct profile **result, struct source source, struct profile_opts *opts)
 {
 	struct profile *profile = calloc(1, sizeof(*profile));
-	int err = profile ? recording__open(&profile->recording, path, &opts->recording) : -ENOMEM;
+	int err = profile ? recording__open(&profile->recording, source, &opts->recording) :
+			    -ENOMEM;
 
 	if (err) {
 		free(profile);
@@ -175,7 +176,8 @@ int profiles__load(struct profiles *profiles, struct profile_opts *opts)
 	int err = array__reserve(&profiles->all, nr);
 
 	for (size_t i = 0; !err && i < nr; i++) {
-		err = profile__load(&profiles->all.items[i], profile_opts__input(opts, i), opts);
+		err = profile__load(&profiles->all.items[i],
+				    source__of_path(profile_opts__input(opts, i)), opts);
 		profiles->all.nr += !err;
 	}
 	if (!err)

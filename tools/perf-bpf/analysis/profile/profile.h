@@ -60,7 +60,7 @@ struct profile {
 };
 
 /* Reads one recording. Whoever shows it should end with profile__verdict(). */
-int profile__load(struct profile **profile, const char *path, struct profile_opts *opts);
+int profile__load(struct profile **profile, struct source source, struct profile_opts *opts);
 void profile__delete(struct profile *profile);
 
 static inline int profile__verdict(const struct profile *profile)

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/profile/recording.h"
 
-int recording__open(struct recording *recording, const char *path, const struct reading_opts *opts)
+int recording__open(struct recording *recording, struct source source,
+		    const struct reading_opts *opts)
 {
-	int err = session__open(&recording->session, path, opts->jobs);
+	int err = session__open(&recording->session, source, opts->jobs);
 
 	if (err)
 		return err;

@@ -22,8 +22,9 @@ struct recording {
 	bool is_prefetching;
 };
 
-/* @path is "-" for stdin. After a failure there is nothing to close. */
-int recording__open(struct recording *recording, const char *path, const struct reading_opts *opts);
+/* After a failure there is nothing to close. */
+int recording__open(struct recording *recording, struct source source,
+		    const struct reading_opts *opts);
 void recording__close(struct recording *recording);
 
 /* For a visitor's prepare(): starts on the kernel's symbols as soon as it knows which kernel. */
@@ -34,7 +35,7 @@ int recording__load_formats(struct recording *recording);
 
 static inline const char *recording__name(const struct recording *recording)
 {
-	return recording->session.reader.input.name;
+	return recording->session.reader.input.source.name;
 }
 
 #endif

@@ -1,9 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The window as a recording: lean for a table that is made every interval, or whole for a file. */
-#include <sys/mman.h>
-
-#include "base/file.h"
-#include "base/log.h"
 #include "capture/record/record-file.h"
 #include "capture/record/window-state.h"
 #include "capture/synth/synth.h"
@@ -107,39 +103,27 @@ static int add_machine(struct window *window, struct writer *writer)
 	return err ?: writer__add_build_ids(writer);
 }
 
-static int write_file(struct window *window, const struct contents *contents,
-		      struct record_file *file)
+static int write_records(struct window *window, const struct contents *contents,
+			 struct writer *writer)
 {
-	struct writer *writer = &file->writer;
 	int err;
 
 	writer->env = &window->env;
-	file->first_time = window->kept[contents->first].first_time;
-	file->last_time = window->kept[window->nr_kept - 1].last_time;
-
 	err = writer__start(writer);
 	err = err ?: writer__add(writer, window->kernel_records.data, window->kernel_records.len);
 	if (contents->stands_alone)
 		err = err ?: add_machine(window, writer);
 	err = err ?: add_residents(window, contents, writer);
-	err = err ?: add_samples(window, contents, writer);
-	return err ?: record_file__finish(file);
+	return err ?: add_samples(window, contents, writer);
 }
 
-int window__excerpt(struct window *window, const struct excerpt *excerpt)
+int window__excerpt(struct window *window, const struct excerpt *excerpt, struct buf *out)
 {
 	struct contents contents = { *excerpt, excerpt->is_whole ? 0 : window->nr_kept - 1 };
-	int fd = memfd_create("window", MFD_CLOEXEC), err;
-	struct record_file *file = NULL;
+	struct writer writer __cleanup(
+		writer__deinit) = { .name = "memory", .fd = -1, .is_pipe = true, .memory = out };
 
-	if (fd < 0)
-		return pr_fail(last_error(), "cannot make a file in memory: %m; raise 'ulimit -n'");
-
-	err = record_file__over(&file, fd) ?: write_file(window, &contents, file);
-	record_file__delete(file);
-	if (err)
-		close(fd);
-	return err ?: fd;
+	return write_records(window, &contents, &writer) ?: writer__finish(&writer);
 }
 
 int window__save(struct window *window, const char *path)
@@ -147,8 +131,13 @@ int window__save(struct window *window, const char *path)
 	struct contents contents = { { .is_whole = true, .with_idle = true },
 				     .stands_alone = true };
 	struct record_file *file = NULL;
-	int err = record_file__create(&file, path, true) ?: write_file(window, &contents, file);
+	int err = record_file__create(&file, path, true);
 
+	if (!err) {
+		file->first_time = window->kept[0].first_time;
+		file->last_time = window->kept[window->nr_kept - 1].last_time;
+		err = write_records(window, &contents, &file->writer) ?: record_file__finish(file);
+	}
 	err = err ?: outfile__commit(&file->out);
 	record_file__delete(file);
 	return err;

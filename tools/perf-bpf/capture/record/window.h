@@ -34,8 +34,8 @@ struct excerpt {
 	u32 focus; /* this program, at any rate */
 };
 
-/* Returns a descriptor to read it from. Its kernel's names are in window__kernel_table(). */
-int window__excerpt(struct window *window, const struct excerpt *excerpt);
+/* Adds a recording to the empty @out. Its kernel's names are in window__kernel_table(). */
+int window__excerpt(struct window *window, const struct excerpt *excerpt, struct buf *out);
 const struct kernel_table *window__kernel_table(const struct window *window);
 
 /* All of the window, as a recording that stands alone. */

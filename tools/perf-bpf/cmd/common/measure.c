@@ -61,11 +61,11 @@ struct request {
 	struct profile_opts *opts;
 };
 
-static int load(void *ctx, const char *path)
+static int load(void *ctx, struct source source)
 {
 	const struct request *request = ctx;
 
-	return profile__load(request->profile, path, request->opts);
+	return profile__load(request->profile, source, request->opts);
 }
 
 int measure(struct profile **profile, struct record_opts *opts, struct profile_opts *profile_opts,
@@ -79,7 +79,8 @@ int measure(struct profile **profile, struct record_opts *opts, struct profile_o
 	opts->is_read_back = true;
 	err = err ?: open_recorder(&relay.recorder, opts, spares_stdout);
 	if (!err && opts->output)
-		err = recorder__run(relay.recorder, &relay.result) ?: load(&request, opts->output);
+		err = recorder__run(relay.recorder, &relay.result) ?:
+			      load(&request, source__of_path(opts->output));
 	else if (!err)
 		err = relay__run(&relay, load, &request);
 

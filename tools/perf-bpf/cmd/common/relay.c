@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
-#include <stdio.h>
 
 #include "base/file.h"
 #include "base/log.h"
@@ -29,14 +28,12 @@ static void *record(void *arg)
 static int receive(int fd, relay_fn read, void *ctx)
 {
 	struct pollfd start = { fd, POLLIN };
-	char path[32];
 
 	/* A recorder that fails at once has said why, and the reader need not add that nothing came. */
 	if (TEMP_FAILURE_RETRY(poll(&start, 1, -1)) > 0 && !(start.revents & POLLIN))
 		return -ENODATA;
 
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
-	return read(ctx, path);
+	return read(ctx, source__of_fd(fd, "the live recording"));
 }
 
 static void drain(int fd)

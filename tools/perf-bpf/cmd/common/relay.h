@@ -4,6 +4,7 @@
 #define PERF_BPF_CMD_COMMON_RELAY_H
 
 #include "capture/record/recorder.h"
+#include "data/source.h"
 
 struct relay {
 	struct recorder *recorder;
@@ -11,7 +12,7 @@ struct relay {
 	struct record_result result;
 };
 
-typedef int (*relay_fn)(void *ctx, const char *path);
+typedef int (*relay_fn)(void *ctx, struct source source);
 
 /* Runs the recorder on another thread, into a pipe, until @read returns. Its error comes first. */
 int relay__run(struct relay *relay, relay_fn read, void *ctx);

@@ -14,7 +14,7 @@ void summary__print_header(const struct reader *reader, bool in_full, struct buf
 	char date[32];
 
 	buf__printf(out, "# ========\n# captured on    : %s",
-		    ctime_r(&input->modified, date) ?: "?\n");
+		    ctime_r(&input->source.stat.st_mtime, date) ?: "?\n");
 	buf__printf(out, "# header version : 1\n# data offset    : %llu\n", data.offset);
 	buf__printf(out, "# data size      : %llu\n# feat offset    : %llu\n", data.size,
 		    data.offset + data.size);

@@ -129,7 +129,7 @@ void dump__record(const struct input *input, const struct event_list *events,
 	struct sample sample;
 
 	buf__printf(out, "\n%#llx@", offset);
-	buf__text(out, input->name);
+	buf__text(out, input->source.name);
 	buf__printf(out, " [%#x]: event: %u\n.\n. ... raw event: size %u bytes\n", size,
 		    sideband.type, size);
 	for (size_t at = 0; at < size; at += BYTES_PER_LINE) {

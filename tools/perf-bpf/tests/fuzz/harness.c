@@ -154,8 +154,6 @@ static void sample_programs(struct forge *forge, struct perf_env *env)
 void fuzz__sample_and_run(u8 choice, struct forge *forge)
 {
 	struct session session;
-	char path[32];
-	int fd __autoclose = -1;
 
 	forge__event(forge, forged_attr(PERF_SAMPLE_CALLCHAIN));
 	forge__mmap(forge, FORGE_KERNEL_PID, KERNEL, 16 * MiB, KERNEL, "[kernel.kallsyms]_text");
@@ -163,8 +161,7 @@ void fuzz__sample_and_run(u8 choice, struct forge *forge)
 	add_sample(forge, KERNEL + 0x10, KERNEL + 0x1000);
 
 	forge__finish(forge);
-	fd = memory_file(forge->bytes.data, forge->bytes.len, path);
-	if (session__open(&session, path, 1))
+	if (session__open(&session, source__of_memory(&forge->bytes, "forged"), 1))
 		return;
 	session__run(&session, &(struct visitor){});
 	sample_programs(forge, &session.env);

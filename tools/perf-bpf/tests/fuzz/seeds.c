@@ -171,7 +171,8 @@ static void make_seeds(const char *folder, const char *path)
 	struct seeder seeder = { folder, basename(path) };
 	struct visitor visitor = { .reading = { .watch = watch, .ctx = &seeder } };
 
-	if (file__read(path, &seeder.file) || session__open(&seeder.session, path, 1) ||
+	if (file__read(path, &seeder.file) ||
+	    session__open(&seeder.session, source__of_path(path), 1) ||
 	    session__run(&seeder.session, &visitor))
 		errx(1, "cannot read %s", path);
 

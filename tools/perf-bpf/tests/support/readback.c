@@ -72,7 +72,8 @@ static void read_path(struct readback *readback, const char *path)
 	int log __autoclose = memfd_create("log", 0), old_stderr __autoclose = dup(STDERR_FILENO);
 
 	dup2(log, STDERR_FILENO);
-	readback->err = session__open(&readback->session, path, readback->jobs ?: 1);
+	readback->err = session__open(&readback->session, source__of_path(path),
+				      readback->jobs ?: 1);
 	readback->is_open = !readback->err;
 	if (readback->is_open)
 		readback->err = session__run(&readback->session, &visitor) ?:

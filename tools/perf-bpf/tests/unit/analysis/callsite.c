@@ -112,7 +112,7 @@ static void check_machine(const char *arch, u64 flows_addr, const char *expected
 	struct prog *prog;
 
 	buf__printf(&path, "%s/fixtures/hot-%s.data", getenv("TESTS"), arch);
-	assert_int_equal(profile__load(&profile, buf__string(&path), &opts), 0);
+	assert_int_equal(profile__load(&profile, source__of_path(buf__string(&path)), &opts), 0);
 	if (flows_addr)
 		add_map(&profile->recording.session.env, FLOWS, flows_addr);
 

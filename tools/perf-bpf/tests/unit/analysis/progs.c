@@ -103,7 +103,7 @@ static void load(struct scene *scene, enum prog_grouping group_by)
 	forge__note(&scene->forge, NOTE_FACTS, scene->facts.data, scene->facts.len);
 	forge__string_feature(&scene->forge, FEATURE_ARCH, "x86_64");
 	forge__save(&scene->forge, "perf.data");
-	assert_int_equal(profile__load(&scene->profile, "perf.data", &opts), 0);
+	assert_int_equal(profile__load(&scene->profile, source__of_path("perf.data"), &opts), 0);
 	assert_int_equal(prog_table__init(&scene->table, scene->profile,
 					  &(struct progs_opts){ .group_by = group_by }),
 			 0);
