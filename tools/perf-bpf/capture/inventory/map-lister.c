@@ -68,6 +68,8 @@ static void start(struct lister *lister)
 
 	lister->has_started = true;
 	lister->may_see_addresses = privilege__may_see_addresses(&privilege);
+	if (!lister->may_see_addresses)
+		pr_debug("the addresses of maps cannot be had");
 	lister->object = map_lister__open();
 	if (!lister->object || bpf_object__load(lister->object)) {
 		pr_debug("cannot load the BPF iterators, so maps and tail calls are unknown");

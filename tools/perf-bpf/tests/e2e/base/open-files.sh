@@ -81,6 +81,7 @@ test_many_events() {
 
 # Run statistics keep programs open, which must leave room for the scans.
 test_many_programs() {
+	need_root
 	in_background zoo 300 crowd 300 >crowd
 	eventually test -s crowd
 	sweep progs -d 0.1 --all

@@ -194,7 +194,7 @@ test_a_zstd_block_without_its_end() {
 
 test_kernel_symbols_that_never_end() {
 	small_file
-	refuses 'cannot read /dev/zero: File too large' perf-bpf report --kallsyms /dev/zero
+	refuses '/dev/zero holds more than 256 MiB' perf-bpf report --kallsyms /dev/zero
 }
 
 test_devices_and_folders_as_input() {

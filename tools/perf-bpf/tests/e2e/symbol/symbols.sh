@@ -307,7 +307,7 @@ test_options_that_name_nothing_usable_are_refused() {
 	gzip -c "$TESTS/lib.sh" | head -c 100 >cut.gz || true
 	refuses 'missing is not a folder; --symfs' perf-bpf report --symfs missing
 	refuses 'cannot read missing: No such file.*--kallsyms' perf-bpf report --kallsyms missing
-	refuses 'text has no symbols with addresses' perf-bpf report --kallsyms text
+	refuses 'text has no lines of the form' perf-bpf report --kallsyms text
 	refuses 'cut.gz is a damaged gzip file' perf-bpf report --kallsyms cut.gz
 	refuses 'cannot use text: .*--vmlinux' perf-bpf report --vmlinux text
 }

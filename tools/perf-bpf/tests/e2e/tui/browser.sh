@@ -110,7 +110,7 @@ test_report_opens_on_the_costliest_bpf_row() {
 	open_terminal 80 "perf-bpf report $HOT"
 	expect Children
 	press a
-	expect '^ classify_packets  \(xdp'
+	expect '^ classify_packets_with_a_long_name  \(xdp'
 	press Q
 	expect_end 0
 
