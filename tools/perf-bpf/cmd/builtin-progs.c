@@ -30,7 +30,7 @@ static int option__group_by(void *field, const char *arg)
 static const struct option_spec options[] = {
 	OPT_CUSTOM('d', "duration", "SECONDS", record.duration_nsec, option__duration,
 		   "measure for so long (default: 3, or while COMMAND runs)"),
-	OPT_GROUP(measure_options, record),
+	OPT_GROUP(measure_options, record.engine),
 	OPT_VALUE('o', "output", "FILE", record.output, "keep what is measured, as a recording"),
 	OPT_CUSTOM('i', "input", "FILE", profile.inputs, option__path,
 		   "read a recording instead; - is stdin"),
@@ -56,11 +56,11 @@ static const char *live_only_option(const struct record_opts *record)
 		return "-d";
 	if (record->output)
 		return "-o";
-	if (record->events.all.nr)
+	if (record->engine.events.all.nr)
 		return "-e";
-	if (record->sampling.frequency)
+	if (record->engine.sampling.frequency)
 		return "-F";
-	return record->inventory.run_stats ? NULL : "--no-run-stats";
+	return record->engine.inventory.run_stats ? NULL : "--no-run-stats";
 }
 
 static int check_opts(const struct progs_command_opts *opts)
@@ -160,7 +160,7 @@ static int run(char **argv)
 {
 	struct progs_command_opts opts = {
 		.profile = { .details = BY_CHAIN, .recording.symbols.kernel_only = true },
-		.record = { .command = argv, .inventory.run_stats = true },
+		.record = { .command = argv, .engine.inventory.run_stats = true },
 		.table.selectors = &opts.selectors,
 	};
 	int result = command__parse(&progs_command, argv, &opts);

@@ -17,23 +17,21 @@
 #define LEAST_DELAY (100 * NSEC_PER_MSEC)
 
 struct top_opts {
-	struct record_opts record;
+	struct window_opts window;
 	struct progs_style style;
-	const char *source_dir;
-	u64 delay_nsec;
+	const char *output, *source_dir;
 	u32 count;
 	bool stdio, all;
 };
 
 #define OPTIONS_TYPE struct top_opts
 static const struct option_spec options[] = {
-	OPT_CUSTOM('d', "delay", "SECONDS", delay_nsec, option__duration,
+	OPT_CUSTOM('d', "delay", "SECONDS", window.interval_nsec, option__duration,
 		   "between tables (default: 2)"),
-	OPT_GROUP(measure_options, record),
-	OPT_VALUE(0, "prog", "PROGS", record.progs, "only these: id, name, tag or pinned path"),
+	OPT_GROUP(measure_options, window.engine),
+	OPT_VALUE(0, "prog", "PROGS", window.progs, "only these: id, name, tag or pinned path"),
 	OPT_FLAG(0, "all", all, "idle programs too"),
-	OPT_VALUE('o', "output", "FILE", record.output,
-		  "where the w key saves (default: perf.data)"),
+	OPT_VALUE('o', "output", "FILE", output, "where the w key saves (default: perf.data)"),
 	OPT_VALUE(0, "source-dir", "DIR", source_dir, "look for source files here"),
 	OPT_FLAG(0, "stdio", stdio, "print a table after each interval, even on a terminal"),
 	OPT_VALUE('n', "iterations", "N", count, "print so many tables, and end"),
@@ -71,24 +69,25 @@ static int top(struct top_opts *opts)
 {
 	bool prints = opts->stdio || opts->count || opts->style.format != FORMAT_TEXT ||
 		      !terminal__is_usable();
-	const char *output = opts->record.output ?: "perf.data";
+	const char *output = opts->output ?: "perf.data";
 	struct live live = {
-		.progs = { opts->all, .selectors = &opts->record.progs },
+		.progs = { opts->all, .selectors = &opts->window.progs },
 		.source_dir = opts->source_dir,
 		.shows_idle = opts->all,
 	};
 	int result;
 
-	if (opts->delay_nsec < LEAST_DELAY)
+	if (opts->window.interval_nsec < LEAST_DELAY)
 		return pr_fail(-EINVAL,
 			       "so short a delay has too few samples; give -d 0.1 or more");
-	if (opts->record.output && (prints || streq(output, "-")))
+	if (opts->output && (prints || streq(output, "-")))
 		return pr_fail(-EINVAL,
 			       "-o names a file for the browser's w key; leave it out, or use 'perf bpf record'");
 
+	opts->window.starts_early = !prints;
 	result = source_dir__check(opts->source_dir);
-	result = result ?: measure__prepare(&opts->record, FREQUENCY, BUDGET);
-	result = result ?: window__open(&live.window, &opts->record, opts->delay_nsec, !prints);
+	result = result ?: measure__prepare(&opts->window.engine, FREQUENCY, BUDGET);
+	result = result ?: window__open(&live.window, &opts->window);
 	if (!result)
 		result = prints ? print_tables(&live, opts) : live__browse(&live, output);
 
@@ -100,13 +99,14 @@ static int top(struct top_opts *opts)
 static int run(char **argv)
 {
 	struct top_opts opts = {
-		.record.inventory.run_stats = true,
+		.window.engine.inventory.run_stats = true,
 		.style.stats_fix = LIVE_STATS_FIX,
-		.delay_nsec = DEFAULT_DELAY,
+		.window.interval_nsec = DEFAULT_DELAY,
 	};
 	int result = command__parse(&top_command, argv, &opts) ?: top(&opts);
 
-	record_opts__deinit(&opts.record);
+	engine_opts__deinit(&opts.window.engine);
+	word_list__deinit(&opts.window.progs);
 	return result;
 }
 

@@ -53,13 +53,13 @@ static int prepare_recorder(struct run *run, char **command)
 	bool has_tracepoints = false;
 	char self[16];
 
-	array__for_each(event, &opts->events.all)
+	array__for_each(event, &opts->engine.events.all)
 		has_tracepoints |= event->attr.type == PERF_TYPE_TRACEPOINT;
 	opts->command = command;
 	opts->flush_msec = FLUSH_MSEC;
-	opts->sampling.call_graph.mode = CALL_GRAPH_NONE;
-	opts->no_bpf_event = opts->no_kallsyms = true;
-	opts->no_code = !has_tracepoints; /* some of which print a function's name */
+	opts->engine.sampling.call_graph.mode = CALL_GRAPH_NONE;
+	opts->engine.no_bpf_event = opts->no_kallsyms = true;
+	opts->engine.no_code = !has_tracepoints; /* some of which print a function's name */
 	opts->needs_follower = run->opts->syscalls == YES;
 
 	snprintf(self, sizeof(self), "%d", getpid());
@@ -69,7 +69,7 @@ static int prepare_recorder(struct run *run, char **command)
 static int set_up(struct run *run, char **command)
 {
 	struct trace_command_opts *opts = run->opts;
-	struct event_specs *events = &opts->record.events;
+	struct event_specs *events = &opts->record.engine.events;
 	u32 index = events->all.nr;
 	struct event_spec *ours;
 	int err = prepare_recorder(run, command);

@@ -21,7 +21,7 @@ static const struct option_spec options[] = {
 	OPT_FLAG('U', "all-user", only_user, "only accesses by user code"),
 	OPT_FLAG('K', "all-kernel", only_kernel, "only accesses by the kernel"),
 	OPT_FLAG(0, "maps", maps, "sample time instead, for 'mem report --maps'"),
-	OPT_CUSTOM('e', "event", "EVENTS", recording.record.events, option__events,
+	OPT_CUSTOM('e', "event", "EVENTS", recording.record.engine.events, option__events,
 		   "sample these, not the machine's memory events"),
 	OPT_GROUP(recording_options, recording),
 	OPT_END(),
@@ -36,15 +36,15 @@ static int add_page_faults(struct options *opts)
 		was_particular ? ", to which -t and --ldlat do not apply" : "");
 
 	/* A report counts samples, which stand for faults only if each fault is one. */
-	if (!record->sampling.frequency && !record->sampling.period)
-		record->sampling.period = 1;
-	return event_specs__parse(&record->events, "page-faults");
+	if (!record->engine.sampling.frequency && !record->engine.sampling.period)
+		record->engine.sampling.period = 1;
+	return event_specs__parse(&record->engine.events, "page-faults");
 }
 
 static int choose_events(struct options *opts)
 {
-	struct event_specs *specs = &opts->recording.record.events;
-	u64 *sample_type = &opts->recording.record.sampling.sample_type;
+	struct event_specs *specs = &opts->recording.record.engine.events;
+	u64 *sample_type = &opts->recording.record.engine.sampling.sample_type;
 	int err = specs->all.nr ? 0 : mem_events__add(specs, &opts->events);
 
 	*sample_type |= PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC;
@@ -69,7 +69,7 @@ static int settle(struct options *opts)
 
 	if (opts->only_user && opts->only_kernel)
 		return pr_fail(-EINVAL, "-U and -K leave nothing to sample; give one of them");
-	if (is_particular && opts->recording.record.events.all.nr)
+	if (is_particular && opts->recording.record.engine.events.all.nr)
 		return pr_fail(-EINVAL, "-e names the events itself; leave out -t and --ldlat");
 	if (opts->maps && (is_particular || opts->physical || opts->only_user || opts->only_kernel))
 		return pr_fail(-EINVAL,

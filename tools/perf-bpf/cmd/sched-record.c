@@ -6,10 +6,11 @@
 
 #define OPTIONS_TYPE struct recording_opts
 static const struct option_spec options[] = {
-	OPT_FLAG('a', "all-cpus", record.target.all_cpus,
+	OPT_FLAG('a', "all-cpus", record.engine.target.all_cpus,
 		 "the whole machine (the default, even with a command)"),
-	OPT_CUSTOM('e', "event", "EVENTS", record.events, option__events, "record these too"),
-	OPT_CUSTOM(0, "call-graph", "MODE", record.sampling.call_graph, option__call_graph,
+	OPT_CUSTOM('e', "event", "EVENTS", record.engine.events, option__events,
+		   "record these too"),
+	OPT_CUSTOM(0, "call-graph", "MODE", record.engine.sampling.call_graph, option__call_graph,
 		   "none (default), kernel, fp[,DEPTH] or dwarf[,BYTES]"),
 
 	/* Each of these would leave out events, and a missing switch looks like a long delay. */
@@ -22,14 +23,14 @@ static const struct option_spec options[] = {
 
 static int settle(struct record_opts *record)
 {
-	struct target_opts *target = &record->target;
-	struct call_graph *graph = &record->sampling.call_graph;
+	struct target_opts *target = &record->engine.target;
+	struct call_graph *graph = &record->engine.sampling.call_graph;
 	bool has_tasks = target->pids.ids.nr || target->tids.ids.nr;
 
 	/* What a command waits for is other tasks, so as in perf it only says for how long. */
 	target->all_cpus |= !has_tasks && !target->cpus.ids.nr;
 	graph->mode = graph->mode ?: CALL_GRAPH_NONE;
-	return sched_events__add(&record->events, has_tasks);
+	return sched_events__add(&record->engine.events, has_tasks);
 }
 
 static int run(char **argv)

@@ -35,19 +35,19 @@ static int add_item(void *ctx, char *item)
 
 	opts->is_excluding |= item[0] == '!';
 	if (item[0] != '!' && (strpbrk(item, ":/{") || streq(item, "bpf-output")))
-		return event_specs__parse(&opts->record.events, item);
+		return event_specs__parse(&opts->record.engine.events, item);
 	return add_calls(opts, item + (item[0] == '!'));
 }
 
 static int option__trace_events(void *field, const char *arg)
 {
 	struct trace_command_opts *opts = field;
-	size_t before = opts->record.events.all.nr;
+	size_t before = opts->record.engine.events.all.nr;
 	int err;
 
 	opts->is_excluding = false;
 	err = scriptlet_specs__parse(&opts->record.scriptlets, arg, add_item, opts);
-	opts->record.events.last_added = before;
+	opts->record.engine.events.last_added = before;
 	return err;
 }
 
@@ -63,15 +63,16 @@ const struct option_spec trace_options[] = {
 		   "scriptlets (.c or .o), tracepoints, and system calls or globs; ! leaves out"),
 	OPT_CUSTOM(0, "ev", "LIST", record, option__trace_events, "the same as -e"),
 	OPT_CUSTOM(0, "expr", "LIST", record, option__trace_events, "the same as -e"),
-	OPT_CUSTOM(0, "filter", "EXPR", record.events, option__filter,
+	OPT_CUSTOM(0, "filter", "EXPR", record.engine.events, option__filter,
 		   "for the tracepoints of the -e before it"),
 	OPT_CUSTOM(0, "syscalls", NULL, syscalls, option__choice,
 		   "trace system calls, even beside tracepoints; --no-syscalls for none"),
 	OPT_GROUP(compiler_options, record.scriptlets.compiler),
 	OPT_FLAG(0, "maps", prints_maps, "print the scriptlets' maps at the end"),
 
-	OPT_GROUP(target_options, record.target),
-	OPT_FLAG(0, "no-inherit", record.sampling.no_inherit, "leave out new threads and children"),
+	OPT_GROUP(target_options, record.engine.target),
+	OPT_FLAG(0, "no-inherit", record.engine.sampling.no_inherit,
+		 "leave out new threads and children"),
 	OPT_VALUE(0, "filter-pids", "LIST", record.ignored_pids, "leave out these processes"),
 
 	OPT_VALUE(0, "duration", "MS", trace.least_msec, "only calls that take longer than this"),
@@ -83,7 +84,7 @@ const struct option_spec trace_options[] = {
 	OPT_FLAG('T', "time", trace.in_full_time, "times since boot, not since the first event"),
 	OPT_VALUE('o', "output", "FILE", output, "where to print (default stdout)"),
 
-	OPT_CUSTOM('m', "mmap-pages", "N", record.ring_size, option__ring_size,
+	OPT_CUSTOM('m', "mmap-pages", "N", record.engine.ring_size, option__ring_size,
 		   "each CPU's buffer, in pages or such as 64M"),
 	OPT_COUNT('v', "verbose", verbosity, "print what goes on, and the verifier's whole log"),
 	OPT_END(),
@@ -101,7 +102,7 @@ static int check(const struct trace_command_opts *opts)
 {
 	const struct record_opts *record = &opts->record;
 
-	array__for_each(event, &record->events.all) {
+	array__for_each(event, &record->engine.events.all) {
 		if (event->attr.type != PERF_TYPE_TRACEPOINT && !attr__is_bpf_output(&event->attr))
 			return pr_fail(-EINVAL,
 				       "%s is no tracepoint; sample it with 'perf bpf record'",
@@ -110,7 +111,7 @@ static int check(const struct trace_command_opts *opts)
 	if (opts->syscalls == NO && asks_for_syscalls(opts))
 		return pr_fail(-EINVAL,
 			       "other options ask for system calls; leave out them or --no-syscalls");
-	if (opts->syscalls == NO && !record->events.all.nr && !record->scriptlets.all.nr)
+	if (opts->syscalls == NO && !record->engine.events.all.nr && !record->scriptlets.all.nr)
 		return pr_fail(-EINVAL, "--no-syscalls leaves nothing to trace; add -e");
 	if (opts->trace.format != FORMAT_TEXT && (!opts->trace.only_summary || opts->prints_maps))
 		return pr_fail(-EINVAL,
@@ -121,7 +122,7 @@ static int check(const struct trace_command_opts *opts)
 int trace_command_opts__settle(struct trace_command_opts *opts)
 {
 	const struct record_opts *record = &opts->record;
-	bool has_only_tracepoints = record->events.all.nr && !record->scriptlets.all.nr;
+	bool has_only_tracepoints = record->engine.events.all.nr && !record->scriptlets.all.nr;
 	int err = check(opts);
 
 	if (opts->syscalls == UNSAID)

@@ -8,7 +8,6 @@
 #include "capture/inventory/run-stats.h"
 #include "capture/inventory/scan.h"
 #include "capture/system/clock.h"
-#include "format/note.h"
 
 #define READING_PERIOD NSEC_PER_SEC
 
@@ -321,7 +320,7 @@ void inventory__restate(struct inventory *inventory)
 	pthread_mutex_unlock(&inventory->lock);
 }
 
-void inventory__take_entries(struct inventory *inventory, struct buf *out)
+void inventory__take(struct inventory *inventory, struct buf *out)
 {
 	pthread_mutex_lock(&inventory->lock);
 	buf__add(out, inventory->found.data, inventory->found.len);
@@ -329,15 +328,4 @@ void inventory__take_entries(struct inventory *inventory, struct buf *out)
 		buf__fail(out, inventory->found.err);
 	inventory->found.len = 0;
 	pthread_mutex_unlock(&inventory->lock);
-}
-
-void inventory__take(struct inventory *inventory, struct buf *out)
-{
-	struct buf entries __autobuf = {};
-
-	inventory__take_entries(inventory, &entries);
-	if (entries.err)
-		buf__fail(out, entries.err);
-	else if (entries.len)
-		note__write(NOTE_FACTS, entries.data, entries.len, out);
 }

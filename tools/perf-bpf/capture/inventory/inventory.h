@@ -33,10 +33,7 @@ void inventory__read(struct inventory *inventory);
 /* Waits for a look that states every fact anew, for a caller that has dropped the old ones. */
 void inventory__restate(struct inventory *inventory);
 
-/* Adds a NOTE_FACTS to @out, if anything was found since the last call. A failure sticks in @out. */
+/* Adds to @out the entries of facts that were found since the last call. A failure sticks in @out. */
 void inventory__take(struct inventory *inventory, struct buf *out);
-
-/* Likewise, but just the entries that the note would hold. */
-void inventory__take_entries(struct inventory *inventory, struct buf *out);
 
 #endif

@@ -4,7 +4,6 @@
 
 #include "base/file.h"
 #include "base/log.h"
-#include "capture/bpf/info.h"
 #include "capture/record/recorder-state.h"
 #include "capture/system/clock.h"
 
@@ -33,16 +32,11 @@ static int create_first_file(struct recorder *recorder)
 				   opts->is_read_back || switch_opts__any(&opts->switch_output));
 }
 
-static int start_inventory(struct recorder *recorder)
+static int do_round(struct recorder *recorder)
 {
-	const struct record_opts *opts = recorder->opts;
-	int err;
+	struct engine_sink sink = recorder__sink(recorder);
 
-	if (!recorder->watch || opts->writer.no_notes ||
-	    (bpf__may_list_progs() && !opts->inventory.run_stats))
-		return 0;
-	err = inventory__start(&recorder->inventory, &opts->inventory);
-	return err ?: bpf_watch__tell(recorder->watch, recorder->inventory);
+	return engine__drain(&recorder->engine, &sink) ?: recorder__end_round(recorder);
 }
 
 /* A slip of the keys should not come to light only at the end of an hour. */
@@ -50,23 +44,17 @@ static void warn_if_none_matches_yet(const struct recorder *recorder)
 {
 	const struct prog_filter *filter = &recorder->filter;
 
-	if (prog_filter__is_on(filter) && !filter->has_matched && !recorder->target.is_workload)
+	if (prog_filter__is_on(filter) && !filter->has_matched &&
+	    !recorder->engine.target.is_workload)
 		pr_warn("no program matches --prog yet; 'perf bpf progs --all' lists them");
 }
 
-/* Tracking starts before we look at the machine, so that no change falls between the two. */
 static int start(struct recorder *recorder)
 {
-	bool starts_on_exec = recorder->target.is_workload;
 	int err = scriptlets__attach(&recorder->scriptlets) ?: create_first_file(recorder);
 
-	if (!err && !starts_on_exec)
-		err = event_fds__enable(&recorder->tracker_fds);
-	err = err							 ?:
-		      recorder__write_prologue(recorder, recorder->file) ?:
-									   start_inventory(recorder);
-	if (!err && !starts_on_exec)
-		err = event_fds__enable(&recorder->fds);
+	err = err ?: engine__track_tasks(&recorder->engine);
+	err = err ?: recorder__write_prologue(recorder) ?: engine__start(&recorder->engine);
 	if (!err && recorder->workload.pid)
 		err = workload__start(&recorder->workload);
 
@@ -121,18 +109,18 @@ static int finish_file(struct recorder *recorder)
 static int switch_file(struct recorder *recorder)
 {
 	char *path __autofree = strdup(recorder->file->out.path);
+	struct engine_sink sink = recorder__sink(recorder);
 	struct buf next __autobuf = {};
 	int err;
 
 	if (!path)
 		return -ENOMEM;
 	buf__printf(&next, "%s.next", path);
-	kernel_symbols__start(&recorder->symbols, recorder->tracker.all.items[0].attr.mmap_data);
 	err = next.err ?: record_file__create(&recorder->next_file, buf__string(&next), true);
-	err = err ?: recorder__write_prologue(recorder, recorder->next_file);
-	if (!err && recorder->inventory)
-		inventory__read(recorder->inventory);
-	err = err ?: recorder__do_round(recorder);
+	err = err ?: recorder__write_prologue(recorder);
+	if (!err)
+		engine__end_interval(&recorder->engine);
+	err = err ?: do_round(recorder);
 	err = err ?: outfile__commit(&recorder->next_file->out);
 	if (err) {
 		record_file__delete(take_pointer(recorder->next_file));
@@ -142,9 +130,7 @@ static int switch_file(struct recorder *recorder)
 	err = finish_file(recorder) ?: record_file__rename(recorder->next_file, path);
 	record_file__delete(recorder->file);
 	recorder->file = take_pointer(recorder->next_file);
-	if (!err && recorder->inventory)
-		inventory__restate(recorder->inventory);
-	return err;
+	return err ?: engine__restate_facts(&recorder->engine, &sink);
 }
 
 static void read_signals(struct recorder *recorder, struct schedule *schedule)
@@ -169,7 +155,7 @@ static void wait_for_work(struct recorder *recorder, struct schedule *schedule)
 	struct pollfd fds[] = {
 		[STOP] = { recorder->stop, POLLIN },
 		[SIGNALS] = { recorder->interrupts.fd, POLLIN },
-		[RINGS] = { recorder->rings.epoll, POLLIN },
+		[RINGS] = { engine__fd(&recorder->engine), POLLIN },
 		[WORKLOAD] = { recorder->workload.pidfd, POLLIN },
 	};
 
@@ -178,8 +164,6 @@ static void wait_for_work(struct recorder *recorder, struct schedule *schedule)
 
 	if (fds[SIGNALS].revents)
 		read_signals(recorder, schedule);
-	if (fds[RINGS].revents)
-		rings__acknowledge(&recorder->rings);
 	schedule->must_stop |= fds[STOP].revents || time >= schedule->end;
 	schedule->must_switch |= time >= schedule->next_switch;
 }
@@ -193,7 +177,7 @@ static bool target_has_ended(struct recorder *recorder)
 		recorder->result.status = workload->status;
 		return true;
 	}
-	return !recorder->rings.nr_alive && !recorder->target.is_workload;
+	return engine__target_has_ended(&recorder->engine) && !recorder->engine.target.is_workload;
 }
 
 /* A limit that the prologue alone exceeds must not make file after empty file. */
@@ -216,11 +200,11 @@ static int record(struct recorder *recorder)
 		int err;
 
 		wait_for_work(recorder, &schedule);
-		if (schedule.must_stop || target_has_ended(recorder))
+		if (schedule.must_stop)
 			return 0;
 
-		err = recorder__do_round(recorder);
-		if (err || recorder__is_full(recorder))
+		err = do_round(recorder);
+		if (err || target_has_ended(recorder) || recorder__is_full(recorder))
 			return err;
 
 		if (schedule.must_switch ||
@@ -238,7 +222,7 @@ static void explain_empty_filter(const struct recorder *recorder)
 {
 	if (!recorder->filter.has_matched)
 		pr_warn("no program matched --prog; 'perf bpf progs --all' lists them");
-	else if (!target__is_cpu_wide(&recorder->target))
+	else if (!target__is_cpu_wide(&recorder->engine.target))
 		pr_warn("the target had no sample under --prog; add -a if others run the program");
 	else
 		pr_warn("no sample fell under --prog; if it runs with interrupts off, use --run-stats");
@@ -246,13 +230,10 @@ static void explain_empty_filter(const struct recorder *recorder)
 
 static int stop(struct recorder *recorder)
 {
-	int err = event_fds__disable(&recorder->fds) ?: event_fds__disable(&recorder->tracker_fds);
+	struct engine_sink sink = recorder__sink(recorder);
+	int err = engine__stop(&recorder->engine, &sink);
 
-	if (recorder->inventory) {
-		bpf_watch__tell(recorder->watch, NULL);
-		inventory__stop(recorder->inventory);
-	}
-	err = err ?: recorder__do_round(recorder) ?: recorder__add_untold_losses(recorder);
+	err = err ?: recorder__end_round(recorder) ?: recorder__add_untold_losses(recorder);
 	if (err)
 		return err;
 

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Makes a recording:
+ * Makes a recording: runs the capture engine into a file or a pipe, beside a workload and scriptlets
+ * if there are any, until the time is up or a signal comes.
  *
  *	err = recorder__open(&recorder, &opts) ?: recorder__run(recorder, &result);
  *	recorder__delete(recorder);
@@ -11,10 +12,7 @@
 #ifndef PERF_BPF_CAPTURE_RECORD_RECORDER_H
 #define PERF_BPF_CAPTURE_RECORD_RECORDER_H
 
-#include "capture/event/fds.h"
-#include "capture/event/sampling.h"
-#include "capture/inventory/inventory.h"
-#include "capture/record/bpf-watch.h"
+#include "capture/record/engine.h"
 #include "capture/record/record-file.h"
 #include "capture/scriptlet/scriptlets.h"
 
@@ -33,20 +31,14 @@ static inline bool switch_opts__any(const struct switch_opts *opts)
 
 /* All zeroes samples the whole machine into perf.data until it is stopped. */
 struct record_opts {
-	struct event_specs events; /* the recorder completes them */
-	struct sampling_opts sampling;
-	struct target_opts target;
+	struct engine_opts engine;
 	char *const *command; /* to run, and to end with; may be NULL or empty */
-	u64 ring_size; /* in bytes, a power of two */
 
 	struct scriptlet_specs scriptlets;
 	struct id_list ignored_pids; /* whose output nobody wants */
 	bool needs_follower; /* even without scriptlets */
 
-	bool no_bpf_event;
-	enum bpf_capture bpf_capture;
 	struct word_list progs; /* keep only the samples under these */
-	struct inventory_opts inventory;
 
 	const char *output; /* "-" is standard output */
 	int output_fd; /* if above 0, the pipe format goes here instead; the recorder has a copy */
@@ -54,7 +46,6 @@ struct record_opts {
 	struct outfile *text_output; /* the caller's; committed once the command has started */
 	struct writer_opts writer;
 	bool no_kallsyms; /* for a reader on this machine, which has its own */
-	bool no_code; /* nobody will name an address, so save no mappings or symbols */
 	u32 flush_msec; /* how long a record may wait; 0 for 100 */
 
 	u64 duration_nsec;
@@ -85,7 +76,7 @@ int recorder__run(struct recorder *recorder, struct record_result *result);
 /* For any thread or signal handler, before or while it runs. */
 void recorder__stop(struct recorder *recorder);
 
-/* For a caller that has to put them in a BPF map, say. */
+/* For a caller with BPF programs of its own, which write to the events or ask whom to follow. */
 const struct event_fds *recorder__fds(const struct recorder *recorder);
 const struct follower *recorder__follower(const struct recorder *recorder);
 

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The window's facts. They only accumulate, so now and then it starts them afresh. */
+/*
+ * The window's facts. A struct facts never forgets, and programs come and go for as long as we run.
+ * So when it has doubled in size, we empty it and ask the engine for those that still hold.
+ */
 #include "capture/record/window-state.h"
 
-#define MIN_SIFTED_FACTS 1024
+/* Fewer new facts than this are not worth a scan. */
+#define MIN_STALE_FACTS 1024
 
 static void write_maps(const struct facts *facts, const struct prog *prog, struct buf *out)
 {
@@ -18,9 +22,9 @@ static void write_maps(const struct facts *facts, const struct prog *prog, struc
 
 void window__write_facts(const struct window *window, const struct prog *prog, struct buf *out)
 {
-	const struct prog_facts *facts = facts__prog(&window->env.facts, prog->info.id);
+	const struct prog_facts *facts = facts__prog(&window->engine.env.facts, prog->info.id);
 
-	write_maps(&window->env.facts, prog, out);
+	write_maps(&window->engine.env.facts, prog, out);
 	if (!facts)
 		return;
 	array__for_each(point, &facts->attached)
@@ -31,11 +35,12 @@ void window__write_facts(const struct window *window, const struct prog *prog, s
 		fact__write_pin(facts->id, *path, out);
 }
 
-static int read_entries(struct window *window, const struct buf *entries)
+int window__add_facts(void *ctx, const struct buf *entries)
 {
+	struct window *window = ctx;
 	struct cursor in = cursor__over(entries->data, entries->len, false);
 
-	return entries->err ?: facts__read(&window->env.facts, &in);
+	return entries->err ?: facts__read(&window->engine.env.facts, &in);
 }
 
 static size_t count_facts(const struct facts *facts)
@@ -43,18 +48,18 @@ static size_t count_facts(const struct facts *facts)
 	return facts->seen.nr + facts->maps.nr + facts->progs.nr;
 }
 
-/* A new look finds the rest again, but not who loaded a program, nor anything of one that has gone. */
-static int sift(struct window *window)
+/* Keeps what no scan can find again: who loaded each program, and all about those that are gone. */
+static int drop_stale_facts(struct window *window)
 {
 	struct buf entries __autobuf = {};
 	int err;
 
-	array__for_each(entry, &window->residents.all) {
+	array__for_each(entry, &window->progs.all) {
 		const struct prog *prog = (*entry)->prog;
 		const struct prog_facts *facts =
-			prog ? facts__prog(&window->env.facts, prog->info.id) : NULL;
+			prog ? facts__prog(&window->engine.env.facts, prog->info.id) : NULL;
 
-		if (prog && (*entry)->unloaded)
+		if (prog && (*entry)->unloaded_in)
 			window__write_facts(window, prog, &entries);
 		for (size_t i = 0; facts && i < facts->owners.nr; i++) {
 			if (facts->owners.items[i].is_loader)
@@ -62,29 +67,28 @@ static int sift(struct window *window)
 		}
 	}
 
-	inventory__restate(window->inventory);
-	inventory__take_entries(window->inventory, &entries);
-	facts__deinit(&window->env.facts);
-	err = read_entries(window, &entries);
-	window->nr_facts = count_facts(&window->env.facts);
+	facts__deinit(&window->engine.env.facts);
+	err = window__add_facts(window, &entries);
+	err = err ?: engine__restate_facts(&window->engine, &window->sink);
+	window->nr_facts = count_facts(&window->engine.env.facts);
 	return err;
 }
 
 /* Runs belong to their interval, and go when it does. */
 static void move_runs(struct window *window, struct interval *interval)
 {
-	struct facts *facts = &window->env.facts;
+	struct facts *facts = &window->engine.env.facts;
 
 	array__for_each(entry, &facts->progs) {
 		struct prog_facts *prog = *entry;
-		struct resident *resident;
+		struct loaded_prog *loaded;
 
 		if (!prog->intervals.nr)
 			continue;
-		resident = residents__find(&window->residents, prog->id);
-		for (size_t i = 0; resident && i < prog->intervals.nr; i++) {
+		loaded = loaded_progs__find(&window->progs, prog->id);
+		for (size_t i = 0; loaded && i < prog->intervals.nr; i++) {
 			fact__write_runs(prog->id, &prog->intervals.items[i], &interval->runs);
-			resident->ran = interval->number;
+			loaded->ran_in = interval->number;
 		}
 		prog->intervals.nr = 0;
 	}
@@ -94,21 +98,16 @@ static void move_runs(struct window *window, struct interval *interval)
 	facts->sampled_nsec = facts->counted_nsec = 0;
 }
 
-int window__take_facts(struct window *window)
+int window__settle_facts(struct window *window)
 {
-	struct buf entries __autobuf = {};
 	size_t nr;
-	int err;
+	int err = 0;
 
-	inventory__take_entries(window->inventory, &entries);
-	err = read_entries(window, &entries);
-	if (err)
-		return err;
 	move_runs(window, &window->current);
 
-	nr = count_facts(&window->env.facts);
+	nr = count_facts(&window->engine.env.facts);
 	window->nr_facts = window->nr_facts ?: nr;
-	if (nr > 2 * window->nr_facts + MIN_SIFTED_FACTS)
-		err = sift(window);
+	if (nr > 2 * window->nr_facts + MIN_STALE_FACTS)
+		err = drop_stale_facts(window);
 	return err ?: window->current.runs.err;
 }

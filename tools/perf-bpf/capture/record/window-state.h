@@ -1,12 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the files of the window share. Not for use outside capture/window*.c. */
+/* What the files of the window share. Not for use outside window*.c. */
 #ifndef PERF_BPF_CAPTURE_RECORD_WINDOW_STATE_H
 #define PERF_BPF_CAPTURE_RECORD_WINDOW_STATE_H
 
-#include "capture/event/ring.h"
-#include "capture/record/residents.h"
+#include "capture/record/loaded-progs.h"
 #include "capture/record/window.h"
-#include "capture/synth/kernel-symbols.h"
 #include "symbol/kernel-table.h"
 
 /* For how many intervals a program counts as new. */
@@ -16,23 +14,18 @@ struct interval {
 	u64 number; /* from 1 */
 	u64 nsec;
 	u64 first_time, last_time; /* of its samples */
-	struct buf in_bpf, elsewhere; /* records */
+	struct buf in_bpf, elsewhere; /* samples with and without a frame in BPF code */
 	struct buf runs; /* entries of facts */
 };
 
 struct window {
-	struct record_opts *opts;
-	struct target target;
-	struct event_fds fds;
-	struct rings rings;
-	struct bpf_watch *watch;
-	struct inventory *inventory;
+	struct window_opts *opts;
+	struct engine engine; /* its env also holds the loaded programs and the facts */
+	struct engine_sink sink;
 	int timer, epoll;
 
-	struct perf_env env; /* the events, the host, the residents' code and the facts */
-	struct residents residents;
-	size_t nr_facts; /* when they were last sifted */
-	struct kernel_symbols symbols;
+	struct loaded_progs progs;
+	size_t nr_facts; /* just after stale ones were last dropped */
 	struct kernel_table kernel_table;
 	struct buf kernel_records;
 
@@ -41,8 +34,11 @@ struct window {
 	size_t nr_kept;
 };
 
-/* Ends an interval of run statistics, and brings the other facts up to date. */
-int window__take_facts(struct window *window);
+/* For the engine's sink. */
+int window__add_facts(void *ctx, const struct buf *entries);
+
+/* Moves the run statistics into the current interval, and drops stale facts if many have gathered. */
+int window__settle_facts(struct window *window);
 
 /* Adds the entries that say what is known of @prog and its maps, but for its runs. */
 void window__write_facts(const struct window *window, const struct prog *prog, struct buf *out);

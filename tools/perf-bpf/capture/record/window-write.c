@@ -12,68 +12,71 @@ struct contents {
 	bool stands_alone;
 };
 
-static bool is_wanted(const struct window *window, const struct resident *resident,
+static bool is_wanted(const struct window *window, const struct loaded_prog *loaded,
 		      const struct contents *contents)
 {
 	u64 last = window->kept[window->nr_kept - 1].number;
-	const struct prog *prog = resident->prog;
+	const struct prog *prog = loaded->prog;
 
 	if (!prog || contents->excerpt.with_idle || prog->info.id == contents->excerpt.focus)
 		return true;
-	if (max(resident->ran, resident->sampled) >= window->kept[0].number)
+	if (max(loaded->ran_in, loaded->sampled_in) >= window->kept[0].number)
 		return true;
-	if (resident->loaded + resident->unloaded &&
-	    max(resident->loaded, resident->unloaded) + NEW_INTERVALS > last)
+	if (loaded->loaded_in + loaded->unloaded_in &&
+	    max(loaded->loaded_in, loaded->unloaded_in) + NEW_INTERVALS > last)
 		return true;
-	if (resident->unloaded)
+	if (loaded->unloaded_in)
 		return false;
 
 	/* Without statistics, nothing says whether these are idle. */
-	if (!window->opts->inventory.run_stats &&
+	if (!window->opts->engine.inventory.run_stats &&
 	    (prog->info.type == BPF_PROG_TYPE_PERF_EVENT ||
-	     prog_facts__has_irqs_off(facts__prog(&window->env.facts, prog->info.id))))
+	     prog_facts__has_irqs_off(facts__prog(&window->engine.env.facts, prog->info.id))))
 		return true;
 	return window->opts->progs.words.nr &&
-	       prog__is_selected(prog, &window->env, &window->opts->progs);
+	       prog__is_selected(prog, &window->engine.env, &window->opts->progs);
 }
 
-/* A reader parses the BTF of each program that is announced, and needs it of few of the others. */
-static int add_resident(const struct window *window, const struct resident *resident,
-			const struct contents *contents, struct writer *writer)
+/*
+ * A reader parses the BTF of every program that has a load record, which is slow. So only sampled
+ * programs get one. The others need their BTF only if the kernel has cut their name.
+ */
+static int add_prog(const struct window *window, const struct loaded_prog *loaded,
+		    const struct contents *contents, struct writer *writer)
 {
-	const struct prog *prog = resident->prog;
+	const struct prog *prog = loaded->prog;
 	bool is_announced = !prog || contents->excerpt.is_whole ||
-			    resident->sampled >= window->kept[contents->first].number;
+			    loaded->sampled_in >= window->kept[contents->first].number;
 	const struct btf_node *btf = NULL;
 	int err;
 
 	if (prog && (is_announced || prog__name_is_cut(prog)))
-		btf = perf_env__find_btf(&window->env, prog->info.btf_id);
+		btf = perf_env__find_btf(&window->engine.env, prog->info.btf_id);
 	err = prog ? writer__add_prog(writer, prog, btf) : 0;
 	if (is_announced)
-		err = err ?: writer__add(writer, resident->records.data, resident->records.len);
+		err = err ?: writer__add(writer, loaded->records.data, loaded->records.len);
 	return err;
 }
 
-static int add_residents(const struct window *window, const struct contents *contents,
-			 struct writer *writer)
+static int add_progs(const struct window *window, const struct contents *contents,
+		     struct writer *writer)
 {
 	struct buf facts __autobuf = {};
 	int err = 0;
 
-	array__for_each(resident, &window->residents.all) {
-		if (err || !is_wanted(window, *resident, contents))
+	array__for_each(loaded, &window->progs.all) {
+		if (err || !is_wanted(window, *loaded, contents))
 			continue;
-		err = add_resident(window, *resident, contents, writer);
-		if ((*resident)->prog)
-			window__write_facts(window, (*resident)->prog, &facts);
+		err = add_prog(window, *loaded, contents, writer);
+		if ((*loaded)->prog)
+			window__write_facts(window, (*loaded)->prog, &facts);
 	}
 	for (size_t i = contents->first; i < window->nr_kept; i++)
 		buf__add(&facts, window->kept[i].runs.data, window->kept[i].runs.len);
 	return err ?: facts.err ?: writer__add_note(writer, NOTE_FACTS, facts.data, facts.len);
 }
 
-/* Of the samples outside BPF, a table needs only the last, to tell the CPUs' speed by. */
+/* A table needs samples outside BPF only to tell the CPUs' speed, and the last interval's will do. */
 static int add_samples(const struct window *window, const struct contents *contents,
 		       struct writer *writer)
 {
@@ -94,8 +97,8 @@ static int add_samples(const struct window *window, const struct contents *conte
 static int add_machine(struct window *window, struct writer *writer)
 {
 	struct build_ids ids __cleanup(build_ids__deinit);
-	const struct buf *frame = &window->symbols.frame;
-	int err = build_ids__init(&ids, &window->env);
+	const struct buf *frame = &window->engine.symbols.frame;
+	int err = build_ids__init(&ids, &window->engine.env);
 
 	err = err ?: synthesize_threads(NULL, &ids, writer);
 	if (!err && frame->len)
@@ -108,12 +111,12 @@ static int write_records(struct window *window, const struct contents *contents,
 {
 	int err;
 
-	writer->env = &window->env;
+	writer->env = &window->engine.env;
 	err = writer__start(writer);
 	err = err ?: writer__add(writer, window->kernel_records.data, window->kernel_records.len);
 	if (contents->stands_alone)
 		err = err ?: add_machine(window, writer);
-	err = err ?: add_residents(window, contents, writer);
+	err = err ?: add_progs(window, contents, writer);
 	return err ?: add_samples(window, contents, writer);
 }
 

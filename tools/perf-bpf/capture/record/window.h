@@ -1,25 +1,31 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Samples the whole machine for ever, and keeps the last few intervals. It hands them out as small
- * recordings that have only the programs that matter, so the cost of an interval does not grow with
- * the number of idle ones, nor memory with time.
+ * A sink for the capture engine that keeps the last few intervals in memory, for as long as it runs.
+ * It hands them out as small recordings, which are read like any other. These hold only the programs
+ * that matter, so the cost of an interval does not grow with the number of idle ones.
+ *
+ * Poll window__fd(), call window__serve() when it is readable, and take a window__excerpt() when that
+ * says that an interval has ended. Everything is for one thread.
  */
 #ifndef PERF_BPF_CAPTURE_RECORD_WINDOW_H
 #define PERF_BPF_CAPTURE_RECORD_WINDOW_H
 
-#include "capture/record/recorder.h"
+#include "capture/record/engine.h"
 
 #define WINDOW_INTERVALS 16
 
 struct kernel_table;
 struct window;
 
-/*
- * Of @opts it heeds the events, sampling, target, inventory and progs. If it @starts_early, the first
- * interval is short. Delete it even if this fails.
- */
-int window__open(struct window **window, struct record_opts *opts, u64 interval_nsec,
-		 bool starts_early);
+struct window_opts {
+	struct engine_opts engine;
+	struct word_list progs; /* excerpts have these even while they are idle */
+	u64 interval_nsec;
+	bool starts_early; /* the first interval is short, so that a screen is soon filled */
+};
+
+/* Starts sampling. @opts must outlive @window. Delete it even if this fails. */
+int window__open(struct window **window, struct window_opts *opts);
 void window__delete(struct window *window);
 
 /* Readable when window__serve() has work. */
@@ -28,10 +34,11 @@ int window__fd(const struct window *window);
 /* Returns 1 if an interval has ended, 0 if not, or an error. While @is_paused, none is kept. */
 int window__serve(struct window *window, bool is_paused);
 
+/* All zeroes is the last interval, with the programs that were active in the window. */
 struct excerpt {
 	bool is_whole; /* every interval, not just the last */
-	bool with_idle; /* every program */
-	u32 focus; /* this program, at any rate */
+	bool with_idle; /* every program, not just the active ones */
+	u32 focus; /* the id of a program to include even if it is idle */
 };
 
 /* Adds a recording to the empty @out. Its kernel's names are in window__kernel_table(). */
@@ -48,7 +55,11 @@ enum prog_age {
 };
 
 enum prog_age window__age(const struct window *window, u32 prog_id);
+
+/* How many programs are loaded now. */
 u32 window__nr_progs(const struct window *window);
+
+/* How far back the window goes. */
 double window__seconds(const struct window *window);
 
 #endif

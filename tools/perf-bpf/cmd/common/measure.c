@@ -15,7 +15,7 @@
 #define LEAST_FREQUENCY 97
 #define BUDGET 128000
 
-#define OPTIONS_TYPE struct record_opts
+#define OPTIONS_TYPE struct engine_opts
 const struct option_spec measure_options[] = {
 	OPT_CUSTOM('a', "all-cpus", NULL, target, option__always,
 		   "sample the whole machine (default)"),
@@ -27,7 +27,7 @@ const struct option_spec measure_options[] = {
 	OPT_END(),
 };
 
-int measure__prepare(struct record_opts *opts, u32 frequency, u32 budget)
+int measure__prepare(struct engine_opts *opts, u32 frequency, u32 budget)
 {
 	struct privilege privilege = privilege__probe();
 	u32 share = budget / max(sysconf(_SC_NPROCESSORS_ONLN), 1) | 1;
@@ -73,7 +73,7 @@ int measure(struct profile **profile, struct record_opts *opts, struct profile_o
 {
 	struct request request = { profile, profile_opts };
 	struct relay relay = { .opts = opts };
-	int err = measure__prepare(opts, FREQUENCY, BUDGET);
+	int err = measure__prepare(&opts->engine, FREQUENCY, BUDGET);
 
 	profile_opts->is_quiet = true;
 	opts->is_read_back = true;

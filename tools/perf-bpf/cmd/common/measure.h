@@ -6,14 +6,14 @@
 #include "analysis/profile/profile.h"
 #include "cmd/common/recording.h"
 
-/* -a, -e, -F and --run-stats, over a struct record_opts. */
+/* -a, -e, -F and --run-stats, over a struct engine_opts. */
 extern const struct option_spec measure_options[];
 
 /*
  * Says why, if we may not look at programs. Unless the user has set a rate, sets one of up to
  * @frequency that keeps all CPUs together within @budget samples a second.
  */
-int measure__prepare(struct record_opts *opts, u32 frequency, u32 budget);
+int measure__prepare(struct engine_opts *opts, u32 frequency, u32 budget);
 
 /*
  * Records and loads a profile. @spares_stdout sends the command's output to stderr. Returns the

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A round: the way of each record from the kernel's rings into the file. */
+/* The recorder's sink: the way of each record from the engine into the file. */
 #include "capture/record/recorder-state.h"
 #include "capture/synth/synth.h"
 #include "format/record.h"
@@ -53,7 +53,7 @@ static void add_with_leaf(const struct event *event, const struct perf_event_hea
 static int add_sample(struct recorder *recorder, const struct perf_event_header *record)
 {
 	const u8 *bytes = (const u8 *)record;
-	const struct event *event = event_list__of_sample(&recorder->env.events, bytes,
+	const struct event *event = event_list__of_sample(&recorder->engine.env.events, bytes,
 							  record->size);
 	struct record_file *file = recorder->file;
 	struct sample sample;
@@ -93,7 +93,7 @@ static int add_mapping(struct recorder *recorder, const struct perf_event_header
 		return copy.err;
 	((struct perf_event_header *)copy.data)->misc &= ~PERF_RECORD_MISC_MMAP_BUILD_ID;
 
-	if (!sideband__parse(&record, &recorder->env.events, (u8 *)copy.data, copy.len))
+	if (!sideband__parse(&record, &recorder->engine.env.events, (u8 *)copy.data, copy.len))
 		return 0;
 	if (!(record.misc & PERF_RECORD_MISC_MMAP_DATA))
 		err = build_ids__identify(&recorder->build_ids, &record);
@@ -107,7 +107,7 @@ static int add_loss(struct recorder *recorder, const void *record, size_t size)
 {
 	struct sideband loss;
 
-	if (sideband__parse(&loss, &recorder->env.events, record, size)) {
+	if (sideband__parse(&loss, &recorder->engine.env.events, record, size)) {
 		recorder->file->counts.lost += loss.lost.count;
 		recorder->nr_lost += loss.type == PERF_RECORD_LOST ? loss.lost.count : 0;
 	}
@@ -132,16 +132,15 @@ static int add_record(void *ctx, const struct perf_event_header *record)
 	}
 }
 
-/* The kernel tells of a loss with the next record that fits, so of the last ones it never does. */
+/* The kernel reports a loss with the next record that fits, so it never reports the last one. */
 int recorder__add_untold_losses(struct recorder *recorder)
 {
-	u64 nr = event_fds__count_lost(&recorder->fds, &recorder->opts->events) +
-		 event_fds__count_lost(&recorder->tracker_fds, &recorder->tracker);
-	const struct event *event = recorder->env.events.all.items[0];
+	u64 nr = engine__count_lost(&recorder->engine);
+	const struct event *event = engine__first_event(&recorder->engine);
 	struct sideband loss = { PERF_RECORD_LOST, .id.time = recorder->file->last_time };
 	struct buf record __autobuf = {};
 
-	if (!recorder->rings.may_have_filled || nr <= recorder->nr_lost)
+	if (nr <= recorder->nr_lost)
 		return 0;
 	loss.lost = (struct lost_record){ event->ids.nr ? event->ids.items[0] : 0,
 					  nr - recorder->nr_lost };
@@ -149,8 +148,8 @@ int recorder__add_untold_losses(struct recorder *recorder)
 	return record.err ?: add_loss(recorder, record.data, record.len);
 }
 
-int recorder__add_updates(struct recorder *recorder, struct record_file *file,
-			  const struct bpf_updates *updates)
+int recorder__add_progs(struct recorder *recorder, struct record_file *file,
+			const struct bpf_updates *updates)
 {
 	int err = writer__add_progs(&file->writer, &updates->env);
 
@@ -159,36 +158,39 @@ int recorder__add_updates(struct recorder *recorder, struct record_file *file,
 	return err ?: record_file__add_missed(file, updates->nr_missed);
 }
 
-static int add_bpf(struct recorder *recorder)
+static int add_progs(void *ctx, struct bpf_updates *updates)
 {
-	struct bpf_updates updates __cleanup(bpf_updates__deinit) = {};
-	int err = bpf_watch__take(recorder->watch, &updates);
+	struct recorder *recorder = ctx;
+	int err = prog_filter__learn(&recorder->filter, updates, &recorder->engine.env.events);
 
-	err = err ?: prog_filter__learn(&recorder->filter, &updates, &recorder->env.events);
-	err = err ?: recorder__add_updates(recorder, recorder->file, &updates);
+	err = err ?: recorder__add_progs(recorder, recorder->file, updates);
 
-	updates.nr_missed = 0;
+	/* A missed program is counted in one file only. */
+	updates->nr_missed = 0;
 	if (!err && recorder->next_file)
-		err = recorder__add_updates(recorder, recorder->next_file, &updates);
+		err = recorder__add_progs(recorder, recorder->next_file, updates);
 	return err;
 }
 
-int recorder__do_round(struct recorder *recorder)
+static int add_facts(void *ctx, const struct buf *entries)
+{
+	struct recorder *recorder = ctx;
+
+	return writer__add_note(&recorder->file->writer, NOTE_FACTS, entries->data, entries->len);
+}
+
+struct engine_sink recorder__sink(struct recorder *recorder)
+{
+	return (struct engine_sink){ recorder, add_progs, .add_record = add_record,
+				     .add_facts = add_facts };
+}
+
+int recorder__end_round(struct recorder *recorder)
 {
 	struct writer *writer = &recorder->file->writer;
-	int err;
+	int err = writer__add_build_ids(writer);
 
-	/* In this order, every sample comes after the programs that it can be in. */
-	rings__mark(&recorder->rings);
-	err = recorder->watch ? add_bpf(recorder) : 0;
-	err = err ?: rings__drain(&recorder->rings, add_record, recorder);
-	if (err)
-		return err;
 	prog_filter__end_round(&recorder->filter);
-
-	if (recorder->inventory)
-		inventory__take(recorder->inventory, &writer->records);
-	err = writer__add_build_ids(writer);
 
 	/* Readers are a round behind, so a live one needs the empty rounds too. */
 	if (recorder->has_records || writer->is_pipe)

@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Setting the engine up, and taking it down. */
+#include "base/log.h"
+#include "capture/record/engine.h"
+#include "capture/synth/host.h"
+#include "capture/system/privilege.h"
+#include "capture/system/tracefs.h"
+
+/* By default each ring gets its share of the budget, within these bounds. The least is perf's size. */
+#define RING_BUDGET (64 * MiB)
+#define LEAST_RING (512 * KiB)
+#define MOST_RING (2 * MiB)
+
+void engine_opts__deinit(struct engine_opts *opts)
+{
+	event_specs__deinit(&opts->events);
+	target_opts__deinit(&opts->target);
+}
+
+int engine__open(struct engine *engine, struct engine_opts *opts, pid_t workload)
+{
+	int err;
+
+	engine->opts = opts;
+	err = target__init(&engine->target, &opts->target, workload);
+	err = err ?: sampling__configure(&opts->events, &opts->sampling, &engine->target);
+	if (err)
+		return err;
+
+	/* This is the slowest part of starting, so it runs beside the rest. */
+	if (!opts->no_code)
+		kernel_symbols__start(&engine->symbols,
+				      opts->sampling.sample_type & PERF_SAMPLE_ADDR);
+
+	err = event_fds__open(&engine->fds, &opts->events, &engine->target);
+	err = err ?: target__widen(&engine->wide_target, &engine->target);
+	if (err || opts->no_tasks)
+		return err;
+	err = sampling__add_tracker(&engine->tracker, &opts->events, !opts->no_code);
+	return err ?: event_fds__open(&engine->tracker_fds, &engine->tracker, &engine->wide_target);
+}
+
+static int list_event(struct engine *engine, const struct event_spec *spec)
+{
+	struct event_list *events = &engine->env.events;
+	union full_attr full = spec->full_attr;
+	struct event *event;
+	int err;
+
+	if (!events->all.nr) {
+		if (!engine->opts->no_tasks)
+			attr__add_tracking(&full.attr, &engine->tracker.all.items[0].attr);
+		full.attr.ksymbol = full.attr.bpf_event = !engine->opts->no_bpf_event;
+	}
+	err = event_list__add(events, &full, &event) ?: event__set_name(event, spec->name);
+	if (err)
+		return err;
+
+	event->nr_members = spec->nr_members;
+	event->group_name = spec->group_name ? strdup(spec->group_name) : NULL;
+	return spec->group_name && !event->group_name ? -ENOMEM : 0;
+}
+
+/* The tracker is spec 0 of its own list. So its ids, and with them its records, are the first event's. */
+static int list_ids(struct event_list *events, const struct event_fds *fds)
+{
+	int err = 0;
+
+	array__for_each(fd, &fds->all)
+		err = err ?: event_list__add_id(events, events->all.items[fd->spec], fd->id);
+	return err;
+}
+
+static int describe_events(struct engine *engine)
+{
+	struct word_list tracepoints __cleanup(word_list__deinit) = {};
+	struct perf_env *env = &engine->env;
+	int err = 0;
+
+	array__for_each(spec, &engine->opts->events.all) {
+		err = err ?: list_event(engine, spec);
+		if (!err && spec->tracepoint && !word_list__has(&tracepoints, spec->tracepoint))
+			err = word_list__add(&tracepoints, spec->tracepoint,
+					     strlen(spec->tracepoint));
+	}
+	err = err ?: list_ids(&env->events, &engine->fds);
+	err = err ?: list_ids(&env->events, &engine->tracker_fds);
+	if (!err && tracepoints.words.nr)
+		err = tracefs__describe(&tracepoints, &env->sections[FEATURE_TRACING_DATA]);
+	return err;
+}
+
+bool engine__samples_kernel(const struct engine *engine)
+{
+	array__for_each(spec, &engine->opts->events.all) {
+		if (!spec->attr.exclude_kernel)
+			return true;
+	}
+	return false;
+}
+
+static int watch_bpf(struct engine *engine)
+{
+	struct privilege privilege = privilege__probe();
+	struct bpf_watch_opts watch = {
+		.capture = engine->opts->bpf_capture,
+		.event = engine__first_event(engine),
+		.fallback = &engine->wide_target,
+	};
+
+	if (!engine__samples_kernel(engine) && !privilege__may_sample(&privilege, ACCESS_KERNEL)) {
+		pr_warn("sampling user space only, and so no BPF program: %s",
+			privilege__why_no_sampling(&privilege, ACCESS_KERNEL));
+		return 0;
+	}
+	return engine->opts->no_bpf_event ? 0 : bpf_watch__start(&engine->watch, &watch);
+}
+
+static size_t default_ring_size(const struct engine *engine)
+{
+	size_t size = MOST_RING;
+
+	array__for_each(spec, &engine->opts->events.all) {
+		if (spec->attr.sample_stack_user || attr__is_bpf_output(&spec->attr))
+			size = 4 * MOST_RING;
+	}
+	while (size > LEAST_RING && size * engine->wide_target.cpus.ids.nr > RING_BUDGET)
+		size /= 2;
+	return min(size, engine->opts->max_ring_size ?: size);
+}
+
+static int map_rings(struct engine *engine)
+{
+	u64 given = engine->opts->ring_size, size = given ?: default_ring_size(engine);
+
+	if (engine->opts->no_tasks)
+		return rings__map(&engine->rings, &engine->fds, size, given);
+	return rings__map(&engine->rings, &engine->tracker_fds, size, given) ?:
+		       rings__share(&engine->rings, &engine->fds);
+}
+
+int engine__listen(struct engine *engine)
+{
+	/* The side-band thread maps its rings first, since ours may take all that we can lock. */
+	int err = describe_events(engine) ?: watch_bpf(engine) ?: map_rings(engine);
+
+	return err ?: perf_env__describe_host(&engine->env);
+}
+
+void engine__close(struct engine *engine)
+{
+	bpf_watch__delete(engine->watch);
+	inventory__delete(engine->inventory);
+	event_fds__close(&engine->fds);
+	rings__unmap(&engine->rings);
+	event_fds__close(&engine->tracker_fds);
+	event_specs__deinit(&engine->tracker);
+
+	kernel_symbols__deinit(&engine->symbols);
+	perf_env__deinit(&engine->env);
+	target__deinit(&engine->wide_target);
+	target__deinit(&engine->target);
+}

@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The engine at work: what it gives to a sink, and in which order. */
+#include "capture/record/engine.h"
+
+#include "base/log.h"
+#include "capture/bpf/info.h"
+#include "capture/synth/synth.h"
+#include "capture/system/privilege.h"
+
+int engine__track_tasks(struct engine *engine)
+{
+	return engine->target.is_workload ? 0 : event_fds__enable(&engine->tracker_fds);
+}
+
+static int describe_progs(struct loaded_prog_iter *iter, const struct engine_sink *sink)
+{
+	int err = 0;
+
+	while (!err && !iter->is_over) {
+		struct bpf_updates updates __cleanup(bpf_updates__deinit) = {};
+
+		err = loaded_prog_iter__next(iter, &updates) ?:
+							       sink->add_progs(sink->ctx, &updates);
+	}
+	return err;
+}
+
+static int describe_kernel(struct engine *engine, const struct engine_sink *sink)
+{
+	struct buf records __autobuf = {};
+	int err = kernel_symbols__wait(&engine->symbols);
+
+	err = err ?: synthesize_kernel(&engine->symbols, &engine->env, &records);
+	return err ?: records.err ?: sink->add_kernel(sink->ctx, &records);
+}
+
+/* Trampolines are only in kallsyms, and so are the programs if we may not list those. */
+static int describe_other_bpf_code(struct engine *engine, const struct loaded_prog_iter *iter,
+				   const struct engine_sink *sink)
+{
+	struct bpf_updates updates __cleanup(bpf_updates__deinit) = {};
+	struct buf text __autobuf = {};
+	int err;
+
+	if (!iter->has_stubs && !iter->is_refused)
+		return 0;
+	err = kernel_symbols__read_rest(&engine->symbols, &text);
+	err = err ?: loaded_prog_iter__add_symbols(iter, &text, &updates.records);
+	return err ?: sink->add_progs(sink->ctx, &updates);
+}
+
+static void say_what_is_missing(const struct engine *engine, const struct loaded_prog_iter *iter)
+{
+	struct privilege privilege = privilege__probe();
+	const char *unnamed = "the kernel will have no names";
+
+	if (!engine__samples_kernel(engine) || engine->opts->no_code)
+		return;
+	if (engine->watch)
+		unnamed = "the kernel and the BPF programs that are already loaded will have no "
+			  "names, and no program its JIT code";
+
+	if (!engine->symbols.start)
+		pr_warn("%s: %s", unnamed, privilege__why_no_addresses(&privilege));
+	if (iter->is_refused)
+		pr_warn("BPF programs will have no code or lines to annotate: %s",
+			privilege__why_no_programs(&privilege));
+	if (engine->watch && privilege.is_jit_off)
+		pr_warn("BPF programs cannot be told apart: " WHY_NO_JIT);
+}
+
+int engine__describe(struct engine *engine, const struct engine_sink *sink)
+{
+	struct loaded_prog_iter iter = { .event = engine__first_event(engine) };
+	const struct engine_opts *opts = engine->opts;
+	int err;
+
+	/* Modules and trampolines may have come and gone since the last time. */
+	if (engine->has_described && !opts->no_code) {
+		kernel_symbols__deinit(&engine->symbols);
+		kernel_symbols__start(&engine->symbols,
+				      opts->sampling.sample_type & PERF_SAMPLE_ADDR);
+	}
+
+	/* Programs first, while another thread is reading the kernel's symbols. */
+	err = engine->watch ? describe_progs(&iter, sink) : 0;
+	err = err ?: describe_kernel(engine, sink) ?: describe_other_bpf_code(engine, &iter, sink);
+
+	if (!err && !engine->has_described)
+		say_what_is_missing(engine, &iter);
+	engine->has_described = true;
+	return err;
+}
+
+static int start_inventory(struct engine *engine)
+{
+	const struct engine_opts *opts = engine->opts;
+	int err;
+
+	/* Without the right to list programs, it is started only to say why statistics are refused. */
+	if (!engine->watch || opts->no_inventory ||
+	    (bpf__may_list_progs() && !opts->inventory.run_stats))
+		return 0;
+	err = inventory__start(&engine->inventory, &opts->inventory);
+	return err ?: bpf_watch__tell(engine->watch, engine->inventory);
+}
+
+int engine__start(struct engine *engine)
+{
+	int err = start_inventory(engine);
+
+	return err || engine->target.is_workload ? err : event_fds__enable(&engine->fds);
+}
+
+static int drain_progs(struct engine *engine, const struct engine_sink *sink)
+{
+	struct bpf_updates updates __cleanup(bpf_updates__deinit) = {};
+
+	if (!engine->watch)
+		return 0;
+	return bpf_watch__take(engine->watch, &updates) ?: sink->add_progs(sink->ctx, &updates);
+}
+
+static int drain_facts(struct engine *engine, const struct engine_sink *sink)
+{
+	struct buf entries __autobuf = {};
+
+	if (engine->inventory)
+		inventory__take(engine->inventory, &entries);
+	return entries.err ?: entries.len ? sink->add_facts(sink->ctx, &entries) : 0;
+}
+
+int engine__drain(struct engine *engine, const struct engine_sink *sink)
+{
+	int err;
+
+	/*
+	 * A program is loaded before it is sampled. So if we first note how far the rings are filled and
+	 * then take the programs, the sink knows every program in the samples up to that mark.
+	 */
+	rings__acknowledge(&engine->rings);
+	rings__mark(&engine->rings);
+	err = drain_progs(engine, sink);
+	err = err ?: rings__drain(&engine->rings, sink->add_record, sink->ctx);
+	return err ?: drain_facts(engine, sink);
+}
+
+int engine__stop(struct engine *engine, const struct engine_sink *sink)
+{
+	int err = event_fds__disable(&engine->fds) ?: event_fds__disable(&engine->tracker_fds);
+
+	if (engine->inventory) {
+		bpf_watch__tell(engine->watch, NULL);
+		inventory__stop(engine->inventory);
+	}
+	return err ?: engine__drain(engine, sink);
+}
+
+void engine__end_interval(struct engine *engine)
+{
+	if (engine->inventory)
+		inventory__read(engine->inventory);
+}
+
+int engine__restate_facts(struct engine *engine, const struct engine_sink *sink)
+{
+	if (engine->inventory)
+		inventory__restate(engine->inventory);
+	return drain_facts(engine, sink);
+}
+
+u64 engine__count_lost(const struct engine *engine)
+{
+	/* Reading an event interrupts its CPU, so do not ask without cause. */
+	if (!engine->rings.may_have_filled)
+		return 0;
+	return event_fds__count_lost(&engine->fds, &engine->opts->events) +
+	       event_fds__count_lost(&engine->tracker_fds, &engine->tracker);
+}

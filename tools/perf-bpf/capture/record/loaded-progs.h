@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The BPF code that is in the kernel now, and that which was unloaded within the window. It is looked
+ * up by id and by address, so that the window knows which programs an excerpt needs.
+ *
+ * Times are the numbers of the window's intervals, from 1. 0 is never, or before we started.
+ */
+#ifndef PERF_BPF_CAPTURE_RECORD_LOADED_PROGS_H
+#define PERF_BPF_CAPTURE_RECORD_LOADED_PROGS_H
+
+#include "capture/bpf/bpf-event.h"
+#include "format/sample.h"
+
+/* A program, or a trampoline or dispatcher. */
+struct loaded_prog {
+	const struct prog *prog; /* NULL for a trampoline or dispatcher */
+	u64 addr, len; /* if @prog is NULL */
+	struct buf records; /* the KSYMBOL and BPF_EVENT records of its load */
+	u64 loaded_in, unloaded_in;
+	u64 ran_in, sampled_in; /* the last time */
+};
+
+/* The kernel announces a program's functions first, and only then says which program they are. */
+struct announced {
+	u64 addr;
+	struct buf record;
+};
+
+/* All zeroes but for @env is empty. The programs and their BTF are kept there. */
+struct loaded_progs {
+	struct perf_env *env;
+	ARRAY(struct loaded_prog *) all; /* in the order that they came */
+	struct hash_index by_id, by_page;
+	ARRAY(struct announced) announced;
+	u32 nr_loaded; /* programs, not counting trampolines */
+};
+
+void loaded_progs__deinit(struct loaded_progs *progs);
+
+/* Applies the records of @updates, and moves its programs into the env. */
+int loaded_progs__learn(struct loaded_progs *progs, struct bpf_updates *updates, u64 now);
+
+/* Sets sampled_in of the code that @sample has a frame in. Returns whether there is any. */
+bool loaded_progs__mark(struct loaded_progs *progs, const struct sample *sample, u64 now);
+
+/*
+ * Frees unloaded code that none of the intervals from @first to @last can refer to. That is code which
+ * went before @first, or which came after @last, during a pause, and was gone before @now.
+ */
+int loaded_progs__prune(struct loaded_progs *progs, u64 first, u64 last, u64 now);
+
+static inline struct loaded_prog *loaded_progs__find(const struct loaded_progs *progs, u32 id)
+{
+	return hash_index__find_u64(&progs->by_id, id);
+}
+
+#endif
