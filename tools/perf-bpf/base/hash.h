@@ -79,9 +79,17 @@ static inline void *hash_index__next(const struct hash_index *index, u64 hash, s
 	}
 }
 
-/* Sets @entry to each pointer that was added with @hash, and to NULL after the last. */
-#define hash_index__for_each(entry, index, hash) \
-	for (size_t probe__ = 0; ((entry) = hash_index__next(index, hash, &probe__));)
+/* The state of hash_index__for_each(). */
+struct hash_lookup {
+	const struct hash_index *index;
+	u64 hash;
+	size_t probe;
+};
+
+/* Sets the variable @entry to each pointer that was added @with_hash, and to NULL after the last. */
+#define hash_index__for_each(entry, in_index, with_hash)                \
+	for (struct hash_lookup lookup__ = { (in_index), (with_hash) }; \
+	     ((entry) = hash_index__next(lookup__.index, lookup__.hash, &lookup__.probe));)
 
 /* For an index whose hashes are all that there is to compare. */
 static inline void *hash_index__first(const struct hash_index *index, u64 hash)

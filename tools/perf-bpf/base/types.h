@@ -27,7 +27,6 @@ typedef long long s64;
 
 #define BIT(n) (1ULL << (n))
 #define ARRAY_SIZE(a) (sizeof(a) / sizeof((a)[0]))
-#define round_up(x, to) (((x) + (to)-1) / (to) * (to))
 #define likely(x) __builtin_expect(!!(x), 1)
 #define unlikely(x) __builtin_expect(!!(x), 0)
 
@@ -43,10 +42,35 @@ static inline void prefetch(const void *addr)
 	__asm__ volatile("");
 }
 
-/* These evaluate their arguments twice. */
-#define min(a, b) ((a) < (b) ? (a) : (b))
-#define max(a, b) ((a) > (b) ? (a) : (b))
-#define compare(a, b) (((a) > (b)) - ((a) < (b)))
+/* A name for a macro's local variable that shadows nothing, even when uses of the macro nest. */
+#define __unique(name) __unique_numbered(name, __COUNTER__)
+#define __unique_numbered(name, number) __unique_pasted(name, number)
+#define __unique_pasted(name, number) name##number##__
+
+/*
+ * Evaluates @a and @b once each, converts them to their common type as an operator would, and
+ * applies the macro @op to the copies. The comparison that never runs is there for -Wsign-compare,
+ * which the conversion would silence.
+ */
+#define __apply_once(op, a, b) __apply_to_copies(op, a, b, __unique(left), __unique(right))
+#define __apply_to_copies(op, a, b, x, y)               \
+	({                                              \
+		typeof(1 ? (a) : (b)) x = (a), y = (b); \
+		if (0)                                  \
+			(void)((a) < (b));              \
+		op(x, y);                               \
+	})
+
+#define __min(a, b) (a < b ? a : b)
+#define __max(a, b) (a > b ? a : b)
+#define __compare(a, b) ((a > b) - (a < b))
+#define __round_up(x, to) ((x + to - 1) / to * to)
+
+/* Like functions, these evaluate each argument once, and are not constant expressions. */
+#define min(a, b) __apply_once(__min, a, b)
+#define max(a, b) __apply_once(__max, a, b)
+#define compare(a, b) __apply_once(__compare, a, b) /* -1, 0 or 1, as qsort() wants */
+#define round_up(x, to) __apply_once(__round_up, x, to) /* @to need not be a power of two */
 
 static inline void free_pointer(void *pointer)
 {
@@ -55,11 +79,14 @@ static inline void free_pointer(void *pointer)
 
 /* Frees the variable when it goes out of scope, unless take_pointer() has handed it on. */
 #define __autofree __cleanup(free_pointer)
-#define take_pointer(p)                  \
-	({                               \
-		typeof(p) taken__ = (p); \
-		(p) = NULL;              \
-		taken__;                 \
+
+/* Returns the pointer in @p and sets @p to NULL: ownership moves to whoever gets the result. */
+#define take_pointer(p)                        \
+	({                                     \
+		__auto_type from__ = &(p);     \
+		__auto_type taken__ = *from__; \
+		*from__ = NULL;                \
+		taken__;                       \
 	})
 
 static inline bool streq(const char *a, const char *b)

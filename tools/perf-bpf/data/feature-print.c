@@ -4,7 +4,12 @@
 
 #include "data/feature-ops.h"
 
-#define print_line(out, ...) (buf__textf(out, __VA_ARGS__), buf__putc(out, '\n'))
+#define print_line(out, ...)                    \
+	do {                                    \
+		struct buf *out__ = (out);      \
+		buf__textf(out__, __VA_ARGS__); \
+		buf__putc(out__, '\n');         \
+	} while (0)
 
 static void print_siblings(struct cursor *in, const char *label, struct buf *out)
 {

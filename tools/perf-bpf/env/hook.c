@@ -13,7 +13,12 @@ static const char *const later_attach_types[] = {
 	"cgroup_unix_getpeername",    "cgroup_unix_getsockname",
 };
 
-#define name_in(table, number) ((number) < ARRAY_SIZE(table) ? (table)[number] : NULL)
+static const char *name_at(const char *const *names, size_t nr_names, size_t number)
+{
+	return number < nr_names ? names[number] : NULL;
+}
+
+#define name_in(table, number) name_at(table, ARRAY_SIZE(table), number)
 
 /* Fired under a run queue's lock, or from a hard interrupt. */
 static const char *const tracepoints[] = {

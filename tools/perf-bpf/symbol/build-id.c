@@ -112,7 +112,7 @@ struct build_id_text build_id__text(const struct build_id *id)
 {
 	struct build_id_text text = {};
 
-	for (size_t i = 0; i < min(id->size, BUILD_ID_MAX); i++)
+	for (int i = 0; i < min(id->size, BUILD_ID_MAX); i++)
 		snprintf(text.hex + 2 * i, 3, "%02x", id->bytes[i]);
 	return text;
 }

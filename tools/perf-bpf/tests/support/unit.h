@@ -14,8 +14,9 @@
 
 #define assert_contains(text, part)                                      \
 	do {                                                             \
-		if (!strstr(text, part))                                 \
-			fail_msg("no \"%s\" in \"%s\"", (part), (text)); \
+		const char *text__ = (text), *part__ = (part);           \
+		if (!strstr(text__, part__))                             \
+			fail_msg("no \"%s\" in \"%s\"", part__, text__); \
 	} while (0)
 
 #endif
