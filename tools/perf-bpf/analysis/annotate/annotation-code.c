@@ -146,12 +146,12 @@ static const char *name_callee(struct describer *describer, const struct bytecod
 	return buf__string(&describer->name);
 }
 
-static int describe_bytecode(struct describer *describer, const struct stretch *stretch)
+static int describe_bytecode(struct describer *describer, const struct line_range *range)
 {
 	const struct func_code *code = describer->code;
 	struct bytecode_insn insn;
 
-	for (u32 slot = stretch->first_slot; slot < stretch->end_slot; slot += insn.nr_slots) {
+	for (u32 slot = range->first_slot; slot < range->end_slot; slot += insn.nr_slots) {
 		const struct callsite *site = &describer->calls[slot - describer->first_slot];
 		struct annotated_insn entry = { .offset = slot,
 						.map = site->map,
@@ -176,20 +176,20 @@ static int describe_bytecode(struct describer *describer, const struct stretch *
 	return 0;
 }
 
-static int describe_stretch(struct describer *describer, const struct stretch *stretch)
+static int describe_range(struct describer *describer, const struct line_range *range)
 {
 	struct annotation *annotation = describer->annotation;
 	struct annotated_block block = {
-		.first_insn = stretch->first_insn,
-		.end_insn = stretch->end_insn,
+		.first_insn = range->first_insn,
+		.end_insn = range->end_insn,
 		.first_bytecode = annotation->bytecode.nr,
 	};
 	int err = 0;
 
-	for (u32 i = stretch->first_insn; !err && i < stretch->end_insn; i++)
+	for (u32 i = range->first_insn; !err && i < range->end_insn; i++)
 		err = describe_insn(describer, &describer->code->native.insns.items[i],
 				    &annotation->insns.items[i]);
-	err = err ?: describe_bytecode(describer, stretch);
+	err = err ?: describe_bytecode(describer, range);
 	block.end_bytecode = annotation->bytecode.nr;
 	return err ?: array__push(&annotation->blocks, block);
 }
@@ -198,18 +198,18 @@ int annotation__describe_code(struct annotation *annotation, struct callsites *s
 {
 	const struct func_code *code = annotation->code;
 	struct describer describer __cleanup(describer__deinit) = { annotation, code, sites };
-	size_t nr = code->stretches.nr;
+	size_t nr = code->ranges.nr;
 	int err;
 
 	if (!nr)
 		return 0;
 
-	describer.first_slot = code->stretches.items[0].first_slot;
-	describer.calls = calloc(code->stretches.items[nr - 1].end_slot - describer.first_slot + 1,
+	describer.first_slot = code->ranges.items[0].first_slot;
+	describer.calls = calloc(code->ranges.items[nr - 1].end_slot - describer.first_slot + 1,
 				 sizeof(*describer.calls));
 	err = describer.calls ? list_insns(&describer) : -ENOMEM;
 
 	for (size_t i = 0; !err && i < nr; i++)
-		err = describe_stretch(&describer, &code->stretches.items[i]);
+		err = describe_range(&describer, &code->ranges.items[i]);
 	return err;
 }

@@ -250,7 +250,7 @@ static int read_code(struct annotation *annotation, struct annotator *annotator)
 
 	for (size_t i = 0; !err && i < annotation->blocks.nr; i++)
 		annotation->blocks.items[i].line =
-			find_line(annotation, annotation->code->stretches.items[i].line);
+			find_line(annotation, annotation->code->ranges.items[i].line);
 	return err;
 }
 

@@ -5,7 +5,7 @@
 #include "analysis/bpf/map-name.h"
 #include "analysis/bpf/prog-name.h"
 
-/* Further into a symbol than this, an address more likely belongs to one that we lack. */
+/* Calls go to a function's start. An address further in than this is in a symbol that we lack. */
 #define MAX_SYMBOL_OFFSET 64
 
 static const struct perf_env *env_of(const struct callsites *sites)
@@ -62,6 +62,7 @@ int callsites__map_name(struct callsites *sites, const struct prog *prog, u32 id
 	return intern(sites, &text, name);
 }
 
+/* Finds the function of @prog that starts at @addr, or a little before it. */
 static bool find_func(const struct prog *prog, u64 addr, struct prog_func *func)
 {
 	for (u32 i = 0; i < prog__count(prog, PROG_JITED_KSYMS); i++) {
@@ -76,7 +77,10 @@ static bool find_func(const struct prog *prog, u64 addr, struct prog_func *func)
 	return false;
 }
 
-/* The code does not say when it was copied, so an address that two programs had is neither's. */
+/*
+ * The same, in any program. JIT addresses are reused, and we do not know when the calling code was
+ * saved. So if two programs had this address, we name neither.
+ */
 static bool find_other_func(const struct perf_env *env, u64 addr, struct prog_func *func)
 {
 	struct prog_tree progs = env->progs;
@@ -123,6 +127,7 @@ int callsites__code_name(struct callsites *sites, const struct prog *prog, u64 a
 	return intern(sites, &text, name);
 }
 
+/* Which map the call at bytecode @slot is given. Each program is analysed once. */
 static int use_in_bytecode(struct callsites *sites, const struct func_code *code, u32 slot,
 			   struct map_use *use)
 {
@@ -141,7 +146,7 @@ static int use_in_bytecode(struct callsites *sites, const struct func_code *code
 	return 0;
 }
 
-/* For want of bytecode: a map's address that went into an argument just before the call. */
+/* Without bytecode, look back from the call for a map's address being loaded into an argument. */
 static u32 map_in_native(const struct callsites *sites, const struct func_code *code,
 			 const struct insn *insn)
 {
@@ -156,7 +161,10 @@ static u32 map_in_native(const struct callsites *sites, const struct func_code *
 	return 0;
 }
 
-/* Other helpers take what came out of a map as plain memory. */
+/*
+ * A pointer that came out of a map still stands for that map if it is an inner map or a ring buffer
+ * record. To any other helper it is plain memory, and the map is not to blame for the time.
+ */
 static bool takes_inner_map_or_record(const char *helper)
 {
 	return helper && (strstr(helper, "_elem") || strstr(helper, "bpf_ringbuf_"));

@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What a BPF function called, and with which map, worked out from its code. Not thread-safe. */
+/*
+ * What a BPF function calls at a given address, and on which map, worked out from its code. A call
+ * chain cannot tell that: it has no maps, and it lacks a helper that jumped on to another function.
+ *
+ * Get a cache from callsites__for(), and ask it with callsites__find(). It is not thread-safe.
+ */
 #ifndef PERF_BPF_ANALYSIS_BPF_CALLSITE_H
 #define PERF_BPF_ANALYSIS_BPF_CALLSITE_H
 
@@ -10,7 +15,7 @@ enum callsite_kind {
 	CALLSITE_UNKNOWN, /* the recording lacks the code, or we cannot decode it */
 	CALLSITE_HELPER, /* or a kfunc */
 	CALLSITE_SUBPROG,
-	CALLSITE_INTERRUPT, /* there is no call, so whatever ran above had interrupted it */
+	CALLSITE_INTERRUPT, /* no call precedes the address, so the program was interrupted there */
 };
 
 /* The strings last as long as the struct callsites, and equal ones are equal pointers. */
@@ -25,9 +30,10 @@ struct callsite {
 /* Decodes each function once, when it is first asked about. */
 struct callsites {
 	struct recording *recording;
-	struct hash_index funcs, flows;
+	struct hash_index funcs; /* @codes, by program id and function index */
+	struct hash_index flows; /* @uses, by program id */
 	ARRAY(struct func_code *) codes;
-	ARRAY(void *) uses;
+	ARRAY(void *) uses; /* results of map_flow__trace() */
 	struct strpool names;
 };
 
@@ -38,23 +44,27 @@ static inline struct callsites callsites__for(struct recording *recording)
 
 void callsites__deinit(struct callsites *sites);
 
-/* All of these return 0 or -ENOMEM. */
+/* These return 0 or -ENOMEM. What they hand out belongs to @sites. */
 
-/* For a frame that has a callee in its chain. One that is not in a BPF program is unknown. */
+/*
+ * Describes the call that returns to @frame, which must not be the innermost of its stack. A frame
+ * outside BPF gives CALLSITE_UNKNOWN.
+ */
 int callsites__find(struct callsites *sites, const struct frame *frame, struct callsite *site);
 
-/* For an instruction of @code. */
+/* Describes @call, which is a call instruction in @code's JIT code. */
 int callsites__describe(struct callsites *sites, const struct func_code *code,
 			const struct insn *call, struct callsite *site);
 
+/* The disassembly of function @index of @prog. */
 int callsites__code(struct callsites *sites, const struct prog *prog, u32 index,
 		    const struct func_code **code);
 
-/* As map__print_name() has it. */
+/* The name that map__print_name() gives to map @id. */
 int callsites__map_name(struct callsites *sites, const struct prog *prog, u32 id,
 			const char **name);
 
-/* "name" or "name+0x10" for an address in the kernel that @prog refers to, or else NULL. */
+/* Sets @name to "symbol" or "symbol+0x10" for a kernel address that @prog refers to, or to NULL. */
 int callsites__code_name(struct callsites *sites, const struct prog *prog, u64 addr,
 			 const char **name);
 

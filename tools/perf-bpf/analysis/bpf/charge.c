@@ -3,7 +3,10 @@
 
 #include "analysis/bpf/skid.h"
 
-/* Finds the charge that a program already has in the current walk. */
+/*
+ * One for each program. A program can have several frames in a stack, and this leads from each to
+ * the one charge. It is stale unless @last_walk is the current walk, so it never needs clearing.
+ */
 struct prog_state {
 	u64 last_walk;
 	u32 charge; /* an index into charger.charges */
@@ -11,17 +14,19 @@ struct prog_state {
 
 /* What is known about one address in a program, a trampoline or the interpreter. */
 struct code_site {
-	const struct frame *frame; /* NULL for the end of a skid that no call leads to */
+	const struct frame *frame; /* NULL if a skid ended here, but no call leads here */
 	struct prog_state *prog;
-	bool has_call;
+	bool has_call; /* @call has been looked up, which means disassembling the function */
 	struct callsite call;
 };
 
+/* The state of one pass over a stack, from the sampled address outwards. */
 struct walk {
 	const struct stack *stack;
-	const struct frame *callee; /* the previous frame that counted */
+	const struct frame *callee; /* the frame visited last, which this one had called */
 	enum frame_role callee_role;
-	bool is_interrupted, is_in_fault;
+	bool is_interrupted; /* we have passed an interrupt's entry: outer frames do not pay */
+	bool is_in_fault; /* we have passed a page fault's entry, but no program since */
 };
 
 int charger__init(struct charger *charger, struct profile *profile)
@@ -65,10 +70,10 @@ static inline enum frame_role role_of(struct charger *charger, u32 id)
 
 static inline bool can_be_charged(enum frame_role role)
 {
-	return role == ROLE_PROG || role == ROLE_GLUE || role == ROLE_INTERPRETER;
+	return role == ROLE_PROG || role == ROLE_TRAMPOLINE || role == ROLE_INTERPRETER;
 }
 
-/* NULL when out of memory. */
+/* The site for frame @id, which is made on first use. NULL when out of memory. */
 static struct code_site *site_of(struct charger *charger, u32 id)
 {
 	const struct frame *frame = profile__frame(charger->profile, id);
@@ -101,7 +106,10 @@ const struct callsite *charger__callsite(struct charger *charger, const struct c
 	return call_at(charger, at->site);
 }
 
-/* Moves @site, where a skid ended, back to the call that led to @sampled. */
+/*
+ * The CPU was in @sampled, returned to the program, and ran on to @site before the call chain was
+ * taken. Moves @site back to the return address of that call, or clears its frame if there is none.
+ */
 static int undo_skid(struct charger *charger, struct code_site *site, const struct frame *sampled)
 {
 	struct frame moved = *site->frame;
@@ -119,7 +127,10 @@ static int undo_skid(struct charger *charger, struct code_site *site, const stru
 
 	call = skid__find_call(code, moved.place.offset, sampled);
 
-	/* If the chain starts here, the skid is certain, and may come from deep inside a helper. */
+	/*
+	 * If the chain's first entry is here, there certainly was a skid. The sampled function may
+	 * be one that a helper had called, so accept a call to anything.
+	 */
 	if (!call && moved.kind == FRAME_EXACT)
 		call = skid__find_call(code, moved.place.offset, NULL);
 	if (!call) {
@@ -137,7 +148,7 @@ static int undo_skid(struct charger *charger, struct code_site *site, const stru
 	return site->frame ? 0 : -ENOMEM;
 }
 
-/* The site that stands for @stack's second frame, where a skid ended. NULL when out of memory. */
+/* undo_skid() for @stack's second frame, cached by the first two frames. NULL when out of memory. */
 static struct code_site *site_before_skid(struct charger *charger, const struct stack *stack)
 {
 	u64 key = (u64)stack->frames[0] << 32 | stack->frames[1];
@@ -158,7 +169,10 @@ static struct code_site *site_before_skid(struct charger *charger, const struct 
 	return site;
 }
 
-/* Whether a skid may have returned into @stack's second frame, which is a program's. Or -ENOMEM. */
+/*
+ * @stack's second frame is in a program. Returns 1 if the sampled function may have returned to it
+ * before the call chain was taken, 0 if not, or -ENOMEM.
+ */
 static int may_have_returned(struct charger *charger, const struct stack *stack)
 {
 	struct code_site *site = site_of(charger, stack->frames[1]), *sampled;
@@ -167,7 +181,10 @@ static int may_have_returned(struct charger *charger, const struct stack *stack)
 	if (!site)
 		return -ENOMEM;
 
-	/* A chain that starts at the sampled address can still have skid, if no call is next. */
+	/*
+	 * Some kernels put the sampled address at the head of a chain that was taken later. That
+	 * shows when the next entry is not the return address of a call.
+	 */
 	if (!stack->key.chain_start) {
 		if (role_of(charger, stack->frames[0]) != ROLE_OTHER)
 			return false;
@@ -175,7 +192,7 @@ static int may_have_returned(struct charger *charger, const struct stack *stack)
 		return call ? call->kind == CALLSITE_INTERRUPT : -ENOMEM;
 	}
 
-	/* A skid from one program into another is no return, but a tail call or the next on a hook. */
+	/* Going from one program to another is a tail call, or the hook's next program: no return. */
 	if (role_of(charger, stack->frames[0]) != ROLE_PROG)
 		return true;
 	sampled = site_of(charger, stack->frames[0]);
@@ -183,8 +200,9 @@ static int may_have_returned(struct charger *charger, const struct stack *stack)
 }
 
 /*
- * Finds the frame that had called the sampled function. Returns its index, or -ENOMEM. If a skid
- * ran on in that frame, this also sets @replacement to the site that it had called from.
+ * Finds the frame that had called the sampled function, and returns its index or -ENOMEM. That is
+ * 1 unless there was a skid. If the sampled function had already returned to that frame, this also
+ * sets @replacement to the site of the call, which the walk uses instead of the recorded frame.
  */
 static int find_first_caller(struct charger *charger, const struct stack *stack,
 			     struct code_site **replacement)
@@ -197,7 +215,7 @@ static int find_first_caller(struct charger *charger, const struct stack *stack,
 	if (stack->key.depth < 2)
 		return 1;
 
-	/* The skid entered the kernel, so no program in the chain had begun. */
+	/* The sample is in user code, so any program in the chain started only during the skid. */
 	if (has_skid && sampled->cpumode != PERF_RECORD_MISC_KERNEL)
 		return stack->key.depth;
 
@@ -210,13 +228,14 @@ static int find_first_caller(struct charger *charger, const struct stack *stack,
 	if (result && !site)
 		return -ENOMEM;
 
-	/* No call in this program led to the sample, so a skid that ended in it had entered it. */
+	/* If no call in this program leads to the sample, it started during the skid: skip it. */
 	if (!site || !site->frame)
 		return has_skid ? 2 : 1;
 	*replacement = site;
 	return 1;
 }
 
+/* Adds the frame at @index to its program's charge, and starts that charge if this is the first. */
 static void add_to_charge(struct charger *charger, const struct walk *walk, struct code_site *site,
 			  u32 index, enum frame_role role)
 {
@@ -242,19 +261,22 @@ static void add_to_charge(struct charger *charger, const struct walk *walk, stru
 	charger->frames.nr++;
 }
 
-/* @site may be NULL, for the one of the recorded frame. */
+/* Visits a frame that can be charged. If @site is not NULL, it replaces the recorded frame. */
 static int visit_code(struct charger *charger, struct walk *walk, u32 index, struct code_site *site,
 		      enum frame_role role)
 {
 	/* A trampoline also calls programs and the function that it traces, which are not its cost. */
-	if (role == ROLE_GLUE && walk->callee && walk->callee_role != ROLE_GLUE_HELPER)
+	if (role == ROLE_TRAMPOLINE && walk->callee && walk->callee_role != ROLE_TRAMPOLINE_HELPER)
 		return 0;
 
 	site = site ?: site_of(charger, walk->stack->frames[index]);
 	if (!site)
 		return -ENOMEM;
 
-	/* The kernel's interrupt entries may have names that we do not know: the code tells too. */
+	/*
+	 * We may not know this kernel's interrupt entries by name. But if the program was not at a
+	 * call instruction, then whatever ran on top of it had interrupted it.
+	 */
 	if (role == ROLE_PROG && walk->callee_role == ROLE_OTHER && !walk->is_in_fault &&
 	    !walk->is_interrupted) {
 		const struct callsite *call = call_at(charger, site);
@@ -283,7 +305,7 @@ static int visit(struct charger *charger, struct walk *walk, u32 index, struct c
 	return 0;
 }
 
-/* Returns the index of the first caller, or -ENOMEM. */
+/* Fills in the charger's frames and charges. Returns the index of the first caller, or -ENOMEM. */
 static int walk_stack(struct charger *charger, const struct stack *stack)
 {
 	struct code_site *replacement = NULL;

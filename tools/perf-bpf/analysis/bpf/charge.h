@@ -28,13 +28,13 @@ struct code_site;
 /* One of a program's frames in one stack. */
 struct charged_frame {
 	/*
-	 * It lasts as long as the charger. If a precise event skidded past a call, it is a copy of the
-	 * recorded frame, with the same id, that was moved back to the call's return address.
+	 * Valid for as long as the charger. It is usually the recorded frame. After a skid (see
+	 * skid.h) it may be a copy with the same id, moved back to the return address of the call.
 	 */
 	const struct frame *frame;
 	const struct frame *callee; /* what ran on top of it; NULL if the sample is in @frame */
-	const struct charged_frame *outer; /* the program's next frame, or NULL */
-	u32 index; /* in the stack */
+	const struct charged_frame *outer; /* the same program's next frame outwards, or NULL */
+	u32 index; /* in stack.frames */
 
 	struct code_site *site; /* private: see charger__callsite() */
 };
@@ -43,10 +43,11 @@ struct charged_frame {
 struct charge {
 	const struct charged_frame *frames; /* the innermost; the others follow by @outer */
 	const struct charged_frame *outermost;
-	enum frame_role role; /* ROLE_PROG, ROLE_GLUE or ROLE_INTERPRETER */
+	enum frame_role role; /* ROLE_PROG, ROLE_TRAMPOLINE or ROLE_INTERPRETER */
 	bool is_interrupted; /* an interrupt came between, so the sample is not its cost */
 };
 
+/* Whether a real program pays for the sample, as opposed to a trampoline or an interrupted one. */
 static inline bool charge__is_prog_cost(const struct charge *charge)
 {
 	return charge->role == ROLE_PROG && !charge->is_interrupted;
@@ -75,14 +76,17 @@ struct charger {
 int charger__init(struct charger *charger, struct profile *profile);
 void charger__deinit(struct charger *charger);
 
-/* What a frame that has a callee was calling, going by its code. NULL when out of memory. */
+/*
+ * What @at was calling, according to the program's code. @at must have a callee. The result belongs
+ * to the charger, and is NULL when out of memory.
+ */
 const struct callsite *charger__callsite(struct charger *charger, const struct charged_frame *at);
 
 struct charge_iter {
 	const struct charger *charger;
 	size_t next;
 
-	/* The index of the sampled address's caller: 1, unless frames before it are from a skid. */
+	/* The index of the sampled function's caller. Frames from 1 up to it came from a skid. */
 	u32 first_caller;
 };
 
@@ -102,10 +106,16 @@ static inline bool charge_iter__next(struct charge_iter *iter, struct charge *ch
 	for (struct charge_iter iter_ = charger__walk(charger, stack); \
 	     charge_iter__next(&iter_, charge);)
 
-/* The innermost frame of any program that pays for @stack, or NULL. It starts a walk. */
+/*
+ * The innermost frame of the innermost program that pays for @stack, or NULL if none does. This is
+ * a walk like any other, so the result is valid until the next one.
+ */
 const struct charged_frame *charger__innermost(struct charger *charger, const struct stack *stack);
 
-/* What tells programs apart: the id, or failing that a hash of the symbol with the top bit set. */
+/*
+ * A key that is the same for all frames of one program: its id. A trampoline, or a program whose id
+ * was not recorded, gets a hash of its symbol with the top bit set, so that it equals no id.
+ */
 u64 charge__key(const struct frame *frame, enum frame_role role);
 
 #endif

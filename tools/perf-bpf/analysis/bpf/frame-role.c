@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/bpf/frame-role.h"
 
-/* By the start of a kernel symbol's name. x86, arm64, s390, powerpc and riscv, in that order. */
+/* Prefixes of kernel symbols. Entry points are listed for x86, arm64, s390, powerpc and riscv. */
 static const struct {
 	const char *prefix;
 	enum frame_role role;
 } roles[] = {
-	{ "__bpf_prog_enter", ROLE_GLUE_HELPER },
-	{ "__bpf_prog_exit", ROLE_GLUE_HELPER },
-	{ "__bpf_tramp_e", ROLE_GLUE_HELPER },
+	{ "__bpf_prog_enter", ROLE_TRAMPOLINE_HELPER },
+	{ "__bpf_prog_exit", ROLE_TRAMPOLINE_HELPER },
+	{ "__bpf_tramp_e", ROLE_TRAMPOLINE_HELPER },
 	{ "___bpf_prog_run", ROLE_INTERPRETER },
 
 	{ "__do_softirq", ROLE_INTERRUPT },
@@ -45,7 +45,7 @@ enum frame_role frame__role(const struct frame *frame)
 	if (bpf_symbol__name(symbol))
 		return ROLE_PROG;
 	if (frame->at.dso->kind == DSO_KSYMBOL)
-		return starts_with(symbol, "bpf_") ? ROLE_GLUE : ROLE_OTHER;
+		return starts_with(symbol, "bpf_") ? ROLE_TRAMPOLINE : ROLE_OTHER;
 
 	for (size_t i = 0; i < ARRAY_SIZE(roles); i++) {
 		if (symbol[0] == roles[i].prefix[0] && starts_with(symbol, roles[i].prefix))

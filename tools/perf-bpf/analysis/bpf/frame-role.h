@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What kind of code a frame is in, as far as that matters for charging. It goes by symbol names. */
+/*
+ * Classifies a frame by its symbol's name, for the walk in charge.c. To find out who pays for a
+ * stack, use charge.h: a role alone does not say whether a program was interrupted.
+ */
 #ifndef PERF_BPF_ANALYSIS_BPF_FRAME_ROLE_H
 #define PERF_BPF_ANALYSIS_BPF_FRAME_ROLE_H
 
@@ -9,11 +12,11 @@
 enum frame_role {
 	ROLE_OTHER = 1,
 	ROLE_PROG,
-	ROLE_GLUE, /* a trampoline or a dispatcher */
-	ROLE_GLUE_HELPER, /* what a trampoline calls before and after each program */
+	ROLE_TRAMPOLINE, /* a trampoline or a dispatcher */
+	ROLE_TRAMPOLINE_HELPER, /* what a trampoline calls before and after each program */
 	ROLE_INTERPRETER,
-	ROLE_INTERRUPT, /* an interrupt's entry: the frames outside it did not ask for it */
-	ROLE_FAULT, /* a page fault's entry: no call led here either, but the code outside caused it */
+	ROLE_INTERRUPT, /* an interrupt's entry: the code that it interrupted does not pay for it */
+	ROLE_FAULT, /* a page fault's entry: the code that faulted does pay for it */
 };
 
 enum frame_role frame__role(const struct frame *frame);

@@ -21,7 +21,10 @@ static int disassemble(struct func_code *code, const struct perf_env *env)
 				 });
 }
 
-/* Without func_info, only the calls tell where the bytecode of a subprogram starts. */
+/*
+ * Without func_info, only the calls tell where a subprogram's bytecode starts and ends. In a loaded
+ * program, a call has the callee's index in imm and the distance to it in off.
+ */
 static void find_subprog_bytecode(struct func_code *code)
 {
 	u32 index = code->func.index, end = code->bytecode.nr_slots, first = index ? end : 0;
@@ -40,31 +43,29 @@ static void find_subprog_bytecode(struct func_code *code)
 	code->lines.end_insn = end;
 }
 
-static bool is_empty(const struct stretch *stretch)
+static bool is_empty(const struct line_range *range)
 {
-	return stretch->first_insn == stretch->end_insn && stretch->first_slot == stretch->end_slot;
+	return range->first_insn == range->end_insn && range->first_slot == range->end_slot;
 }
 
-static int cut_into_stretches(struct func_code *code)
+static int split_by_line(struct func_code *code)
 {
 	u32 end_slot = min(code->lines.end_insn, code->bytecode.nr_slots);
-	struct stretch stretch = { .first_slot = min(code->lines.first_insn, end_slot) };
+	struct line_range range = { .first_slot = min(code->lines.first_insn, end_slot) };
 	const struct insn *insns = code->native.insns.items;
 	size_t nr_lines = code->lines.entries.nr;
 
 	for (size_t i = 0; i <= nr_lines; i++) {
 		const struct bpf_line *next = i < nr_lines ? &code->lines.entries.items[i] : NULL;
 
-		stretch.end_slot = max(stretch.first_slot,
-				       next ? min(next->insn, end_slot) : end_slot);
-		while (stretch.end_insn < code->native.insns.nr &&
-		       (!next || insns[stretch.end_insn].offset < next->jit_offset))
-			stretch.end_insn++;
+		range.end_slot = max(range.first_slot, next ? min(next->insn, end_slot) : end_slot);
+		while (range.end_insn < code->native.insns.nr &&
+		       (!next || insns[range.end_insn].offset < next->jit_offset))
+			range.end_insn++;
 
-		if ((stretch.line || !is_empty(&stretch)) && array__push(&code->stretches, stretch))
+		if ((range.line || !is_empty(&range)) && array__push(&code->ranges, range))
 			return -ENOMEM;
-		stretch = (struct stretch){ next, stretch.end_insn, stretch.end_insn,
-					    stretch.end_slot };
+		range = (struct line_range){ next, range.end_insn, range.end_insn, range.end_slot };
 	}
 	return 0;
 }
@@ -76,9 +77,9 @@ static bool is_real_call(const struct func_code *code, const struct insn *insn)
 					   !func_code__has(code, insn->value));
 }
 
-static u32 previous_call(const struct func_code *code, const struct stretch *stretch, u32 slot)
+static u32 previous_call(const struct func_code *code, const struct line_range *range, u32 slot)
 {
-	while (slot-- > stretch->first_slot) {
+	while (slot-- > range->first_slot) {
 		struct bytecode_insn insn = bytecode__at(&code->bytecode, slot);
 
 		if (bytecode_insn__is_call(&insn) && !bytecode_insn__is_inlined_call(&insn))
@@ -88,28 +89,29 @@ static u32 previous_call(const struct func_code *code, const struct stretch *str
 }
 
 /*
- * A JIT keeps calls in their order. The one that it may add, of a trampoline, comes first, so pair
- * them from the end. If bytecode calls are left over, we have misread something, and pair none.
+ * Matches native calls with bytecode calls. A JIT keeps them in order, but may add a call to a
+ * trampoline at the start, so we match from the end. If bytecode calls are left over, we have
+ * misread something, and it is safer to match none.
  */
-static void pair_calls(struct func_code *code, const struct stretch *stretch)
+static void pair_calls(struct func_code *code, const struct line_range *range)
 {
-	u32 slot = previous_call(code, stretch, stretch->end_slot);
+	u32 slot = previous_call(code, range, range->end_slot);
 
-	for (u32 i = stretch->end_insn; slot != NO_SLOT && i-- > stretch->first_insn;) {
+	for (u32 i = range->end_insn; slot != NO_SLOT && i-- > range->first_insn;) {
 		if (is_real_call(code, &code->native.insns.items[i])) {
 			code->origins[i] = slot;
-			slot = previous_call(code, stretch, slot);
+			slot = previous_call(code, range, slot);
 		}
 	}
-	for (u32 i = stretch->first_insn; slot != NO_SLOT && i < stretch->end_insn; i++)
+	for (u32 i = range->first_insn; slot != NO_SLOT && i < range->end_insn; i++)
 		code->origins[i] = NO_SLOT;
 }
 
-static u32 next_constant(const struct func_code *code, const struct stretch *stretch, u32 index)
+static u32 next_constant(const struct func_code *code, const struct line_range *range, u32 index)
 {
 	const struct insn *insns = code->native.insns.items;
 
-	while (index < stretch->end_insn &&
+	while (index < range->end_insn &&
 	       (insns[index].kind != INSN_CONSTANT || insns[index].bpf_reg == NO_BPF_REG))
 		index++;
 	return index;
@@ -132,12 +134,16 @@ static bool loads_same(const struct func_code *code, const struct bytecode_insn 
 	return bytecode_insn__constant(load) == insn->value;
 }
 
-/* Bytecode has a map's id where JIT code has its address. A small constant may not show in both. */
-static void pair_constants(struct func_code *code, const struct stretch *stretch)
+/*
+ * Matches 64-bit loads in order, to find the native ones that load a map: bytecode has the map's id
+ * where JIT code has its address. The JIT may load a small constant in a shorter way, so a bytecode
+ * load that has no native match is skipped.
+ */
+static void pair_constants(struct func_code *code, const struct line_range *range)
 {
-	u32 index = next_constant(code, stretch, stretch->first_insn);
+	u32 index = next_constant(code, range, range->first_insn);
 
-	for (u32 slot = stretch->first_slot; slot < stretch->end_slot && index < stretch->end_insn;
+	for (u32 slot = range->first_slot; slot < range->end_slot && index < range->end_insn;
 	     slot++) {
 		struct bytecode_insn load = bytecode__at(&code->bytecode, slot);
 		const struct insn *insn = &code->native.insns.items[index];
@@ -151,7 +157,7 @@ static void pair_constants(struct func_code *code, const struct stretch *stretch
 		} else if (!loads_same(code, &load, insn)) {
 			continue;
 		}
-		index = next_constant(code, stretch, index + 1);
+		index = next_constant(code, range, index + 1);
 	}
 }
 
@@ -168,7 +174,7 @@ int func_code__init(struct func_code *code, const struct perf_env *env, const st
 	if (prog__nr_funcs(prog) > 1 && !prog__count(prog, PROG_FUNC_INFO))
 		find_subprog_bytecode(code);
 	err = err ?: disassemble(code, env);
-	err = err ?: cut_into_stretches(code);
+	err = err ?: split_by_line(code);
 	if (err)
 		return err;
 
@@ -178,9 +184,9 @@ int func_code__init(struct func_code *code, const struct perf_env *env, const st
 	for (size_t i = 0; i < code->native.insns.nr; i++)
 		code->origins[i] = NO_SLOT;
 
-	array__for_each(stretch, &code->stretches) {
-		pair_calls(code, stretch);
-		pair_constants(code, stretch);
+	array__for_each(range, &code->ranges) {
+		pair_calls(code, range);
+		pair_constants(code, range);
 	}
 	return 0;
 }
@@ -188,7 +194,7 @@ int func_code__init(struct func_code *code, const struct perf_env *env, const st
 void func_code__deinit(struct func_code *code)
 {
 	free(code->origins);
-	array__deinit(&code->stretches);
+	array__deinit(&code->ranges);
 	native_code__deinit(&code->native);
 	bpf_lines__deinit(&code->lines);
 }

@@ -1,5 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One BPF function as source lines, bytecode and JIT code, and how those three line up. */
+/*
+ * One BPF function as source lines, bytecode and JIT code, and how those three line up. annotate
+ * lists it, and callsite.c reads calls from it. Get one from callsites__code(), which caches them.
+ *
+ * An "insn" here is a native instruction. A "slot" is the index of eight bytes of bytecode: most
+ * BPF instructions take one, and a 64-bit load takes two.
+ */
 #ifndef PERF_BPF_ANALYSIS_BPF_FUNC_CODE_H
 #define PERF_BPF_ANALYSIS_BPF_FUNC_CODE_H
 
@@ -10,8 +16,8 @@
 
 #define NO_SLOT U32_MAX
 
-/* The code of one entry in the line information. Any of the three parts may be missing. */
-struct stretch {
+/* The code that one line_info entry covers. @line may be NULL, and either range may be empty. */
+struct line_range {
 	const struct bpf_line *line;
 	u32 first_insn, end_insn; /* indices into the JIT's instructions */
 	u32 first_slot, end_slot;
@@ -22,9 +28,9 @@ struct func_code {
 	struct bpf_lines lines;
 	struct bytecode bytecode; /* of the whole program */
 	struct native_code native;
-	ARRAY(struct stretch) stretches; /* in order; together they cover the function */
+	ARRAY(struct line_range) ranges; /* in order; together they cover the function */
 
-	/* By instruction: for a call or a map's address, the bytecode that it came from. */
+	/* For each native call, or load of a map's address: the slot that it was compiled from. */
 	u32 *origins;
 };
 
@@ -33,7 +39,7 @@ int func_code__init(struct func_code *code, const struct perf_env *env, const st
 		    u32 index);
 void func_code__deinit(struct func_code *code);
 
-/* NO_SLOT if that is not known. */
+/* The slot that @insn was compiled from, or NO_SLOT if that is not known. */
 static inline u32 func_code__origin(const struct func_code *code, const struct insn *insn)
 {
 	return code->origins[insn - code->native.insns.items];

@@ -5,19 +5,22 @@
 #include "base/array.h"
 
 #define NR_REGS 16 /* all that an instruction can name */
-#define NR_SPILLS 64
+#define NR_SPILLS 64 /* the 512-byte stack, in 8-byte slots */
 
-/* A value is a map's id, perhaps with INDIRECT, or one of these. */
+/*
+ * What a register or stack slot holds: a map's id, that id with INDIRECT for a pointer that came
+ * out of the map, ZERO, or OTHER for anything else.
+ */
 #define OTHER 0
-#define ZERO U32_MAX /* the verifier lets no NULL reach a helper, so the other path decides */
+#define ZERO U32_MAX
 #define INDIRECT (1U << 31)
 
 struct values {
 	u32 of[NR_REGS + NR_SPILLS];
 };
 
-/* What is known at an instruction that can be reached in more than one way. */
-struct junction {
+/* What is known at the start of a basic block, over all the paths to it found so far. */
+struct block {
 	struct values values;
 	bool is_reached, is_queued;
 };
@@ -26,7 +29,7 @@ struct flow {
 	const struct prog *prog;
 	const struct bytecode *bytecode;
 	struct map_use *uses;
-	struct junction **junctions; /* by slot */
+	struct block **blocks; /* by slot */
 	ARRAY(u32) queue;
 	struct arena arena;
 };
@@ -34,7 +37,7 @@ struct flow {
 static void flow__deinit(struct flow *flow)
 {
 	free(flow->uses);
-	free(flow->junctions);
+	free(flow->blocks);
 	array__deinit(&flow->queue);
 	arena__deinit(&flow->arena);
 }
@@ -49,6 +52,7 @@ static u32 derived(u32 value)
 	return is_map(value) ? value | INDIRECT : OTHER;
 }
 
+/* Merges two paths. The verifier lets no NULL map reach a helper, so ZERO yields to the other. */
 static u32 either(u32 a, u32 b)
 {
 	return a == b || b == ZERO ? a : a == ZERO ? b : OTHER;
@@ -73,46 +77,49 @@ static u32 destination(const struct flow *flow, u32 slot, const struct bytecode_
 	return to < flow->bytecode->nr_slots ? to : U32_MAX;
 }
 
-static int add_junction(struct flow *flow, u32 slot)
+static int add_block(struct flow *flow, u32 slot)
 {
-	if (slot >= flow->bytecode->nr_slots || flow->junctions[slot])
+	if (slot >= flow->bytecode->nr_slots || flow->blocks[slot])
 		return 0;
-	flow->junctions[slot] = arena__alloc(&flow->arena, sizeof(struct junction));
-	return flow->junctions[slot] ? 0 : -ENOMEM;
+	flow->blocks[slot] = arena__alloc(&flow->arena, sizeof(struct block));
+	return flow->blocks[slot] ? 0 : -ENOMEM;
 }
 
-static int find_junctions(struct flow *flow)
+static int find_blocks(struct flow *flow)
 {
-	int err = add_junction(flow, 0);
+	int err = add_block(flow, 0);
 
 	for (u32 slot = 0; !err && slot < flow->bytecode->nr_slots; slot++) {
 		struct bytecode_insn insn = bytecode__at(flow->bytecode, slot);
 
-		err = add_junction(flow, destination(flow, slot, &insn));
+		err = add_block(flow, destination(flow, slot, &insn));
 		if (!err && !bytecode_insn__falls_through(&insn))
-			err = add_junction(flow, slot + 1);
+			err = add_block(flow, slot + 1);
 	}
 	return err;
 }
 
-/* Values only ever get vaguer, so each junction is queued a bounded number of times. */
+/*
+ * Merges @values into the block at @slot, and queues the block if that changed anything. A value
+ * only moves from ZERO to a map to OTHER, so the analysis ends.
+ */
 static int arrive(struct flow *flow, u32 slot, const struct values *values)
 {
-	struct junction *junction = flow->junctions[slot];
+	struct block *block = flow->blocks[slot];
 	struct values merged = *values;
 
-	if (junction->is_reached) {
+	if (block->is_reached) {
 		for (size_t i = 0; i < ARRAY_SIZE(merged.of); i++)
-			merged.of[i] = either(junction->values.of[i], values->of[i]);
-		if (!memcmp(&merged, &junction->values, sizeof(merged)))
+			merged.of[i] = either(block->values.of[i], values->of[i]);
+		if (!memcmp(&merged, &block->values, sizeof(merged)))
 			return 0;
 	}
 
-	junction->values = merged;
-	junction->is_reached = true;
-	if (junction->is_queued)
+	block->values = merged;
+	block->is_reached = true;
+	if (block->is_queued)
 		return 0;
-	junction->is_queued = true;
+	block->is_queued = true;
 	return array__push(&flow->queue, slot);
 }
 
@@ -123,6 +130,7 @@ static u32 *spill_at(struct values *values, u8 base, int offset)
 	return &values->of[NR_REGS + (-offset - 1) / sizeof(u64)];
 }
 
+/* The first argument that is a map, or else a first argument that came out of one. */
 static u32 map_argument(const struct values *values)
 {
 	for (int reg = BPF_REG_1; reg <= BPF_REG_5; reg++) {
@@ -140,7 +148,7 @@ static u32 alu_result(const struct bytecode_insn *insn, const struct values *val
 	if (BPF_OP(insn->code) == BPF_MOV)
 		return source;
 
-	/* This is how the verifier inlines a look-up. */
+	/* The verifier inlines an array look-up as an addition to the map's address. */
 	if (BPF_OP(insn->code) == BPF_ADD)
 		return derived(values->of[insn->dst]) ?: derived(source);
 	return OTHER;
@@ -191,12 +199,12 @@ static int call(struct flow *flow, u32 slot, const struct bytecode_insn *insn,
 	return callee == U32_MAX ? 0 : arrive(flow, callee, &arguments);
 }
 
-/* From one junction as far as the next. */
+/* Interprets the block at @slot, and passes the result on to the blocks that it leads to. */
 static int walk(struct flow *flow, u32 slot)
 {
-	struct values values = flow->junctions[slot]->values;
+	struct values values = flow->blocks[slot]->values;
 
-	flow->junctions[slot]->is_queued = false;
+	flow->blocks[slot]->is_queued = false;
 	do {
 		struct bytecode_insn insn = bytecode__at(flow->bytecode, slot);
 		u32 to = destination(flow, slot, &insn);
@@ -212,7 +220,7 @@ static int walk(struct flow *flow, u32 slot)
 		slot += insn.nr_slots;
 		if (err || !bytecode_insn__falls_through(&insn) || slot >= flow->bytecode->nr_slots)
 			return err;
-	} while (!flow->junctions[slot]);
+	} while (!flow->blocks[slot]);
 
 	return arrive(flow, slot, &values);
 }
@@ -223,13 +231,13 @@ int map_flow__trace(const struct prog *prog, const struct bytecode *bytecode, st
 		.prog = prog,
 		.bytecode = bytecode,
 		.uses = calloc(bytecode->nr_slots + 1, sizeof(*flow.uses)),
-		.junctions = calloc(bytecode->nr_slots + 1, sizeof(*flow.junctions)),
+		.blocks = calloc(bytecode->nr_slots + 1, sizeof(*flow.blocks)),
 	};
-	int err = flow.uses && flow.junctions ? find_junctions(&flow) : -ENOMEM;
+	int err = flow.uses && flow.blocks ? find_blocks(&flow) : -ENOMEM;
 
-	/* What nothing leads to is an entry: the program's own, or a callback's. */
+	/* A block that nothing has led to is an entry point: the program's own, or a callback's. */
 	for (u32 slot = 0; !err && slot < bytecode->nr_slots; slot++) {
-		if (flow.junctions[slot] && !flow.junctions[slot]->is_reached)
+		if (flow.blocks[slot] && !flow.blocks[slot]->is_reached)
 			err = arrive(&flow, slot, &(struct values){});
 		while (!err && flow.queue.nr)
 			err = walk(&flow, flow.queue.items[--flow.queue.nr]);

@@ -6,7 +6,7 @@ void prog__print_name(const struct prog *prog, const struct perf_env *env, struc
 	size_t len = strnlen(prog->info.name, sizeof(prog->info.name));
 	struct buf full __autobuf = {};
 
-	/* BTF is dear to parse, and most programs have no samples. */
+	/* Parsing BTF is slow, so only do it for a name that may have been cut. */
 	if (prog__name_is_cut(prog) && prog__count(prog, PROG_FUNC_INFO))
 		prog__func_name(prog, perf_env__prog_btf(env, prog), 0, &full);
 
@@ -18,7 +18,7 @@ void prog__print_name(const struct prog *prog, const struct perf_env *env, struc
 		buf__add(out, prog->info.name, len);
 }
 
-/* The kernel's symbols call them all "F", which tells none apart. */
+/* Without BTF, the kernel names every subprogram "F". We add the index to tell them apart. */
 void prog__print_func_name(const struct prog *prog, const struct perf_env *env, u32 index,
 			   struct buf *out)
 {

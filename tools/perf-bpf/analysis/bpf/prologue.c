@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/bpf/prologue.h"
 
-/* No JIT puts off setting the frame pointer for longer. */
+/* Every JIT sets the frame pointer within this many bytes of a function's start. */
 #define LONGEST_PROLOGUE 64
 
 static const struct {
@@ -39,7 +39,7 @@ bool stack__is_cut_in_prologue(const struct stack *stack, const struct profile *
 	if (leaf->place.prog && has_no_frame_yet(&leaf->place, profile__env(profile)->arch))
 		return true;
 
-	/* Without code that we can read, the chain itself has to tell: the kernel called it. */
+	/* Only the kernel calls programs. So if the next frame is user code, a caller is missing. */
 	return stack->key.depth > 1 &&
 	       profile__frame(profile, stack->frames[1])->cpumode != PERF_RECORD_MISC_KERNEL;
 }

@@ -1,17 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The kernel walks out of a BPF function by its frame pointer. Until the prologue has set that, the
- * chain misses the caller or ends. The leaf is still right.
+ * Finds samples whose call chain is incomplete because they hit a BPF function's prologue. The
+ * kernel unwinds BPF code by its frame pointer, so until the prologue has set that, the chain skips
+ * the caller or ends early. The sampled address is still right. report uses this to explain why
+ * such samples have no caller.
  */
 #ifndef PERF_BPF_ANALYSIS_BPF_PROLOGUE_H
 #define PERF_BPF_ANALYSIS_BPF_PROLOGUE_H
 
 #include "analysis/profile/profile.h"
 
-/* Needs a profile that is BY_CHAIN. */
+/* @profile must have been loaded with BY_CHAIN. */
 bool stack__is_cut_in_prologue(const struct stack *stack, const struct profile *profile);
 
-/* In samples. */
+/* The number of samples in such stacks. */
 u64 profile__count_cut_chains(const struct profile *profile);
 
 #endif

@@ -31,7 +31,7 @@ u32 skid__skip_calls(const struct profile *profile, const struct stack *stack)
 	return 0;
 }
 
-/* With @callee NULL, any call will do. */
+/* Whether @insn calls the function that @callee is in or, if @callee is NULL, anything at all. */
 static bool is_call_of(const struct insn *insn, const struct frame *callee)
 {
 	if (insn->kind != INSN_CALL || !callee)
@@ -56,7 +56,10 @@ const struct insn *skid__find_call(const struct func_code *code, u64 offset,
 			before = &insns[i];
 	}
 
-	/* In a loop that begins after @before, the previous round's last call is more recent. */
+	/*
+	 * A backward jump further on may put @offset in a loop. If that loop has a call and does not
+	 * contain @before, then the call in its previous iteration ran more recently than @before.
+	 */
 	for (size_t i = index; i < min(index + MAX_SKID_INSNS, code->native.insns.nr); i++) {
 		u64 target = insns[i].value - code->func.addr;
 

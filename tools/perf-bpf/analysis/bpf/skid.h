@@ -11,14 +11,15 @@
 #include "analysis/profile/profile.h"
 
 /*
- * If the chain passes through the sampled function, the frames up to there are calls that it made
- * during the skid. Returns the index of the first frame beyond them, or 0 if it does not.
+ * During a skid, the sampled function may have called others, which then head the call chain. If
+ * the chain has the sampled function, returns the index of its caller, and otherwise 0.
  */
 u32 skid__skip_calls(const struct profile *profile, const struct stack *stack);
 
 /*
- * For a skid that returned into @code and ran on to @offset: the call that it most likely returned
- * from, or NULL if none leads there. If @callee is not NULL, only a call of its function counts.
+ * During a skid, the sampled function may have returned to @code, which ran on to byte @offset.
+ * Returns the call instruction that it most likely returned from, or NULL if none leads there. If
+ * @callee is not NULL, only calls to its function count. The result points into @code.
  */
 const struct insn *skid__find_call(const struct func_code *code, u64 offset,
 				   const struct frame *callee);

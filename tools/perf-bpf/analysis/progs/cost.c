@@ -6,14 +6,17 @@
 #include "analysis/progs/progs.h"
 #include "format/count.h"
 
-/* Reading the clock twice is part of each run's time, but no sample there is in the program. */
+/* The kernel's run time includes reading the clock, which samples do not charge to the program. */
 #define CLOCK_NSEC_PER_RUN 60
 
-/* Statistics overrule samples if they foretell at least this many, and four times those found. */
-#define MIN_FORETOLD_SAMPLES 10
+/*
+ * Run statistics tell how many samples a program should have got. If that is at least
+ * MIN_EXPECTED_SAMPLES, and MIN_SHORTFALL times what it did get, then sampling cannot see it.
+ */
+#define MIN_EXPECTED_SAMPLES 10
 #define MIN_SHORTFALL 4
 
-/* Run time goes on while a program is preempted, so on a busy machine this much means nothing. */
+/* Run time includes time spent preempted, so a preemptible program must fall much further short. */
 #define MIN_PREEMPTIBLE_SHORTFALL 50
 
 /* The kernel's limit on a chain of tail calls. */
@@ -25,7 +28,7 @@ bool cost_scale__counts(const struct cost_scale *scale, const struct event *even
 	       (event == scale->event || event__is_of_other_cores(event, scale->event));
 }
 
-/* The first that measures time and has samples, or as near to that as there is. */
+/* Prefers an event that has samples, then one that measures time, then any but the dummy. */
 static const struct event *choose_event(const struct profile *profile)
 {
 	const struct event *best = NULL;
@@ -49,7 +52,10 @@ static double seconds(u64 nsec)
 	return (double)nsec / NSEC_PER_SEC;
 }
 
-/* Other software events need no interrupt at all, and a PMU's is an NMI everywhere but on Arm. */
+/*
+ * The clock events sample from a timer interrupt, so they cannot. Other software events and
+ * tracepoints need no interrupt. A hardware PMU uses an NMI, except on Arm.
+ */
 static bool sees_irqs_off(const struct event *event, const char *arch)
 {
 	if (event->attr.type == PERF_TYPE_SOFTWARE || event->attr.type == PERF_TYPE_TRACEPOINT)
@@ -97,21 +103,25 @@ void cost_scale__init(struct cost_scale *scale, const struct profile *profile)
 		scale->nsec_per_sample = nsec_per_period * (double)all.period / (double)all.samples;
 }
 
-/* A tail call is part of its caller's run, on its caller's hook. */
+/*
+ * The kernel counts a tail-called program's time as part of its caller's run, but samples go to the
+ * callee. To compare the two, add @callee's samples to each program that can reach @row by tail
+ * calls. The callee also runs on their hooks, so it inherits whether interrupts are off.
+ */
 static void follow_tail_calls(struct prog_row *callee, const struct prog_row *row, int depth)
 {
-	array__for_each(jumps, &row->jump_tables) {
-		if ((*jumps)->last_callee == callee || depth == MAX_TAIL_CALLS)
+	array__for_each(array, &row->tail_call_maps) {
+		if ((*array)->last_callee == callee || depth == MAX_TAIL_CALLS)
 			continue;
-		(*jumps)->last_callee = callee;
+		(*array)->last_callee = callee;
 
-		array__for_each(entry, &(*jumps)->users) {
+		array__for_each(entry, &(*array)->users) {
 			struct prog_row *caller = *entry;
 
 			if (caller == callee || caller->last_callee == callee)
 				continue;
 			caller->last_callee = callee;
-			cost__add(&caller->onward, callee->total);
+			cost__add(&caller->tail_called, callee->total);
 			callee->has_irqs_off |= caller->has_irqs_off;
 			follow_tail_calls(callee, caller, depth + 1);
 		}
@@ -132,9 +142,11 @@ static bool may_have_irqs_off(const struct prog_row *row)
 	return !row->prog || (row->prog->info.type < 64 && (types & BIT(row->prog->info.type)));
 }
 
+/* Samples are the default. Run statistics take over where samples miss some or all of the time. */
 static enum cost_source choose_source(const struct cost_scale *scale, const struct prog_row *row)
 {
-	double seen = (double)(row->total.samples + row->onward.samples) * scale->nsec_per_sample;
+	double seen = (double)(row->total.samples + row->tail_called.samples) *
+		      scale->nsec_per_sample;
 	double ran = (double)row->runs.nsec - (double)row->runs.runs * CLOCK_NSEC_PER_RUN;
 	int shortfall = may_have_irqs_off(row) ? MIN_SHORTFALL : MIN_PREEMPTIBLE_SHORTFALL;
 	bool is_hidden = row->has_irqs_off && !scale->sees_irqs_off;
@@ -146,12 +158,12 @@ static enum cost_source choose_source(const struct cost_scale *scale, const stru
 		return COST_UNSEEN;
 	if (!scale->has_chains)
 		return COST_UNSEEN;
-	if (ran > MIN_FORETOLD_SAMPLES * scale->nsec_per_sample && ran > shortfall * seen)
+	if (ran > MIN_EXPECTED_SAMPLES * scale->nsec_per_sample && ran > shortfall * seen)
 		return COST_UNSEEN;
-	return row->total.samples || row->onward.samples ? COST_SAMPLED : COST_BRIEF;
+	return row->total.samples || row->tail_called.samples ? COST_SAMPLED : COST_BRIEF;
 }
 
-static void settle(const struct cost_scale *scale, struct prog_row *row)
+static void compute_shares(const struct cost_scale *scale, struct prog_row *row)
 {
 	row->source = choose_source(scale, row);
 	row->self_share = cost_scale__share(scale, row->self);
@@ -167,19 +179,19 @@ static void settle(const struct cost_scale *scale, struct prog_row *row)
 		return;
 	}
 
-	/* What its tail calls were seen to cost is in their own rows. */
+	/* Run time includes tail calls, whose samples are in their own rows: do not count them twice. */
 	row->total_share = seconds(row->runs.nsec) / scale->counted_seconds -
-			   cost_scale__share(scale, row->onward);
+			   cost_scale__share(scale, row->tail_called);
 	row->total_share = row->own_share = max(row->total_share, row->own_share);
 }
 
-void prog_table__settle_costs(struct prog_table *table)
+void prog_table__compute_shares(struct prog_table *table)
 {
 	array__for_each(row, &table->all)
 		follow_tail_calls(*row, *row, 0);
 
 	array__for_each(row, &table->all) {
-		settle(&table->scale, *row);
+		compute_shares(&table->scale, *row);
 		table->all_share += (*row)->own_share;
 		if ((*row)->source == COST_UNMEASURABLE && !table->scale.counted_seconds)
 			table->lacks_stats = true;

@@ -68,15 +68,18 @@ static int charge_part(struct prog_part *part, const struct stack *stack, const 
 		cost__add(&part->total, stack->cost);
 	if (is_leaf)
 		cost__add(&part->self, stack->cost);
-	if (stack->cost.period >= part->most) {
-		part->most = stack->cost.period;
+	if (stack->cost.period >= part->max_period) {
+		part->max_period = stack->cost.period;
 		part->frame = frame;
 	}
 	part->last_stack = stack;
 	return 0;
 }
 
-/* The code says what was called. The chain may not: a helper can jump on to another function. */
+/*
+ * Charges the helper that @at was calling, and its map. We prefer the name in the program's code,
+ * because a helper that ends in a jump to another function is missing from the call chain.
+ */
 static int charge_call(struct prog_detail *detail, struct prog_table *table,
 		       const struct stack *stack, const struct charged_frame *at)
 {
@@ -111,10 +114,11 @@ static int add_charge(struct prog_detail *detail, struct prog_table *table, stru
 
 	if (!err && charge->frames->callee)
 		err = charge_call(detail, table, stack, charge->frames);
-	charge__for_each_frame(at, charge)
-		err = err   ?:
-			      charge_part(func_part(detail, at->frame), stack, at->frame,
-					  !at->callee);
+	charge__for_each_frame(at, charge) {
+		if (err)
+			break;
+		err = charge_part(func_part(detail, at->frame), stack, at->frame, !at->callee);
+	}
 	return err;
 }
 

@@ -1,20 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One program opened up: its functions, helpers, maps and lines, each costliest first. */
+/*
+ * Breaks one row of a prog_table down by function, helper, map and source line, for progs -v and
+ * the browser. Call prog_detail__init(), and read the lists, which have the costliest first.
+ */
 #ifndef PERF_BPF_ANALYSIS_PROGS_DETAIL_H
 #define PERF_BPF_ANALYSIS_PROGS_DETAIL_H
 
 #include "analysis/progs/lines.h"
 
+/* A function, a helper or a map. */
 struct prog_part {
 	const char *name;
 	u32 number; /* a function's index, or a map's id */
 	struct cost self, total; /* a helper's self is what it cost without its callees */
-	const struct map_facts *map; /* if that is what it is, and the recording describes it */
+	const struct map_facts *map; /* NULL unless it is a map that the recording describes */
 	const struct frame *frame; /* of the program, in the costliest stack; NULL if unsampled */
 
-	/* For use while it is made. */
-	const struct stack *last_stack;
-	u64 most;
+	/* Private. */
+	const struct stack *last_stack; /* so that a stack counts once towards @total */
+	u64 max_period; /* of the stack that @frame is from */
 };
 
 typedef ARRAY(struct prog_part) prog_parts;
@@ -24,11 +28,11 @@ struct prog_detail {
 	const struct prog_row *row;
 	prog_parts funcs, maps; /* all that it has, sampled or not */
 	prog_parts helpers;
-	struct prog_lines lines; /* as for the hottest line, so their totals add up to the row's */
+	struct prog_lines lines; /* with helpers but not subprograms, so they add up to the row */
 	struct arena arena;
 };
 
-/* @row must not be a group. It needs prog_detail__deinit() even after a failure. */
+/* @row must not be a group. Returns 0 or -ENOMEM, and needs prog_detail__deinit() either way. */
 int prog_detail__init(struct prog_detail *detail, struct prog_table *table, struct prog_row *row);
 void prog_detail__deinit(struct prog_detail *detail);
 

@@ -4,9 +4,10 @@
 #include "analysis/progs/progs.h"
 #include "env/hook.h"
 
-/* More than this are counted, not named. */
+/* A tail-called program lists this many of its callers, and then says "and N more". */
 #define MAX_NAMED_CALLERS 3
 
+/* Moves @text into the table's arena, and empties it for reuse. NULL when out of memory. */
 static const char *keep(struct prog_table *table, struct buf *text)
 {
 	const char *copy = text->err ? NULL : arena__strdup(&table->arena, buf__string(text));
@@ -46,7 +47,10 @@ static const struct owner *best_owner(const struct prog_facts *facts)
 	return best;
 }
 
-/* The timeline knows the loader in perf's recordings, and the name of one that left in a hurry. */
+/*
+ * Our recorder notes a program's loader, but perf does not, and a loader may exit before we can read
+ * its name. In those cases, take the task that the timeline has for the load event.
+ */
 static int find_owner(struct prog_table *table, struct prog_row *row)
 {
 	const struct timeline *timeline = &table->charger.profile->recording.session.timeline;
@@ -89,18 +93,18 @@ static int identify(struct prog_table *table, struct prog_row *row)
 static int add_user(struct prog_table *table, struct hash_index *by_map, u32 map_id,
 		    struct prog_row *row)
 {
-	struct jump_table *jumps = hash_index__find_u64(by_map, map_id);
+	struct tail_call_map *array = hash_index__find_u64(by_map, map_id);
 
-	if (!jumps) {
-		jumps = arena__alloc(&table->arena, sizeof(*jumps));
-		if (!jumps || array__push(&table->jump_tables, jumps) ||
-		    hash_index__add_u64(by_map, map_id, jumps))
+	if (!array) {
+		array = arena__alloc(&table->arena, sizeof(*array));
+		if (!array || array__push(&table->tail_call_maps, array) ||
+		    hash_index__add_u64(by_map, map_id, array))
 			return -ENOMEM;
 	}
-	return array__push(&jumps->users, row);
+	return array__push(&array->users, row);
 }
 
-static int find_jump_tables(struct prog_table *table, struct hash_index *by_map)
+static int find_tail_call_maps(struct prog_table *table, struct hash_index *by_map)
 {
 	const struct facts *facts = &prog_table__env(table)->facts;
 
@@ -119,18 +123,21 @@ static int find_jump_tables(struct prog_table *table, struct hash_index *by_map)
 	return 0;
 }
 
-static void print_callers(const struct jump_table *jumps, struct buf *text)
+static void print_callers(const struct tail_call_map *array, struct buf *text)
 {
-	for (size_t i = 0; i < min(jumps->users.nr, MAX_NAMED_CALLERS); i++) {
-		const struct prog_row *user = jumps->users.items[i];
+	for (size_t i = 0; i < min(array->users.nr, MAX_NAMED_CALLERS); i++) {
+		const struct prog_row *user = array->users.items[i];
 
 		buf__printf(text, "%s %s#%u", i ? "," : " from", user->name ?: "", user->id);
 	}
-	if (jumps->users.nr > MAX_NAMED_CALLERS)
-		buf__printf(text, " and %zu more", jumps->users.nr - MAX_NAMED_CALLERS);
+	if (array->users.nr > MAX_NAMED_CALLERS)
+		buf__printf(text, " and %zu more", array->users.nr - MAX_NAMED_CALLERS);
 }
 
-/* Callers with a hook of their own say the most, and fellow stages, of which there are many, least. */
+/*
+ * Only a few callers are named, so put the most telling first: those attached to a hook, then those
+ * with no known attachment, and last those that are tail-called themselves.
+ */
 static int rank_of_caller(const struct prog_row *row)
 {
 	if (!row->facts || !row->facts->attached.nr)
@@ -146,7 +153,7 @@ static int compare_users(const void *left, const void *right)
 	return compare(rank_of_caller(a), rank_of_caller(b)) ?: compare(a->id, b->id);
 }
 
-/* A program that is part of another is, to its user, where that one is: "xdp eth0 via ...". */
+/* An freplace program runs on its target's hook, so name that hook first: "xdp eth0 via ...". */
 static void print_point(const struct prog_table *table, struct prog_row *row,
 			const struct attach_point *point, struct buf *text)
 {
@@ -172,14 +179,14 @@ static int list_attachments(struct prog_table *table, struct prog_row *row,
 
 	for (size_t i = 0; row->facts && i < row->facts->attached.nr; i++) {
 		const struct attach_point *point = &row->facts->attached.items[i];
-		struct jump_table *jumps = hash_index__find_u64(by_map, point->map_id);
+		struct tail_call_map *array = hash_index__find_u64(by_map, point->map_id);
 		const char *copy;
 
 		print_point(table, row, point, &text);
 		runs_inside_another |= streq(point->hook, "tail_call");
-		if (jumps) {
-			print_callers(jumps, &text);
-			if (array__push(&row->jump_tables, jumps))
+		if (array) {
+			print_callers(array, &text);
+			if (array__push(&row->tail_call_maps, array))
 				return -ENOMEM;
 		}
 		copy = keep(table, &text);
@@ -187,7 +194,10 @@ static int list_attachments(struct prog_table *table, struct prog_row *row,
 			return -ENOMEM;
 	}
 
-	/* The kernel counts a run only for the program that it entered. */
+	/*
+	 * The kernel counts a run only for the program that the hook called. So a count of 0 means
+	 * "unknown" for a tail-called or freplace program, and for any other that has samples.
+	 */
 	row->has_runs = table->scale.counted_seconds && row->id &&
 			(row->runs.runs || (!runs_inside_another && !row->total.samples));
 	return 0;
@@ -202,9 +212,9 @@ int prog_table__describe(struct prog_table *table)
 		if (!err && (*row)->id)
 			err = identify(table, *row);
 	}
-	err = err ?: find_jump_tables(table, &by_map);
-	array__for_each(jumps, &table->jump_tables)
-		array__sort(&(*jumps)->users, compare_users);
+	err = err ?: find_tail_call_maps(table, &by_map);
+	array__for_each(array, &table->tail_call_maps)
+		array__sort(&(*array)->users, compare_users);
 	array__for_each(row, &table->all)
 		err = err ?: list_attachments(table, *row, &by_map);
 	return err;

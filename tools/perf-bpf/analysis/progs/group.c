@@ -17,7 +17,7 @@ struct grouper {
 	ARRAY(struct group *) all;
 };
 
-/* An id alone means nothing in another recording, but no two programs were loaded together too. */
+/* Another host or boot reuses ids. With its tag and load time, an id identifies one program. */
 static int identity_of(struct grouper *grouper, const struct prog_row *row, const char **key)
 {
 	if (!row->prog) {
@@ -29,7 +29,7 @@ static int identity_of(struct grouper *grouper, const struct prog_row *row, cons
 	return *key ? 0 : -ENOMEM;
 }
 
-/* @key is NULL if it is unknown. */
+/* Sets @key to the text that @row is grouped by, or to NULL if that is unknown. */
 static int key_of(struct grouper *grouper, const struct prog_row *row, const char **key)
 {
 	if (grouper->by == GROUP_BY_NAME)
@@ -99,7 +99,7 @@ static void add_costs(struct prog_row *sum, const struct prog_row *row, bool is_
 	sum->total_share = add_known(sum->total_share, share);
 	sum->own_share += row->own_share;
 
-	/* One that was too brief says nothing of a group that has samples. */
+	/* A group takes its members' last source, but is not too brief to sample if it has samples. */
 	sum->source = max(sum->source, row->source);
 	if (sum->source == COST_BRIEF && sum->total.samples)
 		sum->source = COST_SAMPLED;
@@ -172,7 +172,7 @@ static int place(struct grouper *grouper, struct prog_row *row)
 		return -ENOMEM;
 	hash = hash_string(key ?: "");
 
-	/* Programs are not alike just because the same thing is unknown of them. */
+	/* A row whose key is unknown matches no group, and stays alone. */
 	hash_index__for_each(group, &grouper->groups, hash) {
 		if (if_same(group->key, key))
 			return join(grouper, group, row);

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Adds up samples by program and source line. */
+/*
+ * Adds up samples by program and source line, for a row's hottest line and for prog_detail. Call
+ * prog_lines__charge() for each stack, and then sort @all with prog_lines__compare().
+ */
 #ifndef PERF_BPF_ANALYSIS_PROGS_LINES_H
 #define PERF_BPF_ANALYSIS_PROGS_LINES_H
 
@@ -10,7 +13,7 @@ struct line_entry {
 	struct prog_line line;
 };
 
-/* All zeroes but for @profile is empty. */
+/* To start one, set @profile and zero the rest. */
 struct prog_lines {
 	struct profile *profile;
 	ARRAY(struct line_entry *) all;

@@ -28,7 +28,10 @@ static const struct perf_env *env_of(const struct map_costs *costs)
 	return profile__env(costs->charger.profile);
 }
 
-/* Only the BTF of a program that uses a map has its whole name. @prog may be NULL. */
+/*
+ * Finds or adds map @id. @prog is a program that uses it, whose BTF has the map's full name. If
+ * @prog is NULL, the recording must describe the map. Returns NULL when out of memory.
+ */
 static struct map_cost *map_of(struct map_costs *costs, u32 id, const struct prog *prog)
 {
 	struct map_cost *map = hash_index__find_u64(&costs->by_id, id);
@@ -81,7 +84,7 @@ static int list_maps(struct map_costs *costs, const struct word_list *selectors)
 	return 0;
 }
 
-/* A place in the order of the source. */
+/* Orders calls by program, file, line and helper. */
 static int compare_places(const struct map_call *a, const struct map_call *b)
 {
 	int order = compare(a->prog->info.id, b->prog->info.id);
@@ -142,7 +145,7 @@ static int charge_caller(struct map_costs *costs, const struct caller *caller)
 	return add_call(map, &call);
 }
 
-/* A sample counts for the innermost program's call: what a callback does is not the map's doing. */
+/* Only the innermost program's call counts, so a map does not pay for a callback that it runs. */
 static int add_stack(struct map_costs *costs, struct callers *callers, const struct stack *stack)
 {
 	const struct charged_frame *at = charger__innermost(&costs->charger, stack);

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Each BPF map, and the time that programs spent in the helpers which they called on it. */
+/*
+ * The cost of each BPF map: the time that programs spent in the helpers that they called on it, by
+ * operation and by calling line. Call map_costs__init(), and read @all. A look-up that the verifier
+ * inlined makes no call, so its time stays with the program.
+ */
 #ifndef PERF_BPF_ANALYSIS_PROGS_MAP_COSTS_H
 #define PERF_BPF_ANALYSIS_PROGS_MAP_COSTS_H
 
@@ -30,7 +34,7 @@ struct map_cost {
 	ARRAY(struct map_call) calls; /* costliest first */
 };
 
-/* It points into its profile. */
+/* It points into its profile, so it must not outlive that. */
 struct map_costs {
 	ARRAY(struct map_cost *) all; /* costliest first, and then largest first */
 	struct cost_scale scale;

@@ -9,7 +9,8 @@ static double weight_of(const struct cost_scale *scale)
 	return scale->is_time ? scale->seconds : (double)scale->samples;
 }
 
-static void dilute(struct prog_table *table, double factor)
+/* A share of one recording becomes a share of all: @factor is that recording's part of them. */
+static void scale_shares(struct prog_table *table, double factor)
 {
 	table->all_share *= factor;
 	array__for_each(row, &table->rows) {
@@ -19,7 +20,7 @@ static void dilute(struct prog_table *table, double factor)
 	}
 }
 
-static int absorb(struct prog_table *sum, const struct prog_table *more)
+static int add_table(struct prog_table *sum, const struct prog_table *more)
 {
 	sum->all_share += more->all_share;
 	sum->lacks_stats |= more->lacks_stats;
@@ -65,9 +66,9 @@ int prog_tables__merge(struct prog_table *tables, size_t nr, enum prog_grouping 
 	}
 
 	for (size_t i = 0; i < nr; i++)
-		dilute(&tables[i], whole > 0 ? weight_of(&tables[i].scale) / whole : 0);
+		scale_shares(&tables[i], whole > 0 ? weight_of(&tables[i].scale) / whole : 0);
 	for (size_t i = 1; !err && i < nr; i++)
-		err = absorb(tables, &tables[i]);
+		err = add_table(tables, &tables[i]);
 
 	/* A program that is in several recordings is still one program. */
 	err = err ?: prog_table__group(tables, GROUP_BY_ID);

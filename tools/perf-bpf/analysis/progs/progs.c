@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Shares out a profile's samples among its programs. */
+/* Makes a row for each program, charges the profile's samples to them, and picks those to show. */
 #include "analysis/progs/progs.h"
 
 #include <math.h>
@@ -23,7 +23,7 @@ struct prog_row *prog_table__find(const struct prog_table *table, u32 id)
 	return hash_index__find_u64(&table->by_key, id);
 }
 
-/* @key is from charge__key(). */
+/* Finds or adds the row for @key, which is from charge__key(). NULL when out of memory. */
 static struct prog_row *row_for(struct prog_table *table, u64 key)
 {
 	struct prog_row *row = hash_index__find_u64(&table->by_key, key);
@@ -56,7 +56,7 @@ static int add_known_progs(struct prog_table *table)
 	return 0;
 }
 
-/* For a program that the recording does not describe. The kernel announces its main function first. */
+/* If the recording does not describe a program, its symbol still says "bpf_prog_TAG_NAME". */
 static int name_by_symbol(struct prog_table *table, struct prog_row *row, const struct frame *frame)
 {
 	const char *symbol = frame->place.symbol, *name = bpf_symbol__name(symbol);
@@ -72,7 +72,7 @@ static int add_frame(struct prog_table *table, const struct frame *frame)
 	const char *symbol = frame->place.symbol;
 	struct prog_row *row;
 
-	if (role != ROLE_PROG && role != ROLE_GLUE && role != ROLE_INTERPRETER)
+	if (role != ROLE_PROG && role != ROLE_TRAMPOLINE && role != ROLE_INTERPRETER)
 		return 0;
 
 	row = table->row_of_frame[frame->id] = row_for(table, charge__key(frame, role));
@@ -80,6 +80,7 @@ static int add_frame(struct prog_table *table, const struct frame *frame)
 		return -ENOMEM;
 
 	if (role == ROLE_PROG) {
+		/* Name it after its main function, which is the first that the kernel announces. */
 		if (frame->place.prog || (row->name && row->first_dso <= frame->at.dso->index))
 			return 0;
 		row->first_dso = frame->at.dso->index;
@@ -199,7 +200,7 @@ static int choose_rows(struct prog_table *table, const struct progs_opts *opts)
 	array__for_each(entry, &table->all) {
 		struct prog_row *row = *entry;
 
-		/* One that only stood by in a stack was never a row. */
+		/* A trampoline that was only ever a caller in stacks has no cost to show. */
 		if (row->is_overhead && !row->total.samples)
 			continue;
 
@@ -248,7 +249,7 @@ int prog_table__init(struct prog_table *table, struct profile *profile,
 	if (err)
 		return err;
 
-	prog_table__settle_costs(table);
+	prog_table__compute_shares(table);
 	err = choose_rows(table, opts);
 	array__sort(&table->rows, prog_rows__compare);
 	return err || !opts->group_by ? err : prog_table__group(table, opts->group_by);
@@ -259,11 +260,11 @@ void prog_table__deinit(struct prog_table *table)
 	array__for_each(row, &table->all) {
 		array__deinit(&(*row)->merged);
 		array__deinit(&(*row)->attached);
-		array__deinit(&(*row)->jump_tables);
+		array__deinit(&(*row)->tail_call_maps);
 	}
-	array__for_each(jumps, &table->jump_tables)
-		array__deinit(&(*jumps)->users);
-	array__deinit(&table->jump_tables);
+	array__for_each(array, &table->tail_call_maps)
+		array__deinit(&(*array)->users);
+	array__deinit(&table->tail_call_maps);
 	array__deinit(&table->rows);
 	array__deinit(&table->all);
 	hash_index__deinit(&table->by_key);

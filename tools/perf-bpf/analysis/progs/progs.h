@@ -1,14 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * One row for each BPF program: what it cost, where it is attached and whose it is. The strings
- * last as long as the table and its profile, are as the recording has them, and are NULL if unknown.
+ * The table behind progs and top. It has a row for each BPF program: what it cost, where it is
+ * attached and who loaded it. Load a profile, call prog_table__init(), and read table.rows.
+ *
+ * The table is built in steps. progs.c charges the samples to rows, facts.c describes each program,
+ * cost.c turns samples and run statistics into shares, and group.c merges rows if asked to.
+ *
+ * Strings are valid for as long as the table and its profile. They come from the recording
+ * unescaped, and are NULL if unknown. A table is not thread-safe.
  */
 #ifndef PERF_BPF_ANALYSIS_PROGS_PROGS_H
 #define PERF_BPF_ANALYSIS_PROGS_PROGS_H
 
 #include "analysis/bpf/charge.h"
 
-/* Where a row's total comes from. */
+/* Where a row's total comes from. The order matters: each is less like sampling than the last. */
 enum cost_source {
 	COST_SAMPLED,
 	COST_BRIEF, /* run statistics, because it ran too little to be sampled */
@@ -26,8 +32,8 @@ enum prog_grouping {
 };
 
 struct prog_line {
-	struct source_line source; /* its file is NULL if there is none */
-	const struct frame *frame; /* one of those in it */
+	struct source_line source; /* its file is NULL if there is no line information */
+	const struct frame *frame; /* any one sampled frame on this line */
 	struct cost self, total;
 };
 
@@ -38,37 +44,39 @@ struct prog_row {
 	const struct prog *prog;
 	const struct prog_facts *facts;
 	const char *name, *tag, *type;
-	bool is_idle;
-	bool is_ours; /* it is there to measure the others */
+	bool is_idle; /* it did not run, so it is hidden by default */
+	bool is_ours; /* perf-bpf loaded it */
 	bool is_overhead; /* a trampoline, a dispatcher or the interpreter */
 
-	struct cost self, total;
-	struct cost onward; /* the total of the programs that it may tail-call */
+	struct cost self; /* samples in its own JIT code */
+	struct cost total; /* those, and the samples in all that it called */
+	struct cost tail_called; /* the total of the programs that it may tail-call */
 	struct cost own; /* the total, less that of other programs which ran under it */
 	struct run_count runs;
-	bool has_runs;
-	bool has_irqs_off;
+	bool has_runs; /* @runs is known, even if it is 0 */
+	bool has_irqs_off; /* its hook runs with interrupts off, where a timer cannot sample */
 
-	/* In the table's unit, and NAN if unknown. */
+	/* Fractions of one CPU, or of all events: see cost_scale.is_time. NAN if unknown. */
 	double self_share, total_share, own_share;
 	enum cost_source source;
 
-	ARRAY(const char *) attached;
-	ARRAY(struct jump_table *) jump_tables; /* that it is in */
+	ARRAY(const char *) attached; /* one text for each attachment, such as "xdp eth0" */
+	ARRAY(struct tail_call_map *)
+	tail_call_maps; /* those that hold it, for others to tail-call */
 	const struct owner *owner; /* its loader, or failing that a holder */
 	struct prog_line hottest; /* counting helpers, but not the subprograms that it calls */
 
-	/* For use while the table is made. */
-	const struct prog_row *last_callee;
-	u32 first_dso;
+	/* Private. */
+	const struct prog_row *last_callee; /* marks it as visited by follow_tail_calls() */
+	u32 first_dso; /* the index of the object whose symbol gave it its name */
 };
 
 typedef ARRAY(struct prog_row *) prog_rows;
 
-/* A program array. */
-struct jump_table {
-	prog_rows users; /* which may tail-call what is in it */
-	const struct prog_row *last_callee;
+/* A map of type BPF_MAP_TYPE_PROG_ARRAY. */
+struct tail_call_map {
+	prog_rows users; /* the programs that refer to it, and so may tail-call what is in it */
+	const struct prog_row *last_callee; /* marks it as visited by follow_tail_calls() */
 };
 
 /* All zeroes is the default. */
@@ -78,14 +86,15 @@ struct progs_opts {
 	const struct word_list *selectors; /* as for --prog */
 };
 
-/* What the samples are of, and what one is worth. */
+/* Which event a table counts, and how its samples convert to time and to shares. */
 struct cost_scale {
 	const struct event *event; /* NULL if there is none that samples */
 	bool is_time; /* shares are of one CPU; or else of all that the event counted */
-	bool sees_irqs_off;
-	bool has_chains;
+	bool sees_irqs_off; /* the event can sample code that runs with interrupts off */
+	bool has_chains; /* without kernel call chains, the cost of helpers is unknown */
 	double ghz; /* if it counts cycles, and the rate could be told */
-	double share_per_period, nsec_per_sample;
+	double share_per_period;
+	double nsec_per_sample; /* on average; 0 if the event does not measure time */
 	double seconds; /* of sampling; 0 if unknown */
 	double counted_seconds; /* of run statistics; 0 if they were off */
 	u64 samples;
@@ -96,32 +105,42 @@ struct prog_table {
 	prog_rows rows; /* those asked for, costliest first */
 	struct cost_scale scale;
 	double all_share; /* of all BPF, asked for or not */
-	bool lacks_stats; /* and so the cost of a program that sampling cannot see */
+	bool lacks_stats; /* some program's cost is unknown, and run statistics would have told it */
 	u32 nr_idle;
 
+	/* For the files of this folder. */
 	struct charger charger;
-	prog_rows all;
-	struct hash_index by_key;
-	ARRAY(struct jump_table *) jump_tables;
-	struct prog_row **row_of_frame;
+	prog_rows all; /* with idle and unselected rows, and groups */
+	struct hash_index by_key; /* rows, by charge__key() */
+	ARRAY(struct tail_call_map *) tail_call_maps;
+	struct prog_row **row_of_frame; /* by frame id; NULL for a frame outside BPF */
 	struct arena arena;
 };
 
-/* @profile must be BY_CHAIN. The table needs prog_table__deinit() even after a failure. */
+/*
+ * @profile must have been loaded with BY_CHAIN, and must outlive the table. Returns 0 or -ENOMEM,
+ * and needs prog_table__deinit() either way.
+ */
 int prog_table__init(struct prog_table *table, struct profile *profile,
 		     const struct progs_opts *opts);
 void prog_table__deinit(struct prog_table *table);
 
-/* Adds the rows of the others to the first, which must not outlive them. None may be grouped yet. */
+/*
+ * Merges @nr ungrouped tables into the first, and groups that @by. It then points into the others,
+ * so it must not outlive them. Returns 0, -ENOMEM, or -EINVAL with a message if their events differ.
+ */
 int prog_tables__merge(struct prog_table *tables, size_t nr, enum prog_grouping by);
 
 /* Whether @selector, as for --prog, picks any of its programs. */
 bool prog_table__has(const struct prog_table *table, char *selector);
 
-/* A program's own row, whether or not it is among those asked for. */
+/* The row of program @id, even if it is idle, unselected or in a group. NULL if it has none. */
 struct prog_row *prog_table__find(const struct prog_table *table, u32 id);
 
+/* Chooses the event of @profile that best measures time. There is nothing to free. */
 void cost_scale__init(struct cost_scale *scale, const struct profile *profile);
+
+/* Whether samples of @event count: it is the chosen one, or its twin on another kind of core. */
 bool cost_scale__counts(const struct cost_scale *scale, const struct event *event);
 
 static inline double cost_scale__share(const struct cost_scale *scale, struct cost cost)
@@ -132,9 +151,9 @@ static inline double cost_scale__share(const struct cost_scale *scale, struct co
 /* Costliest first, and then by id. For qsort() on pointers to rows. */
 int prog_rows__compare(const void *a, const void *b);
 
-/* Between the progs-*.c files. */
+/* The steps of prog_table__init(), for the files of this folder. They fail only for lack of memory. */
 int prog_table__describe(struct prog_table *table);
-void prog_table__settle_costs(struct prog_table *table);
+void prog_table__compute_shares(struct prog_table *table);
 int prog_table__group(struct prog_table *table, enum prog_grouping by);
 struct prog_row *prog_table__new_row(struct prog_table *table);
 
