@@ -218,11 +218,10 @@ static int charge_row(void *ctx, struct row *row, const struct path *path, bool 
 
 u64 row__measure(const struct row *row, size_t member, enum field_kind kind)
 {
-	const struct row_cost *cost = &row->costs[member];
+	const struct row_cost *costs = &row->costs[member];
+	const struct cost *cost = measures[kind].includes_callees ? &costs->total : &costs->self;
 
-	if (kind == FIELD_CHILDREN)
-		return cost->total.period;
-	return kind == FIELD_SAMPLES ? cost->self.samples : cost->self.period;
+	return measures[kind].counts_samples ? cost->samples : cost->period;
 }
 
 int hists__init(struct hists *hists, const struct profiles *profiles, const struct hists_opts *opts)

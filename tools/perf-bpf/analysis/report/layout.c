@@ -3,11 +3,14 @@
 
 #include "base/log.h"
 
-static const char *const measure_names[] = {
-	[FIELD_CHILDREN] = "overhead_children",
-	[FIELD_OVERHEAD] = "overhead",
-	[FIELD_SAMPLES] = "sample",
-	[FIELD_PERIOD] = "period",
+const struct measure measures[NR_MEASURES] = {
+	[FIELD_CHILDREN] = { "overhead_children", "Children", "overhead_children",
+			     .includes_callees = true, .is_percent = true },
+	[FIELD_OVERHEAD] = { "overhead", "Overhead", "overhead", .is_percent = true },
+	[FIELD_CHILDREN_SAMPLES] = { NULL, NULL, "samples_children", .includes_callees = true,
+				     .counts_samples = true },
+	[FIELD_SAMPLES] = { "sample", "Samples", "samples", .counts_samples = true },
+	[FIELD_PERIOD] = { "period", "Period", "period" },
 };
 
 static const struct field *find_field(const struct field_list *list, struct field wanted)
@@ -44,9 +47,9 @@ static int add_named(struct layout *layout, struct field_list *list, const char 
 	struct buf known __autobuf = {};
 	struct field_list *keys;
 
-	for (size_t kind = 0; kind < ARRAY_SIZE(measure_names); kind++) {
-		if (streq(name, measure_names[kind])) {
-			add_measure(list, kind, kind != FIELD_CHILDREN || layout->children);
+	for (size_t kind = 0; kind < NR_MEASURES; kind++) {
+		if (measures[kind].name && streq(name, measures[kind].name)) {
+			add_measure(list, kind, layout__can_show(layout, kind));
 			return 0;
 		}
 	}

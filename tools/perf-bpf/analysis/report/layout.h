@@ -7,13 +7,29 @@
 
 #define MAX_FIELDS 32
 
+/* A column holds either a figure, which is summed over the row's samples, or a sort key. */
 enum field_kind {
 	FIELD_CHILDREN,
 	FIELD_OVERHEAD,
+	FIELD_CHILDREN_SAMPLES,
 	FIELD_SAMPLES,
 	FIELD_PERIOD,
 	FIELD_KEY,
 };
+
+#define NR_MEASURES FIELD_KEY
+
+/* A column of figures. The text, the browser, JSON, CSV and --sort all work from this. */
+struct measure {
+	const char *name; /* for --sort and --fields; NULL if only JSON and CSV have the column */
+	const char *title;
+	const char *key; /* in JSON and CSV */
+	bool includes_callees;
+	bool counts_samples; /* rather than summing their periods */
+	bool is_percent; /* of the event's total */
+};
+
+extern const struct measure measures[NR_MEASURES];
 
 struct field {
 	enum field_kind kind;
@@ -51,5 +67,11 @@ int layout__init(struct layout *layout, const struct layout_opts *opts);
 
 /* Stops showing a key that a filter has left with one value, unless it is the only one. */
 bool layout__elide(struct layout *layout, const char *name);
+
+/* Figures that include callees exist only with --children. */
+static inline bool layout__can_show(const struct layout *layout, enum field_kind measure)
+{
+	return layout->children || !measures[measure].includes_callees;
+}
 
 #endif

@@ -5,10 +5,13 @@
 
 #include "base/text.h"
 
-static bool is_plain(u8 c)
-{
-	return c >= ' ' && c < 0x7f && c != '"' && c != '\\' && c != '<';
-}
+/* The bytes that stand for themselves in a string: printable ASCII, except '"', '<' and '\'. */
+static const bool is_plain[256] = {
+	[' ' ... '!'] = true,
+	['#' ... ';'] = true,
+	['=' ... '['] = true,
+	[']' ... '~'] = true,
+};
 
 /* Returns how many bytes of @text it took. */
 static size_t add_special(struct buf *out, const u8 *text, size_t left)
@@ -28,7 +31,7 @@ static size_t add_special(struct buf *out, const u8 *text, size_t left)
 	return len ?: 1;
 }
 
-static void add_quoted(struct buf *out, const char *text)
+static void add_escaped(struct buf *out, const char *text)
 {
 	const u8 *at = (const u8 *)text, *end = at + strlen(text);
 
@@ -36,13 +39,33 @@ static void add_quoted(struct buf *out, const char *text)
 	while (at < end) {
 		const u8 *plain = at;
 
-		while (is_plain(*at))
+		while (is_plain[*at])
 			at++;
 		buf__add(out, plain, at - plain);
 		if (at < end)
 			at += add_special(out, at, end - at);
 	}
 	buf__putc(out, '"');
+}
+
+/* Nearly all keys and names need no escapes, and then go out in one piece with their quotes. */
+static void add_quoted(struct buf *out, const char *text)
+{
+	size_t len = 0;
+	char *to;
+
+	while (is_plain[(u8)text[len]])
+		len++;
+	if (text[len]) {
+		add_escaped(out, text);
+		return;
+	}
+
+	to = buf__extend(out, len + 2);
+	if (to) {
+		to[0] = to[len + 1] = '"';
+		memcpy(to + 1, text, len);
+	}
 }
 
 static void begin_value(struct json *json, const char *key)

@@ -1,5 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A table that is filled in once, cell by cell, and printed as text, JSON or CSV. */
+/*
+ * One description of a table, from which text, JSON and CSV are all printed.
+ *
+ * Declare the columns, add the cells from left to right and row by row, and call table__print().
+ * The table keeps its cells until then, because a column of text is as wide as its widest cell.
+ *
+ * JSON and CSV need no widths, so a table that may have millions of rows can stream them instead:
+ * between table__begin_stream() and table__end_stream(), each cell is written as it is added.
+ */
 #ifndef PERF_BPF_OUTPUT_COMMON_TABLE_H
 #define PERF_BPF_OUTPUT_COMMON_TABLE_H
 
@@ -14,24 +22,30 @@ enum output_format {
 };
 
 struct column {
-	const char *title; /* in text; NULL leaves the column out of it */
-	const char *key; /* in JSON and CSV; likewise */
+	const char *title; /* its heading in text; NULL leaves the column out of the text */
+	const char *key; /* its name in JSON and CSV; NULL leaves it out of those */
 	bool is_left_aligned;
 };
 
 struct cell {
-	const char *value; /* NULL if it is unknown */
-	const char *shown;
+	const char *value; /* for JSON and CSV; NULL if it is unknown */
+	const char *shown; /* for text */
 	bool is_number;
 };
 
-/* As in a buf, the first failure sticks, and printing passes it on. */
 struct table {
-	const struct column *columns;
+	const struct column *columns; /* must outlive the table */
 	size_t nr_columns;
 	ARRAY(struct cell) cells;
 	struct arena arena;
-	int err;
+	int err; /* the first failure, which printing passes on to the output buffer */
+
+	struct table_stream {
+		struct json *json; /* NULL unless the table is streaming */
+		enum output_format format;
+		size_t column; /* of the next cell */
+		bool needs_comma; /* in CSV */
+	} stream;
 };
 
 #define TABLE(column_array) \
@@ -63,7 +77,13 @@ void table__json(const struct table *table, struct json *json, const char *name)
 /* One row's keys and values, for an object that has more. */
 void table__json_members(const struct table *table, size_t row, struct json *json);
 
-/* Quotes @text if need be, and keeps a spreadsheet from taking it for a formula. */
-void csv__string(struct buf *out, const char *text);
+/*
+ * Starts to write rows to @json->out, which for FORMAT_CSV is all that is used of @json. In
+ * FORMAT_JSON the rows are the array @name in the object that the caller has open. To keep a long
+ * stream small, its JSON leaves unknown cells out rather than writing null.
+ */
+void table__begin_stream(struct table *table, enum output_format format, struct json *json,
+			 const char *name);
+void table__end_stream(struct table *table);
 
 #endif

@@ -2,19 +2,8 @@
 /* report for programs. Each row has all its figures, whichever columns the text would show. */
 #include "output/report/report.h"
 
-enum {
-	COLUMN_EVENT,
-	COLUMN_CHILDREN,
-	COLUMN_OVERHEAD,
-	COLUMN_TOTAL,
-	COLUMN_SELF,
-	COLUMN_PERIOD,
-	NR_FIGURES
-};
-
-static const char *const figure_names[NR_FIGURES] = {
-	"event", "overhead_children", "overhead", "samples_children", "samples", "period",
-};
+/* The event's name, each measure, and each key with the id that it may have. */
+#define MAX_COLUMNS (1 + NR_MEASURES + 2 * MAX_FIELDS)
 
 /* The text of a key that has no number. NULL if it is unknown. */
 static const char *plain_text(const struct sort_key *key, const struct key_value *value,
@@ -32,15 +21,19 @@ static void fill_row(const struct hists *hists, const struct row *row, struct ta
 {
 	const struct layout *layout = hists->opts.paths.layout;
 	const struct member *event = hists->all.items[row->hist].members.items;
-	const struct row_cost *cost = row->costs;
 	struct buf scratch __autobuf = {};
 
 	table__string(table, event->event->name);
-	table__double(table, percent_of(cost->total.period, event->total.period), 4);
-	table__double(table, percent_of(cost->self.period, event->total.period), 4);
-	table__u64(table, cost->total.samples);
-	table__u64(table, cost->self.samples);
-	table__u64(table, cost->self.period);
+	for (enum field_kind kind = 0; kind < NR_MEASURES; kind++) {
+		u64 value = row__measure(row, 0, kind);
+
+		if (!layout__can_show(layout, kind))
+			continue;
+		if (measures[kind].is_percent)
+			table__double(table, percent_of(value, event->total.period), 4);
+		else
+			table__u64(table, value);
+	}
 
 	array__for_each(field, &layout->order) {
 		struct key_value value;
@@ -66,12 +59,13 @@ static void fill_row(const struct hists *hists, const struct row *row, struct ta
 
 static struct table table_for(const struct layout *layout, struct column *columns)
 {
-	size_t nr;
+	size_t nr = 0;
 
-	for (nr = 0; nr < NR_FIGURES; nr++)
-		columns[nr] = (struct column){ .key = figure_names[nr] };
-	if (!layout->children)
-		columns[COLUMN_CHILDREN].key = columns[COLUMN_TOTAL].key = NULL;
+	columns[nr++] = (struct column){ .key = "event" };
+	for (enum field_kind kind = 0; kind < NR_MEASURES; kind++) {
+		if (layout__can_show(layout, kind))
+			columns[nr++] = (struct column){ .key = measures[kind].key };
+	}
 
 	array__for_each(field, &layout->order) {
 		if (field->kind != FIELD_KEY)
@@ -85,16 +79,18 @@ static struct table table_for(const struct layout *layout, struct column *column
 
 void report__print_csv(const struct hists *hists, const struct report_style *style, struct buf *out)
 {
-	struct column columns[NR_FIGURES + 2 * MAX_FIELDS];
+	struct column columns[MAX_COLUMNS];
 	struct table table __autotable = table_for(hists->opts.paths.layout, columns);
+	struct json sink = json__for(out);
 
+	table__begin_stream(&table, FORMAT_CSV, &sink, NULL);
 	array__for_each(hist, &hists->all) {
 		array__for_each(row, &hist->rows) {
 			if (report__shows_row(style, hist, *row))
 				fill_row(hists, *row, &table);
 		}
 	}
-	table__print(&table, FORMAT_CSV, NULL, out);
+	table__end_stream(&table);
 }
 
 static void print_branches(const struct call_node *parent, const char *key, struct json *json)
@@ -126,7 +122,7 @@ static void print_branches(const struct call_node *parent, const char *key, stru
 static void print_event(const struct hists *hists, const struct hist *hist,
 			const struct report_style *style, struct json *json)
 {
-	struct column columns[NR_FIGURES + 2 * MAX_FIELDS];
+	struct column columns[MAX_COLUMNS];
 
 	json__begin_object(json, NULL);
 	json__string(json, "name", hist->members.items->event->name);
@@ -139,7 +135,7 @@ static void print_event(const struct hists *hists, const struct hist *hist,
 
 		if (!report__shows_row(style, hist, *row))
 			continue;
-		columns[COLUMN_EVENT].key = NULL;
+		columns[0].key = NULL; /* the event is named once, above its rows */
 		fill_row(hists, *row, &table);
 
 		json__begin_object(json, NULL);

@@ -17,23 +17,11 @@ struct page {
 
 const char *report__title(const struct layout *layout, const struct field *field)
 {
-	switch (field->kind) {
-	case FIELD_CHILDREN:
-		return "Children";
-	case FIELD_OVERHEAD:
-		return layout->children && !layout->has_chosen_fields ? "Self" : "Overhead";
-	case FIELD_SAMPLES:
-		return "Samples";
-	case FIELD_PERIOD:
-		return "Period";
-	default:
+	if (field->kind == FIELD_KEY)
 		return field->key->title;
-	}
-}
-
-static bool is_percent(const struct field *field)
-{
-	return field->kind == FIELD_CHILDREN || field->kind == FIELD_OVERHEAD;
+	if (field->kind == FIELD_OVERHEAD && layout->children && !layout->has_chosen_fields)
+		return "Self";
+	return measures[field->kind].title;
 }
 
 static size_t measure_column(const struct page *page, const struct field *field)
@@ -46,7 +34,8 @@ static size_t measure_column(const struct page *page, const struct field *field)
 	if (field->kind != FIELD_KEY) {
 		array__for_each(member, &page->hist->members)
 			nr_members += member->total.samples > 0;
-		return nr_members * (is_percent(field) ? PERCENT_WIDTH : COUNT_WIDTH);
+		return nr_members *
+		       (measures[field->kind].is_percent ? PERCENT_WIDTH : COUNT_WIDTH);
 	}
 
 	width = strlen(field->key->title);
@@ -150,7 +139,7 @@ static void print_measure(const struct page *page, const struct row *row, const 
 		if (!total.samples)
 			continue;
 		buf__putc(page->out, ' ');
-		if (is_percent(field))
+		if (measures[field->kind].is_percent)
 			print_percent(percent_of(value, total.period),
 				      aligns ? PERCENT_WIDTH - 2 : 0, page->out);
 		else

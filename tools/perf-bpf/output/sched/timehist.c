@@ -3,31 +3,13 @@
 
 #include "output/sched/text.h"
 
-/* There can be millions of rows, so they go out one by one and not through a struct table. */
-enum field {
-	FIELD_TIME,
-	FIELD_CPU,
-	FIELD_EVENT,
-	FIELD_COMM,
-	FIELD_TID,
-	FIELD_PID,
-	FIELD_WAIT,
-	FIELD_DELAY,
-	FIELD_RUN,
-	FIELD_STATE,
-	FIELD_TARGET_COMM,
-	FIELD_TARGET_TID,
-	FIELD_FROM_CPU,
-	FIELD_TO_CPU,
-	FIELD_LOST,
-	FIELD_CHAIN,
-	NR_FIELDS,
-};
-
-static const char *const keys[NR_FIELDS] = {
-	"time_ns",  "cpu",	"event",  "comm",      "tid",	      "pid",
-	"wait_ns",  "delay_ns", "run_ns", "state",     "target_comm", "target_tid",
-	"from_cpu", "to_cpu",	"lost",	  "callchain",
+static const struct column columns[] = {
+	{ .key = "time_ns" },	{ .key = "cpu" },	  { .key = "event" },
+	{ .key = "comm" },	{ .key = "tid" },	  { .key = "pid" },
+	{ .key = "wait_ns" },	{ .key = "delay_ns" },	  { .key = "run_ns" },
+	{ .key = "state" },	{ .key = "target_comm" }, { .key = "target_tid" },
+	{ .key = "from_cpu" },	{ .key = "to_cpu" },	  { .key = "lost" },
+	{ .key = "callchain" },
 };
 
 static const char *const event_names[] = {
@@ -37,83 +19,45 @@ static const char *const event_names[] = {
 	[SCHED_LOSS] = "lost",
 };
 
-/* All zeroes is unknown. */
-struct value {
-	const char *text;
-	u64 number;
-	bool is_number;
-};
-
-static struct value text(const char *string)
+static void add_number(struct table *table, bool is_known, u64 value)
 {
-	return (struct value){ .text = string };
+	if (is_known && value != UNKNOWN_TIME)
+		table__u64(table, value);
+	else
+		table__unknown(table);
 }
 
-static struct value number(u64 value)
+static void add_row(struct table *table, const struct timehist_row *row)
 {
-	return (struct value){ .number = value, .is_number = value != UNKNOWN_TIME };
-}
-
-static struct value id(u32 value)
-{
-	return number(value == NO_PID ? UNKNOWN_TIME : value);
-}
-
-static void take_apart(const struct timehist_row *row, const char *state, struct value *values)
-{
+	static const struct sched_task no_task = { .tid = NO_PID, .pid = NO_PID };
 	const struct sched_event *event = row->event;
+	bool is_switch = event->kind == SCHED_SWITCH, is_loss = event->kind == SCHED_LOSS;
+	bool is_migration = event->kind == SCHED_MIGRATION;
+	const struct sched_task *current = is_loss ? &no_task : event->current;
+	const struct sched_task *target = is_loss ? &no_task : event->target;
+	const char state[] = { event->state, '\0' };
 
-	values[FIELD_TIME] = number(row->time);
-	values[FIELD_CPU] = id(event->cpu);
-	values[FIELD_EVENT] = text(event_names[event->kind]);
-	if (event->kind == SCHED_LOSS) {
-		values[FIELD_LOST] = number(event->nr_lost);
-		return;
-	}
-
-	values[FIELD_COMM] = text(event->current->comm);
-	values[FIELD_TID] = id(event->current->tid);
-	values[FIELD_PID] = id(event->current->pid);
-	values[FIELD_TARGET_COMM] = text(event->target->comm);
-	values[FIELD_TARGET_TID] = id(event->target->tid);
-
-	if (event->kind == SCHED_MIGRATION) {
-		values[FIELD_FROM_CPU] = id(event->from_cpu);
-		values[FIELD_TO_CPU] = id(event->to_cpu);
-	} else if (event->kind == SCHED_SWITCH) {
-		values[FIELD_WAIT] = number(row->wait);
-		values[FIELD_DELAY] = number(row->delay);
-		values[FIELD_RUN] = number(row->run);
-		values[FIELD_STATE] = text(state);
-		values[FIELD_CHAIN] = text(event->chain);
-	}
-}
-
-static void print_json_row(struct json *json, const struct value *values)
-{
-	json__begin_object(json, NULL);
-	for (size_t i = 0; i < NR_FIELDS; i++) {
-		if (values[i].is_number)
-			json__u64(json, keys[i], values[i].number);
-		else if (values[i].text)
-			json__string(json, keys[i], values[i].text);
-	}
-	json__end_object(json);
-}
-
-static void print_csv_row(struct buf *out, const struct value *values)
-{
-	for (size_t i = 0; i < NR_FIELDS; i++) {
-		if (values[i].is_number)
-			buf__decimal(out, values[i].number, 0, ' ');
-		else if (values[i].text)
-			csv__string(out, values[i].text);
-		buf__putc(out, i < NR_FIELDS - 1 ? ',' : '\n');
-	}
+	add_number(table, true, row->time);
+	table__id(table, event->cpu);
+	table__string(table, event_names[event->kind]);
+	table__string(table, current->comm);
+	table__id(table, current->tid);
+	table__id(table, current->pid);
+	add_number(table, is_switch, row->wait);
+	add_number(table, is_switch, row->delay);
+	add_number(table, is_switch, row->run);
+	table__string(table, is_switch ? state : NULL);
+	table__string(table, target->comm);
+	table__id(table, target->tid);
+	table__id(table, is_migration ? event->from_cpu : NO_CPU);
+	table__id(table, is_migration ? event->to_cpu : NO_CPU);
+	add_number(table, is_loss, event->nr_lost);
+	table__string(table, is_switch ? event->chain : NULL);
 }
 
 void timehist_printer__deinit(struct timehist_printer *printer)
 {
+	table__deinit(&printer->rows);
 	buf__deinit(&printer->line);
 }
 
@@ -121,6 +65,7 @@ void timehist_printer__begin(struct timehist_printer *printer)
 {
 	enum output_format format = printer->style->format;
 
+	printer->rows = TABLE(columns);
 	printer->json = json__for(printer->out);
 	if (format == FORMAT_JSON)
 		json__begin_object(&printer->json, NULL);
@@ -129,22 +74,8 @@ void timehist_printer__begin(struct timehist_printer *printer)
 
 	if (format == FORMAT_TEXT)
 		timehist_printer__text_header(printer);
-	if (format == FORMAT_JSON)
-		json__begin_array(&printer->json, "events");
-	for (size_t i = 0; format == FORMAT_CSV && i < NR_FIELDS; i++)
-		buf__printf(printer->out, "%s%c", keys[i], i < NR_FIELDS - 1 ? ',' : '\n');
-}
-
-static void print_fields(struct timehist_printer *printer, const struct timehist_row *row)
-{
-	const char state[] = { row->event->state, '\0' };
-	struct value values[NR_FIELDS] = {};
-
-	take_apart(row, state, values);
-	if (printer->style->format == FORMAT_JSON)
-		print_json_row(&printer->json, values);
 	else
-		print_csv_row(printer->out, values);
+		table__begin_stream(&printer->rows, format, &printer->json, "events");
 }
 
 void timehist_printer__row(struct timehist_printer *printer, const struct timehist_row *row)
@@ -152,18 +83,18 @@ void timehist_printer__row(struct timehist_printer *printer, const struct timehi
 	if (printer->style->format == FORMAT_TEXT)
 		timehist_printer__text_row(printer, row);
 	else
-		print_fields(printer, row);
+		add_row(&printer->rows, row);
 }
 
 void timehist_printer__end(struct timehist_printer *printer)
 {
-	bool is_json = printer->style->format == FORMAT_JSON;
+	enum output_format format = printer->style->format;
 
-	if (is_json && printer->style->has_rows)
-		json__end_array(&printer->json);
+	if (format != FORMAT_TEXT && printer->style->has_rows)
+		table__end_stream(&printer->rows);
 	if (printer->style->has_summary)
 		timehist_printer__summary(printer);
-	if (is_json)
+	if (format == FORMAT_JSON)
 		json__end_object(&printer->json);
 	if (printer->line.err)
 		buf__fail(printer->out, printer->line.err);

@@ -21,6 +21,7 @@ struct timehist_printer {
 	struct buf *out;
 
 	struct json json;
+	struct table rows; /* streamed, in JSON and CSV */
 	struct buf line;
 	u32 nr_cpus;
 };
