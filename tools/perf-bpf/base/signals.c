@@ -22,34 +22,77 @@ static void set_handlers(const struct signals *signals, sighandler_t handler)
 	}
 }
 
-int signals__catch(struct signals *signals, const int *numbers)
+static bool is_ignored(int number)
 {
-	struct sigaction before;
+	struct sigaction action;
 
-	sigemptyset(&signals->caught);
-	for (; *numbers; numbers++) {
-		if (!sigaction(*numbers, NULL, &before) && before.sa_handler != SIG_IGN)
-			sigaddset(&signals->caught, *numbers);
-	}
+	return !sigaction(number, NULL, &action) && action.sa_handler == SIG_IGN;
+}
 
-	signals->fd = signalfd(-1, &signals->caught, SFD_CLOEXEC | SFD_NONBLOCK);
+static int block_and_open(struct signals *signals, const sigset_t *set)
+{
+	*signals = (struct signals){ signalfd(-1, set, SFD_CLOEXEC | SFD_NONBLOCK), *set };
 	if (signals->fd < 0)
 		return last_error();
-	pthread_sigmask(SIG_BLOCK, &signals->caught, NULL);
-	set_handlers(signals, pass_to_main_thread);
+	pthread_sigmask(SIG_BLOCK, set, &signals->old_mask);
 	return 0;
+}
+
+int signals__catch(struct signals *signals, const int *numbers)
+{
+	sigset_t set;
+	int err;
+
+	sigemptyset(&set);
+	for (; *numbers; numbers++) {
+		if (!is_ignored(*numbers))
+			sigaddset(&set, *numbers);
+	}
+
+	err = block_and_open(signals, &set);
+	if (err)
+		return err;
+	set_handlers(signals, pass_to_main_thread);
+	signals->has_handlers = true;
+	return 0;
+}
+
+int signals__catch_terminating(struct signals *signals, int another)
+{
+	sigset_t set;
+
+	/*
+	 * Even if they are ignored. A shell ignores SIGINT in a script's background jobs, and yet
+	 * "perf record & ...; kill -INT $!" is how many people run perf.
+	 */
+	sigemptyset(&set);
+	sigaddset(&set, SIGINT);
+	sigaddset(&set, SIGTERM);
+
+	/* So that a write fails with an error that we can report, instead of killing us. */
+	sigaddset(&set, SIGPIPE);
+	sigaddset(&set, SIGXFSZ);
+
+	if (!is_ignored(SIGHUP)) /* nohup */
+		sigaddset(&set, SIGHUP);
+	if (another)
+		sigaddset(&set, another);
+	return block_and_open(signals, &set);
 }
 
 void signals__release(struct signals *signals)
 {
+	if (signals->fd < 0)
+		return;
 	while (signals__take(signals))
 		;
-	set_handlers(signals, SIG_DFL);
-	pthread_sigmask(SIG_UNBLOCK, &signals->caught, NULL);
+	if (signals->has_handlers)
+		set_handlers(signals, SIG_DFL);
+	pthread_sigmask(SIG_SETMASK, &signals->old_mask, NULL);
 	close_fd(&signals->fd);
 }
 
-int signals__take(struct signals *signals)
+int signals__take(const struct signals *signals)
 {
 	struct signalfd_siginfo info;
 

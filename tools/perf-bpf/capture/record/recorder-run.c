@@ -135,7 +135,7 @@ static int switch_file(struct recorder *recorder)
 
 static void read_signals(struct recorder *recorder, struct schedule *schedule)
 {
-	for (int number; (number = interrupts__take(&recorder->interrupts));) {
+	for (int number; (number = signals__take(&recorder->signals));) {
 		schedule->must_switch |= number == SIGUSR2;
 		schedule->must_stop |= number != SIGUSR2;
 	}
@@ -154,7 +154,7 @@ static void wait_for_work(struct recorder *recorder, struct schedule *schedule)
 	};
 	struct pollfd fds[] = {
 		[STOP] = { recorder->stop, POLLIN },
-		[SIGNALS] = { recorder->interrupts.fd, POLLIN },
+		[SIGNALS] = { recorder->signals.fd, POLLIN },
 		[RINGS] = { engine__fd(&recorder->engine), POLLIN },
 		[WORKLOAD] = { recorder->workload.pidfd, POLLIN },
 	};

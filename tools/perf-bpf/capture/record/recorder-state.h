@@ -3,11 +3,11 @@
 #ifndef PERF_BPF_CAPTURE_RECORD_RECORDER_STATE_H
 #define PERF_BPF_CAPTURE_RECORD_RECORDER_STATE_H
 
+#include "base/signals.h"
 #include "capture/bpf/prog-filter.h"
 #include "capture/record/recorder.h"
 #include "capture/synth/build-ids.h"
 #include "capture/synth/jit-users.h"
-#include "capture/system/interrupts.h"
 #include "capture/system/workload.h"
 
 struct recorder {
@@ -30,7 +30,7 @@ struct recorder {
 	bool has_records; /* in this round */
 
 	int stop; /* an eventfd */
-	struct interrupts interrupts;
+	struct signals signals;
 };
 
 /* recorder-prologue.c: writes all that the newest file needs before its first sample. */

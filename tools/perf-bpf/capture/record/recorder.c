@@ -97,7 +97,7 @@ static int set_up(struct recorder *recorder, struct record_opts *opts)
 	if (!err && opts->command && opts->command[0])
 		err = workload__prepare(&recorder->workload, opts->command,
 					record_opts__use_stdout(opts));
-	err = err ?: interrupts__hold(&recorder->interrupts, switch_signal);
+	err = err ?: signals__catch_terminating(&recorder->signals, switch_signal);
 
 	opts->engine.no_inventory = opts->writer.no_notes;
 	err = err ?: engine__open(engine, &opts->engine, recorder->workload.pid);
@@ -121,7 +121,7 @@ int recorder__open(struct recorder **result, struct record_opts *opts)
 		.opts = opts,
 		.workload = NO_WORKLOAD,
 		.stop = eventfd(0, EFD_CLOEXEC),
-		.interrupts = NO_INTERRUPTS,
+		.signals = NO_SIGNALS,
 	};
 	return recorder->stop < 0 ? last_error() : set_up(recorder, opts);
 }
@@ -142,7 +142,7 @@ void recorder__delete(struct recorder *recorder)
 	engine__close(&recorder->engine);
 
 	/* In this order, so that a signal can end the wait for a command that will not end. */
-	interrupts__release(&recorder->interrupts);
+	signals__release(&recorder->signals);
 	workload__deinit(&recorder->workload);
 	close_fd(&recorder->stop);
 	free(recorder);

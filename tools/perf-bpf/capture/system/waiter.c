@@ -7,7 +7,7 @@
 #include "capture/system/kernfs.h"
 
 /* Nothing tells us when a thread that is not our child ends. */
-#define LOOK_NSEC (50 * NSEC_PER_MSEC)
+#define POLL_NSEC (50 * NSEC_PER_MSEC)
 
 int waiter__init(struct waiter *waiter, const struct target_opts *target)
 {
@@ -15,12 +15,12 @@ int waiter__init(struct waiter *waiter, const struct target_opts *target)
 	waiter->target = target;
 	if (target->pids.ids.nr || target->tids.ids.nr)
 		waiter->proc = kernfs__open_proc();
-	return interrupts__hold(&waiter->interrupts, SIGCHLD);
+	return signals__catch_terminating(&waiter->signals, SIGCHLD);
 }
 
 void waiter__deinit(struct waiter *waiter)
 {
-	interrupts__release(&waiter->interrupts);
+	signals__release(&waiter->signals);
 	close_fd(&waiter->proc);
 }
 
@@ -47,9 +47,9 @@ static bool has_ended(const struct waiter *waiter, struct workload *workload)
 	       !any_alive(waiter->proc, &waiter->target->tids, false);
 }
 
-static bool is_interrupted(const struct waiter *waiter)
+static bool got_signal(const struct waiter *waiter)
 {
-	for (int number; (number = interrupts__take(&waiter->interrupts));) {
+	for (int number; (number = signals__take(&waiter->signals));) {
 		if (number != SIGCHLD)
 			return true;
 	}
@@ -58,7 +58,7 @@ static bool is_interrupted(const struct waiter *waiter)
 
 static void sleep_on_signals(const struct waiter *waiter, u64 nsec)
 {
-	struct pollfd signals = { waiter->interrupts.fd, POLLIN };
+	struct pollfd signals = { waiter->signals.fd, POLLIN };
 	struct timespec limit = { min(nsec / NSEC_PER_SEC, INT32_MAX), nsec % NSEC_PER_SEC };
 
 	ppoll(&signals, 1, &limit, NULL);
@@ -66,12 +66,12 @@ static void sleep_on_signals(const struct waiter *waiter, u64 nsec)
 
 enum wait_result waiter__wait(const struct waiter *waiter, struct workload *workload, u64 deadline)
 {
-	u64 longest = !workload && waiter->proc >= 0 ? LOOK_NSEC : U64_MAX;
+	u64 longest = !workload && waiter->proc >= 0 ? POLL_NSEC : U64_MAX;
 
 	for (;;) {
 		u64 now = now_nsec();
 
-		if (is_interrupted(waiter))
+		if (got_signal(waiter))
 			return WAIT_INTERRUPTED;
 		if (has_ended(waiter, workload))
 			return WAIT_ENDED;

@@ -3,7 +3,7 @@
 #ifndef PERF_BPF_CAPTURE_SYSTEM_WAITER_H
 #define PERF_BPF_CAPTURE_SYSTEM_WAITER_H
 
-#include "capture/system/interrupts.h"
+#include "base/signals.h"
 #include "capture/system/target.h"
 #include "capture/system/workload.h"
 
@@ -14,12 +14,12 @@ enum wait_result {
 };
 
 struct waiter {
-	struct interrupts interrupts;
+	struct signals signals;
 	int proc; /* -1 unless there are processes to watch */
 	const struct target_opts *target;
 };
 
-#define NO_WAITER ((struct waiter){ .interrupts.fd = -1, .proc = -1 })
+#define NO_WAITER ((struct waiter){ .signals.fd = -1, .proc = -1 })
 
 /* Until waiter__deinit(), the signals that would end us are only seen by waiter__wait(). */
 int waiter__init(struct waiter *waiter, const struct target_opts *target);
