@@ -14,14 +14,15 @@ struct load {
 
 int load_queue__init(struct load_queue *queue)
 {
-	*queue = NO_LOAD_QUEUE;
-	if (pipe2(queue->pipe, O_CLOEXEC) || fcntl(queue->pipe[1], F_SETFL, O_NONBLOCK))
-		return last_error();
-	return 0;
+	*queue = (struct load_queue){};
+	queue->has_pipe = !pipe2(queue->pipe, O_CLOEXEC);
+	return !queue->has_pipe || fcntl(queue->pipe[1], F_SETFL, O_NONBLOCK) ? last_error() : 0;
 }
 
 void load_queue__deinit(struct load_queue *queue)
 {
+	if (!queue->has_pipe)
+		return;
 	load_queue__deliver_to(queue, NULL);
 	close_fd(&queue->pipe[0]);
 	close_fd(&queue->pipe[1]);
@@ -54,12 +55,13 @@ int load_queue__deliver_to(struct load_queue *queue, struct inventory *inventory
 
 	queue->inventory = inventory;
 	err = inventory ? -pthread_create(&queue->thread, NULL, deliver_loads, queue) : 0;
-	if (err)
-		queue->inventory = NULL;
-	return err;
+	if (!err)
+		return 0;
+	queue->inventory = NULL;
+	return pr_fail(err, "cannot start a thread: %s; raise 'ulimit -u' or -v", strerror(-err));
 }
 
-void load_queue__add(struct load_queue *queue, u32 prog_id, u32 pid)
+void load_queue__add(void *queue, u32 prog_id, u32 pid)
 {
 	if (prog_id)
 		enqueue(queue, (struct load){ prog_id, pid });

@@ -106,6 +106,8 @@ static int watch_bpf(struct engine *engine)
 		.capture = engine->opts->bpf_capture,
 		.event = engine__first_event(engine),
 		.fallback = &engine->wide_target,
+		.on_load = load_queue__add,
+		.ctx = &engine->loads,
 	};
 
 	if (!engine__samples_kernel(engine) && !privilege__may_sample(&privilege, ACCESS_KERNEL)) {
@@ -113,7 +115,9 @@ static int watch_bpf(struct engine *engine)
 			privilege__why_no_sampling(&privilege, ACCESS_KERNEL));
 		return 0;
 	}
-	return engine->opts->no_bpf_event ? 0 : bpf_watch__start(&engine->watch, &watch);
+	if (engine->opts->no_bpf_event)
+		return 0;
+	return load_queue__init(&engine->loads) ?: bpf_watch__start(&engine->watch, &watch);
 }
 
 static size_t default_ring_size(const struct engine *engine)
@@ -150,6 +154,7 @@ int engine__listen(struct engine *engine)
 void engine__close(struct engine *engine)
 {
 	bpf_watch__delete(engine->watch);
+	load_queue__deinit(&engine->loads);
 	inventory__delete(engine->inventory);
 	event_fds__close(&engine->fds);
 	rings__unmap(&engine->rings);

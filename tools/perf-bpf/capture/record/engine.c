@@ -102,7 +102,7 @@ static int start_inventory(struct engine *engine)
 	    (bpf__may_list_progs() && !opts->inventory.run_stats))
 		return 0;
 	err = inventory__start(&engine->inventory, &opts->inventory);
-	return err ?: bpf_watch__tell(engine->watch, engine->inventory);
+	return err ?: load_queue__deliver_to(&engine->loads, engine->inventory);
 }
 
 int engine__start(struct engine *engine)
@@ -150,7 +150,7 @@ int engine__stop(struct engine *engine, const struct engine_sink *sink)
 	int err = event_fds__disable(&engine->fds) ?: event_fds__disable(&engine->tracker_fds);
 
 	if (engine->inventory) {
-		bpf_watch__tell(engine->watch, NULL);
+		load_queue__deliver_to(&engine->loads, NULL);
 		inventory__stop(engine->inventory);
 	}
 	return err ?: engine__drain(engine, sink);

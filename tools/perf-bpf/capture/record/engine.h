@@ -20,7 +20,8 @@
 #include "capture/event/ring.h"
 #include "capture/event/sampling.h"
 #include "capture/inventory/inventory.h"
-#include "capture/record/bpf-watch.h"
+#include "capture/inventory/load-queue.h"
+#include "capture/bpf/watch.h"
 #include "capture/synth/kernel-symbols.h"
 
 /* All zeroes samples the whole machine with the default event. */
@@ -73,6 +74,7 @@ struct engine {
 	struct rings rings;
 	struct bpf_watch *watch; /* NULL without BPF events */
 	struct inventory *inventory; /* likewise */
+	struct load_queue loads; /* from @watch to @inventory */
 	bool has_described;
 };
 

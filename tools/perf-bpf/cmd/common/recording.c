@@ -18,7 +18,7 @@ static void print_closing_line(const struct record_opts *opts, const struct reco
 	struct buf line __autobuf = {};
 
 	buf__printf(&line, "recorded %llu sample%s", counts->samples, plural(counts->samples));
-	if (!opts->no_bpf_event)
+	if (!opts->engine.no_bpf_event)
 		buf__printf(&line, " and %u BPF program%s", counts->progs, plural(counts->progs));
 
 	if (result->nr_files > 1)
@@ -30,7 +30,7 @@ static void print_closing_line(const struct record_opts *opts, const struct reco
 	if (counts->missed_progs)
 		buf__printf(&line, "; missed %u program%s", counts->missed_progs,
 			    plural(counts->missed_progs));
-	if (counts->missed_progs && opts->bpf_capture != BPF_CAPTURE_KERNEL)
+	if (counts->missed_progs && opts->engine.bpf_capture != BPF_CAPTURE_KERNEL)
 		buf__puts(&line, " (try --bpf-capture=kernel)");
 	if (counts->lost)
 		buf__printf(&line, "; lost %llu record%s (raise -m, or lower -F)", counts->lost,

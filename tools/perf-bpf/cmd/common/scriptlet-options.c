@@ -52,11 +52,11 @@ static int add_event(void *events, char *item)
 int option__events_or_scriptlets(void *field, const char *arg)
 {
 	struct record_opts *opts = field;
-	size_t before = opts->events.all.nr;
-	int err = scriptlet_specs__parse(&opts->scriptlets, arg, add_event, &opts->events);
+	size_t before = opts->engine.events.all.nr;
+	int err = scriptlet_specs__parse(&opts->scriptlets, arg, add_event, &opts->engine.events);
 
 	/* --filter is for all of the list. */
-	opts->events.last_added = before;
+	opts->engine.events.last_added = before;
 	return err;
 }
 

@@ -42,12 +42,14 @@ TEST(arithmetic_evaluates_once)
 TEST(arithmetic_uses_the_common_type)
 {
 	const char *text = "ab";
+	u64 large = U64_MAX, zero = 0;
+	int negative = -1, step = 256;
 	u8 small = 200;
 
-	assert_int_equal(max(small, U64_MAX), U64_MAX);
-	assert_int_equal(min(small, -1), -1);
-	assert_int_equal(round_up(small, 256), 256);
-	assert_int_equal(compare(U64_MAX, 0), 1);
+	assert_int_equal(max(small, large), U64_MAX);
+	assert_int_equal(min(small, negative), -1);
+	assert_int_equal(round_up(small, step), 256);
+	assert_int_equal(compare(large, zero), 1);
 	assert_true(min(1, 0.5) == 0.5);
 	assert_ptr_equal(max(text, text + 1), text + 1);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "capture/record/bpf-watch.h"
+#include "capture/bpf/watch.h"
 
 #include <poll.h>
 #include <pthread.h>
@@ -9,7 +9,6 @@
 #include "base/log.h"
 #include "capture/bpf/sentries.h"
 #include "capture/event/ring.h"
-#include "capture/inventory/load-queue.h"
 #include "capture/synth/synth.h"
 
 /* A user who may not open programs is likely to have little locked memory, which samples need. */
@@ -30,7 +29,6 @@ struct bpf_watch {
 	pthread_t thread;
 	bool has_thread;
 	int stop; /* an eventfd */
-	struct load_queue load_queue;
 	struct sentries sentries;
 
 	pthread_mutex_t lock; /* for the rest */
@@ -45,7 +43,7 @@ static int notice_load(struct bpf_watch *watch, const struct sideband *record)
 {
 	int err = bpf_saver__save(&watch->saver, record->bpf.id, record->id.pid == watch->own_pid);
 
-	load_queue__add(&watch->load_queue, record->bpf.id, record->id.pid);
+	watch->opts.on_load(watch->opts.ctx, record->bpf.id, record->id.pid);
 	return err;
 }
 
@@ -145,13 +143,6 @@ static int open_listener(struct bpf_watch *watch)
 	return err ?: rings__map(&watch->rings, &watch->fds, ring_size, false);
 }
 
-static int check_thread(int err)
-{
-	if (err)
-		pr_err("cannot start a thread: %s; raise 'ulimit -u', -n or -v", strerror(-err));
-	return err;
-}
-
 /* A loader that closes its program at once must find us ahead of it, if we are allowed to be. */
 static int start_threads(struct bpf_watch *watch)
 {
@@ -159,10 +150,11 @@ static int start_threads(struct bpf_watch *watch)
 	int err;
 
 	watch->stop = eventfd(0, EFD_CLOEXEC);
-	err = watch->stop < 0 ? last_error() : load_queue__init(&watch->load_queue);
+	err = watch->stop < 0 ? last_error() : 0;
 	err = err ?: -pthread_create(&watch->thread, NULL, listen_for_loads, watch);
-	if (check_thread(err))
-		return err;
+	if (err)
+		return pr_fail(err, "cannot start a thread: %s; raise 'ulimit -u', -n or -v",
+			       strerror(-err));
 
 	watch->has_thread = true;
 	pthread_setname_np(watch->thread, "perf-bpf-watch");
@@ -183,7 +175,6 @@ int bpf_watch__start(struct bpf_watch **result, const struct bpf_watch_opts *opt
 	*result = watch;
 	watch->opts = *opts;
 	watch->stop = -1;
-	watch->load_queue = NO_LOAD_QUEUE;
 	watch->own_pid = getpid();
 
 	pthread_mutexattr_init(&inherits);
@@ -206,7 +197,6 @@ void bpf_watch__delete(struct bpf_watch *watch)
 		pthread_join(watch->thread, NULL);
 	}
 	close_fd(&watch->stop);
-	load_queue__deinit(&watch->load_queue);
 	rings__unmap(&watch->rings);
 	event_fds__close(&watch->fds);
 	event_list__deinit(&watch->events);
@@ -248,9 +238,4 @@ int bpf_watch__take(struct bpf_watch *watch, struct bpf_updates *updates)
 	if (wants_fentry)
 		bpf_saver__move_to_fentry(&watch->saver);
 	return err;
-}
-
-int bpf_watch__tell(struct bpf_watch *watch, struct inventory *inventory)
-{
-	return check_thread(load_queue__deliver_to(&watch->load_queue, inventory));
 }

@@ -4,8 +4,8 @@
  * can go. It has rings of its own, so that a flood of samples costs no program, and it listens on
  * all CPUs, so that a recording of one process knows the programs that others load.
  */
-#ifndef PERF_BPF_CAPTURE_RECORD_BPF_WATCH_H
-#define PERF_BPF_CAPTURE_RECORD_BPF_WATCH_H
+#ifndef PERF_BPF_CAPTURE_BPF_WATCH_H
+#define PERF_BPF_CAPTURE_BPF_WATCH_H
 
 #include "capture/bpf/saver.h"
 #include "capture/system/target.h"
@@ -14,10 +14,13 @@ struct bpf_watch_opts {
 	enum bpf_capture capture;
 	const struct event *event; /* the records are rewritten as this one's */
 	const struct target *fallback; /* to listen to, if we may not listen to CPUs */
+
+	/* Called for each load, on any of the watch's threads, with its lock held. Must not block. */
+	void (*on_load)(void *ctx, u32 prog_id, u32 pid);
+	void *ctx;
 };
 
 struct bpf_watch;
-struct inventory;
 
 /* Call bpf_watch__delete() even if it fails. */
 int bpf_watch__start(struct bpf_watch **watch, const struct bpf_watch_opts *opts);
@@ -25,8 +28,5 @@ void bpf_watch__delete(struct bpf_watch *watch);
 
 /* Fills the empty @updates with all that has happened up to now. */
 int bpf_watch__take(struct bpf_watch *watch, struct bpf_updates *updates);
-
-/* From now on it tells @inventory, which may be NULL, of loads. */
-int bpf_watch__tell(struct bpf_watch *watch, struct inventory *inventory);
 
 #endif
