@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/text.h"
 
+#include <stdio.h>
+
 size_t text__char_length(const char *text, size_t len)
 {
 	static const u32 smallest[] = { 0, 0, 0x80, 0x800, 0x10000 };
@@ -50,4 +52,13 @@ void text__disarm(char *text, size_t len)
 			step = 1;
 		}
 	}
+}
+
+struct line_number line_number(u32 line)
+{
+	struct line_number number = { "?" };
+
+	if (line)
+		snprintf(number.text, sizeof(number.text), "%u", line);
+	return number;
 }

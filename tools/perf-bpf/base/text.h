@@ -13,4 +13,11 @@ size_t text__char_length(const char *text, size_t len);
  */
 void text__disarm(char *text, size_t len);
 
+struct line_number {
+	char text[sizeof("4294967295")];
+};
+
+/* For "file:line". Compilers give line 0 to code that belongs to no one line, and that is "?". */
+struct line_number line_number(u32 line);
+
 #endif

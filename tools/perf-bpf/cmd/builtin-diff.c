@@ -43,6 +43,8 @@ static const struct option_spec options[] = {
 	OPT_CUSTOM(0, "by", "WHAT", diff.level, option__by, "program (default), function or line"),
 	OPT_CUSTOM(0, "fail-above", "PERCENT", fail_above, option__percent,
 		   "exit with 1 if a row made its program so much costlier"),
+	OPT_FLAG(0, "shares", diff.by_share,
+		 "compare shares of the samples, not time per run; both must be of the same work"),
 	OPT_FORMAT(format),
 	OPT_VALUE('o', "output", "FILE", output, "also write a red and blue flame graph, as SVG"),
 	OPT_FLAG(0, "bpf-only", flames.is_bpf_only, "in the graph, only stacks through a program"),
@@ -118,50 +120,42 @@ static int save_graph(const struct diff *diff, const struct diff_command_opts *o
 	return outfile__save(opts->output, &svg);
 }
 
-static const struct diff_row *worst_row(const struct diff *diff, double limit)
-{
-	const struct diff_row *worst = NULL;
-
-	array__for_each(row, &diff->rows) {
-		if (row->is_significant && 100 * row->slowdown > limit &&
-		    (!worst || row->slowdown > worst->slowdown))
-			worst = row;
-	}
-	return worst;
-}
-
 /* Returns the exit status. */
 static int judge(const struct diff *diff, double limit)
 {
-	const struct event_choice chosen[] = { diff->sides[OLD].chosen, diff->sides[NEW].chosen };
-	struct diff programs __cleanup(diff__deinit);
-	bool is_comparable = false, has_times = false;
-	struct buf name __autobuf = {};
-	const struct diff_row *worst;
+	struct gate gate __cleanup(gate__deinit) = {};
+	struct buf text __autobuf = {};
+	const char *name;
 
-	/* Many lines that each grew a little may add up to too much. */
-	if (diff__init(&programs, chosen, &(struct diff_opts){ DIFF_PROGRAMS, diff->opts.progs }))
+	if (gate__init(&gate, diff, limit / 100))
 		return -ENOMEM;
-	array__for_each(row, &programs.rows) {
-		is_comparable |= row->item[OLD] && row->item[NEW];
-		has_times |= diff_row__has_run_times(row);
-	}
+	if (gate.row)
+		diff_row__print_name(gate.row, &text);
+	name = buf__string(&text);
 
-	worst = worst_row(diff, limit) ?: worst_row(&programs, limit);
-	if (worst) {
-		diff_row__print_name(worst, &name);
+	switch (gate.outcome) {
+	case GATE_PASSED:
+		return EXIT_SUCCESS;
+	case GATE_FAILED:
 		pr_err("regression at %s: the program costs %.1f%% more, and --fail-above allows %g%%",
-		       buf__string(&name), 100 * worst->slowdown, limit);
+		       name, 100 * gate.row->slowdown, limit);
 		return EXIT_FAILURE;
-	}
-
-	/* A check that has nothing to look at must not pass. */
-	if (!is_comparable)
+	case GATE_NOTHING_IN_COMMON:
 		return pr_fail(-ENODATA,
-			       "no program ran in both recordings, so --fail-above has nothing to judge; record both under the same load");
-	if (!has_times)
-		pr_warn("a program that runs flat out keeps its share however slow it gets; record with --run-stats to judge ns per run");
-	return EXIT_SUCCESS;
+			       "no verdict: no program ran in both recordings; record both under the same load");
+	case GATE_NO_RUN_TIMES:
+		return pr_fail(-ENODATA,
+			       "no verdict: the time per run of %s is not in both recordings; make them with 'perf bpf record --run-stats', or if they did the same work, give --shares",
+			       name);
+	case GATE_TOO_NOISY:
+		return pr_fail(-ENODATA,
+			       "no verdict: %s seems to cost %.1f%% more, but that is within the noise; record for longer",
+			       name, 100 * gate.row->slowdown);
+	default:
+		return pr_fail(-ENODATA,
+			       "no verdict: %s is gone and another program is new, so it may have been renamed; name those to judge with --prog",
+			       name);
+	}
 }
 
 static int compare_profiles(const struct profiles *profiles, const struct diff_command_opts *opts)

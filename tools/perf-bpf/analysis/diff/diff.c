@@ -75,31 +75,34 @@ static void weigh(const struct diff *diff, struct diff_row *row)
 									    NAN;
 		row->run_time[side] = times[side].value;
 	}
-	if (diff_row__has_run_times(row))
-		costs = times;
+	row->impact = shares[NEW].value - shares[OLD].value;
 
+	/*
+	 * A share says nothing about speed by itself: a program that runs flat out keeps its share
+	 * however slow it gets. Only a program that came or went needs no time per run.
+	 */
+	if (!diff->opts.by_share && old && diff__program(diff, NEW, diff_row__item(row)))
+		costs = times;
 	growth = costs[NEW].value - costs[OLD].value;
-	row->is_significant = square(growth) >
-			      square(SIGMAS) * (costs[OLD].variance + costs[NEW].variance);
 	row->change = ratio(growth, costs[OLD].value);
 	row->slowdown = ratio(growth, costs == times ? mean_run_time(old) : old_share);
 
 	/* Even a program that sampling cannot see has a place in the order. */
 	if (costs == times && !isnan(row->slowdown))
 		row->impact = row->slowdown * fmax(old_share, 1e-6);
-	else
-		row->impact = shares[NEW].value - shares[OLD].value;
-}
 
-static int rank(const struct diff_row *row)
-{
-	return !row->is_significant ? 2 : row->impact <= 0;
+	if (isnan(growth))
+		row->verdict = VERDICT_NONE;
+	else if (square(growth) <= square(SIGMAS) * (costs[OLD].variance + costs[NEW].variance))
+		row->verdict = VERDICT_NOISE;
+	else
+		row->verdict = growth > 0 ? VERDICT_WORSE : VERDICT_BETTER;
 }
 
 static int compare_rows(const void *left, const void *right)
 {
 	const struct diff_row *a = left, *b = right;
-	int order = rank(a) - rank(b) ?: compare(fabs(b->impact), fabs(a->impact));
+	int order = compare(a->verdict, b->verdict) ?: compare(fabs(b->impact), fabs(a->impact));
 
 	/* The items are in the order of their names. */
 	order = order ?: compare((uintptr_t)a->item[NEW], (uintptr_t)b->item[NEW]);

@@ -50,6 +50,13 @@ struct diff_program {
 	double run_time_variance; /* of ns per run, from how it varied over time */
 };
 
+enum diff_verdict {
+	VERDICT_WORSE,
+	VERDICT_BETTER,
+	VERDICT_NOISE, /* chance alone could make such a change */
+	VERDICT_NONE, /* the recordings do not have what it takes to tell */
+};
+
 struct diff_row {
 	enum diff_match match;
 
@@ -59,16 +66,17 @@ struct diff_row {
 	double share[NR_DIFF_SIDES]; /* of the recording's samples, from 0 to 1 */
 	double run_time[NR_DIFF_SIDES]; /* its part of a run of its program, in ns */
 
-	/* These go by @run_time if both sides have it, and otherwise by @share. */
+	/* These go by @run_time, or by @share if diff_opts.by_share. */
 	double change; /* as a fraction of its own old cost */
 	double slowdown; /* as a fraction of its program's old cost */
-	bool is_significant;
+	enum diff_verdict verdict;
 	double impact; /* for the order of the rows: roughly, the change in share that it stands for */
 };
 
 struct diff_opts {
 	enum diff_level level;
 	const struct word_list *progs; /* as for --prog */
+	bool by_share; /* the user vouches that both recordings did the same work */
 };
 
 struct diff {
@@ -96,6 +104,28 @@ static inline const struct diff_item *diff_row__item(const struct diff_row *row)
 }
 
 bool diff_row__has_run_times(const struct diff_row *row);
+
+enum gate_outcome {
+	GATE_PASSED,
+	GATE_FAILED, /* the row grew by more than the limit */
+	GATE_NOTHING_IN_COMMON, /* no program ran in both recordings */
+	GATE_NO_RUN_TIMES, /* the row's program ran in both, but its time per run is unknown */
+	GATE_TOO_NOISY, /* the row is over the limit, but within the noise */
+	GATE_RENAMED, /* the row's program went, and another came that may be its new version */
+};
+
+struct gate {
+	enum gate_outcome outcome;
+	const struct diff_row *row; /* what decided it; NULL if no one row did */
+	struct diff programs; /* private */
+};
+
+/*
+ * Judges whether any program grew by more than @limit, a fraction of its old cost. It passes only
+ * if the recordings show that none did. Returns 0 or -ENOMEM, and needs gate__deinit() either way.
+ */
+int gate__init(struct gate *gate, const struct diff *diff, double limit);
+void gate__deinit(struct gate *gate);
 
 /* Between the diff*.c files. */
 int diff__collect(struct diff *diff, enum diff_side side);

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "output/export/svg.h"
+#include "base/text.h"
 
 enum diff_column {
 	COLUMN_VERDICT,
@@ -51,12 +52,14 @@ static const char *const match_names[] = {
 	[MATCH_REMOVED] = "removed", [MATCH_AMBIGUOUS] = "ambiguous",
 };
 
+static const char *const verdict_names[] = { "worse", "better", "noise", [VERDICT_NONE] = NULL };
+
 void diff_row__print_name(const struct diff_row *row, struct buf *out)
 {
 	const struct diff_item *item = diff_row__item(row);
 
 	if (*item->file)
-		buf__printf(out, "%s:%u in ", item->file, item->line);
+		buf__printf(out, "%s:%s in ", item->file, line_number(item->line).text);
 	else if (*item->function && item->function != item->program)
 		buf__printf(out, "%s in ", item->function);
 	buf__puts(out, item->program);
@@ -75,9 +78,10 @@ static void add_place(struct table *table, const struct diff_row *row)
 
 	table__string(table, *item->file ? item->file : NULL);
 	if (old->line != item->line)
-		table__shown_as(table, "%s:%u (was %u)", item->file, item->line, old->line);
+		table__shown_as(table, "%s:%s (was %s)", item->file, line_number(item->line).text,
+				line_number(old->line).text);
 	else if (*item->file)
-		table__shown_as(table, "%s:%u", item->file, item->line);
+		table__shown_as(table, "%s:%s", item->file, line_number(item->line).text);
 
 	for (int side = 0; side < NR_DIFF_SIDES; side++) {
 		if (row->item[side] && *item->file)
@@ -92,7 +96,7 @@ static void add_row(struct table *table, const struct diff_row *row)
 {
 	const struct diff_item *item = diff_row__item(row);
 
-	table__string(table, !row->is_significant ? "noise" : row->impact > 0 ? "worse" : "better");
+	table__string(table, verdict_names[row->verdict]);
 	add_percent(table, row->change, true);
 	add_percent(table, row->slowdown, true);
 	for (int side = 0; side < NR_DIFF_SIDES; side++)
@@ -114,7 +118,7 @@ static void add_row(struct table *table, const struct diff_row *row)
 }
 
 struct row_traits {
-	bool has_times, lacks_times, has_noise, has_mismatch, has_ambiguity;
+	bool has_times, lacks_verdict, has_noise, has_mismatch, has_ambiguity;
 };
 
 static struct row_traits traits_of_rows(const struct diff *diff)
@@ -123,8 +127,8 @@ static struct row_traits traits_of_rows(const struct diff *diff)
 
 	array__for_each(row, &diff->rows) {
 		traits.has_times |= diff_row__has_run_times(row);
-		traits.lacks_times |= !diff_row__has_run_times(row);
-		traits.has_noise |= !row->is_significant;
+		traits.lacks_verdict |= row->verdict == VERDICT_NONE;
+		traits.has_noise |= row->verdict == VERDICT_NOISE;
 		traits.has_mismatch |= row->match != MATCH_FOUND;
 		traits.has_ambiguity |= row->match == MATCH_AMBIGUOUS;
 	}
@@ -146,19 +150,16 @@ static void hide_idle_columns(struct column *columns, enum diff_level level,
 		columns[COLUMN_FILE].title = columns[COLUMN_TEXT].title = NULL;
 }
 
-static const char *measure_of(struct row_traits traits)
-{
-	if (!traits.has_times)
-		return "share";
-	return traits.lacks_times ? "ns per run, or failing that in share" : "ns per run";
-}
-
 static void print_notes(const struct diff *diff, struct row_traits traits, struct buf *out)
 {
 	buf__textf(out, "OLD and NEW are shares of %llu and %llu %s samples. CHANGE is in %s.",
 		   diff->sides[OLD].chosen.whole.samples, diff->sides[NEW].chosen.whole.samples,
-		   diff->sides[NEW].chosen.event->name, measure_of(traits));
+		   diff->sides[NEW].chosen.event->name,
+		   diff->opts.by_share ? "share" : "ns per run");
 	buf__putc(out, '\n');
+	if (traits.lacks_verdict)
+		buf__puts(out,
+			  "-: no verdict without time per run; use 'perf bpf record --run-stats', or if both did the same work, --shares.\n");
 	if (traits.has_noise)
 		buf__puts(out,
 			  "noise: chance alone would do as much; record for longer to see smaller changes.\n");

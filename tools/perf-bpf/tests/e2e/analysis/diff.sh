@@ -47,15 +47,23 @@ test_the_same_program_and_a_faster_one_pass() {
 	done
 }
 
-test_without_run_statistics_it_goes_by_share() {
+test_without_run_statistics_there_is_no_verdict() {
+	local new=$FIXTURES/maps-new-without-stats.data by
+
+	for by in program function line; do
+		refuses 'no verdict: .*two_maps.*--run-stats' perf-bpf diff "$OLD" "$new" --by "$by" --fail-above 1000
+		assert_eq "$(rows 'map([.verdict, .change_percent, .slowdown_percent]) | unique' "$OLD" "$new" --by "$by")" \
+			'[[null,null,null]]'
+	done
+}
+
+test_shares_are_compared_on_request() {
 	local new=$FIXTURES/maps-new-without-stats.data
 
-	refuses 'regression at maps.bpf.c:43' perf-bpf diff "$OLD" "$new" --by line --fail-above 10
+	refuses 'regression at maps.bpf.c:43' perf-bpf diff --shares "$OLD" "$new" --by line --fail-above 10
 	assert_grep 'CHANGE is in share' refused.out
-	assert_eq "$(rows '.[0] | [.old_line, .new_line, .new_ns_per_run]' "$OLD" "$new" --by line)" '[40,43,null]'
-
-	perf-bpf diff "$OLD" "$new" --fail-above 10 >out 2>err
-	assert_grep 'warning: .*--run-stats' err
+	assert_eq "$(rows '.[0] | [.old_line, .new_line, .new_ns_per_run]' --shares "$OLD" "$new" --by line)" '[40,43,null]'
+	perf-bpf diff --shares "$OLD" "$new" --fail-above 10 >out
 }
 
 test_lines_match_by_text_when_moved_or_edited() {
@@ -79,7 +87,7 @@ test_what_has_no_partner_is_added_or_removed() {
 	sed 's/tail_stage/last_stage/g' "$HOT" >renamed.data
 	assert_eq "$(rows 'map([.prog, .match, .verdict])[:2]' "$HOT" renamed.data)" \
 		'[["last_stage","added","worse"],["tail_stage","removed","better"]]'
-	perf-bpf diff "$HOT" renamed.data --fail-above 1 >out 2>err
+	refuses 'no verdict: tail_stage is gone .* renamed' perf-bpf diff --shares "$HOT" renamed.data --fail-above 1
 
 	# Two lines in a row are not known to be the same two.
 	sed 's/i < 300/i < 301/; s/HEAVY_LINE/HEAVY_LIME/' "$HOT" >edited.data

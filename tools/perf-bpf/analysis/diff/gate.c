@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* diff --fail-above: a check for CI, which never passes on what it cannot know. */
+#include <math.h>
+
+#include "analysis/diff/diff.h"
+
+/*
+ * Any machine has programs that run now and then, and whose time is mere noise. Doubt about one
+ * does not hold up the gate if it cost less than this part of the costliest.
+ */
+#define NEGLIGIBLE 0.01
+
+/* Half of all comparisons of a program with itself come out over a limit of 0. That is no doubt. */
+#define MIN_TELLING_SLOWDOWN 0.05
+
+static const struct diff_row *worst_row(const struct diff *diff, double limit)
+{
+	const struct diff_row *worst = NULL;
+
+	array__for_each(row, &diff->rows) {
+		if (row->verdict == VERDICT_WORSE && row->slowdown > limit &&
+		    (!worst || row->slowdown > worst->slowdown))
+			worst = row;
+	}
+	return worst;
+}
+
+static bool matters(const struct diff *diff, const struct diff_row *row, enum diff_side side)
+{
+	const struct diff_program *program = diff__program(diff, side, diff_row__item(row));
+	u64 most_samples = 0, most_nsec = 0;
+
+	if (!program)
+		return false;
+	array__for_each(other, &diff->sides[side].programs) {
+		most_samples = max(most_samples, other->samples);
+		most_nsec = max(most_nsec, other->runs.nsec);
+	}
+	return (double)program->samples > NEGLIGIBLE * (double)most_samples ||
+	       (double)program->runs.nsec > NEGLIGIBLE * (double)most_nsec;
+}
+
+static enum gate_outcome doubt_about(const struct diff *programs, const struct diff_row *row,
+				     double limit, bool has_added)
+{
+	if (!matters(programs, row, OLD) && !matters(programs, row, NEW))
+		return GATE_PASSED;
+	if (row->verdict == VERDICT_NONE)
+		return GATE_NO_RUN_TIMES;
+	if (!row->item[NEW] && has_added)
+		return GATE_RENAMED;
+	return row->slowdown > limit && row->slowdown > MIN_TELLING_SLOWDOWN ? GATE_TOO_NOISY :
+									       GATE_PASSED;
+}
+
+int gate__init(struct gate *gate, const struct diff *diff, double limit)
+{
+	const struct event_choice chosen[] = { diff->sides[OLD].chosen, diff->sides[NEW].chosen };
+	struct diff *programs = &gate->programs;
+	bool has_added = false, has_common = false;
+	struct diff_opts opts = diff->opts;
+
+	/* Many lines that each grew a little may add up to too much, so judge whole programs too. */
+	opts.level = DIFF_PROGRAMS;
+	if (diff__init(programs, chosen, &opts))
+		return -ENOMEM;
+
+	gate->outcome = GATE_FAILED;
+	gate->row = worst_row(diff, limit) ?: worst_row(programs, limit);
+	if (gate->row)
+		return 0;
+
+	array__for_each(row, &programs->rows) {
+		has_added |= !row->item[OLD] && matters(programs, row, NEW);
+		has_common |= row->item[OLD] && row->item[NEW];
+	}
+	gate->outcome = has_common ? GATE_PASSED : GATE_NOTHING_IN_COMMON;
+	for (size_t i = 0; gate->outcome == GATE_PASSED && i < programs->rows.nr; i++) {
+		gate->outcome = doubt_about(programs, &programs->rows.items[i], limit, has_added);
+		gate->row = gate->outcome == GATE_PASSED ? NULL : &programs->rows.items[i];
+	}
+	return 0;
+}
+
+void gate__deinit(struct gate *gate)
+{
+	diff__deinit(&gate->programs);
+}
