@@ -47,6 +47,7 @@ struct count {
 	const char *cgroup;
 	u32 prog_id;
 	const char *prog_name;
+	bool misses_tail_calls; /* the program may run without being counted, so 0 proves nothing */
 
 	struct counter_reading sum;
 	double estimate; /* of the value, had each counter run all the time */

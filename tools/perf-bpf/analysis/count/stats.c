@@ -36,6 +36,8 @@ static bool was_counted(const struct count *count)
 {
 	if (count->source == SOURCE_UNSUPPORTED || count->source == SOURCE_NONE)
 		return false;
+	if (count->misses_tail_calls && !count->sum.value)
+		return false;
 	return count->sum.running || !count->sum.enabled;
 }
 

@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "capture/bpf/info.h"
 #include "capture/bpf/prog-filter.h"
+#include "capture/inventory/map-lister.h"
 #include "capture/system/privilege.h"
 #include "env/select.h"
 
@@ -50,7 +51,7 @@ static int hold(struct prog_choice *choice, const struct perf_env *env, const st
 	prog__func_name(prog, btf, 0, &name);
 
 	chosen = &choice->all.items[choice->all.nr++];
-	chosen->id = prog->info.id;
+	*chosen = (struct chosen_prog){ .id = prog->info.id };
 	chosen->has_btf = btf && prog__count(prog, PROG_FUNC_INFO);
 	chosen->name = strdup(buf__string(&name));
 	chosen->fd = bpf_prog_get_fd_by_id(chosen->id);
@@ -58,6 +59,26 @@ static int hold(struct prog_choice *choice, const struct perf_env *env, const st
 		return pr_fail(chosen->fd, "cannot open program %u: %s; name one that stays loaded",
 			       chosen->id, strerror(-chosen->fd));
 	return chosen->name ? name.err : -ENOMEM;
+}
+
+/* A tail call jumps past the entry of a program, where fentry and run statistics would count it. */
+static int find_tail_called(struct prog_choice *choice)
+{
+	listed_slots slots __autofree_array = {};
+	struct lister *lister = lister__new();
+	int err = lister ? lister__slots(lister, &slots) : -ENOMEM;
+
+	lister__delete(lister);
+	array__for_each(slot, &slots) {
+		array__for_each(prog, &choice->all) {
+			if (prog->id != slot->prog_id || prog->is_tail_called)
+				continue;
+			prog->is_tail_called = true;
+			pr_warn("program %u is in the program array '%s', and runs by tail call cannot be counted; count its caller, or use 'perf bpf progs'",
+				prog->id, slot->map_name);
+		}
+	}
+	return err;
 }
 
 int prog_choice__init(struct prog_choice *choice, const struct word_list *selectors)
@@ -78,7 +99,7 @@ int prog_choice__init(struct prog_choice *choice, const struct word_list *select
 		if (!err && prog__is_selected(prog, &env, &by_id.selectors))
 			err = fd_limit__check(1) ?: hold(choice, &env, prog);
 	}
-	return err;
+	return err ?: find_tail_called(choice);
 }
 
 void prog_choice__deinit(struct prog_choice *choice)

@@ -9,6 +9,7 @@ struct chosen_prog {
 	u32 id;
 	int fd;
 	char *name; /* in full, if it has BTF */
+	bool is_tail_called; /* it is in a program array */
 	bool has_btf;
 };
 

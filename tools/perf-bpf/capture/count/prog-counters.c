@@ -116,7 +116,9 @@ static int start_run_stats(struct prog_counters *progs, const struct chosen_prog
 
 static int add_counts(struct prog_counter *counter, struct counters *counters, bool per_cpu)
 {
-	struct count like = { .prog_id = counter->prog->id, .prog_name = counter->prog->name };
+	struct count like = { .prog_id = counter->prog->id,
+			      .prog_name = counter->prog->name,
+			      .misses_tail_calls = counter->prog->is_tail_called };
 	struct count runs = like, *run_time;
 	const struct id_list *cpus = &counters->target.cpus;
 	struct counts *counts = &counters->counts;
