@@ -27,7 +27,7 @@ int bpf_saver__init(struct bpf_saver *saver, enum bpf_capture capture, struct bp
 
 	err = err ?: bpf_copier__new(&saver->copier);
 	if (capture == BPF_CAPTURE_AUTO) {
-		/* Now, though it may never be needed: it takes as long as hundreds of loads. */
+		/* Load it now, in case it is needed: hundreds of programs could go by meanwhile. */
 		if (!err && bpf_copier__load(saver->copier, HOOK_SYS_EXIT))
 			bpf_copier__delete(take_pointer(saver->copier));
 		return 0;
@@ -49,13 +49,14 @@ void bpf_saver__deinit(struct bpf_saver *saver)
 	array__deinit(&saver->gone);
 }
 
+/* It is tried once: a hook that was refused will be refused again. */
 static void start_copying(struct bpf_saver *saver)
 {
-	if (!saver->copier || saver->is_copying)
+	if (!saver->copier || saver->is_copying || saver->has_tried_copying)
 		return;
-	saver->is_copying = true;
-	saver->wants_fentry = true;
-	if (!bpf_copier__attach(saver->copier, HOOK_SYS_EXIT))
+	saver->has_tried_copying = saver->wants_fentry = true;
+	saver->is_copying = !bpf_copier__attach(saver->copier, HOOK_SYS_EXIT);
+	if (saver->is_copying)
 		pr_debug("missed a program; copying them at the exit of system calls from now on");
 }
 
@@ -67,7 +68,7 @@ void bpf_saver__move_to_fentry(struct bpf_saver *saver)
 	bpf_copier__detach(saver->copier, HOOK_SYS_EXIT);
 }
 
-int bpf_saver__save(struct bpf_saver *saver, u32 id, bool is_ours)
+int bpf_saver__save(struct bpf_saver *saver, u32 id, bool is_expendable)
 {
 	int is_new = id_set__add(&saver->announced, id), err;
 
@@ -79,7 +80,7 @@ int bpf_saver__save(struct bpf_saver *saver, u32 id, bool is_ours)
 	err = perf_env__fetch_prog(&saver->updates->env, id);
 	if (!err)
 		return id_set__add(&saver->saved, id) < 0 ? -ENOMEM : 0;
-	if (err == -ENOMEM || is_ours)
+	if (err == -ENOMEM || is_expendable)
 		return err == -ENOMEM ? err : 0;
 
 	start_copying(saver);
@@ -102,10 +103,10 @@ static int keep_copy(void *ctx, struct prog *prog, const void *btf, u32 btf_size
 
 int bpf_saver__take_copies(struct bpf_saver *saver)
 {
-	return saver->is_copying ? bpf_copier__take(saver->copier, keep_copy, saver) : 0;
+	return saver->copier ? bpf_copier__take(saver->copier, keep_copy, saver) : 0;
 }
 
-/* Ids are given out in order, so each that we did not hear of was a program. */
+/* Ids are given out in order, so each id that was not announced belongs to a load that we lost. */
 int bpf_saver__fill_gap(struct bpf_saver *saver, const struct event *event)
 {
 	u32 last = saver->highest_id;
@@ -124,7 +125,7 @@ int bpf_saver__fill_gap(struct bpf_saver *saver, const struct event *event)
 		err = bpf_saver__save(saver, id, false);
 		prog = perf_env__find_prog(&saver->updates->env, id);
 
-		/* One that is gone may have had the addresses of one that is not. */
+		/* Announce only what is still loaded: the addresses of the others may be in use again. */
 		if (!err && prog &&
 		    (!saver->gone.nr || saver->gone.items[saver->gone.nr - 1] != id))
 			err = bpf_updates__announce(saver->updates, prog, event);

@@ -19,6 +19,9 @@
 #define MAX_BACKLOG (4 * MiB)
 #define PAUSE_MSEC 50
 
+/* The JIT code of half a dozen instructions, on the architecture with the longest prologue. */
+#define MAX_PROBE_SIZE 160
+
 struct bpf_watch {
 	struct bpf_watch_opts opts;
 	struct event_specs specs; /* the one that we listen with */
@@ -36,13 +39,29 @@ struct bpf_watch {
 	struct bpf_saver saver;
 	struct bpf_updates updates;
 	u64 nr_lost;
+	u32 prober; /* the thread whose last symbol looked like a feature probe's, or 0 */
 	int err;
 };
 
+/*
+ * To learn what the kernel can do, libbpf loads tiny programs and closes them without running them.
+ * They have no name, a name of one letter, or one of libbpf's own.
+ */
+static bool is_feature_probe(const struct sideband *symbol)
+{
+	const char *name = bpf_symbol__name(symbol->ksymbol.name);
+
+	return name && symbol->ksymbol.len <= MAX_PROBE_SIZE &&
+	       (strlen(name) <= 1 || starts_with(name, "libbpf_") || streq(name, "det_arg_ctx"));
+}
+
 static int notice_load(struct bpf_watch *watch, const struct sideband *record)
 {
-	int err = bpf_saver__save(&watch->saver, record->bpf.id, record->id.pid == watch->own_pid);
+	bool is_expendable = record->id.pid == watch->own_pid ||
+			     (watch->prober && record->id.tid == watch->prober);
+	int err = bpf_saver__save(&watch->saver, record->bpf.id, is_expendable);
 
+	watch->prober = 0;
 	watch->opts.on_load(watch->opts.ctx, record->bpf.id, record->id.pid);
 	return err;
 }
@@ -59,6 +78,10 @@ static int relay(void *ctx, const struct perf_event_header *raw)
 	    !sideband__parse(&record, &watch->events, (const u8 *)raw, raw->size))
 		return 0;
 
+	/* A program's symbols come just before the record of its load. */
+	if (record.type == PERF_RECORD_KSYMBOL)
+		watch->prober = is_feature_probe(&record) && !record.ksymbol.flags ? record.id.tid :
+										     0;
 	if (record.type == PERF_RECORD_BPF_EVENT && record.bpf.type == PERF_BPF_EVENT_PROG_LOAD)
 		err = notice_load(watch, &record);
 	if (record.type == PERF_RECORD_LOST)

@@ -97,6 +97,17 @@ test_each_cpu_has_a_sentry_that_gets_ahead_of_loaders() {
 	stop_recorder
 }
 
+test_feature_probes_are_not_missed_programs() {
+	need_root
+	start_recorder perf -v -F 10
+	freeze "$RECORDER"
+	start_workload
+	kill -CONT "$RECORDER"
+	stop_recorder
+	assert_grep 'KSYMBOL.* bpf_prog_[0-9a-f]{16}$' <(perf-bpf script --show-bpf-events)
+	assert_no_grep missed perf.out
+}
+
 test_missed_programs_are_counted() {
 	need_root
 	need_perf
