@@ -14,9 +14,13 @@ enum fact_kind {
 	FACT_MAP = 5,
 	FACT_CLOCKS = 6,
 	FACT_JIT_USER = 7,
+	FACT_START = 8,
 };
 
 #define OWNER_IS_LOADER BIT(0)
+
+/* Every child of a loader holds its programs, and the first few tell all that there is to know. */
+#define MAX_OWNERS 1024
 
 void facts__deinit(struct facts *facts)
 {
@@ -78,7 +82,7 @@ void fact__write_owner(u32 prog_id, const struct owner *owner, struct buf *out)
 	buf__u32(out, prog_id);
 	buf__u32(out, owner->pid);
 	buf__u32(out, owner->uid);
-	buf__u32(out, owner->is_loader ? OWNER_IS_LOADER : 0);
+	buf__u32(out, owner->holds | (owner->is_loader ? OWNER_IS_LOADER : 0));
 	write_string(owner->comm, out);
 	write_string(owner->cgroup, out);
 	end_entry(begin, out);
@@ -140,6 +144,14 @@ void fact__write_jit_user(u32 pid, u32 uid, struct buf *out)
 	end_entry(begin, out);
 }
 
+void fact__write_start(u64 nsec_since_1970, struct buf *out)
+{
+	size_t begin = begin_entry(FACT_START, out);
+
+	buf__u64(out, nsec_since_1970);
+	end_entry(begin, out);
+}
+
 static bool intern(struct facts *facts, const char **text)
 {
 	*text = strpool__intern(&facts->strings, *text);
@@ -186,7 +198,17 @@ static int read_owner(struct facts *facts, struct prog_facts *prog, struct curso
 	if (!intern(facts, &owner.comm) || !intern(facts, &owner.cgroup))
 		return -ENOMEM;
 	owner.is_loader = flags & OWNER_IS_LOADER;
-	return array__push(&prog->owners, owner);
+	owner.holds = flags & (HOLDS_PROG | HOLDS_LINK | HOLDS_BTF);
+
+	/* A holder is stated again when it opens or closes something. */
+	array__for_each(known, &prog->owners) {
+		if (known->pid == owner.pid && known->comm == owner.comm &&
+		    known->is_loader == owner.is_loader) {
+			known->holds |= owner.holds;
+			return 0;
+		}
+	}
+	return prog->owners.nr < MAX_OWNERS ? array__push(&prog->owners, owner) : 0;
 }
 
 static int read_pin(struct facts *facts, struct prog_facts *prog, struct cursor *in)
@@ -314,6 +336,8 @@ static int read_entry(struct facts *facts, u32 kind, struct cursor *in)
 		return read_clocks(facts, in);
 	case FACT_JIT_USER:
 		return read_jit_user(facts, in);
+	case FACT_START:
+		return cursor__u64(in, &facts->started_at) ? 0 : -EBADMSG;
 	default:
 		return 0;
 	}

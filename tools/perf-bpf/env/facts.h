@@ -21,12 +21,18 @@ struct attach_point {
 	u32 prog_id; /* the program that it replaces a function of, or traces, or 0 */
 };
 
+/* What a process holds of a program. The higher the sum, the likelier that it is the loader. */
+#define HOLDS_PROG BIT(1)
+#define HOLDS_LINK BIT(2) /* or the perf event that the program is attached to */
+#define HOLDS_BTF BIT(3)
+
 struct owner {
 	u32 pid;
 	u32 uid; /* U32_MAX if unknown */
-	bool is_loader; /* or else it holds the program or a link to it */
+	bool is_loader; /* we saw it load the program */
 	const char *comm;
 	const char *cgroup;
+	u32 holds; /* HOLDS_*; 0 for a loader, or if unknown */
 };
 
 struct run_count {
@@ -68,6 +74,7 @@ struct facts {
 	struct hash_index seen; /* keeps a fact that is stated twice from counting twice */
 	struct strpool strings;
 
+	u64 started_at; /* nanoseconds since 1970; 0 if unknown */
 	u64 sampled_nsec; /* for how long the events were enabled; 0 if unknown */
 	u64 counted_nsec; /* for how long run statistics were on; 0 if they were off */
 };
@@ -106,6 +113,7 @@ void fact__write_pin(u32 prog_id, const char *path, struct buf *out);
 void fact__write_runs(u32 prog_id, const struct run_interval *interval, struct buf *out);
 void fact__write_map(const struct map_facts *map, struct buf *out);
 void fact__write_jit_user(u32 pid, u32 uid, struct buf *out);
+void fact__write_start(u64 nsec_since_1970, struct buf *out);
 
 /* Each adds to the time that is known so far. */
 void fact__write_clocks(u64 sampled_nsec, u64 counted_nsec, struct buf *out);

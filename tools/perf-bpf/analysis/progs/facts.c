@@ -41,7 +41,7 @@ static const struct owner *best_owner(const struct prog_facts *facts)
 	for (size_t i = 0; facts && i < facts->owners.nr; i++) {
 		const struct owner *owner = &facts->owners.items[i];
 
-		if (!best || (owner->is_loader && !best->is_loader))
+		if (!best || (!best->is_loader && (owner->is_loader || owner->holds > best->holds)))
 			best = owner;
 	}
 	return best;

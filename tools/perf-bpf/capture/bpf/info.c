@@ -81,6 +81,14 @@ int bpf__pinned_prog(const char *path, u32 *id)
 	return 0;
 }
 
+bool bpf__prog_info(u32 id, struct bpf_prog_info *info)
+{
+	int fd __autoclose = bpf_prog_get_fd_by_id(id);
+
+	*info = (struct bpf_prog_info){};
+	return fd >= 0 && !bpf__get_info(fd, info);
+}
+
 u64 bpf_object__count_missed(const struct bpf_object *object)
 {
 	struct bpf_program *prog;

@@ -30,4 +30,7 @@ u64 bpf_object__count_missed(const struct bpf_object *object);
 /* 0 if we may list and open the programs of other processes, or else why not. */
 int bpf__may_list_progs(void);
 
+/* The info of program @id, without its arrays. False if it is gone, or we may not open it. */
+bool bpf__prog_info(u32 id, struct bpf_prog_info *info);
+
 #endif

@@ -64,14 +64,6 @@ static const char *functions(struct scan *scan, u32 count)
 	return count ? scan__printf(scan, "%u function%s", count, count == 1 ? "" : "s") : "";
 }
 
-static bool prog_info(u32 id, struct bpf_prog_info *info)
-{
-	int fd __autoclose = bpf_prog_get_fd_by_id(id);
-
-	*info = (struct bpf_prog_info){};
-	return fd >= 0 && !bpf__get_info(fd, info);
-}
-
 static const char *type_name(const struct btf *btf, u32 type_id)
 {
 	const struct btf_type *type = btf ? btf__type_by_id(btf, type_id) : NULL;
@@ -84,7 +76,7 @@ static void raw_tracepoint_link(struct scan *scan, struct link *link)
 	union link_info request = { .known.raw_tracepoint = { (uintptr_t)link->name, PATH_MAX } };
 	struct bpf_prog_info prog;
 
-	if (prog_info(link->info.prog_id, &prog))
+	if (bpf__prog_info(link->info.prog_id, &prog))
 		attach(scan, link, prog.type == BPF_PROG_TYPE_TRACING ? "tp_btf" : "raw_tp",
 		       ask_name(link, &request));
 }
@@ -124,7 +116,7 @@ static void tracing_link(struct scan *scan, struct link *link)
 	const struct btf *kernel = NULL;
 
 	close_fd(&link->fd);
-	if (!prog_info(link->info.prog_id, &prog))
+	if (!bpf__prog_info(link->info.prog_id, &prog))
 		return;
 	point.hook = tracing_hook(scan, to->attach_type, prog.type);
 
@@ -135,7 +127,7 @@ static void tracing_link(struct scan *scan, struct link *link)
 		point.target = type_name(kernel, to->target_btf_id);
 		if (starts_with(point.target, "bpf_lsm_") && to->attach_type == BPF_LSM_MAC)
 			point.target += strlen("bpf_lsm_");
-	} else if (prog_info(to->target_obj_id, &prog)) {
+	} else if (bpf__prog_info(to->target_obj_id, &prog)) {
 		struct btf *btf = btf__load_from_kernel_by_id(prog.btf_id);
 
 		point.prog_id = prog.id;

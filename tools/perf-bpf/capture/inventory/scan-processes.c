@@ -1,5 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Who holds each program, and the probes that they attached it to without a link. */
+/*
+ * Who holds each program, and the probes that they attached it to without a link.
+ *
+ * The kernel does not remember who loaded a program, and monitoring tools open programs too. So we go
+ * by what else a process holds: a loader keeps the program's BTF and its link, and an observer
+ * keeps neither.
+ */
 #include <stdio.h>
 
 #include "base/id-set.h"
@@ -12,14 +18,28 @@ enum fd_kind {
 	FD_OTHER,
 	FD_PROG,
 	FD_LINK,
-	FD_PERF_EVENT
+	FD_PERF_EVENT,
+	FD_BTF,
 };
 
-/* Described when it first turns out to hold something. */
-struct process {
-	struct owner owner;
-	bool is_described;
+/* What one process holds of one program. */
+struct holding {
+	u32 prog_id;
+	u32 holds; /* HOLDS_* */
+	bool is_older; /* the program was loaded before the process started */
 };
+
+struct process {
+	u32 pid;
+	ARRAY(struct holding) holdings;
+	struct id_set btfs;
+};
+
+static void process__deinit(struct process *process)
+{
+	array__deinit(&process->holdings);
+	id_set__deinit(&process->btfs);
+}
 
 static enum fd_kind fd_kind(int fds, const char *fd)
 {
@@ -31,6 +51,8 @@ static enum fd_kind fd_kind(int fds, const char *fd)
 		return FD_PROG;
 	if (streq(target, "anon_inode:bpf_link") || streq(target, "anon_inode:bpf-link"))
 		return FD_LINK;
+	if (streq(target, "anon_inode:btf"))
+		return FD_BTF;
 	return streq(target, "anon_inode:[perf_event]") ? FD_PERF_EVENT : FD_OTHER;
 }
 
@@ -83,31 +105,100 @@ static u32 prog_on_perf_event(struct scan *scan, u32 pid, int fd)
 
 static void visit_fd(struct scan *scan, struct process *process, enum fd_kind kind, int fd)
 {
+	struct holding holding = { .holds = kind == FD_PROG ? HOLDS_PROG : HOLDS_LINK };
 	char path[PROC_PATH_SIZE];
 	u64 id = 0;
 
-	if (kind == FD_PERF_EVENT) {
-		id = prog_on_perf_event(scan, process->owner.pid, fd);
-	} else {
-		snprintf(path, sizeof(path), "/proc/%u/fdinfo/%d", process->owner.pid, fd);
-		read_proc_number(path, "prog_id:", &id);
+	snprintf(path, sizeof(path), "/proc/%u/fdinfo/%d", process->pid, fd);
+	if (kind == FD_PERF_EVENT)
+		id = prog_on_perf_event(scan, process->pid, fd);
+	else
+		read_proc_number(path, kind == FD_BTF ? "btf_id:" : "prog_id:", &id);
+
+	holding.prog_id = id;
+	if (id && kind == FD_BTF)
+		scan__check(scan, min(id_set__add(&process->btfs, id), 0));
+	else if (id)
+		scan__check(scan, array__push(&process->holdings, holding));
+}
+
+/* In nanoseconds since boot, rounded down to a clock tick. 0 if unknown. */
+static u64 start_time(u32 pid)
+{
+	enum {
+		FIELD_COMM = 2,
+		FIELD_START_TIME = 22
+	};
+	char path[PROC_PATH_SIZE], text[KiB];
+	const char *at;
+
+	snprintf(path, sizeof(path), "/proc/%u/stat", pid);
+	at = read_proc_field(path, "", text, sizeof(text));
+	at = at ? strrchr(at, ')') : NULL;
+	for (int field = FIELD_COMM; at && field < FIELD_START_TIME; field++)
+		at = strchr(at + 1, ' ');
+	return at ? strtoull(at, NULL, 10) * (NSEC_PER_SEC / sysconf(_SC_CLK_TCK)) : 0;
+}
+
+static int compare_holdings(const void *a, const void *b)
+{
+	return compare(((const struct holding *)a)->prog_id, ((const struct holding *)b)->prog_id);
+}
+
+/* Leaves one holding for each program, and completes it. */
+static void merge_holdings(struct process *process)
+{
+	u64 started_at = start_time(process->pid);
+	size_t kept = 0;
+
+	array__sort(&process->holdings, compare_holdings);
+	array__for_each(holding, &process->holdings) {
+		struct bpf_prog_info info;
+
+		if (kept && process->holdings.items[kept - 1].prog_id == holding->prog_id) {
+			process->holdings.items[kept - 1].holds |= holding->holds;
+		} else if (bpf__prog_info(holding->prog_id, &info)) {
+			holding->holds |= id_set__has(&process->btfs, info.btf_id) ? HOLDS_BTF : 0;
+			holding->is_older = info.load_time < started_at;
+			process->holdings.items[kept++] = *holding;
+		}
 	}
-	if (!id)
-		return;
+	process->holdings.nr = kept;
+}
 
-	if (!process->is_described)
-		describe(scan, &process->owner);
-	process->is_described = true;
+/* These open links as well as programs, just to read about them. */
+static bool is_inspection_tool(const char *comm)
+{
+	return streq(comm, "perf-bpf") || streq(comm, "perf") || streq(comm, "bpftool") ||
+	       streq(comm, "bpftop");
+}
 
-	/* We, or another of us, hold programs for a moment just to read about them. */
-	if (kind == FD_PROG && streq(process->owner.comm, "perf-bpf"))
-		return;
-	say_owner(scan, id, &process->owner);
+static void say_holdings(struct scan *scan, struct process *process)
+{
+	struct owner owner = { process->pid };
+	bool is_observer = false;
+	u32 proof;
+
+	describe(scan, &owner);
+	merge_holdings(process);
+
+	/* Holding nothing but a program that it cannot have loaded gives a process away. */
+	array__for_each(holding, &process->holdings)
+		is_observer |= holding->is_older && holding->holds == HOLDS_PROG;
+	proof = HOLDS_BTF;
+	if (!is_inspection_tool(owner.comm))
+		proof |= is_observer ? HOLDS_LINK : HOLDS_LINK | HOLDS_PROG;
+
+	array__for_each(holding, &process->holdings) {
+		owner.holds = holding->holds;
+		if (owner.holds & proof)
+			say_owner(scan, holding->prog_id, &owner);
+	}
 }
 
 static void visit_process(struct scan *scan, u32 pid)
 {
-	struct process process = { .owner.pid = pid };
+	struct process process __cleanup(process__deinit) = { pid };
 	DIR *fds __autoclosedir = NULL;
 	char path[PROC_PATH_SIZE];
 	struct dirent *entry;
@@ -123,6 +214,8 @@ static void visit_process(struct scan *scan, u32 pid)
 		if (kind != FD_OTHER)
 			visit_fd(scan, &process, kind, strtol(entry->d_name, NULL, 10));
 	}
+	if (process.holdings.nr)
+		say_holdings(scan, &process);
 }
 
 static void visit_loaders(struct scan *scan)

@@ -38,12 +38,17 @@ void scan__attach(struct scan *scan, u32 prog_id, struct attach_point point)
 
 void scan__query(struct scan *scan, int target, u32 attach_type, struct attach_point point)
 {
-	u32 ids[MAX_PROGS_PER_HOOK] = {}, nr = ARRAY_SIZE(ids), flags;
-	int err = bpf_prog_query(target, attach_type, 0, &flags, ids, &nr);
+	u32 ids[MAX_PROGS_PER_HOOK] = {}, flags[MAX_PROGS_PER_HOOK];
+	LIBBPF_OPTS(bpf_prog_query_opts, query, .prog_ids = ids, .prog_cnt = ARRAY_SIZE(ids));
+	int err;
 
+	/* This hook refuses a query without room for the flags, and most others one with. */
+	if (attach_type == BPF_LSM_CGROUP)
+		query.prog_attach_flags = flags;
+	err = bpf_prog_query_opts(target, attach_type, &query);
 	if (err && err != -ENOSPC)
 		return;
-	for (u32 i = 0; i < min(nr, ARRAY_SIZE(ids)); i++)
+	for (u32 i = 0; i < min(query.prog_cnt, ARRAY_SIZE(ids)); i++)
 		scan__attach(scan, ids[i], point);
 }
 
@@ -120,10 +125,9 @@ static void list_mounts(struct scan *scan)
 /* A kind of hook is searched only if a program that fits it is loaded. */
 static void add_prog_type(struct scan *scan, u32 id)
 {
-	int fd __autoclose = bpf_prog_get_fd_by_id(id);
-	struct bpf_prog_info info = {};
+	struct bpf_prog_info info;
 
-	if (fd >= 0 && !bpf__get_info(fd, &info))
+	if (bpf__prog_info(id, &info))
 		scan->prog_types |= BIT(min(info.type, 63));
 }
 

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "capture/record/recorder-state.h"
 #include "capture/synth/synth.h"
+#include "capture/system/clock.h"
 
 static bool is_first_file(const struct recorder *recorder)
 {
@@ -63,6 +64,14 @@ static int add_kallsyms(struct recorder *recorder, struct writer *writer)
 	return 0;
 }
 
+static int add_start_time(struct writer *writer)
+{
+	struct buf fact __autobuf = {};
+
+	fact__write_start(clock_nsec(CLOCK_REALTIME), &fact);
+	return fact.err ?: writer__add_note(writer, NOTE_FACTS, fact.data, fact.len);
+}
+
 int recorder__write_prologue(struct recorder *recorder)
 {
 	struct engine_sink sink = { recorder, add_progs, add_kernel };
@@ -76,7 +85,7 @@ int recorder__write_prologue(struct recorder *recorder)
 	err = writer__start(writer) ?: add_tasks(recorder, writer);
 	err = err ?: writer__add_progs(writer, &recorder->scriptlets.env);
 	err = err ?: engine__describe(&recorder->engine, &sink);
-	err = err ?: add_kallsyms(recorder, writer);
+	err = err ?: add_kallsyms(recorder, writer) ?: add_start_time(writer);
 	err = err ?: writer__add_build_ids(writer) ?: writer__flush(writer);
 
 	/* They are megabytes, and the file has them now. */

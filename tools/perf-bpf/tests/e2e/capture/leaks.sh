@@ -18,6 +18,17 @@ test_all_of_a_churning_loader_is_gone_after_we_exit() {
 	eventually nothing_new_is_loaded || fail "still loaded:"$'\n'"$(cat leaked)"
 }
 
+test_maps_of_every_kind_that_holds_programs_are_gone_too() {
+	need_guest
+	loaded-objects >before
+	start_loader churn
+	perf-bpf record -q -a -F 10 --run-stats -- sleep 3
+	perf-bpf progs -i perf.data --all --format json >out
+	assert_between "$(jq '[.programs[] | select(.name == "churn_caller")] | length' out)" 2 1e9 loads
+	stop "$PID"
+	eventually nothing_new_is_loaded || fail "still loaded:"$'\n'"$(cat leaked)"
+}
+
 # Whether an open does harm depends on a race, so this holds us to not opening at all.
 test_no_program_array_is_opened_by_id() {
 	need_any_guest

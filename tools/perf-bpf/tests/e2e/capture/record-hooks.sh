@@ -46,3 +46,15 @@ test_kprobe_session() {
 	assert_attached out plain 'kprobe_multi 1 function'
 	assert_attached out late 'kprobe_session 1 function'
 }
+
+test_lsm_cgroup() {
+	need_guest
+	mkdir /sys/fs/cgroup/{attached,linked}
+	at_exit 'rmdir /sys/fs/cgroup/{attached,linked}'
+	start_zoo on_lsm_cgroup:cgroup:/sys/fs/cgroup/attached
+	ID[attached]=${ID[on_lsm_cgroup]}
+	start_zoo on_lsm_cgroup:linkto:/sys/fs/cgroup/linked
+	look
+	assert_attached out attached 'lsm_cgroup /attached'
+	assert_attached out on_lsm_cgroup 'lsm_cgroup /linked'
+}
