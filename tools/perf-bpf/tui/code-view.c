@@ -3,6 +3,7 @@
 #include "analysis/annotate/listing.h"
 #include "output/progs/progs.h"
 #include "tui/views.h"
+#include "base/text.h"
 
 #define FIGURE_WIDTH 6
 
@@ -135,9 +136,11 @@ static void draw_line(const struct code_view *code, const struct listing_row *ro
 	enum style style = row->kind == ROW_BLOCK ? STYLE_ACCENT : STYLE_PLAIN;
 
 	if (*row->file && !streq(row->file, code->annotation.file))
-		pen__printf(pen, STYLE_ACCENT, "%s:%u  ", base_name(row->file), row->line);
+		pen__printf(pen, STYLE_ACCENT, "%s:%s  ", base_name(row->file),
+			    line_number(row->line).text);
 	else if (*row->file)
-		pen__printf(pen, is_dim ? STYLE_DIM : STYLE_ACCENT, "%4u  ", row->line);
+		pen__printf(pen, is_dim ? STYLE_DIM : STYLE_ACCENT, "%4s  ",
+			    line_number(row->line).text);
 
 	if (row->kind != ROW_BLOCK && row->line && *text)
 		pen__fill(pen, STYLE_PLAIN, indent_of(row->text) - code->indent);

@@ -119,7 +119,7 @@ static int push_line(struct flames *flames, const struct source_line *line, name
 	size_t label_at = 0;
 
 	if (!flames->opts.is_portable || !*source)
-		buf__printf(&text, "%s:%u", base_name(line->file), line->line);
+		buf__printf(&text, "%s:%s", base_name(line->file), line_number(line->line).text);
 	if (flames->opts.is_drawn && *source) {
 		label_at = text.len ? strlen(base_name(line->file)) : 0;
 		buf__fill(&text, ' ', text.len > 0);

@@ -2,6 +2,8 @@
 /* The sort keys that perf has too. */
 #include "analysis/report/sort.h"
 
+#include "base/text.h"
+
 #define ADDRESS_DIGITS 16
 
 static int describe_comm(const struct key_subject *subject, struct key_value *value)
@@ -120,7 +122,7 @@ const char *key_subject__srcline(const struct key_subject *subject)
 			return nr ? NULL : "";
 		line = &innermost;
 	}
-	buf__printf(&text, "%s:%u", basename(line->file), line->line);
+	buf__printf(&text, "%s:%s", basename(line->file), line_number(line->line).text);
 	return text.err ? NULL : strpool__intern(subject->strings, buf__string(&text));
 }
 

@@ -5,6 +5,7 @@
 #include "output/annotate/annotate.h"
 #include "output/common/colour.h"
 #include "output/progs/progs.h"
+#include "base/text.h"
 
 #define FIGURE_WIDTH 6
 #define MARGIN (2 * FIGURE_WIDTH + 3)
@@ -64,7 +65,7 @@ static void print_heat(const struct printer *printer, struct heat heat)
 
 static int place_length(const struct listing_row *row)
 {
-	return snprintf(NULL, 0, "%s:%u", base_name(row->file), row->line);
+	return snprintf(NULL, 0, "%s:%s", base_name(row->file), line_number(row->line).text);
 }
 
 static void print_line(const struct printer *printer, const struct listing_row *row)
@@ -79,7 +80,7 @@ static void print_line(const struct printer *printer, const struct listing_row *
 	}
 
 	set_colour(printer, row->kind == ROW_CONTEXT ? DIM : row->kind == ROW_BLOCK ? BOLD : "");
-	buf__textf(out, "%s:%u", base_name(row->file), row->line);
+	buf__textf(out, "%s:%s", base_name(row->file), line_number(row->line).text);
 	if (*text && row->kind != ROW_BLOCK) {
 		buf__fill(out, ' ', printer->place_width - place_length(row));
 		buf__fill(out, ' ', row->line ? indent_of(row->text) - printer->indent : 0);

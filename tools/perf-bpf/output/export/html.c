@@ -4,6 +4,7 @@
 #include "output/export/export.h"
 #include "output/export/markup.h"
 #include "output/progs/progs.h"
+#include "base/text.h"
 
 /* A frame outside BPF is kept if it has one part in so many. */
 #define LEAST_PART 20000
@@ -138,7 +139,8 @@ static void write_rows(const struct export_job *export, const struct listing *li
 		if (row->insn)
 			buf__printf(&text, row->kind == ROW_INSN ? "%x" : "%u", row->insn->offset);
 		else if (*row->file && row->kind != ROW_CALL)
-			buf__printf(&text, "%s:%u", base_name(row->file), row->line);
+			buf__printf(&text, "%s:%s", base_name(row->file),
+				    line_number(row->line).text);
 		json_take(json, NULL, &text);
 
 		if (row->kind == ROW_LINE || row->kind == ROW_BLOCK)

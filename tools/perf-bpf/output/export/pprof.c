@@ -10,7 +10,7 @@
 
 /* clang-format off */
 enum { PROFILE_SAMPLE_TYPE = 1, PROFILE_SAMPLE, PROFILE_MAPPING, PROFILE_LOCATION, PROFILE_FUNCTION,
-       PROFILE_STRING, PROFILE_DURATION = 10, PROFILE_PERIOD_TYPE, PROFILE_PERIOD,
+       PROFILE_STRING, PROFILE_TIME = 9, PROFILE_DURATION, PROFILE_PERIOD_TYPE, PROFILE_PERIOD,
        PROFILE_DEFAULT_SAMPLE_TYPE = 14 };
 enum { VALUE_TYPE = 1, VALUE_UNIT };
 enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
@@ -276,13 +276,32 @@ static const char *period_type(const struct event *event)
 	return event__is_cycles(event) ? "cycles" : event->name;
 }
 
+/*
+ * When sampling began, in nanoseconds since 1970, or 0 if unknown. perf's files have that only with
+ * -k. Otherwise we go by when the file was last written, as perf's own header does.
+ */
+static u64 start_time(const struct profile *profile)
+{
+	const struct perf_env *env = profile__env(profile);
+	const struct buf *section = &env->sections[FEATURE_CLOCK_DATA];
+	struct cursor in = cursor__over(section->data, section->len, env->events.swap);
+	u64 version_and_id, wall, clock, end = (u64)env->file_modified * NSEC_PER_SEC;
+
+	if (env->facts.started_at)
+		return env->facts.started_at;
+	if (cursor__u64(&in, &version_and_id) && cursor__u64(&in, &wall) &&
+	    cursor__u64(&in, &clock))
+		return wall + profile->first_time - clock;
+	return end - min(end, profile->last_time - profile->first_time);
+}
+
 static void write_heading(struct writer *writer)
 {
 	const struct event_choice *first = writer->export->inputs.items;
 	const char *type = period_type(first->event);
 	const char *unit = attr__is_clock(&first->event->attr) ? "nanoseconds" : "count";
 	bool by_period = writer->has_periods && writer->export->flames.is_by_period;
-	u64 duration = 0;
+	u64 duration = 0, start = 0;
 
 	protobuf__nest(&writer->all, PROFILE_STRING, &writer->string);
 	write_value_type(writer, PROFILE_SAMPLE_TYPE, "samples", "count");
@@ -290,8 +309,13 @@ static void write_heading(struct writer *writer)
 		write_value_type(writer, PROFILE_SAMPLE_TYPE, type, unit);
 	write_value_type(writer, PROFILE_PERIOD_TYPE, type, unit);
 
-	array__for_each(input, &writer->export->inputs)
+	array__for_each(input, &writer->export->inputs) {
+		u64 time = start_time(input->profile);
+
 		duration += input->profile->last_time - input->profile->first_time;
+		start = time && (!start || time < start) ? time : start;
+	}
+	protobuf__number(&writer->all, PROFILE_TIME, start);
 	protobuf__number(&writer->all, PROFILE_DURATION, duration);
 	protobuf__number(&writer->all, PROFILE_PERIOD,
 			 first->whole.period / (first->whole.samples ?: 1));

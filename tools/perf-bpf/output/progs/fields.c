@@ -4,6 +4,7 @@
 
 #include "analysis/annotate/source-file.h"
 #include "output/progs/progs.h"
+#include "base/text.h"
 
 const struct column prog_fields[NR_PROG_FIELDS] = {
 	[FIELD_TOTAL] = { "TOTAL" },
@@ -39,7 +40,7 @@ static void print_scaled(double value, double base, const char *const *units, st
 void source_line__print(const struct source_line *line, struct buf *out)
 {
 	if (line->file)
-		buf__printf(out, "%s:%u", base_name(line->file), line->line);
+		buf__printf(out, "%s:%s", base_name(line->file), line_number(line->line).text);
 	else
 		buf__puts(out, "(no line)");
 }

@@ -7,6 +7,7 @@
 #include "analysis/bpf/prog-name.h"
 #include "env/hook.h"
 #include "output/progs/progs.h"
+#include "base/text.h"
 
 /* A map's, and then a call's. CSV has them side by side. */
 static const struct column columns[] = {
@@ -98,7 +99,7 @@ static void add_line(struct table *table, const struct source_line *line)
 {
 	table__string(table, plain_path(line->file));
 	table__u64(table, line->line);
-	table__shown_as(table, "%s:%u", base_name(line->file), line->line);
+	table__shown_as(table, "%s:%s", base_name(line->file), line_number(line->line).text);
 	table__string(table, skip_indent(line->text ?: ""));
 }
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "output/script/frames.h"
 
+#include "base/text.h"
+
 #include <endian.h>
 
 #define ADDRESS_WIDTH 16
@@ -31,7 +33,7 @@ static int format_srcline(const struct frame_texts *texts, const struct frame *f
 
 	buf__puts(out, "\n  ");
 	if (nr)
-		buf__textf(out, "%s:%u", basename(line.file), line.line);
+		buf__textf(out, "%s:%s", basename(line.file), line_number(line.line).text);
 	else
 		buf__textf(out, "%s[%llx]", place->dso_name, place->addr);
 	return 0;

@@ -131,3 +131,17 @@ test_without_a_precise_event_no_call_means_an_interrupt() {
 	assert_eq "$(totals_of_progs)" "$MAIN 1"
 	assert_eq "$(totals_of_annotate)" "$MAIN 1"
 }
+
+test_a_line_that_the_compiler_left_out_is_not_line_0() {
+	local command
+
+	# Line 25, column 5 becomes line 0.
+	perl -0777 -pe 's/(?<=\0\0)(.)[\x64-\x67]\0\0(?=.{14}\0\0)/$1\0\0\0/gs' "$HOT" >perf.data
+	for command in 'annotate --stdio' 'progs -v -i perf.data' 'report --stdio -s srcline' \
+		'script -F ip,srcline' 'export --lines' 'diff perf.data perf.data --by line'; do
+		# shellcheck disable=SC2086 # a command and its options
+		perf-bpf $command "${SYMBOLS[@]}" >out 2>err
+		assert_grep 'hot.bpf.c:\?' out
+		assert_no_grep 'hot.bpf.c:0' out
+	done
+}

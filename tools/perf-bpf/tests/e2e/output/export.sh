@@ -232,6 +232,25 @@ test_pprof_shows_our_counts() {
 	assert_grep ' \[kernel.kallsyms\] [0-9a-f]{40} \[FN\]$' raw
 }
 
+test_pprof_says_when_it_was_recorded() {
+	need_pprof
+	cp "$FIXTURES/hot-amd64.data" perf.data
+	touch -d '2024-05-06 07:08:30 UTC' perf.data
+	perf-bpf export -o out.pb.gz 2>err
+	assert_grep '^Time: 2024-05-06 07:08:2[0-9]' <(TZ=UTC pprof -raw out.pb.gz)
+}
+
+test_our_recordings_keep_their_time_when_copied() {
+	local before=$EPOCHSECONDS
+	need_root
+	need_pprof
+	perf-bpf record -q -a -- sleep 0.1
+	touch -d 2001-01-01 perf.data
+	perf-bpf export -o out.pb.gz 2>err
+	assert_between "$(date +%s -d "$(TZ=UTC pprof -raw out.pb.gz | sed -n 's/^Time: \(.*\) UTC/\1/p')")" \
+		"$before" "$EPOCHSECONDS"
+}
+
 test_pprof_merges_two_hosts_as_we_do() {
 	local merged
 	need_pprof
