@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "analysis/annotate/annotation.h"
+#include "analysis/annotate/code-ops.h"
 
 static int compare_lines(const void *left, const void *right, void *first_file)
 {
@@ -10,12 +10,13 @@ static int compare_lines(const void *left, const void *right, void *first_file)
 	return order ?: compare(a->line - 1, b->line - 1);
 }
 
-static struct annotated_line *find_line(struct annotation *annotation, const struct bpf_line *entry)
+struct annotated_line *annotation__find_line(struct annotation *annotation, const char *file,
+					     u32 line)
 {
-	size_t low = 0, high = entry ? annotation->lines.nr : 0;
+	const struct annotated_line key = { file, line };
+	size_t low = 0, high = annotation->lines.nr;
 
 	while (low < high) {
-		struct annotated_line key = { plain_path(entry->file), entry->line };
 		size_t middle = (low + high) / 2;
 		int order = compare_lines(&key, &annotation->lines.items[middle],
 					  (void *)annotation->file);
@@ -30,22 +31,14 @@ static struct annotated_line *find_line(struct annotation *annotation, const str
 	return &annotation->no_line;
 }
 
-static int list_lines(struct annotation *annotation)
+/* Puts the lines in order, and drops those that repeat. */
+static void sort_lines(struct annotation *annotation)
 {
-	const struct bpf_lines *known = &annotation->code->lines;
-	struct annotated_line *lines;
+	struct annotated_line *lines = annotation->lines.items;
 	size_t kept = 0;
 
-	array__for_each(entry, &known->entries) {
-		struct annotated_line line = { plain_path(entry->file), entry->line,
-					       entry->line ? entry->text : "" };
-
-		if (array__push(&annotation->lines, line))
-			return -ENOMEM;
-	}
-	lines = annotation->lines.items;
 	if (!lines)
-		return 0;
+		return;
 
 	annotation->file = lines[0].file;
 	qsort_r(lines, annotation->lines.nr, sizeof(*lines), compare_lines,
@@ -55,16 +48,15 @@ static int list_lines(struct annotation *annotation)
 			lines[++kept] = lines[i];
 	}
 	annotation->lines.nr = kept + 1;
-	return 0;
 }
 
-static int find_sources(struct annotation *annotation, struct source_files *files)
+static int find_sources(struct annotation *annotation, struct annotator *annotator)
 {
 	array__for_each(line, &annotation->lines) {
 		if (line > annotation->lines.items && streq(line[-1].file, line->file))
 			line->source = line[-1].source;
-		else if (source_files__find(files, line->file, &annotation->code->lines,
-					    &line->source))
+		else if (annotation->ops->find_source(annotation, annotator, line->file,
+						      &line->source))
 			return -ENOMEM;
 
 		line->text = source_file__line(line->source, line->line) ?: line->text;
@@ -98,10 +90,17 @@ static u64 site_offset(const struct frame *frame)
 
 struct annotated_line *annotation__line_of(struct annotation *annotation, const struct frame *frame)
 {
-	if (!annotation->code)
+	if (!annotation->ops)
 		return &annotation->no_line;
-	return find_line(annotation,
-			 bpf_lines__at_offset(&annotation->code->lines, site_offset(frame)));
+	return annotation->ops->line_at(annotation, site_offset(frame));
+}
+
+static int compare_offset_to_insn(const void *key, const void *item)
+{
+	const struct annotated_insn *insn = item;
+	u64 offset = *(const u64 *)key;
+
+	return offset < insn->offset ? -1 : offset - insn->offset >= insn->size;
 }
 
 static int compare_insn_to_block(const void *key, const void *item)
@@ -114,15 +113,17 @@ static int compare_insn_to_block(const void *key, const void *item)
 
 static void charge_insn(struct annotation *annotation, const struct hit *hit)
 {
-	const struct native_code *native = &annotation->code->native;
-	const struct insn *insn = native_code__at(native, site_offset(hit->at->frame));
+	u64 offset = site_offset(hit->at->frame);
 	struct annotated_block *block;
+	struct annotated_insn *insn;
 	u32 index;
 
+	insn = bsearch(&offset, annotation->insns.items, annotation->insns.nr, sizeof(*insn),
+		       compare_offset_to_insn);
 	if (!insn)
 		return;
-	index = insn - native->insns.items;
-	heat_sum__add(&annotation->insns.items[index].tally, hit);
+	index = insn - annotation->insns.items;
+	heat_sum__add(&insn->tally, hit);
 
 	block = bsearch(&index, annotation->blocks.items, annotation->blocks.nr, sizeof(*block),
 			compare_insn_to_block);
@@ -165,7 +166,7 @@ static int charge_frame(struct annotation *annotation, struct charger *charger,
 	const struct callsite *site;
 
 	heat_sum__add(&line->tally, hit);
-	if (annotation->code)
+	if (annotation->insns.nr)
 		charge_insn(annotation, hit);
 	if (hit->charge->is_interrupted)
 		return 0;
@@ -217,41 +218,15 @@ static int charge_stacks(struct annotation *annotation, struct annotator *annota
 	return 0;
 }
 
-static int compare_offsets(const void *key, const void *item)
-{
-	return compare(*(const u32 *)key, ((const struct annotated_insn *)item)->offset);
-}
-
-static void charge_bytecode_calls(struct annotation *annotation)
-{
-	const struct func_code *code = annotation->code;
-
-	for (size_t i = 0; annotation->bytecode.nr && i < annotation->insns.nr; i++) {
-		struct annotated_insn *call;
-
-		if (code->native.insns.items[i].kind != INSN_CALL)
-			continue;
-		call = bsearch(&code->origins[i], annotation->bytecode.items,
-			       annotation->bytecode.nr, sizeof(*call), compare_offsets);
-		if (call)
-			call->tally = annotation->insns.items[i].tally;
-	}
-}
-
 static int read_code(struct annotation *annotation, struct annotator *annotator)
 {
-	const struct bpf_function *function = annotation->function;
-	int err = callsites__code(&annotator->charger.sites, function->prog, function->index,
-				  &annotation->code);
+	int err = annotation->ops->list_lines(annotation, annotator);
 
-	err = err ?: list_lines(annotation);
-	err = err ?: find_sources(annotation, &annotator->sources);
-	err = err ?: annotation__describe_code(annotation, &annotator->charger.sites);
-
-	for (size_t i = 0; !err && i < annotation->blocks.nr; i++)
-		annotation->blocks.items[i].line =
-			find_line(annotation, annotation->code->ranges.items[i].line);
-	return err;
+	if (err)
+		return err;
+	sort_lines(annotation);
+	err = find_sources(annotation, annotator);
+	return err ?: annotation->ops->list_insns(annotation, annotator);
 }
 
 int annotation__init(struct annotation *annotation, struct annotator *annotator,
@@ -261,13 +236,14 @@ int annotation__init(struct annotation *annotation, struct annotator *annotator,
 
 	*annotation = (struct annotation){
 		.function = function,
+		.ops = function->prog ? &bpf_code_ops : NULL,
 		.file = "",
 		.no_line = { .file = "", .text = "" },
 	};
-	err = function->prog ? read_code(annotation, annotator) : 0;
+	err = annotation->ops ? read_code(annotation, annotator) : 0;
 	err = err ?: charge_stacks(annotation, annotator);
-	if (!err)
-		charge_bytecode_calls(annotation);
+	if (!err && annotation->ops && annotation->ops->finish)
+		annotation->ops->finish(annotation);
 	return err;
 }
 

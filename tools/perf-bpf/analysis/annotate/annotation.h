@@ -55,7 +55,8 @@ typedef ARRAY(struct annotated_insn) insn_list;
 /* Must not move once it is made, nor outlive its annotator. */
 struct annotation {
 	const struct bpf_function *function;
-	const struct func_code *code; /* NULL if the recording lacks the program */
+	const struct code_ops *ops; /* NULL if its code is not to be had */
+	const struct func_code *code; /* for BPF; NULL if the recording lacks the program */
 	const char *file; /* where it begins; "" if unknown */
 
 	ARRAY(struct annotated_line) lines; /* by file, @file first, and by number, 0 last */
@@ -74,8 +75,5 @@ void annotation__deinit(struct annotation *annotation);
 /* The line of a frame in this function, which may be @no_line. */
 struct annotated_line *annotation__line_of(struct annotation *annotation,
 					   const struct frame *frame);
-
-/* Between the files of annotation: fills in @insns, @bytecode and @blocks. */
-int annotation__describe_code(struct annotation *annotation, struct callsites *sites);
 
 #endif

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Gives instructions their text, with names in place of addresses. */
-#include "analysis/annotate/annotation.h"
+/* Gives the instructions of a BPF function their text, with names in place of addresses. */
+#include "analysis/annotate/code-ops.h"
 #include "analysis/bpf/map-name.h"
 
 struct describer {
@@ -194,7 +194,7 @@ static int describe_range(struct describer *describer, const struct line_range *
 	return err ?: array__push(&annotation->blocks, block);
 }
 
-int annotation__describe_code(struct annotation *annotation, struct callsites *sites)
+int annotation__describe_bpf(struct annotation *annotation, struct callsites *sites)
 {
 	const struct func_code *code = annotation->code;
 	struct describer describer __cleanup(describer__deinit) = { annotation, code, sites };

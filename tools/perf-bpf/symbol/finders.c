@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Where symbols come from. Each source is a finder in the table at the end of this file, and the
+ * first that knows an object names its addresses.
+ */
+#include "symbol/demangle.h"
+#include "symbol/elf-symbols.h"
+#include "symbol/jit-map.h"
+#include "symbol/object-state.h"
+
+struct symbol_finder {
+	u32 kinds; /* a bit for each enum dso_kind that it is asked about */
+
+	/*
+	 * Returns 1 if it has the object's symbols, and sets @place's if one covers @addr. Returns 0
+	 * to leave the object to the next finder, or -ENOMEM. It is called without the lock.
+	 */
+	int (*find)(struct object *object, u64 addr, struct place *place);
+};
+
+static void set_symbol(struct place *place, const struct symbol *symbol, u64 addr)
+{
+	place->symbol = symbol->name;
+	place->is_variable = symbol->is_variable;
+	place->offset = addr - symbol->start;
+	place->symbol_start = place->addr - place->offset;
+}
+
+/* Fills the object's symtab by @read, unless that has been tried. */
+static int load_symtab(struct object *object, int (*read)(struct object *object))
+{
+	guard(object);
+	int err = object->has_symbols ? 0 : read(object);
+
+	if (err)
+		symtab__deinit(&object->symtab);
+	object->has_symbols = true;
+	return err;
+}
+
+static int read_jit_map(struct object *object)
+{
+	return symtab__add_jit_map(&object->symtab, object->dso, object->context->env,
+				   &object->jit_map);
+}
+
+static int find_in_jit_map(struct object *object, u64 addr __unused_arg, struct place *place)
+{
+	int err = object->has_symbols ? 0 : load_symtab(object, read_jit_map);
+	const struct symbol *symbol = symtab__find(&object->symtab, place->addr);
+
+	if (symbol)
+		set_symbol(place, symbol, place->addr);
+	return err ?: 1;
+}
+
+static int read_elf(struct object *object)
+{
+	const struct elf_file *named = &object->named, *code = &object->code;
+	struct symtab *symtab = &object->symtab;
+	int err = object__open_with(object, ".symtab", &object->named);
+
+	if (err || (!named->elf && !code->elf))
+		return err;
+	if (object->dso->kind == DSO_MODULE)
+		return named->elf ? symtab__add_module(symtab, named) : 0;
+
+	named = named->elf ? named : code;
+	code = code->elf ? code : named;
+	err = symtab__add_program(symtab, named, code, !object->context->opts.keep_mangled);
+	return err ?: symtab__add_plt(symtab, code, &object->arena);
+}
+
+static int find_in_elf(struct object *object, u64 addr __unused_arg, struct place *place)
+{
+	int err = object->has_symbols ? 0 : load_symtab(object, read_elf);
+	const struct symbol *symbol = symtab__find(&object->symtab, place->addr);
+
+	if (!symbol)
+		return err ?: 1;
+	set_symbol(place, symbol, place->addr);
+
+	if (object->dso->kind != DSO_MODULE && (symbol->is_plt || may_be_mangled(symbol->name))) {
+		guard(object);
+
+		place->symbol = object__shown_name(object, symbol->name, symbol->is_plt);
+	}
+	return place->symbol ? 1 : -ENOMEM;
+}
+
+static bool view_is_current(const struct object *object)
+{
+	return object->view_frames == object->context->env->kallsyms.len && object->view;
+}
+
+static int load_view(struct object *object)
+{
+	guard(object);
+	struct kernel_view *view;
+
+	if (view_is_current(object))
+		return 0;
+
+	view = arena__alloc(&object->arena, sizeof(*view));
+	if (!view || kernel_names__view(object->context->kernel, object->dso, view))
+		return -ENOMEM;
+	object->view = view;
+	object->view_frames = object->context->env->kallsyms.len;
+	return 0;
+}
+
+/* kernel.h chooses among the recording's kallsyms, a file of the user's, and the running kernel. */
+static int find_in_kernel_table(struct object *object, u64 addr, struct place *place)
+{
+	const struct kernel_view *view;
+	const struct symbol *symbol;
+
+	if (!view_is_current(object) && load_view(object))
+		return -ENOMEM;
+
+	view = object->view;
+	if (!view->table)
+		return 0;
+
+	symbol = symtab__find(&view->table->symtab, addr + view->shift);
+	if (symbol && symbol->module == view->module)
+		set_symbol(place, symbol, addr + view->shift);
+	return 1;
+}
+
+static const struct symbol_finder finders[] = {
+	{ BIT(DSO_KERNEL) | BIT(DSO_MODULE), find_in_kernel_table },
+	{ BIT(DSO_ANON), find_in_jit_map },
+	{ ~(u32)(BIT(DSO_KERNEL) | BIT(DSO_ANON)), find_in_elf },
+};
+
+/* For an address without a symbol. Recordings are often wrong about where the image ends. */
+static bool is_in_image(const struct object *object, u64 addr)
+{
+	const struct kernel_table *table = object->view->table;
+
+	return !(table && table->symtab.symbols.nr) && addr - object->dso->start < object->dso->len;
+}
+
+int object__name(struct object *object, u64 addr, struct place *place)
+{
+	const struct dso *dso = object->dso;
+	int result = 0;
+
+	if (dso->kind == DSO_MODULE)
+		place->addr = addr - dso->start;
+	if (dso->kind == DSO_VDSO)
+		place->dso_path = dso->name;
+
+	for (size_t i = 0; !result && i < ARRAY_SIZE(finders); i++) {
+		if (finders[i].kinds & BIT(dso->kind))
+			result = finders[i].find(object, addr, place);
+	}
+
+	if (result >= 0 && dso->kind == DSO_KERNEL && !place->symbol && !is_in_image(object, addr))
+		place->dso_name = place->dso_path = UNKNOWN_DSO;
+	return min(result, 0);
+}
