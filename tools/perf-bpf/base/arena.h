@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Many small objects that never move and are freed together. All zeroes is empty. */
+/*
+ * An allocator for many small objects that are freed together, by arena__deinit(). They never move.
+ * All zeroes is an empty arena.
+ */
 #ifndef PERF_BPF_BASE_ARENA_H
 #define PERF_BPF_BASE_ARENA_H
 

@@ -30,7 +30,7 @@ void buf__deinit(struct buf *buf);
 /* Writes what is left to the file. Returns the first error, and prints nothing. */
 int buf__flush(struct buf *buf);
 
-/* Adds and flushes, without a copy if the buffer drains. */
+/* Adds @size bytes and flushes. If the buffer is for a file, they are written without a copy. */
 int buf__pass_on(struct buf *buf, const void *data, size_t size);
 
 /* Returns false, for the convenience of callers that do too. */
@@ -92,7 +92,10 @@ static inline void buf__puts(struct buf *buf, const char *text)
 
 void buf__printf(struct buf *buf, const char *fmt, ...) __printf(2, 3);
 
-/* Text that holds anything from a recording: see text__disarm(). Newlines do not survive it. */
+/*
+ * Adds text from a recording or a user, with control characters and newlines replaced: see
+ * text__disarm().
+ */
 void buf__text(struct buf *buf, const char *text);
 void buf__textf(struct buf *buf, const char *fmt, ...) __printf(2, 3);
 

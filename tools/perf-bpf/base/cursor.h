@@ -23,7 +23,10 @@ static inline size_t cursor__left(const struct cursor *in)
 	return in->size - in->at;
 }
 
-/* Only whoever made the cursor knows if this is fatal and where in the file it is, so they print. */
+/*
+ * Records why parsing failed, and prints nothing. The cursor's owner knows the place in the file
+ * and whether it is fatal, so it prints the message.
+ */
 static inline int cursor__fail(struct cursor *in, const char *problem)
 {
 	in->problem = problem;

@@ -67,7 +67,7 @@ void hash_index__remove(struct hash_index *index, u64 hash, const void *entry)
 	index->slots[at].entry = NULL;
 	index->nr--;
 
-	/* The rest of the run may have been reachable only across the new hole. */
+	/* Reinsert the entries after the new hole, since a probe for them would now stop at it. */
 	for (at = (at + 1) & index->mask; index->slots[at].entry; at = (at + 1) & index->mask) {
 		struct hash_slot slot = index->slots[at];
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A hash index maps hashes to pointers and knows nothing of keys: the caller walks the candidates
- * and compares them, which keeps the comparison inline and the entries wherever they suit.
+ * A hash table from 64-bit hashes to pointers. It does not know the keys: the caller walks the
+ * entries with a hash and compares them. That keeps the comparison inline, and lets the entries
+ * live anywhere.
  */
 #ifndef PERF_BPF_BASE_HASH_H
 #define PERF_BPF_BASE_HASH_H
@@ -29,7 +30,7 @@ static inline u64 hash_bytes(u64 seed, const void *data, size_t size)
 	u64 even = hash_mix(seed, size), odd = ~seed, tail = 0;
 	const u8 *at = data;
 
-	/* Two lanes, because each step waits for a multiplication. */
+	/* Two independent chains, so that the CPU can overlap their multiplications. */
 	for (; size >= 16; at += 16, size -= 16) {
 		even = hash_mix(even, load_u64(at, false));
 		odd = hash_mix(odd, load_u64(at + 8, false));
@@ -91,7 +92,7 @@ struct hash_lookup {
 	for (struct hash_lookup lookup__ = { (in_index), (with_hash) }; \
 	     ((entry) = hash_index__next(lookup__.index, lookup__.hash, &lookup__.probe));)
 
-/* For an index whose hashes are all that there is to compare. */
+/* The first entry with this hash, for keys that are equal whenever their hashes are. */
 static inline void *hash_index__first(const struct hash_index *index, u64 hash)
 {
 	size_t probe = 0;

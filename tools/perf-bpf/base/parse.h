@@ -20,7 +20,10 @@ static inline const char *scan_hex(const char *text, const char *end, u64 *value
 	for (; text < end; text++) {
 		u8 c = *text;
 
-		/* No branch on which kind it is: in an address, that is a coin toss. */
+		/*
+		 * Branch-free: in an address, digits and letters alternate at random, and a branch
+		 * would be mispredicted.
+		 */
 		if (((u8)(c - '0') > 9) & ((u8)((c | 0x20) - 'a') > 5))
 			break;
 		sum = sum << 4 | ((c & 0xf) + 9 * (c >> 6));

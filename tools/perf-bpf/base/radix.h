@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Sorts by a key that lies beside each item's address, so that it never looks at the items. */
+/*
+ * A radix sort of pairs of a key and a pointer. It never touches the items themselves, so it does
+ * not miss the cache.
+ */
 #ifndef PERF_BPF_BASE_RADIX_H
 #define PERF_BPF_BASE_RADIX_H
 
@@ -10,7 +13,7 @@ struct keyed {
 	void *item;
 };
 
-/* Ascending and stable. @spare has room for as many. */
+/* Ascending and stable. @spare is scratch space for @nr items. */
 void sort_keyed(struct keyed *items, struct keyed *spare, size_t nr);
 
 #endif

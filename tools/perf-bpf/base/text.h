@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Makes text from a recording or a user safe to show on a terminal. */
 #ifndef PERF_BPF_BASE_TEXT_H
 #define PERF_BPF_BASE_TEXT_H
 

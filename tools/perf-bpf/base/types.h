@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* The kernel's integer types and everyday macros. Every file includes this, directly or not. */
 #ifndef PERF_BPF_BASE_TYPES_H
 #define PERF_BPF_BASE_TYPES_H
 
@@ -35,7 +36,10 @@ typedef long long s64;
 #define __cleanup(fn) __attribute__((cleanup(fn)))
 #define fallthrough __attribute__((fallthrough))
 
-/* gcc takes a function that only prefetches to do nothing, and drops its calls. */
+/*
+ * gcc decides that a function which only prefetches has no effect, and drops the call. The asm
+ * prevents that.
+ */
 static inline void prefetch(const void *addr)
 {
 	__builtin_prefetch(addr);

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A pool of threads that share out numbered tasks. The caller is worker 0. */
+/*
+ * A pool of threads. workers__run() calls a function for each task number, on all threads, and
+ * returns when all are done. The calling thread takes part, as worker 0.
+ */
 #ifndef PERF_BPF_BASE_WORKERS_H
 #define PERF_BPF_BASE_WORKERS_H
 

@@ -120,7 +120,7 @@ static int probe_addresses(const struct privilege *privilege, const char **detai
 	return read_kallsyms(privilege, NULL, detail);
 }
 
-/* Returns the id of the function's type. */
+/* Adds the BTF of the test program. Returns the id of its function's type. */
 static int describe_guinea_pig(struct btf *btf)
 {
 	int result = btf__add_int(btf, "int", sizeof(int), BTF_INT_SIGNED);
@@ -130,7 +130,9 @@ static int describe_guinea_pig(struct btf *btf)
 			       btf__add_func(btf, GUINEA_PIG, BTF_FUNC_STATIC, prototype);
 }
 
-/* Of a type that takes CAP_BPF, since kallsyms never lists the programs of those without. */
+/*
+ * Loads a test program. Its type needs CAP_BPF, since kallsyms never lists unprivileged programs.
+ */
 static int load_guinea_pig(void)
 {
 	static const struct bpf_insn nothing[] = { { BPF_ALU64 | BPF_MOV | BPF_K },
@@ -153,7 +155,10 @@ static int load_guinea_pig(void)
 	return fd;
 }
 
-/* The sysctls that keep programs out of kallsyms are hidden from those whom that concerns. */
+/*
+ * We cannot read the sysctls that keep programs out of kallsyms without privilege, so load one and
+ * look.
+ */
 static int probe_names(const struct privilege *privilege, const char **detail)
 {
 	struct buf lines __autobuf = {};
@@ -250,7 +255,10 @@ static int probe_meter(const struct privilege *privilege, const char **detail)
 	return err;
 }
 
-/* A follower asks of the kernel what a meter does. To open a counter would make the attr map. */
+/*
+ * Sharing needs the same kernel features as stat -b, so test those. Opening a shared counter would
+ * pin a map.
+ */
 static int probe_sharing(const struct privilege *privilege, const char **detail)
 {
 	int err = probe_meter(privilege, detail);

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What works for this user on this machine, found out by trying it. */
+/*
+ * perf bpf check: tries each feature, to find what works for this user on this machine, and why the
+ * rest does not.
+ */
 #ifndef PERF_BPF_CAPTURE_CHECK_H
 #define PERF_BPF_CAPTURE_CHECK_H
 

@@ -39,7 +39,7 @@ static void print_table(const struct check *checks, enum output_format format, s
 	table__print(&table, format, NULL, out);
 }
 
-/* Not from the table, since to a script the string "no" is true. */
+/* Not printed through the table, whose "no" would be a string, and so true in a script. */
 static void print_json(const struct check *checks, struct buf *out)
 {
 	struct json json = json__for(out);

@@ -74,7 +74,7 @@ static int settle_output(struct export_opts *opts)
 	return err;
 }
 
-/* Out of memory it says yes, and leaves the failure to the export itself. */
+/* If memory runs out, this says yes, and the export itself then reports the failure. */
 static bool input_has_stacks(const struct event_choice *input, bool is_bpf_only)
 {
 	struct charger charger __cleanup(charger__deinit);

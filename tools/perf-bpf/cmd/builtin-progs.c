@@ -106,7 +106,10 @@ static int tabulate(struct prog_table *tables, const struct profiles *profiles,
 	return err ?: prog_tables__merge(tables, profiles->all.nr, by);
 }
 
-/* A measurement is not thrown away for one name in several. */
+/*
+ * A name that matches nothing is only a warning if another name matches, so that the measurement is
+ * not wasted.
+ */
 static int check_selectors(const struct prog_table *tables, size_t nr,
 			   const struct word_list *selectors)
 {

@@ -139,7 +139,7 @@ static int print_report(const struct profiles *profiles, const struct hists *his
 	return command__finish_output(&pager.out);
 }
 
-/* Options that are about the printed text ask for it too. */
+/* An option that shapes the printed text implies --stdio. */
 static bool wants_browser(const struct report_opts *opts)
 {
 	bool is_for_text = opts->header || opts->style.is_quiet || opts->style.separator ||
@@ -186,13 +186,16 @@ static int report_profiles(const struct profiles *profiles, struct report_opts *
 	return err ?: print_report(profiles, &hists, &layout, opts);
 }
 
-/* All that a report may need, before it is known what the recording has. */
+/*
+ * Asks for every detail that the report might need, since we do not know yet what the recording
+ * has.
+ */
 static int choose_details(struct report_opts *opts)
 {
 	struct layout layout;
 	int err = layout__init(&layout, &opts->layout);
 
-	/* A graph is for the eye, and programs get one only by asking. */
+	/* JSON has call graphs only if -g was given. */
 	if (opts->format == FORMAT_CSV || (opts->format == FORMAT_JSON && !opts->needs_chains))
 		opts->style.graph = GRAPH_NONE;
 

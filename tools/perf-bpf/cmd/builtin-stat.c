@@ -209,7 +209,7 @@ static void describe_target(const struct stat_opts *opts, size_t nr_operands, st
 		describe_words("'", opts->command, nr_operands, " ", out);
 }
 
-/* perf's forms go where perf's users look for them, and leave stdout to the command. */
+/* perf's formats go to stderr as in perf, so that stdout is the command's. */
 static void choose_view(struct stat_args *args)
 {
 	struct stat_opts *opts = &args->stat;

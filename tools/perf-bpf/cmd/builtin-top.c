@@ -9,7 +9,7 @@
 #include "tui/live.h"
 #include "tui/terminal.h"
 
-/* No multiple of a tick rate, or the samples would march in step with timers. */
+/* Not a multiple of any tick rate, or samples would keep hitting the same timer work. */
 #define FREQUENCY 997
 #define BUDGET 16000
 
@@ -47,7 +47,7 @@ static int print_table(struct live *live, const struct progs_style *style)
 	return command__finish_output(&out);
 }
 
-/* Nothing needs undoing, so signals are left to end it. */
+/* There is nothing to clean up, so signals keep their default action. */
 static int print_tables(struct live *live, const struct top_opts *opts)
 {
 	struct pollfd window = { window__fd(live->window), POLLIN };

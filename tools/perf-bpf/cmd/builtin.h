@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* The list of commands. Each is defined in cmd/builtin-NAME.c. */
 #ifndef PERF_BPF_CMD_BUILTIN_H
 #define PERF_BPF_CMD_BUILTIN_H
 

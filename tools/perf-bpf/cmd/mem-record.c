@@ -35,7 +35,7 @@ static int add_page_faults(struct options *opts)
 	pr_warn("this machine has no events that sample memory accesses; recording page faults with their addresses instead%s",
 		was_particular ? ", to which -t and --ldlat do not apply" : "");
 
-	/* A report counts samples, which stand for faults only if each fault is one. */
+	/* Sample every fault, so that a report's count of samples is a count of faults. */
 	if (!record->engine.sampling.frequency && !record->engine.sampling.period)
 		record->engine.sampling.period = 1;
 	return event_specs__parse(&record->engine.events, "page-faults");

@@ -98,7 +98,7 @@ static int option__group(void *field, const char *arg)
 
 int option__separator(void *field, const char *arg)
 {
-	/* It stands in for the separator inside a value. */
+	/* A '.' replaces the separator inside values, so it cannot be the separator itself. */
 	if (!*arg || *arg == '.')
 		return -EINVAL;
 	return option__string(field, arg);

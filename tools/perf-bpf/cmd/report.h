@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* What report shares with mem report, which is report with other columns. */
 #ifndef PERF_BPF_CMD_REPORT_H
 #define PERF_BPF_CMD_REPORT_H
 

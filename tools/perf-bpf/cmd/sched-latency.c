@@ -68,7 +68,7 @@ static int show(struct recording *recording, const struct options *opts)
 			       "%s has no run statistics; record them with 'perf bpf sched record --run-stats'",
 			       recording__name(recording));
 
-	/* In CSV they would oust the tasks, so there they have to be asked for. */
+	/* CSV has room for one table, so there the programs are shown only on request. */
 	if (opts->run_stats == UNWANTED || !has_run_stats ||
 	    (opts->run_stats == IF_THERE && opts->format == FORMAT_CSV))
 		return print(&latency, NULL, opts->format);

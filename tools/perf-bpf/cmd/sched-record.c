@@ -27,7 +27,10 @@ static int settle(struct record_opts *record)
 	struct call_graph *graph = &record->engine.sampling.call_graph;
 	bool has_tasks = target->pids.ids.nr || target->tids.ids.nr;
 
-	/* What a command waits for is other tasks, so as in perf it only says for how long. */
+	/*
+	 * As in perf, a command only sets the duration. Its delays are caused by other tasks, so
+	 * those are recorded too.
+	 */
 	target->all_cpus |= !has_tasks && !target->cpus.ids.nr;
 	graph->mode = graph->mode ?: CALL_GRAPH_NONE;
 	return sched_events__add(&record->engine.events, has_tasks);

@@ -156,7 +156,10 @@ static int run_once(struct stat_session *session, bool is_first)
 	bool needs_counters = is_first || session->counters.target.is_workload;
 	int err = 0;
 
-	/* Before the fork, or the command would be the one to close them, and be charged for it. */
+	/*
+	 * Close the last run's counters before the fork. Otherwise the command would inherit the
+	 * descriptors, and be charged for closing them.
+	 */
 	if (needs_counters)
 		counters__close(&session->counters);
 	workload__deinit(&session->workload);
@@ -166,19 +169,28 @@ static int run_once(struct stat_session *session, bool is_first)
 	if (!err && needs_counters)
 		err = counters__open(&session->counters, &opts->counters, session->workload.pid);
 
-	/* Until now there was nothing to print, and Ctrl-C could end a wait for the attr map. */
+	/*
+	 * Catch signals only now. Until here there was nothing to print, and Ctrl-C had to be able
+	 * to end a wait for the attr map.
+	 */
 	if (!err && is_first)
 		err = waiter__init(&session->waiter, &opts->counters.target);
 	if (!err && is_first && opts->output)
 		err = open_output(session);
 
-	/* A command may yet fail to start, and once it has started, our time would count as its. */
+	/*
+	 * With a command, write the heading later: the command may fail to start, and then the old
+	 * file must stay.
+	 */
 	if (!err && !opts->command)
 		err = begin_output(session);
 	return err ?: measure(session);
 }
 
-/* After --timeout it may still be running, and may not care for our signal. The user's must work. */
+/*
+ * After --timeout the command may ignore our signal. The user's Ctrl-C must still end the wait for
+ * it.
+ */
 static bool end_command(struct stat_session *session)
 {
 	struct workload *workload = &session->workload;

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* What the parts of the trace command share. */
 #ifndef PERF_BPF_CMD_TRACE_H
 #define PERF_BPF_CMD_TRACE_H
 

@@ -5,7 +5,10 @@
 #include "format/record.h"
 #include "format/sideband.h"
 
-/* Beyond this, the oldest go on without their user part. */
+/*
+ * Once this much is waiting for deferred call chains, the oldest samples go on without their user
+ * part.
+ */
 #define MAX_HELD_BYTES (64 * MiB)
 
 struct last_value {
@@ -14,7 +17,10 @@ struct last_value {
 	u64 value;
 };
 
-/* The first of a thread is in the index, and the others hang off it. */
+/*
+ * A sample that waits for its deferred chain. A thread's first is in the index, and the rest are
+ * linked from it.
+ */
 struct held_sample {
 	TAILQ_ENTRY(held_sample) link;
 	struct held_sample *next, *last;
@@ -65,7 +71,10 @@ static struct last_value *last_value_of(struct expander *expander, u64 id, u32 t
 	return last && !hash_index__add(&expander->counters, hash, last) ? last : NULL;
 }
 
-/* Each counter that has moved becomes a sample, whose period is how far. */
+/*
+ * For a sample that reads a group, each counter that has changed becomes a sample, with the change
+ * as its period.
+ */
 static int emit_sample(struct expander *expander, struct record_ref ref)
 {
 	struct counter counter;
@@ -141,7 +150,10 @@ static int mark_as_user(struct words *chain, struct arena *arena)
 	return 0;
 }
 
-/* Lets all of a thread's samples go: those with another cookie have missed their record. */
+/*
+ * Releases all of a thread's waiting samples. Those with another cookie have lost their deferred
+ * record.
+ */
 static int release(struct expander *expander, u32 tid, struct deferred_record user,
 		   struct arena *arena)
 {

@@ -3,7 +3,10 @@
 #include "data/feature-ops.h"
 #include "format/record.h"
 
-/* Then the byte after the id is its size. Otherwise it has 20 bytes, padded with zeroes. */
+/*
+ * With this flag, the byte after the id is its size. Without, the id has 20 bytes, padded with
+ * zeroes.
+ */
 #define MISC_BUILD_ID_SIZE BIT(15)
 #define BUILD_ID_FIELD 24
 #define HOST_PID U32_MAX
@@ -51,8 +54,8 @@ void build_id_entry__write(const struct build_id_entry *entry, struct buf *out)
 }
 
 /*
- * Entries gained a pid in perf 2.6.35, with no change of version. Where the path starts in an entry
- * without one, a later entry has the id's size, which is at most 20.
+ * Entries gained a pid in perf 2.6.35, with no change of version. To tell the layouts apart, look
+ * where the old one's path starts: in the new one, that byte is the id's size, at most 20.
  */
 static bool entries_have_pid(struct cursor in)
 {

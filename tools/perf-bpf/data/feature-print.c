@@ -28,7 +28,10 @@ static void skip_siblings(struct cursor *in)
 	print_siblings(in, "", &unused);
 }
 
-/* The section grew by appending, so it is not in the order that reads best. */
+/*
+ * perf added fields at the end of this section over the years, so we print in another order than we
+ * read.
+ */
 void print_cpu_topology(const struct perf_env *env, struct cursor *in, struct buf *out)
 {
 	struct cursor threads, cores;

@@ -194,7 +194,10 @@ static int read_features(struct input *input, struct perf_env *env)
 		table_entry += sizeof(struct file_section);
 	}
 
-	/* We set the bits last of all. An old perf, or 'perf inject', may have no feature to write. */
+	/*
+	 * Our writer sets the feature bits last, so none may mean that it was killed. But an old
+	 * perf, or 'perf inject', may simply have no features.
+	 */
 	input->is_cut |= table_entry == input->records_end && !input->has_old_magic &&
 			 !has_events_after_records(input);
 	return 0;
@@ -296,7 +299,10 @@ static int read_header(struct input *input, struct perf_env *env)
 		return 0;
 	}
 
-	/* The file format keeps its features at the end, and we need them first. */
+	/*
+	 * A file keeps its features at the end, and we need them first. So a pipe in that format is
+	 * copied to disk.
+	 */
 	err = input->source.is_seekable ? 0 : source__spool(&input->source, start, sizeof(start));
 	return err ?: read_file_header(input, env);
 }

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Each CPU's records are in time order, but the recorder stores them a ring at a time. */
+/*
+ * Sorts records by time. Each CPU's records are in order already, but the recorder stores one ring
+ * after another, so this is a merge.
+ */
 #ifndef PERF_BPF_DATA_ORDER_H
 #define PERF_BPF_DATA_ORDER_H
 

@@ -138,7 +138,10 @@ static bool changes_timeline(u32 type)
 	       type == PERF_RECORD_KSYMBOL || type == PERF_RECORD_BPF_EVENT;
 }
 
-/* The kernel allows so many samples a tick. An idle CPU has no ticks, but its clock goes on. */
+/*
+ * Whether a throttle record is from a clock event on an idle CPU. The kernel limits samples per
+ * tick, and an idle CPU has no ticks, so it throttles although no work is missed.
+ */
 static bool is_idle_clock(const struct reader *reader, const struct raw_record *record, u32 pid)
 {
 	const struct event *event = event_list__of_sideband(&reader->env->events, record->data,
@@ -184,7 +187,10 @@ static int flush(struct reader *reader, struct batch *batch, u64 limit)
 	return err ?: order_queue__flush(&reader->sideband, limit, &batch->sideband);
 }
 
-/* Every ring has been read again, so nothing can now come before the end of the previous round. */
+/*
+ * A round means that every ring has been read again. So no later record can be older than the end
+ * of the previous round.
+ */
 static int finish_round(struct reader *reader, struct batch *batch)
 {
 	u64 limit = reader->next_flush;
@@ -287,7 +293,10 @@ static inline int add_record(struct reader *reader, struct batch *batch,
 						    add_other(reader, batch, record);
 }
 
-/* A round can be longer than a batch, and one with no records leaves the other threads idle. */
+/*
+ * A batch ends at a size, even within a round. But it must have some records, or the other threads
+ * would sit idle.
+ */
 static inline bool is_full(const struct batch *batch, size_t bytes)
 {
 	return bytes >= BATCH_BYTES && (batch->records.nr || bytes >= 16 * BATCH_BYTES);
@@ -324,7 +333,9 @@ static u32 first_needed_block(const struct reader *reader)
 	return order_queue__first_block(&reader->records, block_nr);
 }
 
-/* The best guess at what is in order by now is the older half. */
+/*
+ * With no round to go by, assume that the older half of the window is complete, and release that.
+ */
 static int make_room_in_window(struct reader *reader, struct batch *batch)
 {
 	const record_refs *waiting = reader->records.waiting.nr ? &reader->records.waiting :

@@ -66,8 +66,9 @@ void reader__close(struct reader *reader);
 void batch__deinit(struct batch *batch);
 
 /*
- * Refills @batch, whose old contents end here. Unless @alone, other threads may be using the batch
- * before and the perf_env meanwhile: then it never waits or adds an event, and may find nothing.
+ * Refills @batch, which invalidates its old contents. Unless @alone, other threads may be using the
+ * previous batch and the perf_env meanwhile. It then never blocks or adds an event, and may return
+ * an empty batch.
  */
 int reader__fill(struct reader *reader, struct batch *batch, bool alone);
 

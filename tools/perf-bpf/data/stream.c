@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "data/stream.h"
 
-/* An idle machine packs a few hundred to one; a run of zeroes, tens of thousands. */
+/*
+ * The limit on the compression ratio. A recording of an idle machine reaches a few hundred, and a
+ * run of zeroes tens of thousands.
+ */
 #define MAX_EXPANSION 4096
 #define FREE_EXPANSION (64 * MiB)
 
@@ -62,7 +65,7 @@ static size_t room_in(const struct framer *framer)
 	return framer->block ? (u8 *)framer->block->data + STREAM_BLOCK_SIZE - framer->end : 0;
 }
 
-/* Carries what @framer has not yet cut up over to a fresh block. */
+/* Moves the bytes that @framer has not split into records yet to a new block. */
 static int renew_block(struct stream *stream, struct framer *framer)
 {
 	struct block *block = stream->spare ?: malloc(sizeof(*block));
@@ -85,7 +88,7 @@ static int renew_block(struct stream *stream, struct framer *framer)
 	return 0;
 }
 
-/* Blocks are released in order, so a framer that is idle must not sit on an old one. */
+/* Blocks are freed in order, so a framer that is not being used must not keep an old one. */
 static int renew_if_old(struct stream *stream, struct framer *framer)
 {
 	if (!framer->block || stream->nr_blocks_made - framer->block_nr <= 16)

@@ -11,7 +11,9 @@
 #include "data/input.h"
 #include "format/record.h"
 
-/* Cuts one source of bytes into records. */
+/*
+ * Splits a stream of bytes into records. There is one for the file, and one for what zstd unpacks.
+ */
 struct framer {
 	struct block *block;
 	u8 *at, *end;

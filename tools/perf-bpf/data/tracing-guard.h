@@ -11,7 +11,10 @@ struct tep_format_field;
 /* A record's size is a u16. */
 #define TRACE_MAX_PAYLOAD (64 * KiB)
 
-/* What passes the guard is read no further than this. All after the payload must be zeroes. */
+/*
+ * A format that passes the guard reads no more than this many bytes. The caller must zero those
+ * after the payload.
+ */
 #define TRACE_READABLE_SIZE (16 * TRACE_MAX_PAYLOAD)
 
 struct trace_field trace_field__of(const struct tep_format_field *field);

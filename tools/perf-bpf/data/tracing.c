@@ -147,7 +147,10 @@ static int register_strings(struct tep_handle *tep, const char *formats)
 		if (!starts_with(text, " : \"") || !ends_with(text + strlen(" : \""), "\""))
 			continue;
 
-		/* The library takes off a last "\n", and looks for it even before a shorter text. */
+		/*
+		 * libtraceevent strips a final "\n", and reads before the start of a string that is
+		 * too short to have one.
+		 */
 		quoted.len = 0;
 		buf__add(&quoted, text + strlen(" : "), strlen(text) - strlen(" : \""));
 		buf__puts(&quoted, ends_with(text, "\\n\"") ? "\"" : "\\n\"");

@@ -115,7 +115,7 @@ int writer__write_header(struct writer *writer)
 	if (writer->is_pipe)
 		add_pipe_names(writer, &out);
 
-	/* perf takes a data size of 0 for a fault, so there is always a record. */
+	/* perf takes a data size of 0 to mean a crashed recorder, so always write one record. */
 	record__end(&out, record__begin(&out, RECORD_FINISHED_ROUND, 0));
 	if (out.err)
 		return out.err;
@@ -145,7 +145,10 @@ static bool begin_section(const struct writer *writer, enum feature_bit bit, str
 	return stash || feature__write(bit, writer->env, out);
 }
 
-/* The bits go last: until they are set, the file is one that was cut short, and nothing worse. */
+/*
+ * Set the feature bits last. If we are killed before that, the file just looks cut short, and can
+ * be read.
+ */
 int writer__write_features(struct writer *writer)
 {
 	struct buf section __autobuf = {}, table __autobuf = {};

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Packs records into PERF_RECORD_COMPRESSED, in a form that every perf can read. */
 #ifndef PERF_BPF_DATA_WRITER_ZSTD_H
 #define PERF_BPF_DATA_WRITER_ZSTD_H
 

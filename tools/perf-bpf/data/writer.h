@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Writes a recording that is worth having whenever it stops: what describes it goes among the
- * records as soon as it is known, and the header is true after every write.
+ * Writes a recording that can be read whenever the writer stops, even by SIGKILL. What describes
+ * the recording goes among the records as soon as it is known, and the header is updated after
+ * every write.
  *
- * The first failure is reported and sticks. The file then holds the records that fitted.
+ * Call writer__start(), add records, writer__flush() regularly, and writer__finish(). The first
+ * failure is reported, and later calls return it. The file then holds the records that fitted.
  */
 #ifndef PERF_BPF_DATA_WRITER_H
 #define PERF_BPF_DATA_WRITER_H

@@ -110,7 +110,7 @@ static bool arm64__fix_up(struct decoder *decoder)
 	return fix_up_atomic(decoder, word);
 }
 
-/* A constant takes up to four instructions, and only the last of them has it. */
+/* A constant takes up to four instructions. Only the last is marked as loading it. */
 static void classify_move(struct decoder *decoder, u32 word)
 {
 	u32 next = decoder->left >= 2 * INSN_SIZE ? load_le32(decoder->bytes + INSN_SIZE) : 0;

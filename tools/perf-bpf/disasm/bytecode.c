@@ -202,7 +202,10 @@ static bool print_load(const struct bytecode_insn *insn, struct buf *out)
 {
 	u8 mode = BPF_MODE(insn->code);
 
-	/* The kernel lets the mode of a sign-extending load that may fault leak out, as BPF_IND. */
+	/*
+	 * The info call shows a sign-extending load that may fault with the kernel's private mode,
+	 * which equals BPF_IND.
+	 */
 	if (mode != BPF_MEM && mode != MODE_SIGN_EXTEND && mode != BPF_IND)
 		return false;
 

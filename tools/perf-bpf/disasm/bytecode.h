@@ -38,7 +38,10 @@ void bytecode_insn__print(const struct bytecode_insn *insn, const char *callee, 
 bool bytecode_insn__jumps(const struct bytecode_insn *insn, s32 *distance);
 bool bytecode_insn__falls_through(const struct bytecode_insn *insn);
 
-/* The JIT makes no call of a helper that the verifier left a number, such as bpf_tail_call(). */
+/*
+ * A helper call whose number the verifier did not turn into an address, such as bpf_tail_call(), is
+ * inlined by the JIT.
+ */
 bool bytecode_insn__is_inlined_call(const struct bytecode_insn *insn);
 
 static inline bool bytecode_insn__is_call(const struct bytecode_insn *insn)

@@ -21,7 +21,9 @@ struct decoder {
 	u32 left;
 	char text[200];
 
-	/* The last constant, for an instruction that goes on with it. */
+	/*
+	 * The constant that the last instruction loaded, in case the next one adds more bits to it.
+	 */
 	struct {
 		u32 end;
 		u32 reg;

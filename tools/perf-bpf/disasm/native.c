@@ -158,7 +158,10 @@ static void emit_data(struct decoder *decoder)
 		decoder__emit(decoder, size, ".quad 0x%llx", load_u64(decoder->bytes, swap));
 }
 
-/* Without fixed sizes, decoding on from the next byte would invent instructions. */
+/*
+ * With variable-length instructions, resuming at the next byte would decode nonsense. So skip to
+ * the next known start.
+ */
 static u32 unknown_size(struct disassembler *dis)
 {
 	const struct native_image *image = dis->decoder.image;

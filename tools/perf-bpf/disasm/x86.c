@@ -74,7 +74,9 @@ static bool fix_up_movabs(struct decoder *decoder)
 	return true;
 }
 
-/* The addresses of the kernel's code fit in 32 bits with a sign, and so no map's does. */
+/*
+ * Kernel code addresses are loaded as sign-extended 32-bit values. A map's address never fits that.
+ */
 static bool fix_up_kernel_address(struct decoder *decoder)
 {
 	const u8 *bytes = decoder->bytes;

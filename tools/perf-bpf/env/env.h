@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* All that a recording knows besides its timeline. Not thread-safe: lock around it if you must. */
+/*
+ * struct perf_env holds everything about a recording but its samples and timeline: the machine, the
+ * events, the BPF programs with their BTF, and the facts. The reader fills one, and the recorder
+ * writes one. Not thread-safe.
+ */
 #ifndef PERF_BPF_ENV_ENV_H
 #define PERF_BPF_ENV_ENV_H
 

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * What perf has no place for: where programs are attached, whose they are, how often they ran, and
- * the maps that they use. A recording by perf has none of it. Facts only accumulate: a program is
- * listed with every hook that it was ever seen on.
+ * Facts are what we record about BPF that perf has no record for: where programs are attached, who
+ * holds them, how often they ran, and their maps. The recorder encodes them with fact__write_*(),
+ * and facts__read() collects them. A recording by perf has none.
+ *
+ * Facts only accumulate: a program is listed with every hook that it was ever seen on.
  */
 #ifndef PERF_BPF_ENV_FACTS_H
 #define PERF_BPF_ENV_FACTS_H

@@ -3,7 +3,10 @@
 
 #include <bpf/btf.h>
 
-/* perf refuses a longer one than it was built with, and no perf has a shorter one since 5.19. */
+/*
+ * perf refuses a bpf_prog_info that is longer than its own, which has been at least this long since
+ * 5.19.
+ */
 #define WRITTEN_INFO_SIZE 232
 _Static_assert(sizeof(struct bpf_prog_info) >= WRITTEN_INFO_SIZE, "<linux/bpf.h> is too old");
 
@@ -200,7 +203,10 @@ void prog__write(const struct prog *prog, struct buf *out)
 		set_array(&info, i, array_data(prog, i) - (u8 *)prog->data, prog__count(prog, i));
 	}
 
-	/* A length without the array tells readers so. The other counts would crash perf. */
+	/*
+	 * Keep the code's length without the code, which tells a reader that it was withheld. The
+	 * other counts would crash perf.
+	 */
 	if (prog->code_withheld)
 		info.jited_prog_len = 1;
 

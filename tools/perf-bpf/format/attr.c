@@ -65,7 +65,7 @@ u32 attr__smallest_size(const union full_attr *full)
 {
 	u32 size = sizeof(*full);
 
-	/* Shorter ones exist, but no perf that knows of BPF programs needs them. */
+	/* Never go below this size. Every perf that knows BPF programs accepts it. */
 	while (size > PERF_ATTR_SIZE_VER5 && !load_u64((const u8 *)full + size - 8, false))
 		size -= 8;
 	return size;

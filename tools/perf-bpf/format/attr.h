@@ -1,4 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * struct perf_event_attr as files store it: any size, either byte order, and perf's names for it.
+ */
 #ifndef PERF_BPF_FORMAT_ATTR_H
 #define PERF_BPF_FORMAT_ATTR_H
 

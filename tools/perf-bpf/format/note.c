@@ -3,7 +3,7 @@
 
 #include "format/record.h"
 
-/* Where a genuine record has a small event id. */
+/* A real HEADER_EVENT_TYPE record has a small event id here, so this tells ours apart. */
 #define NOTE_MAGIC "perf-bpf"
 #define MAGIC_SIZE (sizeof(NOTE_MAGIC) - 1)
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Notes are our own records. They ride in RECORD_EVENT_TYPE, which perf skips, and are split over
- * as many of those as they need. Documentation/file-format.rst describes the bytes.
+ * A note is a record of our own. It uses perf's obsolete HEADER_EVENT_TYPE, which every perf skips,
+ * and is split over as many records as it needs. Documentation/file-format.rst describes the bytes.
  */
 #ifndef PERF_BPF_FORMAT_NOTE_H
 #define PERF_BPF_FORMAT_NOTE_H

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* What all records have in common: the header, and the names of their types. */
 #ifndef PERF_BPF_FORMAT_RECORD_H
 #define PERF_BPF_FORMAT_RECORD_H
 

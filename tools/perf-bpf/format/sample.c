@@ -99,7 +99,10 @@ static bool parse_extras(struct sample_extras *extras, const struct perf_event_a
 	u64 type = attr->sample_type, unused;
 	struct words unused_regs;
 
-	/* In two halves, or gcc uses a string instruction that takes longer than all the rest. */
+	/*
+	 * Cleared in two halves, or gcc uses "rep stos", which takes longer than the rest of the
+	 * parsing.
+	 */
 	memset(extras, 0, sizeof(*extras) / 2);
 	memset((u8 *)extras + sizeof(*extras) / 2, 0, sizeof(*extras) / 2);
 	if ((type & PERF_SAMPLE_RAW) && !(cursor__u32(in, &extras->raw_size) &&

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Parses PERF_RECORD_SAMPLE. The result points into the record, and nothing is copied. */
 #ifndef PERF_BPF_FORMAT_SAMPLE_H
 #define PERF_BPF_FORMAT_SAMPLE_H
 

@@ -57,7 +57,10 @@ static const struct bpf_field *const commands[NR_BPF_COMMANDS] = {
 		FIELD_OF(raw_tracepoint, name, STRING), FIELD_OF(raw_tracepoint, prog_fd, FD)),
 	[BPF_LINK_CREATE] = FIELDS(
 		FIELD_OF(link_create, prog_fd, FD), ATTACH_TYPE(link_create.attach_type),
-		/* Or an interface's index, so it gets no name. */
+		/*
+		 * This may be an interface's index instead of a descriptor, so it is shown as a
+		 * plain number.
+		 */
 		{ "target", ARG_UINT, PLACE(link_create.target_fd) },
 		FIELD_OF(link_create, flags, HEX)),
 	[BPF_LINK_UPDATE] = FIELDS(

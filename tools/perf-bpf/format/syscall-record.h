@@ -28,14 +28,14 @@ enum piece_kind {
 	PIECE_FILE,
 };
 
-/* What an argument refers to. Its bytes follow. */
+/* A piece is the data that one argument points to, such as a path or a struct. Its bytes follow. */
 struct syscall_piece {
 	__u8 arg;
 	__u8 kind;
 	__u16 size;
 };
 
-/* Each CPU remembers which files it has told of, and then sends just the key. */
+/* Each CPU remembers the files whose names it has sent, and after that sends only their keys. */
 #define NR_KNOWN_FILES 256
 
 /* Then names with their NULs: from the file up to the root, or a kind and a BPF object's own. */
@@ -50,7 +50,9 @@ struct file_piece {
 /* BPF_COMMON_ATTRS, which newer kernels take as a flag in bpf()'s command. */
 #define COMMON_ATTRS_FLAG (1U << 16)
 
-/* We show three arguments of bpf(). The other places hold these, from its attr. */
+/*
+ * bpf() has three arguments. We use the other three slots for descriptors and strings in its attr.
+ */
 #define FIRST_BPF_EXTRA 3
 
 #endif

@@ -72,7 +72,10 @@ static enum arg_kind classify_pointer(const char *call, const char *type, const 
 
 static bool is_descriptor(const char *call, const char *name)
 {
-	/* These are numbers to be given to a file or to end a range, and no file's yet. */
+	/*
+	 * These arguments are descriptor numbers that need not be open, so do not look for their
+	 * files.
+	 */
 	if (streq(call, "close_range"))
 		return false;
 	return ends_with(name, "fd") || starts_with(name, "fd_") ||

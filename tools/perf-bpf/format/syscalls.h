@@ -59,7 +59,7 @@ void syscalls__init(struct syscalls *calls);
 /* Takes the arguments from the text of its sys_enter tracepoint's format. */
 void syscall__describe(struct syscall *call, const char *format);
 
-/* syscall-flags.c: NULL unless that argument's values have names. */
+/* syscall-flags.c: the names of that argument's values, or NULL if they have none. */
 const struct value_name *syscall__value_names(const char *call, const char *arg);
 
 /* A member of union bpf_attr. A list ends with one that has no name. */

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Something that holds code. The timeline says where it was mapped; symbol/ says what is in it. */
+/*
+ * A dso is anything that holds code: a file, the kernel, a module, a BPF function. The timeline
+ * says where it was mapped, and symbol/ says what is in it.
+ */
 #ifndef PERF_BPF_MACHINE_DSO_H
 #define PERF_BPF_MACHINE_DSO_H
 

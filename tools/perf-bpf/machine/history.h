@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The values that something has had, newest first. Entries never change, so two histories can
- * share their past.
+ * The values that something has had over time, newest first, with a look-up by time in O(log n).
+ * Entries never change, so two histories can share their older part.
  */
 #ifndef PERF_BPF_MACHINE_HISTORY_H
 #define PERF_BPF_MACHINE_HISTORY_H

@@ -114,7 +114,7 @@ int timeline__map_kernel(struct timeline *timeline, const struct mmap_record *mm
 	return 0;
 }
 
-/* The timeline made it, and so may change it. */
+/* Casting away const is safe, since the timeline owns it. */
 static struct ksymbol *ksymbol_at(const struct timeline *timeline, u64 addr)
 {
 	struct span unused = ALL_TIME;
@@ -162,7 +162,10 @@ int timeline__add_ksymbol(struct timeline *timeline, const struct sideband *reco
 	const struct ksymbol_record *symbol = &record->ksymbol;
 	struct ksymbol *ksymbol;
 
-	/* An unload is announced before the last run ends, so the range stays until it is taken. */
+	/*
+	 * An unload is announced before the last run ends. So keep the range until another symbol
+	 * takes it.
+	 */
 	if (symbol->flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER) {
 		ksymbol = ksymbol_at(timeline, symbol->addr);
 		if (ksymbol && ksymbol->dso.start == symbol->addr)
@@ -230,7 +233,7 @@ static int map_func(struct timeline *timeline, struct prog_func func)
 	return 0;
 }
 
-/* The record of a program that was loaded before the recording began is by nobody. */
+/* A synthesized load record has no task, so it tells no loader. */
 static int keep_loader(struct timeline *timeline, const struct sideband *record)
 {
 	u32 pid = record->id.pid;

@@ -8,7 +8,7 @@
 
 #define SLICE_RECORDS 1024
 
-/* A turn is usually over sooner than a sleeping thread would wake. */
+/* Spin for a while: the wait is usually shorter than it takes to wake a sleeping thread. */
 #define YIELDS_BEFORE_SLEEP 1000
 
 struct pass {
@@ -127,7 +127,10 @@ static int run_batch(struct pass *pass)
 	if (!err && visitor->prepare)
 		err = visitor->prepare(visitor->ctx);
 
-	/* With nothing to do side by side, taking turns would only pass the caches around. */
+	/*
+	 * If there is no visit() to run in parallel, several slices would only move data between
+	 * CPU caches.
+	 */
 	pass->slice_records = visitor->visit ? SLICE_RECORDS : max(nr_records, 1);
 	nr_slices = round_up(nr_records, pass->slice_records) / pass->slice_records;
 	pass->turn = 0;

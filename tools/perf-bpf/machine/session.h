@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * One pass over a recording. Between batches, one thread brings the perf_env and the timeline up
- * to date. Then both stand still while all threads visit the samples, and one reads the next batch.
+ * A session is one pass over a recording, on all CPUs. Open it, and give session__run() a visitor.
+ *
+ * The recording is read in batches. Between batches, one thread updates the perf_env and the
+ * timeline. They then stay unchanged while all threads visit slices of the batch's samples, and one
+ * reads the next batch.
  */
 #ifndef PERF_BPF_MACHINE_SESSION_H
 #define PERF_BPF_MACHINE_SESSION_H
@@ -28,7 +31,10 @@ struct slice {
 	unsigned int worker;
 };
 
-/* For the top of a loop over a slice. Another thread has read the records, so they are far away. */
+/*
+ * Call it at the top of a loop over a slice. Another CPU read the records, so they are not in our
+ * cache.
+ */
 static inline void slice__prefetch(struct slice slice, size_t index)
 {
 	const struct record_ref *ref = &slice.refs[min(index + 6, slice.nr - 1)];
@@ -61,7 +67,10 @@ void session__close(struct session *session);
 /* Only once. Warns of what the recording has lost. */
 int session__run(struct session *session, const struct visitor *visitor);
 
-/* A damaged recording is read as far as it goes, but the command must still fail in the end. */
+/*
+ * Returns an error if the recording was damaged. Call it last: we show what could be read, and then
+ * fail.
+ */
 static inline int session__verdict(const struct session *session)
 {
 	return session->reader.input.is_damaged ? -EBADMSG : 0;
@@ -81,7 +90,10 @@ static inline bool session__sample(struct session *session, const struct record_
 	return true;
 }
 
-/* What the sample counts for. sample->event only says how it is laid out. */
+/*
+ * The event that the sample counts for. For a member of a group, that differs from sample->event,
+ * which gives its layout.
+ */
 static inline const struct event *session__event(const struct session *session,
 						 const struct record_ref *ref)
 {

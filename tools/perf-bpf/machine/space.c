@@ -52,7 +52,7 @@ static int split_at(struct address_space *space, struct arena *arena, u64 addr)
 	return 0;
 }
 
-/* The space made it, and so may change it. */
+/* Casting away const is safe, since the space owns it. */
 static struct mapping *newest_in(const struct segment *segment)
 {
 	return segment && segment->mappings ? (struct mapping *)segment->mappings->value : NULL;
@@ -79,7 +79,10 @@ static int cover(struct address_space *space, struct arena *arena, u64 addr, u64
 	return 0;
 }
 
-/* The mapping at @addr, if it is all in sight and @wider places code as it does. */
+/*
+ * The mapping at @addr, if nothing covers part of it and @wider has the same file at the same
+ * place.
+ */
 static struct mapping *same_at(const struct address_space *space, u64 addr,
 			       const struct mapping *wider)
 {

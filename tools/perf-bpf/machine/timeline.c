@@ -102,12 +102,17 @@ static int apply_fork(struct timeline *timeline, const struct sideband *record)
 	struct task parent = timeline__task(timeline, fork->ppid, fork->ptid, timeline->now);
 	struct task child = { .pid = fork->pid };
 
-	/* A tid that has moved to another process without our hearing of it says nothing. */
+	/*
+	 * If the parent's tid is known under another pid, it was reused without our seeing it.
+	 * Inherit nothing from it.
+	 */
 	if (parent.pid != fork->ppid)
 		parent = (struct task){};
 	child.comm = parent.comm;
 
-	/* FORK_EXEC marks a process that was there all along, and whose mappings follow. */
+	/*
+	 * FORK_EXEC marks a synthesized record for an existing process, whose own mappings follow.
+	 */
 	if (fork->pid != fork->tid)
 		child.space = space_of_process(timeline, fork->pid);
 	else if (record->misc & PERF_RECORD_MISC_FORK_EXEC)
@@ -215,7 +220,10 @@ static int apply_mmap(struct timeline *timeline, const struct sideband *record)
 	}
 }
 
-/* It forgets nothing: a thread is still sampled on its way out, and a FORK announces reuse. */
+/*
+ * Keeps the thread: it can still be sampled while it exits, and a FORK will tell us if its tid is
+ * reused.
+ */
 static int apply_exit(struct timeline *timeline, const struct task_record *exit)
 {
 	const struct task *known = task_at(timeline, exit->tid, timeline->now);

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The recorded machine at every moment: its threads, their mappings and the kernel's code. Only
- * side-band records build it, and since it forgets nothing, samples can ask in any order.
+ * The recorded machine at every moment: its threads, their mappings and the kernel's code.
+ * Side-band records build it, through timeline__apply(). It keeps all history, so samples can be
+ * looked up in any order and from any thread.
  */
 #ifndef PERF_BPF_MACHINE_TIMELINE_H
 #define PERF_BPF_MACHINE_TIMELINE_H
@@ -41,7 +42,10 @@ struct timeline {
 int timeline__init(struct timeline *timeline, const struct perf_env *env);
 void timeline__deinit(struct timeline *timeline);
 
-/* A record that comes after a later one counts from that one's time. */
+/*
+ * Applies one side-band record. If it is older than the last one, it takes effect at that one's
+ * time.
+ */
 int timeline__apply(struct timeline *timeline, const struct sideband *record, u64 when);
 
 struct task timeline__task(const struct timeline *timeline, u32 pid, u32 tid, u64 when);

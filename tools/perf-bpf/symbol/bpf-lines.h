@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Which source line each stretch of a BPF function came from. */
+/*
+ * Maps the instructions of one BPF function, bytecode and JIT code, to source lines, from its
+ * line_info and BTF.
+ */
 #ifndef PERF_BPF_SYMBOL_BPF_LINES_H
 #define PERF_BPF_SYMBOL_BPF_LINES_H
 

@@ -69,8 +69,9 @@ static int compile_registers(struct frame_rules *rules, Dwarf_Frame *frame, stru
 			continue;
 
 		/*
-		 * No operations is "same value" without @ops and "undefined" with them. libdw also
-		 * says the latter of registers that the ABI preserves, such as %rbx.
+		 * With no operations, libdw means "same value" if @ops is NULL and "undefined" if
+		 * not. But it also says "undefined" of registers that the ABI preserves, such as
+		 * %rbx.
 		 */
 		if (!nr && (!ops || reg != rules->return_reg))
 			continue;

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Turns the symbols of C++, Rust and OCaml into readable names. */
 #ifndef PERF_BPF_SYMBOL_DEMANGLE_H
 #define PERF_BPF_SYMBOL_DEMANGLE_H
 

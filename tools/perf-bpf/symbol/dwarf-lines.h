@@ -9,7 +9,7 @@
 #include "symbol/locate.h"
 #include "symbol/symbolizer.h"
 
-/* A debugging entry and a stretch of its code. */
+/* A DWARF entry, and one of the address ranges that it covers. */
 struct die_range {
 	u64 start, end;
 	Dwarf_Die die;

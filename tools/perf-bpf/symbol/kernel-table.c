@@ -71,7 +71,10 @@ static int add_entry(struct kernel_table *table, const struct kallsyms_entry *en
 	return symtab__add(&table->symtab, symbol);
 }
 
-/* The marks that a recording may refer to, such as _text, tend to share their address. */
+/*
+ * Symbols such as _text, which a recording uses to locate the kernel, often share an address with
+ * another. Keep them findable by name.
+ */
 static int keep_aliases(struct kernel_table *table)
 {
 	const struct symbol *symbols = table->symtab.symbols.items;
@@ -270,7 +273,10 @@ static u64 offset_of(const struct kernel_table *table, const char *name)
 	return start && addr ? addr - start : 0;
 }
 
-/* Padding can give two builds the same _etext. The scheduler lies after nearly all other code. */
+/*
+ * Because of padding, two builds can have the same _etext. So also compare the scheduler's offset,
+ * which nearly any change moves.
+ */
 bool kernel_table__differs(const struct kernel_table *a, const struct kernel_table *b)
 {
 	u64 in_a = offset_of(a, "schedule"), in_b = offset_of(b, "schedule");
@@ -308,7 +314,10 @@ u32 kernel_table__module(const struct kernel_table *table, const struct dso *mod
 		if (!is_named(module, table->modules.items[i].name))
 			continue;
 
-		/* Unless it is where it was, it has been loaded again, to the start of a page. */
+		/*
+		 * If the module is not at its recorded address, it has been reloaded, at the start
+		 * of a page.
+		 */
 		*shift = 0;
 		if (base - module->start >= module->len)
 			*shift = base / SMALLEST_PAGE * SMALLEST_PAGE - module->start;

@@ -84,7 +84,10 @@ static bool may_be_running(const struct search *image)
 	return origin__may_be_here(&image->origin);
 }
 
-/* A killed perf says nothing of its kernel but where that began and ended. */
+/*
+ * The file of a killed perf has no build id. All that identifies its kernel is the start and end of
+ * the image.
+ */
 static bool has_extent_of(const struct kernel_table *table, const struct dso *image)
 {
 	u64 end = image->start + image->len;
@@ -126,7 +129,10 @@ static int load(struct kernel_names *kernel, enum source source, const struct qu
 	struct kernel_table *table;
 	int err;
 
-	/* A stream may bring more. The table before stays, for names that were handed out. */
+	/*
+	 * A pipe may bring more symbols later. Keep the earlier table, since names from it have
+	 * been handed out.
+	 */
 	if (source == RECORDED && query->frames->len > kernel->frames_size) {
 		kernel->frames_size = query->frames->len;
 		kernel->was_tried[source] = false;
@@ -214,7 +220,10 @@ static int find_view(struct kernel_names *kernel, const struct query *query, con
 				fits_image(kernel, source, &query->image, &view->shift))
 			return 0;
 
-		/* Only that, as in perf: --kallsyms=/dev/null is how one asks for no names. */
+		/*
+		 * As in perf, --kallsyms has no fallback: --kallsyms=/dev/null is how one asks for
+		 * no names.
+		 */
 		if (source == GIVEN_KALLSYMS)
 			break;
 	}

@@ -22,7 +22,10 @@ struct object;
 struct object *object__new(const struct object_context *context, const struct dso *dso);
 void object__delete(struct object *object);
 
-/* These take a code_addr's @addr, and return as their like in symbolizer.h and cfi.h do. */
+/*
+ * @addr is that of a struct code_addr. They return what the functions of the same name in
+ * symbolizer.h and cfi.h do.
+ */
 int object__name(struct object *object, u64 addr, struct place *place);
 int object__lines(struct object *object, u64 addr, struct source_line *lines, int room);
 int object__frame_rules(struct object *object, u64 addr, struct arena *arena,

@@ -11,7 +11,7 @@
 /* How far perf lets a symbol run when nothing after it says where it ends. */
 #define GUESSED_SIZE (4 * KiB)
 
-/* Bounds the search for an enclosing symbol, which a file could make as long as the table. */
+/* Bounds the backward search for an enclosing symbol, which a crafted file could make very long. */
 #define MAX_NESTED 256
 
 void symtab__deinit(struct symtab *symtab)

@@ -24,7 +24,7 @@ void view__settle_cursor(struct view *view, int direction)
 {
 	view->cursor = min(view->cursor, view->nr_rows - !!view->nr_rows);
 
-	/* Going up from row 0 wraps round to beyond the end, which stops the search as well. */
+	/* Moving up from row 0 wraps around to a huge index, which also ends the search. */
 	for (int tries = 0; tries < 2; tries++, direction = -direction) {
 		for (size_t row = view->cursor; row < view->nr_rows; row += direction) {
 			if (can_select(view, row)) {
@@ -131,7 +131,7 @@ void browser__draw(struct browser *browser)
 	erase();
 	view->ops->draw_head(view, &pen);
 
-	/* On a very small screen, the rows matter more than what is said of them. */
+	/* On a very small screen, drop the footer to leave room for the rows. */
 	end = LINES - 1 - view->nr_foot_lines;
 	if (end - pen.y < 2)
 		end = LINES - 1;

@@ -55,7 +55,7 @@ static inline bool view__matches(const struct view *view, const char *text)
 /* Puts the cursor on @row, with some rows above it in sight. */
 void view__jump(struct view *view, size_t row);
 
-/* What brings new data, in a browser that is live. */
+/* The source of new data in a live browser, such as top's. */
 struct feed {
 	int fd; /* readable when it wants serving */
 	int (*serve)(struct browser *browser); /* 1 if the views have something new to show */

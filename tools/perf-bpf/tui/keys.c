@@ -67,7 +67,7 @@ static int go_back(struct browser *browser)
 
 	view->ops->destroy(view);
 
-	/* A live view has stood still while it was covered. */
+	/* A live view was not updated while another covered it, so update it now. */
 	return --browser->views.nr && browser->feed ? browser__update(browser) : 0;
 }
 
@@ -159,7 +159,7 @@ int browser__take_key(struct browser *browser, int key)
 	if (browser->is_typing)
 		return type_filter(browser, view, key);
 
-	/* Keys can come faster than the screen is drawn, which is what does this otherwise. */
+	/* Drawing normally does this, but several keys can arrive between two draws. */
 	view__settle_cursor(view, 1);
 
 	action = find_action(view->ops->actions, key);

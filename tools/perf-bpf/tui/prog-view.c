@@ -43,7 +43,10 @@ static int follow_live(struct prog_view *prog)
 	row = err ? NULL : prog_table__find(&snapshot->table, prog->row->id);
 	prog->is_gone = !row || window__age(prog->live->window, row->id) == PROG_IS_GONE;
 
-	/* The samples of one that has gone would drain away while the user reads them. */
+	/*
+	 * Stop updating once the program is unloaded, or its samples would age out while the user
+	 * is reading.
+	 */
 	if (!prog->is_gone) {
 		snapshot__hold(&prog->snapshot, snapshot);
 		prog->row = row;

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-/* A graph is scaled to its own peak, but not below this: noise should look like nothing. */
+/* A sparkline is scaled to its own peak, but at least to this, so that noise stays flat. */
 #define LEAST_PEAK 0.01
 #define GRAPH_LEVELS 8
 

@@ -23,7 +23,9 @@ static struct prog_row *selected(struct view *view)
 	return view->cursor < view->nr_rows ? of(view)->rows.items[view->cursor] : NULL;
 }
 
-/* One that has just gone quiet stays while it has a history, so that rows do not flicker. */
+/*
+ * Keep a program that has just gone idle until its history is empty, so that rows do not flicker.
+ */
 static bool is_of_interest(const struct progs_view *progs, const struct prog_row *row)
 {
 	const struct live *live = progs->live;
@@ -33,7 +35,10 @@ static bool is_of_interest(const struct progs_view *progs, const struct prog_row
 	if (!live || row->is_ours)
 		return false;
 
-	/* Loaders try out the kernel with programs that they never attach, so those get no mention. */
+	/*
+	 * Do not announce a program that never ran and was never attached: loaders use those to
+	 * probe the kernel.
+	 */
 	return live__history(live, row) ||
 	       (row->attached.nr && window__age(live->window, row->id) != PROG_IS_SETTLED);
 }

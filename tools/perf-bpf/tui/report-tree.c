@@ -83,7 +83,7 @@ static int mark_unfolded(struct report_tree *tree, const void *item)
 	return hash_index__add_u64(&tree->unfolded, (uintptr_t)item, (void *)item);
 }
 
-/* With only one way to go on, there is nothing to ask the user. */
+/* If a node has only one child, unfold that too. */
 static int unfold_node(struct report_tree *tree, const struct call_node *node, bool is_deep)
 {
 	int err = mark_unfolded(tree, node);

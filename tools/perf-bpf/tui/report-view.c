@@ -157,7 +157,7 @@ static void draw_cell(const struct report_view *report, size_t index, enum style
 		pen__flush(pen, style);
 }
 
-/* A long path gives way, so that the word on lost samples stays on the screen. */
+/* Shorten a long path, so that the warning about lost samples stays on the screen. */
 static void draw_summary(struct report_view *report, struct pen *pen)
 {
 	struct buf *title = &report->text, end __autobuf = {};

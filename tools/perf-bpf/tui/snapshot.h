@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A profile with what the views make of it. Each view holds one, so top can move on beneath it. */
+/*
+ * A profile with its table of programs, reference-counted. Each view holds one, so it stays valid
+ * while top moves on to the next interval.
+ */
 #ifndef PERF_BPF_TUI_SNAPSHOT_H
 #define PERF_BPF_TUI_SNAPSHOT_H
 

@@ -45,7 +45,9 @@ bool terminal__is_usable(void)
 	return keyboard && !fclose(keyboard);
 }
 
-/* endwin() is not safe in a handler, but there is little left to lose. */
+/*
+ * endwin() is not async-signal-safe, but we are crashing anyway, and the terminal must be restored.
+ */
 static void restore_and_crash(int signal)
 {
 	endwin();
@@ -95,7 +97,9 @@ void terminal__take_message(struct terminal *terminal, struct buf *last)
 
 static int start_curses(struct terminal *terminal)
 {
-	/* Only for the characters: a decimal comma would spoil what else we print. */
+	/*
+	 * Only LC_CTYPE, for wide characters. LC_NUMERIC could put decimal commas into our output.
+	 */
 	setlocale(LC_CTYPE, "");
 	terminal->has_unicode = streq(nl_langinfo(CODESET), "UTF-8");
 

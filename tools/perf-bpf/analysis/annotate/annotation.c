@@ -145,13 +145,16 @@ static int charge_call(struct annotated_line *line, struct callsite site, const 
 	return array__push(&line->calls, (struct annotated_call){ site, stack->cost, stack });
 }
 
-/* The chain is second best for a name: a helper that ends in a jump has left it already. */
+/*
+ * Prefers the name that the call instruction gives. The call chain may lack the helper that was
+ * called, if that ended in a jump to another function.
+ */
 static struct callsite name_callee(struct callsite site, const struct frame *callee)
 {
 	if (frame__role(callee) == ROLE_FAULT)
 		return (struct callsite){ CALLSITE_UNKNOWN, "page faults" };
 
-	/* There is no call here, yet the charge says that this was no interrupt. */
+	/* The code has no call here, but the charging walk found no interrupt either. */
 	if (site.kind == CALLSITE_INTERRUPT)
 		site.kind = CALLSITE_UNKNOWN;
 	if (!site.callee)

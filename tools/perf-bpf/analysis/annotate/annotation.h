@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * One BPF function's source lines and instructions, with their cost. This is only data: listing.h
- * lays it out for reading. Its text is the recording's, and has not been disarmed.
+ * One function's source lines and instructions, each with its samples. Get a function from
+ * annotator.h, call annotation__init(), and read the arrays, or pass it to listing.h for rows to
+ * print. Its text comes from the recording unescaped.
  */
 #ifndef PERF_BPF_ANALYSIS_ANNOTATE_ANNOTATION_H
 #define PERF_BPF_ANALYSIS_ANNOTATE_ANNOTATION_H
@@ -15,7 +16,10 @@ struct annotated_call {
 	const struct stack *counted;
 };
 
-/* The heat of something that a stack can pass through more than once. */
+/*
+ * The samples of a line or instruction. A stack can pass through it twice, so @counted is the last
+ * stack that was added.
+ */
 struct heat_sum {
 	struct heat heat;
 	const struct stack *counted;

@@ -207,7 +207,7 @@ static bool is_meant(const struct annotator *annotator, const struct bpf_functio
 	return annotator__is_in(annotator, function, names);
 }
 
-/* By their main functions, each of which leads its subprograms. */
+/* Orders functions by program, with each main function before its subprograms. */
 static int compare_in_prog(const void *left, const void *right, void *annotator)
 {
 	const struct bpf_function *a = *(const struct bpf_function *const *)left;

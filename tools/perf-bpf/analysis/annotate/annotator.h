@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A profile's BPF functions with their cost. annotation.h opens one of them up. */
+/*
+ * Lists a profile's BPF functions, each with its samples. Choose some with annotator__select(), and
+ * pass each to annotation__init() for its lines and instructions. Not thread-safe.
+ */
 #ifndef PERF_BPF_ANALYSIS_ANNOTATE_ANNOTATOR_H
 #define PERF_BPF_ANALYSIS_ANNOTATE_ANNOTATOR_H
 

@@ -80,7 +80,10 @@ static int name_constant(struct describer *describer, const struct insn *insn,
 	if (slot == NO_SLOT && map)
 		return callsites__map_name(describer->sites, prog, map->id, name);
 	if (slot == NO_SLOT) {
-		/* A number that is merely near a symbol is just a number. */
+		/*
+		 * Name a constant only if it is exactly a symbol's address, and not one plus an
+		 * offset.
+		 */
 		err = callsites__code_name(describer->sites, prog, insn->value, name);
 		if (*name && strchr(*name, '+'))
 			*name = NULL;
@@ -122,7 +125,7 @@ static int describe_insn(struct describer *describer, const struct insn *insn,
 		err = name_constant(describer, insn, entry, &name);
 	}
 
-	/* It is in a register, so that the text would not show even a number. */
+	/* The target of this call is in a register, so print its address ourselves. */
 	if (!name && insn->kind == INSN_CALL && insn->value && !insn->value_len) {
 		buf__printf(&describer->name, "0x%llx", insn->value);
 		name = buf__string(&describer->name);

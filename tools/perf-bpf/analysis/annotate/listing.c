@@ -108,7 +108,10 @@ static int add_insns(struct listing *listing, enum row_kind kind, const struct a
 	return 0;
 }
 
-/* BTF starts a new entry for each column, which would repeat most lines several times over. */
+/*
+ * Joins neighbouring blocks of one line. BTF has an entry for each column, which would print most
+ * lines several times.
+ */
 static size_t join_blocks(const struct annotation *annotation, size_t index,
 			  struct annotated_block *joined)
 {
@@ -135,7 +138,10 @@ int listing__add_code(struct listing *listing, const struct annotation *annotati
 
 		i = join_blocks(annotation, i, &block);
 
-		/* The compiler scatters crumbs of line 0 all over, which matter only if sampled. */
+		/*
+		 * The compiler marks many small pieces with line 0. Show those only if they have
+		 * samples.
+		 */
 		if (line->line || (*line->file && block.tally.heat.total.samples))
 			err = array__push(&listing->rows,
 					  (struct listing_row){ ROW_BLOCK, block.tally.heat,

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* An annotation as rows to read, the same on a terminal, in a browser and in CSV. */
+/*
+ * Lays an annotation out as a list of rows: source lines, calls, instructions. The text, the
+ * browser, the HTML page and CSV all print these rows, so they agree.
+ */
 #ifndef PERF_BPF_ANALYSIS_ANNOTATE_LISTING_H
 #define PERF_BPF_ANALYSIS_ANNOTATE_LISTING_H
 
@@ -52,13 +55,16 @@ int listing__add_source(struct listing *listing, const struct annotation *annota
 int listing__add_code(struct listing *listing, const struct annotation *annotation,
 		      enum listing_view view);
 
-/* How far all its lines of source are indented, which need not be shown. */
+/* The indentation that all its source lines have in common, which a printer can leave out. */
 size_t listing__indent(const struct listing *listing);
 
 /* For a row of source: its text, or why it has none. */
 const char *listing_row__source(const struct listing_row *row);
 
-/* Its figures. Among instructions, TOTAL is left for the calls to stand out in. */
+/*
+ * The figures to print for a row. An instruction shows TOTAL only if it is a call, so that calls
+ * stand out.
+ */
 struct heat listing_row__shown_heat(const struct listing_row *row);
 
 /* "line", "call" and so on. */

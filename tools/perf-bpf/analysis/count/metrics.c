@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The figure that follows a count: a ratio to another count of the same place, or else a rate. */
+/*
+ * The derived figure that stat prints beside a count: a ratio to another count of the same CPU,
+ * cgroup or program, or else a rate.
+ */
 #include "analysis/count/stats.h"
 
 /* On a hybrid machine, the upper half of a generic event's config is the kind of core. */
@@ -56,7 +59,9 @@ static bool in_same_place(const struct count *a, const struct count *b)
 	       streq(a->cgroup ?: "", b->cgroup ?: "");
 }
 
-/* instructions:u are not to be divided by cycles:k. */
+/*
+ * A ratio needs both events to count the same privilege levels: not instructions:u over cycles:k.
+ */
 static bool has_same_scope(const struct perf_event_attr *a, const struct perf_event_attr *b)
 {
 	return a->exclude_user == b->exclude_user && a->exclude_kernel == b->exclude_kernel &&

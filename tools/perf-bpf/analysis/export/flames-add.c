@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Puts stacks into the tree. Walking it would miss the cache at every frame, so nodes are indexed by
- * a fingerprint of their whole path. All threads work those out, and most stacks then take one look.
+ * Adds stacks to the tree. Walking down the tree would miss the cache at every frame, so each node
+ * is indexed by a hash of its whole path. The hashes are computed on all threads, and most stacks
+ * then need one look-up.
  */
 #include "analysis/export/flames.h"
 
-/* Far beyond any real stack, and a bound for those who recurse over the tree. */
+/* Far deeper than any real stack. It bounds the recursion of code that walks the tree. */
 #define MAX_FLAME_DEPTH 2048
 
 #define STACKS_PER_TASK 8192
@@ -111,7 +112,10 @@ static int name_comms(struct builder *builder)
 	return 0;
 }
 
-/* A charger is for one thread, so this cannot wait until the threads trace the stacks. */
+/*
+ * Done up front on one thread, because a charger cannot be shared by the threads that name the
+ * stacks.
+ */
 static int cut_to_progs(struct builder *builder)
 {
 	struct charger charger __cleanup(charger__deinit);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Names frames as the usual collapser does, so that our stacks and its can be compared or mixed. */
+/*
+ * Names frames as stackcollapse-perf.pl does, so that our folded stacks can be compared or mixed
+ * with its.
+ */
 #include "analysis/annotate/source-file.h"
 #include "analysis/export/flames.h"
 #include "base/text.h"

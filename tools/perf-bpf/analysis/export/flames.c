@@ -44,7 +44,10 @@ static int compare_names(const void *left, const void *right)
 	return strcmp(a->text, b->text) ?: compare(a->kind, b->kind);
 }
 
-/* Lists the nodes of each name, then deals them out to their parents from the last name back. */
+/*
+ * Links each node into its parent's list of children, in order of name. It groups the nodes by
+ * name, and prepends them from the last name to the first.
+ */
 static int link_children(struct flames *flames)
 {
 	u32 *of_name __autofree = calloc(flames->names.nr, sizeof(*of_name));

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Stacks merged by the names of their frames, from the outermost in: what a flame graph draws. */
+/*
+ * The tree that a flame graph draws: stacks merged by the names of their frames, outermost first.
+ * Call flames__add() for each profile, then flames__finish(), and walk the nodes from the root.
+ */
 #ifndef PERF_BPF_ANALYSIS_EXPORT_FLAMES_H
 #define PERF_BPF_ANALYSIS_EXPORT_FLAMES_H
 
@@ -23,7 +26,7 @@ struct flame_name {
 	char text[]; /* disarmed; only the text of a source line can have semicolons */
 };
 
-/* A diff has both. Everything else has only the first. */
+/* A diff has a weight for each of its two recordings. Other graphs use only the first. */
 enum flame_side {
 	SIDE_SHOWN,
 	SIDE_BEFORE,

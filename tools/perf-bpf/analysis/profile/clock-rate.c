@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/profile/clock-rate.h"
 
-/* Below this the CPU rested, or the period was so short that taking the sample was most of it. */
+/*
+ * A rate below this means that the CPU was idle, or that the period was so short that taking the
+ * sample used most of it.
+ */
 #define MIN_MHZ 400
 #define MIN_PAIRS 20
 
@@ -11,7 +14,10 @@ void clock_rate__merge(struct clock_rate *sum, const struct clock_rate *more)
 		sum->pairs[i] += more->pairs[i];
 }
 
-/* Rests only ever lower the figure, so take one from near the top, but short of the outliers. */
+/*
+ * Idle time can only lower a sample's rate. So take a high percentile, but not the highest, which
+ * may be an outlier.
+ */
 double clock_rate__estimate(const struct clock_rate *rate)
 {
 	size_t step = ARRAY_SIZE(rate->pairs);

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * How fast the CPUs ran, which turns samples of cycles into time. A sample's period, over the time
- * since the one before, is the clock rate if the CPU never rested in between, and less if it did.
+ * Estimates the CPUs' clock rate, to turn samples of cycles into time. A sample's period, divided
+ * by the time since the previous sample, is the clock rate if the CPU was busy throughout, and less
+ * if it was idle.
  */
 #ifndef PERF_BPF_ANALYSIS_PROFILE_CLOCK_RATE_H
 #define PERF_BPF_ANALYSIS_PROFILE_CLOCK_RATE_H
@@ -26,7 +27,7 @@ static inline bool event__is_cycles(const struct event *event)
 	       (u32)event->attr.config == PERF_COUNT_HW_CPU_CYCLES;
 }
 
-/* The next sample does not follow the last. */
+/* Call this when the next sample is not the successor of the last, as after a loss. */
 static inline void clock_rate__restart(struct clock_rate *rate)
 {
 	rate->last_event = NULL;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One event of a profile, for the views that add samples up: those of two events do not. */
+/*
+ * Chooses one event of a profile, for commands that add samples up. Samples of different events
+ * cannot be added.
+ */
 #ifndef PERF_BPF_ANALYSIS_PROFILE_EVENT_CHOICE_H
 #define PERF_BPF_ANALYSIS_PROFILE_EVENT_CHOICE_H
 
@@ -18,13 +21,16 @@ struct event_choice {
  */
 int event_choice__init(struct event_choice *choice, struct profile *profile, const char *name);
 
-/* The recording's name, for a file that is passed on: its folders are nobody else's business. */
+/* The recording's file name without its folders, for output that may be sent to other people. */
 const char *event_choice__input(const struct event_choice *choice);
 
 /* Whether events of two recordings count the same thing. */
 bool event__is_like(const struct event *a, const struct event *b);
 
-/* A hybrid machine counts cycles with one event for each kind of core. */
+/*
+ * Whether the two are the same event on different kinds of core, as a hybrid machine has for
+ * cycles.
+ */
 static inline bool event__is_of_other_cores(const struct event *a, const struct event *b)
 {
 	return event__is_cycles(a) && event__is_cycles(b) && a->attr.config != b->attr.config;

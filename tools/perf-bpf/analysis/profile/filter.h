@@ -19,12 +19,12 @@ struct filter {
 
 void filter__deinit(struct filter *filter);
 
-/* Works out what @time means in this recording, and says so if it means nothing. */
+/* Converts @time into timestamps of this recording. Fails with a message if it cannot. */
 int filter__prepare(struct filter *filter, const struct perf_env *env);
 
 bool filter__has_time(const struct filter *filter, u64 time);
 
-/* What this rejects is not even part of the total. */
+/* Applies the filters on time and CPU. A sample that they reject is left out of the total too. */
 static inline bool filter__has_sample(const struct filter *filter, const struct sample *sample)
 {
 	return (!filter->cpus.ids.nr || id_list__has(&filter->cpus, sample->cpu)) &&

@@ -35,7 +35,10 @@ void frame_table__deinit(struct frame_table *table)
 	hash_index__deinit(&table->index);
 }
 
-/* The index holds all that a look-up needs, since to touch the frame too would double its cost. */
+/*
+ * The index stores the id and flags in place of a pointer, so that a look-up does not touch the
+ * frame. That halves its cache misses.
+ */
 #define ENTRY(id, flags) ((void *)(((uintptr_t)(id) << 2) | (flags) | 1))
 #define ENTRY_ID(entry) ((uintptr_t)(entry) >> 2)
 #define HAS_NO_NAME 2

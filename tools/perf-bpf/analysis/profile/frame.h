@@ -24,7 +24,7 @@ struct address {
 
 typedef ARRAY(struct address) address_list;
 
-/* Of all but its ip, so that it is the same in every process. */
+/* Leaves out the ip, so that one place in a library has the same hash in every process. */
 static inline u64 address__hash(const struct address *address)
 {
 	return hash_mix(hash_mix(0, address->at.addr),
@@ -38,7 +38,10 @@ struct frame {
 	u8 kind;
 	u8 cpumode;
 
-	/* Set once the profile is loaded. It names @at as it is, as perf does. */
+	/*
+	 * Set once the profile is loaded. As in perf, a return address is named without subtracting
+	 * 1.
+	 */
 	struct place place;
 };
 
@@ -97,7 +100,7 @@ static inline void frame_table__prefetch(const struct frame_table *table,
 	hash_index__prefetch(&table->index, address__hash(address));
 }
 
-/* Ends all adding, and names the frames. */
+/* Looks up every frame's symbol. No frame may be added afterwards. */
 int frame_table__name(struct frame_table *table, struct workers *workers);
 
 #endif

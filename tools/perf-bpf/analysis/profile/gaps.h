@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The stretches of time from which records are missing. */
+/*
+ * The periods of a recording in which records were lost, so that a duration which spans one can be
+ * left out.
+ */
 #ifndef PERF_BPF_ANALYSIS_PROFILE_GAPS_H
 #define PERF_BPF_ANALYSIS_PROFILE_GAPS_H
 
@@ -13,7 +16,10 @@ struct gaps {
 
 void gaps__deinit(struct gaps *gaps);
 
-/* Gaps come to light as they end: one that ends before the last is taken to end with it. */
+/*
+ * A loss is reported when it ends, so gaps arrive in order of their ends. One that claims an
+ * earlier end than the last is extended to that.
+ */
 int gaps__add(struct gaps *gaps, struct span gap);
 
 bool gaps__search(const struct gaps *gaps, u64 from, u64 until);

@@ -156,7 +156,10 @@ static bool has_samples_in(const struct profile *profile, char *selector)
 	return false;
 }
 
-/* One name that matches nothing leaves an empty result. Among others, it would pass unseen. */
+/*
+ * Warns of each name in a filter that matched nothing. With several names, a mistyped one would
+ * otherwise go unnoticed.
+ */
 static void warn_of_idle_selectors(const struct profiles *profiles, const struct word_list *progs)
 {
 	for (size_t i = 0; progs->words.nr > 1 && i < progs->words.nr; i++) {

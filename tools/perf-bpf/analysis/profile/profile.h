@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The profile engine: count first, name last. One pass reduces a recording to its distinct stacks,
- * and only then does each distinct frame get a name.
+ * A profile is a recording reduced to its distinct stacks, each with its samples. One pass counts
+ * the stacks, and only then is each distinct frame named, once.
+ *
+ * Fill in a struct profile_opts, call profile__load(), read profile.stacks, and end with
+ * profile__verdict().
  */
 #ifndef PERF_BPF_ANALYSIS_PROFILE_PROFILE_H
 #define PERF_BPF_ANALYSIS_PROFILE_PROFILE_H
@@ -11,7 +14,10 @@
 #include "analysis/profile/recording.h"
 #include "analysis/profile/stack.h"
 
-/* What keeps samples apart, besides their event and address. Each makes for more stacks. */
+/*
+ * Samples with the same event and address share a stack, unless they differ in one of the details
+ * that were asked for.
+ */
 enum profile_detail {
 	BY_CHAIN = 1 << 0,
 	BY_COMM = 1 << 1,
@@ -59,7 +65,10 @@ struct profile {
 	struct arena arena;
 };
 
-/* Reads one recording. Whoever shows it should end with profile__verdict(). */
+/*
+ * Reads one recording. After showing it, call profile__verdict(), which reports a damaged or
+ * incomplete file.
+ */
 int profile__load(struct profile **profile, struct source source, struct profile_opts *opts);
 void profile__delete(struct profile *profile);
 

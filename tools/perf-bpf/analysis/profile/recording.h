@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* An open recording, with all that it takes to name its addresses. */
+/*
+ * An open recording: the session that reads it, and the symbolizer and frame table that name its
+ * addresses.
+ */
 #ifndef PERF_BPF_ANALYSIS_PROFILE_RECORDING_H
 #define PERF_BPF_ANALYSIS_PROFILE_RECORDING_H
 
@@ -27,10 +30,16 @@ int recording__open(struct recording *recording, struct source source,
 		    const struct reading_opts *opts);
 void recording__close(struct recording *recording);
 
-/* For a visitor's prepare(): starts on the kernel's symbols as soon as it knows which kernel. */
+/*
+ * Call it from a visitor's prepare(). Once the kernel's mapping has been seen, it starts to load
+ * the kernel's symbols on another thread.
+ */
 void recording__prefetch(struct recording *recording);
 
-/* Sets @tracing, if the recording has told of its tracepoints by now. For one thread at a time. */
+/*
+ * Parses the tracepoint formats into @tracing, if they have been read yet. For one thread at a
+ * time.
+ */
 int recording__load_formats(struct recording *recording);
 
 static inline const char *recording__name(const struct recording *recording)

@@ -6,7 +6,10 @@
 #define CACHE_BITS 9
 #define GRANULE_BITS 16
 
-/* What a range of addresses was in, in one version of one address space, for a span of time. */
+/*
+ * A cached look-up: this range of addresses was in this object, in one address space and for this
+ * span of time.
+ */
 struct region {
 	const struct address_space *space;
 	struct span extent, valid;
@@ -73,7 +76,7 @@ static void find_region(struct region *region, const struct address_space *space
 	region->dso_rank = at.dso ? at.dso->index + 1 : 0;
 }
 
-/* Out of line, copying its result stalls the CPU at every frame. */
+/* Always inline: returning the struct from a call stalls the CPU at every frame. */
 static __always_inline struct address resolve(struct resolver *resolver, u8 cpumode, u64 ip,
 					      enum frame_kind kind)
 {
@@ -103,7 +106,7 @@ struct address resolver__leaf(struct resolver *resolver)
 		       FRAME_EXACT);
 }
 
-/* The kernel touches the user's memory too. */
+/* Unlike code, data may be in user memory even when the sample is in the kernel. */
 struct address resolver__data(struct resolver *resolver)
 {
 	u64 addr = resolver->sample->addr;
@@ -147,11 +150,14 @@ static u32 add_recorded(struct resolver *resolver, u32 room, struct address *cha
 			continue;
 		}
 
-		/* The rest never came. Without its cookie, it is only what a bad frame pointer led to. */
+		/*
+		 * The deferred user chain never arrived. Drop its marker and cookie, which are not
+		 * addresses.
+		 */
 		if (ip == CONTEXT_USER_DEFERRED && i + 2 == words.nr)
 			break;
 
-		/* As in perf, a chain with a marker that makes no sense is not believed at all. */
+		/* As in perf, a chain with an unknown context marker is dropped whole. */
 		cpumode = cpumode_after(ip);
 		if (cpumode == PERF_RECORD_MISC_CPUMODE_UNKNOWN)
 			return 0;

@@ -16,7 +16,7 @@ void resolver__delete(struct resolver *resolver);
 /* Sets the sample that the functions below are about, and returns its thread as it was then. */
 struct task resolver__begin(struct resolver *resolver, const struct sample *sample, u64 when);
 
-/* Takes the sample's process to have mapped nothing. */
+/* Resolves the current sample as if its process had no mappings. */
 void resolver__forget_mappings(struct resolver *resolver);
 
 struct address resolver__leaf(struct resolver *resolver);

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A stack stands for samples that nothing in a profile tells apart. */
+/*
+ * A stack is a call chain, with the count and period of all the samples that have it and that the
+ * profile does not keep apart.
+ */
 #ifndef PERF_BPF_ANALYSIS_PROFILE_STACK_H
 #define PERF_BPF_ANALYSIS_PROFILE_STACK_H
 

@@ -3,7 +3,7 @@
 
 #include "analysis/profile/resolver.h"
 
-/* How many samples ahead each step of a look-up is started. */
+/* A look-up has several steps that miss the cache. Each is prefetched this many samples ahead. */
 #define AHEAD 8
 
 /* A sample, ready to be counted. */
@@ -274,7 +274,9 @@ static int count_slice(void *ctx, struct slice slice)
 	size_t nr = digester->digests.nr;
 	int err = 0;
 
-	/* Indexes before the start wrap round to beyond the end. */
+	/*
+	 * An index before the start wraps around, and so fails the same test as one past the end.
+	 */
 	for (size_t i = 0; !err && i < nr + 2 * AHEAD; i++) {
 		if (i < nr)
 			hash_index__prefetch(&tally->stacks, digests[i].fingerprint);
@@ -291,7 +293,7 @@ static int prepare_batch(void *ctx)
 	struct tally *tally = ctx;
 	const struct session *session = &tally->profile->recording.session;
 
-	/* A pipe tells of all its events before any sample. */
+	/* In a pipe, all events are declared before the first sample. */
 	if ((tally->details & BY_LONE_PAYLOAD) && !tally->has_samples) {
 		tally->has_samples = session->reader.stats.by_type[PERF_RECORD_SAMPLE];
 		if (tally->has_samples && event_list__has_only_tracepoints(&session->env.events))

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The pass that reduces a recording to its stacks.
+ * The pass that reduces a recording to its distinct stacks.
  *
- * Threads boil their slices down to a fingerprint for each sample, and then take turns to count
- * those. So the tables need no locks, are the same for any number of threads, and can be fetched
- * from memory ahead of need. A miss there costs more than all else that a sample takes.
+ * Threads hash each sample of their slice into a 64-bit fingerprint, side by side, and then take
+ * turns to count the fingerprints. So the tables need no locks, come out the same for any number of
+ * threads, and can be prefetched. That matters because a cache miss there costs more than all else
+ * that a sample takes.
  */
 #ifndef PERF_BPF_ANALYSIS_PROFILE_TALLY_H
 #define PERF_BPF_ANALYSIS_PROFILE_TALLY_H

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-/* The part of a path that is yet to be placed in a tree. */
+/* The calls of one path that have not been placed in the tree yet. */
 struct tail {
 	const struct path *path;
 	u32 left;
@@ -47,7 +47,9 @@ static inline struct location *next_location(const struct hists *hists, const st
 	return &hists->paths.locations.items[tail->path->locations[index]];
 }
 
-/* Moves all tails on by one call. Returns whether they all have the same one next. */
+/*
+ * Steps each of the tails to its next call. Returns whether that is the same call in all of them.
+ */
 static bool advance(const struct hists *hists, struct tail *tails, size_t nr, u32 steps)
 {
 	bool agree = true;
@@ -110,7 +112,7 @@ static void prune(const struct grower *grower, const struct call_node *node, bra
 	array__sort(branches, compare_branches);
 }
 
-/* Reorders @tails by branch, and leaves out those of no branch. */
+/* Groups @tails by the branch that they continue into, and drops those that continue into none. */
 static int distribute(const struct grower *grower, struct tail *tails, size_t nr,
 		      branch_list *branches)
 {

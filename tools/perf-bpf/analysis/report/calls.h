@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A row's call graph. Only what will be shown is ever built. */
+/*
+ * Builds the call graph under a row of a report. Only branches that will be shown are built, since
+ * most would be too small.
+ */
 #ifndef PERF_BPF_ANALYSIS_REPORT_CALLS_H
 #define PERF_BPF_ANALYSIS_REPORT_CALLS_H
 
 #include "analysis/report/hists.h"
 
-/* A run of calls that all its samples went through. A row's root has none. */
+/* A chain of calls with no branch in it. The root of a row has no calls. */
 struct call_node {
 	struct cost total;
 	struct cost self; /* of the chains that end here */
@@ -21,8 +24,9 @@ struct call_threshold {
 };
 
 /*
- * Sets @calls in each of @rows, which are all of one table and in which a group's leader alone
- * counts. It stays NULL where the graph would be empty. @hists must have been told to name calls.
+ * Builds the graph of each of @rows, which must be of one table, and sets its @calls: NULL if the
+ * graph is empty. In a group of events, only the leader counts. @hists must have been made with
+ * call names.
  */
 int hists__build_calls(struct hists *hists, struct row *const *rows, size_t nr_rows,
 		       struct call_threshold threshold);

@@ -34,7 +34,10 @@ static bool has_groups(const struct event_list *events)
 	return false;
 }
 
-/* Among the @nr_known that earlier profiles made, or else the next new one. */
+/*
+ * Finds the table for an event among the @nr_known of earlier profiles, or else returns the index
+ * of a new one.
+ */
 static size_t find_slot(const struct hists *hists, const char *name, bool *taken, size_t nr_known)
 {
 	for (size_t i = 0; i < nr_known; i++) {
@@ -166,7 +169,7 @@ static int visit_rows_of(struct hists *hists, const struct path *path, const boo
 	return err;
 }
 
-/* A path leads to its locations, and those to their rows: two trips to memory, each begun in good time. */
+/* Prefetches the two cache misses of each path: its locations, and then their rows. */
 static void look_ahead(const struct path_set *set, size_t index)
 {
 	const struct location *locations = set->locations.items;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The rows of a report: one table for each event, or group of events. */
+/*
+ * The rows of a report, with one table for each event or group of events. Call hists__init() on
+ * loaded profiles, and read the sorted rows of each table. The name is perf's, for "histograms".
+ */
 #ifndef PERF_BPF_ANALYSIS_REPORT_HISTS_H
 #define PERF_BPF_ANALYSIS_REPORT_HISTS_H
 
@@ -71,9 +74,9 @@ int hists__init(struct hists *hists, const struct profiles *profiles,
 void hists__deinit(struct hists *hists);
 
 /*
- * Calls @fn once for each path and each row that it counts for. Of its chain, in the order that
- * call graphs have it, the last @depth calls belong in that row's. @places, by their ids, are
- * those whose rows are wanted; NULL is all.
+ * Calls @fn for each pair of a path and a row that it counts for. The last @depth calls of the
+ * path, in call graph order, belong in that row's graph. @places, indexed by id, limits the rows;
+ * NULL means all.
  */
 typedef int (*row_fn)(void *ctx, struct row *row, const struct path *path, bool is_self, u32 depth);
 int hists__visit_rows(struct hists *hists, const bool *places, row_fn fn, void *ctx);
@@ -103,7 +106,7 @@ static inline const struct location *hists__location(const struct hists *hists,
 /* For hists.c. */
 int hist__sort(struct hist *hist, const struct hists_opts *opts);
 
-/* For the top of a loop over a table's rows, which lie all over memory once they are sorted. */
+/* Call it at the top of a loop over a table's rows. Sorted rows are scattered in memory. */
 static inline void hist__prefetch(const struct hist *hist, struct row *const *at)
 {
 	size_t left = hist->rows.items + hist->rows.nr - at;

@@ -22,7 +22,7 @@ static const struct field *find_field(const struct field_list *list, struct fiel
 	return NULL;
 }
 
-/* A list holds each field once, and there are fewer fields than it has room for. */
+/* It cannot overflow: a field is added only once, and the list has room for all of them. */
 static void add_field(struct field_list *list, struct field field)
 {
 	if (!find_field(list, field) && list->nr < MAX_FIELDS)
@@ -115,7 +115,7 @@ int layout__init(struct layout *layout, const struct layout_opts *opts)
 	if (!err && opts->fields)
 		err = add_all_named(layout, &layout->shown, opts->fields);
 
-	/* What sorts is shown, and what is shown breaks ties. */
+	/* As in perf, every sort key is shown, and every field that is shown breaks ties. */
 	add_fields(&layout->order, &sort);
 	add_fields(&layout->shown, &layout->order);
 	add_fields(&layout->order, &layout->shown);

@@ -16,10 +16,10 @@ struct frame_locations {
 	u32 nr;
 };
 
-/* Stacks are taken a batch at a time, so that their look-ups wait for memory side by side. */
+/* Stacks are processed in batches, so that the cache misses of their look-ups overlap. */
 #define BATCH 32
 
-/* A stack as a path, which may be one that is already known. */
+/* A path under construction. It may turn out to equal one that we have. */
 struct draft {
 	struct cost cost;
 	const struct tuple *thread;
@@ -286,7 +286,10 @@ static int count_path(struct path_set *set, const struct draft *draft, const u32
 			       draft->depth };
 	memcpy(path->locations, chain, size);
 
-	/* Most paths that bring a new location never come again. One that does is counted in two parts. */
+	/*
+	 * Save the look-up: a path with a new location rarely comes again. If it does, it gets a
+	 * second entry, and the rows still add up.
+	 */
 	return draft->has_new_location ? 0 : hash_index__add(&set->path_index, draft->hash, path);
 }
 

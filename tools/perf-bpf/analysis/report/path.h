@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A report sees less than a profile holds: mostly functions, not addresses. Seen so, frames become
- * locations and stacks become paths, of which there are fewer to sum and to build trees from.
+ * The step between a profile and a report's rows. A report usually tells functions apart, not
+ * addresses. So frames with the same sort keys are merged into a location, and stacks of the same
+ * locations into a path. There are far fewer of those to sum and to build graphs from.
  */
 #ifndef PERF_BPF_ANALYSIS_REPORT_PATH_H
 #define PERF_BPF_ANALYSIS_REPORT_PATH_H
@@ -67,7 +68,9 @@ int path_set__add(struct path_set *set, struct profile *profile, const u32 *even
 /* Ends all adding. */
 void path_set__finish(struct path_set *set);
 
-/* Most locations never appear in a graph, so this is left until one is about to. */
+/*
+ * Names a location for use in a call graph. That is done on demand, since most never appear in one.
+ */
 int path_set__name_call(struct path_set *set, struct location *location, enum call_key key);
 
 /* "main", "0x4005d0", "memcpy string.h:12 (inlined)". */

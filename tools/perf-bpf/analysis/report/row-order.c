@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Sorts a table one criterion at a time, each only among the rows that tie so far. Most rows of a
- * long report tie on nearly everything, and comparing pairs would fetch each from memory many times.
+ * Sorts a table by one criterion at a time, each time only within the runs of rows that still tie.
+ * Most rows of a long report tie on nearly everything, and a comparison sort would fetch each from
+ * memory many times.
  */
 #include <endian.h>
 
@@ -31,7 +32,10 @@ static void add(struct sorter *sorter, struct criterion criterion)
 	sorter->err = sorter->err ?: array__push(&sorter->criteria, criterion);
 }
 
-/* As in perf, symbols of one name, or of none, tie until no later key tells their rows apart. */
+/*
+ * As in perf, two symbols with the same name, or with none, are told apart only after all other
+ * keys.
+ */
 static void add_key(struct sorter *sorter, const struct field *field)
 {
 	bool is_descending = field->key->is_descending;
@@ -65,7 +69,7 @@ static void choose_criteria(struct sorter *sorter, const struct hists_opts *opts
 		add(sorter, (struct criterion){ BY_NUMBER, field });
 }
 
-/* Eight bytes of it, which compare as a number. */
+/* Eight bytes of @text as a big-endian number, so that numbers compare as the text does. */
 static u64 text_word(const char *text, size_t offset)
 {
 	u64 word = 0;

@@ -48,7 +48,7 @@ static void print_with_id(const struct key_value *value, struct buf *out)
 		buf__printf(out, " (id %llu)", value->number);
 }
 
-/* @site is NULL if no program was in a call. */
+/* Finds the call that the innermost program was in. Sets @site to NULL if there is none. */
 static int find_call(const struct key_subject *subject, const struct callsite **site,
 		     const struct frame **callee)
 {

@@ -6,7 +6,7 @@
 #define ADDRESS_DIGITS 16
 #define ADDRESS_WIDTH (sizeof("[.] 0x") - 1 + ADDRESS_DIGITS)
 
-/* The widths are perf's, which leaves room for what a column might have held. */
+/* The column widths are perf's, which fit the longest possible value. */
 static int describe_part(const struct key_subject *subject, enum data_src_part part, u8 width,
 			 struct key_value *value)
 {
@@ -134,7 +134,9 @@ static int describe_physical(const struct key_subject *subject, struct key_value
 		name, NULL, title, SCOPE_STACK, BY_ACCESS, true, describe, __VA_ARGS__ \
 	}
 
-/* Of each sample in its row, or else @summed over them all. */
+/*
+ * A key for a cost in each sample. It is either one sample's value, or if @summed, the row's total.
+ */
 #define COST_KEY(name, title, describe, summed)                                                    \
 	ACCESS_KEY(name, title, describe, print_number, NULL, always_known, .is_descending = true, \
 		   .is_summed = (summed))

@@ -5,7 +5,7 @@
 
 #include "analysis/profile/profile.h"
 
-/* What a key's value depends on. It is worked out once for each of those. */
+/* What a key's value depends on. It is computed once for each stack, or for each frame. */
 enum key_scope {
 	SCOPE_STACK,
 	SCOPE_FRAME,
@@ -33,7 +33,7 @@ struct key_value {
 	u64 number;
 	bool is_inlined;
 
-	/* These tell nothing apart: the largest wins. */
+	/* These are shown but not compared. When rows merge, the larger value is kept. */
 	char level;
 	u8 min_width;
 };
@@ -48,11 +48,15 @@ struct sort_key {
 
 	int (*describe)(const struct key_subject *subject, struct key_value *value);
 
-	/* For the text report. Without it, that has the text, or @none. */
+	/*
+	 * Prints the value in the text report. If NULL, the value's text is printed, or else @none.
+	 */
 	void (*print)(const struct key_value *value, struct buf *out);
 	const char *none;
 
-	/* For JSON and CSV, which without it have the text. False if the number is unknown. */
+	/*
+	 * Gives the value for JSON and CSV, or false if it is unknown. If NULL, they get the text.
+	 */
 	bool (*as_number)(const struct key_value *value, u64 *number);
 
 	const char *id_name; /* there too, for a number beside the text */

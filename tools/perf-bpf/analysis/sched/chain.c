@@ -3,7 +3,10 @@
 
 #include "analysis/profile/resolver.h"
 
-/* Every chain starts in these, so perf looks two frames further and leaves them out. */
+/*
+ * Every chain starts in the scheduler's own functions. As perf does, we leave those out and read
+ * this many frames more.
+ */
 #define NR_SCHEDULER_FRAMES 2
 static const char *const scheduler[] = { "schedule", "__schedule", "preempt_schedule" };
 

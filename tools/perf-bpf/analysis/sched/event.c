@@ -41,7 +41,7 @@ static inline struct sched_task *task_of(struct sched_decoder *decoder, u32 tid,
 	return task ?: new_task(decoder, tid, cpu);
 }
 
-/* Earlier events may still be waiting, and must keep the old name. */
+/* Events that are still queued must keep the old name, so the name is not changed in place. */
 static int rename_task(struct sched_decoder *decoder, struct sched_task *task, const char *comm)
 {
 	struct sched_event event = { .kind = SCHED_RENAME, .target = task, .comm = comm };
@@ -96,8 +96,9 @@ static inline struct sched_task *identify(struct sched_decoder *decoder, u32 tid
 }
 
 /*
- * Payloads have the machine's own tids, and all else has those of the recorder's pid namespace.
- * Where they differ, the side-band records are about other tasks than they seem to be.
+ * Tracepoint payloads have tids of the initial pid namespace, but samples and side-band records
+ * have those of the recorder's. If the two differ, side-band records cannot be matched with
+ * payloads.
  */
 static void notice_namespace(struct sched_decoder *decoder)
 {
@@ -115,7 +116,7 @@ static inline struct sched_task *identify_current(struct sched_decoder *decoder,
 	u32 tid = tid_in(sample, fields);
 	struct sched_task *task;
 
-	/* The sample of a task that is all but gone has no tid. */
+	/* A sample from an exiting task may have no tid. */
 	if (unlikely(sample->tid != tid) && sample->tid != NO_PID && !decoder->in_pid_namespace)
 		notice_namespace(decoder);
 
@@ -178,7 +179,7 @@ static int decode_fork(struct sched_decoder *decoder, const struct sideband *rec
 	const struct sched_task *parent = hash_index__find_u64(&decoder->by_tid, fork->ptid);
 	struct sched_task *child = hash_index__find_u64(&decoder->by_tid, fork->tid);
 
-	/* FORK_EXEC marks a task that was there all along. */
+	/* FORK_EXEC marks a synthesized record, for a task that existed before the recording. */
 	if (child && !(record->misc & PERF_RECORD_MISC_FORK_EXEC))
 		hash_index__remove(&decoder->by_tid, hash_u64(fork->tid), child);
 	child = task_of(decoder, fork->tid, 0);

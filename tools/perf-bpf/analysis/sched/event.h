@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Turns records into what the scheduler did, and to which task. The result outlives the record. */
+/*
+ * Decodes samples of the scheduler's tracepoints into events, such as a switch or a wake-up, and
+ * keeps the tasks that they refer to. An event stays valid after its record is gone.
+ */
 #ifndef PERF_BPF_ANALYSIS_SCHED_EVENT_H
 #define PERF_BPF_ANALYSIS_SCHED_EVENT_H
 
@@ -7,7 +10,10 @@
 #include "base/strpool.h"
 #include "format/sideband.h"
 
-/* A duration of which the recording lacks one end, or a part of the middle. */
+/*
+ * A duration that cannot be known, because one of its ends was not recorded or records were lost in
+ * between.
+ */
 #define UNKNOWN_TIME U64_MAX
 
 /* One stay on a CPU. */
@@ -19,7 +25,9 @@ struct sched_turn {
 	bool is_first; /* nothing had been seen of the task before it arrived */
 };
 
-/* A tid that is used again gets a new one, and each CPU has its own idle task. Never moves. */
+/*
+ * A reused tid gets a new sched_task, and each CPU has its own idle task. The struct never moves.
+ */
 struct sched_task {
 	u32 tid;
 	u32 pid, parent; /* NO_PID if unknown */
@@ -73,7 +81,9 @@ struct sched_decoder {
 
 void sched_decoder__deinit(struct sched_decoder *decoder);
 
-/* Each adds to @events whatever the record has to say, the event itself last. */
+/*
+ * Each appends to @events what the record implies, such as a new name, and last the event itself.
+ */
 int sched_decoder__sample(struct sched_decoder *decoder, const struct sched_layout *layout,
 			  const struct sched_sample *sample);
 int sched_decoder__sideband(struct sched_decoder *decoder, const struct sideband *record, u64 when);

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Where one recording keeps what the scheduler's tracepoints say. */
+/*
+ * The offsets of the fields of the scheduler's tracepoints, which differ between kernels and so are
+ * read from each recording.
+ */
 #ifndef PERF_BPF_ANALYSIS_SCHED_FORMAT_H
 #define PERF_BPF_ANALYSIS_SCHED_FORMAT_H
 
@@ -55,7 +58,7 @@ static inline bool sched_sample__parse(struct sched_sample *sample,
 	const void *payload;
 	struct sample whole;
 
-	/* Parsing it all takes a fifth of the whole command's time. */
+	/* The fast path: a full parse of each sample would take a fifth of the command's time. */
 	if (likely(!event__has(ref->event, PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN))) {
 		if (!cursor__skip(&in, at.fixed_size) || !cursor__u32(&in, &sample->size) ||
 		    !cursor__bytes(&in, sample->size, &payload))
@@ -86,7 +89,10 @@ struct sched_formats {
 
 void sched_formats__deinit(struct sched_formats *formats);
 
-/* Catches up with the events of @env, once it has their formats. Says so if one is unusable. */
+/*
+ * Works out the layouts of the events in @env that are new since the last call. Fails with a
+ * message if a format is unusable.
+ */
 int sched_formats__update(struct sched_formats *formats, const struct perf_env *env);
 
 /* The bit above the last letter marks a task that was preempted. */

@@ -86,7 +86,7 @@ static bool is_chosen(const struct latency *latency, u32 cpu)
 
 static void add_turn(struct latency_row *row, const struct sched_turn *turn)
 {
-	/* perf counts the first that it sees of a task as a switch without delay. */
+	/* As in perf, a task's first switch counts, with a delay of 0. */
 	if (turn->delay == UNKNOWN_TIME) {
 		row->switches += turn->is_first;
 		return;
@@ -114,7 +114,10 @@ static int handle(void *ctx, const struct sched_event *event)
 	return 0;
 }
 
-/* A recording of single tasks has glimpses of others, between which they may have run unseen. */
+/*
+ * A recording of chosen tasks also sees others, but only when they meet ours. Their figures would
+ * be incomplete, so they are not listed.
+ */
 static bool is_listed(const struct sched_trace *trace, const struct sched_task *task)
 {
 	return task->tid && (trace->nr_arrivals ? task->is_followed : task->where != TASK_UNSEEN);

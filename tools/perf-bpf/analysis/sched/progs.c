@@ -56,7 +56,9 @@ static const struct scheduler_hook *hook_of(const struct prog_facts *prog)
 	return NULL;
 }
 
-/* Run statistics are of the whole machine, so they can be shared out only over all its events. */
+/*
+ * Run statistics cover the whole machine, so divide them only by the events of the whole machine.
+ */
 static double added_by(const struct prog_facts *prog, const struct scheduler_hook *hook,
 		       const struct sched_trace *trace)
 {

@@ -64,7 +64,7 @@ static int emit(const struct timehist *timehist, const struct timehist_row *row)
 	return timehist->sink->row ? timehist->sink->row(timehist->sink->ctx, row) : 0;
 }
 
-/* A turn that straddles an end of the chosen time is cut there. What led up to it is not. */
+/* A run that crosses an end of the chosen time range is cut there. The wait before it is not. */
 static int handle_switch(struct timehist *timehist, const struct sched_event *event)
 {
 	const struct sched_turn *turn = &event->current->turn;

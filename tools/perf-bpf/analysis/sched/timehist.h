@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Every turn that a task had on a CPU, one by one and summed up. */
+/* sched timehist: each time that a task ran on a CPU, as rows, and their sums for each task. */
 #ifndef PERF_BPF_ANALYSIS_SCHED_TIMEHIST_H
 #define PERF_BPF_ANALYSIS_SCHED_TIMEHIST_H
 

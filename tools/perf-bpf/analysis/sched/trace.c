@@ -3,7 +3,10 @@
 
 #include "base/log.h"
 
-/* An idle CPU is not heard from for as long as it likes. This is two of perf's rings for each. */
+/*
+ * An idle CPU may write nothing for a long time, so limit how much is held back for it. This is
+ * twice the size of perf's ring.
+ */
 #define HELD_PER_CPU (128 * KiB)
 #define MAX_HELD (4 * MiB)
 
@@ -27,7 +30,7 @@ static u64 measure(const struct sched_trace *trace, u64 from, u64 until)
 
 static void begin_turn(struct sched_trace *trace, struct sched_task *task, u32 cpu, u64 start)
 {
-	/* It left unseen, so these are about an earlier wait. */
+	/* We missed its switch out, so the times that we have belong to an earlier wait. */
 	if (task->where == TASK_ON_CPU)
 		task->left_at = task->ready_at = 0;
 
@@ -58,7 +61,10 @@ static void leave(struct sched_trace *trace, const struct sched_event *event)
 	const struct sched_cpu *cpu = &trace->cpus.items[event->cpu];
 	struct sched_task *task = event->current;
 
-	/* It came unseen. The earliest that it can have come makes no delay longer than it was. */
+	/*
+	 * We missed its switch in. Assume the earliest possible time, which cannot overstate a
+	 * delay.
+	 */
 	if (cpu->current != task || task->cpu != event->cpu) {
 		u64 earliest = max(cpu->switched_at, max(task->left_at, task->ready_at));
 
@@ -77,8 +83,8 @@ static void leave(struct sched_trace *trace, const struct sched_event *event)
 }
 
 /*
- * A task that is running or preempted can be woken, to no effect. One that has been woken cannot
- * be again until it has run, so then it did that unseen.
+ * Waking a task that is running or preempted has no effect. A second wake-up without a switch in
+ * between means that we missed its run.
  */
 static void wake(struct sched_task *task, u64 time)
 {
@@ -122,7 +128,7 @@ static int handle_event(struct sched_trace *trace, const struct sched_event *eve
 	return trace->handler->handle(trace->handler->ctx, event);
 }
 
-/* No gap that is still to be told of starts before this. */
+/* Any loss that has not been reported yet starts after this time. */
 static u64 confirmed_time(const struct sched_trace *trace)
 {
 	u64 time = U64_MAX;
@@ -167,7 +173,10 @@ static inline int hear_from(struct sched_trace *trace, u32 index, u64 time)
 	return 0;
 }
 
-/* Some kernels stamp a LOST later than the record that follows it, so that one proves nothing. */
+/*
+ * Some kernels give a LOST record a later time than the record after it. So that record does not
+ * show that the gap has ended.
+ */
 static int add_gap(struct sched_trace *trace, u32 index, u64 until)
 {
 	bool is_anywhere = index >= trace->cpus.nr;
@@ -259,7 +268,7 @@ static int prepare(void *ctx)
 	if (trace->handler->describe_chain && trace->decoder.formats.has_chains)
 		recording__prefetch(trace->recording);
 
-	/* A pipe has said all that it will of its events by the time that samples come. */
+	/* In a pipe, all events are declared before the first sample. */
 	if (!err && !trace->has_begun && session->reader.stats.by_type[PERF_RECORD_SAMPLE])
 		err = begin(trace);
 	return err;
@@ -303,7 +312,10 @@ int sched_trace__run(struct sched_trace *trace, struct recording *recording,
 	if (!err && !trace->has_begun)
 		err = begin(trace);
 
-	/* A ring that stayed full to the end never had room for its LOST; only the totals tell. */
+	/*
+	 * A ring that stayed full until the end had no room for its LOST record. Only the totals
+	 * show that loss.
+	 */
 	if (!err && stats->lost_samples > trace->nr_lost) {
 		trace->nr_losses++;
 		trace->nr_lost = stats->lost_samples;

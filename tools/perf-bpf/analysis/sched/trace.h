@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Follows every task on and off the CPUs, and hands each event on with the tasks brought up to date.
+ * Replays a scheduler recording in time order, tracks the state of every task and CPU, and passes
+ * each event to a visitor.
  *
- * The kernel tells of lost records only once it has room again, and by then the other CPUs have
- * gone on without them. So an event is held back until every CPU has been heard from after it.
+ * The kernel reports lost records only once its ring has room again, and by then other CPUs have
+ * moved on. So an event is held back until every CPU has written a later one.
  */
 #ifndef PERF_BPF_ANALYSIS_SCHED_TRACE_H
 #define PERF_BPF_ANALYSIS_SCHED_TRACE_H
@@ -17,7 +18,7 @@ struct sched_handler {
 	size_t task_size;
 	bool wants_runtime, wants_next_comm;
 
-	/* Optional. Once, when the recording has turned out to be one of the scheduler. */
+	/* Optional. Called once, as soon as the recording is known to have scheduler events. */
 	int (*begin)(void *ctx);
 	/* Optional. Sets @text for a switch with a call chain, while its record is still there. */
 	int (*describe_chain)(void *ctx, const struct sample *sample, const char **text);

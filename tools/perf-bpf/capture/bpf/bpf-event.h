@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* PERF_RECORD_KSYMBOL and PERF_RECORD_BPF_EVENT for the BPF code that is already loaded. */
+/*
+ * Describes the BPF programs that were loaded before we started. The kernel announces each load
+ * with a PERF_RECORD_KSYMBOL for each function and a PERF_RECORD_BPF_EVENT, but only to those who
+ * are listening at the time. So we walk the loaded programs, save their code and BTF, and
+ * synthesize the same records. Readers, perf included, then treat old and new programs alike.
+ */
 #ifndef PERF_BPF_CAPTURE_BPF_BPF_EVENT_H
 #define PERF_BPF_CAPTURE_BPF_BPF_EVENT_H
 

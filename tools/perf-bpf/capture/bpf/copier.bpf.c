@@ -6,7 +6,7 @@
 
 #define EVENT_PROG_LOAD 1 /* of enum perf_bpf_event_type */
 
-/* Below this the reader is left to sleep, since the load's BPF_EVENT wakes it. */
+/* Do not wake the reader for less than this. The BPF_EVENT record of the load wakes it anyway. */
 #define WAKEUP_SIZE (COPY_RING_SIZE / 16)
 
 /* Where each architecture keeps the number of a system call, and its first argument. */
@@ -34,7 +34,7 @@ struct pt_regs___riscv {
 };
 #pragma clang attribute pop
 
-/* The state is here and not on the stack, where the verifier would follow its every change. */
+/* The state is in a map, not on the stack, where the verifier would track every change to it. */
 struct copy {
 	struct bpf_prog *prog;
 	const char *from;
@@ -215,7 +215,7 @@ int perf_bpf_load(__u64 *args)
 {
 	__u64 prog;
 
-	/* Through memory, which is how a pointer becomes a number. */
+	/* Going through memory turns the pointer into a plain number for the verifier. */
 	if ((__u32)args[1] == EVENT_PROG_LOAD && !bpf_probe_read_kernel(&prog, sizeof(prog), args))
 		perf_bpf_copy_prog(prog);
 	return 0;

@@ -32,7 +32,10 @@ struct bpf_copier {
 	void *ctx;
 };
 
-/* The kernel decides this for all programs alike, so one of our own tells. */
+/*
+ * Whether the kernel shows us JIT addresses. That is the same for all programs, so ask about our
+ * own.
+ */
 static bool may_see_code(const struct bpf_copier *copier)
 {
 	u64 addr = 0;
@@ -52,7 +55,9 @@ static int hand_over(struct bpf_copier *copier, const struct buf *copy)
 	return copier->fn(copier->ctx, prog, in.data + in.at, cursor__left(&in));
 }
 
-/* If the ring had no room for a chunk, the ones after it do not fit on, and the copy is dropped. */
+/*
+ * If the ring dropped a chunk, the next one's offset does not match, and the whole copy is dropped.
+ */
 static int add_chunk(void *ctx, void *data, size_t size)
 {
 	const struct copy_chunk_head *head = data;
@@ -117,7 +122,7 @@ int bpf_copier__load(struct bpf_copier *copier, enum copier_hook hook)
 
 static int set_up(struct bpf_copier *copier)
 {
-	/* The program takes pointers to have 64 bits. */
+	/* The BPF program assumes 64-bit pointers. */
 	if (sizeof(long) != sizeof(u64))
 		return -EOPNOTSUPP;
 	copier->nr_cpus = libbpf_num_possible_cpus();

@@ -1,11 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Saves programs from inside the kernel, however soon they are closed. Nothing here prints. */
+/*
+ * The copier is a BPF program of ours that copies each new program's code into a ring buffer,
+ * before the loader's system call returns. So it gets programs however soon they are closed. Create
+ * it, attach it to one of the hooks, and take the copies. Nothing here prints.
+ */
 #ifndef PERF_BPF_CAPTURE_BPF_COPIER_H
 #define PERF_BPF_CAPTURE_BPF_COPIER_H
 
 #include "env/env.h"
 
-/* Every name of ours in the kernel starts so. */
+/* All our programs and maps have names that start with this. */
 #define OUR_PROG_PREFIX "perf_bpf_"
 
 enum copier_hook {
@@ -19,23 +23,26 @@ struct bpf_copier;
 int bpf_copier__new(struct bpf_copier **copier);
 void bpf_copier__delete(struct bpf_copier *copier);
 
-/* The slow part of attaching, for a caller that must later be quick. */
+/* Loads the program for @hook without attaching it, so that attaching later is quick. */
 int bpf_copier__load(struct bpf_copier *copier, enum copier_hook hook);
 
 /* One thread may change one hook while another changes the other, or takes copies. */
 int bpf_copier__attach(struct bpf_copier *copier, enum copier_hook hook);
 void bpf_copier__detach(struct bpf_copier *copier, enum copier_hook hook);
 
-/* Readable when much is waiting, though not for every program. */
+/* Readable when the ring is filling up. It is not signalled for every program. */
 int bpf_copier__fd(const struct bpf_copier *copier);
 
-/* @prog is the function's to keep or free. @btf is not, and may be empty. */
+/* The function takes @prog. @btf is only borrowed, and may be empty. */
 typedef int (*prog_copy_fn)(void *ctx, struct prog *prog, const void *btf, u32 btf_size);
 
-/* Hands over the programs that have come, as the info call would give them to this user. */
+/*
+ * Calls @fn for each program that has arrived. Each has only what the info call would show this
+ * user.
+ */
 int bpf_copier__take(struct bpf_copier *copier, prog_copy_fn fn, void *ctx);
 
-/* bpf-copy.c: makes a program of the bytes that bpf-copy.h describes. @in is left at its BTF. */
+/* copy.c: builds a program from the bytes that copy.h describes, and leaves @in at its BTF. */
 int prog__from_copy(struct cursor *in, bool may_see_code, struct prog **prog);
 
 #endif

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* From the kernel's own form of a program to that of the info call. */
+/*
+ * Converts what the copier sends, which is the kernel's internal form of a program, into what the
+ * info call gives.
+ */
 #include "capture/bpf/copy.h"
 
 #include "capture/bpf/copier.h"
@@ -11,8 +14,8 @@
 #define MODE_PROBE_MEM32 0xa0
 
 /*
- * What a user who may not see kernel addresses is not given. Some kernels do give the bytecode,
- * with its calls blanked, but some do not.
+ * The arrays that the info call withholds from a user who may not see kernel addresses. Only some
+ * kernels withhold the bytecode, so we always do.
  */
 #define SECRET_ARRAYS                                                             \
 	(BIT(PROG_JITED_INSNS) | BIT(PROG_XLATED_INSNS) | BIT(PROG_JITED_KSYMS) | \

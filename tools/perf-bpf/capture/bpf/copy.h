@@ -1,11 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * What bpf-copier.bpf.c sends of a program, in chunks that are to be put end to end:
- *
- *	struct copy_head
- *	struct copy_func, and then its code, for each function
- *	struct copy_map for each map
- *	the bytecode, function info, line info, JIT line info and BTF
+ * What copier.bpf.c sends for each program, in chunks that the reader joins. In order: a struct
+ * copy_head; a struct copy_func and the code of each function; a struct copy_map for each map; the
+ * bytecode, function info, line info, JIT line info and BTF.
  */
 #ifndef PERF_BPF_CAPTURE_BPF_COPY_H
 #define PERF_BPF_CAPTURE_BPF_COPY_H

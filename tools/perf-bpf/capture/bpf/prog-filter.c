@@ -93,7 +93,7 @@ static int follow(struct prog_filter *filter, const struct bpf_updates *updates,
 	return err;
 }
 
-/* The records come CPU by CPU, so an unload can be ahead of its load. */
+/* Records are read one CPU after another, so a program's unload may come before its load. */
 int prog_filter__learn(struct prog_filter *filter, const struct bpf_updates *updates,
 		       const struct event_list *events)
 {

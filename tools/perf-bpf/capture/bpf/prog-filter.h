@@ -28,7 +28,7 @@ void prog_filter__deinit(struct prog_filter *filter);
 int prog_filter__learn(struct prog_filter *filter, const struct bpf_updates *updates,
 		       const struct event_list *events);
 
-/* Forgets the programs of which no more samples can come. */
+/* Forgets the programs that were unloaded so long ago that no more samples can be in them. */
 void prog_filter__end_round(struct prog_filter *filter);
 
 static inline bool prog_filter__is_on(const struct prog_filter *filter)

@@ -11,11 +11,17 @@
 #include "capture/event/ring.h"
 #include "capture/synth/synth.h"
 
-/* A user who may not open programs is likely to have little locked memory, which samples need. */
+/*
+ * The ring is smaller for a user who may not open programs. Such a user probably has little locked
+ * memory, and needs it for samples.
+ */
 #define RING_SIZE (256 * KiB)
 #define MODEST_RING_SIZE (64 * KiB)
 
-/* While the output is stuck we stop at some 10,000 programs, and let the kernel count the rest. */
+/*
+ * If the output is stuck, stop reading at about 10,000 programs. The kernel then counts the rest as
+ * lost.
+ */
 #define MAX_BACKLOG (4 * MiB)
 #define PAUSE_MSEC 50
 
@@ -166,7 +172,10 @@ static int open_listener(struct bpf_watch *watch)
 	return err ?: rings__map(&watch->rings, &watch->fds, ring_size, false);
 }
 
-/* A loader that closes its program at once must find us ahead of it, if we are allowed to be. */
+/*
+ * The threads are real-time if we are allowed that, so that they run before a loader can close its
+ * program.
+ */
 static int start_threads(struct bpf_watch *watch)
 {
 	bool must_race = watch->saver.may_fetch && !watch->saver.is_copying;
@@ -230,7 +239,7 @@ void bpf_watch__delete(struct bpf_watch *watch)
 	free(watch);
 }
 
-/* Asking each CPU's event takes an interrupt there, so only when a ring may have been full. */
+/* Reading the lost count interrupts each CPU, so do it only if a ring may have been full. */
 static int recover_from_losses(struct bpf_watch *watch)
 {
 	u64 before = watch->nr_lost;

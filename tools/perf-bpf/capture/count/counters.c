@@ -12,7 +12,10 @@ void counters_opts__deinit(struct counters_opts *opts)
 	word_list__deinit(&opts->progs);
 }
 
-/* In perf, modifiers other than :u, :p and :H bring guests in. To share an event, we must agree. */
+/*
+ * In perf, any modifier but :u, :p and :H clears exclude_guest. A shared counter is found by its
+ * attr, so we must do the same.
+ */
 static bool counts_guests(const struct event_spec *spec)
 {
 	const char *modifiers = strrchr(spec->name, ':') ?: strrchr(spec->name, '/');

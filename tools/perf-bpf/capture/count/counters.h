@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* All that stat counts: with events of its own, with shared ones, or inside BPF programs. */
+/*
+ * Everything that stat counts: our own events, shared ones, and counts inside BPF programs. Prepare
+ * the options, open the counters, and call counters__read() for each interval.
+ */
 #ifndef PERF_BPF_CAPTURE_COUNT_COUNTERS_H
 #define PERF_BPF_CAPTURE_COUNT_COUNTERS_H
 
@@ -31,8 +34,8 @@ struct counters {
 };
 
 /*
- * Starts counting, or for the command that waits in @workload, has its exec do so. An event that
- * cannot be shared is changed in @opts, so that it is tried and explained only once.
+ * Starts counting, or if @workload is waiting to exec, arranges for its exec to start it. An event
+ * that cannot be shared is changed in @opts, so that repeated runs try and explain that only once.
  */
 int counters__open(struct counters *counters, struct counters_opts *opts, pid_t workload);
 void counters__close(struct counters *counters);

@@ -20,7 +20,10 @@ static const char *why_unshareable(const struct event_counter *counter)
 	return NULL;
 }
 
-/* libbperf lists a process's threads itself, once it would see them fork. */
+/*
+ * libbperf lists a process's threads itself, after it has begun to follow forks, so that none is
+ * missed.
+ */
 static int list_tasks(const struct target *target, struct id_list *pids, struct id_list *tids)
 {
 	u32 last_pid = 0;
@@ -71,7 +74,10 @@ static int open_shared(struct event_counter *counter, const struct sharing_opts 
 	return bperf__open(&counter->shared, &full.attr, &opts, error);
 }
 
-/* What the user must put right, as opposed to what this machine or this user cannot do. */
+/*
+ * Whether to fail rather than fall back. We fail on the user's mistakes, and fall back if the
+ * machine or our rights fall short.
+ */
 static bool is_fatal(int err, const struct bperf_error *error, const struct sharing_opts *opts)
 {
 	return error->step == BPERF_STEP_LOCK ||

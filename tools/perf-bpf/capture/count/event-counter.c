@@ -174,7 +174,10 @@ size_t event_counter__count_index(const struct event_counter *counter, u32 spec,
 	return spec * nr + index;
 }
 
-/* The kernel refuses to read a group while a child's copy of it is half made or half gone. */
+/*
+ * Retries: the kernel refuses to read a group while it is being copied to a new child, or removed
+ * from one.
+ */
 static ssize_t read_settled(int fd, struct group_reading *group, size_t size)
 {
 	ssize_t len = read(fd, group, size);

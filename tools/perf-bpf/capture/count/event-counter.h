@@ -30,12 +30,15 @@ void event_counter__deinit(struct event_counter *counter);
 /* It is no error if the machine lacks an event. Then nothing is open. */
 int event_counter__open(struct event_counter *counter);
 
-/* Adds a count for each event, or for each on each CPU. They have what is set in @like. */
+/*
+ * Adds one count for each event, or with per-CPU output one for each event and CPU. They start as
+ * copies of @like.
+ */
 int event_counter__add_counts(struct event_counter *counter, struct counts *counts,
 			      const struct count *like);
 size_t event_counter__nr_counts(const struct event_counter *counter);
 
-/* Where in the counts that it added those of event @spec on @cpu go. */
+/* The index of event @spec on @cpu, among the counts that event_counter__add_counts() added. */
 size_t event_counter__count_index(const struct event_counter *counter, u32 spec, u32 cpu);
 int event_counter__read(struct event_counter *counter, struct count *counts);
 
@@ -46,8 +49,8 @@ struct sharing_opts {
 };
 
 /*
- * Where sharing is not possible it says why, clears uses_bpf in those of @all that the reason
- * holds for, and returns 0 with nothing open.
+ * Opens the counter through libbperf. If it cannot be shared, this says why and returns 0 with
+ * nothing open. It then clears uses_bpf in each of @all that would fail for the same reason.
  */
 int event_counter__share(struct event_counter *counter, const struct sharing_opts *opts,
 			 struct event_specs *all);

@@ -8,7 +8,7 @@
 #include "capture/count/prog-choice.h"
 #include "capture/count/prog-meter.h"
 
-/* Its counts are its runs, then its run time if it has no meter, and then the events. */
+/* One program's counts are, in order: its runs, its run time if it has no meter, and the events. */
 struct prog_counter {
 	const struct chosen_prog *prog;
 	struct prog_meter meter;

@@ -38,7 +38,9 @@ static __always_inline struct meter_slot *slot_of(__u32 event)
 	return bpf_map_lookup_elem(&slots, &event);
 }
 
-/* Backwards, so that the first event is read nearest to the program on both sides. */
+/*
+ * Reads the events in reverse, so that the first event is read closest to the program at both ends.
+ */
 SEC("fentry")
 int perf_bpf_enter(void *ctx __attribute__((unused)))
 {

@@ -65,7 +65,7 @@ static bool fall_back_to_user(struct event_spec *spec, const struct target *targ
 				   strpbrk(spec->name, ":/") ? "u" : ":u");
 }
 
-/* Returns whether there is anything new to try. */
+/* Weakens @spec after @err, as perf does. Returns false if there is nothing left to try. */
 static bool settle_for_less(struct event_spec *spec, const struct target *target, int err)
 {
 	struct perf_event_attr *attr = &spec->attr;
@@ -89,7 +89,7 @@ static bool settle_for_less(struct event_spec *spec, const struct target *target
 	else
 		return false;
 
-	/* Precision may not have been the trouble, and without it there are no data addresses. */
+	/* Keep some precision if we need data addresses, which only precise events give. */
 	if (spec->wants_max_precision && attr->type != PERF_TYPE_SOFTWARE)
 		attr->precise_ip = MAX_PRECISION;
 	return true;
@@ -218,9 +218,10 @@ static void close_from(struct event_fds *fds, size_t first)
 }
 
 /*
- * If a thread makes another once the leader is open, the kernel may swap their events at a context
- * switch. It then refuses the members, as being for another thread than their leader. And if the
- * thread ends just then, it may say that there is no such device.
+ * Whether opening a group may have failed by a race, and is worth trying again. If the thread
+ * clones after the leader is open, the kernel may swap parent's and child's events at a context
+ * switch. It then refuses the members as belonging to another thread, or gives ENODEV if the thread
+ * exits.
  */
 static bool may_have_raced(const struct opener *opener, int err)
 {

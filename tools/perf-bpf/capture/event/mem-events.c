@@ -29,7 +29,10 @@ static bool has_min_latency(const struct pmu *pmu)
 
 static void add_loads(struct choice *choice, const struct pmu *pmu)
 {
-	/* From Sapphire Rapids on, a load has its data source only in a group that this leads. */
+	/*
+	 * From Sapphire Rapids on, loads have a data source only in a group whose leader is
+	 * mem-loads-aux.
+	 */
 	bool needs_leader = has_event(pmu, "mem-loads-aux");
 	struct buf *text = &choice->text;
 

@@ -18,10 +18,10 @@ struct event_parser {
 /* Says what is wrong with the event at hand. Returns -EINVAL. */
 int event_parser__fail(const struct event_parser *parser, const char *fmt, ...) __printf(2, 3);
 
-/* event-names.c: a hardware, software, cache or raw event, which sets @attr's type and config. */
+/* names.c: a hardware, software, cache or raw event, which sets @attr's type and config. */
 bool event_name__resolve(const char *name, struct perf_event_attr *attr);
 
-/* event-terms.c: @pmu is NULL for an event that was not given by one. @terms is cut up. */
+/* terms.c: @pmu is NULL if the event did not name one. @terms is modified. */
 int event_parser__apply_terms(const struct event_parser *parser, struct event_spec *spec,
 			      const struct pmu *pmu, char *terms);
 int event_parser__apply_modifiers(const struct event_parser *parser, struct event_spec *spec,

@@ -55,7 +55,10 @@ static int cannot_wait(void)
 	return pr_fail(last_error(), "cannot wait for events: %m; raise 'ulimit -n', or use -a");
 }
 
-/* Any of them could be the last whose thread lives, and only those are woken. */
+/*
+ * Polls every event that writes to a ring. The kernel wakes only events whose thread is alive, and
+ * any of them may be the last.
+ */
 static int watch_all(struct rings *rings, const struct event_fds *owners)
 {
 	array__for_each(event, &owners->all) {
@@ -158,7 +161,10 @@ static int drain(const struct rings *rings, struct ring *ring, ring_record_fn fn
 		}
 		err = fn(ctx, record);
 
-		/* At once, since the next record may have to wait for the disk. */
+		/*
+		 * Give the space back at once, since handling the next record may block on the
+		 * disk.
+		 */
 		tail += size;
 		__atomic_store_n(&ring->control->data_tail, tail, __ATOMIC_RELEASE);
 	}

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The buffers through which the kernel hands over records: one for each CPU. */
+/*
+ * The ring buffers through which the kernel hands over records, one for each CPU. Map them, poll
+ * @epoll, and then call rings__acknowledge(), rings__mark() and rings__drain(). For one thread at a
+ * time.
+ */
 #ifndef PERF_BPF_CAPTURE_EVENT_RING_H
 #define PERF_BPF_CAPTURE_EVENT_RING_H
 
@@ -28,7 +32,7 @@ struct rings {
 int rings__map(struct rings *rings, const struct event_fds *owners, size_t size, bool insist);
 void rings__unmap(struct rings *rings);
 
-/* Sends the records of more events there. */
+/* Redirects the records of @fds into these rings. */
 int rings__share(struct rings *rings, const struct event_fds *fds);
 
 /* Call it when @epoll is readable, which it then no longer is. */
@@ -37,7 +41,10 @@ void rings__acknowledge(struct rings *rings);
 /* @record lasts until the function returns. */
 typedef int (*ring_record_fn)(void *ctx, const struct perf_event_header *record);
 
-/* Draining stops where the rings stood when they were last marked. */
+/*
+ * Notes how far each ring is filled. rings__drain() stops there, so it ends even if the rings keep
+ * filling.
+ */
 void rings__mark(struct rings *rings);
 int rings__drain(struct rings *rings, ring_record_fn fn, void *ctx);
 

@@ -24,11 +24,14 @@
 #define UNWIND_REGISTERS 0
 #endif
 
-/* A reader finds these before it knows the event, so all events must agree on them. */
+/*
+ * A reader parses these fields before it knows a record's event, so all events must have the same
+ * ones.
+ */
 #define SAMPLE_ID_FIELDS \
 	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
 
-/* Each of these is a sample, with its payload. */
+/* Tracepoints and bpf-output: every occurrence is a sample, with its payload. */
 static bool is_trace(const struct perf_event_attr *attr)
 {
 	return attr->type == PERF_TYPE_TRACEPOINT || attr__is_bpf_output(attr);
@@ -54,7 +57,10 @@ static void set_rate(struct event_spec *spec, const struct sampling_opts *opts)
 		attr->sample_freq = limit;
 	}
 
-	/* With this and a fixed period, the kernel samples every software event that occurs. */
+	/*
+	 * With PERF_SAMPLE_PERIOD and a fixed period, the kernel would sample every occurrence of a
+	 * software event.
+	 */
 	if ((attr->freq || attr->sample_period == 1) && !attr__is_bpf_output(attr))
 		attr->sample_type |= PERF_SAMPLE_PERIOD;
 }
@@ -153,7 +159,10 @@ int sampling__configure(struct event_specs *specs, const struct sampling_opts *o
 		attr->disabled = spec == leader;
 		attr->enable_on_exec = spec == leader && target->is_workload;
 
-		/* No exec would enable it, and BPF programs know when their target has begun. */
+		/*
+		 * A bpf-output event is not the workload's, so no exec would enable it. Its
+		 * programs wait for the exec themselves.
+		 */
 		if (attr->enable_on_exec && spec->is_cpu_wide && attr__is_bpf_output(attr))
 			attr->disabled = false;
 

@@ -22,13 +22,16 @@ int sampling__configure(struct event_specs *specs, const struct sampling_opts *o
 			const struct target *target);
 
 /*
- * Adds to @tracker an event that takes no samples, but reports tasks and mappings as if it were the
- * first of @specs. Being apart, it can start earlier and look further than those.
+ * Adds to @tracker a dummy event that reports tasks and mappings under the identity of the first of
+ * @specs. As a separate event, it can start earlier and cover more of the machine than they do.
  */
 int sampling__add_tracker(struct event_specs *tracker, const struct event_specs *specs,
 			  bool with_mappings);
 
-/* Makes @attr, which is for the file, say that it has the tracker's records. */
+/*
+ * Copies the tracker's flags into @attr, so that the file's first event claims the tracker's
+ * records.
+ */
 void attr__add_tracking(struct perf_event_attr *attr, const struct perf_event_attr *tracker);
 
 #endif

@@ -38,7 +38,10 @@ static int add_tracepoint(struct event_specs *specs, const char *name)
 	return find_spec(specs, name) ? 0 : event_specs__parse(specs, text);
 }
 
-/* A tracepoint fires in whichever task is running, and others wake ours and switch to them. */
+/*
+ * A tracepoint fires in the task that is running, and it is other tasks that wake ours and switch
+ * to them. So record on all CPUs, and filter by tid.
+ */
 static void follow_single_tasks(struct event_specs *specs)
 {
 	static const char *const by_others[] = { "sched_waking", "sched_wakeup",

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* The tracepoints that sched record samples. */
 #ifndef PERF_BPF_CAPTURE_EVENT_SCHED_EVENTS_H
 #define PERF_BPF_CAPTURE_EVENT_SCHED_EVENTS_H
 

@@ -67,7 +67,10 @@ size_t event_text__item_length(const char *list);
 /* Adds the events of "cycles:u,{cpu/event=0x3c/,sched:*}". After an error it has added none. */
 int event_specs__parse(struct event_specs *specs, const char *text);
 
-/* A new last one, which moves the others. NULL when out of memory. */
+/*
+ * Appends an event and returns it, or NULL when out of memory. Pointers to the others become
+ * invalid.
+ */
 struct event_spec *event_specs__add(struct event_specs *specs, const char *name, u32 type,
 				    u64 config);
 

@@ -9,7 +9,7 @@ bool is_event_modifiers(const char *text)
 	return *text && !text[strspn(text, MODIFIERS)];
 }
 
-/* The first of these letters excludes all levels but its own, and later ones add theirs. */
+/* The first of the modifiers u, k and h excludes all other levels. Later ones add theirs back. */
 static void add_level(struct event_spec *spec, char letter)
 {
 	struct perf_event_attr *attr = &spec->attr;

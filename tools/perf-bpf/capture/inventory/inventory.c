@@ -11,12 +11,20 @@
 
 #define READING_PERIOD NSEC_PER_SEC
 
-/* The pause after a full scan is the larger of a time, and a multiple of the CPU that it took. */
+/*
+ * Full scans are at least SCAN_PAUSE apart, and further if that keeps them under 1/SCAN_FACTOR of a
+ * CPU.
+ */
 #define SCAN_PAUSE NSEC_PER_SEC
 #define SCAN_FACTOR 400
 #define LAST_SCAN_FACTOR 10
 
-/* Partial scans follow a load for so long. They spend CPU time that is saved up at a share of a CPU. */
+/*
+ * The kernel announces loads but not attachments, and most programs are attached soon after they
+ * are loaded. So for this long after a load, we rescan the hooks that the program's type can use.
+ * Those partial scans get 1/PARTIAL_SCAN_FACTOR of a CPU on average, and bursts of up to
+ * MAX_SAVINGS.
+ */
 #define RESCAN_AFTER_LOAD_NSEC (8 * NSEC_PER_SEC)
 #define MAX_RECENT_LOADS 1024
 #define PARTIAL_SCAN_PAUSE (10 * NSEC_PER_MSEC)
@@ -69,7 +77,10 @@ static u64 partial_scan_factor(const struct inventory *inventory)
 	return inventory->opts.is_frugal ? FRUGAL_PARTIAL_SCAN_FACTOR : PARTIAL_SCAN_FACTOR;
 }
 
-/* A program is attached soon after its load, or else the longer we have waited, the later. */
+/*
+ * Backs off: the longer ago a program was loaded, the longer we wait before looking for its hook
+ * again.
+ */
 static u64 next_partial_scan(const struct inventory *inventory)
 {
 	u64 allowed = inventory->paid_at -
@@ -90,7 +101,10 @@ static u64 next_reading(const struct inventory *inventory)
 	return inventory->opts.reads_on_request ? U64_MAX : inventory->read_at + READING_PERIOD;
 }
 
-/* Drops the lock meanwhile. Returns the CPU time, or 0 if that is no guide to the next. */
+/*
+ * Runs a scan without the lock. Returns its CPU time, or 0 if it included one-off work, such as
+ * loading BTF.
+ */
 static u64 look(struct inventory *inventory, const recent_load_list *recent_loads)
 {
 	u64 cpu_time = clock_nsec(CLOCK_THREAD_CPUTIME_ID);
@@ -167,7 +181,7 @@ static void *keep_watch(void *arg)
 			partial_scan(inventory);
 	}
 
-	/* A last look, which should not take long beside the time since the one before. */
+	/* Scan once more before the end, unless that would noticeably delay our exit. */
 	if (now_nsec() - inventory->scanned_at >
 	    (inventory->scan_cost ? inventory->scan_cost * LAST_SCAN_FACTOR : SCAN_PAUSE / 4))
 		scan(inventory);
@@ -295,7 +309,7 @@ void inventory__loaded(struct inventory *inventory, u32 prog_id, u32 pid)
 		scan__forget(&inventory->load_scan);
 	scan__new_prog(&inventory->load_scan, prog_id, fd, pid, &inventory->found);
 
-	/* Our own programs are attached nowhere that needs a look. */
+	/* There is no need to look for the hooks of our own programs. */
 	if (fd >= 0 && pid != (u32)getpid())
 		add_recent_load(inventory, prog_id, pid);
 	pthread_mutex_unlock(&inventory->lock);

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Gathers what env/facts.h holds, on a thread of its own. The kernel announces loads but not
- * attachments, so it looks again and again: just after a load in the likely places, and everywhere
- * at a small, fixed share of a CPU. Any thread may call these.
+ * The inventory finds out where programs are attached, who holds them, which maps exist and how
+ * often programs run: the facts of env/facts.h. It has a thread of its own.
+ *
+ * The kernel announces loads but not attachments, so we have to scan for them: in the likely places
+ * just after a load, and everywhere at a small, fixed share of a CPU. Any thread may call these.
  */
 #ifndef PERF_BPF_CAPTURE_INVENTORY_INVENTORY_H
 #define PERF_BPF_CAPTURE_INVENTORY_INVENTORY_H
@@ -27,10 +29,13 @@ void inventory__delete(struct inventory *inventory);
 /* The kernel has announced a program. The sooner this is called, the likelier @pid is still there. */
 void inventory__loaded(struct inventory *inventory, u32 prog_id, u32 pid);
 
-/* Ends an interval of run statistics now, and waits for the first look if that is not over. */
+/*
+ * Ends an interval of run statistics now. It also waits for the first scan, if that is still
+ * running.
+ */
 void inventory__read(struct inventory *inventory);
 
-/* Waits for a look that states every fact anew, for a caller that has dropped the old ones. */
+/* Waits for a scan that states every fact again, for a caller that has dropped the old ones. */
 void inventory__restate(struct inventory *inventory);
 
 /* Adds to @out the entries of facts that were found since the last call. A failure sticks in @out. */

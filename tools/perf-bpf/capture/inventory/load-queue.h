@@ -10,7 +10,7 @@
 
 #include "capture/inventory/inventory.h"
 
-/* All zeroes needs no load_queue__deinit(), but may have it. */
+/* load_queue__deinit() may be called on one that is all zeroes. */
 struct load_queue {
 	int pipe[2];
 	bool has_pipe;

@@ -27,7 +27,7 @@ typedef ARRAY(struct listed_prog) listed_progs;
 struct lister *lister__new(void);
 void lister__delete(struct lister *lister);
 
-/* Whether the time that loading takes has been spent. */
+/* Whether loading the iterators has been tried yet. That is slow, and happens once. */
 bool lister__has_started(struct lister *lister);
 
 /*

@@ -38,7 +38,10 @@ static int compare_progs(const void *a, const void *b)
 	return compare(((const struct listed_prog *)a)->id, ((const struct listed_prog *)b)->id);
 }
 
-/* No info call tells this, and it is all that sets a session apart from a probe. 0 if unknown. */
+/*
+ * The program's expected attach type, or 0. Only this tells a session from a plain probe, and no
+ * info call gives it.
+ */
 static u32 expected_attach_type(struct scan *scan, struct link *link)
 {
 	struct listed_prog key = { link->info.prog_id };

@@ -162,7 +162,10 @@ static void visit_network(struct scan *scan, int fd, const char *scope)
 	hash_index__deinit(&net.devices);
 }
 
-/* Returns its inode number, or 0 if it is gone or has been seen. */
+/*
+ * Marks a namespace as visited. Returns its inode number, or 0 if it is gone or was visited
+ * already.
+ */
 static u64 claim(struct scan *scan, struct hash_index *seen, const char *path)
 {
 	struct stat file;
@@ -210,7 +213,10 @@ void scan__networks(struct scan *scan)
 	claim(scan, &seen, path);
 	visit_network(scan, home, "");
 
-	/* Leave only if the way back is open: a command that we start must run where we began. */
+	/*
+	 * Enter other namespaces only if we can return, since a command that we start must run in
+	 * the original one.
+	 */
 	if (!setns(home, CLONE_NEWNET)) {
 		visit_others(scan, &seen);
 		if (setns(home, CLONE_NEWNET))

@@ -19,7 +19,10 @@ static const char *function_in(const struct elf_file *file, const char *table, u
 	return NULL;
 }
 
-/* The path may be a container's, and another file here, so only a function's very start counts. */
+/*
+ * The path may be a container's, and name another file here. So we trust it only if the offset is
+ * exactly the start of a function.
+ */
 static const char *name_uprobe(struct scan *scan, const struct probe *probe)
 {
 	struct elf_file file __cleanup(elf_file__close) = {};

@@ -182,7 +182,10 @@ static void say_holdings(struct scan *scan, struct process *process)
 	describe(scan, &owner);
 	merge_holdings(process);
 
-	/* Holding nothing but a program that it cannot have loaded gives a process away. */
+	/*
+	 * A process that holds a program older than itself, and nothing else of it, is watching
+	 * programs rather than loading them.
+	 */
 	array__for_each(holding, &process->holdings)
 		is_observer |= holding->is_older && holding->holds == HOLDS_PROG;
 	proof = HOLDS_BTF;

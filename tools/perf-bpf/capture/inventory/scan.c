@@ -122,7 +122,7 @@ static void list_mounts(struct scan *scan)
 	endmntent(table);
 }
 
-/* A kind of hook is searched only if a program that fits it is loaded. */
+/* Notes which types of program are loaded, since we search only the hooks that those can use. */
 static void add_prog_type(struct scan *scan, u32 id)
 {
 	struct bpf_prog_info info;

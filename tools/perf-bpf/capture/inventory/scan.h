@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * One look at the machine's BPF objects, for inventory.c. They come and go meanwhile, so what cannot
- * be opened or understood is passed over. A lack of memory sticks in @out.
+ * One scan of the machine's BPF objects, for inventory.c. It writes facts to @out, and only those
+ * that the previous scan did not find. Objects come and go meanwhile, so one that cannot be opened
+ * or understood is skipped. Running out of memory is recorded in @out.
  */
 #ifndef PERF_BPF_CAPTURE_INVENTORY_SCAN_H
 #define PERF_BPF_CAPTURE_INVENTORY_SCAN_H
@@ -61,10 +62,16 @@ struct scan {
 /* Adds to @out the facts that the last scan did not find. */
 void scan__run(struct scan *scan, struct buf *out);
 
-/* The same, but only where @recent_loads are likely to be: its cost does not grow with the rest. */
+/*
+ * The same, but only where @recent_loads are likely to be attached. Its cost does not depend on how
+ * many other programs there are.
+ */
 void scan__run_partial(struct scan *scan, const recent_load_list *recent_loads, struct buf *out);
 
-/* It grows by what is loaded once and kept, so a scan that changes it was dearer than most. */
+/*
+ * Counts the things that are loaded once and kept, such as BTF. A scan that adds one takes
+ * unusually long.
+ */
 static inline size_t scan__nr_tools(const struct scan *scan)
 {
 	return !!scan->vmlinux + scan->btfs.nr + lister__has_started(scan->lister);
@@ -99,10 +106,10 @@ struct probe {
 
 void scan__probe(struct scan *scan, u32 prog_id, const struct probe *probe);
 
-/* False if this scan or the last has been told of @hash. */
+/* Remembers @hash, and returns whether neither this scan nor the previous one had it. */
 bool scan__is_new(struct scan *scan, u64 hash);
 
-/* Takes back the fact that was written since @begin, unless it is new. */
+/* Removes the fact that starts at offset @begin of the output, if it has been stated before. */
 void scan__keep_if_new(struct scan *scan, size_t begin);
 
 void scan__attach(struct scan *scan, u32 prog_id, struct attach_point point);

@@ -58,7 +58,9 @@ static int add_channel(struct scriptlets *scriptlets, const struct scriptlet *sc
 {
 	struct channel channel = { scriptlet, map, event };
 
-	/* With 0, libbpf gives it a place for each CPU, which a number of the user's may not. */
+	/*
+	 * With 0, libbpf makes one slot for each CPU. The size that the user gave may be too small.
+	 */
 	return bpf_map__set_max_entries(map, 0) ?: array__push(&scriptlets->channels, channel);
 }
 
@@ -98,7 +100,10 @@ static bool needs_event(const struct scriptlet *scriptlet, const struct bpf_map 
 	       btf__find_by_name_kind(btf, SEND_FUNCTION, BTF_KIND_FUNC) > 0;
 }
 
-/* The event of the map's name, or for stdout one that the user gave and left over, or a new one. */
+/*
+ * Connects a map to the event with its name. stdout may instead use a bpf-output event that nothing
+ * else does. Otherwise a new event is added.
+ */
 static int wire_by_default(struct scriptlets *scriptlets, const struct scriptlet *scriptlet,
 			   struct bpf_map *map, struct event_specs *events)
 {

@@ -16,7 +16,7 @@
 #include "capture/scriptlet/object-cache.h"
 #include "capture/system/workload.h"
 
-/* As <bpf/bpf_tracing.h> names it, and as the folder with <asm/types.h> does on Debian. */
+/* This architecture's name in <bpf/bpf_tracing.h>, and in Debian's folder for <asm/types.h>. */
 #if defined(__x86_64__)
 #define ARCH "x86"
 #define TRIPLET "x86_64-linux-gnu"
@@ -133,7 +133,10 @@ static int make_command(struct compiler *compiler, struct job *job)
 	return job->is_out_of_memory ? -ENOMEM : headers.err;
 }
 
-/* The same command means something else in another folder, or with other places to search. */
+/*
+ * The cache key. It includes the working folder and the include paths, which change what a command
+ * means.
+ */
 static u64 hash_command(const struct job *job)
 {
 	static const char *const variables[] = { "CPATH", "C_INCLUDE_PATH" };
@@ -171,7 +174,9 @@ static int spawn(const struct job *job, pid_t *pid)
 	return -err;
 }
 
-/* Returns -ENOEXEC, and leaves the last word to the caller, if clang does not like the source. */
+/*
+ * If clang rejects the source, this returns -ENOEXEC without a message, and the caller prints one.
+ */
 static int run(struct job *job)
 {
 	struct buf command __autobuf = {};
@@ -184,7 +189,7 @@ static int run(struct job *job)
 	if (job->is_out_of_memory || array__push(&job->argv, NULL))
 		return -ENOMEM;
 
-	/* If our parent left it ignored, the kernel would throw the status away. */
+	/* If our parent left SIGCHLD ignored, the kernel would discard clang's exit status. */
 	signal(SIGCHLD, SIG_DFL);
 	err = spawn(job, &pid);
 	if (err)

@@ -12,7 +12,10 @@ struct follower_state {
 
 	__u32 exec_tid; /* the thread that becomes a target with its exec, or 0 */
 
-	/* Whether a new thread or process gets the bit of the one that made it, or else this one. */
+	/*
+	 * Whether a new thread or process inherits its creator's bit. If not, it gets the default
+	 * below.
+	 */
 	__u8 threads_inherit, processes_inherit;
 	__u8 ignores_others;
 };
@@ -33,7 +36,10 @@ struct thread_bitmap {
 	__type(value, __u64);
 };
 
-/* By the kernel's ids. The follower's takes the place of any other object's map of this name. */
+/*
+ * Indexed by tid in the initial namespace. The follower's map replaces any other object's map of
+ * this name.
+ */
 struct thread_bitmap __bpf_ignored__ SEC(".maps");
 
 static __always_inline bool is_ignored(__u32 tid)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A thread's bit is written when it is born, and stays after its death. So there is no table to
- * overflow, and the bit is still right when its last samples are read.
+ * A thread's bit is set when it is created, and stays after it exits. So there is no table that can
+ * overflow, and the bit is still right when the thread's last samples are read.
  */
 #include "capture/scriptlet/follower-abi.h"
 
@@ -21,7 +21,7 @@ static __always_inline struct follower_state *get_state(void)
 	return bpf_map_lookup_elem(&follower_state, &(__u32){ 0 });
 }
 
-/* Only one writer wants each bit, so an addition does it, which older kernels know too. */
+/* Each bit has only one writer, so an atomic add can flip it. Older kernels have no atomic or. */
 static __always_inline void set_bit(void *map, __u32 tid, bool value)
 {
 	__u64 *word = bpf_map_lookup_elem(map, &(__u32){ tid / 64 });

@@ -99,7 +99,10 @@ static void judge(struct follower *follower, const struct follower_opts *opts,
 		mark(follower, thread, false);
 }
 
-/* The hooks go first, so that no thread is born between the list and them. */
+/*
+ * Attach to fork and exec before listing the threads, so that none is created in between and
+ * missed.
+ */
 static int follow(struct follower *follower, const struct follower_opts *opts)
 {
 	bool is_wide = target__is_cpu_wide(opts->target);
@@ -172,7 +175,7 @@ u32 follower__exec_tid(const struct follower *follower)
 
 bool follower__ignores(const struct follower *follower, u32 tid)
 {
-	/* A thread that is all but gone has no id any more. */
+	/* An exiting thread may have no tid any more. */
 	if (tid / 64 >= PERF_BPF_TID_WORDS)
 		return follower->state->ignores_others;
 	return __atomic_load_n(&follower->by_our_tid[tid / 64], __ATOMIC_RELAXED) & BIT(tid % 64);

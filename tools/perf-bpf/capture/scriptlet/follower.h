@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Knows which threads are targets. BPF programs run for every thread, and the events that they
- * write to cannot be inherited, so they and their readers have to ask.
+ * Tracks which threads are being measured, as they fork and exec. A scriptlet's programs run for
+ * every thread on the machine, and a bpf-output event cannot be inherited by children. So the
+ * programs, and the reader of their samples, look each thread up in the follower's bitmap.
  */
 #ifndef PERF_BPF_CAPTURE_SCRIPTLET_FOLLOWER_H
 #define PERF_BPF_CAPTURE_SCRIPTLET_FOLLOWER_H

@@ -60,7 +60,10 @@ static int generate(const char *path)
 	return err ?: private_cache__save(path, &text);
 }
 
-/* Its notes have its build id. To hash the BTF itself would take a quarter of our start. */
+/*
+ * Hashes the kernel's notes, which hold its build id. Hashing the BTF itself would take a quarter
+ * of our start-up time.
+ */
 static u64 identify_kernel(u64 btf_size)
 {
 	struct buf text __autobuf = {};

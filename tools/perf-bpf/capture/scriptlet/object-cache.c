@@ -19,7 +19,10 @@ static bool hash_file(const char *path, u64 *hash, struct stat *status)
 	return true;
 }
 
-/* The last name is empty, and its hash is that of the object, which takes up the rest. */
+/*
+ * The list of sources ends with an empty name. The hash beside that is the object's, and the object
+ * follows.
+ */
 bool object_cache__get(const char *path, struct buf *object)
 {
 	struct buf entry __autobuf = {};
@@ -76,7 +79,10 @@ int object_cache__put(const char *path, const struct buf *object, const char *ru
 
 	take_name(&rule, &name); /* the target */
 	while (take_name(&rule, &name)) {
-		/* What lies beside it, which is vmlinux.h, is large and never changes. */
+		/*
+		 * Skip files in the cache's own folder. That is vmlinux.h, which is large and never
+		 * changes.
+		 */
 		if (!strncmp(buf__string(&name), path, strrchr(path, '/') + 1 - path))
 			continue;
 		if (!hash_file(buf__string(&name), &hash, &status) ||

@@ -39,7 +39,7 @@ static bool choose_parent(char *parent, size_t size)
 	return true;
 }
 
-/* Whoever can write to a folder on the way, unless it is sticky, can put theirs in place of ours. */
+/* Anyone who can write to a parent folder that is not sticky can replace ours with their own. */
 static bool has_safe_ancestors(const char *path)
 {
 	char folder[PATH_MAX];

@@ -11,11 +11,14 @@ struct private_cache {
 	bool is_temporary;
 };
 
-/* ~/.cache/perf-bpf/scriptlets, or if that will not do, a folder that lasts until it is closed. */
+/*
+ * Opens ~/.cache/perf-bpf/scriptlets. If that is unusable or unsafe, it makes a temporary folder,
+ * which is removed on close.
+ */
 int private_cache__open(struct private_cache *cache);
 void private_cache__close(struct private_cache *cache);
 
-/* Others see all of the file at @path or none of it. Says so if that fails. */
+/* Writes the file atomically, by a rename. Fails with a message. */
 int private_cache__save(const char *path, const struct buf *contents);
 
 #endif

@@ -13,7 +13,7 @@
 
 #define OLD_MAP "bpf_map_def"
 
-/* libbpf explains itself only to a function that has no context. */
+/* libbpf's log callback has no context argument, so its state has to be per thread. */
 static __thread struct {
 	libbpf_print_fn_t usual;
 	char first[512];

@@ -36,7 +36,7 @@ bool scriptlet__hooks_only_syscalls(const struct scriptlet *scriptlet);
 int scriptlet__attach(struct scriptlet *scriptlet);
 void scriptlet__detach(struct scriptlet *scriptlet);
 
-/* scriptlet-verdict.c: tells the user why the verifier refused @prog. Returns @err. */
+/* verdict.c: tells the user why the verifier refused @prog. Returns @err. */
 int scriptlet__explain_refusal(const struct scriptlet *scriptlet, const struct bpf_program *prog,
 			       const char *log, int err);
 

@@ -45,15 +45,16 @@ static int publish_btf(struct scriptlets *scriptlets, const struct scriptlet *sc
 }
 
 /*
- * Even of the whole machine, our own system calls are left out, or each line would make another.
- * Other hooks, such as an interrupt's, only happen to find our thread running.
+ * Whether the programs can run for threads that are not targets. Even in a system-wide trace, our
+ * own system calls must be left out, or printing a line would cause another. Other hooks, such as
+ * interrupts, have no such feedback.
  */
 static bool has_strangers(const struct scriptlet *scriptlet, const struct target *target)
 {
 	return !target__is_cpu_wide(target) || scriptlet__hooks_only_syscalls(scriptlet);
 }
 
-/* Their records have no time or thread, so there is no place for them among the events. */
+/* Records in a BPF ring buffer have no time or thread, so they cannot be merged with the events. */
 static void warn_of_ring_buffers(const struct scriptlet *scriptlet)
 {
 	struct bpf_map *map;

@@ -48,10 +48,13 @@ static inline bool scriptlets__hide(const struct scriptlets *scriptlets, u32 eve
 /* The lines that never got as far as a ring, and the runs that the kernel skipped. */
 u64 scriptlets__count_dropped(const struct scriptlets *scriptlets);
 
-/* scriptlet-maps.c: calls @fn with the contents of each map that is the user's own. */
+/* maps.c: calls @fn with the contents of each map that the user declared. */
 int scriptlets__read_maps(const struct scriptlets *scriptlets, map_dump_fn fn, void *ctx);
 
-/* scriptlet-channels.c: makes the channels, and the events that they lack. */
+/*
+ * channels.c: connects each perf event array to a bpf-output event, and adds the events that are
+ * missing.
+ */
 int scriptlets__wire(struct scriptlets *scriptlets, struct event_specs *events);
 
 /* Whether @map is the one that <perf-bpf.h> prints to, and so has only the targets' output. */

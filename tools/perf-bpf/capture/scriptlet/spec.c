@@ -46,7 +46,10 @@ static bool may_follow_path(const char *text)
 	       starts_with(text, "//,");
 }
 
-/* How long the scriptlet's path at @text is, or 0. It can have a comma if there is such a file. */
+/*
+ * The length of the scriptlet's path at the start of @text, or 0. A comma ends the path, unless a
+ * file of the longer name exists.
+ */
 static size_t measure_path(const char *text)
 {
 	for (const char *dot = text; (dot = strchr(dot, '.')); dot++) {

@@ -48,7 +48,10 @@ static struct quote parse_quote(struct text line)
 	return quote;
 }
 
-/* Whether the scriptlet's own source has it. It gets a number if only one line can be meant. */
+/*
+ * Whether the quoted line is in the scriptlet's own source. If it is there only once, this fills in
+ * its number.
+ */
 static bool find_in_source(const struct scriptlet *scriptlet, struct quote *quote)
 {
 	const struct buf *source = &scriptlet->source;
@@ -78,7 +81,10 @@ static bool is_from_our_header(const struct quote *quote)
 	       starts_with(quote->file.start, "output.h");
 }
 
-/* The last line that the verifier quotes. One inside puts() or printf() would not help. */
+/*
+ * The last of the user's own lines that the verifier quotes. A line inside our puts() or printf()
+ * would not help them.
+ */
 static struct quote find_culprit(const struct scriptlet *scriptlet, const struct text *lines,
 				 size_t nr)
 {

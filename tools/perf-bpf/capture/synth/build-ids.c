@@ -62,7 +62,10 @@ void build_ids__deinit(struct build_ids *ids)
 	forget_files(ids);
 }
 
-/* The device is no help: overlayfs and btrfs show another one in stat() than in a mapping. */
+/*
+ * Checks that the file is the mapped one by its inode alone. overlayfs and btrfs report different
+ * devices in stat() and in a mapping.
+ */
 static bool read_if_same(const char *path, const struct mmap_record *mmap, struct build_id *id)
 {
 	int fd __autoclose = file__open_regular(path);
@@ -87,7 +90,10 @@ static bool read_id(const struct build_ids *ids, const struct mmap_record *mmap,
 	return read_if_same(path, mmap, id);
 }
 
-/* Sets @found to NULL if the file is out of reach, which it need not be next time. */
+/*
+ * Sets @found to NULL if the file cannot be opened now. That is not cached, since a later try may
+ * work.
+ */
 static int find_file(struct build_ids *ids, const struct mmap_record *mmap,
 		     struct mapped_file **found)
 {

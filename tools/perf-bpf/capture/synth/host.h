@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* The header features that describe the recording machine. */
 #ifndef PERF_BPF_CAPTURE_SYNTH_HOST_H
 #define PERF_BPF_CAPTURE_SYNTH_HOST_H
 

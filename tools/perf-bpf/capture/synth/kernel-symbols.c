@@ -26,7 +26,7 @@ static void note_bounds(struct kernel_symbols *symbols, const struct kallsyms_en
 		symbols->end = max(symbols->end, entry->addr);
 }
 
-/* The padding before each function has a symbol, though nothing runs there. */
+/* Skips the __pfx_ and __cfi_ symbols of the padding before each function, where nothing runs. */
 static bool is_wanted(const struct kernel_symbols *symbols, const struct kallsyms_entry *entry)
 {
 	if (entry->name_len > 6 &&

@@ -25,8 +25,8 @@ int kernel_symbols__wait(struct kernel_symbols *symbols);
 void kernel_symbols__deinit(struct kernel_symbols *symbols);
 
 /*
- * The copy stops where the lines of BPF code begin, since the kernel takes quadratic time to list
- * those. This adds them to @text, after all.
+ * The copy stops where the BPF symbols begin, since the kernel takes quadratic time to list those.
+ * For a caller that does need them, this reads the rest into @text.
  */
 int kernel_symbols__read_rest(struct kernel_symbols *symbols, struct buf *text);
 

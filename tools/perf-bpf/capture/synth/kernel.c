@@ -76,7 +76,10 @@ static int add_modules(struct perf_env *env, struct buf *out)
 			err = array__push(&modules, module);
 	}
 
-	/* The size counts its data too, which since Linux 6.4 lies elsewhere. */
+	/*
+	 * A module's size includes its data, which since Linux 6.4 is not next to its code. So end
+	 * each module where the next begins.
+	 */
 	array__sort(&modules, compare_modules);
 	array__for_each(each, &modules) {
 		if (each + 1 < modules.items + modules.nr)

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Records for what was there before we came, which the kernel never announces. */
+/*
+ * Synthesizes the records for what existed before the recording began, which the kernel does not
+ * announce: its own image, modules, threads and their mappings.
+ */
 #ifndef PERF_BPF_CAPTURE_SYNTH_SYNTH_H
 #define PERF_BPF_CAPTURE_SYNTH_SYNTH_H
 

@@ -86,7 +86,10 @@ static void add_thread(struct synth *synth, u32 pid, u32 tid)
 	fork.task = (struct task_record){ .pid = pid, .ppid = parent, .tid = tid, .ptid = parent };
 	synthesize(&fork, synth->event, synth->out);
 
-	/* Kernel workers show what they work on, but records have room for the true name alone. */
+	/*
+	 * A kworker's name in /proc ends with its current job. The kernel's records have only the
+	 * name itself.
+	 */
 	*name_end = '\0';
 	if (name_end - name > 16)
 		name[16] = '\0';

@@ -91,7 +91,7 @@ __noinline int copy_file(__u32 arg, __u32 fd)
 	inode = BPF_CORE_READ(file, f_inode);
 	about.inode = BPF_CORE_READ(inode, i_ino);
 
-	/* After a loss, the reader may not know what we have told it. */
+	/* The key includes the count of losses, so that after a loss we send each name again. */
 	about.key = mix(mix(mix(scratch->nr_losses, (__u64)mount), (__u64)parent), about.inode);
 	about.key = mix(about.key, BPF_CORE_READ(dentry, d_name.hash_len)) ?: 1;
 	if (scratch->known_files[about.key % NR_KNOWN_FILES] == about.key) {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* How syscall-probe.c tells its BPF programs what to do. */
+/* What probe.c shares with probe.bpf.c, to tell it which arguments to copy. */
 #ifndef PERF_BPF_CAPTURE_SYSCALL_PLAN_H
 #define PERF_BPF_CAPTURE_SYSCALL_PLAN_H
 

@@ -40,7 +40,10 @@ __noinline int copy_string(__u32 side, __u32 arg, __u64 address, __u64 limit)
 	if (size <= 0)
 		return -1;
 
-	/* One that fills its room goes without its NUL, to show that there may be more. */
+	/*
+	 * A string that fills its space is sent without a NUL, which tells the reader that it may
+	 * be cut.
+	 */
 	scratch__add_piece(scratch, piece, arg, PIECE_BYTES, size - ((__u64)size == limit));
 	return 0;
 }
@@ -262,7 +265,7 @@ int perf_bpf_exit(struct bpf_raw_tracepoint_args *ctx)
 	if (!scratch)
 		return 0;
 
-	/* A return from a signal handler wipes its number out, so that it is not restarted. */
+	/* sigreturn clears the saved system call number, so that it is not restarted. */
 	nr = register_at(scratch, config.regs.number);
 	plan = choose_plan(scratch, nr == NO_SYSCALL ? config.sigreturn_nr : nr);
 	if (plan < 0)

@@ -167,7 +167,10 @@ int syscall_probe__start(struct syscall_probe *probe, struct syscalls *calls,
 		err = event_fds__connect(recorder__fds(recorder), event,
 					 bpf_object__find_map_fd_by_name(probe->object, "records"));
 
-	/* Hooks run in this order, so a scriptlet prints before or after a call, and not within. */
+	/*
+	 * A tracepoint's programs run in the order that they were attached. This order makes a
+	 * scriptlet print before or after a call's line, and not in the middle.
+	 */
 	err = err ?: attach(probe, "perf_bpf_exit", &probe->on_exit);
 	err = err ?: scriptlets__attach(recorder__scriptlets(recorder));
 	return err ?: attach(probe, "perf_bpf_enter", &probe->on_entry);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Where syscall-probe.bpf.c builds its records. The functions that add to one are global, and take
- * only numbers, so that the verifier goes through each of them just once.
+ * The per-CPU buffer in which probe.bpf.c builds its records. The functions that add to it are
+ * global and take only numbers, so that the verifier checks each of them just once.
  */
 #ifndef PERF_BPF_CAPTURE_SYSCALL_SCRATCH_BPF_H
 #define PERF_BPF_CAPTURE_SYSCALL_SCRATCH_BPF_H
@@ -52,7 +52,10 @@ static __always_inline void *scratch__end(struct scratch *scratch)
 	if (size > FULL)
 		return NULL;
 
-	/* Or the compiler may add before it compares, and the verifier would know no bound. */
+	/*
+	 * Without the barrier the compiler may add before it compares, and the verifier would lose
+	 * the bound.
+	 */
 	barrier_var(size);
 	return scratch->bytes + size;
 }

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* The system's clocks, in nanoseconds. */
 #ifndef PERF_BPF_CAPTURE_SYSTEM_CLOCK_H
 #define PERF_BPF_CAPTURE_SYSTEM_CLOCK_H
 

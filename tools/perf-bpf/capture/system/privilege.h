@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Why the kernel refuses this user something, and what would change its mind. */
+/* Works out why the kernel refuses this user something, and what they can do about it. */
 #ifndef PERF_BPF_CAPTURE_SYSTEM_PRIVILEGE_H
 #define PERF_BPF_CAPTURE_SYSTEM_PRIVILEGE_H
 

@@ -35,7 +35,10 @@ struct target {
 int target__init(struct target *target, const struct target_opts *opts, pid_t workload);
 void target__deinit(struct target *target);
 
-/* The same threads on all CPUs and in any cgroup: they map files and fork outside @from, too. */
+/*
+ * The same threads, but on all CPUs and in any cgroup. Their mappings and forks must be recorded
+ * wherever they happen.
+ */
 int target__widen(struct target *target, const struct target *from);
 
 static inline bool target__is_cpu_wide(const struct target *target)

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Reads tracepoints' ids and formats, whether or not tracefs is mounted. */
 #ifndef PERF_BPF_CAPTURE_SYSTEM_TRACEFS_H
 #define PERF_BPF_CAPTURE_SYSTEM_TRACEFS_H
 

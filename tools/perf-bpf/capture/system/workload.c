@@ -41,7 +41,10 @@ bool command_may_exist(const char *name)
 	return true;
 }
 
-/* The gate closes on exec, so all that ever comes back through it is an errno. */
+/*
+ * The child waits on a socket, which closes on exec. So if the parent reads anything back, it is
+ * exec's errno.
+ */
 static __attribute__((noreturn)) void run_child(char *const *argv, int gate, bool spare_stdout)
 {
 	sigset_t none;
@@ -67,13 +70,16 @@ int workload__prepare(struct workload *workload, char *const *argv, bool spare_s
 
 	workload->name = argv[0];
 
-	/* exec has the last word. This only spares the last recording from a slip of the keys. */
+	/*
+	 * An early check for a mistyped command, before we touch the last recording. exec may still
+	 * fail.
+	 */
 	if (!command_may_exist(argv[0]))
 		return cannot_run(argv[0], -ENOENT);
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		return last_error();
 
-	/* If our parent left it ignored, the kernel would throw the status away. */
+	/* If our parent left SIGCHLD ignored, the kernel would discard the exit status. */
 	signal(SIGCHLD, SIG_DFL);
 
 	pid = fork();

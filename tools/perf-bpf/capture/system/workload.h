@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A command to measure. It is forked early, so that events can be opened on it, and held. */
+/*
+ * The command to measure. It is forked early and waits, so that events can be opened on it before
+ * it execs.
+ */
 #ifndef PERF_BPF_CAPTURE_SYSTEM_WORKLOAD_H
 #define PERF_BPF_CAPTURE_SYSTEM_WORKLOAD_H
 
@@ -27,7 +30,7 @@ int workload__prepare(struct workload *workload, char *const *argv, bool spare_s
 int workload__start(struct workload *workload);
 bool workload__has_ended(struct workload *workload);
 
-/* One that was never started never runs. */
+/* Sends it SIGTERM. If it was never started, it exits without running the command. */
 void workload__ask_to_end(const struct workload *workload);
 
 /* Asks it to end, and waits until it has. */

@@ -10,7 +10,7 @@
 #include "cmd/common/reading.h"
 #include "cmd/common/relay.h"
 
-/* No multiple of a tick rate, or the samples would march in step with timers. */
+/* Not a multiple of any tick rate, or samples would keep hitting the same timer work. */
 #define FREQUENCY 3989
 #define LEAST_FREQUENCY 97
 #define BUDGET 128000
@@ -42,7 +42,7 @@ int measure__prepare(struct engine_opts *opts, u32 frequency, u32 budget)
 	return 0;
 }
 
-/* The command is forked, and so gets its output, as the recorder opens. */
+/* Opening the recorder forks the command, so its stdout has to be redirected by then. */
 static int open_recorder(struct recorder **recorder, struct record_opts *opts, bool spares_stdout)
 {
 	int copy __autoclose = spares_stdout ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) : -1;

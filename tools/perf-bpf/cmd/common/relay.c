@@ -29,7 +29,10 @@ static int receive(int fd, relay_fn read, void *ctx)
 {
 	struct pollfd start = { fd, POLLIN };
 
-	/* A recorder that fails at once has said why, and the reader need not add that nothing came. */
+	/*
+	 * Wait for the first bytes. If the recorder fails at once it has said why, and a message
+	 * about an empty recording would only confuse.
+	 */
 	if (TEMP_FAILURE_RETRY(poll(&start, 1, -1)) > 0 && !(start.revents & POLLIN))
 		return -ENODATA;
 
@@ -51,7 +54,7 @@ int relay__run(struct relay *relay, relay_fn read, void *ctx)
 	pthread_t thread;
 	int ends[2], err;
 
-	/* Only now that the command has been forked, or it would keep the pipe open until its exec. */
+	/* Create the pipe only after the fork, or the command would hold it open until its exec. */
 	if (pipe2(ends, O_CLOEXEC))
 		return pr_fail(last_error(), "cannot make a pipe: %m; raise 'ulimit -n'");
 	from = ends[0];

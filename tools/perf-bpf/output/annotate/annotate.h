@@ -1,11 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Prints annotations as text, JSON or CSV. */
 #ifndef PERF_BPF_OUTPUT_ANNOTATE_ANNOTATE_H
 #define PERF_BPF_OUTPUT_ANNOTATE_ANNOTATE_H
 
 #include "analysis/annotate/listing.h"
 #include "output/common/table.h"
 
-/* What a share is a share of. All zeroes is perf's default, local-period. */
+/*
+ * The base of annotate's percentages, as for --percent-type. All zeroes is perf's default,
+ * local-period.
+ */
 struct percent_type {
 	bool is_global; /* the whole recording, not the function */
 	bool is_by_samples; /* not weighted by their periods */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Values as their BTF describes them. Neither the BTF nor the bytes have to be sound. */
+/* Prints a value according to its BTF type. Both come from untrusted sources, and are checked. */
 #ifndef PERF_BPF_OUTPUT_COMMON_BTF_VALUE_H
 #define PERF_BPF_OUTPUT_COMMON_BTF_VALUE_H
 

@@ -9,7 +9,7 @@
 /* The kernel rounds a sample's size up with whatever was in the ring. */
 #define MAX_PADDING 7
 
-/* A shorter text may as well be a number. */
+/* Fewer printable bytes than this could just as well be a small integer. */
 #define SURELY_TEXT 4
 
 static struct cursor payload_of(const struct perf_env *env, const struct sample *sample)

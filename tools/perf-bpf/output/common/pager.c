@@ -20,7 +20,10 @@ static const char *choose_pager(void)
 	return chosen && *chosen && !streq(chosen, "cat") ? chosen : NULL;
 }
 
-/* The pager survives ^C, and the shell must not take the terminal back from under it. */
+/*
+ * The pager survives Ctrl-C. Wait for it before we die, or the shell would take the terminal while
+ * it is still running.
+ */
 static void die_after_pager(int signal_nr)
 {
 	close(STDOUT_FILENO);

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Prints arbitrary bytes as a quoted C string. */
 #ifndef PERF_BPF_OUTPUT_COMMON_QUOTE_H
 #define PERF_BPF_OUTPUT_COMMON_QUOTE_H
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Prints a diff as a table, or as a flame graph. */
 #ifndef PERF_BPF_OUTPUT_DIFF_DIFF_H
 #define PERF_BPF_OUTPUT_DIFF_DIFF_H
 

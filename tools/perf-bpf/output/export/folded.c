@@ -2,7 +2,7 @@
 /* One line for each stack, "outer;inner COUNT", in the order of the stacks' bytes. */
 #include "output/export/export.h"
 
-/* The lines of one node are not next to each other: "a" < "a.b" < "a;c". */
+/* Sorting nodes is not enough, since one node's lines need not be adjacent: "a" < "a.b" < "a;c". */
 struct entry {
 	const struct flame_node *node;
 	bool is_subtree;

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Compresses a buffer, for pprof. */
 #ifndef PERF_BPF_OUTPUT_EXPORT_GZIP_H
 #define PERF_BPF_OUTPUT_EXPORT_GZIP_H
 

@@ -6,7 +6,7 @@
 #include "output/progs/progs.h"
 #include "base/text.h"
 
-/* A frame outside BPF is kept if it has one part in so many. */
+/* A frame outside BPF is left out of the page if it has less than 1/LEAST_PART of the samples. */
 #define LEAST_PART 20000
 
 EMBED_TEXT(page_html, "output/export/web/page.html");
@@ -72,7 +72,7 @@ static int write_flames(const struct export_job *export, struct json *json)
 	struct flames flames __cleanup(flames__deinit) = { export->flames };
 	struct tree_writer writer = { .json = json };
 
-	/* The page takes the lines out again when it is asked to. */
+	/* Always include the lines. The page's script hides them unless they are asked for. */
 	flames.opts.has_lines = flames.opts.is_drawn = true;
 	if (export__build_flames(export, &flames))
 		return -ENOMEM;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Writing protocol buffers takes no more than this. */
+/* The little of the protocol buffers encoding that pprof needs. */
 #ifndef PERF_BPF_OUTPUT_EXPORT_PROTOBUF_H
 #define PERF_BPF_OUTPUT_EXPORT_PROTOBUF_H
 

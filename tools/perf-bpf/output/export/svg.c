@@ -12,7 +12,7 @@
 #define TOP 58
 #define BOTTOM 28
 
-/* A frame is drawn if it has one part in so many. */
+/* A frame is left out if it has less than 1/LEAST_PART of the samples. */
 #define LEAST_PART 10000
 
 EMBED_TEXT(graph_css, "output/export/web/graph.css");

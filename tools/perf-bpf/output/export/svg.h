@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Draws a flame graph as SVG. */
 #ifndef PERF_BPF_OUTPUT_EXPORT_SVG_H
 #define PERF_BPF_OUTPUT_EXPORT_SVG_H
 

@@ -140,7 +140,7 @@ void progs__csv(const struct prog_table *progs, const struct progs_style *style,
 	}
 	table__print(&table, FORMAT_CSV, NULL, &text);
 
-	/* A series is one long table, with one line of keys. */
+	/* With several intervals, CSV is one long table, so print its header only once. */
 	rows = buf__string(&text);
 	if (text.err)
 		buf__fail(out, text.err);

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Prints the cost of each map, for progs --maps. */
 #ifndef PERF_BPF_OUTPUT_PROGS_MAP_COSTS_H
 #define PERF_BPF_OUTPUT_PROGS_MAP_COSTS_H
 

@@ -68,7 +68,10 @@ void progs__print_sum(const struct prog_table *table, struct buf *out)
 	buf__putc(out, '\n');
 }
 
-/* One long path must not push every row off the screen. The end of a cell tells the most. */
+/*
+ * Shortens a long cell from the middle, so that one path does not push the other columns off the
+ * screen.
+ */
 static void abridge(struct buf *text)
 {
 	size_t from = MAX_CELL / 3, to = text->len - (MAX_CELL - from - strlen("..."));

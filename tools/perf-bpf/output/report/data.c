@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* report for programs. Each row has all its figures, whichever columns the text would show. */
+/* report as JSON and CSV. Each row has all its figures, whichever columns the text would show. */
 #include "output/report/report.h"
 
 /* The event's name, each measure, and each key with the id that it may have. */

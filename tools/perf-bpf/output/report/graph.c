@@ -126,7 +126,7 @@ static void print_tree(struct drawing *drawing, const struct row *row, struct co
 
 	buf__fill(&drawing->indent, ' ', MARGIN);
 
-	/* What all of the row's samples went through needs no figure. */
+	/* A branch that all of the row's samples went through is printed without a percentage. */
 	if (node->nr_children == 1 && node->children->total.period == row_total.period) {
 		node = node->children;
 		nr_shared = limited(drawing, node->nr_calls - repeats_row);

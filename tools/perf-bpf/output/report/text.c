@@ -113,7 +113,10 @@ static void print_titles(const struct page *page)
 	buf__puts(page->out, "\n#\n");
 }
 
-/* printf() is most of a long report's time, and nearly all of its figures are far from a tie. */
+/*
+ * printf() would take most of a long report's time. We need it only for a value close to halfway
+ * between two outputs, to round as perf does.
+ */
 static void print_percent(double percent, int width, struct buf *out)
 {
 	double hundredths = percent * 100, rounded = floor(hundredths + 0.5);

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Prints the table of sched latency. */
 #ifndef PERF_BPF_OUTPUT_SCHED_LATENCY_H
 #define PERF_BPF_OUTPUT_SCHED_LATENCY_H
 

@@ -7,7 +7,10 @@
 
 #define ADDRESS_WIDTH 16
 
-/* Beyond this, finding a text in memory takes as long as making it again. */
+/*
+ * The cache's size. In a larger one, a look-up misses the CPU's cache and is as slow as formatting
+ * again.
+ */
 #define MAX_KNOWN 24000
 
 void frame_texts__deinit(struct frame_texts *texts)
@@ -124,7 +127,10 @@ static const struct frame_text *add_text(struct frame_texts *texts, const struct
 inline const struct frame_text *frame_texts__get(struct frame_texts *texts,
 						 const struct address *address, u32 fields)
 {
-	/* Code without frame pointers makes for many addresses in nothing, and they all read alike. */
+	/*
+	 * Without frame pointers, chains have many addresses outside any mapping. They all print
+	 * alike, so they share one entry.
+	 */
 	u64 hash = (address->at.dso ? address__hash(address) : 0) ^ (fields & FRAME_FIELDS);
 
 	return hash_index__first(&texts->known, hash) ?: add_text(texts, address, fields, hash);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One thread's text for the frames that script has met lately. */
+/* A cache of the text that script prints for each frame. Each thread has its own. */
 #ifndef PERF_BPF_OUTPUT_SCRIPT_FRAMES_H
 #define PERF_BPF_OUTPUT_SCRIPT_FRAMES_H
 

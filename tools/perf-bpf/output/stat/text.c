@@ -87,7 +87,10 @@ static void print_times(const struct stat_view *view, const struct count_stats *
 	double error = spread__error(&stats->elapsed) / NSEC_PER_SEC;
 
 	if (view->has_noise) {
-		/* Three digits of the error, and as many places of the mean. */
+		/*
+		 * Prints the error with three significant digits, and the mean with as many
+		 * decimals.
+		 */
 		int places = error > 0 ? (int)fmin(fmax(ceil(-log10(error)), 0) + 2, 9) : 9;
 
 		buf__printf(out, "\n%18.*f +- %.*f seconds time elapsed  ( +-%6.2f%% )\n\n", places,

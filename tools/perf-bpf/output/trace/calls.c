@@ -124,7 +124,7 @@ static int enter(struct tracer *tracer, struct thread *thread, const struct samp
 	return err;
 }
 
-/* An exec can change what kind of process it is, and so its number. */
+/* exec can switch between 32 and 64 bits, and then the call exits under another number. */
 static bool is_exit_of(const struct syscall_record *exit, const struct syscall_record *entry)
 {
 	return exit->nr == entry->nr || ((exit->flags | entry->flags) & SYSCALL_IS_COMPAT) ||
@@ -139,7 +139,7 @@ static int leave(struct tracer *tracer, struct thread *thread, const struct samp
 	u64 duration = UNKNOWN_TIME;
 	int err = 0;
 
-	/* The search along PATH is ours, and not the command's. */
+	/* Hide the failed execs of our own search along PATH, which are not the command's doing. */
 	if (exit->flags & SYSCALL_IS_EARLY) {
 		leave_call(tracer, thread);
 		thread->stats.nr_events = 0;

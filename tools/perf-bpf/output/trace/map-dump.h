@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Prints the contents of a scriptlet's maps. */
 #ifndef PERF_BPF_OUTPUT_TRACE_MAP_DUMP_H
 #define PERF_BPF_OUTPUT_TRACE_MAP_DUMP_H
 

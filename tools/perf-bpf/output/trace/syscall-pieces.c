@@ -140,7 +140,10 @@ static bool has_piece(struct cursor in, u32 arg, bool only_whole)
 	return is_found;
 }
 
-/* The second try counts only for the arguments that the first did not get. */
+/*
+ * Data that could not be read at the entry is sent again at the exit. Take only the pieces that
+ * were missing.
+ */
 int call__take_exit(struct call *call, struct cursor pieces)
 {
 	struct buf merged = {};

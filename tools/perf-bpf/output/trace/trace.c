@@ -86,7 +86,9 @@ static bool is_at_limit(const struct tracer *tracer)
 	return tracer->opts->max_events && tracer->nr_events >= tracer->opts->max_events;
 }
 
-/* After enough it goes on reading, or the recorder could not get rid of its last records. */
+/*
+ * Even after the limit it keeps reading, or the recorder would block on writing its last records.
+ */
 static int add_slice(void *ctx, struct slice slice)
 {
 	struct tracer *tracer = ctx;

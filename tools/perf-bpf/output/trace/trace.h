@@ -29,7 +29,7 @@ struct trace_opts {
 /* Until @recording ends. It flushes @out whenever it has caught up, and leaves errors in there. */
 int trace__print(struct recording *recording, const struct trace_opts *opts, struct buf *out);
 
-/* trace-summary.c: it reorders @threads. */
+/* summary.c: it reorders @threads. */
 void trace__print_summary(const struct syscall_printer *printer, struct thread_stats *threads,
 			  size_t nr, enum output_format format, struct buf *out);
 
