@@ -35,7 +35,8 @@ WARNINGS := -Wall -Wextra -Wshadow -Wundef -Wvla -Wformat=2 -Wstrict-prototypes 
 # A packager's flags come after these, and a level of fortifying in them wins.
 FORTIFY	   := $(if $(SANITIZE)$(findstring FORTIFY,$(CPPFLAGS) $(CFLAGS)),,-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
 HARDENING  := -fstack-protector-strong $(if $(filter-out -O0,$(filter -O%,$(CFLAGS))),$(FORTIFY))
-SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
+SANITIZERS := $(if $(filter thread,$(SANITIZE)),-fsanitize=thread, \
+	      $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all))
 
 ALL_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPERF_BPF_VERSION='"$(VERSION)"' -iquote . \
 		-DPERF_BPF_OTHER_LIBRARIES='"$(OTHER_LIBRARIES)"' -I$(BPERF_SOURCE) \

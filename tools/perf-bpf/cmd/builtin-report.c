@@ -53,11 +53,11 @@ static int report_records(const struct report_opts *opts)
 {
 	const char *path = only_input(&opts->profile);
 	struct session session;
-	int err = path ? session__open(&session, source__of_path(path), 1) : -EINVAL;
+	int err;
 
-	if (err)
-		return err;
-	err = summarize(&session, opts);
+	if (!path)
+		return -EINVAL;
+	err = session__open(&session, source__of_path(path), 1) ?: summarize(&session, opts);
 	session__close(&session);
 	return err;
 }

@@ -66,14 +66,12 @@ static int script_recording(struct script_args *args)
 {
 	const char *path = only_input(&args->input);
 	struct recording recording;
-	int err = path ? recording__open(&recording, source__of_path(path),
-					 &args->input.recording) :
-			 -EINVAL;
+	int err;
 
-	if (err)
-		return err;
-
-	err = filter__prepare(&args->input.filter, &recording.session.env);
+	if (!path)
+		return -EINVAL;
+	err = recording__open(&recording, source__of_path(path), &args->input.recording);
+	err = err ?: filter__prepare(&args->input.filter, &recording.session.env);
 	err = err ?: print(&recording, args);
 	err = err ?: session__verdict(&recording.session);
 	recording__close(&recording);

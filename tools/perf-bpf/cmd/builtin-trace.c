@@ -34,15 +34,13 @@ static int print(void *ctx, struct source source)
 	struct recording recording;
 	int err;
 
-	err = recording__open(&recording, source, &reading);
-	if (err)
-		return err;
-
 	opts->calls = &run->opts->calls;
 	opts->ignored_pids = &run->opts->record.ignored_pids;
 	opts->enough = stop;
 	opts->ctx = run->relay.recorder;
-	err = trace__print(&recording, opts, &run->out);
+
+	err = recording__open(&recording, source, &reading);
+	err = err ?: trace__print(&recording, opts, &run->out);
 	recording__close(&recording);
 	return err;
 }

@@ -86,11 +86,11 @@ static int run(char **argv)
 		return err;
 	path = only_input(&opts.input);
 	err = path ? latency_opts__check(&opts.latency) : -EINVAL;
-	err = err ?: recording__open(&recording, source__of_path(path), &opts.input.recording);
 	if (err)
 		return err;
 
-	err = show(&recording, &opts) ?: session__verdict(&recording.session);
+	err = recording__open(&recording, source__of_path(path), &opts.input.recording);
+	err = err ?: show(&recording, &opts) ?: session__verdict(&recording.session);
 	recording__close(&recording);
 	return err;
 }

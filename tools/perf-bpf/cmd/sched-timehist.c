@@ -111,12 +111,11 @@ static int run(char **argv)
 	if (err)
 		return err;
 	path = only_input(&opts.input);
-	err = path ? recording__open(&recording, source__of_path(path), &opts.input.recording) :
-		     -EINVAL;
-	if (err)
-		return err;
+	if (!path)
+		return -EINVAL;
 
-	err = show(&recording, &opts) ?: session__verdict(&recording.session);
+	err = recording__open(&recording, source__of_path(path), &opts.input.recording);
+	err = err ?: show(&recording, &opts) ?: session__verdict(&recording.session);
 	recording__close(&recording);
 	return err;
 }

@@ -317,10 +317,7 @@ int input__open(struct input *input, struct source source, struct perf_env *env)
 		env->file_owner = input->source.stat.st_uid;
 		env->file_modified = input->source.stat.st_mtime;
 	}
-	err = err ?: read_header(input, env);
-	if (err)
-		input__close(input);
-	return err;
+	return err ?: read_header(input, env);
 }
 
 void input__close(struct input *input)

@@ -23,7 +23,7 @@ struct input {
 	bool is_damaged;
 };
 
-/* Reads the events and the header features into @env. After a failure there is nothing to close. */
+/* Reads the events and the header features into @env. Close it even if this fails. */
 int input__open(struct input *input, struct source source, struct perf_env *env);
 void input__close(struct input *input);
 

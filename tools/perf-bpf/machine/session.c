@@ -29,16 +29,11 @@ int session__open(struct session *session, struct source source, unsigned int jo
 
 	memset(session, 0, sizeof(*session));
 	err = reader__open(&session->reader, source, &session->env);
-	if (err) {
-		perf_env__deinit(&session->env);
+	if (err)
 		return err;
-	}
 
 	session->workers = workers__new(jobs);
-	err = session->workers ? timeline__init(&session->timeline, &session->env) : -ENOMEM;
-	if (err)
-		session__close(session);
-	return err;
+	return session->workers ? timeline__init(&session->timeline, &session->env) : -ENOMEM;
 }
 
 void session__close(struct session *session)

@@ -60,7 +60,7 @@ struct visitor {
 	bool tells_of_losses; /* in words of its own */
 };
 
-/* @jobs is 0 to suit the machine. After a failure there is nothing to close. */
+/* @jobs is 0 to suit the machine. Close it even if this fails. */
 int session__open(struct session *session, struct source source, unsigned int jobs);
 void session__close(struct session *session);
 

@@ -221,10 +221,10 @@ static int browse(struct browser *browser)
 int browser__run(struct view *first, const struct feed *feed)
 {
 	struct browser browser = { .feed = feed };
-	int result = browser__push(&browser, first) ?: terminal__open(&browser.terminal);
+	int result = browser__push(&browser, first);
 
 	if (!result) {
-		result = browse(&browser);
+		result = terminal__open(&browser.terminal) ?: browse(&browser);
 		terminal__close(&browser.terminal);
 	}
 

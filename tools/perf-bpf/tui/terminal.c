@@ -129,19 +129,15 @@ int terminal__open(struct terminal *terminal)
 {
 	int err;
 
-	*terminal = (struct terminal){ .stderr_copy = -1 };
+	*terminal = (struct terminal){ .stderr_copy = -1, .signals = NO_SIGNALS };
 
 	/* First, or curses installs handlers of its own. */
 	err = signals__catch(&terminal->signals,
 			     (const int[]){ SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGWINCH, 0 });
+	err = err ?: start_curses(terminal);
 	if (err)
 		return err;
 
-	err = start_curses(terminal);
-	if (err) {
-		terminal__close(terminal);
-		return err;
-	}
 	replace_crash_handlers(SIG_DFL, restore_and_crash);
 	divert_messages(terminal);
 	return 0;

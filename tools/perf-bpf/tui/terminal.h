@@ -19,7 +19,7 @@ struct terminal {
 /* Whether stdout is a terminal that can be drawn on, with a keyboard to go with it. */
 bool terminal__is_usable(void);
 
-/* After a failure there is nothing to close. */
+/* Close it even if this fails. */
 int terminal__open(struct terminal *terminal);
 
 /* Prints the messages that were not taken. */

@@ -111,15 +111,12 @@ static int sift_stacks(struct profile *profile, const struct profile_opts *opts)
 int profile__load(struct profile **result, struct source source, struct profile_opts *opts)
 {
 	struct profile *profile = calloc(1, sizeof(*profile));
-	int err = profile ? recording__open(&profile->recording, source, &opts->recording) :
-			    -ENOMEM;
+	int err;
 
-	if (err) {
-		free(profile);
-		return err;
-	}
-
-	err = filter__prepare(&opts->filter, profile__env(profile));
+	if (!profile)
+		return -ENOMEM;
+	err = recording__open(&profile->recording, source, &opts->recording);
+	err = err ?: filter__prepare(&opts->filter, profile__env(profile));
 	err = err ?: profile__tally(profile, opts, details_for(opts));
 	if (!err)
 		err = frame_table__name(&profile->recording.frames,

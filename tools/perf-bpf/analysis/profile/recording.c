@@ -4,20 +4,15 @@
 int recording__open(struct recording *recording, struct source source,
 		    const struct reading_opts *opts)
 {
-	int err = session__open(&recording->session, source, opts->jobs);
+	int err;
 
-	if (err)
-		return err;
-
-	err = symbolizer__new(&recording->symbolizer, &recording->session.env, &opts->symbols);
-	if (err) {
-		session__close(&recording->session);
-		return err;
-	}
+	memset(recording, 0, sizeof(*recording));
+	err = session__open(&recording->session, source, opts->jobs);
+	err = err   ?:
+		      symbolizer__new(&recording->symbolizer, &recording->session.env,
+				      &opts->symbols);
 	recording->frames = (struct frame_table){ recording->symbolizer };
-	recording->tracing = NULL;
-	recording->is_prefetching = false;
-	return 0;
+	return err;
 }
 
 void recording__close(struct recording *recording)

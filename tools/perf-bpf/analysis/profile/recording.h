@@ -25,7 +25,7 @@ struct recording {
 	bool is_prefetching;
 };
 
-/* After a failure there is nothing to close. */
+/* Close it even if this fails. */
 int recording__open(struct recording *recording, struct source source,
 		    const struct reading_opts *opts);
 void recording__close(struct recording *recording);

@@ -115,8 +115,6 @@ int run_stats__start(struct run_stats *stats, u64 now)
 
 	/* Whatever they have counted so far was for someone else. */
 	run_stats__read(stats, now, &before);
-	if (before.err)
-		run_stats__stop(stats);
 	return before.err;
 }
 

@@ -19,7 +19,7 @@ struct run_stats {
 	u32 nr_held;
 };
 
-/* Prints nothing. After a failure there is nothing to stop. */
+/* Prints nothing. Stop it even if this fails. */
 int run_stats__start(struct run_stats *stats, u64 now);
 void run_stats__stop(struct run_stats *stats);
 

@@ -161,10 +161,10 @@ void fuzz__sample_and_run(u8 choice, struct forge *forge)
 	add_sample(forge, KERNEL + 0x10, KERNEL + 0x1000);
 
 	forge__finish(forge);
-	if (session__open(&session, source__of_memory(&forge->bytes, "forged"), 1))
-		return;
-	session__run(&session, &(struct visitor){});
-	sample_programs(forge, &session.env);
+	if (!session__open(&session, source__of_memory(&forge->bytes, "forged"), 1)) {
+		session__run(&session, &(struct visitor){});
+		sample_programs(forge, &session.env);
+	}
 	session__close(&session);
 
 	forge__finish(forge);

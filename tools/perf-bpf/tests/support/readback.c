@@ -74,8 +74,8 @@ static void read_path(struct readback *readback, const char *path)
 	dup2(log, STDERR_FILENO);
 	readback->err = session__open(&readback->session, source__of_path(path),
 				      readback->jobs ?: 1);
-	readback->is_open = !readback->err;
-	if (readback->is_open)
+	readback->is_open = true;
+	if (!readback->err)
 		readback->err = session__run(&readback->session, &visitor) ?:
 					session__verdict(&readback->session);
 	dup2(old_stderr, STDERR_FILENO);

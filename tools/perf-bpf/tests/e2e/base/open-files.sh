@@ -25,6 +25,9 @@ runs_under() {
 
 	prlimit --nofile="$limit" "$@" >out 2>said || status=$?
 	[ $status != 0 ] || return 0
+
+	# mem record says this before it opens anything, whatever the limit.
+	sed -i '/has no events that sample memory accesses/d' said
 	[ $status = 1 ] && [ "$(wc -l <said)" = 1 ] && grep -Eq "$TOO_LOW" said ||
 		fail "$* ended with $status at a limit of $limit:"$'\n'"$(cat said)"
 	return 1

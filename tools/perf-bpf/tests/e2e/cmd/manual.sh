@@ -46,7 +46,7 @@ test_the_examples_of_each_page_run() {
 	need clang
 	in_background "$BUILD/examples/workload" 300 >/dev/null
 	start_zoo two_maps:none
-	perf-bpf record -q -o made.data -- "$BUILD/examples/workload" 0.5 >/dev/null
+	perf-bpf record -q --run-stats -o made.data -- "$BUILD/examples/workload" 0.5 >/dev/null
 	cp "$TESTS/../examples/scriptlets/hello.c" .
 
 	for page in "$DOCS"/perf-bpf*.rst; do
