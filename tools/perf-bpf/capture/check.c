@@ -15,7 +15,7 @@
 #include "capture/system/tracefs.h"
 
 #define SOME_PERIOD 1000000
-#define GUINEA_PIG OUR_PROG_PREFIX "check"
+#define TEST_PROG OUR_PROG_PREFIX "check"
 
 /* Each returns 0 if it works. Either way it may set @detail. */
 typedef int (*probe_fn)(const struct privilege *privilege, const char **detail);
@@ -121,24 +121,24 @@ static int probe_addresses(const struct privilege *privilege, const char **detai
 }
 
 /* Adds the BTF of the test program. Returns the id of its function's type. */
-static int describe_guinea_pig(struct btf *btf)
+static int describe_test_prog(struct btf *btf)
 {
 	int result = btf__add_int(btf, "int", sizeof(int), BTF_INT_SIGNED);
 	int prototype = result < 0 ? result : btf__add_func_proto(btf, result);
 
 	return prototype < 0 ? prototype :
-			       btf__add_func(btf, GUINEA_PIG, BTF_FUNC_STATIC, prototype);
+			       btf__add_func(btf, TEST_PROG, BTF_FUNC_STATIC, prototype);
 }
 
 /*
  * Loads a test program. Its type needs CAP_BPF, since kallsyms never lists unprivileged programs.
  */
-static int load_guinea_pig(void)
+static int load_test_prog(void)
 {
 	static const struct bpf_insn nothing[] = { { BPF_ALU64 | BPF_MOV | BPF_K },
 						   { BPF_JMP | BPF_EXIT } };
 	struct btf *btf = btf__new_empty();
-	int type = btf ? describe_guinea_pig(btf) : -ENOMEM, fd;
+	int type = btf ? describe_test_prog(btf) : -ENOMEM, fd;
 	struct bpf_func_info func = { .type_id = type };
 
 	LIBBPF_OPTS(bpf_prog_load_opts, opts);
@@ -149,8 +149,8 @@ static int load_guinea_pig(void)
 		opts.func_info_cnt = 1;
 		opts.func_info_rec_size = sizeof(func);
 	}
-	fd = bpf_prog_load(BPF_PROG_TYPE_TRACEPOINT, GUINEA_PIG, "GPL", nothing,
-			   ARRAY_SIZE(nothing), &opts);
+	fd = bpf_prog_load(BPF_PROG_TYPE_TRACEPOINT, TEST_PROG, "GPL", nothing, ARRAY_SIZE(nothing),
+			   &opts);
 	btf__free(btf);
 	return fd;
 }
@@ -167,11 +167,11 @@ static int probe_names(const struct privilege *privilege, const char **detail)
 	if (!bpf__may_list_progs())
 		return probe_addresses(privilege, detail);
 
-	fd = load_guinea_pig();
+	fd = load_test_prog();
 	err = read_kallsyms(privilege, &lines, detail);
 	if (err)
 		return err;
-	if (fd < 0 || strstr(buf__string(&lines), GUINEA_PIG)) {
+	if (fd < 0 || strstr(buf__string(&lines), TEST_PROG)) {
 		*detail = "from kallsyms";
 		return 0;
 	}
@@ -182,7 +182,7 @@ static int probe_names(const struct privilege *privilege, const char **detail)
 
 static int probe_code(const struct privilege *privilege, const char **detail)
 {
-	int fd __autoclose = bpf__may_list_progs() ?: load_guinea_pig();
+	int fd __autoclose = bpf__may_list_progs() ?: load_test_prog();
 	struct prog *prog __autofree = NULL;
 	int err = fd < 0 ? fd : prog__fetch(fd, &prog);
 
@@ -240,10 +240,10 @@ static int probe_compiler(const struct privilege *privilege __unused_arg, const 
 
 static int probe_meter(const struct privilege *privilege, const char **detail)
 {
-	int fd __autoclose = bpf__may_list_progs() ?: load_guinea_pig();
+	int fd __autoclose = bpf__may_list_progs() ?: load_test_prog();
 	struct prog_meter meter __cleanup(prog_meter__close) = {};
 	struct buf why __autobuf = {};
-	int err = fd < 0 ? fd : prog_meter__load(&meter, fd, GUINEA_PIG, 1, &why);
+	int err = fd < 0 ? fd : prog_meter__load(&meter, fd, TEST_PROG, 1, &why);
 
 	if (fd < 0)
 		*detail = privilege__why_no_programs(privilege);

@@ -7,7 +7,6 @@
 
 #include "base/file.h"
 #include "base/log.h"
-#include "capture/bpf/sentries.h"
 #include "capture/event/ring.h"
 #include "capture/synth/synth.h"
 
@@ -38,7 +37,6 @@ struct bpf_watch {
 	pthread_t thread;
 	bool has_thread;
 	int stop; /* an eventfd */
-	struct sentries sentries;
 
 	pthread_mutex_t lock; /* for the rest */
 	struct rings rings;
@@ -109,19 +107,6 @@ static bool is_stuck(const struct bpf_watch *watch)
 	return watch->err || watch->updates.records.len > MAX_BACKLOG;
 }
 
-static bool get_ahead_of_loader(void *ctx)
-{
-	struct bpf_watch *watch = ctx;
-	bool is_copying;
-
-	pthread_mutex_lock(&watch->lock);
-	if (!is_stuck(watch))
-		catch_up(watch);
-	is_copying = watch->saver.is_copying;
-	pthread_mutex_unlock(&watch->lock);
-	return !is_copying;
-}
-
 static void *listen_for_loads(void *arg)
 {
 	struct bpf_watch *watch = arg;
@@ -172,13 +157,9 @@ static int open_listener(struct bpf_watch *watch)
 	return err ?: rings__map(&watch->rings, &watch->fds, ring_size, false);
 }
 
-/*
- * The threads are real-time if we are allowed that, so that they run before a loader can close its
- * program.
- */
-static int start_threads(struct bpf_watch *watch)
+/* It is real-time if we are allowed that, so that it runs before a loader can close its program. */
+static int start_thread(struct bpf_watch *watch)
 {
-	bool must_race = watch->saver.may_fetch && !watch->saver.is_copying;
 	int err;
 
 	watch->stop = eventfd(0, EFD_CLOEXEC);
@@ -191,8 +172,6 @@ static int start_threads(struct bpf_watch *watch)
 	watch->has_thread = true;
 	pthread_setname_np(watch->thread, "perf-bpf-watch");
 	pthread_setschedparam(watch->thread, SCHED_FIFO, &(struct sched_param){ 1 });
-	if (must_race)
-		sentries__post(&watch->sentries, &watch->rings, get_ahead_of_loader, watch);
 	return 0;
 }
 
@@ -216,14 +195,13 @@ int bpf_watch__start(struct bpf_watch **result, const struct bpf_watch_opts *opt
 
 	err = bpf_saver__init(&watch->saver, opts->capture, &watch->updates);
 	err = err ?: open_listener(watch);
-	return err ?: start_threads(watch);
+	return err ?: start_thread(watch);
 }
 
 void bpf_watch__delete(struct bpf_watch *watch)
 {
 	if (!watch)
 		return;
-	sentries__dismiss(&watch->sentries);
 	if (watch->has_thread) {
 		eventfd_write(watch->stop, 1);
 		pthread_join(watch->thread, NULL);

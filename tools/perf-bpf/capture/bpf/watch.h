@@ -15,7 +15,7 @@ struct bpf_watch_opts {
 	const struct event *event; /* the records are rewritten as this one's */
 	const struct target *fallback; /* to listen to, if we may not listen to CPUs */
 
-	/* Called for each load, on any of the watch's threads, with its lock held. Must not block. */
+	/* Called for each load, on the side-band thread or in bpf_watch__take(). Must not block. */
 	void (*on_load)(void *ctx, u32 prog_id, u32 pid);
 	void *ctx;
 };

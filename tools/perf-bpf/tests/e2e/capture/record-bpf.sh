@@ -69,34 +69,6 @@ test_auto_switches_over_at_the_first_miss() {
 	[ -z "${PERF_BPF_GUEST:-}" ] || assert_grep 'by fentry' perf.out
 }
 
-# "CPUS POLICY" of each, where 1 is SCHED_FIFO.
-sentries_of() {
-	local task
-
-	for task in "/proc/$1/task/"*; do
-		grep -qx perf-bpf-sentry "$task/comm" || continue
-		echo "$(sed -n 's/^Cpus_allowed_list:\t//p' "$task/status") $(cut -d ' ' -f 41 "$task/stat")"
-	done | sort -n
-}
-
-has_sentries() {
-	[ "$(sentries_of "$RECORDER" | grep -Ex '[0-9]+ 1' | uniq | wc -l)" = "$1" ]
-}
-
-test_each_cpu_has_a_sentry_that_gets_ahead_of_loaders() {
-	need_root
-	chrt -f 1 true || skip "real-time threads are not allowed here"
-	start_recorder perf -a -F 10
-	await has_sentries "$(nproc)"
-	stop_recorder
-
-	taskset -pc 0 $BASHPID
-	start_recorder perf -a -F 10
-	await has_sentries 1
-	assert_eq "$(sentries_of "$RECORDER")" "0 1"
-	stop_recorder
-}
-
 test_feature_probes_are_not_missed_programs() {
 	need_root
 	start_recorder perf -v -F 10

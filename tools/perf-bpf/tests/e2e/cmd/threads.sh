@@ -33,7 +33,7 @@ test_readers() {
 test_the_recorder_while_programs_come_and_go() {
 	need_root
 	start_workload
-	perf-bpf record -q -a -g -z --run-stats --switch-output 1s -o perf.data -- \
+	perf-bpf record -q -a -g -z --run-stats --switch-output=1s -o perf.data -- \
 		sh -c 'load-progs 300; sleep 1.5; load-progs 300'
 	assert_between "$(find . -name 'perf.data.*' | wc -l)" 2 100 files
 	perf-bpf record -q -a --call-graph dwarf -o - -- load-progs 300 | perf-bpf script -j 4 -i - >out
