@@ -20,7 +20,7 @@ FOLDERS_cmd	 := common
 
 FOLDERS := $(foreach layer,$(LAYERS),$(addprefix $(layer)/,$(FOLDERS_$(layer))) $(layer))
 
-PACKAGES := libbpf libelf libdw libzstd zlib libcap capstone libtraceevent ncursesw
+PACKAGES := libbpf libelf libdw libzstd zlib libcap capstone libtraceevent ncursesw jansson
 
 # These cannot tell their versions at run time.
 OTHER_LIBRARIES := libtraceevent $(shell $(PKG_CONFIG) --modversion libtraceevent), \

@@ -60,6 +60,8 @@ static const char *live_only_option(const struct record_opts *record)
 		return "-e";
 	if (record->engine.sampling.frequency)
 		return "-F";
+	if (record->engine.inventory.run_stats == RUN_STATS_FULL_TIME)
+		return "--run-stats";
 	return record->engine.inventory.run_stats ? NULL : "--no-run-stats";
 }
 
@@ -163,7 +165,7 @@ static int run(char **argv)
 {
 	struct progs_command_opts opts = {
 		.profile = { .details = BY_CHAIN, .recording.symbols.kernel_only = true },
-		.record = { .command = argv, .engine.inventory.run_stats = true },
+		.record = { .command = argv, .engine.inventory.run_stats = RUN_STATS_PART_TIME },
 		.table.selectors = &opts.selectors,
 	};
 	int result = command__parse(&progs_command, argv, &opts);

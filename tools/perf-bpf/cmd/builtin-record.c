@@ -14,7 +14,10 @@ static const struct option_spec options[] = {
 
 static int run(char **argv)
 {
-	struct recording_opts opts = {};
+	struct recording_opts opts = {
+		.record.engine = { .sampling.for_billing = true,
+				   .inventory.run_stats = RUN_STATS_PART_TIME },
+	};
 	int nr_operands = command__parse(&record_command, argv, &opts);
 
 	if (nr_operands >= 0)

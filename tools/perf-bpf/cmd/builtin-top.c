@@ -99,7 +99,7 @@ static int top(struct top_opts *opts)
 static int run(char **argv)
 {
 	struct top_opts opts = {
-		.window.engine.inventory.run_stats = true,
+		.window.engine.inventory.run_stats = RUN_STATS_PART_TIME,
 		.style.stats_fix = LIVE_STATS_FIX,
 		.window.interval_nsec = DEFAULT_DELAY,
 	};

@@ -15,6 +15,8 @@ enum fact_kind {
 	FACT_CLOCKS = 6,
 	FACT_JIT_USER = 7,
 	FACT_START = 8,
+	FACT_CLOCK_COST = 9,
+	FACT_CONTAINER = 10,
 };
 
 #define OWNER_IS_LOADER BIT(0)
@@ -36,6 +38,7 @@ void facts__deinit(struct facts *facts)
 	hash_index__deinit(&facts->maps_by_id);
 	hash_index__deinit(&facts->maps_by_addr);
 	hash_index__deinit(&facts->jit_users);
+	hash_index__deinit(&facts->containers);
 	hash_index__deinit(&facts->seen);
 	strpool__deinit(&facts->strings);
 	*facts = (struct facts){};
@@ -72,6 +75,8 @@ void fact__write_attach(u32 prog_id, const struct attach_point *point, struct bu
 	write_string(point->hook, out);
 	write_string(point->target, out);
 	write_string(point->scope, out);
+	buf__u64(out, point->offset);
+	buf__u32(out, point->insn);
 	end_entry(begin, out);
 }
 
@@ -144,11 +149,31 @@ void fact__write_jit_user(u32 pid, u32 uid, struct buf *out)
 	end_entry(begin, out);
 }
 
-void fact__write_start(u64 nsec_since_1970, struct buf *out)
+void fact__write_clock_cost(const struct clock_cost *cost, struct buf *out)
+{
+	size_t begin = begin_entry(FACT_CLOCK_COST, out);
+
+	buf__u64(out, cost->counted_psec);
+	buf__u64(out, cost->whole_psec);
+	end_entry(begin, out);
+}
+
+void fact__write_container(const struct container_facts *container, struct buf *out)
+{
+	size_t begin = begin_entry(FACT_CONTAINER, out);
+
+	write_string(container->id, out);
+	write_string(container->name, out);
+	write_string(container->namespace, out);
+	end_entry(begin, out);
+}
+
+void fact__write_start(u64 nsec_since_1970, enum recording_scope scope, struct buf *out)
 {
 	size_t begin = begin_entry(FACT_START, out);
 
 	buf__u64(out, nsec_since_1970);
+	buf__u32(out, scope);
 	end_entry(begin, out);
 }
 
@@ -174,11 +199,13 @@ static struct prog_facts *prog_facts(struct facts *facts, u32 id)
 
 static int read_attach(struct facts *facts, struct prog_facts *prog, struct cursor *in)
 {
-	struct attach_point point;
+	struct attach_point point = {};
 
 	if (!cursor__u32(in, &point.map_id) || !cursor__u32(in, &point.prog_id) ||
 	    !cursor__string(in, &point.hook) || !cursor__string(in, &point.target) ||
 	    !cursor__string(in, &point.scope))
+		return -EBADMSG;
+	if (cursor__left(in) && (!cursor__u64(in, &point.offset) || !cursor__u32(in, &point.insn)))
 		return -EBADMSG;
 	if (!intern(facts, &point.hook) || !intern(facts, &point.target) ||
 	    !intern(facts, &point.scope))
@@ -322,6 +349,44 @@ static int read_jit_user(struct facts *facts, struct cursor *in)
 	return known ? hash_index__add_u64(&facts->jit_users, pid, known) : -ENOMEM;
 }
 
+static int read_start(struct facts *facts, struct cursor *in)
+{
+	u32 scope;
+
+	if (!cursor__u64(in, &facts->started_at) || !cursor__u32(in, &scope))
+		return -EBADMSG;
+	facts->scope = min(scope, (u32)SCOPE_PART);
+	return 0;
+}
+
+static int read_clock_cost(struct facts *facts, struct cursor *in)
+{
+	struct clock_cost cost;
+
+	if (!cursor__u64(in, &cost.counted_psec) || !cursor__u64(in, &cost.whole_psec))
+		return -EBADMSG;
+	facts->clock_cost_sum.counted_psec += cost.counted_psec;
+	facts->clock_cost_sum.whole_psec += cost.whole_psec;
+	facts->nr_clock_costs++;
+	return 0;
+}
+
+static int read_container(struct facts *facts, struct cursor *in)
+{
+	struct container_facts read, *copy;
+
+	if (!cursor__string(in, &read.id) || !cursor__string(in, &read.name) ||
+	    !cursor__string(in, &read.namespace))
+		return -EBADMSG;
+	if (facts__container(facts, read.id))
+		return 0;
+	if (!intern(facts, &read.id) || !intern(facts, &read.name) ||
+	    !intern(facts, &read.namespace))
+		return -ENOMEM;
+	copy = arena__copy(&facts->strings.arena, &read, sizeof(read));
+	return copy ? hash_index__add_u64(&facts->containers, hash_string(read.id), copy) : -ENOMEM;
+}
+
 static int read_entry(struct facts *facts, u32 kind, struct cursor *in)
 {
 	switch (kind) {
@@ -337,7 +402,11 @@ static int read_entry(struct facts *facts, u32 kind, struct cursor *in)
 	case FACT_JIT_USER:
 		return read_jit_user(facts, in);
 	case FACT_START:
-		return cursor__u64(in, &facts->started_at) ? 0 : -EBADMSG;
+		return read_start(facts, in);
+	case FACT_CLOCK_COST:
+		return read_clock_cost(facts, in);
+	case FACT_CONTAINER:
+		return read_container(facts, in);
 	default:
 		return 0;
 	}
@@ -363,4 +432,24 @@ int facts__read(struct facts *facts, struct cursor *in)
 			return err;
 	}
 	return 0;
+}
+
+double facts__counted_part(const struct facts *facts)
+{
+	/* Statistics that are on throughout still start and stop a moment apart from the samples. */
+	if (facts->counted_nsec >= facts->sampled_nsec / 2)
+		return facts->counted_nsec > 0;
+	return (double)facts->counted_nsec / (double)facts->sampled_nsec;
+}
+
+double facts__run_nsec(const struct facts *facts, const struct run_count *count)
+{
+	double runs = (double)count->runs, clock = 0;
+
+	if (facts->nr_clock_costs)
+		clock = (double)facts->clock_cost_sum.counted_psec / (double)facts->nr_clock_costs /
+			1000;
+
+	/* A program can seem quicker than the empty one, but no run takes less than a nanosecond. */
+	return max((double)count->nsec - runs * clock, min(runs, (double)count->nsec));
 }

@@ -21,6 +21,8 @@ struct attach_point {
 	const char *scope; /* "netns blue", "pid 7" */
 	u32 map_id; /* the program array or other map that holds the program, or 0 */
 	u32 prog_id; /* the program that it replaces a function of, or traces, or 0 */
+	u64 offset; /* of a uprobe in its file; 0 if unknown */
+	u32 insn; /* the first four bytes there, the first in the lowest bits; 0 if unknown */
 };
 
 /* What a process holds of a program. The higher the sum, the likelier that it is the loader. */
@@ -49,6 +51,27 @@ struct run_interval {
 	struct run_count count;
 };
 
+/* What run statistics add to one run, in picoseconds. */
+struct clock_cost {
+	u64 counted_psec; /* the part that they count as the program's time */
+	u64 whole_psec;
+};
+
+/* The name of a container, or of a Kubernetes pod. */
+struct container_facts {
+	const char *id; /* as in the path of its cgroup: see cgroup.h */
+	const char *name;
+	const char *namespace; /* of a pod */
+};
+
+/* What the samples are of. Run statistics are always of the whole machine. */
+enum recording_scope {
+	SCOPE_UNKNOWN,
+	SCOPE_MACHINE,
+	SCOPE_COMMAND, /* one that we ran */
+	SCOPE_PART, /* some CPUs, cgroups or processes */
+};
+
 struct prog_facts {
 	u32 id;
 	ARRAY(struct attach_point) attached;
@@ -73,12 +96,17 @@ struct facts {
 	ARRAY(struct map_facts *) maps;
 	struct hash_index progs_by_id, maps_by_id, maps_by_addr;
 	struct hash_index jit_users; /* a uid for each pid */
+	struct hash_index containers; /* by the hash of the id */
 	struct hash_index seen; /* keeps a fact that is stated twice from counting twice */
 	struct strpool strings;
 
 	u64 started_at; /* nanoseconds since 1970; 0 if unknown */
 	u64 sampled_nsec; /* for how long the events were enabled; 0 if unknown */
 	u64 counted_nsec; /* for how long run statistics were on; 0 if they were off */
+	enum recording_scope scope;
+
+	struct clock_cost clock_cost_sum; /* of @nr_clock_costs measurements */
+	u64 nr_clock_costs;
 };
 
 void facts__deinit(struct facts *facts);
@@ -106,6 +134,18 @@ static inline const u32 *facts__jit_user(const struct facts *facts, u32 pid)
 	return hash_index__find_u64(&facts->jit_users, pid);
 }
 
+static inline const struct container_facts *facts__container(const struct facts *facts,
+							     const char *id)
+{
+	return hash_index__find_u64(&facts->containers, hash_string(id));
+}
+
+/* The part of the sampled time for which run statistics were on: 0, a small fraction, or 1. */
+double facts__counted_part(const struct facts *facts);
+
+/* The nanoseconds that @count's runs took, less the clock's own if that was measured. */
+double facts__run_nsec(const struct facts *facts, const struct run_count *count);
+
 /* A NOTE_FACTS is a run of entries, each of which one of the functions below adds to @out. */
 int facts__read(struct facts *facts, struct cursor *in);
 
@@ -115,7 +155,9 @@ void fact__write_pin(u32 prog_id, const char *path, struct buf *out);
 void fact__write_runs(u32 prog_id, const struct run_interval *interval, struct buf *out);
 void fact__write_map(const struct map_facts *map, struct buf *out);
 void fact__write_jit_user(u32 pid, u32 uid, struct buf *out);
-void fact__write_start(u64 nsec_since_1970, struct buf *out);
+void fact__write_clock_cost(const struct clock_cost *cost, struct buf *out);
+void fact__write_container(const struct container_facts *container, struct buf *out);
+void fact__write_start(u64 nsec_since_1970, enum recording_scope scope, struct buf *out);
 
 /* Each adds to the time that is known so far. */
 void fact__write_clocks(u64 sampled_nsec, u64 counted_nsec, struct buf *out);

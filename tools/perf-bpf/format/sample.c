@@ -125,7 +125,7 @@ static bool parse_extras(struct sample_extras *extras, const struct perf_event_a
 	    !parse_regs(in, attr->sample_regs_intr, &unused, &unused_regs))
 		return false;
 	return take_if(type & PERF_SAMPLE_PHYS_ADDR, in, &extras->phys_addr) &&
-	       take_if(type & PERF_SAMPLE_CGROUP, in, &unused) &&
+	       take_if(type & PERF_SAMPLE_CGROUP, in, &extras->cgroup) &&
 	       take_if(type & PERF_SAMPLE_DATA_PAGE_SIZE, in, &extras->data_page_size) &&
 	       take_if(type & PERF_SAMPLE_CODE_PAGE_SIZE, in, &extras->code_page_size);
 }

@@ -39,7 +39,7 @@ struct sample {
 		struct words regs; /* one for each bit of attr.sample_regs_user */
 		const void *stack;
 		u64 stack_size; /* the part that the kernel filled */
-		u64 weight, data_src, phys_addr;
+		u64 weight, data_src, phys_addr, cgroup;
 		u64 data_page_size, code_page_size;
 		u16 insn_latency, pipeline_latency;
 	} extras;
@@ -47,11 +47,12 @@ struct sample {
 
 static inline bool sample__has_extras(const struct sample *sample)
 {
-	return event__has(sample->event,
-			  PERF_SAMPLE_RAW | PERF_SAMPLE_BRANCH_STACK | PERF_SAMPLE_REGS_USER |
-				  PERF_SAMPLE_STACK_USER | PERF_SAMPLE_WEIGHT_TYPE |
-				  PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_PHYS_ADDR |
-				  PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_CODE_PAGE_SIZE);
+	return event__has(sample->event, PERF_SAMPLE_RAW | PERF_SAMPLE_BRANCH_STACK |
+						 PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER |
+						 PERF_SAMPLE_WEIGHT_TYPE | PERF_SAMPLE_DATA_SRC |
+						 PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_CGROUP |
+						 PERF_SAMPLE_DATA_PAGE_SIZE |
+						 PERF_SAMPLE_CODE_PAGE_SIZE);
 }
 
 static inline u16 sample__cpumode(const struct sample *sample)

@@ -73,6 +73,8 @@ static bool parse_payload(struct sideband *r, struct cursor *in)
 	case PERF_RECORD_BPF_EVENT:
 		return cursor__u16(in, &r->bpf.type) && cursor__u16(in, &r->bpf.flags) &&
 		       cursor__u32(in, &r->bpf.id) && cursor__copy(in, BPF_TAG_SIZE, r->bpf.tag);
+	case PERF_RECORD_CGROUP:
+		return cursor__u64(in, &r->cgroup.id) && parse_padded_string(in, &r->cgroup.path);
 	case PERF_RECORD_TEXT_POKE:
 		return skip_text_poke(in);
 	case PERF_RECORD_LOST:
@@ -230,6 +232,10 @@ static void write_payload(const struct sideband *r, struct buf *out)
 		break;
 	case PERF_RECORD_BPF_EVENT:
 		buf__add(out, &r->bpf, sizeof(r->bpf));
+		break;
+	case PERF_RECORD_CGROUP:
+		buf__u64(out, r->cgroup.id);
+		write_padded_string(r->cgroup.path, out);
 		break;
 	case PERF_RECORD_LOST:
 		buf__add(out, &r->lost, sizeof(r->lost));

@@ -50,6 +50,10 @@ struct sideband {
 			u32 id;
 			u8 tag[BPF_TAG_SIZE];
 		} bpf;
+		struct cgroup_record {
+			u64 id;
+			const char *path;
+		} cgroup;
 		struct lost_record { /* LOST, and LOST_SAMPLES without the id */
 			u64 id;
 			u64 count;

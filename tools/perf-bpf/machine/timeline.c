@@ -234,6 +234,17 @@ static int apply_exit(struct timeline *timeline, const struct task_record *exit)
 			(struct task){ known->comm, known->space, known->pid, true });
 }
 
+/* The kernel never reuses a cgroup's id, so it needs no history. */
+static int apply_cgroup(struct timeline *timeline, const struct cgroup_record *cgroup)
+{
+	const char *path;
+
+	if (timeline__cgroup(timeline, cgroup->id))
+		return 0;
+	path = strpool__intern(&timeline->strings, cgroup->path);
+	return path ? hash_index__add_u64(&timeline->cgroups, cgroup->id, (void *)path) : -ENOMEM;
+}
+
 int timeline__apply(struct timeline *timeline, const struct sideband *record, u64 when)
 {
 	timeline->now = max(timeline->now, when);
@@ -248,6 +259,8 @@ int timeline__apply(struct timeline *timeline, const struct sideband *record, u6
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
 		return apply_mmap(timeline, record);
+	case PERF_RECORD_CGROUP:
+		return apply_cgroup(timeline, &record->cgroup);
 	case PERF_RECORD_KSYMBOL:
 		return timeline__add_ksymbol(timeline, record);
 	case PERF_RECORD_BPF_EVENT:
@@ -272,6 +285,7 @@ void timeline__deinit(struct timeline *timeline)
 {
 	array__deinit(&timeline->unclaimed);
 	hash_index__deinit(&timeline->loaders);
+	hash_index__deinit(&timeline->cgroups);
 	hash_index__deinit(&timeline->files);
 	hash_index__deinit(&timeline->threads);
 	strpool__deinit(&timeline->strings);

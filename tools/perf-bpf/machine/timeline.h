@@ -37,6 +37,7 @@ struct timeline {
 	const struct dso *kernel_dso;
 	ARRAY(struct ksymbol *) unclaimed; /* functions whose BPF_EVENT has not come yet */
 	struct hash_index loaders; /* the struct task that loaded each program, by its id */
+	struct hash_index cgroups; /* the path of each, by its id */
 };
 
 int timeline__init(struct timeline *timeline, const struct perf_env *env);
@@ -52,6 +53,12 @@ struct task timeline__task(const struct timeline *timeline, u32 pid, u32 tid, u6
 
 /* The name that a thread was given after it had been seen without one, or NULL. */
 const char *timeline__late_comm(const struct timeline *timeline, u32 tid);
+
+/* The path of a cgroup, or NULL. Equal paths are equal pointers. */
+static inline const char *timeline__cgroup(const struct timeline *timeline, u64 id)
+{
+	return hash_index__find_u64(&timeline->cgroups, id);
+}
 
 /* Between the files of machine/. */
 struct dso *timeline__new_dso(struct timeline *timeline, size_t size, enum dso_kind kind,

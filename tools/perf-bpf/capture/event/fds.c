@@ -86,6 +86,8 @@ static bool settle_for_less(struct event_spec *spec, const struct target *target
 		attr->read_format &= ~PERF_FORMAT_LOST;
 	else if (attr->sample_type & PERF_SAMPLE_WEIGHT_STRUCT)
 		attr->sample_type ^= PERF_SAMPLE_WEIGHT_STRUCT | PERF_SAMPLE_WEIGHT;
+	else if (attr->sample_type & PERF_SAMPLE_CGROUP)
+		attr->sample_type &= ~PERF_SAMPLE_CGROUP;
 	else
 		return false;
 

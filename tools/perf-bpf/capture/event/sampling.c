@@ -24,6 +24,15 @@
 #define UNWIND_REGISTERS 0
 #endif
 
+/* Without a user call chain, only the user's program counter tells which uprobe was hit. */
+#if defined(__x86_64__) || defined(__i386__)
+#define PC_REGISTER BIT(8)
+#elif defined(__aarch64__)
+#define PC_REGISTER BIT(32)
+#else
+#define PC_REGISTER 0
+#endif
+
 /*
  * A reader parses these fields before it knows a record's event, so all events must have the same
  * ones.
@@ -88,6 +97,19 @@ static int set_call_graph(struct event_spec *spec, const struct call_graph *give
 		return pr_fail(-EOPNOTSUPP,
 			       "DWARF call graphs do not work on this architecture; use -g");
 	return 0;
+}
+
+static void set_billing_fields(struct event_spec *spec)
+{
+	struct perf_event_attr *attr = &spec->attr;
+
+	if (is_trace(attr))
+		return;
+	attr->sample_type |= PERF_SAMPLE_CGROUP;
+	if (PC_REGISTER && spec->call_graph.mode == CALL_GRAPH_KERNEL && !attr->exclude_kernel) {
+		attr->sample_type |= PERF_SAMPLE_REGS_USER;
+		attr->sample_regs_user = PC_REGISTER;
+	}
 }
 
 /* With :S the leader alone samples, and each sample has the counts of the whole group. */
@@ -169,6 +191,8 @@ int sampling__configure(struct event_specs *specs, const struct sampling_opts *o
 		set_rate(spec, opts);
 		set_counter_reads(spec, leader);
 		err = err ?: set_call_graph(spec, &opts->call_graph);
+		if (opts->for_billing)
+			set_billing_fields(spec);
 	}
 	return err;
 }
@@ -195,6 +219,7 @@ int sampling__add_tracker(struct event_specs *tracker, const struct event_specs 
 
 	array__for_each(each, &specs->all) {
 		attr->inherit |= each->attr.inherit || attr__is_bpf_output(&each->attr);
+		attr->cgroup |= !!(each->attr.sample_type & PERF_SAMPLE_CGROUP);
 		attr->mmap_data |= !!(each->attr.sample_type & PERF_SAMPLE_ADDR);
 	}
 	return 0;
@@ -205,4 +230,5 @@ void attr__add_tracking(struct perf_event_attr *attr, const struct perf_event_at
 	attr->comm = attr->comm_exec = attr->task = true;
 	attr->mmap = attr->mmap2 = tracker->mmap2;
 	attr->mmap_data = tracker->mmap_data;
+	attr->cgroup = tracker->cgroup;
 }

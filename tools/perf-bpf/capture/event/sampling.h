@@ -15,6 +15,7 @@ struct sampling_opts {
 	struct call_graph call_graph;
 	u64 sample_type; /* more to put in each sample, such as PERF_SAMPLE_ADDR */
 	bool no_inherit;
+	bool for_billing; /* add what it takes to tell whose time a sample is, and on which uprobe */
 };
 
 /* Fills in the attrs of @specs, after adding the default event if there is none. */

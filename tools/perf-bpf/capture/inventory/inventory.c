@@ -12,6 +12,16 @@
 #define READING_PERIOD NSEC_PER_SEC
 
 /*
+ * Part-time run statistics are on for one window in each period, and for 1/WINDOW_FACTOR of it.
+ * Switching them patches the kernel's code on all CPUs, so the period grows with the time that we
+ * have been running. A window starts at a random time, so that it keeps in step with no workload.
+ */
+#define WINDOW_FACTOR 20
+#define MIN_WINDOW_PERIOD (50 * NSEC_PER_MSEC)
+#define MAX_WINDOW_PERIOD (500 * NSEC_PER_MSEC)
+#define PERIOD_GROWTH_FACTOR 20
+
+/*
  * Full scans are at least SCAN_PAUSE apart, and further if that keeps them under 1/SCAN_FACTOR of a
  * CPU.
  */
@@ -48,21 +58,48 @@ struct inventory {
 	struct buf found;
 	struct scan load_scan; /* for new programs, which cannot wait for a scan to end */
 	struct run_stats stats;
-	u64 read_at;
+	u64 started_at, read_at;
+	u64 period_end, window_at, window_nsec; /* of the next window of run statistics */
+	unsigned short seed[3];
 	recent_load_list recent_loads; /* the oldest first */
 	u64 scanned_at, scan_cost; /* when the last full scan began, and its CPU time */
 	u64 partial_scan_at;
-	u64 paid_at; /* when the partial_scans so far will have been saved up for */
+	u64 paid_at; /* when the partial scans so far will have been saved up for */
 };
 
 static void take_reading(struct inventory *inventory)
 {
 	u64 time = now_nsec();
 
-	if (inventory->stats.fd >= 0)
-		run_stats__read(&inventory->stats, time, &inventory->found);
+	if (inventory->opts.run_stats == RUN_STATS_FULL_TIME)
+		run_stats__read(&inventory->stats, &inventory->found);
 	fact__write_clocks(time - inventory->read_at, 0, &inventory->found);
 	inventory->read_at = time;
+}
+
+static void plan_window(struct inventory *inventory)
+{
+	u64 start = max(inventory->period_end, now_nsec());
+	u64 period = max((start - inventory->started_at) / PERIOD_GROWTH_FACTOR, MIN_WINDOW_PERIOD);
+
+	period = min(period, min(inventory->opts.max_window_period ?: U64_MAX, MAX_WINDOW_PERIOD));
+	inventory->period_end = start + period;
+	inventory->window_nsec = period / WINDOW_FACTOR;
+	inventory->window_at = start + nrand48(inventory->seed) % (period - inventory->window_nsec);
+}
+
+/* Drops the lock while it waits. No scan runs meanwhile, since that could keep the window open. */
+static void count_for_a_window(struct inventory *inventory)
+{
+	struct timespec until;
+
+	run_stats__turn_on(&inventory->stats, false, &inventory->found);
+	until = timespec_of(now_nsec() + inventory->window_nsec);
+	while (!inventory->is_stopping &&
+	       !pthread_cond_timedwait(&inventory->changed, &inventory->lock, &until))
+		;
+	run_stats__turn_off(&inventory->stats, &inventory->found);
+	plan_window(inventory);
 }
 
 static u64 next_scan(const struct inventory *inventory)
@@ -167,19 +204,25 @@ static void *keep_watch(void *arg)
 	scan(inventory);
 	while (!inventory->is_stopping) {
 		u64 scan_at = next_scan(inventory), read_at = next_reading(inventory);
-		u64 partial_at = next_partial_scan(inventory),
-		    due = min(min(scan_at, read_at), partial_at);
+		u64 partial_at = next_partial_scan(inventory), window_at = inventory->window_at;
+		u64 due = min(min(scan_at, read_at), min(partial_at, window_at));
 		struct timespec until = timespec_of(due);
 
 		if (due > now_nsec())
 			pthread_cond_timedwait(&inventory->changed, &inventory->lock, &until);
 		else if (due == read_at)
 			take_reading(inventory);
+		else if (due == window_at)
+			count_for_a_window(inventory);
 		else if (due == scan_at)
 			scan(inventory);
 		else
 			partial_scan(inventory);
 	}
+
+	if (inventory->opts.run_stats == RUN_STATS_PART_TIME)
+		run_stats__flush(&inventory->stats, &inventory->found);
+	run_stats__deinit(&inventory->stats);
 
 	/* Scan once more before the end, unless that would noticeably delay our exit. */
 	if (now_nsec() - inventory->scanned_at >
@@ -210,11 +253,21 @@ static int start_thread(struct inventory *inventory)
 
 static int start_run_stats(struct inventory *inventory)
 {
-	int err = run_stats__start(&inventory->stats, inventory->read_at);
+	enum run_stats_mode *mode = &inventory->opts.run_stats;
+	int err = run_stats__init(&inventory->stats);
 
+	if (!err && *mode == RUN_STATS_FULL_TIME)
+		run_stats__turn_on(&inventory->stats, true, &inventory->found);
+	else if (!err)
+		plan_window(inventory);
 	if (!err || err == -ENOMEM || err == -EMFILE)
 		return err;
-	return pr_fail(err, "cannot turn on run statistics: %s; %s, or give --no-run-stats",
+
+	if (*mode == RUN_STATS_PART_TIME) {
+		*mode = RUN_STATS_OFF;
+		return 0;
+	}
+	return pr_fail(err, "cannot turn on run statistics: %s; %s, or leave out --run-stats",
 		       strerror(-err), err == -EPERM ? "run as root" : "use Linux 5.8 or later");
 }
 
@@ -226,9 +279,12 @@ int inventory__start(struct inventory **result, const struct inventory_opts *opt
 
 	if (!inventory)
 		return -ENOMEM;
+	*result = inventory;
 	inventory->opts = *opts;
-	inventory->stats.fd = -1;
-	inventory->read_at = now_nsec();
+	inventory->stats = NO_RUN_STATS;
+	inventory->window_at = U64_MAX;
+	inventory->started_at = now_nsec();
+	memcpy(inventory->seed, &inventory->started_at, sizeof(inventory->seed));
 
 	pthread_mutex_init(&inventory->lock, NULL);
 	pthread_condattr_init(&attr);
@@ -240,12 +296,8 @@ int inventory__start(struct inventory **result, const struct inventory_opts *opt
 	err = inventory->lister ? 0 : -ENOMEM;
 	if (!err && opts->run_stats)
 		err = start_run_stats(inventory);
-	err = err ?: start_thread(inventory);
-	if (err)
-		inventory__delete(inventory);
-	else
-		*result = inventory;
-	return err;
+	inventory->read_at = now_nsec();
+	return err ?: start_thread(inventory);
 }
 
 void inventory__stop(struct inventory *inventory)
@@ -255,7 +307,8 @@ void inventory__stop(struct inventory *inventory)
 
 	pthread_mutex_lock(&inventory->lock);
 	take_reading(inventory);
-	run_stats__stop(&inventory->stats);
+	if (inventory->opts.run_stats == RUN_STATS_FULL_TIME)
+		run_stats__deinit(&inventory->stats);
 	inventory->is_stopping = true;
 	pthread_cond_broadcast(&inventory->changed);
 	pthread_mutex_unlock(&inventory->lock);
@@ -270,7 +323,7 @@ void inventory__delete(struct inventory *inventory)
 		return;
 
 	inventory__stop(inventory);
-	run_stats__stop(&inventory->stats);
+	run_stats__deinit(&inventory->stats);
 	scan__deinit(&inventory->scan);
 	scan__deinit(&inventory->load_scan);
 	lister__delete(inventory->lister);
@@ -302,7 +355,7 @@ void inventory__loaded(struct inventory *inventory, u32 prog_id, u32 pid)
 	int fd __autoclose = bpf_prog_get_fd_by_id(prog_id);
 
 	pthread_mutex_lock(&inventory->lock);
-	if (inventory->stats.fd >= 0 && run_stats__hold(&inventory->stats, prog_id))
+	if (inventory->opts.run_stats && run_stats__hold(&inventory->stats, prog_id))
 		buf__fail(&inventory->found, -ENOMEM);
 
 	if (inventory->load_scan.said.nr > MAX_LOAD_FACTS)

@@ -13,13 +13,20 @@
 
 struct inventory;
 
+enum run_stats_mode {
+	RUN_STATS_OFF,
+	RUN_STATS_PART_TIME, /* in short windows, if we may; the figures are then a sample */
+	RUN_STATS_FULL_TIME,
+};
+
 struct inventory_opts {
-	bool run_stats;
+	enum run_stats_mode run_stats;
+	u64 max_window_period; /* in nanoseconds, for a caller that wants figures often; or 0 */
 	bool is_frugal; /* when loads never let up, find their hooks late rather than use more CPU */
 	bool reads_on_request; /* run statistics and clocks, rather than every second */
 };
 
-/* Call it as sampling begins. It fails, and says why, if run statistics cannot be turned on. */
+/* Call it as sampling begins. It fails, and says why, if RUN_STATS_FULL_TIME is refused. */
 int inventory__start(struct inventory **inventory, const struct inventory_opts *opts);
 
 /* Call it as sampling ends. What is left can still be taken. */

@@ -1,16 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A program's counts die with it, so we hold those that are running. That keeps none attached, and
- * one that has stopped is let go at the next reading.
+ * A program's counts are freed with it, so we hold a descriptor of each one that is running. That
+ * keeps none attached, and one that has stopped is let go a second later.
  */
 #include "capture/inventory/run-stats.h"
 
 #include "base/fd-limit.h"
 #include "base/file.h"
+#include "capture/bpf/copier.h"
 #include "capture/bpf/info.h"
+#include "capture/system/clock.h"
 
 /* Well inside the usual limit of 1,024 open files. */
 #define MAX_HELD 256
+#define HOLD_NSEC NSEC_PER_SEC
+
+/* Reading the idle programs takes at most 1/FULL_READING_FACTOR of a CPU. */
+#define FULL_READING_FACTOR 400
+
+/* An interrupt spoils a batch of empty runs, so we take the quickest of several. */
+#define NR_BATCHES 5
+#define RUNS_PER_BATCH 200
 
 static void release(struct run_stats *stats, struct run_counter *counter)
 {
@@ -27,10 +37,16 @@ static bool open_counter(struct run_stats *stats, struct run_counter *counter)
 	return counter->fd >= 0;
 }
 
-/* False if the program is gone. */
-static bool read_counter(struct run_stats *stats, struct run_counter *counter,
-			 struct run_count *change)
+static bool is_active(const struct run_counter *counter, u64 now)
 {
+	return counter->active_at && now - counter->active_at < HOLD_NSEC;
+}
+
+/* Sets @interval's count to the change since the last reading. False if the program is gone. */
+static bool read_counter(struct run_stats *stats, struct run_counter *counter,
+			 struct run_interval *interval)
+{
+	struct run_count *change = &interval->count;
 	struct bpf_prog_info info = {};
 
 	if (!open_counter(stats, counter) || bpf__get_info(counter->fd, &info)) {
@@ -43,22 +59,22 @@ static bool read_counter(struct run_stats *stats, struct run_counter *counter,
 	change->misses = info.recursion_misses - counter->count.misses;
 	counter->count = (struct run_count){ info.run_cnt, info.run_time_ns,
 					     info.recursion_misses };
+	counter->is_ours = starts_with(info.name, OUR_PROG_PREFIX);
+	if (change->runs)
+		counter->active_at = interval->until;
 
-	if ((!change->runs && !counter->is_new) || stats->nr_held > MAX_HELD)
+	if (!is_active(counter, interval->until) || stats->nr_held > MAX_HELD)
 		release(stats, counter);
-	counter->is_new = false;
 	return true;
 }
 
 /* Ids only go up, so the programs that we have not met come after those that we have. */
-static int add_new_counters(struct run_stats *stats)
+static int add_new_counters(struct run_stats *stats, u64 active_at)
 {
 	u32 id = stats->counters.nr ? stats->counters.items[stats->counters.nr - 1].id : 0;
 
 	while (!bpf_prog_get_next_id(id, &id)) {
-		struct run_counter counter = { id, -1, .is_new = true };
-
-		if (array__push(&stats->counters, counter))
+		if (array__push(&stats->counters, (struct run_counter){ id, -1, false, active_at }))
 			return -ENOMEM;
 	}
 	return 0;
@@ -72,7 +88,7 @@ static int compare_counters(const void *a, const void *b)
 int run_stats__hold(struct run_stats *stats, u32 id)
 {
 	struct run_counter key = { id }, *counter;
-	int err = add_new_counters(stats);
+	int err = add_new_counters(stats, now_nsec());
 
 	if (err || !stats->counters.nr || stats->nr_held >= MAX_HELD)
 		return err;
@@ -83,45 +99,177 @@ int run_stats__hold(struct run_stats *stats, u32 id)
 	return 0;
 }
 
-void run_stats__read(struct run_stats *stats, u64 now, struct buf *out)
+/* Whether any program but ours is loaded. */
+static bool have_work(struct run_stats *stats)
 {
-	struct run_interval interval = { stats->read_at, now };
+	if (add_new_counters(stats, now_nsec()))
+		return true;
+	array__for_each(counter, &stats->counters) {
+		if (!counter->is_ours)
+			return true;
+	}
+	return false;
+}
+
+enum which_counters {
+	ACTIVE = BIT(0),
+	IDLE = BIT(1),
+};
+
+/* Reads counters, and drops those that are gone. Without @out, what they had counted is discarded. */
+static void read_counters(struct run_stats *stats, enum which_counters which,
+			  struct run_interval interval, struct buf *out)
+{
 	size_t kept = 0;
 
-	if (add_new_counters(stats))
-		buf__fail(out, -ENOMEM);
-
 	array__for_each(counter, &stats->counters) {
-		if (!read_counter(stats, counter, &interval.count))
+		bool is_held = counter->fd >= 0 || is_active(counter, interval.until);
+
+		interval.count = (struct run_count){};
+		if ((which & (is_held ? ACTIVE : IDLE)) && !read_counter(stats, counter, &interval))
 			continue;
-		if (interval.count.runs || interval.count.misses)
+		if (out && (interval.count.runs || interval.count.misses) &&
+		    counter->id != stats->empty_prog_id)
 			fact__write_runs(counter->id, &interval, out);
 		stats->counters.items[kept++] = *counter;
 	}
 	stats->counters.nr = kept;
-
-	fact__write_clocks(0, now - stats->read_at, out);
-	stats->read_at = now;
 }
 
-int run_stats__start(struct run_stats *stats, u64 now)
+/* Ends an interval with a reading of @which counters. */
+static void end_interval(struct run_stats *stats, enum which_counters which, struct buf *out)
 {
-	struct buf before __autobuf = {};
+	struct run_interval interval = { stats->read_at, now_nsec() };
 
-	*stats = (struct run_stats){ .read_at = now };
-	stats->fd = fd_limit__check(MAX_HELD) ?: bpf_enable_stats(BPF_STATS_RUN_TIME);
-	if (stats->fd < 0)
-		return stats->fd;
+	if (add_new_counters(stats, interval.until))
+		buf__fail(out, -ENOMEM);
+	read_counters(stats, which, interval, out);
+	fact__write_clocks(0, interval.until - interval.from, out);
+	stats->read_at = interval.until;
+}
+
+/* The least picoseconds that a run of the empty program took: by the kernel's count, and in all. */
+static bool time_empty_runs(const struct run_stats *stats, u64 *counted, u64 *whole)
+{
+	char packet[64] = {};
+	struct bpf_prog_info before = {}, after = {};
+
+	*counted = *whole = U64_MAX;
+	for (int i = 0; i < NR_BATCHES; i++) {
+		LIBBPF_OPTS(bpf_test_run_opts, run, .data_in = packet,
+			    .data_size_in = sizeof(packet), .repeat = RUNS_PER_BATCH);
+
+		if (bpf__get_info(stats->empty_prog, &before) ||
+		    bpf_prog_test_run_opts(stats->empty_prog, &run) ||
+		    bpf__get_info(stats->empty_prog, &after))
+			return false;
+		*counted = min(*counted,
+			       (after.run_time_ns - before.run_time_ns) * 1000 / RUNS_PER_BATCH);
+		*whole = min(*whole, run.duration * 1000ULL);
+		before = after = (struct bpf_prog_info){};
+	}
+	return true;
+}
+
+/* The statistics must be on. Time that the empty program seems to take is that of the clock. */
+static void calibrate(const struct run_stats *stats, struct buf *out)
+{
+	struct clock_cost cost;
+	u64 whole;
+
+	if (stats->fd < 0 || !time_empty_runs(stats, &cost.counted_psec, &whole))
+		return;
+
+	/* If someone else had them on from the start, assume that half of the cost is counted. */
+	cost.whole_psec = stats->bare_run_psec ? whole - min(whole, stats->bare_run_psec) :
+						 2 * cost.counted_psec;
+	fact__write_clock_cost(&cost, out);
+}
+
+void run_stats__read(struct run_stats *stats, struct buf *out)
+{
+	end_interval(stats, ACTIVE | IDLE, out);
+	calibrate(stats, out);
+}
+
+/*
+ * Another tool may turn the statistics on at any time. So we read the active programs again at the
+ * start, and count only what changes between then and the end.
+ */
+void run_stats__turn_on(struct run_stats *stats, bool is_lasting, struct buf *out)
+{
+	if (is_lasting || have_work(stats))
+		stats->fd = bpf_enable_stats(BPF_STATS_RUN_TIME);
+	calibrate(stats, out);
+	stats->read_at = now_nsec();
+	read_counters(stats, ACTIVE, (struct run_interval){ .until = stats->read_at }, NULL);
+}
+
+void run_stats__flush(struct run_stats *stats, struct buf *out)
+{
+	u64 start = now_nsec(), end;
+
+	read_counters(stats, IDLE, (struct run_interval){ stats->idle_read_at, start }, out);
+	end = now_nsec();
+	stats->idle_read_at = start;
+	stats->next_full_reading = end + (end - start) * FULL_READING_FACTOR;
+}
+
+void run_stats__turn_off(struct run_stats *stats, struct buf *out)
+{
+	end_interval(stats, ACTIVE, out);
+	close_fd(&stats->fd);
+	if (now_nsec() >= stats->next_full_reading)
+		run_stats__flush(stats, out);
+}
+
+static int load_empty_prog(void)
+{
+	const struct bpf_insn insns[] = {
+		{ BPF_ALU64 | BPF_MOV | BPF_K, BPF_REG_0 },
+		{ BPF_JMP | BPF_EXIT },
+	};
+
+	return bpf_prog_load(BPF_PROG_TYPE_SOCKET_FILTER, OUR_PROG_PREFIX "clock", "GPL", insns,
+			     ARRAY_SIZE(insns), NULL);
+}
+
+static int check_kernel(void)
+{
+	int fd __autoclose = bpf_enable_stats(BPF_STATS_RUN_TIME);
+
+	return min(fd, 0);
+}
+
+int run_stats__init(struct run_stats *stats)
+{
+	struct bpf_prog_info info = {};
+	u64 counted, whole;
+	int err;
+
+	*stats = NO_RUN_STATS;
+	err = fd_limit__check(MAX_HELD) ?: check_kernel();
+	if (err)
+		return err;
+
+	stats->empty_prog = load_empty_prog();
+	if (!bpf__get_info(stats->empty_prog, &info))
+		stats->empty_prog_id = info.id;
+	if (time_empty_runs(stats, &counted, &whole) && !counted)
+		stats->bare_run_psec = whole ?: 1;
 
 	/* Whatever they have counted so far was for someone else. */
-	run_stats__read(stats, now, &before);
-	return before.err;
+	stats->idle_read_at = now_nsec();
+	err = add_new_counters(stats, 0);
+	read_counters(stats, IDLE, (struct run_interval){ .until = stats->idle_read_at }, NULL);
+	return err;
 }
 
-void run_stats__stop(struct run_stats *stats)
+void run_stats__deinit(struct run_stats *stats)
 {
 	array__for_each(counter, &stats->counters)
 		release(stats, counter);
 	array__deinit(&stats->counters);
 	close_fd(&stats->fd);
+	close_fd(&stats->empty_prog);
 }

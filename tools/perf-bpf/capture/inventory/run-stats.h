@@ -1,5 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The kernel's count and time of every program's runs, which it keeps only while someone asks. */
+/*
+ * Run statistics: the kernel's count and time of every program's runs. It keeps them only while
+ * someone asks, because they add two readings of the clock to each run of every program.
+ *
+ * Call run_stats__turn_on() and run_stats__turn_off() around each stretch of time to be counted, and
+ * run_stats__read() for figures in between. They write facts, and a failure sticks in @out. Nothing
+ * here prints, and the caller provides the locking.
+ */
 #ifndef PERF_BPF_CAPTURE_INVENTORY_RUN_STATS_H
 #define PERF_BPF_CAPTURE_INVENTORY_RUN_STATS_H
 
@@ -8,25 +15,40 @@
 struct run_counter {
 	u32 id;
 	int fd; /* or -1 */
-	bool is_new; /* it has not had a whole interval in which to start running */
+	bool is_ours;
+	u64 active_at; /* when it was loaded, or last seen to have run; 0 for never */
 	struct run_count count; /* at the last reading */
 };
 
 struct run_stats {
-	int fd; /* the statistics are on until it is closed, however we end */
-	u64 read_at;
+	int fd; /* the statistics are on until it is closed, however we end; or -1 */
+	u64 read_at; /* the end of the time that has been accounted for */
+	u64 idle_read_at, next_full_reading; /* idle programs are read less often */
 	ARRAY(struct run_counter) counters; /* by id */
 	u32 nr_held;
+
+	int empty_prog; /* which does nothing, and so times the clock; or -1 */
+	u32 empty_prog_id;
+	u64 bare_run_psec; /* how long a test run of it takes without statistics; 0 if unknown */
 };
 
-/* Prints nothing. Stop it even if this fails. */
-int run_stats__start(struct run_stats *stats, u64 now);
-void run_stats__stop(struct run_stats *stats);
+#define NO_RUN_STATS ((struct run_stats){ .fd = -1, .empty_prog = -1 })
 
-/* Keeps a program that was just loaded from going before its runs are read. */
+/* Fails if we may not turn them on. They are off when it returns. */
+int run_stats__init(struct run_stats *stats);
+void run_stats__deinit(struct run_stats *stats);
+
+/* Unless @is_lasting, it leaves the kernel alone while no program but ours is loaded. */
+void run_stats__turn_on(struct run_stats *stats, bool is_lasting, struct buf *out);
+void run_stats__turn_off(struct run_stats *stats, struct buf *out);
+
+/* While they are on: adds what has run since the last reading. */
+void run_stats__read(struct run_stats *stats, struct buf *out);
+
+/* While they are off: adds any runs that have been counted but not read. */
+void run_stats__flush(struct run_stats *stats, struct buf *out);
+
+/* Keeps a program that was just loaded from being freed before its runs are read. */
 int run_stats__hold(struct run_stats *stats, u32 id);
-
-/* Adds to @out what ran since the last reading. */
-void run_stats__read(struct run_stats *stats, u64 now, struct buf *out);
 
 #endif

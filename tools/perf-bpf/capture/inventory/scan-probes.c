@@ -23,29 +23,38 @@ static const char *function_in(const struct elf_file *file, const char *table, u
  * The path may be a container's, and name another file here. So we trust it only if the offset is
  * exactly the start of a function.
  */
-static const char *name_uprobe(struct scan *scan, const struct probe *probe)
+static const char *name_uprobe(struct scan *scan, const struct probe *probe, u32 *insn)
 {
 	struct elf_file file __cleanup(elf_file__close) = {};
-	const char *name = NULL;
+	const char *name = NULL, *bytes;
+	size_t size;
 	u64 addr;
 
 	elf_version(EV_CURRENT);
 	if (!elf_file__open(&file, probe->name) && elf_file__addr_of(&file, probe->offset, &addr))
 		name = function_in(&file, ".dynsym", addr) ?: function_in(&file, ".symtab", addr);
+
+	bytes = name ? elf_rawfile(file.elf, &size) : NULL;
+	if (bytes && probe->offset < size && size - probe->offset >= sizeof(*insn))
+		*insn = load_u32(bytes + probe->offset, HOST_IS_BIG_ENDIAN);
 	return name ? scan__printf(scan, "%s:%s", probe->name, name) : NULL;
 }
 
-static const char *name_target(struct scan *scan, const struct probe *probe)
+static struct attach_point describe(struct scan *scan, const char *hook, const struct probe *probe)
 {
-	bool is_uprobe = probe->type == BPF_FD_TYPE_UPROBE || probe->type == BPF_FD_TYPE_URETPROBE;
-	const char *function;
+	struct attach_point point = { hook };
+
+	if (probe->type == BPF_FD_TYPE_UPROBE || probe->type == BPF_FD_TYPE_URETPROBE)
+		point.offset = probe->offset;
 
 	if (!*probe->name)
-		return probe->addr ? scan__printf(scan, "%#llx", probe->addr) : "";
-	if (!probe->offset)
-		return probe->name;
-	function = is_uprobe ? name_uprobe(scan, probe) : NULL;
-	return function ?: scan__printf(scan, "%s+%#llx", probe->name, probe->offset);
+		point.target = probe->addr ? scan__printf(scan, "%#llx", probe->addr) : "";
+	else if (!probe->offset)
+		point.target = probe->name;
+	else if (point.offset)
+		point.target = name_uprobe(scan, probe, &point.insn);
+	point.target = point.target ?: scan__printf(scan, "%s+%#llx", probe->name, probe->offset);
+	return point;
 }
 
 void scan__probe(struct scan *scan, u32 prog_id, const struct probe *probe)
@@ -64,6 +73,5 @@ void scan__probe(struct scan *scan, u32 prog_id, const struct probe *probe)
 
 	/* Asked first, so that a file is not read again in every scan. */
 	if (scan__is_new(scan, hash_mix(place, (u64)prog_id << 32 | probe->type)))
-		scan__attach(scan, prog_id,
-			     (struct attach_point){ hooks[probe->type], name_target(scan, probe) });
+		scan__attach(scan, prog_id, describe(scan, hooks[probe->type], probe));
 }

@@ -99,6 +99,17 @@ bool engine__samples_kernel(const struct engine *engine)
 	return false;
 }
 
+enum recording_scope engine__scope(const struct engine *engine)
+{
+	const struct target *target = &engine->target;
+
+	if (target->cgroups.nr || target->cpus.ids.nr < engine->wide_target.cpus.ids.nr)
+		return SCOPE_PART;
+	if (target__is_cpu_wide(target))
+		return SCOPE_MACHINE;
+	return target->is_workload ? SCOPE_COMMAND : SCOPE_PART;
+}
+
 static int watch_bpf(struct engine *engine)
 {
 	struct privilege privilege = privilege__probe();

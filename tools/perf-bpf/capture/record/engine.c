@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "capture/bpf/info.h"
+#include "capture/synth/cgroups.h"
 #include "capture/synth/synth.h"
 #include "capture/system/privilege.h"
 
@@ -27,10 +28,14 @@ static int describe_progs(struct loaded_prog_iter *iter, const struct engine_sin
 
 static int describe_kernel(struct engine *engine, const struct engine_sink *sink)
 {
-	struct buf records __autobuf = {};
-	int err = kernel_symbols__wait(&engine->symbols);
+	const struct event *event = engine__first_event(engine);
+	struct buf records __autobuf = {}, facts __autobuf = {};
+	int err = event->attr.cgroup ? synthesize_cgroups(event, &records, &facts) : 0;
 
+	err = err ?: kernel_symbols__wait(&engine->symbols);
 	err = err ?: synthesize_kernel(&engine->symbols, &engine->env, &records);
+	if (!err && facts.len)
+		err = sink->add_facts(sink->ctx, &facts);
 	return err ?: records.err ?: sink->add_kernel(sink->ctx, &records);
 }
 
@@ -99,7 +104,7 @@ static int start_inventory(struct engine *engine)
 
 	/* Without the right to list programs, it is started only to say why statistics are refused. */
 	if (!engine->watch || opts->no_inventory ||
-	    (bpf__may_list_progs() && !opts->inventory.run_stats))
+	    (bpf__may_list_progs() && opts->inventory.run_stats != RUN_STATS_FULL_TIME))
 		return 0;
 	err = inventory__start(&engine->inventory, &opts->inventory);
 	return err ?: load_queue__deliver_to(&engine->loads, engine->inventory);

@@ -50,7 +50,7 @@ struct engine_sink {
 	/* Programs, and the records of their loads and unloads. The sink may move programs out. */
 	int (*add_progs)(void *ctx, struct bpf_updates *updates);
 
-	/* The records that map the kernel and its modules. Only engine__describe() calls it. */
+	/* The records of the kernel, its modules and the cgroups. Only engine__describe() calls it. */
 	int (*add_kernel)(void *ctx, const struct buf *records);
 
 	/* A record from the rings. A sample comes after the programs that it can be in. */
@@ -114,6 +114,7 @@ int engine__restate_facts(struct engine *engine, const struct engine_sink *sink)
 u64 engine__count_lost(const struct engine *engine);
 
 bool engine__samples_kernel(const struct engine *engine);
+enum recording_scope engine__scope(const struct engine *engine);
 
 /* Readable when a ring is filling up, or a thread of the target has ended. */
 static inline int engine__fd(const struct engine *engine)

@@ -64,17 +64,22 @@ static int add_kallsyms(struct recorder *recorder, struct writer *writer)
 	return 0;
 }
 
-static int add_start_time(struct writer *writer)
+static int add_start(const struct engine *engine, struct writer *writer)
 {
 	struct buf fact __autobuf = {};
 
-	fact__write_start(clock_nsec(CLOCK_REALTIME), &fact);
+	fact__write_start(clock_nsec(CLOCK_REALTIME), engine__scope(engine), &fact);
 	return fact.err ?: writer__add_note(writer, NOTE_FACTS, fact.data, fact.len);
+}
+
+static int add_facts(void *ctx, const struct buf *entries)
+{
+	return writer__add_note(&newest_file(ctx)->writer, NOTE_FACTS, entries->data, entries->len);
 }
 
 int recorder__write_prologue(struct recorder *recorder)
 {
-	struct engine_sink sink = { recorder, add_progs, add_kernel };
+	struct engine_sink sink = { recorder, add_progs, add_kernel, .add_facts = add_facts };
 	struct record_file *file = newest_file(recorder);
 	struct writer *writer = &file->writer;
 	int err;
@@ -85,7 +90,7 @@ int recorder__write_prologue(struct recorder *recorder)
 	err = writer__start(writer) ?: add_tasks(recorder, writer);
 	err = err ?: writer__add_progs(writer, &recorder->scriptlets.env);
 	err = err ?: engine__describe(&recorder->engine, &sink);
-	err = err ?: add_kallsyms(recorder, writer) ?: add_start_time(writer);
+	err = err ?: add_kallsyms(recorder, writer) ?: add_start(&recorder->engine, writer);
 	err = err ?: writer__add_build_ids(writer) ?: writer__flush(writer);
 
 	/* They are megabytes, and the file has them now. */

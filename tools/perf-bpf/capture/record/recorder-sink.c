@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The recorder's sink: the way of each record from the engine into the file. */
 #include "capture/record/recorder-state.h"
+#include "capture/synth/cgroups.h"
 #include "capture/synth/synth.h"
 #include "format/record.h"
 
@@ -115,6 +116,19 @@ static int add_loss(struct recorder *recorder, const void *record, size_t size)
 	return writer__add(&recorder->file->writer, record, size);
 }
 
+static int add_cgroup(struct recorder *recorder, const struct perf_event_header *raw)
+{
+	struct buf facts __autobuf = {};
+	struct sideband record;
+	int err = add_to_files(recorder, raw, raw->size);
+
+	if (sideband__parse(&record, &recorder->engine.env.events, (const u8 *)raw, raw->size))
+		containers__name("", record.cgroup.path, &facts);
+	if (err || facts.err || !facts.len)
+		return err ?: facts.err;
+	return writer__add_note(&recorder->file->writer, NOTE_FACTS, facts.data, facts.len);
+}
+
 static int add_record(void *ctx, const struct perf_event_header *record)
 {
 	struct recorder *recorder = ctx;
@@ -124,6 +138,8 @@ static int add_record(void *ctx, const struct perf_event_header *record)
 		return unlikely(recorder__is_full(recorder)) ? 0 : add_sample(recorder, record);
 	case PERF_RECORD_MMAP2:
 		return add_mapping(recorder, record);
+	case PERF_RECORD_CGROUP:
+		return add_cgroup(recorder, record);
 	case PERF_RECORD_LOST:
 	case PERF_RECORD_LOST_SAMPLES:
 		return add_loss(recorder, record, record->size);

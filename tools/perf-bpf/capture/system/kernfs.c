@@ -182,3 +182,10 @@ int sysctl__read(const char *name, int otherwise)
 		return otherwise;
 	return strtol(line, NULL, 10);
 }
+
+int kernfs__open_cgroups(void)
+{
+	int root = kernfs__open_mounted("cgroup", "perf_event");
+
+	return root >= 0 ? root : kernfs__open_mounted("cgroup2", NULL);
+}

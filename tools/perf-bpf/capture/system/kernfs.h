@@ -14,6 +14,9 @@ int kernfs__open_mounted(const char *type, const char *option);
 /* The root of a mount that is attached nowhere, and so goes with its last descriptor. */
 int kernfs__open_private(const char *type);
 
+/* The root of the cgroups that perf events go by. */
+int kernfs__open_cgroups(void);
+
 /* A procfs in which pids mean what they mean to us, which /proc need not be. */
 int kernfs__open_proc(void);
 

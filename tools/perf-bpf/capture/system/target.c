@@ -102,12 +102,10 @@ static int add_named_threads(struct target *target, const struct target_opts *op
 /* @name is as in /proc/PID/cgroup, or else a whole path. */
 static int open_cgroup(const char *name)
 {
-	int root __autoclose = kernfs__open_mounted("cgroup", "perf_event");
+	int root __autoclose = kernfs__open_cgroups();
 	const char *below = name + strspn(name, "/");
 	int fd;
 
-	if (root < 0)
-		root = kernfs__open_mounted("cgroup2", NULL);
 	fd = openat(root, *below ? below : ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (fd < 0 && starts_with(name, "/sys/fs/cgroup"))
 		fd = open(name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);

@@ -8,6 +8,7 @@
 #include "capture/bpf/info.h"
 #include "capture/system/privilege.h"
 #include "cmd/common/reading.h"
+#include "cmd/common/recording.h"
 #include "cmd/common/relay.h"
 
 /* Not a multiple of any tick rate, or samples would keep hitting the same timer work. */
@@ -22,8 +23,7 @@ const struct option_spec measure_options[] = {
 	OPT_CUSTOM('e', "event", "EVENT", events, option__events,
 		   "what to sample (default cycles, or else cpu-clock)"),
 	OPT_VALUE('F', "freq", "HZ", sampling.frequency, "samples a second on each CPU"),
-	OPT_FLAG(0, "run-stats", inventory.run_stats,
-		 "count and time every run (default; it slows all programs)"),
+	OPT_CUSTOM(0, "run-stats", NULL, inventory.run_stats, option__run_stats, RUN_STATS_HELP),
 	OPT_END(),
 };
 
@@ -76,7 +76,7 @@ int measure(struct profile **profile, struct record_opts *opts, struct profile_o
 	int err = measure__prepare(&opts->engine, FREQUENCY, BUDGET);
 
 	profile_opts->is_quiet = true;
-	opts->is_read_back = true;
+	opts->is_read_back = opts->engine.sampling.for_billing = true;
 	err = err ?: open_recorder(&relay.recorder, opts, spares_stdout);
 	if (!err && opts->output)
 		err = recorder__run(relay.recorder, &relay.result) ?:

@@ -184,6 +184,12 @@ static int option__switch_output(void *field, const char *arg)
 	return err;
 }
 
+int option__run_stats(void *field, const char *arg)
+{
+	*(enum run_stats_mode *)field = arg ? RUN_STATS_FULL_TIME : RUN_STATS_OFF;
+	return 0;
+}
+
 #define OPTIONS_TYPE struct target_opts
 const struct option_spec target_options[] = {
 	OPT_FLAG('a', "all-cpus", all_cpus, "the whole machine (the default without a command)"),
@@ -227,8 +233,8 @@ const struct option_spec recording_options[] = {
 	OPT_CUSTOM(0, "bpf-capture", "HOW", record.engine.bpf_capture, option__bpf_capture,
 		   "save new programs by: auto (default), thread or kernel"),
 	OPT_FLAG(0, "no-bpf-event", record.engine.no_bpf_event, "save nothing about BPF programs"),
-	OPT_FLAG(0, "run-stats", record.engine.inventory.run_stats,
-		 "count and time every run, which slows all programs"),
+	OPT_CUSTOM(0, "run-stats", NULL, record.engine.inventory.run_stats, option__run_stats,
+		   RUN_STATS_HELP),
 
 	OPT_VALUE('o', "output", "FILE", record.output, "where to write, or - (default perf.data)"),
 	OPT_ATTACHED('z', "compression-level", "LEVEL", record.writer.zstd_level,

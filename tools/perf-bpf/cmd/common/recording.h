@@ -34,4 +34,8 @@ void recording_opts__set_log_level(const struct recording_opts *opts);
  */
 int recording__run(struct recording_opts *opts, char **command);
 
+/* --run-stats and --no-run-stats, over an enum run_stats_mode. */
+int option__run_stats(void *field, const char *arg);
+#define RUN_STATS_HELP "count and time every run, and not just a sample; it slows all programs"
+
 #endif
