@@ -20,7 +20,7 @@ static int option__group_by(void *field, const char *arg)
 {
 	static const char *const names[] = {
 		[GROUP_BY_ID] = "id",	      [GROUP_BY_NAME] = "name", [GROUP_BY_TAG] = "tag",
-		[GROUP_BY_LOADER] = "loader", [GROUP_BY_TYPE] = "type",
+		[GROUP_BY_LOADER] = "loader", [GROUP_BY_TYPE] = "type", [GROUP_BY_PAYER] = "payer",
 	};
 
 	return option__choose(field, arg, names, ARRAY_SIZE(names));
@@ -37,10 +37,11 @@ static const struct option_spec options[] = {
 	OPT_CUSTOM('f', "force", NULL, profile, option__always,
 		   "read it whoever owns it (default)"),
 	OPT_VALUE(0, "prog", "PROGS", selectors, "only these: id, name, tag or pinned path"),
-	OPT_FLAG('v', "verbose", style.is_verbose, "each one's functions, helpers, maps and lines"),
+	OPT_FLAG('v', "verbose", style.is_verbose,
+		 "each one's functions, maps, lines, hook and payers"),
 	OPT_FLAG(0, "all", table.with_idle, "idle programs too"),
 	OPT_CUSTOM(0, "group-by", "KEY", table.group_by, option__group_by,
-		   "merge rows by id, name, tag, loader or type"),
+		   "merge rows by id, name, tag, loader, type or payer"),
 	OPT_FORMAT(style.format),
 	OPT_VALUE('j', "jobs", "N", profile.recording.jobs,
 		  "threads to use (default: one for each CPU)"),
@@ -164,13 +165,14 @@ static int load(struct profiles *profiles, struct progs_command_opts *opts)
 static int run(char **argv)
 {
 	struct progs_command_opts opts = {
-		.profile = { .details = BY_CHAIN, .recording.symbols.kernel_only = true },
+		.profile = { .recording.symbols.kernel_only = true },
 		.record = { .command = argv, .engine.inventory.run_stats = RUN_STATS_PART_TIME },
 		.table.selectors = &opts.selectors,
 	};
 	int result = command__parse(&progs_command, argv, &opts);
 	struct profiles profiles = {};
 
+	profile_opts__bill(&opts.profile);
 	if (result >= 0)
 		result = check_opts(&opts) ?: load(&profiles, &opts);
 	if (result >= 0)

@@ -17,6 +17,7 @@ enum fact_kind {
 	FACT_START = 8,
 	FACT_CLOCK_COST = 9,
 	FACT_CONTAINER = 10,
+	FACT_OVERHEAD = 11,
 };
 
 #define OWNER_IS_LOADER BIT(0)
@@ -149,12 +150,21 @@ void fact__write_jit_user(u32 pid, u32 uid, struct buf *out)
 	end_entry(begin, out);
 }
 
-void fact__write_clock_cost(const struct clock_cost *cost, struct buf *out)
+void fact__write_overhead(const struct overhead *overhead, struct buf *out)
+{
+	size_t begin = begin_entry(FACT_OVERHEAD, out);
+
+	buf__u64(out, overhead->recorder_nsec);
+	buf__u64(out, overhead->stats_nsec);
+	buf__u64(out, overhead->nsec_per_sample);
+	end_entry(begin, out);
+}
+
+void fact__write_clock_cost(u64 psec, struct buf *out)
 {
 	size_t begin = begin_entry(FACT_CLOCK_COST, out);
 
-	buf__u64(out, cost->counted_psec);
-	buf__u64(out, cost->whole_psec);
+	buf__u64(out, psec);
 	end_entry(begin, out);
 }
 
@@ -361,13 +371,23 @@ static int read_start(struct facts *facts, struct cursor *in)
 
 static int read_clock_cost(struct facts *facts, struct cursor *in)
 {
-	struct clock_cost cost;
+	u64 psec;
 
-	if (!cursor__u64(in, &cost.counted_psec) || !cursor__u64(in, &cost.whole_psec))
+	if (!cursor__u64(in, &psec))
 		return -EBADMSG;
-	facts->clock_cost_sum.counted_psec += cost.counted_psec;
-	facts->clock_cost_sum.whole_psec += cost.whole_psec;
+	facts->clock_psec_sum += psec;
 	facts->nr_clock_costs++;
+	return 0;
+}
+
+static int read_overhead(struct facts *facts, struct cursor *in)
+{
+	struct overhead more;
+
+	if (!cursor__u64(in, &more.recorder_nsec) || !cursor__u64(in, &more.stats_nsec) ||
+	    !cursor__u64(in, &more.nsec_per_sample))
+		return -EBADMSG;
+	overhead__add(&facts->overhead, &more);
 	return 0;
 }
 
@@ -405,6 +425,8 @@ static int read_entry(struct facts *facts, u32 kind, struct cursor *in)
 		return read_start(facts, in);
 	case FACT_CLOCK_COST:
 		return read_clock_cost(facts, in);
+	case FACT_OVERHEAD:
+		return read_overhead(facts, in);
 	case FACT_CONTAINER:
 		return read_container(facts, in);
 	default:
@@ -442,14 +464,15 @@ double facts__counted_part(const struct facts *facts)
 	return (double)facts->counted_nsec / (double)facts->sampled_nsec;
 }
 
-double facts__run_nsec(const struct facts *facts, const struct run_count *count)
+double facts__clock_nsec(const struct facts *facts)
 {
-	double runs = (double)count->runs, clock = 0;
+	return (double)facts->clock_psec_sum / (double)max(facts->nr_clock_costs, 1) / 1000;
+}
 
-	if (facts->nr_clock_costs)
-		clock = (double)facts->clock_cost_sum.counted_psec / (double)facts->nr_clock_costs /
-			1000;
+double facts__run_nsec(const struct facts *facts, const struct run_count *count, double part)
+{
+	double runs = (double)count->runs, clock = facts__clock_nsec(facts);
 
 	/* A program can seem quicker than the empty one, but no run takes less than a nanosecond. */
-	return max((double)count->nsec - runs * clock, min(runs, (double)count->nsec));
+	return max((double)count->nsec * part - runs * clock, min(runs, (double)count->nsec));
 }

@@ -51,11 +51,25 @@ struct run_interval {
 	struct run_count count;
 };
 
-/* What run statistics add to one run, in picoseconds. */
-struct clock_cost {
-	u64 counted_psec; /* the part that they count as the program's time */
-	u64 whole_psec;
+/* What measuring took from the machine, in nanoseconds of CPU time. */
+struct overhead {
+	u64 recorder_nsec; /* in our own process */
+	u64 stats_nsec; /* in reading the clock for run statistics */
+	u64 nsec_per_sample; /* in the interrupt that takes one; 0 if unknown */
 };
+
+static inline void overhead__add(struct overhead *sum, const struct overhead *more)
+{
+	sum->recorder_nsec += more->recorder_nsec;
+	sum->stats_nsec += more->stats_nsec;
+	sum->nsec_per_sample = more->nsec_per_sample ?: sum->nsec_per_sample;
+}
+
+static inline double overhead__nsec(const struct overhead *overhead, u64 nr_samples)
+{
+	return (double)overhead->recorder_nsec + (double)overhead->stats_nsec +
+	       (double)overhead->nsec_per_sample * (double)nr_samples;
+}
 
 /* The name of a container, or of a Kubernetes pod. */
 struct container_facts {
@@ -105,8 +119,10 @@ struct facts {
 	u64 counted_nsec; /* for how long run statistics were on; 0 if they were off */
 	enum recording_scope scope;
 
-	struct clock_cost clock_cost_sum; /* of @nr_clock_costs measurements */
-	u64 nr_clock_costs;
+	struct overhead overhead;
+
+	/* Measurements of how long run statistics take an empty program to run, in picoseconds. */
+	u64 clock_psec_sum, nr_clock_costs;
 };
 
 void facts__deinit(struct facts *facts);
@@ -143,8 +159,12 @@ static inline const struct container_facts *facts__container(const struct facts 
 /* The part of the sampled time for which run statistics were on: 0, a small fraction, or 1. */
 double facts__counted_part(const struct facts *facts);
 
-/* The nanoseconds that @count's runs took, less the clock's own if that was measured. */
-double facts__run_nsec(const struct facts *facts, const struct run_count *count);
+/* What the clock adds to the time of each run, in nanoseconds. 0 if it was not measured. */
+double facts__clock_nsec(const struct facts *facts);
+
+/* The nanoseconds that @count's runs took, less the clock's own if that was measured. @part of the
+ * counted time was not spent in interrupts of ours. */
+double facts__run_nsec(const struct facts *facts, const struct run_count *count, double part);
 
 /* A NOTE_FACTS is a run of entries, each of which one of the functions below adds to @out. */
 int facts__read(struct facts *facts, struct cursor *in);
@@ -155,7 +175,8 @@ void fact__write_pin(u32 prog_id, const char *path, struct buf *out);
 void fact__write_runs(u32 prog_id, const struct run_interval *interval, struct buf *out);
 void fact__write_map(const struct map_facts *map, struct buf *out);
 void fact__write_jit_user(u32 pid, u32 uid, struct buf *out);
-void fact__write_clock_cost(const struct clock_cost *cost, struct buf *out);
+void fact__write_overhead(const struct overhead *overhead, struct buf *out);
+void fact__write_clock_cost(u64 psec, struct buf *out);
 void fact__write_container(const struct container_facts *container, struct buf *out);
 void fact__write_start(u64 nsec_since_1970, enum recording_scope scope, struct buf *out);
 

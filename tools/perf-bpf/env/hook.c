@@ -148,3 +148,15 @@ bool prog_facts__has_irqs_off(const struct prog_facts *prog)
 	}
 	return false;
 }
+
+bool prog_facts__slows_syscalls(const struct prog_facts *prog)
+{
+	for (size_t i = 0; prog && i < prog->attached.nr; i++) {
+		const struct attach_point *point = &prog->attached.items[i];
+
+		if (strstr(point->hook, "tp") && (starts_with(point->target, "sys_enter") ||
+						  starts_with(point->target, "sys_exit")))
+			return true;
+	}
+	return false;
+}

@@ -28,7 +28,10 @@ void attach_point__print(const struct attach_point *point, struct buf *out);
  */
 bool attach_point__has_irqs_off(const struct attach_point *point);
 
-/* Whether any of its hooks has. @prog may be NULL. */
+/* Whether it is on a system call tracepoint, and so costs something even if it never runs. */
+bool prog_facts__slows_syscalls(const struct prog_facts *prog);
+
+/* Whether any of its hooks has interrupts off. @prog may be NULL. */
 bool prog_facts__has_irqs_off(const struct prog_facts *prog);
 
 #endif

@@ -9,6 +9,10 @@
 #define NO_CPU U32_MAX
 #define WORDS_PER_BRANCH 3
 
+/* The program counter's bit in attr.sample_regs_user. */
+#define X86_PC_REGISTER BIT(8)
+#define ARM64_PC_REGISTER BIT(32)
+
 /* 64-bit words inside a record, still in the file's byte order. */
 struct words {
 	const void *data;

@@ -4,12 +4,13 @@
 /* Each table comes from a small recording, so that top and 'progs -i' cannot disagree. */
 static int load(struct live *live, const struct excerpt *excerpt, struct snapshot **holder)
 {
-	struct profile_opts opts = { .details = BY_CHAIN, .is_quiet = true, .recording.jobs = 1 };
+	struct profile_opts opts = { .is_quiet = true, .recording.jobs = 1 };
 	struct snapshot *snapshot __cleanup(snapshot__release) = NULL;
 	struct buf bytes __autobuf = {};
 	struct profile *profile;
 	int err;
 
+	profile_opts__bill(&opts);
 	opts.recording.symbols.kernel_table = window__kernel_table(live->window);
 
 	err = window__excerpt(live->window, excerpt, &bytes);
@@ -82,7 +83,7 @@ static int add_to_history(struct live *live, const struct prog_row *row)
 		if (hash_index__add_u64(&live->by_key, key, history))
 			return -ENOMEM;
 	}
-	history->shares[WINDOW_INTERVALS - 1] = row->total_share;
+	history->shares[WINDOW_INTERVALS - 1] = prog_row__bill(row);
 	return 0;
 }
 
@@ -100,7 +101,7 @@ int live__serve(struct live *live)
 
 	age_histories(live);
 	array__for_each(row, &live->latest->table.rows) {
-		if (!(*row)->is_idle && (*row)->total_share > 0 && add_to_history(live, *row))
+		if (!(*row)->is_idle && prog_row__bill(*row) > 0 && add_to_history(live, *row))
 			return -ENOMEM;
 	}
 	return 1;

@@ -84,11 +84,11 @@ static void draw_head(struct view *view, struct pen *pen)
 	draw_title(pen, prog->live, prog->outline.rows.items[0].text);
 
 	buf__putc(pen->text, ' ');
-	prog_row__print_field(prog->row, scale, FIELD_TOTAL, pen->text);
+	prog_row__print_field(prog->row, scale, FIELD_BILL, pen->text);
 	buf__printf(pen->text, " of %s over %s%.1f s, %llu samples",
 		    scale->is_time ? "a CPU" : "all samples",
 		    prog->live && !prog->is_gone ? "the last " : "", scale->seconds,
-		    prog->row->total.samples);
+		    prog->row->total.samples + prog->row->hook.samples);
 	if (prog->is_gone)
 		buf__puts(pen->text, "; it has been unloaded");
 	else if (prog->row->source >= COST_UNSEEN)
@@ -101,7 +101,7 @@ static void draw_row(struct view *view, size_t index, struct pen *pen)
 {
 	const struct outline *outline = &of(view)->outline;
 	const struct outline_row *row = row_at(view, index);
-	bool is_heading = row->kind == OUTLINE_HEADING;
+	bool is_heading = row->kind == OUTLINE_HEADING || row->kind == OUTLINE_BILL_HEADING;
 
 	outline__print_figures(outline, row, pen->text);
 	pen__flush(pen, is_heading ? STYLE_ACCENT : style__of_share(outline__share(outline, row)));

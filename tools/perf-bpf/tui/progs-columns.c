@@ -8,20 +8,23 @@
 #define GRAPH_LEVELS 8
 
 static const int left_to_right[NR_COLUMNS] = {
-	FIELD_TOTAL, FIELD_SELF, FIELD_HISTORY,	 FIELD_RATE,   FIELD_RUN_TIME, FIELD_ID,
-	FIELD_NAME,  FIELD_TYPE, FIELD_ATTACHED, FIELD_LOADER, FIELD_HOTTEST,
+	FIELD_BILL,	FIELD_HOOK,	FIELD_TOTAL,   FIELD_SELF, FIELD_HISTORY,
+	FIELD_RATE,	FIELD_RUN_TIME, FIELD_ID,      FIELD_NAME, FIELD_TYPE,
+	FIELD_ATTACHED, FIELD_LOADER,	FIELD_HOTTEST,
 };
 
 /* The most telling first. A column is shown if there is room for its least width. */
 static const struct {
 	int field, least, most;
 } by_rank[NR_COLUMNS] = {
-	{ FIELD_TOTAL, .least = 6, .most = 7 },
+	{ FIELD_BILL, .least = 6, .most = 7 },
 	{ FIELD_NAME, .least = 15, .most = 32 },
 	{ FIELD_ID, .least = 10, .most = 10 },
 	{ FIELD_RUN_TIME, .least = 10, .most = 10 },
+	{ FIELD_HOOK, .least = 7, .most = 7 },
 	{ FIELD_ATTACHED, .least = 20, .most = 56 },
 	{ FIELD_HOTTEST, .least = 16, .most = 32 },
+	{ FIELD_TOTAL, .least = 7, .most = 7 },
 	{ FIELD_HISTORY, .least = 8, .most = WINDOW_INTERVALS },
 	{ FIELD_RATE, .least = 6, .most = 6 },
 	{ FIELD_LOADER, .least = 10, .most = 15 },
@@ -30,7 +33,8 @@ static const struct {
 };
 
 static const int sortable[] = {
-	FIELD_TOTAL, FIELD_SELF, FIELD_RATE, FIELD_RUN_TIME, FIELD_ID, FIELD_NAME, FIELD_LOADER,
+	FIELD_BILL,	FIELD_HOOK, FIELD_TOTAL, FIELD_SELF,   FIELD_RATE,
+	FIELD_RUN_TIME, FIELD_ID,   FIELD_NAME,	 FIELD_LOADER,
 };
 
 static const struct column *column_of(int field)
@@ -57,7 +61,7 @@ void columns__measure(struct columns *columns, const prog_rows *rows,
 		}
 	}
 
-	columns->longest[FIELD_TOTAL] = max(columns->longest[FIELD_TOTAL], 6);
+	columns->longest[FIELD_BILL] = max(columns->longest[FIELD_BILL], 6);
 	columns->longest[FIELD_HISTORY] = columns->live ? WINDOW_INTERVALS : 0;
 	if (!scale->counted_seconds)
 		columns->longest[FIELD_RATE] = columns->longest[FIELD_RUN_TIME] = 0;
@@ -68,7 +72,7 @@ static bool admit(struct columns *columns, size_t rank, int *room)
 {
 	int field = by_rank[rank].field, width = min(by_rank[rank].least, columns->longest[field]);
 
-	if (field == FIELD_TOTAL)
+	if (field == FIELD_BILL)
 		width = columns->longest[field];
 	if (columns->widths[field] || !width)
 		return true;
@@ -156,6 +160,8 @@ static enum style style_of(const struct prog_row *row, int field)
 		return STYLE_ACCENT;
 	if (row->is_idle || (field == FIELD_HOTTEST && !row->hottest.source.line))
 		return STYLE_DIM;
+	if (field == FIELD_BILL || field == FIELD_HOOK)
+		return style__of_share(field == FIELD_BILL ? prog_row__bill(row) : row->hook_share);
 	if (field == FIELD_TOTAL || field == FIELD_SELF)
 		return style__of_share(field == FIELD_TOTAL ? row->total_share : row->self_share);
 	return field == FIELD_NAME ? STYLE_BOLD : STYLE_PLAIN;
@@ -205,9 +211,10 @@ const char *columns__sort_by_next(struct columns *columns, int step)
 	return column_of(sortable[at])->title;
 }
 
-static u64 nsec_per_run(const struct prog_row *row)
+/* The larger first, and the unknown last. */
+static int compare_figures(double a, double b)
 {
-	return row->runs.runs ? row->runs.nsec / row->runs.runs : 0;
+	return compare(isnan(b) ? -1 : b, isnan(a) ? -1 : a);
 }
 
 /* Rows without one go last. */
@@ -219,12 +226,16 @@ static int compare_texts(const char *a, const char *b)
 static int compare_by(int field, const struct prog_row *a, const struct prog_row *b)
 {
 	switch (field) {
+	case FIELD_HOOK:
+		return compare_figures(a->hook_share, b->hook_share);
+	case FIELD_TOTAL:
+		return compare_figures(a->total_share, b->total_share);
 	case FIELD_SELF:
 		return compare(b->self.period, a->self.period);
 	case FIELD_RATE:
 		return compare(b->runs.runs, a->runs.runs);
 	case FIELD_RUN_TIME:
-		return compare(nsec_per_run(b), nsec_per_run(a));
+		return compare_figures(prog_row__nsec_per_run(a), prog_row__nsec_per_run(b));
 	case FIELD_ID:
 		return compare(a->id, b->id);
 	case FIELD_NAME:

@@ -302,7 +302,7 @@ struct view *progs_view__new(struct snapshot *snapshot, struct live *live, bool 
 		.view = { &ops, .nr_foot_lines = 2 },
 		.live = live,
 		.shows_idle = shows_idle,
-		.columns = { live, FIELD_TOTAL },
+		.columns = { live, FIELD_BILL },
 	};
 	snapshot__hold(&progs->snapshot, snapshot);
 	return &progs->view;

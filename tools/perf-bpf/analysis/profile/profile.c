@@ -62,8 +62,11 @@ static u8 *judge_frames(const struct profile *profile, const struct profile_opts
 	return verdicts;
 }
 
-static bool is_wanted(const struct stack *stack, const struct filter *filter, const u8 *verdicts)
+static bool is_wanted(const struct profile *profile, const struct stack *stack,
+		      const struct filter *filter, const u8 *verdicts)
 {
+	const struct place *billed = stack->origin ? stack->origin->billed_place : NULL;
+
 	if (!filter__has_thread(filter, stack->key.pid, stack->key.tid, stack->key.comm) ||
 	    !(verdicts[stack->frames[0]] & IS_WANTED_PLACE))
 		return false;
@@ -72,7 +75,7 @@ static bool is_wanted(const struct stack *stack, const struct filter *filter, co
 		if (verdicts[stack->frames[i]] & IS_WANTED_PROG)
 			return true;
 	}
-	return false;
+	return billed && filter__has_prog(filter, profile__env(profile), &(struct frame){}, billed);
 }
 
 static int sift_stacks(struct profile *profile, const struct profile_opts *opts)
@@ -99,7 +102,7 @@ static int sift_stacks(struct profile *profile, const struct profile_opts *opts)
 		}
 
 		cost__add(&total->all, stack->cost);
-		if (is_wanted(stack, &opts->filter, verdicts)) {
+		if (is_wanted(profile, stack, &opts->filter, verdicts)) {
 			cost__add(&total->kept, stack->cost);
 			profile->stacks.items[kept++] = stack;
 		}
@@ -121,6 +124,8 @@ int profile__load(struct profile **result, struct source source, struct profile_
 	if (!err)
 		err = frame_table__name(&profile->recording.frames,
 					profile->recording.session.workers);
+	if (!err && opts->before_filters)
+		err = opts->before_filters(profile);
 	err = err ?: sift_stacks(profile, opts);
 	if (err)
 		profile__delete(profile);

@@ -28,7 +28,10 @@ enum profile_detail {
 	BY_PAYLOAD = 1 << 6, /* a tracepoint's; BY_ACCESS overrides it */
 	BY_LONE_PAYLOAD = 1 << 7, /* the same, if the recording has nothing but tracepoints */
 	BY_IP = 1 << 8, /* of code without a name: perf shows where each process had it */
+	BY_ORIGIN = 1 << 9, /* see struct stack_origin */
 };
+
+struct profile;
 
 /* All zeroes is the default. */
 struct profile_opts {
@@ -43,6 +46,9 @@ struct profile_opts {
 	bool takes_late_comms; /* for a thread with no name yet: so does perf report, but not script */
 	bool counts_weight; /* with BY_ACCESS: a sample's weight, or else 1, is its period */
 	bool is_quiet; /* shows no progress */
+
+	/* If set, it is called when the frames have names. It may add stacks. */
+	int (*before_filters)(struct profile *profile);
 };
 
 void profile_opts__deinit(struct profile_opts *opts);

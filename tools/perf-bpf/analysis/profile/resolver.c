@@ -119,6 +119,20 @@ struct address resolver__data(struct resolver *resolver)
 		       addr, FRAME_DATA);
 }
 
+/* The recorder asks for this one register when it takes no user call chain. */
+struct address resolver__user_pc(struct resolver *resolver)
+{
+	const struct sample *sample = resolver->sample;
+	bool has_pc =
+		event__has(sample->event, PERF_SAMPLE_REGS_USER) && sample->extras.regs.nr == 1 &&
+		(sample->event->attr.sample_regs_user & (X86_PC_REGISTER | ARM64_PC_REGISTER));
+
+	if (!has_pc)
+		return (struct address){};
+	return resolve(resolver, PERF_RECORD_MISC_USER, words__at(sample->extras.regs, 0),
+		       FRAME_EXACT);
+}
+
 static u8 cpumode_after(u64 marker)
 {
 	switch (marker) {

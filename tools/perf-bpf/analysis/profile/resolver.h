@@ -22,6 +22,9 @@ void resolver__forget_mappings(struct resolver *resolver);
 struct address resolver__leaf(struct resolver *resolver);
 struct address resolver__data(struct resolver *resolver);
 
+/* Where the thread was in user space, from the sample's registers. Its ip is 0 if they do not say. */
+struct address resolver__user_pc(struct resolver *resolver);
+
 /*
  * Adds the call chain to @chain, innermost first, unwinding the user's stack if need be. As in
  * perf, that part may have @max_depth frames of its own. Returns 0 or -ENOMEM.

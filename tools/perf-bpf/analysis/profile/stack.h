@@ -7,6 +7,7 @@
 #define PERF_BPF_ANALYSIS_PROFILE_STACK_H
 
 #include "base/array.h"
+#include "machine/dso.h"
 
 struct cost {
 	u64 samples;
@@ -44,6 +45,19 @@ struct stack_key {
 	u16 chain_start : 1; /* 1 if the recorded chain does not begin with the sampled address */
 };
 
+/* Whose time a stack was, and where it came from in user space. */
+struct stack_origin {
+	u64 cgroup; /* its id; 0 if unknown */
+	const char *process; /* the name of its main thread, interned; NULL if unknown */
+	struct code_addr user; /* the user's instruction; its addr is 0 if unknown */
+	u32 pid; /* of one of the processes of that name */
+
+	/* Set by analysis/bpf/billing.h. */
+	u8 irq_context;
+	const struct bill *bill;
+	const struct place *billed_place; /* lets the filter on programs keep the stack */
+};
+
 struct stack {
 	struct cost cost;
 	u64 first; /* when it was first sampled */
@@ -52,6 +66,7 @@ struct stack {
 		const struct payload *payload;
 		const void *extra;
 	};
+	struct stack_origin *origin; /* NULL without BY_ORIGIN */
 	struct stack_key key;
 	u32 frames[]; /* ids: the sampled address, and then its callers */
 };

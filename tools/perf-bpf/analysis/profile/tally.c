@@ -14,6 +14,7 @@ struct digest {
 	struct stack_key key;
 	u32 first_address; /* then its callers, and then its data with BY_ACCESS */
 	u32 extra_offset, extra_size;
+	u32 origin; /* an index into digester.origins, with BY_ORIGIN */
 	struct stack *stack; /* once it has been looked for */
 };
 
@@ -22,6 +23,7 @@ struct digester {
 	ARRAY(struct digest) digests;
 	address_list addresses;
 	struct buf extras;
+	ARRAY(struct stack_origin) origins;
 	u64 first_time, last_time;
 	struct clock_rate clock_rate;
 };
@@ -135,6 +137,38 @@ static u64 fingerprint_of(const struct tally *tally, const struct digester *dige
 	return hash;
 }
 
+static struct address user_pc_of(const struct digester *digester, const struct digest *digest)
+{
+	const struct address *chain = digester->addresses.items + digest->first_address;
+
+	for (u32 i = 0; i < digest->key.depth; i++) {
+		if (chain[i].cpumode == PERF_RECORD_MISC_USER)
+			return chain[i];
+	}
+	return resolver__user_pc(digester->resolver);
+}
+
+/* Also mixes it into the fingerprint. */
+static int add_origin(const struct tally *tally, struct digester *digester, struct digest *digest,
+		      const struct sample *sample, const char *comm)
+{
+	const struct timeline *timeline = &tally->profile->recording.session.timeline;
+	struct address user = user_pc_of(digester, digest);
+	struct stack_origin origin = { .process = comm, .user = user.at, .pid = sample->pid };
+
+	if (sample->pid != sample->tid)
+		origin.process =
+			timeline__task(timeline, sample->pid, sample->pid, digest->when).comm ?:
+												comm;
+	if (event__has(sample->event, PERF_SAMPLE_CGROUP))
+		origin.cgroup = sample->extras.cgroup;
+
+	digest->origin = digester->origins.nr;
+	digest->fingerprint = hash_mix(hash_mix(digest->fingerprint, origin.cgroup),
+				       address__hash(&user) + (uintptr_t)origin.process);
+	return array__push(&digester->origins, origin);
+}
+
 static int digest_sample(const struct tally *tally, struct digester *digester,
 			 const struct record_ref *ref, const struct sample *sample)
 {
@@ -163,7 +197,8 @@ static int digest_sample(const struct tally *tally, struct digester *digester,
 	digest->key.event = ref->member;
 	digest->extra_size = digester->extras.len - digest->extra_offset;
 	digest->fingerprint = fingerprint_of(tally, digester, digest);
-	return 0;
+	return tally->details & BY_ORIGIN ? add_origin(tally, digester, digest, sample, task.comm) :
+					    0;
 }
 
 static struct digester *digester_for(struct tally *tally, unsigned int worker)
@@ -178,6 +213,7 @@ static struct digester *digester_for(struct tally *tally, unsigned int worker)
 		digester->resolver = resolver__new(&tally->profile->recording);
 	}
 	digester->digests.nr = digester->addresses.nr = digester->extras.len = 0;
+	digester->origins.nr = 0;
 	clock_rate__restart(&digester->clock_rate);
 	return digester->resolver ? digester : NULL;
 }
@@ -226,6 +262,13 @@ static struct stack *add_stack(struct tally *tally, const struct digester *diges
 		return NULL;
 	stack->first = digest->when;
 	stack->key = digest->key;
+	if (tally->details & BY_ORIGIN) {
+		stack->origin = arena__copy(&profile->arena,
+					    &digester->origins.items[digest->origin],
+					    sizeof(*stack->origin));
+		if (!stack->origin)
+			return NULL;
+	}
 
 	for (u32 i = 0; i < digest->key.depth; i++) {
 		if (frame_table__intern(&profile->recording.frames, &addresses[i],
@@ -309,6 +352,7 @@ static void digester__delete(struct digester *digester)
 	array__deinit(&digester->digests);
 	array__deinit(&digester->addresses);
 	buf__deinit(&digester->extras);
+	array__deinit(&digester->origins);
 	free(digester);
 }
 

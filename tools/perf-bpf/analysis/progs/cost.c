@@ -6,7 +6,7 @@
 #include "analysis/progs/progs.h"
 #include "format/count.h"
 
-/* The kernel's run time includes reading the clock, which samples do not charge to the program. */
+/* The kernel's run time includes reading the clock. This stands in where that was not measured. */
 #define CLOCK_NSEC_PER_RUN 60
 
 /*
@@ -19,8 +19,8 @@
 /* Run time includes time spent preempted, so a preemptible program must fall much further short. */
 #define MIN_PREEMPTIBLE_SHORTFALL 50
 
-/* The kernel's limit on a chain of tail calls. */
-#define MAX_TAIL_CALLS 33
+/* A hook is marked as an estimate if more than this part of it was shared out by runs. */
+#define MAX_UNMARKED_PART 0.1
 
 bool cost_scale__counts(const struct cost_scale *scale, const struct event *event)
 {
@@ -63,6 +63,19 @@ static bool sees_irqs_off(const struct event *event, const char *arch)
 	return !starts_with(arch, "aarch64") && !starts_with(arch, "arm");
 }
 
+static bool can_find_hooks(const struct profile *profile)
+{
+	if (profile->stacks.nr && !profile->stacks.items[0]->origin)
+		return false;
+	for (size_t id = 0; id < profile__nr_frames(profile); id++) {
+		const struct frame *frame = profile__frame(profile, id);
+
+		if (frame->at.dso && frame->at.dso->kind == DSO_KERNEL && frame->place.symbol)
+			return true;
+	}
+	return false;
+}
+
 void cost_scale__init(struct cost_scale *scale, const struct profile *profile)
 {
 	const struct perf_env *env = profile__env(profile);
@@ -75,6 +88,10 @@ void cost_scale__init(struct cost_scale *scale, const struct profile *profile)
 		.event = event,
 		.seconds = seconds(env->facts.sampled_nsec ?: span),
 		.counted_seconds = seconds(env->facts.counted_nsec),
+		.timed_seconds = seconds(env->facts.counted_nsec) /
+				 (facts__counted_part(&env->facts) ?: 1),
+		.clock_nsec = facts__clock_nsec(&env->facts),
+		.overhead = env->facts.overhead,
 		.nr_cpus = env->nr_cpus_online,
 	};
 	if (!event)
@@ -87,6 +104,7 @@ void cost_scale__init(struct cost_scale *scale, const struct profile *profile)
 	scale->samples = all.samples;
 	scale->has_chains = event__has(event, PERF_SAMPLE_CALLCHAIN) &&
 			    !event->attr.exclude_callchain_kernel;
+	scale->is_billed = scale->has_chains && can_find_hooks(profile);
 	scale->sees_irqs_off = sees_irqs_off(event, env->arch ?: "");
 
 	if (event__is_cycles(event))
@@ -101,31 +119,6 @@ void cost_scale__init(struct cost_scale *scale, const struct profile *profile)
 		scale->share_per_period = 1 / (double)all.period;
 	if (all.samples)
 		scale->nsec_per_sample = nsec_per_period * (double)all.period / (double)all.samples;
-}
-
-/*
- * The kernel counts a tail-called program's time as part of its caller's run, but samples go to the
- * callee. To compare the two, add @callee's samples to each program that can reach @row by tail
- * calls. The callee also runs on their hooks, so it inherits whether interrupts are off.
- */
-static void follow_tail_calls(struct prog_row *callee, const struct prog_row *row, int depth)
-{
-	array__for_each(array, &row->tail_call_maps) {
-		if ((*array)->last_callee == callee || depth == MAX_TAIL_CALLS)
-			continue;
-		(*array)->last_callee = callee;
-
-		array__for_each(entry, &(*array)->users) {
-			struct prog_row *caller = *entry;
-
-			if (caller == callee || caller->last_callee == callee)
-				continue;
-			caller->last_callee = callee;
-			cost__add(&caller->tail_called, callee->total);
-			callee->has_irqs_off |= caller->has_irqs_off;
-			follow_tail_calls(callee, caller, depth + 1);
-		}
-	}
 }
 
 /* Only tracing and the scheduler reach the places in the kernel where interrupts are off. */
@@ -145,22 +138,25 @@ static bool may_have_irqs_off(const struct prog_row *row)
 /* Samples are the default. Run statistics take over where samples miss some or all of the time. */
 static enum cost_source choose_source(const struct cost_scale *scale, const struct prog_row *row)
 {
-	double seen = (double)(row->total.samples + row->tail_called.samples) *
-		      scale->nsec_per_sample;
-	double ran = (double)row->runs.nsec - (double)row->runs.runs * CLOCK_NSEC_PER_RUN;
+	double samples = (double)row->total.samples + row->chain_callee_samples;
+	double seen = samples * scale->nsec_per_sample;
+	double ran = row->timed.chain_nsec -
+		     (scale->clock_nsec ? 0 : row->timed.runs * CLOCK_NSEC_PER_RUN);
 	int shortfall = may_have_irqs_off(row) ? MIN_SHORTFALL : MIN_PREEMPTIBLE_SHORTFALL;
 	bool is_hidden = row->has_irqs_off && !scale->sees_irqs_off;
-	bool never_ran = row->has_runs && !row->runs.runs;
+	bool never_ran = !row->runs.runs &&
+			 (row->has_runs ||
+			  (scale->counted_seconds && !row->entries.nr && !row->total.samples));
 
-	if (!row->runs.runs || !scale->is_time)
+	if (!row->runs.runs || !scale->is_time || row->is_out_of_scope)
 		return is_hidden && !never_ran ? COST_UNMEASURABLE : COST_SAMPLED;
-	if (is_hidden && (double)row->runs.nsec > seen)
+	if (is_hidden && row->timed.chain_nsec > seen)
 		return COST_UNSEEN;
 	if (!scale->has_chains)
 		return COST_UNSEEN;
 	if (ran > MIN_EXPECTED_SAMPLES * scale->nsec_per_sample && ran > shortfall * seen)
 		return COST_UNSEEN;
-	return row->total.samples || row->tail_called.samples ? COST_SAMPLED : COST_BRIEF;
+	return samples > 0 ? COST_SAMPLED : COST_BRIEF;
 }
 
 static void compute_shares(const struct cost_scale *scale, struct prog_row *row)
@@ -180,20 +176,67 @@ static void compute_shares(const struct cost_scale *scale, struct prog_row *row)
 	}
 
 	/* Run time includes tail calls, whose samples are in their own rows: do not count them twice. */
-	row->total_share = seconds(row->runs.nsec) / scale->counted_seconds -
-			   cost_scale__share(scale, row->tail_called);
-	row->total_share = row->own_share = max(row->total_share, row->own_share);
+	row->total_share = (row->timed.chain_nsec / scale->timed_seconds -
+			    row->chain_callee_samples * scale->nsec_per_sample / scale->seconds) /
+			   NSEC_PER_SEC;
+	row->total_share = max(row->total_share, cost_scale__share(scale, row->total));
+	row->own_share = row->total_share - cost_scale__share(scale, row->total) +
+			 cost_scale__share(scale, row->own);
 }
 
-void prog_table__compute_shares(struct prog_table *table)
+/* Whether no sample in its hooks means that they cost next to nothing. */
+static bool hooks_are_visible(const struct cost_scale *scale, const struct prog_row *row)
 {
-	array__for_each(row, &table->all)
-		follow_tail_calls(*row, *row, 0);
+	if (row->has_irqs_off && !scale->sees_irqs_off)
+		return false;
+	if (row->is_filter)
+		return streq(row->type, "seccomp");
 
-	array__for_each(row, &table->all) {
-		compute_shares(&table->scale, *row);
-		table->all_share += (*row)->own_share;
-		if ((*row)->source == COST_UNMEASURABLE && !table->scale.counted_seconds)
-			table->lacks_stats = true;
+	for (size_t i = 0; row->facts && i < row->facts->attached.nr; i++) {
+		const struct attach_point *point = &row->facts->attached.items[i];
+		bool is_free = streq(point->hook, "tail_call") || streq(point->hook, "freplace");
+
+		/* tcx is inlined into the functions that every packet passes through. */
+		if ((!attach_point__hook_kinds(point) && !is_free) || streq(point->hook, "tcx"))
+			return false;
 	}
+	return row->facts && row->facts->attached.nr;
+}
+
+static void compute_hook(const struct cost_scale *scale, struct prog_row *row)
+{
+	bool is_visible = hooks_are_visible(scale, row);
+	struct cost after_irqs = row->hook_parts[HOOK_PERF_EVENT];
+
+	row->hook_share = cost_scale__share(scale, row->hook);
+	if (!scale->is_billed || isnan(row->total_share) || (!is_visible && !row->hook.samples))
+		row->hook_share = NAN;
+	row->hook_is_estimate = (double)row->estimated_hook.period >
+					MAX_UNMARKED_PART * (double)row->hook.period ||
+				(row->hook.samples && row->has_irqs_off && !scale->sees_irqs_off);
+
+	/* Where the hook itself turns interrupts off, the program's samples land in it. */
+	cost__add(&after_irqs, row->hook_parts[HOOK_KPROBE]);
+	if (row->source == COST_UNSEEN && row->has_irqs_off && row->hook.samples)
+		row->hook_share -= min(cost_scale__share(scale, after_irqs),
+				       row->total_share - cost_scale__share(scale, row->total));
+	if (row->hook_is_estimate && !(row->hook_share > 0))
+		row->hook_share = NAN;
+}
+
+int prog_table__compute_shares(struct prog_table *table)
+{
+	array__for_each(entry, &table->all) {
+		struct prog_row *row = *entry;
+
+		compute_shares(&table->scale, row);
+		compute_hook(&table->scale, row);
+		table->all_share += row->own_share + (isnan(row->hook_share) ? 0 : row->hook_share);
+		if (row->source == COST_UNMEASURABLE &&
+		    (!table->scale.counted_seconds || row->is_out_of_scope))
+			table->lacks_stats = true;
+		if (prog_table__settle_payers(table, row))
+			return -ENOMEM;
+	}
+	return 0;
 }

@@ -143,16 +143,58 @@ static int compare_parts(const void *left, const void *right)
 	return order ?: strcmp(a->name, b->name);
 }
 
+static int compare_slowed(const void *left, const void *right)
+{
+	const struct slowed_process *a = *(struct slowed_process *const *)left;
+	const struct slowed_process *b = *(struct slowed_process *const *)right;
+
+	return compare(b->cost.period, a->cost.period) ?: strcmp(a->name ?: "", b->name ?: "");
+}
+
+static int list_slowed(struct prog_detail *detail, const struct prog_table *table)
+{
+	const struct profile *profile = table->charger.profile;
+	struct hash_index index __cleanup(hash_index__deinit) = {};
+
+	array__for_each(entry, &profile->stacks) {
+		const struct stack *stack = *entry;
+		const struct bill *bill = stack__bill(stack);
+		struct slowed_process *process;
+		u64 hash;
+
+		if (!bill || bill->kind != HOOK_SLOW_SYSCALL ||
+		    bill->prog->key != detail->row->id ||
+		    !cost_scale__counts(&table->scale, profile__event(profile, stack->key.event)))
+			continue;
+
+		hash = hash_mix(hash_pointer(stack->origin->process), stack->origin->cgroup);
+		process = hash_index__find_u64(&index, hash);
+		if (!process) {
+			process = arena__alloc(&detail->arena, sizeof(*process));
+			if (!process || array__push(&detail->slowed, process) ||
+			    hash_index__add_u64(&index, hash, process))
+				return -ENOMEM;
+			process->name = stack->origin->process;
+			process->cgroup = stack__payer(stack, profile).cgroup;
+		}
+		cost__add(&process->cost, stack->cost);
+	}
+	array__sort(&detail->slowed, compare_slowed);
+	return 0;
+}
+
 int prog_detail__init(struct prog_detail *detail, struct prog_table *table, struct prog_row *row)
 {
 	struct profile *profile = table->charger.profile;
 	int err;
 
 	*detail = (struct prog_detail){ row, .lines = { profile } };
-	if (row->is_overhead)
+	if (row->is_overhead || row->is_filter)
 		return 0;
 
 	err = row->prog ? list_parts(detail, table) : 0;
+	if (!err && row->hook_parts[HOOK_SLOW_SYSCALL].samples)
+		err = list_slowed(detail, table);
 	for (size_t i = 0; !err && row->total.samples && i < profile->stacks.nr; i++) {
 		const struct stack *stack = profile->stacks.items[i];
 
@@ -172,6 +214,7 @@ void prog_detail__deinit(struct prog_detail *detail)
 	array__deinit(&detail->funcs);
 	array__deinit(&detail->helpers);
 	array__deinit(&detail->maps);
+	array__deinit(&detail->slowed);
 	prog_lines__deinit(&detail->lines);
 	arena__deinit(&detail->arena);
 }

@@ -23,17 +23,27 @@ struct prog_part {
 
 typedef ARRAY(struct prog_part) prog_parts;
 
+/* A process that pays for the slow path of system calls. */
+struct slowed_process {
+	const char *name, *cgroup; /* NULL if unknown */
+	struct cost cost;
+};
+
 /* It must not outlive its table. */
 struct prog_detail {
 	const struct prog_row *row;
 	prog_parts funcs, maps; /* all that it has, sampled or not */
 	prog_parts helpers;
 	struct prog_lines lines; /* with helpers but not subprograms, so they add up to the row */
+	ARRAY(struct slowed_process *) slowed;
 	struct arena arena;
 };
 
 /* @row must not be a group. Returns 0 or -ENOMEM, and needs prog_detail__deinit() either way. */
 int prog_detail__init(struct prog_detail *detail, struct prog_table *table, struct prog_row *row);
 void prog_detail__deinit(struct prog_detail *detail);
+
+/* One line on what would be cheaper, if the hook is most of the bill. Otherwise NULL. */
+const char *prog_row__advice(const struct prog_row *row);
 
 #endif

@@ -75,6 +75,15 @@ static int find_owner(struct prog_table *table, struct prog_row *row)
 	return 0;
 }
 
+/* There a kprobe is a debug exception, which masks interrupts. */
+static bool is_arm64_kprobe(const struct perf_env *env, const struct prog_facts *facts)
+{
+	const char *hook = facts && facts->attached.nr ? facts->attached.items[0].hook : "";
+
+	return starts_with(env->arch ?: "", "aarch64") &&
+	       (streq(hook, "kprobe") || streq(hook, "kretprobe"));
+}
+
 static int identify(struct prog_table *table, struct prog_row *row)
 {
 	const struct perf_env *env = prog_table__env(table);
@@ -84,6 +93,7 @@ static int identify(struct prog_table *table, struct prog_row *row)
 	if (row->facts)
 		row->runs = row->facts->total;
 	row->has_irqs_off = prog_facts__has_irqs_off(row->facts) ||
+			    is_arm64_kprobe(env, row->facts) ||
 			    (row->prog && row->prog->info.type == BPF_PROG_TYPE_PERF_EVENT);
 	if (row->prog && name_row(table, row))
 		return -ENOMEM;
@@ -157,8 +167,10 @@ static int compare_users(const void *left, const void *right)
 static void print_point(const struct prog_table *table, struct prog_row *row,
 			const struct attach_point *point, struct buf *text)
 {
-	const struct prog_row *host = prog_table__find(table, point->prog_id);
+	struct prog_row *host = prog_table__find(table, point->prog_id);
 
+	if (streq(point->hook, "freplace"))
+		row->host = host;
 	if (host && host->facts && host->facts->attached.nr && streq(point->hook, "freplace")) {
 		attach_point__print(&host->facts->attached.items[0], text);
 		buf__puts(text, " via ");
@@ -196,10 +208,13 @@ static int list_attachments(struct prog_table *table, struct prog_row *row,
 
 	/*
 	 * The kernel counts a run only for the program that the hook called. So a count of 0 means
-	 * "unknown" for a tail-called or freplace program, and for any other that has samples.
+	 * "unknown" for a tail-called or freplace program, and for any other that has samples, or
+	 * that may have run while the statistics were off.
 	 */
 	row->has_runs = table->scale.counted_seconds && row->id &&
-			(row->runs.runs || (!runs_inside_another && !row->total.samples));
+			(row->runs.runs ||
+			 (!runs_inside_another && !row->total.samples &&
+			  table->scale.timed_seconds == table->scale.counted_seconds));
 	return 0;
 }
 

@@ -86,6 +86,18 @@ static int merge_owner(struct prog_table *table, struct prog_row *sum, const str
 	return sum->owner ? 0 : -ENOMEM;
 }
 
+static void add_estimate(struct run_estimate *sum, const struct run_estimate *more)
+{
+	sum->runs += more->runs;
+	sum->runs_in_scope += more->runs_in_scope;
+	sum->scope_part = sum->runs > 0 ? sum->runs_in_scope / sum->runs : 1;
+	sum->misses += more->misses;
+	sum->raw_nsec += more->raw_nsec;
+	sum->chain_nsec += more->chain_nsec;
+	sum->nsec += more->nsec;
+	sum->chain_runs += more->chain_runs;
+}
+
 static void add_costs(struct prog_row *sum, const struct prog_row *row, bool is_one_program)
 {
 	/* Totals would count a sample twice when one program runs under another. */
@@ -98,6 +110,9 @@ static void add_costs(struct prog_row *sum, const struct prog_row *row, bool is_
 	sum->self_share = add_known(sum->self_share, row->self_share);
 	sum->total_share = add_known(sum->total_share, share);
 	sum->own_share += row->own_share;
+	cost__add(&sum->hook, row->hook);
+	sum->hook_share = add_known(sum->hook_share, row->hook_share);
+	sum->hook_is_estimate |= row->hook_is_estimate;
 
 	/* A group takes its members' last source, but is not too brief to sample if it has samples. */
 	sum->source = max(sum->source, row->source);
@@ -109,6 +124,7 @@ static void add_costs(struct prog_row *sum, const struct prog_row *row, bool is_
 	sum->runs.runs += row->runs.runs;
 	sum->runs.nsec += row->runs.nsec;
 	sum->runs.misses += row->runs.misses;
+	add_estimate(&sum->timed, &row->timed);
 	if (row->hottest.total.period > sum->hottest.total.period)
 		sum->hottest = row->hottest;
 }
@@ -121,7 +137,8 @@ static int merge(struct grouper *grouper, struct prog_row *sum, const struct pro
 	sum->tag = if_same(sum->tag, row->tag);
 	sum->type = if_same(sum->type, row->type);
 	add_costs(sum, row, is_one_program);
-	if (merge_attachments(grouper, sum, row))
+	if (merge_attachments(grouper, sum, row) ||
+	    prog_table__add_payers(grouper->table, sum, row, is_one_program))
 		return -ENOMEM;
 
 	if (is_one_program) {
@@ -155,6 +172,8 @@ static int join(struct grouper *grouper, struct group *group, const struct prog_
 			.is_overhead = first->is_overhead,
 			.self_share = NAN,
 			.total_share = NAN,
+			.hook_share = NAN,
+			.is_filter = first->is_filter,
 		};
 		if (merge(grouper, group->sum, first))
 			return -ENOMEM;
@@ -188,6 +207,9 @@ int prog_table__group(struct prog_table *table, enum prog_grouping by)
 {
 	struct grouper grouper = { table, by };
 	int err = 0;
+
+	if (by == GROUP_BY_PAYER)
+		return prog_table__group_by_payer(table);
 
 	array__for_each(row, &table->rows)
 		err = err ?: place(&grouper, *row);

@@ -17,6 +17,14 @@ static void scale_shares(struct prog_table *table, double factor)
 		(*row)->self_share *= factor;
 		(*row)->total_share *= factor;
 		(*row)->own_share *= factor;
+		(*row)->hook_share *= factor;
+		array__for_each(payer, &(*row)->payers) {
+			(*payer)->self_share *= factor;
+			(*payer)->total_share *= factor;
+			(*payer)->own_share *= factor;
+			(*payer)->hook_share *= factor;
+			(*payer)->slow_path_share *= factor;
+		}
 	}
 }
 
@@ -27,6 +35,8 @@ static int add_table(struct prog_table *sum, const struct prog_table *more)
 	sum->nr_idle += more->nr_idle;
 	sum->scale.seconds += more->scale.seconds;
 	sum->scale.counted_seconds += more->scale.counted_seconds;
+	sum->scale.timed_seconds += more->scale.timed_seconds;
+	overhead__add(&sum->scale.overhead, &more->scale.overhead);
 	sum->scale.samples += more->scale.samples;
 	sum->scale.has_chains &= more->scale.has_chains;
 	sum->scale.ghz = 0;

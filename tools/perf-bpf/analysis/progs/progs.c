@@ -108,11 +108,85 @@ static int add_sampled_progs(struct prog_table *table)
 	return err;
 }
 
+static int name_filter(struct prog_table *table, struct prog_row *row,
+		       const struct billed_prog *filter)
+{
+	const struct stack_origin *origin = filter->first ? filter->first->origin : NULL;
+	const struct timeline *timeline = &table->charger.profile->recording.session.timeline;
+	struct owner owner = { .uid = U32_MAX };
+
+	row->is_filter = true;
+	row->name = filter->name;
+	row->type = filter->type;
+	if (origin) {
+		owner.pid = origin->pid;
+		owner.comm = origin->process ?: "";
+		owner.cgroup = timeline__cgroup(timeline, origin->cgroup) ?: "";
+		row->owner = arena__copy(&table->arena, &owner, sizeof(owner));
+	}
+	return origin && !row->owner ? -ENOMEM : array__push(&row->attached, filter->attached);
+}
+
+/* The part of @row that @stack's payer pays. NULL when out of memory. */
+static struct prog_payer *payer_of(struct prog_table *table, struct prog_row *row,
+				   const struct stack *stack)
+{
+	return prog_table__payer(table, row, stack__payer(stack, table->charger.profile));
+}
+
+static int add_to_total(struct prog_table *table, struct prog_row *row, const struct stack *stack,
+			bool is_own, bool is_self)
+{
+	struct prog_payer *payer = payer_of(table, row, stack);
+	double share = cost_scale__share(&table->scale, stack->cost);
+
+	if (!payer)
+		return -ENOMEM;
+	cost__add(&row->total, stack->cost);
+	payer->total_share += share;
+	if (is_own) {
+		cost__add(&row->own, stack->cost);
+		payer->own_share += share;
+	}
+	if (is_self) {
+		cost__add(&row->self, stack->cost);
+		payer->self_share += share;
+	}
+	return 0;
+}
+
+static int bill_stack(struct prog_table *table, const struct stack *stack, const struct bill *bill)
+{
+	struct prog_row *row = row_for(table, bill->prog->key);
+	double share = cost_scale__share(&table->scale, stack->cost);
+	struct prog_payer *payer;
+
+	if (!row || (bill->prog->type && !row->is_filter && name_filter(table, row, bill->prog)))
+		return -ENOMEM;
+	if (bill->is_in_filter)
+		return add_to_total(table, row, stack, true, true);
+
+	payer = payer_of(table, row, stack);
+	if (!payer)
+		return -ENOMEM;
+	payer->hook_share += share;
+	payer->slow_path_share += bill->kind == HOOK_SLOW_SYSCALL ? share : 0;
+	cost__add(&row->hook, stack->cost);
+	cost__add(&row->hook_parts[bill->kind], stack->cost);
+	if (bill->is_estimate)
+		cost__add(&row->estimated_hook, stack->cost);
+	return 0;
+}
+
 static int charge_stack(struct prog_table *table, const struct stack *stack,
 			struct prog_lines *lines)
 {
-	bool is_innermost = true;
+	const struct bill *bill = stack__bill(stack);
+	bool is_innermost = !bill;
 	struct charge charge;
+
+	if (bill && bill_stack(table, stack, bill))
+		return -ENOMEM;
 
 	charger__for_each(&charge, &table->charger, stack) {
 		struct prog_row *row = table->row_of_frame[charge.frames->frame->id];
@@ -120,11 +194,11 @@ static int charge_stack(struct prog_table *table, const struct stack *stack,
 		if (charge.is_interrupted)
 			break;
 
-		cost__add(&row->total, stack->cost);
-		if (is_innermost)
-			cost__add(&row->own, stack->cost);
-		if (!charge.frames->callee)
-			cost__add(&row->self, stack->cost);
+		/* A trampoline, or the interpreter, keeps only what no program is billed for. */
+		if (bill && row->is_overhead)
+			continue;
+		if (add_to_total(table, row, stack, is_innermost, !charge.frames->callee))
+			return -ENOMEM;
 		is_innermost = false;
 
 		if (!row->is_overhead && prog_lines__charge(lines, row, charge.frames, stack->cost))
@@ -159,8 +233,9 @@ static int charge_stacks(struct prog_table *table)
 static bool is_idle(const struct prog_row *row)
 {
 	if (row->is_ours)
-		return !(row->total_share >= OWN_MIN_SHARE);
-	return !row->total.samples && !row->runs.runs && row->source != COST_UNMEASURABLE;
+		return !(prog_row__bill(row) >= OWN_MIN_SHARE);
+	return !row->total.samples && !row->hook.samples && row->source == COST_SAMPLED &&
+	       (!row->runs.runs || row->is_out_of_scope);
 }
 
 static bool is_selected(const struct prog_table *table, const struct prog_row *row,
@@ -171,7 +246,8 @@ static bool is_selected(const struct prog_table *table, const struct prog_row *r
 	if (row->prog)
 		return prog__is_selected(row->prog, prog_table__env(table), selectors);
 	if (!row->tag)
-		return word_list__has(selectors, row->name ?: "");
+		return word_list__has(selectors, row->name ?: "") ||
+		       (row->is_filter && word_list__has(selectors, row->type));
 	buf__printf(&symbol, "bpf_prog_%s_%s", row->tag, row->name);
 	return bpf_symbol__is_selected(buf__string(&symbol), row->id, selectors);
 }
@@ -216,7 +292,7 @@ static int choose_rows(struct prog_table *table, const struct progs_opts *opts)
 static double weight(const struct prog_row *row)
 {
 	if (!isnan(row->total_share))
-		return row->total_share;
+		return prog_row__bill(row);
 	return isnan(row->self_share) ? 0 : row->self_share;
 }
 
@@ -246,11 +322,9 @@ int prog_table__init(struct prog_table *table, struct profile *profile,
 	err = err ?: add_sampled_progs(table);
 	err = err ?: charge_stacks(table);
 	err = err ?: prog_table__describe(table);
-	if (err)
-		return err;
-
-	prog_table__compute_shares(table);
-	err = choose_rows(table, opts);
+	err = err ?: prog_table__time_runs(table);
+	err = err ?: prog_table__compute_shares(table);
+	err = err ?: choose_rows(table, opts);
 	array__sort(&table->rows, prog_rows__compare);
 	return err || !opts->group_by ? err : prog_table__group(table, opts->group_by);
 }
@@ -259,6 +333,8 @@ void prog_table__deinit(struct prog_table *table)
 {
 	array__for_each(row, &table->all) {
 		array__deinit(&(*row)->merged);
+		array__deinit(&(*row)->payers);
+		array__deinit(&(*row)->entries);
 		array__deinit(&(*row)->attached);
 		array__deinit(&(*row)->tail_call_maps);
 	}
@@ -268,6 +344,7 @@ void prog_table__deinit(struct prog_table *table)
 	array__deinit(&table->rows);
 	array__deinit(&table->all);
 	hash_index__deinit(&table->by_key);
+	hash_index__deinit(&table->payers);
 	free(table->row_of_frame);
 	arena__deinit(&table->arena);
 	charger__deinit(&table->charger);

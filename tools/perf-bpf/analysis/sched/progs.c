@@ -59,18 +59,19 @@ static const struct scheduler_hook *hook_of(const struct prog_facts *prog)
 /*
  * Run statistics cover the whole machine, so divide them only by the events of the whole machine.
  */
-static double added_by(const struct prog_facts *prog, const struct scheduler_hook *hook,
-		       const struct sched_trace *trace)
+static double added_by(const struct facts *facts, const struct prog_facts *prog,
+		       const struct scheduler_hook *hook, const struct sched_trace *trace)
 {
-	u64 nr = hook->per == SCHED_SWITCH ? trace->nr_switches : trace->nr_wakeups;
+	double nr = (double)(hook->per == SCHED_SWITCH ? trace->nr_switches : trace->nr_wakeups);
+	double part = facts__counted_part(facts) ?: 1;
 
 	if (!prog->total.runs)
 		return 0;
 	if (hook->runs_once && prog->attached.nr == 1)
-		nr = prog->total.runs;
+		nr = (double)prog->total.runs / part;
 	else if (trace->nr_losses || trace->nr_arrivals || !nr)
 		return NAN;
-	return (double)prog->total.nsec / (double)nr;
+	return facts__run_nsec(facts, &prog->total, 1) / part / nr;
 }
 
 static int compare_progs(const void *left, const void *right)
@@ -83,13 +84,18 @@ static int compare_progs(const void *left, const void *right)
 
 int sched_progs__find(struct sched_progs *progs, const struct sched_trace *trace)
 {
-	array__for_each(facts, &trace->recording->session.env.facts.progs) {
+	const struct facts *all = &trace->recording->session.env.facts;
+	double part = facts__counted_part(all) ?: 1;
+
+	array__for_each(facts, &all->progs) {
 		const struct scheduler_hook *hook = hook_of(*facts);
 		struct sched_prog prog;
 
 		if (!hook)
 			continue;
-		prog = (struct sched_prog){ *facts, hook->per, added_by(*facts, hook, trace) };
+		prog = (struct sched_prog){ *facts, hook->per, added_by(all, *facts, hook, trace) };
+		prog.total.runs = llround((double)(*facts)->total.runs / part);
+		prog.total.nsec = llround(facts__run_nsec(all, &(*facts)->total, 1) / part);
 		if (array__push(&progs->all, prog))
 			return -ENOMEM;
 

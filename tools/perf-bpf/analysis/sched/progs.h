@@ -9,6 +9,7 @@ struct sched_prog {
 	const struct prog_facts *facts;
 	enum sched_kind per; /* SCHED_SWITCH or SCHED_WAKEUP */
 	double adds; /* nanoseconds to each of those; NAN if unknown */
+	struct run_count total; /* over the whole recording, and less the clock's own time */
 };
 
 /* All zeroes is empty. */

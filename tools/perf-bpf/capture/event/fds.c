@@ -65,6 +65,13 @@ static bool fall_back_to_user(struct event_spec *spec, const struct target *targ
 				   strpbrk(spec->name, ":/") ? "u" : ":u");
 }
 
+/* For a kernel without CONFIG_CGROUP_PERF, or from before 5.7. */
+static void attr__drop_cgroup(struct perf_event_attr *attr)
+{
+	attr->sample_type &= ~PERF_SAMPLE_CGROUP;
+	attr->cgroup = false;
+}
+
 /* Weakens @spec after @err, as perf does. Returns false if there is nothing left to try. */
 static bool settle_for_less(struct event_spec *spec, const struct target *target, int err)
 {
@@ -87,7 +94,7 @@ static bool settle_for_less(struct event_spec *spec, const struct target *target
 	else if (attr->sample_type & PERF_SAMPLE_WEIGHT_STRUCT)
 		attr->sample_type ^= PERF_SAMPLE_WEIGHT_STRUCT | PERF_SAMPLE_WEIGHT;
 	else if (attr->sample_type & PERF_SAMPLE_CGROUP)
-		attr->sample_type &= ~PERF_SAMPLE_CGROUP;
+		attr__drop_cgroup(attr);
 	else
 		return false;
 

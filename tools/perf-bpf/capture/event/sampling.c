@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "capture/system/kernfs.h"
+#include "format/sample.h"
 
 #define DEFAULT_FREQUENCY 4000
 #define DEFAULT_STACK_SIZE 8192
@@ -26,9 +27,9 @@
 
 /* Without a user call chain, only the user's program counter tells which uprobe was hit. */
 #if defined(__x86_64__) || defined(__i386__)
-#define PC_REGISTER BIT(8)
+#define PC_REGISTER X86_PC_REGISTER
 #elif defined(__aarch64__)
-#define PC_REGISTER BIT(32)
+#define PC_REGISTER ARM64_PC_REGISTER
 #else
 #define PC_REGISTER 0
 #endif

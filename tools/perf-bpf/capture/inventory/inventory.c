@@ -59,6 +59,8 @@ struct inventory {
 	struct scan load_scan; /* for new programs, which cannot wait for a scan to end */
 	struct run_stats stats;
 	u64 started_at, read_at;
+	u64 cpu_at_start;
+	struct overhead overhead; /* up to @read_at */
 	u64 period_end, window_at, window_nsec; /* of the next window of run statistics */
 	unsigned short seed[3];
 	recent_load_list recent_loads; /* the oldest first */
@@ -67,6 +69,19 @@ struct inventory {
 	u64 paid_at; /* when the partial scans so far will have been saved up for */
 };
 
+static void account_for_overhead(struct inventory *inventory)
+{
+	struct overhead *sum = &inventory->overhead;
+	struct overhead more = {
+		clock_nsec(CLOCK_PROCESS_CPUTIME_ID) - inventory->cpu_at_start - sum->recorder_nsec,
+		inventory->stats.spent_nsec - sum->stats_nsec,
+		inventory->opts.nsec_per_sample,
+	};
+
+	fact__write_overhead(&more, &inventory->found);
+	overhead__add(sum, &more);
+}
+
 static void take_reading(struct inventory *inventory)
 {
 	u64 time = now_nsec();
@@ -74,13 +89,15 @@ static void take_reading(struct inventory *inventory)
 	if (inventory->opts.run_stats == RUN_STATS_FULL_TIME)
 		run_stats__read(&inventory->stats, &inventory->found);
 	fact__write_clocks(time - inventory->read_at, 0, &inventory->found);
+	account_for_overhead(inventory);
 	inventory->read_at = time;
 }
 
 static void plan_window(struct inventory *inventory)
 {
 	u64 start = max(inventory->period_end, now_nsec());
-	u64 period = max((start - inventory->started_at) / PERIOD_GROWTH_FACTOR, MIN_WINDOW_PERIOD);
+	u64 period = max((start - min(start, inventory->started_at)) / PERIOD_GROWTH_FACTOR,
+			 MIN_WINDOW_PERIOD);
 
 	period = min(period, min(inventory->opts.max_window_period ?: U64_MAX, MAX_WINDOW_PERIOD));
 	inventory->period_end = start + period;
@@ -296,7 +313,8 @@ int inventory__start(struct inventory **result, const struct inventory_opts *opt
 	err = inventory->lister ? 0 : -ENOMEM;
 	if (!err && opts->run_stats)
 		err = start_run_stats(inventory);
-	inventory->read_at = now_nsec();
+	inventory->started_at = inventory->read_at = now_nsec();
+	inventory->cpu_at_start = clock_nsec(CLOCK_PROCESS_CPUTIME_ID);
 	return err ?: start_thread(inventory);
 }
 
@@ -385,6 +403,17 @@ void inventory__restate(struct inventory *inventory)
 	while (inventory->must_restate)
 		pthread_cond_wait(&inventory->changed, &inventory->lock);
 	pthread_mutex_unlock(&inventory->lock);
+}
+
+struct overhead inventory__overhead(struct inventory *inventory, u64 *nsec)
+{
+	struct overhead overhead;
+
+	pthread_mutex_lock(&inventory->lock);
+	overhead = inventory->overhead;
+	*nsec = inventory->read_at - inventory->started_at;
+	pthread_mutex_unlock(&inventory->lock);
+	return overhead;
 }
 
 void inventory__take(struct inventory *inventory, struct buf *out)

@@ -9,7 +9,7 @@
 #ifndef PERF_BPF_CAPTURE_INVENTORY_INVENTORY_H
 #define PERF_BPF_CAPTURE_INVENTORY_INVENTORY_H
 
-#include "base/buf.h"
+#include "env/facts.h"
 
 struct inventory;
 
@@ -22,6 +22,7 @@ enum run_stats_mode {
 struct inventory_opts {
 	enum run_stats_mode run_stats;
 	u64 max_window_period; /* in nanoseconds, for a caller that wants figures often; or 0 */
+	u64 nsec_per_sample; /* for the account of what measuring costs; 0 if unknown */
 	bool is_frugal; /* when loads never let up, find their hooks late rather than use more CPU */
 	bool reads_on_request; /* run statistics and clocks, rather than every second */
 };
@@ -44,6 +45,9 @@ void inventory__read(struct inventory *inventory);
 
 /* Waits for a scan that states every fact again, for a caller that has dropped the old ones. */
 void inventory__restate(struct inventory *inventory);
+
+/* What measuring had cost by the last reading, and over how many nanoseconds. */
+struct overhead inventory__overhead(struct inventory *inventory, u64 *nsec);
 
 /* Adds to @out the entries of facts that were found since the last call. A failure sticks in @out. */
 void inventory__take(struct inventory *inventory, struct buf *out);

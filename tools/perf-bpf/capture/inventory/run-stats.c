@@ -129,8 +129,10 @@ static void read_counters(struct run_stats *stats, enum which_counters which,
 		if ((which & (is_held ? ACTIVE : IDLE)) && !read_counter(stats, counter, &interval))
 			continue;
 		if (out && (interval.count.runs || interval.count.misses) &&
-		    counter->id != stats->empty_prog_id)
+		    counter->id != stats->empty_prog_id) {
 			fact__write_runs(counter->id, &interval, out);
+			stats->spent_nsec += interval.count.runs * stats->added_psec / 1000;
+		}
 		stats->counters.items[kept++] = *counter;
 	}
 	stats->counters.nr = kept;
@@ -172,18 +174,17 @@ static bool time_empty_runs(const struct run_stats *stats, u64 *counted, u64 *wh
 }
 
 /* The statistics must be on. Time that the empty program seems to take is that of the clock. */
-static void calibrate(const struct run_stats *stats, struct buf *out)
+static void calibrate(struct run_stats *stats, struct buf *out)
 {
-	struct clock_cost cost;
-	u64 whole;
+	u64 counted, whole;
 
-	if (stats->fd < 0 || !time_empty_runs(stats, &cost.counted_psec, &whole))
+	if (stats->fd < 0 || !time_empty_runs(stats, &counted, &whole))
 		return;
+	fact__write_clock_cost(counted, out);
 
-	/* If someone else had them on from the start, assume that half of the cost is counted. */
-	cost.whole_psec = stats->bare_run_psec ? whole - min(whole, stats->bare_run_psec) :
-						 2 * cost.counted_psec;
-	fact__write_clock_cost(&cost, out);
+	/* If someone else had them on from the start, assume that half of their cost is counted. */
+	stats->added_psec = stats->bare_run_psec ? whole - min(whole, stats->bare_run_psec) :
+						   2 * counted;
 }
 
 void run_stats__read(struct run_stats *stats, struct buf *out)

@@ -30,6 +30,8 @@ struct run_stats {
 	int empty_prog; /* which does nothing, and so times the clock; or -1 */
 	u32 empty_prog_id;
 	u64 bare_run_psec; /* how long a test run of it takes without statistics; 0 if unknown */
+	u64 added_psec; /* what statistics add to each run */
+	u64 spent_nsec; /* what they have added to all runs so far */
 };
 
 #define NO_RUN_STATS ((struct run_stats){ .fd = -1, .empty_prog = -1 })

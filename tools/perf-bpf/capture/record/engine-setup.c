@@ -32,6 +32,8 @@ int engine__open(struct engine *engine, struct engine_opts *opts, pid_t workload
 		kernel_symbols__start(&engine->symbols,
 				      opts->sampling.sample_type & PERF_SAMPLE_ADDR);
 
+	/* Without a tracker, the first event reports new cgroups. */
+	opts->events.all.items[0].attr.cgroup = opts->no_tasks && opts->sampling.for_billing;
 	err = event_fds__open(&engine->fds, &opts->events, &engine->target);
 	err = err ?: target__widen(&engine->wide_target, &engine->target);
 	if (err || opts->no_tasks)

@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "capture/bpf/info.h"
+#include "capture/event/sample-cost.h"
 #include "capture/synth/cgroups.h"
 #include "capture/synth/synth.h"
 #include "capture/system/privilege.h"
@@ -30,7 +31,9 @@ static int describe_kernel(struct engine *engine, const struct engine_sink *sink
 {
 	const struct event *event = engine__first_event(engine);
 	struct buf records __autobuf = {}, facts __autobuf = {};
-	int err = event->attr.cgroup ? synthesize_cgroups(event, &records, &facts) : 0;
+	int err = event->attr.cgroup && !engine->opts->no_tasks ?
+			  synthesize_cgroups(event, &records, &facts) :
+			  0;
 
 	err = err ?: kernel_symbols__wait(&engine->symbols);
 	err = err ?: synthesize_kernel(&engine->symbols, &engine->env, &records);
@@ -99,13 +102,15 @@ int engine__describe(struct engine *engine, const struct engine_sink *sink)
 
 static int start_inventory(struct engine *engine)
 {
-	const struct engine_opts *opts = engine->opts;
+	struct engine_opts *opts = engine->opts;
 	int err;
 
 	/* Without the right to list programs, it is started only to say why statistics are refused. */
 	if (!engine->watch || opts->no_inventory ||
 	    (bpf__may_list_progs() && opts->inventory.run_stats != RUN_STATS_FULL_TIME))
 		return 0;
+	if (opts->sampling.for_billing)
+		opts->inventory.nsec_per_sample = event_spec__sample_cost(opts->events.all.items);
 	err = inventory__start(&engine->inventory, &opts->inventory);
 	return err ?: load_queue__deliver_to(&engine->loads, engine->inventory);
 }

@@ -244,6 +244,17 @@ static int stop(struct recorder *recorder)
 	return 0;
 }
 
+static double overhead_of(struct recorder *recorder)
+{
+	struct overhead overhead;
+	u64 nsec;
+
+	if (!recorder->engine.inventory || !recorder->opts->engine.sampling.for_billing)
+		return 0;
+	overhead = inventory__overhead(recorder->engine.inventory, &nsec);
+	return overhead__nsec(&overhead, recorder->result.counts.samples) / (double)max(nsec, 1);
+}
+
 int recorder__run(struct recorder *recorder, struct record_result *result)
 {
 	int err = start(recorder) ?: record(recorder) ?: stop(recorder);
@@ -261,5 +272,6 @@ int recorder__run(struct recorder *recorder, struct record_result *result)
 	if (err || recorder->file->writer.is_pipe)
 		record_file__delete(take_pointer(recorder->file));
 	*result = recorder->result;
+	result->overhead = overhead_of(recorder);
 	return err;
 }

@@ -59,6 +59,7 @@ bool record_opts__use_stdout(const struct record_opts *opts);
 struct record_result {
 	struct record_counts counts; /* of all its files */
 	u32 nr_files;
+	double overhead; /* what measuring cost, as a share of one CPU; 0 if unknown */
 	int status; /* the command's, if that ended by itself */
 };
 

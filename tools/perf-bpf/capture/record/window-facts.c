@@ -94,6 +94,13 @@ static void move_runs(struct window *window, struct interval *interval)
 	}
 
 	fact__write_clocks(facts->sampled_nsec, facts->counted_nsec, &interval->runs);
+	fact__write_overhead(&facts->overhead, &interval->runs);
+	if (facts->nr_clock_costs)
+		fact__write_clock_cost(facts->clock_psec_sum / facts->nr_clock_costs,
+				       &interval->runs);
+
+	facts->overhead = (struct overhead){};
+	facts->clock_psec_sum = facts->nr_clock_costs = 0;
 	interval->nsec = facts->sampled_nsec;
 	facts->sampled_nsec = facts->counted_nsec = 0;
 }

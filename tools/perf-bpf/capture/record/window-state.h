@@ -3,6 +3,7 @@
 #ifndef PERF_BPF_CAPTURE_RECORD_WINDOW_STATE_H
 #define PERF_BPF_CAPTURE_RECORD_WINDOW_STATE_H
 
+#include "base/id-set.h"
 #include "capture/record/loaded-progs.h"
 #include "capture/record/window.h"
 #include "symbol/kernel-table.h"
@@ -16,6 +17,8 @@ struct interval {
 	u64 first_time, last_time; /* of its samples */
 	struct buf in_bpf, elsewhere; /* samples with and without a frame in BPF code */
 	struct buf runs; /* entries of facts */
+	struct id_set pids; /* that were sampled in the kernel */
+	struct buf names; /* a COMM record for each of those */
 };
 
 struct window {
@@ -28,11 +31,18 @@ struct window {
 	size_t nr_facts; /* just after stale ones were last dropped */
 	struct kernel_table kernel_table;
 	struct buf kernel_records;
+	struct buf cgroup_records, container_facts;
+	size_t max_cgroup_bytes;
 
 	struct interval current;
 	struct interval kept[WINDOW_INTERVALS]; /* the oldest first */
 	size_t nr_kept;
 };
+
+/* window-names.c */
+int window__list_cgroups(struct window *window);
+int window__add_cgroup(struct window *window, const struct perf_event_header *record);
+int window__name_process(struct window *window, u32 pid);
 
 /* For the engine's sink. */
 int window__add_facts(void *ctx, const struct buf *entries);

@@ -28,6 +28,9 @@ static bool is_wanted(const struct window *window, const struct loaded_prog *loa
 	if (loaded->unloaded_in)
 		return false;
 
+	if (prog_facts__slows_syscalls(facts__prog(&window->engine.env.facts, prog->info.id)))
+		return true;
+
 	/* Without statistics, nothing says whether these are idle. */
 	if (!window->opts->engine.inventory.run_stats &&
 	    (prog->info.type == BPF_PROG_TYPE_PERF_EVENT ||
@@ -71,12 +74,12 @@ static int add_progs(const struct window *window, const struct contents *content
 		if ((*loaded)->prog)
 			window__write_facts(window, (*loaded)->prog, &facts);
 	}
+	buf__add(&facts, window->container_facts.data, window->container_facts.len);
 	for (size_t i = contents->first; i < window->nr_kept; i++)
 		buf__add(&facts, window->kept[i].runs.data, window->kept[i].runs.len);
 	return err ?: facts.err ?: writer__add_note(writer, NOTE_FACTS, facts.data, facts.len);
 }
 
-/* A table needs samples outside BPF only to tell the CPUs' speed, and the last interval's will do. */
 static int add_samples(const struct window *window, const struct contents *contents,
 		       struct writer *writer)
 {
@@ -85,10 +88,10 @@ static int add_samples(const struct window *window, const struct contents *conte
 	for (size_t i = contents->first; !err && i < window->nr_kept; i++) {
 		const struct interval *interval = &window->kept[i];
 
-		err = writer__add(writer, interval->in_bpf.data, interval->in_bpf.len);
-		if (!err && (contents->stands_alone || i + 1 == window->nr_kept))
-			err = writer__add(writer, interval->elsewhere.data,
-					  interval->elsewhere.len);
+		if (!contents->stands_alone)
+			err = writer__add(writer, interval->names.data, interval->names.len);
+		err = err ?: writer__add(writer, interval->in_bpf.data, interval->in_bpf.len);
+		err = err ?: writer__add(writer, interval->elsewhere.data, interval->elsewhere.len);
 	}
 	return err;
 }
@@ -114,6 +117,7 @@ static int write_records(struct window *window, const struct contents *contents,
 	writer->env = &window->engine.env;
 	err = writer__start(writer);
 	err = err ?: writer__add(writer, window->kernel_records.data, window->kernel_records.len);
+	err = err ?: writer__add(writer, window->cgroup_records.data, window->cgroup_records.len);
 	if (contents->stands_alone)
 		err = err ?: add_machine(window, writer);
 	err = err ?: add_progs(window, contents, writer);

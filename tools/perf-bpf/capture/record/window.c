@@ -10,6 +10,9 @@
 #define RING_SIZE (512 * KiB)
 #define EARLY_NSEC (500 * NSEC_PER_MSEC)
 
+/* Of run statistics, so that no interval goes without. */
+#define WINDOWS_PER_INTERVAL 4
+
 /* At a very high rate, the window holds fewer intervals rather than more memory. */
 #define MAX_KEPT_SIZE (128 * MiB)
 
@@ -18,6 +21,8 @@ static void interval__deinit(struct interval *interval)
 	buf__deinit(&interval->in_bpf);
 	buf__deinit(&interval->elsewhere);
 	buf__deinit(&interval->runs);
+	buf__deinit(&interval->names);
+	id_set__deinit(&interval->pids);
 }
 
 static int add_progs(void *ctx, struct bpf_updates *updates)
@@ -48,6 +53,8 @@ static int add_record(void *ctx, const struct perf_event_header *record)
 	const struct event *event = NULL;
 	struct sample sample;
 
+	if (record->type == PERF_RECORD_CGROUP)
+		return window__add_cgroup(window, record);
 	if (record->type == PERF_RECORD_SAMPLE)
 		event = event_list__of_sample(&window->engine.env.events, bytes, record->size);
 	if (event && sample__parse(&sample, event, bytes, record->size)) {
@@ -55,6 +62,9 @@ static int add_record(void *ctx, const struct perf_event_header *record)
 		interval->last_time = max(interval->last_time, sample.time);
 		if (loaded_progs__mark(&window->progs, &sample, interval->number))
 			to = &interval->in_bpf;
+		if (sample__cpumode(&sample) == PERF_RECORD_MISC_KERNEL &&
+		    window__name_process(window, sample.pid))
+			return -ENOMEM;
 	}
 	buf__add(to, record, record->size);
 	return to->err;
@@ -87,9 +97,10 @@ static int check_events(const struct event_specs *events)
 }
 
 /* Chooses what costs least, since a window may be left open for days. */
-static void configure_engine(struct engine_opts *opts)
+static void configure_engine(struct engine_opts *opts, u64 interval_nsec)
 {
-	opts->no_tasks = true;
+	opts->no_tasks = opts->sampling.for_billing = true;
+	opts->inventory.max_window_period = interval_nsec / WINDOWS_PER_INTERVAL;
 	opts->max_ring_size = RING_SIZE;
 	opts->inventory.reads_on_request = opts->inventory.is_frugal = true;
 
@@ -112,10 +123,11 @@ int window__open(struct window **result, struct window_opts *opts)
 					     window__add_facts };
 	window->timer = window->epoll = -1;
 	window->progs.env = &engine->env;
-	configure_engine(&opts->engine);
+	configure_engine(&opts->engine, opts->interval_nsec);
 
 	err = check_events(&opts->engine.events) ?: engine__open(engine, &opts->engine, 0);
 	err = err ?: engine__listen(engine) ?: engine__describe(engine, &window->sink);
+	err = err ?: window__list_cgroups(window);
 
 	/* The programs so far were loaded in interval 0, before us. */
 	window->current.number = 1;
@@ -134,6 +146,8 @@ void window__delete(struct window *window)
 	for (size_t i = 0; i < window->nr_kept; i++)
 		interval__deinit(&window->kept[i]);
 	buf__deinit(&window->kernel_records);
+	buf__deinit(&window->cgroup_records);
+	buf__deinit(&window->container_facts);
 	kernel_table__deinit(&window->kernel_table);
 	loaded_progs__deinit(&window->progs);
 	engine__close(&window->engine);

@@ -27,6 +27,9 @@ static void print_closing_line(const struct record_opts *opts, const struct reco
 		buf__printf(&line, " in %s", name);
 	buf__printf(&line, " (%.1f MB)", (double)counts->bytes / MiB);
 
+	if (result->overhead > 0)
+		buf__printf(&line, "; measuring cost about %.1f%% of one CPU",
+			    100 * result->overhead);
 	if (counts->missed_progs)
 		buf__printf(&line, "; missed %u program%s", counts->missed_progs,
 			    plural(counts->missed_progs));

@@ -96,6 +96,11 @@ void table__string(struct table *table, const char *text)
 	add_cell(table, text, false);
 }
 
+void table__bool(struct table *table, bool value)
+{
+	add_cell(table, value ? "true" : "false", true);
+}
+
 /* Not with snprintf(), which would take most of the time of a long stream. */
 void table__u64(struct table *table, u64 value)
 {

@@ -56,6 +56,7 @@ void table__deinit(struct table *table);
 
 /* Each fills in the next cell. An unknown one is "-", null or empty. */
 void table__string(struct table *table, const char *text);
+void table__bool(struct table *table, bool value);
 void table__u64(struct table *table, u64 value);
 void table__double(struct table *table, double value, int decimals);
 

@@ -35,9 +35,18 @@ static const struct column columns[] = {
 	{ .key = "pinned" },
 	/* Only in a series. */
 	{ .key = "interval" },
+	{ .key = "hook" },
+	{ .key = "hook_percent" },
+	{ .key = "bill_percent" },
+	{ .key = "hook_is_estimate" },
+	{ .key = "chain_ns_per_run" },
+	{ .key = "counted_runs" },
 };
 
-#define NR_SCALARS (ARRAY_SIZE(columns) - 3)
+/* The place of "attach". The two after it are not members of a JSON row either. */
+#define COLUMN_ATTACH 21
+#define COLUMN_INTERVAL (COLUMN_ATTACH + 2)
+#define COLUMN_HOOK (COLUMN_ATTACH + 3)
 
 static void add_if(struct table *table, bool is_known, u64 value)
 {
@@ -58,16 +67,18 @@ static const char *source_text(const struct source_line *line)
 }
 
 static void add_costs(struct table *table, const struct prog_row *row,
-		      const struct cost_scale *scale)
+		      const struct prog_table *progs)
 {
+	const struct cost_scale *scale = &progs->scale;
 	static const char *const sources[] = {
 		[COST_SAMPLED] = "samples",
 		[COST_BRIEF] = "run_stats",
 		[COST_UNSEEN] = "run_stats",
 		[COST_UNMEASURABLE] = NULL,
 	};
-	bool is_seen = row->source < COST_UNSEEN || row->total.samples;
-	double runs = (double)row->runs.runs;
+	bool is_seen = (row->source < COST_UNSEEN || row->total.samples) && !progs->is_by_payer;
+	const struct run_estimate *timed = &row->timed;
+	double part = row->has_runs ? timed->scope_part : NAN;
 
 	add_if(table, is_seen, row->self.samples);
 	add_if(table, is_seen && scale->has_chains, row->total.samples);
@@ -75,15 +86,26 @@ static void add_costs(struct table *table, const struct prog_row *row,
 	table__double(table, 100 * row->total_share, PERCENT_DECIMALS);
 	table__string(table, isnan(row->total_share) ? NULL : sources[row->source]);
 
-	add_if(table, row->has_runs, row->runs.runs);
-	add_if(table, row->has_runs, row->runs.nsec);
-	table__double(table, row->has_runs ? runs / scale->counted_seconds : NAN, 1);
-	table__double(table, runs ? (double)row->runs.nsec / runs : NAN, 1);
-	add_if(table, row->has_runs, row->runs.misses);
+	table__double(table, timed->runs * part, 0);
+	table__double(table, timed->raw_nsec * part, 0);
+	table__double(table, timed->runs * part / scale->timed_seconds, 1);
+	table__double(table, prog_row__nsec_per_run(row), 1);
+	table__double(table, timed->misses * part, 0);
+}
+
+static void add_bill(struct table *table, const struct prog_row *row,
+		     const struct prog_table *progs)
+{
+	add_if(table, !isnan(row->hook_share) && !progs->is_by_payer, row->hook.samples);
+	table__double(table, 100 * row->hook_share, PERCENT_DECIMALS);
+	table__double(table, 100 * prog_row__bill(row), PERCENT_DECIMALS);
+	table__bool(table, row->hook_is_estimate);
+	table__double(table, row->timed.chain_nsec / (row->timed.runs ?: NAN), 1);
+	add_if(table, row->has_runs || row->runs.runs, row->runs.runs);
 }
 
 static void add_scalars(struct table *table, const struct prog_row *row,
-			const struct cost_scale *scale)
+			const struct prog_table *progs)
 {
 	struct owner nobody = { .uid = row->prog ? row->prog->info.created_by_uid : U32_MAX };
 	const struct owner *owner = row->owner ?: &nobody;
@@ -93,7 +115,7 @@ static void add_scalars(struct table *table, const struct prog_row *row,
 	table__string(table, row->name);
 	table__string(table, row->tag);
 	table__string(table, row->type);
-	add_costs(table, row, scale);
+	add_costs(table, row, progs);
 
 	table__string(table, unless_empty(owner->comm));
 	add_if(table, owner->pid, owner->pid);
@@ -127,16 +149,21 @@ static const struct prog_facts *facts_of(const struct prog_row *row)
 
 void progs__csv(const struct prog_table *progs, const struct progs_style *style, struct buf *out)
 {
-	struct table table __autotable = { columns, ARRAY_SIZE(columns) - !style->interval };
+	struct column shown[ARRAY_SIZE(columns)];
+	struct table table __autotable = TABLE(shown);
 	struct buf text __autobuf = {};
 	const char *rows;
 
+	memcpy(shown, columns, sizeof(shown));
+	if (!style->interval)
+		shown[COLUMN_INTERVAL].key = NULL;
+
 	array__for_each(row, &progs->rows) {
-		add_scalars(&table, *row, &progs->scale);
+		add_scalars(&table, *row, progs);
 		add_joined(&table, (*row)->attached.items, (*row)->attached.nr);
 		add_joined(&table, facts_of(*row)->pins.items, facts_of(*row)->pins.nr);
-		if (style->interval)
-			table__u64(&table, style->interval);
+		table__u64(&table, style->interval);
+		add_bill(&table, *row, progs);
 	}
 	table__print(&table, FORMAT_CSV, NULL, &text);
 
@@ -225,6 +252,64 @@ static void json_lines(struct json *json, const struct prog_lines *lines)
 	json__end_array(json);
 }
 
+static void json_percent(struct json *json, const char *key, double share)
+{
+	json__double(json, key, 100 * share, PERCENT_DECIMALS);
+}
+
+static void json_payers(struct json *json, const struct prog_row *row)
+{
+	json__begin_array(json, "payers");
+	array__for_each(entry, &row->payers) {
+		const struct payer *who = &(*entry)->who;
+
+		json__begin_object(json, NULL);
+		json__string(json, "cgroup", who->cgroup);
+		json__string(json, "container", who->container);
+		json__string(json, "pod", who->pod);
+		json_percent(json, "bill_percent", prog_payer__bill(*entry));
+		json_percent(json, "hook_percent",
+			     isnan(row->hook_share) ? NAN : (*entry)->hook_share);
+		json_percent(json, "slow_path_percent",
+			     isnan(row->hook_share) ? NAN : (*entry)->slow_path_share);
+		json__string(json, "container_id", who->container_id);
+		json__string(json, "pod_uid", who->pod_uid);
+		json__string(json, "namespace", who->namespace);
+		json__string(json, "process", who->process);
+		json__end_object(json);
+	}
+	json__end_array(json);
+}
+
+static void json_hook(struct json *json, const struct prog_detail *detail,
+		      const struct cost_scale *scale)
+{
+	const struct prog_row *row = detail->row;
+
+	json__begin_array(json, "hook_parts");
+	for (enum hook_kind kind = 0; kind < NR_HOOK_KINDS; kind++) {
+		if (!row->hook_parts[kind].samples)
+			continue;
+		json__begin_object(json, NULL);
+		json__string(json, "name", hook_kind__name(kind));
+		json__u64(json, "hook", row->hook_parts[kind].samples);
+		json_percent(json, "hook_percent", cost_scale__share(scale, row->hook_parts[kind]));
+		json__end_object(json);
+	}
+	json__end_array(json);
+
+	json__begin_array(json, "slowed");
+	array__for_each(process, &detail->slowed) {
+		json__begin_object(json, NULL);
+		json__string(json, "process", (*process)->name);
+		json__string(json, "cgroup", (*process)->cgroup);
+		json_percent(json, "slow_path_percent", cost_scale__share(scale, (*process)->cost));
+		json__end_object(json);
+	}
+	json__end_array(json);
+	json__string(json, "advice", prog_row__advice(row));
+}
+
 static void json_detail(struct json *json, struct prog_table *table, struct prog_row *row)
 {
 	struct prog_detail detail __cleanup(prog_detail__deinit);
@@ -235,14 +320,25 @@ static void json_detail(struct json *json, struct prog_table *table, struct prog
 	json_parts(json, "helpers", &detail.helpers);
 	json_maps(json, &detail.maps);
 	json_lines(json, &detail.lines);
+	json_hook(json, &detail, &table->scale);
 }
 
-static void json_row(struct json *json, const struct prog_row *row, const struct cost_scale *scale)
+static void json_row(struct json *json, const struct prog_row *row, const struct prog_table *progs)
 {
-	struct table table __autotable = { columns, NR_SCALARS };
+	struct table table __autotable = { columns, COLUMN_ATTACH };
+	struct table bill __autotable = { columns + COLUMN_HOOK,
+					  ARRAY_SIZE(columns) - COLUMN_HOOK };
 
-	add_scalars(&table, row, scale);
+	add_scalars(&table, row, progs);
 	table__json_members(&table, 0, json);
+	add_bill(&bill, row, progs);
+	table__json_members(&bill, 0, json);
+	if (progs->is_by_payer) {
+		json__string(json, "cgroup", row->payers.items[0]->who.cgroup);
+		json__string(json, "container", row->payers.items[0]->who.container);
+		json__string(json, "pod", row->payers.items[0]->who.pod);
+	}
+	json_payers(json, row);
 	json_strings(json, "attach", row->attached.items, row->attached.nr);
 	json_strings(json, "pinned", facts_of(row)->pins.items, facts_of(row)->pins.nr);
 	json_holders(json, facts_of(row));
@@ -259,6 +355,7 @@ static void json_sums(struct json *json, const struct prog_table *table)
 	const struct cost_scale *scale = &table->scale;
 	double cpus = scale->nr_cpus ? (double)scale->nr_cpus : NAN;
 	double all = 100 * table->all_share;
+	double measuring = overhead__nsec(&scale->overhead, scale->samples);
 
 	json__string(json, "event", scale->event ? scale->event->name : NULL);
 	json__string(json, "percent_of", scale->is_time ? "cpu" : "event");
@@ -267,6 +364,10 @@ static void json_sums(struct json *json, const struct prog_table *table)
 	json__double(json, "cpus", cpus, 0);
 	json__double(json, "all_percent", all, PERCENT_DECIMALS);
 	json__double(json, "machine_percent", scale->is_time ? all / cpus : NAN, PERCENT_DECIMALS);
+	json__double(json, "run_stats_seconds", scale->counted_seconds, 6);
+	json__double(json, "clock_ns", scale->clock_nsec ?: NAN, 1);
+	json_percent(json, "measuring_percent",
+		     measuring > 0 ? measuring / NSEC_PER_SEC / scale->seconds : NAN);
 }
 
 void progs__json(struct prog_table *table, const struct progs_style *style, struct buf *out)
@@ -277,7 +378,7 @@ void progs__json(struct prog_table *table, const struct progs_style *style, stru
 	json__begin_array(&json, "programs");
 	array__for_each(row, &table->rows) {
 		json__begin_object(&json, NULL);
-		json_row(&json, *row, &table->scale);
+		json_row(&json, *row, table);
 		if (style->is_verbose)
 			json_detail(&json, table, *row);
 		json__end_object(&json);

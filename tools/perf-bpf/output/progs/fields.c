@@ -7,6 +7,8 @@
 #include "base/text.h"
 
 const struct column prog_fields[NR_PROG_FIELDS] = {
+	[FIELD_BILL] = { "BILL" },
+	[FIELD_HOOK] = { "HOOK" },
 	[FIELD_TOTAL] = { "TOTAL" },
 	[FIELD_SELF] = { "SELF" },
 	[FIELD_RATE] = { "RUNS/s" },
@@ -27,6 +29,14 @@ void share__print(double share, int width, struct buf *out)
 		buf__printf(out, "%*s", width, "<0.1%");
 	else
 		buf__printf(out, "%*.1f%%", max(width - 1, 0), 100 * share);
+}
+
+void cost_scale__print_base(const struct cost_scale *scale, struct buf *out)
+{
+	if (scale->is_time)
+		buf__puts(out, "one CPU");
+	else
+		buf__textf(out, "all %s", scale->event ? scale->event->name : "samples");
 }
 
 /* Two or three digits: "0.5", "12", "3.4k", "120M". */
@@ -76,7 +86,7 @@ static void print_hottest(const struct prog_row *row, struct buf *out)
 		buf__puts(out, "(not measurable)");
 	else if (row->source == COST_BRIEF)
 		buf__puts(out, "(too brief)");
-	else if (!row->total.samples || row->is_overhead)
+	else if (!row->total.samples || row->is_overhead || row->is_filter)
 		buf__putc(out, '-');
 	else if (row->prog && row->prog->code_withheld)
 		buf__puts(out, "(code withheld)");
@@ -84,14 +94,15 @@ static void print_hottest(const struct prog_row *row, struct buf *out)
 		buf__puts(out, "(no line info)");
 }
 
-static void print_total(const struct prog_row *row, struct buf *out)
+/* TOTAL, or BILL, with its mark. */
+static void print_total(const struct prog_row *row, double share, struct buf *out)
 {
 	if (row->source == COST_UNSEEN)
 		buf__putc(out, '*');
 	if (row->source == COST_UNMEASURABLE)
 		buf__putc(out, '?');
-	if (row->source != COST_UNMEASURABLE || !isnan(row->total_share))
-		share__print(row->total_share, 0, out);
+	if (row->source != COST_UNMEASURABLE || !isnan(share))
+		share__print(share, 0, out);
 }
 
 static void print_loader(const struct prog_row *row, struct buf *out)
@@ -111,7 +122,13 @@ void prog_row__print_field(const struct prog_row *row, const struct cost_scale *
 
 	switch (field) {
 	case FIELD_TOTAL:
-		return print_total(row, out);
+		return print_total(row, row->total_share, out);
+	case FIELD_BILL:
+		buf__fill(out, '~', row->hook_is_estimate && row->source < COST_UNSEEN);
+		return print_total(row, prog_row__bill(row), out);
+	case FIELD_HOOK:
+		buf__fill(out, '~', row->hook_is_estimate && !isnan(row->hook_share));
+		return share__print(row->hook_share, 0, out);
 	case FIELD_SELF:
 		return share__print(row->self_share, 0, out);
 	case FIELD_NAME:
@@ -122,12 +139,12 @@ void prog_row__print_field(const struct prog_row *row, const struct cost_scale *
 		return print_hottest(row, out);
 	case FIELD_RATE:
 		if (row->has_runs)
-			print_scaled((double)row->runs.runs / scale->counted_seconds, 1000,
+			print_scaled(row->timed.runs_in_scope / scale->timed_seconds, 1000,
 				     (const char *const[]){ "", "k", "M", "G", NULL }, out);
 		break;
 	case FIELD_RUN_TIME:
-		if (row->runs.runs)
-			buf__printf(out, "%llu", row->runs.nsec / row->runs.runs);
+		if (!isnan(prog_row__nsec_per_run(row)))
+			buf__printf(out, "%.0f", prog_row__nsec_per_run(row));
 		break;
 	case FIELD_ID:
 		if (row->nr_merged)

@@ -9,6 +9,7 @@
 
 #define FIGURE_WIDTH 7
 #define MAX_NAME_WIDTH 40
+#define MAX_LISTED 10
 #define LABEL "  %-12s"
 
 /* Its text is what has been added to @outline->text since the last. */
@@ -53,10 +54,18 @@ static void add_owner(struct outline *outline, const struct owner *owner)
 	end_fact(outline);
 }
 
-static void add_runs(struct outline *outline, const struct run_count *count)
+static void add_runs(struct outline *outline, const struct prog_row *prog)
 {
-	buf__printf(&outline->text, LABEL "%llu times in %.1f s, for %.3f ms", "ran", count->runs,
-		    outline->scale->counted_seconds, (double)count->nsec / NSEC_PER_MSEC);
+	const struct run_count *count = &prog->runs;
+	const struct cost_scale *scale = outline->scale;
+
+	buf__printf(&outline->text, LABEL "%llu times in %.*f s%s, for %.3f ms", "ran", count->runs,
+		    scale->counted_seconds < 1 ? 2 : 1, scale->counted_seconds,
+		    scale->counted_seconds < scale->timed_seconds ? " of run statistics" : "",
+		    prog->timed.chain_nsec / prog->timed.runs * (double)count->runs /
+			    NSEC_PER_MSEC);
+	if (prog->is_out_of_scope)
+		buf__puts(&outline->text, ", on the whole machine");
 	end_fact(outline);
 	if (!count->misses)
 		return;
@@ -89,8 +98,94 @@ static void add_facts(struct outline *outline)
 		buf__printf(&outline->text, LABEL "%s", "pinned at", *path);
 		end_fact(outline);
 	}
-	if (prog->runs.runs || prog->runs.misses)
-		add_runs(outline, &prog->runs);
+	if (prog->runs.runs)
+		add_runs(outline, prog);
+	if (prog_row__advice(prog)) {
+		buf__printf(&outline->text, LABEL "%s", "cheaper", prog_row__advice(prog));
+		end_fact(outline);
+	}
+}
+
+/* The tables of the bill have nothing to open, so their rows are plain text. */
+static void begin_bill_table(struct outline *outline, const char *titles)
+{
+	end_fact(outline);
+	buf__puts(&outline->text, titles);
+	end_row(outline, (struct outline_row){ OUTLINE_BILL_HEADING });
+}
+
+static void add_share(struct outline *outline, double share)
+{
+	share__print(share, FIGURE_WIDTH, &outline->text);
+}
+
+static void add_hook(struct outline *outline)
+{
+	const struct prog_row *prog = outline->prog;
+
+	if (prog->hook.samples)
+		begin_bill_table(outline, "   HOOK  PART OF THE HOOK");
+	for (enum hook_kind kind = 0; kind < NR_HOOK_KINDS; kind++) {
+		if (!prog->hook_parts[kind].samples)
+			continue;
+		add_share(outline, cost_scale__share(outline->scale, prog->hook_parts[kind]));
+		buf__printf(&outline->text, "  %s", hook_kind__name(kind));
+		end_fact(outline);
+	}
+}
+
+static void add_rest(struct outline *outline, size_t nr)
+{
+	if (nr <= MAX_LISTED)
+		return;
+	buf__printf(&outline->text, "  and %zu more, which --format json has", nr - MAX_LISTED);
+	end_fact(outline);
+}
+
+static void add_slowed(struct outline *outline, const struct prog_detail *detail)
+{
+	if (detail->slowed.nr)
+		begin_bill_table(outline, "   HOOK  SLOWED ON EVERY SYSTEM CALL, TRACED OR NOT");
+	for (size_t i = 0; i < min(detail->slowed.nr, MAX_LISTED); i++) {
+		const struct slowed_process *process = detail->slowed.items[i];
+
+		add_share(outline, cost_scale__share(outline->scale, process->cost));
+		buf__printf(&outline->text, "  %s", process->name ?: "(unknown)");
+		if (process->cgroup)
+			buf__printf(&outline->text, " in %s", process->cgroup);
+		end_fact(outline);
+	}
+	add_rest(outline, detail->slowed.nr);
+}
+
+static void add_payers(struct outline *outline)
+{
+	const struct prog_row *prog = outline->prog;
+
+	if (prog->payers.nr)
+		begin_bill_table(outline, "   BILL   HOOK  PAYER");
+	for (size_t i = 0; i < min(prog->payers.nr, MAX_LISTED); i++) {
+		const struct prog_payer *payer = prog->payers.items[i];
+
+		add_share(outline, prog_payer__bill(payer));
+		add_share(outline, isnan(prog->hook_share) ? NAN : payer->hook_share);
+		buf__puts(&outline->text, "  ");
+		payer__print_container(&payer->who, &outline->text);
+		if (payer->who.container || payer->who.pod)
+			buf__puts(&outline->text, " in ");
+		payer__print(&payer->who, &outline->text);
+		end_fact(outline);
+	}
+	add_rest(outline, prog->payers.nr);
+}
+
+static void add_base(struct outline *outline)
+{
+	end_fact(outline);
+	buf__puts(&outline->text, "  SHARE is of this program's total. The other figures are of ");
+	cost_scale__print_base(outline->scale, &outline->text);
+	buf__putc(&outline->text, '.');
+	end_fact(outline);
 }
 
 static void add_heading(struct outline *outline, const char *title)
@@ -180,6 +275,10 @@ int outline__init(struct outline *outline, const struct prog_detail *detail,
 	add_parts(outline, OUTLINE_HELPER, "HELPER", &detail->helpers);
 	add_parts(outline, OUTLINE_MAP, "MAP", &detail->maps);
 	add_lines(outline, &detail->lines);
+	add_hook(outline);
+	add_slowed(outline, detail);
+	add_payers(outline);
+	add_base(outline);
 	return outline->text.err;
 }
 

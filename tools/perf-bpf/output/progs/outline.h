@@ -8,6 +8,7 @@
 enum outline_kind {
 	OUTLINE_TITLE,
 	OUTLINE_FACT, /* or a gap */
+	OUTLINE_BILL_HEADING, /* over rows that are facts */
 	OUTLINE_HEADING,
 	OUTLINE_FUNCTION,
 	OUTLINE_HELPER,

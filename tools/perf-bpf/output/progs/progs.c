@@ -15,6 +15,15 @@ static bool any_row_has(const struct prog_table *table, enum cost_source source)
 	return false;
 }
 
+static bool any_hook_is_estimate(const struct prog_table *table)
+{
+	array__for_each(row, &table->rows) {
+		if ((*row)->hook_is_estimate)
+			return true;
+	}
+	return false;
+}
+
 void progs__print_notes(const struct prog_table *table, const char *stats_fix, struct buf *out)
 {
 	const struct cost_scale *scale = &table->scale;
@@ -24,6 +33,8 @@ void progs__print_notes(const struct prog_table *table, const char *stats_fix, s
 	if (any_row_has(table, COST_UNMEASURABLE))
 		buf__printf(out, "? " UNMEASURABLE_NOTE "; %s\n",
 			    unmeasurable__advice(table, stats_fix));
+	if (any_hook_is_estimate(table))
+		buf__puts(out, "~ " ESTIMATE_NOTE "\n");
 	if (!scale->is_time && scale->samples)
 		buf__puts(out,
 			  "The shares are of the event's count; for a CPU's time, record cycles or cpu-clock\n");
@@ -32,7 +43,10 @@ void progs__print_notes(const struct prog_table *table, const char *stats_fix, s
 			  "The kernel was not sampled, and so no BPF program; record as root\n");
 	else if (scale->event && !scale->has_chains && table->rows.nr)
 		buf__puts(out,
-			  "TOTAL needs call chains, which this recording lacks; record with -g\n");
+			  "BILL, HOOK and TOTAL need call chains, which this recording lacks; record with -g\n");
+	else if (scale->samples && !scale->is_billed && table->rows.nr)
+		buf__puts(out,
+			  "HOOK needs the kernel's symbols, which this recording lacks; give --kallsyms\n");
 }
 
 static void print_basis(const struct prog_table *table, struct buf *out)
@@ -58,13 +72,34 @@ void progs__print_sum(const struct prog_table *table, struct buf *out)
 			    scale->nr_cpus == 1 ? "" : "s");
 	} else {
 		share__print(table->all_share, 0, out);
-		if (scale->is_time)
-			buf__puts(out, " of one CPU");
-		else
-			buf__textf(out, " of all %s",
-				   scale->event ? scale->event->name : "samples");
+		buf__puts(out, " of ");
+		cost_scale__print_base(scale, out);
 	}
 	print_basis(table, out);
+	buf__putc(out, '\n');
+}
+
+static void print_overhead_part(const struct cost_scale *scale, const char *label, double nsec,
+				struct buf *out)
+{
+	buf__puts(out, label);
+	share__print(nsec / NSEC_PER_SEC / scale->seconds, 0, out);
+}
+
+void progs__print_overhead(const struct prog_table *table, struct buf *out)
+{
+	const struct cost_scale *scale = &table->scale;
+	const struct overhead *overhead = &scale->overhead;
+	double sampling = (double)overhead->nsec_per_sample * (double)scale->samples;
+
+	if (!overhead->recorder_nsec || !scale->seconds)
+		return;
+	print_overhead_part(scale, sampling ? "Measuring cost about " : "Measuring cost at least ",
+			    overhead__nsec(overhead, scale->samples), out);
+	print_overhead_part(scale, " of one CPU: samples ", sampling ?: NAN, out);
+	print_overhead_part(scale, ", recorder ", (double)overhead->recorder_nsec, out);
+	if (scale->counted_seconds)
+		print_overhead_part(scale, ", run statistics ", (double)overhead->stats_nsec, out);
 	buf__putc(out, '\n');
 }
 
@@ -108,6 +143,45 @@ static void print_rows(const struct prog_table *progs, struct buf *out)
 	table__print(&table, FORMAT_TEXT, NULL, out);
 }
 
+static void print_payers(const struct prog_table *progs, struct buf *out)
+{
+	static const struct column columns[] = {
+		{ "BILL" },
+		{ "HOOK" },
+		{ "TOTAL" },
+		{ "PROGRAMS" },
+		{ "PAYER", .is_left_aligned = true },
+		{ "CONTAINER", .is_left_aligned = true },
+	};
+	struct table table __autotable = TABLE(columns);
+	struct buf text __autobuf = {};
+
+	array__for_each(row, &progs->rows) {
+		for (int field = FIELD_BILL; field <= FIELD_TOTAL; field++) {
+			prog_row__print_field(*row, &progs->scale, field, &text);
+			add_cell(&table, &text);
+		}
+		table__u64(&table, (*row)->nr_merged);
+		buf__puts(&text, (*row)->name);
+		add_cell(&table, &text);
+		payer__print_container(&(*row)->payers.items[0]->who, &text);
+		buf__fill(&text, '-', !text.len);
+		add_cell(&table, &text);
+	}
+	table__print(&table, FORMAT_TEXT, NULL, out);
+}
+
+static void print_table(const struct prog_table *table, struct buf *out)
+{
+	buf__puts(out, "% of ");
+	cost_scale__print_base(&table->scale, out);
+	buf__putc(out, '\n');
+	if (table->is_by_payer)
+		print_payers(table, out);
+	else
+		print_rows(table, out);
+}
+
 static void print_details(struct prog_table *table, struct buf *out)
 {
 	array__for_each(row, &table->rows) {
@@ -128,7 +202,7 @@ static void print_text(struct prog_table *table, const struct progs_style *style
 	if (style->interval > 1)
 		buf__putc(out, '\n');
 	if (table->rows.nr)
-		print_rows(table, out);
+		print_table(table, out);
 	else if (table->nr_idle)
 		buf__printf(out,
 			    "No BPF program was seen to run; --all lists the %u that are idle.\n",
@@ -139,6 +213,7 @@ static void print_text(struct prog_table *table, const struct progs_style *style
 	progs__print_notes(table, style->stats_fix, out);
 	if (style->is_verbose)
 		print_details(table, out);
+	progs__print_overhead(table, out);
 	progs__print_sum(table, out);
 }
 

@@ -7,7 +7,7 @@
 #include "output/common/table.h"
 
 #define LIVE_STATS_FIX "leave out --no-run-stats"
-#define RECORDED_STATS_FIX "record with --run-stats"
+#define RECORDED_STATS_FIX "record with -a --run-stats"
 
 struct progs_style {
 	enum output_format format;
@@ -24,6 +24,8 @@ void progs__csv(const struct prog_table *table, const struct progs_style *style,
 
 /* The columns of the text, for whoever lays them out in another way. */
 enum prog_field {
+	FIELD_BILL,
+	FIELD_HOOK,
 	FIELD_TOTAL,
 	FIELD_SELF,
 	FIELD_RATE,
@@ -43,11 +45,14 @@ extern const struct column prog_fields[NR_PROG_FIELDS];
 void prog_row__print_field(const struct prog_row *row, const struct cost_scale *scale,
 			   enum prog_field field, struct buf *out);
 void share__print(double share, int width, struct buf *out);
+void cost_scale__print_base(const struct cost_scale *scale, struct buf *out); /* "one CPU" */
 void source_line__print(const struct source_line *line, struct buf *out);
 void bytes__print(u64 bytes, struct buf *out);
 
 /* What the marks before TOTAL mean. */
 #define UNSEEN_NOTE "from run statistics: sampling missed this time, as with interrupts off"
+#define ESTIMATE_NOTE \
+	"an estimate: the hook was shared out by runs, or is partly hidden from sampling"
 #define UNMEASURABLE_NOTE "runs with interrupts off, where sampling cannot see"
 
 static inline const char *unmeasurable__advice(const struct prog_table *table,
@@ -58,8 +63,9 @@ static inline const char *unmeasurable__advice(const struct prog_table *table,
 	return table->lacks_stats ? stats_fix : "it counts for its caller";
 }
 
-/* Whole lines: what the marks in the rows mean, and all BPF as a share of the machine. */
+/* Whole lines: what the marks in the rows mean, all BPF as a share of the machine, and our own cost. */
 void progs__print_notes(const struct prog_table *table, const char *stats_fix, struct buf *out);
 void progs__print_sum(const struct prog_table *table, struct buf *out);
+void progs__print_overhead(const struct prog_table *table, struct buf *out);
 
 #endif

@@ -42,9 +42,9 @@ COUNTER("tp/syscalls/sys_enter_getppid", sys_enter, 0)
 COUNTER("tp/syscalls/sys_exit_getppid", sys_exit, 0)
 COUNTER("raw_tp/sys_enter", raw_sys_enter, 0)
 COUNTER("tp_btf/sys_exit", btf_sys_exit, 0)
-COUNTER("tp/task/task_rename", tracepoint, 0)
-COUNTER("raw_tp/task_rename", raw_tp, 0)
-COUNTER("raw_tp/task_rename", raw_tp_2, 0)
+COUNTER("tp/kmem/kmem_cache_free", tracepoint, 0)
+COUNTER("raw_tp/kmem_cache_free", raw_tp, 0)
+COUNTER("raw_tp/kmem_cache_free", raw_tp_2, 0)
 COUNTER("kprobe/__task_pid_nr_ns", kprobe, 0)
 COUNTER("kretprobe/__task_pid_nr_ns", kretprobe, 0)
 COUNTER("kprobe.multi/__task_pid_nr_ns", kprobe_multi, 0)
@@ -57,7 +57,7 @@ COUNTER("cgroup/getsockopt", cgroup_sockopt, 1)
 COUNTER("tc", tc, 0)
 COUNTER("xdp", xdp, XDP_PASS)
 
-SEC("raw_tp/task_rename")
+SEC("raw_tp/kmem_cache_free")
 int on_caller(void *ctx)
 {
 	work(rounds);
@@ -65,7 +65,7 @@ int on_caller(void *ctx)
 	return 0;
 }
 
-SEC("raw_tp/task_rename")
+SEC("raw_tp/kmem_cache_free")
 int on_callee(void *ctx __attribute__((unused)))
 {
 	work(callee_rounds);

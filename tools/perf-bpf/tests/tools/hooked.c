@@ -5,7 +5,8 @@
  *
  * It attaches the program on_HOOK of hooked.bpf.c for each HOOK, or a "seccomp" or "socket_filter",
  * and prints "HOOK ID" for each and then "ready". It repeats one of the kinds of WORK below for so
- * long, and prints the median nanoseconds that one took. It has a network namespace of its own.
+ * long, and prints the median nanoseconds that one took. It has network and mount namespaces of
+ * its own.
  */
 #include <arpa/inet.h>
 #include <bpf/bpf.h>
@@ -19,6 +20,7 @@
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
@@ -31,12 +33,13 @@
 #define BATCH 100
 #define SLICE_NSEC (20 * NSEC_PER_MSEC)
 #define FILTER_ROUNDS 500
+#define TEST_RUNS 1000
 #define LOOPBACK 1
 
 EMBED_BPF(hooked, "tests/tools/hooked.bpf.o")
 
 static const char *cgroup;
-static int udp_socket;
+static int udp_socket, tc_prog;
 
 static int check(long result, const char *what)
 {
@@ -88,9 +91,20 @@ static void call_getpgid(void)
 	syscall(SYS_getpgid, 1);
 }
 
-static void rename_self(void)
+/* The kernel takes a buffer for the path, and frees it. */
+static void check_access(void)
 {
-	prctl(PR_SET_NAME, "hooked");
+	syscall(SYS_faccessat, AT_FDCWD, "", F_OK);
+}
+
+/* Runs the tc program TEST_RUNS times, with nothing between them. */
+static void run_alone(void)
+{
+	char packet[64] = {};
+	LIBBPF_OPTS(bpf_test_run_opts, opts, .data_in = packet, .data_size_in = sizeof(packet),
+		    .repeat = TEST_RUNS);
+
+	check(bpf_prog_test_run_opts(tc_prog, &opts), "run the tc program");
 }
 
 static void get_option(void)
@@ -128,11 +142,20 @@ static const struct {
 	const char *name;
 	void (*run)(void);
 } kinds_of_work[] = {
-	{ "call", stepped },	      { "call_push", emulated },    { "call_both", call_both },
-	{ "getppid", call_getppid },  { "getuid", call_getuid },    { "getpgid", call_getpgid },
-	{ "rename", rename_self },    { "getsockopt", get_option }, { "packet", bounce_packet },
-	{ "fault", take_page_fault },
+	{ "call", stepped },	     { "call_push", emulated },	   { "call_both", call_both },
+	{ "getppid", call_getppid }, { "getuid", call_getuid },	   { "getpgid", call_getpgid },
+	{ "access", check_access },  { "test_run", run_alone },	   { "getsockopt", get_option },
+	{ "packet", bounce_packet }, { "fault", take_page_fault },
 };
+
+/* libbpf looks for tracepoints only where tracefs is usually mounted. */
+static void mount_tracefs(void)
+{
+	check(unshare(CLONE_NEWNS), "make a mount namespace");
+	check(mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL), "make the mounts private");
+	if (access("/sys/kernel/tracing/events", F_OK))
+		check(mount("tracefs", "/sys/kernel/tracing", "tracefs", 0, NULL), "mount tracefs");
+}
 
 static void make_network(void)
 {
@@ -204,6 +227,7 @@ static bool attach_tc(const struct bpf_program *prog)
 	LIBBPF_OPTS(bpf_tc_hook, hook, .ifindex = LOOPBACK, .attach_point = BPF_TC_EGRESS);
 	LIBBPF_OPTS(bpf_tc_opts, opts, .prog_fd = bpf_program__fd(prog));
 
+	tc_prog = opts.prog_fd;
 	return !bpf_tc_hook_create(&hook) && !bpf_tc_attach(&hook, &opts);
 }
 
@@ -321,6 +345,7 @@ int main(int argc, char **argv)
 
 	if (cgroup)
 		join_cgroup();
+	mount_tracefs();
 	make_network();
 	attach_all(argv + 2, rounds);
 	check(puts("ready") < 0 || fflush(stdout) ? -1 : 0, "write");

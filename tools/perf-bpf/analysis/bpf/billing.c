@@ -1,0 +1,571 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The passes over the stacks. The first two gather evidence: which hooks there are, and which programs
+ * ran under them and in which processes. hook-sites.c then matches hooks with programs, and the
+ * last passes share the samples out.
+ */
+#include <math.h>
+
+#include "analysis/bpf/biller.h"
+
+/* With so many samples of a hook's programs in one process, those that have none did not run there. */
+#define MIN_TELLING_SAMPLES 8
+
+/* A sample in the first or last instructions of a filter has no caller, and lies just outside the rest. */
+#define FILTER_MARGIN 64
+
+static u64 process_hash(const struct stack *stack)
+{
+	return hash_mix(hash_pointer(stack->origin->process), stack->origin->cgroup);
+}
+
+/* These two return NULL when out of memory. */
+static struct billed_process *process_of(struct biller *biller, const struct stack *stack)
+{
+	u64 hash = process_hash(stack);
+	struct billed_process *process = hash_index__find_u64(&biller->process_index, hash);
+
+	if (process)
+		return process;
+	process = arena__alloc(&biller->arena, sizeof(*process));
+	if (!process || array__push(&biller->processes, process))
+		return NULL;
+	return hash_index__add_u64(&biller->process_index, hash, process) ? NULL : process;
+}
+
+static struct usage *find_usage(const struct biller *biller, const struct stack *stack,
+				const struct hook_owner *owner)
+{
+	return hash_index__find_u64(&biller->usage_index,
+				    hash_mix(process_hash(stack), (uintptr_t)owner));
+}
+
+static struct usage *usage_of(struct biller *biller, const struct stack *stack,
+			      const struct hook_owner *owner)
+{
+	u64 hash = hash_mix(process_hash(stack), (uintptr_t)owner);
+	struct usage *usage = hash_index__find_u64(&biller->usage_index, hash);
+
+	if (usage)
+		return usage;
+	usage = arena__alloc(&biller->arena, sizeof(*usage));
+	return usage && !hash_index__add_u64(&biller->usage_index, hash, usage) ? usage : NULL;
+}
+
+static const struct frame *leaf_of(const struct biller *biller, const struct stack *stack)
+{
+	return profile__frame(biller->profile, stack->frames[0]);
+}
+
+/* Whether the kernel's part of the chain ends at frame @index, as it does after JIT code with ORC. */
+static bool ends_at(const struct biller *biller, const struct stack *stack, u32 index)
+{
+	return index + 1 >= stack->key.depth ||
+	       profile__frame(biller->profile, stack->frames[index + 1])->cpumode !=
+		       PERF_RECORD_MISC_KERNEL;
+}
+
+/* Finds or makes the filter that @stack is in. A socket's runs for whoever sends, so it has no process. */
+static struct billed_prog *filter_of(struct biller *biller, const struct stack *stack,
+				     const struct hook_frames *frames)
+{
+	struct billed_prog filter = { .name = "(filter)",
+				      .type = "socket_filter",
+				      .attached = "socket" };
+	const char *entry =
+		profile__frame(biller->profile, stack->frames[frames->end - 1])->place.symbol;
+	struct billed_prog *known;
+
+	if (frames->kind == HOOK_SECCOMP) {
+		filter.type = filter.attached = "seccomp";
+		filter.first = stack;
+	} else if (strstr(entry, "packet_rcv") || streq(entry, "run_filter")) {
+		filter.attached = "packet socket";
+	}
+	filter.key = hash_mix(hash_string(filter.attached),
+			      filter.first ? process_hash(stack) : 0) |
+		     BIT(63);
+
+	known = hash_index__find_u64(&biller->filter_index, filter.key);
+	if (known)
+		return known;
+	known = arena__copy(&biller->profile->arena, &filter, sizeof(filter));
+	return known && !hash_index__add_u64(&biller->filter_index, filter.key, known) ? known :
+											 NULL;
+}
+
+static int set_bill(struct biller *biller, struct stack *stack, struct bill bill)
+{
+	struct stack_origin *origin = stack->origin;
+
+	origin->bill = arena__copy(&biller->profile->arena, &bill, sizeof(bill));
+	origin->billed_place = &bill.prog->place;
+	return origin->bill ? 0 : -ENOMEM;
+}
+
+static int note_filter(struct biller *biller, struct stack *stack, const struct hook_frames *frames,
+		       struct billed_process *process)
+{
+	struct billed_prog *filter = filter_of(biller, stack, frames);
+	const struct frame *leaf = leaf_of(biller, stack);
+	struct span *code = &process->filter_code;
+
+	if (!filter)
+		return -ENOMEM;
+	if (frames->kind == HOOK_SECCOMP)
+		process->filter = filter;
+	if (frames->kind == HOOK_SECCOMP && frames->is_in_filter && !leaf->place.symbol)
+		*code = (struct span){ min(code->from ?: U64_MAX, leaf->ip - FILTER_MARGIN),
+				       max(code->until, leaf->ip + FILTER_MARGIN) };
+	return set_bill(biller, stack,
+			(struct bill){ filter, frames->kind, frames->end, frames->is_in_filter });
+}
+
+/* Whether the sample is in the test that every system call passes, of whether it is traced. */
+static bool is_at_syscall_check(const struct hook_frames *frames)
+{
+	return (frames->kind == HOOK_SYSCALL_ENTER || frames->kind == HOOK_SYSCALL_EXIT) &&
+	       frames->end == 1 && !frames->is_bpf;
+}
+
+/*
+ * A sample lands on the instruction after the slow one, and a return from a hook is slow. So we note
+ * where each hook returns to, and count the samples at exactly that address as the hook's.
+ */
+static int note_return(struct biller *biller, const struct stack *stack, struct hook_frames frames)
+{
+	struct hook_frames *copy;
+	u64 addr;
+
+	if (ends_at(biller, stack, frames.end - 1) || hook_kind__is_uprobe(frames.kind))
+		return 0;
+	addr = profile__frame(biller->profile, stack->frames[frames.end])->ip;
+	if (frames.is_foreign || hash_index__find_u64(&biller->returns, addr))
+		return 0;
+
+	frames.end = 1;
+	copy = arena__copy(&biller->arena, &frames, sizeof(frames));
+	return copy ? hash_index__add_u64(&biller->returns, addr, copy) : -ENOMEM;
+}
+
+static int note_hook(struct biller *biller, struct stack *stack)
+{
+	struct hook_frames frames = hook_reader__read(&biller->reader, stack, 0);
+	bool has_other_tracer = hook_reader__has_other_tracer(&biller->reader, stack);
+	struct billed_process *process;
+	struct hook_site *site;
+
+	stack->origin->irq_context = hook_reader__context(&biller->reader, stack);
+	if (!frames.kind && !has_other_tracer)
+		return 0;
+
+	process = process_of(biller, stack);
+	if (!process)
+		return -ENOMEM;
+	process->has_other_tracer |= has_other_tracer;
+	if (frames.kind == HOOK_SECCOMP || frames.kind == HOOK_SOCKET_FILTER)
+		return note_filter(biller, stack, &frames, process);
+	if (frames.kind == HOOK_SYSCALL_ENTER || frames.kind == HOOK_SYSCALL_EXIT)
+		process->has_traced_calls |= !is_at_syscall_check(&frames);
+	if (!frames.kind)
+		return 0;
+	return note_return(biller, stack, frames) ?:
+						    biller__site(biller, &frames, stack, true, &site);
+}
+
+static void count_context(struct context_count *count, const struct stack *stack)
+{
+	count->all += stack->cost.samples;
+	count->in_softirq += stack->origin->irq_context == IN_SOFTIRQ ? stack->cost.samples : 0;
+}
+
+static int note_witness(struct hook_site *site, struct hook_owner *owner)
+{
+	array__for_each(seen, &site->seen) {
+		if (*seen == owner)
+			return 0;
+	}
+	return array__push(&site->seen, owner);
+}
+
+/* A sample under a program shows where that program runs. */
+static int note_prog(struct biller *biller, struct stack *stack, const struct charge *charge)
+{
+	struct hook_owner *owner = biller__owner_of(biller, charge->frames->frame);
+	struct usage *usage = owner ? usage_of(biller, stack, owner) : NULL;
+	struct hook_frames frames = { HOOK_UPROBE };
+	struct hook_site *site = NULL;
+
+	if (!usage)
+		return -ENOMEM;
+	owner->samples += stack->cost.samples;
+	usage->samples += stack->cost.samples;
+
+	/* Without callers, the user's address may still be that of a uprobe. */
+	if (!ends_at(biller, stack, charge->outermost->index)) {
+		frames = hook_reader__read(&biller->reader, stack, charge->outermost->index + 1);
+		count_context(&owner->contexts, stack);
+		count_context(&usage->contexts, stack);
+	}
+	if (frames.kind)
+		biller__site(biller, &frames, stack, false, &site);
+	return site ? note_witness(site, owner) : 0;
+}
+
+static int note_progs(struct biller *biller, struct stack *stack)
+{
+	struct charge charge;
+
+	charger__for_each(&charge, &biller->charger, stack) {
+		if (charge__is_prog_cost(&charge) && note_prog(biller, stack, &charge))
+			return -ENOMEM;
+	}
+	return biller->charger.err;
+}
+
+/* Moves @samples of @stack into a new one, and returns that. NULL when out of memory. */
+static struct stack *split(struct biller *biller, struct stack *stack, u64 samples)
+{
+	struct profile *profile = biller->profile;
+	struct stack *part;
+
+	if (samples == stack->cost.samples)
+		return stack;
+	part = arena__copy(&profile->arena, stack, sizeof(*stack) + stack->key.depth * sizeof(u32));
+	if (!part || array__push(&profile->stacks, part))
+		return NULL;
+	part->origin = arena__copy(&profile->arena, stack->origin, sizeof(*stack->origin));
+
+	part->cost = (struct cost){ samples, stack->cost.period / stack->cost.samples * samples };
+	stack->cost.samples -= samples;
+	stack->cost.period -= part->cost.period;
+	return part->origin ? part : NULL;
+}
+
+static int give(struct biller *biller, struct stack *stack, struct hook_owner *owner,
+		struct bill bill)
+{
+	struct usage *usage = usage_of(biller, stack, owner);
+
+	if (!usage)
+		return -ENOMEM;
+	count_context(&owner->contexts, stack);
+	count_context(&usage->contexts, stack);
+	bill.prog = &owner->billed;
+	return set_bill(biller, stack, bill);
+}
+
+/* Whether to leave out the programs that have no samples in @stack's process. */
+static bool process_tells(const struct biller *biller, const struct stack *stack,
+			  const claim_list *claims)
+{
+	u64 samples = 0;
+
+	array__for_each(claim, claims) {
+		const struct usage *usage = find_usage(biller, stack, claim->owner);
+
+		samples += usage ? usage->samples : 0;
+	}
+	return samples >= MIN_TELLING_SAMPLES;
+}
+
+static double weight_in(const struct biller *biller, const struct stack *stack,
+			const struct claim *claim, bool goes_by_process)
+{
+	const struct usage *usage = goes_by_process ? find_usage(biller, stack, claim->owner) :
+						      NULL;
+
+	return !goes_by_process || (usage && usage->samples) ? claim->weight : 0;
+}
+
+/* Deals out whole samples. Each claim remembers what rounding owes it, so the sums come out right. */
+static int share_out(struct biller *biller, struct stack *stack, claim_list *claims,
+		     struct bill bill)
+{
+	bool goes_by_process = bill.is_estimate && bill.kind != HOOK_UPROBE_STEP &&
+			       process_tells(biller, stack, claims);
+	double whole = 0, samples = (double)stack->cost.samples;
+	struct stack *part = NULL;
+
+	array__for_each(claim, claims)
+		whole += weight_in(biller, stack, claim, goes_by_process);
+	if (!(whole > 0))
+		return 0;
+	array__for_each(claim, claims)
+		claim->owed += samples * weight_in(biller, stack, claim, goes_by_process) / whole;
+
+	while (part != stack) {
+		struct claim *neediest = NULL;
+		u64 nr;
+
+		array__for_each(claim, claims) {
+			if ((!neediest || claim->owed > neediest->owed) &&
+			    weight_in(biller, stack, claim, goes_by_process) > 0)
+				neediest = claim;
+		}
+		if (!neediest)
+			return 0;
+		nr = min((u64)max(floor(neediest->owed), 1), stack->cost.samples);
+		neediest->owed -= (double)nr;
+		part = split(biller, stack, nr);
+		if (!part || (neediest->owner && give(biller, part, neediest->owner, bill)))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+/* Each hit of a uprobe that is not emulated leads to a single step, in the same process. */
+static int note_hit(struct biller *biller, const struct stack *stack, const struct hook_site *site)
+{
+	struct billed_process *process = process_of(biller, stack);
+	double weight = (double)stack->cost.samples / (double)max(site->claims.nr, 1);
+
+	if (!process)
+		return -ENOMEM;
+	for (size_t i = 0; i < max(site->claims.nr, 1); i++) {
+		struct hook_owner *owner = site->claims.nr ? site->claims.items[i].owner : NULL;
+		struct usage *usage = usage_of(biller, stack, owner);
+		struct claim *claim = process->steps.items;
+
+		if (!usage || array__reserve(&process->steps, 1))
+			return -ENOMEM;
+		usage->has_stepped |= site->has_step;
+		for (claim = process->steps.items; claim < process->steps.items + process->steps.nr;
+		     claim++) {
+			if (claim->owner == owner)
+				break;
+		}
+		if (claim == process->steps.items + process->steps.nr)
+			process->steps.items[process->steps.nr++] = (struct claim){ owner };
+		claim->weight += weight;
+	}
+	return 0;
+}
+
+/* Takes out the uprobes that need no step. Where the instruction is unknown, samples of steps tell. */
+static void drop_emulated(const struct biller *biller, const struct stack *stack, claim_list *steps)
+{
+	bool has_proof = false;
+	size_t kept = 0;
+
+	array__for_each(claim, steps)
+		has_proof |= find_usage(biller, stack, claim->owner)->has_stepped;
+	array__for_each(claim, steps) {
+		const struct hook_owner *owner = claim->owner;
+		bool is_unknown = !owner || owner->is_vague;
+
+		if (is_unknown ? !has_proof || find_usage(biller, stack, owner)->has_stepped :
+				 !owner->is_emulated)
+			steps->items[kept++] = *claim;
+	}
+
+	/* A return probe uses the same page as the steps do. */
+	steps->nr = kept ?: steps->nr;
+}
+
+/* What a stack that has no frames of a hook may be in. Its kind stays HOOK_NONE if nothing. */
+static struct hook_frames guess_frames(const struct biller *biller, const struct stack *stack)
+{
+	const struct hook_frames *returned = hash_index__find_u64(&biller->returns,
+								  leaf_of(biller, stack)->ip);
+	const struct dso *user = stack->origin->user.dso;
+
+	if (returned)
+		return *returned;
+	if (user && starts_with(user->path, "[uprobes") &&
+	    hook_reader__is_plain(&biller->reader, stack))
+		return (struct hook_frames){ HOOK_UPROBE_STEP, .end = 1 };
+
+	/* An interrupt that came during a uprobe's trap is taken at the user's next instruction. */
+	if (leaf_of(biller, stack)->cpumode == PERF_RECORD_MISC_USER && stack->origin->user.addr)
+		return (struct hook_frames){ HOOK_UPROBE, .end = 1 };
+	return (struct hook_frames){};
+}
+
+static int bill_lone_filter_frame(struct biller *biller, struct stack *stack)
+{
+	const struct billed_process *process = hash_index__find_u64(&biller->process_index,
+								    process_hash(stack));
+	const struct frame *leaf = leaf_of(biller, stack);
+
+	if (!process || leaf->place.symbol || !ends_at(biller, stack, 0) ||
+	    !span__has(process->filter_code, leaf->ip))
+		return 0;
+	return set_bill(biller, stack, (struct bill){ process->filter, HOOK_SECCOMP, 1, true });
+}
+
+static int bill_slow_path(struct biller *biller, struct stack *stack, struct hook_frames frames)
+{
+	struct billed_process *process = process_of(biller, stack);
+	const char *leaf = leaf_of(biller, stack)->place.symbol ?: "";
+	struct bill bill = { NULL, HOOK_SLOW_SYSCALL, frames.end };
+	struct hook_site *site;
+
+	if (!process)
+		return -ENOMEM;
+
+	/* With a filter or another tracer, the process would enter this path without a tracepoint. */
+	if (frames.kind == HOOK_SLOW_SYSCALL && process->has_other_tracer)
+		return 0;
+	if (process->filter && starts_with(leaf, "syscall_trace_enter"))
+		return set_bill(biller, stack,
+				(struct bill){ process->filter, HOOK_SECCOMP, frames.end });
+
+	site = biller->slow_path;
+	return share_out(biller, stack, &site->claims, bill);
+}
+
+/* Bills @stack if it is a single step and @are_steps, or if it is in another hook and not. */
+static int bill_stack(struct biller *biller, struct stack *stack, bool are_steps)
+{
+	struct hook_frames frames = hook_reader__read(&biller->reader, stack, 0);
+	const struct billed_process *known;
+	struct billed_process *process;
+	struct hook_site *site = NULL;
+	struct bill bill;
+
+	if (stack->origin->bill || frames.is_foreign)
+		return 0;
+	frames = frames.kind ? frames : guess_frames(biller, stack);
+	if (frame__is_in_prog(leaf_of(biller, stack)))
+		return 0;
+	if (!frames.kind)
+		return are_steps ? 0 : bill_lone_filter_frame(biller, stack);
+
+	known = hash_index__find_u64(&biller->process_index, process_hash(stack));
+	if (frames.kind == HOOK_SLOW_SYSCALL ||
+	    (is_at_syscall_check(&frames) && !(known && known->has_traced_calls)))
+		return are_steps ? 0 : bill_slow_path(biller, stack, frames);
+
+	biller__site(biller, &frames, stack, false, &site);
+	if (!site && frames.kind != HOOK_UPROBE_STEP)
+		return 0;
+	if ((!site || site->frames.kind == HOOK_UPROBE_STEP) != are_steps)
+		return 0;
+
+	bill = (struct bill){ NULL, frames.kind, frames.end,
+			      .is_estimate = site && site->is_estimate };
+	if (site && hook_kind__is_uprobe(frames.kind) && frames.kind != HOOK_UPROBE_STEP)
+		bill.kind = site->frames.kind;
+	if (!are_steps) {
+		if (site->frames.kind == HOOK_UPROBE && !site->frames.is_entry_only &&
+		    note_hit(biller, stack, site))
+			return -ENOMEM;
+		return share_out(biller, stack, &site->claims, bill);
+	}
+
+	process = process_of(biller, stack);
+	if (!process)
+		return -ENOMEM;
+	if (!process->steps.nr)
+		return site && !site->frames.is_entry_only ?
+			       share_out(biller, stack, &site->claims, bill) :
+			       0;
+	drop_emulated(biller, stack, &process->steps);
+	bill.is_estimate = process->steps.nr > 1;
+	return share_out(biller, stack, &process->steps, bill);
+}
+
+/* A chain that ends in a program does not show a softirq. The program's other samples tell how likely it is. */
+static int guess_context(struct biller *biller, struct stack *stack)
+{
+	const struct charged_frame *at = charger__innermost(&biller->charger, stack);
+	const struct context_count *count;
+	struct hook_owner *owner;
+	struct usage *usage;
+	struct stack *part;
+	u64 nr;
+
+	while (at && at->outer)
+		at = at->outer;
+	if (!at || !ends_at(biller, stack, at->index))
+		return biller->charger.err;
+
+	owner = biller__owner_of(biller, at->frame);
+	usage = owner ? usage_of(biller, stack, owner) : NULL;
+	if (!usage)
+		return -ENOMEM;
+	count = usage->contexts.all ? &usage->contexts : &owner->contexts;
+	usage->owed += (double)stack->cost.samples *
+		       (count->all ? (double)count->in_softirq / (double)count->all :
+				     owner->runs_in_softirq);
+	nr = min((u64)max(round(usage->owed), 0), stack->cost.samples);
+	if (!nr)
+		return 0;
+
+	usage->owed -= (double)nr;
+	part = split(biller, stack, nr);
+	if (part)
+		part->origin->irq_context = IN_SOFTIRQ;
+	return part ? 0 : -ENOMEM;
+}
+
+static int bill_hooks(struct biller *biller, struct stack *stack)
+{
+	return bill_stack(biller, stack, false);
+}
+
+static int bill_steps(struct biller *biller, struct stack *stack)
+{
+	return bill_stack(biller, stack, true);
+}
+
+/* It leaves out the stacks that @fn splits off. */
+static int for_each_stack(struct biller *biller, int (*fn)(struct biller *, struct stack *))
+{
+	size_t nr = biller->profile->stacks.nr;
+	int err = 0;
+
+	for (size_t i = 0; !err && i < nr; i++)
+		err = fn(biller, biller->profile->stacks.items[i]);
+	return err;
+}
+
+static void biller__deinit(struct biller *biller)
+{
+	array__for_each(site, &biller->sites) {
+		array__deinit(&(*site)->seen);
+		array__deinit(&(*site)->claims);
+	}
+	array__for_each(process, &biller->processes)
+		array__deinit(&(*process)->steps);
+	array__deinit(&biller->owners);
+	array__deinit(&biller->sites);
+	array__deinit(&biller->processes);
+	hash_index__deinit(&biller->owner_index);
+	hash_index__deinit(&biller->site_index);
+	hash_index__deinit(&biller->process_index);
+	hash_index__deinit(&biller->usage_index);
+	hash_index__deinit(&biller->filter_index);
+	hash_index__deinit(&biller->returns);
+	arena__deinit(&biller->arena);
+	hook_reader__deinit(&biller->reader);
+	charger__deinit(&biller->charger);
+}
+
+static int bill_profile(struct profile *profile)
+{
+	struct biller biller __cleanup(biller__deinit) = { profile };
+	const struct hook_frames slow_path = { HOOK_SLOW_SYSCALL };
+	int err = charger__init(&biller.charger, profile);
+
+	err = err ?: hook_reader__init(&biller.reader, profile);
+	err = err ?: biller__add_known_owners(&biller);
+	err = err ?: biller__site(&biller, &slow_path, NULL, true, &biller.slow_path);
+	err = err ?: for_each_stack(&biller, note_hook);
+	err = err ?: for_each_stack(&biller, note_progs);
+	if (err)
+		return err;
+
+	biller__weigh_owners(&biller);
+	err = biller__match_sites(&biller);
+	err = err ?: for_each_stack(&biller, bill_hooks);
+	err = err ?: for_each_stack(&biller, bill_steps);
+	return err ?: for_each_stack(&biller, guess_context);
+}
+
+void profile_opts__bill(struct profile_opts *opts)
+{
+	opts->details |= BY_CHAIN | BY_ORIGIN;
+	opts->before_filters = bill_profile;
+}
