@@ -96,13 +96,14 @@ bench_kernel_functions() {
 }
 
 # The unobserved time is that of test runs, a thousand to a call, with no statistics and no sampling.
+# The loop around them takes time too, so that of a program which does no rounds is taken off.
 bench_time_per_run() {
 	local rounds round bare shown
 
 	prepare_for_hooks
-	for rounds in 35 70 200 2000; do
+	for rounds in 40 70 200 2000; do
 		for ((round = 0; round < ROUNDS; round++)); do
-			bare=$(time_of -r $rounds test_run 0.2 tc)
+			bare=$(calc "$(time_of -r $rounds test_run 0.2 tc) - $(time_of test_run 0.2 tc)")
 			start_hooked -r $rounds test_run tc
 			perf-bpf progs -d 0.6 --format json >out
 			stop "$PID"

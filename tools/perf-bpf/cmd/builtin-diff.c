@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <dirent.h>
 #include <math.h>
 
+#include "analysis/bpf/billing.h"
 #include "base/log.h"
 #include "base/outfile.h"
 #include "cmd/builtin.h"
@@ -16,6 +18,8 @@ struct diff_command_opts {
 	double fail_above; /* NAN if it is not to fail */
 	const char *event;
 	const char *output;
+	struct word_list paths[NR_DIFF_SIDES]; /* as they were given */
+	size_t nr_old; /* of the profile's inputs, which have the old ones first */
 };
 
 static int option__by(void *field, const char *arg)
@@ -40,6 +44,9 @@ static int option__percent(void *field, const char *arg)
 
 #define OPTIONS_TYPE struct diff_command_opts
 static const struct option_spec options[] = {
+	OPT_CUSTOM(0, "old", "FILE", paths[OLD], option__path,
+		   "an old recording, or a folder of them; give several"),
+	OPT_CUSTOM(0, "new", "FILE", paths[NEW], option__path, "likewise a new one"),
 	OPT_CUSTOM(0, "by", "WHAT", diff.level, option__by, "program (default), function or line"),
 	OPT_CUSTOM(0, "fail-above", "PERCENT", fail_above, option__percent,
 		   "exit with 1 if a row made its program so much costlier"),
@@ -59,14 +66,42 @@ static const struct option_spec options[] = {
 	OPT_END(),
 };
 
+static int is_recording_name(const struct dirent *entry)
+{
+	return entry->d_name[0] != '.' &&
+	       (ends_with(entry->d_name, ".data") || starts_with(entry->d_name, "perf.data"));
+}
+
+/* Adds @path, or if it is a folder, the recordings in it. */
+static int add_input(struct word_list *inputs, const char *path)
+{
+	struct dirent **entries __autofree = NULL;
+	int nr = scandir(path, &entries, is_recording_name, alphasort), err = 0;
+
+	if (nr < 0)
+		return option__path(inputs, path);
+	for (int i = 0; i < nr; i++) {
+		struct buf file __autobuf = {};
+
+		buf__printf(&file, "%s/%s", path, entries[i]->d_name);
+		err = err ?: file.err ?: option__path(inputs, buf__string(&file));
+		free(entries[i]);
+	}
+	return nr ? err :
+		    pr_fail(-ENOENT,
+			    "the folder %s has no recordings; their names must end in .data", path);
+}
+
 static int name_inputs(struct diff_command_opts *opts, char **operands, int nr)
 {
-	const char *paths[] = { nr ? operands[0] : "perf.data.old",
-				nr > 1 ? operands[1] : "perf.data" };
+	static const char *const defaults[] = { [OLD] = "perf.data.old", [NEW] = "perf.data" };
+	struct word_list *inputs = &opts->profile.inputs;
+	size_t nr_named = !!opts->paths[OLD].words.nr + !!opts->paths[NEW].words.nr;
 	int err = 0;
 
-	if (nr > NR_DIFF_SIDES)
-		return pr_fail(-EINVAL, "diff compares two recordings; give it only OLD and NEW");
+	if (nr > NR_DIFF_SIDES || (nr && nr_named) || nr_named == 1)
+		return pr_fail(-EINVAL,
+			       "give diff only OLD and NEW, which may be folders, or else each recording with --old or --new");
 	if (!opts->output && (opts->flames.has_lines || opts->flames.is_bpf_only))
 		return pr_fail(-EINVAL,
 			       "--lines and --bpf-only are for the flame graph; give -o, or for a table of lines, --by line");
@@ -75,32 +110,54 @@ static int name_inputs(struct diff_command_opts *opts, char **operands, int nr)
 			       "-o is for a flame graph; give it a name that ends in .svg");
 
 	for (int side = 0; !err && side < NR_DIFF_SIDES; side++) {
-		err = opts->output ? outfile__check(opts->output, paths[side]) : 0;
-		err = err ?: option__path(&opts->profile.inputs, paths[side]);
+		opts->nr_old = inputs->words.nr;
+		if (!nr_named)
+			err = add_input(inputs, side < nr ? operands[side] : defaults[side]);
+		array__for_each(path, &opts->paths[side].words)
+			err = err ?: add_input(inputs, *path);
 	}
+	for (size_t i = 0; !err && opts->output && i < inputs->words.nr; i++)
+		err = outfile__check(opts->output, inputs->words.items[i]);
 	return err;
 }
 
-static int choose_events(const struct profiles *profiles, const char *name,
-			 struct event_choice chosen[NR_DIFF_SIDES])
+static void warn_of_mismatch(const diff_inputs inputs[NR_DIFF_SIDES])
 {
+	const struct event *first = inputs[OLD].items->event, *other = NULL;
+	bool chains_differ = false;
+
 	for (int side = 0; side < NR_DIFF_SIDES; side++) {
-		const char *input = recording__name(&profiles->all.items[side]->recording);
-		int err = event_choice__init(&chosen[side], profiles->all.items[side], name);
+		array__for_each(input, &inputs[side]) {
+			other = event__is_like(first, input->event) ? other : input->event;
+			chains_differ |= event__has(first, PERF_SAMPLE_CALLCHAIN) !=
+					 event__has(input->event, PERF_SAMPLE_CALLCHAIN);
+		}
+	}
+	if (other)
+		pr_warn("comparing shares of %s with shares of %s; record both with the same -e",
+			first->name, other->name);
+	if (chains_differ)
+		pr_warn("only one recording has call chains, and so the cost of helpers; record both with -g");
+}
+
+static int choose_events(const struct profiles *profiles, const struct diff_command_opts *opts,
+			 diff_inputs inputs[NR_DIFF_SIDES])
+{
+	for (size_t i = 0; i < profiles->all.nr; i++) {
+		struct profile *profile = profiles->all.items[i];
+		struct event_choice chosen;
+		int err = event_choice__init(&chosen, profile, opts->event);
 
 		if (err)
 			return err;
-		if (!chosen[side].whole.samples)
+		if (!chosen.whole.samples)
 			return pr_fail(-ENODATA,
-				       "%s has no samples to compare; record under a load", input);
+				       "%s has no samples to compare; record under a load",
+				       recording__name(&profile->recording));
+		if (array__push(&inputs[i < opts->nr_old ? OLD : NEW], chosen))
+			return -ENOMEM;
 	}
-
-	if (!event__is_like(chosen[OLD].event, chosen[NEW].event))
-		pr_warn("comparing shares of %s with shares of %s; record both with the same -e",
-			chosen[OLD].event->name, chosen[NEW].event->name);
-	if (event__has(chosen[OLD].event, PERF_SAMPLE_CALLCHAIN) !=
-	    event__has(chosen[NEW].event, PERF_SAMPLE_CALLCHAIN))
-		pr_warn("only one recording has call chains, and so the cost of helpers; record both with -g");
+	warn_of_mismatch(inputs);
 	return 0;
 }
 
@@ -138,7 +195,11 @@ static int judge(const struct diff *diff, double limit)
 		return EXIT_SUCCESS;
 	case GATE_FAILED:
 		pr_err("regression at %s: the program costs %.1f%% more, and --fail-above allows %g%%",
-		       name, 100 * gate.row->slowdown, limit);
+		       name, 100 * gate.row->own.slowdown, limit);
+		return EXIT_FAILURE;
+	case GATE_HOOK_FAILED:
+		pr_err("regression in the hook of %s: the bill is %.1f%% more, and --fail-above allows %g%%",
+		       name, 100 * gate.row->hook.slowdown, limit);
 		return EXIT_FAILURE;
 	case GATE_NOTHING_IN_COMMON:
 		return pr_fail(-ENODATA,
@@ -149,8 +210,8 @@ static int judge(const struct diff *diff, double limit)
 			       name);
 	case GATE_TOO_NOISY:
 		return pr_fail(-ENODATA,
-			       "no verdict: %s seems to cost %.1f%% more, but that is within the noise; record for longer",
-			       name, 100 * gate.row->slowdown);
+			       "no verdict: %s seems to cost %.1f%% more, but that is within the noise; give several recordings a side",
+			       name, 100 * gate.row->own.slowdown);
 	default:
 		return pr_fail(-ENODATA,
 			       "no verdict: %s is gone and another program is new, so it may have been renamed; name those to judge with --prog",
@@ -158,13 +219,13 @@ static int judge(const struct diff *diff, double limit)
 	}
 }
 
-static int compare_profiles(const struct profiles *profiles, const struct diff_command_opts *opts)
+static int compare_profiles(const struct profiles *profiles, const struct diff_command_opts *opts,
+			    diff_inputs inputs[NR_DIFF_SIDES])
 {
 	struct diff diff __cleanup(diff__deinit) = {};
-	struct event_choice chosen[NR_DIFF_SIDES];
-	int err = choose_events(profiles, opts->event, chosen);
+	int err = choose_events(profiles, opts, inputs);
 
-	err = err ?: diff__init(&diff, chosen, &opts->diff);
+	err = err ?: diff__init(&diff, inputs, &opts->diff);
 	if (!err && !diff.rows.nr && !opts->output)
 		return pr_fail(-ENODATA,
 			       "neither recording has a sample in a BPF program%s; record while one is busy ('perf diff' does other code)",
@@ -180,18 +241,24 @@ static int compare_profiles(const struct profiles *profiles, const struct diff_c
 static int run(char **argv)
 {
 	struct diff_command_opts opts = {
-		.profile.details = BY_CHAIN | BY_COMM,
+		.profile.details = BY_COMM,
 		.fail_above = NAN,
 	};
 	struct profiles profiles __cleanup(profiles__deinit) = {};
+	diff_inputs inputs[NR_DIFF_SIDES] = {};
 	int nr = command__parse(&diff_command, argv, &opts), result = min(nr, 0);
 
+	profile_opts__bill(&opts.profile);
 	opts.diff.progs = &opts.profile.filter.progs;
 	opts.profile.recording.symbols.kernel_only = !opts.output || opts.flames.is_bpf_only;
 	result = result ?: name_inputs(&opts, argv, nr);
 	result = result ?: profiles__load(&profiles, &opts.profile);
-	result = result ?: compare_profiles(&profiles, &opts);
+	result = result ?: compare_profiles(&profiles, &opts, inputs);
 
+	for (int side = 0; side < NR_DIFF_SIDES; side++) {
+		array__deinit(&inputs[side]);
+		word_list__deinit(&opts.paths[side]);
+	}
 	profile_opts__deinit(&opts.profile);
 	return result;
 }

@@ -83,7 +83,7 @@ static bool input_has_stacks(const struct event_choice *input, bool is_bpf_only)
 		return true;
 	array__for_each(stack, &input->profile->stacks) {
 		if (event_choice__has(input, (*stack)->key.event) &&
-		    (!is_bpf_only || charger__innermost(&charger, *stack)))
+		    (!is_bpf_only || stack__bill(*stack) || charger__innermost(&charger, *stack)))
 			return true;
 	}
 	return charger.err;
@@ -116,7 +116,9 @@ static int choose_events(struct export_opts *opts, const struct profiles *profil
 			       "the recordings are of different events, whose periods do not add up; leave out --weight");
 	if (!export__has_one_event(export))
 		pr_warn("the recordings are of different events; their samples are added up as they are");
-	if (!has_stacks(export) && !profiles__verdict(profiles))
+	if (!has_stacks(export) &&
+	    !profile__env(export->inputs.items->profile)->facts.counted_nsec &&
+	    !profiles__verdict(profiles))
 		pr_warn("there are no samples to export; record under a load, or filter less");
 	return 0;
 }
@@ -138,6 +140,9 @@ static int run(char **argv)
 	opts.export.progs = &opts.profile.filter.progs;
 	opts.profile.recording.symbols.kernel_only = opts.export.flames.is_bpf_only;
 	err = err ?: settle_output(&opts);
+	if (!err &&
+	    (opts.export.flames.is_bpf_only || opts.format != export_format__named("folded")))
+		profile_opts__bill(&opts.profile);
 	err = err ?: source_dir__check(opts.export.source_dir);
 	err = err ?: profiles__load(&profiles, &opts.profile);
 	err = err ?: choose_events(&opts, &profiles);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/bpf/prologue.h"
+#include "analysis/bpf/billing.h"
 #include "base/log.h"
 #include "cmd/builtin.h"
 #include "cmd/report.h"
@@ -206,6 +207,8 @@ static int choose_details(struct report_opts *opts)
 	opts->profile.takes_late_comms = true;
 	opts->style.time = opts->profile.filter.time;
 	opts->profile.details |= layout.details;
+	if ((layout.details & BY_ORIGIN) && (layout.details & BY_CHAIN))
+		profile_opts__bill(&opts->profile);
 	if (opts->layout.children || opts->style.graph != GRAPH_NONE)
 		opts->profile.details |= BY_CHAIN | BY_IP;
 	if (!opts->layout.sort && !opts->layout.fields)

@@ -135,7 +135,8 @@ static bool changes_timeline(u32 type)
 {
 	return type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2 || type == PERF_RECORD_COMM ||
 	       type == PERF_RECORD_FORK || type == PERF_RECORD_EXIT ||
-	       type == PERF_RECORD_KSYMBOL || type == PERF_RECORD_BPF_EVENT;
+	       type == PERF_RECORD_KSYMBOL || type == PERF_RECORD_BPF_EVENT ||
+	       type == PERF_RECORD_CGROUP;
 }
 
 /*

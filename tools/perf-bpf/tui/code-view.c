@@ -109,8 +109,8 @@ static void draw_head(struct view *view, struct pen *pen)
 		    base_name(code->annotation.file), function->heat.total.samples);
 	draw_title(pen, code->live, buf__string(&title));
 
-	pen__printf(pen, STYLE_BAR, " %*s %*s  %s", FIGURE_WIDTH, "TOTAL", FIGURE_WIDTH, "SELF",
-		    titles[code->shows]);
+	pen__printf(pen, STYLE_BAR, " %*s %*s  %s  (%% of this function)", FIGURE_WIDTH, "TOTAL",
+		    FIGURE_WIDTH, "SELF", titles[code->shows]);
 	pen__end_line(pen, STYLE_BAR);
 	if (!view->nr_rows)
 		pen__puts(pen, STYLE_DIM,

@@ -162,7 +162,11 @@ static void draw_foot(struct view *view, struct pen *pen)
 	}
 	pen__end_line(pen, STYLE_PLAIN);
 
-	if (row->runs.runs)
+	buf__puts(pen->text, " % of ");
+	cost_scale__print_base(&progs->snapshot->table.scale, pen->text);
+	buf__putc(pen->text, ';');
+	pen__flush(pen, STYLE_DIM);
+	if (!isnan(prog_row__nsec_per_run(row)))
 		draw_field(progs, row, FIELD_RUN_TIME, " ", " ns a run ", pen);
 	if (row->source == COST_UNSEEN)
 		pen__puts(pen, STYLE_DIM, " * " UNSEEN_NOTE);

@@ -165,7 +165,7 @@ static void draw_summary(struct report_view *report, struct pen *pen)
 
 	title->len = 0;
 	array__for_each(member, &report->hist->members)
-		buf__printf(title, "%s%llu samples of %s", title->len ? ", " : "",
+		buf__printf(title, "%s%llu samples of %s", title->len ? ", " : "% of ",
 			    member->total.samples, member->event->name);
 	buf__puts(title, " in ");
 	if (report->profiles->all.nr > 1)

@@ -569,3 +569,12 @@ void profile_opts__bill(struct profile_opts *opts)
 	opts->details |= BY_CHAIN | BY_ORIGIN;
 	opts->before_filters = bill_profile;
 }
+
+void bill__print_frame(const struct bill *bill, struct buf *out)
+{
+	if (bill->prog->type)
+		buf__puts(out, bill->kind == HOOK_SECCOMP ? "[seccomp filter]" : "[socket filter]");
+	else
+		buf__printf(out, "[hook of %s]",
+			    *bill->prog->name ? bill->prog->name : "(no name)");
+}

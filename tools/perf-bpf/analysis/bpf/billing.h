@@ -43,6 +43,9 @@ static inline const struct bill *stack__bill(const struct stack *stack)
 	return stack->origin ? stack->origin->bill : NULL;
 }
 
+/* "[hook of on_open]" or "[seccomp filter]", for a graph or a report. Not escaped. */
+void bill__print_frame(const struct bill *bill, struct buf *out);
+
 /* A bit for each enum hook_kind that a program on @point has to pay for. 0 if we know of none. */
 u32 attach_point__hook_kinds(const struct attach_point *point);
 

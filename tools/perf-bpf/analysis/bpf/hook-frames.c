@@ -261,7 +261,8 @@ struct hook_frames hook_reader__read(const struct hook_reader *reader, const str
 
 bool hook_reader__has_other_tracer(const struct hook_reader *reader, const struct stack *stack)
 {
-	for (u32 i = 0; i < stack->key.depth; i++) {
+	for (u32 i = 0; i < stack->key.depth && reader->functions[stack->frames[i]] != &user_code;
+	     i++) {
 		if (reader->functions[stack->frames[i]]->flags & FN_TRACER)
 			return true;
 	}

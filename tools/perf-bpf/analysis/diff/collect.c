@@ -3,20 +3,26 @@
 #include "analysis/annotate/annotation.h"
 #include "analysis/bpf/prog-name.h"
 #include "analysis/diff/diff.h"
+#include "analysis/progs/progs.h"
 
-/* No clock is steady enough for less. */
+/* No machine is so steady that a time drifts by less than this part of itself. */
 #define LEAST_RUN_TIME_NOISE 0.01
+
+/* A hook's time per run also has the error of the rate of runs, which was only sampled. */
+#define LEAST_RATE_NOISE 0.05
 
 struct collector {
 	struct diff *diff;
 	struct diff_recording *side;
 	struct annotator annotator;
+	struct prog_table table;
 	struct hash_index active; /* the main functions of programs that ran */
 };
 
 static void collector__deinit(struct collector *collector)
 {
 	annotator__deinit(&collector->annotator);
+	prog_table__deinit(&collector->table);
 	hash_index__deinit(&collector->active);
 }
 
@@ -57,26 +63,29 @@ static const char *intern_source(struct collector *collector, const char *text)
 	return tidy.err ? NULL : text;
 }
 
-/* The squared standard error of a ratio, times the runs squared, so that programs' add up. */
-static double run_time_spread(const struct prog_facts *facts)
+/* Adds what run statistics say of one program. Its noise is that of the chain that it is part of. */
+static void add_run_time(const struct collector *collector, struct diff_sums *sums,
+			 const struct prog_row *row)
 {
-	double mean = (double)facts->total.nsec / (double)facts->total.runs, sum = 0;
-	double floor = LEAST_RUN_TIME_NOISE * (double)facts->total.nsec;
-	double nr = (double)facts->intervals.nr;
+	const struct prog_row *entry = row->runs.runs ? row : row->entries.items[0];
+	double chain = entry->timed.chain_nsec / entry->timed.runs, nsec = row->timed.nsec;
+	struct estimate part = estimate__proportion(row->own.samples, (u64)entry->chain_samples);
+	double drift = run_time__drift(entry->facts) / (chain * chain);
 
-	array__for_each(interval, &facts->intervals) {
-		double excess = (double)interval->count.nsec - mean * (double)interval->count.runs;
-
-		sum += excess * excess;
-	}
+	if (!collector->diff->is_calibrated)
+		nsec *= entry->timed.raw_nsec / entry->timed.chain_nsec;
+	sums->nsec += nsec;
+	sums->runs += row->timed.chain_runs;
+	sums->drift += nsec * nsec * (drift + LEAST_RUN_TIME_NOISE * LEAST_RUN_TIME_NOISE);
 
 	/* A few runs tell little, however alike they are: take each to vary by its own length. */
-	return (nr > 1 ? sum * nr / (nr - 1) : 0) + floor * floor +
-	       mean * mean * (double)facts->total.runs;
+	sums->counting += nsec * nsec / (double)entry->runs.runs;
+	if (entry->chain_callee_samples > 0)
+		sums->counting += pow(chain * row->timed.chain_runs, 2) * part.variance;
 }
 
 static int add_program(struct collector *collector, const struct diff_item *item,
-		       const struct prog_facts *facts)
+		       const struct prog_row *row)
 {
 	struct diff_program *program = find_program(collector->side, item);
 
@@ -87,11 +96,18 @@ static int add_program(struct collector *collector, const struct diff_item *item
 		program = find_program(collector->side, item);
 	}
 
-	program->nr_active++;
-	if (facts && facts->total.runs) {
-		program->runs.runs += facts->total.runs;
-		program->runs.nsec += facts->total.nsec;
-		program->run_time_variance += run_time_spread(facts);
+	program->last.nr_active++;
+	if (row && row->timed.chain_runs > 0 && (!row->runs.runs || row->timed.chain_nsec > 0))
+		add_run_time(collector, &program->last, row);
+	if (!row || isnan(row->hook_share))
+		return 0;
+
+	program->has_hook = true;
+	program->last.hook_samples += row->hook.samples;
+	if (row->has_runs && row->timed.runs_in_scope > 0) {
+		program->last.hook_nsec += row->hook_share * collector->table.scale.timed_seconds *
+					   NSEC_PER_SEC;
+		program->last.hook_runs += row->timed.runs_in_scope;
 	}
 	return 0;
 }
@@ -108,7 +124,7 @@ static int add_line(struct collector *collector, struct diff_item item,
 	if (!item.file || !item.text)
 		return -ENOMEM;
 
-	find_program(collector->side, &item)->samples += item.samples;
+	find_program(collector->side, &item)->last.samples += item.samples;
 	return array__push(&collector->side->items, item);
 }
 
@@ -144,13 +160,13 @@ static int visit(struct collector *collector, const struct bpf_function *functio
 {
 	const struct bpf_function *main_function = annotator__main_of(&collector->annotator,
 								      function);
-	const struct facts *all_facts = &profile__env(collector->annotator.profile)->facts;
-	const struct prog_facts *facts = facts__prog(all_facts, function->prog_id);
+	const struct prog_row *row = prog_table__find(&collector->table, function->prog_id);
 	bool is_known = hash_index__find_u64(&collector->active, (uintptr_t)main_function);
 	struct diff_item item = { .prog_id = function->prog_id };
 
 	/* Sampled functions come first. The rest of their programs is there to be matched. */
-	if (!is_known && ((!function->heat.total.samples && !(facts && facts->total.runs)) ||
+	if (!is_known && ((!function->heat.total.samples &&
+			   (!row || row->is_idle || (!row->runs.runs && !row->hook.samples))) ||
 			  !is_selected(collector, main_function)))
 		return 0;
 
@@ -161,23 +177,51 @@ static int visit(struct collector *collector, const struct bpf_function *functio
 
 	if (!is_known &&
 	    (hash_index__add_u64(&collector->active, (uintptr_t)main_function, collector) ||
-	     add_program(collector, &item, facts)))
+	     add_program(collector, &item, row)))
 		return -ENOMEM;
 	return add_function(collector, item, function);
 }
 
-int diff__collect(struct diff *diff, enum diff_side side)
+/* Makes the sums of the recording that was just collected one observation of @program. */
+static void observe(struct diff_program *program, u64 all_samples)
+{
+	const struct diff_sums *sums = &program->last;
+	struct estimate share = estimate__proportion(sums->samples, all_samples);
+	double drift = LEAST_RUN_TIME_NOISE * LEAST_RUN_TIME_NOISE;
+
+	program->nr_active = max(program->nr_active, sums->nr_active);
+	program->samples += sums->samples;
+	program->hook_samples += sums->hook_samples;
+	program->nsec += sums->nsec;
+	observations__add(&program->shares, share.value, share.variance, 0);
+
+	if (sums->nsec > 0) {
+		observations__add(&program->run_times, sums->nsec / sums->runs,
+				  sums->counting / (sums->runs * sums->runs),
+				  sums->drift / (sums->runs * sums->runs));
+		drift = sums->drift / (sums->nsec * sums->nsec);
+	}
+	if (sums->hook_samples && sums->hook_runs > 0) {
+		double time = sums->hook_nsec / sums->hook_runs;
+
+		observations__add(&program->hook_times, time,
+				  time * time / (double)sums->hook_samples,
+				  time * time * (drift + LEAST_RATE_NOISE * LEAST_RATE_NOISE));
+	}
+	program->last = (struct diff_sums){};
+}
+
+int diff__collect(struct diff *diff, enum diff_side side, const struct event_choice *input)
 {
 	struct collector collector __cleanup(collector__deinit) = { diff, &diff->sides[side] };
-	int err = annotator__init(&collector.annotator, &collector.side->chosen, NULL);
+	int err = annotator__init(&collector.annotator, input, NULL);
 
+	err = err ?: prog_table__init(&collector.table, input->profile, &(struct progs_opts){});
 	array__for_each(function, &collector.annotator.functions)
 		err = err ?: visit(&collector, *function);
 
-	array__for_each(program, &collector.side->programs) {
-		double runs = (double)program->runs.runs;
-
-		program->run_time_variance /= runs * runs ?: 1;
-	}
+	collector.side->samples += input->whole.samples;
+	array__for_each(program, &collector.side->programs)
+		observe(program, input->whole.samples);
 	return err;
 }

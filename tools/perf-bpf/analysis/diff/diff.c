@@ -4,53 +4,57 @@
 
 #include <math.h>
 
-/* Chance alone goes further in one row of 370. */
-#define SIGMAS 3
+/* The chance that any row of a table is called better or worse when nothing has changed. */
+#define FALSE_ALARM_RATE 0.05
 
-struct estimate {
-	double value, variance;
-};
+static const struct observations none;
 
-static double square(double value)
+/* The program's time per run, or with @of_hook that of its hook. */
+static struct estimate mean_run_time(const struct diff *diff, enum diff_side side,
+				     const struct diff_item *item, bool of_hook)
 {
-	return value * value;
-}
+	const struct diff_program *program = diff__program(diff, side, item);
+	const struct diff_program *other = diff__program(diff, !side, item);
 
-/* Two made-up hits and two misses keep a count of none, or of all, from seeming certain. */
-static struct estimate proportion(u64 part, u64 whole)
-{
-	double tempered = ((double)min(part, whole) + 2) / ((double)whole + 4);
-
-	return (struct estimate){ whole ? (double)part / (double)whole : 0,
-				  tempered * (1 - tempered) / ((double)whole + 4) };
-}
-
-static double mean_run_time(const struct diff_program *program)
-{
-	if (!program || !program->runs.runs)
-		return NAN;
-	return (double)program->runs.nsec / (double)program->runs.runs;
+	if (!program)
+		return (struct estimate){ NAN, NAN };
+	if (of_hook)
+		return observations__mean(&program->hook_times, other ? &other->hook_times : &none);
+	return observations__mean(&program->run_times, other ? &other->run_times : &none);
 }
 
 /* The kernel times whole runs, and the samples say what part of one went where. */
-static struct estimate run_time(const struct diff *diff, const struct diff_program *program,
-				u64 samples)
+static struct estimate run_time(const struct diff *diff, const struct diff_row *row,
+				enum diff_side side)
 {
-	struct estimate part = { 1, 0 };
-	double mean = mean_run_time(program), variance;
+	const struct diff_program *program = diff__program(diff, side, diff_row__item(row));
+	struct estimate whole = mean_run_time(diff, side, diff_row__item(row), false);
 
-	if (isnan(mean) || (diff->opts.level != DIFF_PROGRAMS && !program->samples))
+	if (diff->opts.level == DIFF_PROGRAMS || isnan(whole.value))
+		return whole;
+	if (!program->samples)
 		return (struct estimate){ NAN, NAN };
-	if (diff->opts.level != DIFF_PROGRAMS)
-		part = proportion(samples, program->samples);
-
-	variance = square(mean) * part.variance + square(part.value) * program->run_time_variance;
-	return (struct estimate){ mean * part.value, variance };
+	return estimate__times(whole, estimate__proportion(row->samples[side], program->samples));
 }
 
-bool diff_row__has_run_times(const struct diff_row *row)
+static struct estimate share(const struct diff *diff, const struct diff_row *row,
+			     enum diff_side side)
 {
-	return !isnan(row->run_time[OLD]) && !isnan(row->run_time[NEW]);
+	const struct diff_program *program = diff__program(diff, side, diff_row__item(row));
+	const struct diff_program *other = diff__program(diff, !side, diff_row__item(row));
+	struct estimate counted = estimate__proportion(row->samples[side],
+						       diff->sides[side].samples),
+			mean;
+
+	if (!program || !program->samples)
+		return counted;
+
+	/* The row's share drifts as much as its program's does. */
+	mean = observations__mean(&program->shares, other ? &other->shares : &none);
+	counted.drift = mean.drift * pow(counted.value / mean.value, 2);
+	counted.variance += counted.drift;
+	counted.freedom = mean.freedom;
+	return counted;
 }
 
 static double ratio(double part, double whole)
@@ -58,19 +62,39 @@ static double ratio(double part, double whole)
 	return whole > 0 ? part / whole : NAN;
 }
 
-static void weigh(const struct diff *diff, struct diff_row *row)
+static void weigh_hook(const struct diff *diff, struct diff_row *row)
 {
-	const struct diff_program *old = diff__program(diff, OLD, diff_row__item(row));
-	u64 old_whole = diff->sides[OLD].chosen.whole.samples;
-	double old_share = proportion(old ? old->samples : 0, old_whole).value;
-	struct estimate shares[NR_DIFF_SIDES], times[NR_DIFF_SIDES], *costs = shares;
-	double growth;
+	const struct diff_item *item = diff_row__item(row);
+	struct estimate times[NR_DIFF_SIDES];
 
 	for (int side = 0; side < NR_DIFF_SIDES; side++) {
-		shares[side] = proportion(row->samples[side],
-					  diff->sides[side].chosen.whole.samples);
-		times[side] = run_time(diff, diff__program(diff, side, diff_row__item(row)),
-				       row->samples[side]);
+		const struct diff_program *program = diff__program(diff, side, item);
+		bool is_known = diff->opts.level == DIFF_PROGRAMS && program && program->has_hook;
+
+		times[side] = is_known ? mean_run_time(diff, side, item, true) :
+					 (struct estimate){ NAN, NAN };
+		row->hook_time[side] = times[side].value;
+		row->hook_share[side] = is_known ? ratio((double)program->hook_samples,
+							 (double)diff->sides[side].samples) :
+						   NAN;
+	}
+	row->hook.growth = times[NEW].value - times[OLD].value;
+	row->hook.slowdown = ratio(row->hook.growth, times[OLD].value + row->run_time[OLD]);
+	row->hook.p_value = estimates__p_value(times[OLD], times[NEW]);
+}
+
+static void weigh(const struct diff *diff, struct diff_row *row)
+{
+	const struct diff_item *item = diff_row__item(row);
+	const struct diff_program *old = diff__program(diff, OLD, item);
+	double old_share =
+		estimate__proportion(old ? old->samples : 0, diff->sides[OLD].samples).value;
+	struct estimate shares[NR_DIFF_SIDES], times[NR_DIFF_SIDES], *costs = shares;
+	struct diff_change *own = &row->own;
+
+	for (int side = 0; side < NR_DIFF_SIDES; side++) {
+		shares[side] = share(diff, row, side);
+		times[side] = run_time(diff, row, side);
 		row->share[side] = row->samples[OLD] || row->samples[NEW] ? shares[side].value :
 									    NAN;
 		row->run_time[side] = times[side].value;
@@ -81,42 +105,78 @@ static void weigh(const struct diff *diff, struct diff_row *row)
 	 * A share says nothing about speed by itself: a program that runs flat out keeps its share
 	 * however slow it gets. Only a program that came or went needs no time per run.
 	 */
-	if (!diff->opts.by_share && old && diff__program(diff, NEW, diff_row__item(row)))
+	if (!diff->opts.by_share && old && diff__program(diff, NEW, item))
 		costs = times;
-	growth = costs[NEW].value - costs[OLD].value;
-	row->change = ratio(growth, costs[OLD].value);
-	row->slowdown = ratio(growth, costs == times ? mean_run_time(old) : old_share);
+	own->growth = costs[NEW].value - costs[OLD].value;
+	own->slowdown = ratio(own->growth, costs == times ?
+						   mean_run_time(diff, OLD, item, false).value :
+						   old_share);
+	own->p_value = estimates__p_value(costs[OLD], costs[NEW]);
+	row->change = ratio(own->growth, costs[OLD].value);
 
 	/* Even a program that sampling cannot see has a place in the order. */
-	if (costs == times && !isnan(row->slowdown))
-		row->impact = row->slowdown * fmax(old_share, 1e-6);
+	if (costs == times && !isnan(own->slowdown))
+		row->impact = own->slowdown * fmax(old_share, 1e-6);
+	weigh_hook(diff, row);
+}
 
-	if (isnan(growth))
-		row->verdict = VERDICT_NONE;
-	else if (square(growth) <= square(SIGMAS) * (costs[OLD].variance + costs[NEW].variance))
-		row->verdict = VERDICT_NOISE;
+static void give_verdict(struct diff_change *change, double least_p_value)
+{
+	if (isnan(change->growth))
+		change->verdict = VERDICT_NONE;
+	else if (change->p_value < least_p_value)
+		change->verdict = change->growth > 0 ? VERDICT_WORSE : VERDICT_BETTER;
 	else
-		row->verdict = growth > 0 ? VERDICT_WORSE : VERDICT_BETTER;
+		change->verdict = VERDICT_NOISE;
+}
+
+/* The more rows are tested, the likelier one is far out by chance. Bonferroni's rule allows for that. */
+static void give_verdicts(struct diff *diff)
+{
+	double nr_tests = 0;
+
+	array__for_each(row, &diff->rows)
+		nr_tests += !isnan(row->own.p_value) + !isnan(row->hook.p_value);
+	array__for_each(row, &diff->rows) {
+		give_verdict(&row->own, FALSE_ALARM_RATE / nr_tests);
+		give_verdict(&row->hook, FALSE_ALARM_RATE / nr_tests);
+	}
 }
 
 static int compare_rows(const void *left, const void *right)
 {
 	const struct diff_row *a = left, *b = right;
-	int order = compare(a->verdict, b->verdict) ?: compare(fabs(b->impact), fabs(a->impact));
+	int order = compare(a->own.verdict, b->own.verdict) ?:
+			    compare(fabs(b->impact), fabs(a->impact));
 
 	/* The items are in the order of their names. */
 	order = order ?: compare((uintptr_t)a->item[NEW], (uintptr_t)b->item[NEW]);
 	return order ?: compare((uintptr_t)a->item[OLD], (uintptr_t)b->item[OLD]);
 }
 
-int diff__init(struct diff *diff, const struct event_choice chosen[NR_DIFF_SIDES],
+/* A time with the clock's cost in it cannot be compared with one without. */
+static bool are_all_calibrated(const diff_inputs inputs[NR_DIFF_SIDES])
+{
+	for (int side = 0; side < NR_DIFF_SIDES; side++) {
+		array__for_each(input, &inputs[side]) {
+			if (!profile__env(input->profile)->facts.nr_clock_costs)
+				return false;
+		}
+	}
+	return true;
+}
+
+int diff__init(struct diff *diff, const diff_inputs inputs[NR_DIFF_SIDES],
 	       const struct diff_opts *opts)
 {
 	size_t kept = 0;
-	int err;
+	int err = 0;
 
-	*diff = (struct diff){ *opts, { { chosen[OLD] }, { chosen[NEW] } } };
-	err = diff__collect(diff, OLD) ?: diff__collect(diff, NEW);
+	*diff = (struct diff){ *opts, inputs, .is_calibrated = are_all_calibrated(inputs) };
+	for (int side = 0; side < NR_DIFF_SIDES; side++) {
+		array__for_each(input, &inputs[side])
+			err = err ?: diff__collect(diff, side, input);
+	}
 	err = err ?: diff__match(diff);
 	if (err)
 		return err;
@@ -128,6 +188,7 @@ int diff__init(struct diff *diff, const struct event_choice chosen[NR_DIFF_SIDES
 		diff->rows.items[kept++] = *row;
 	}
 	diff->rows.nr = kept;
+	give_verdicts(diff);
 	array__sort(&diff->rows, compare_rows);
 	return 0;
 }

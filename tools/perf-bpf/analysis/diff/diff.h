@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * What changed in BPF between two recordings. Ids, tags and addresses differ between any two, so
+ * What changed in BPF between two sides, each of one recording or several. Ids, tags and addresses differ between any two, so
  * programs match by name and type, functions by name, and lines by their text.
  */
 #ifndef PERF_BPF_ANALYSIS_DIFF_DIFF_H
 #define PERF_BPF_ANALYSIS_DIFF_DIFF_H
 
+#include <math.h>
+
+#include "analysis/diff/noise.h"
 #include "analysis/profile/event-choice.h"
 #include "base/strpool.h"
 
@@ -41,13 +44,24 @@ struct diff_item {
 
 typedef ARRAY(struct diff_item) diff_items;
 
-/* All programs of one name and type in one recording. */
+/* All programs of one name and type on one side. */
 struct diff_program {
 	const char *name, *type;
-	u32 nr_active; /* that were sampled, or counted runs */
-	u64 samples;
-	struct run_count runs;
-	double run_time_variance; /* of ns per run, from how it varied over time */
+	u32 nr_active; /* the most that were sampled, or counted runs, in one recording */
+	u64 samples, hook_samples;
+	double nsec; /* by run statistics */
+	bool has_hook; /* its cost is known */
+
+	/* One for each recording that has it. The times are in nanoseconds per run. */
+	struct observations shares, run_times, hook_times;
+
+	/* Of the recording that is being collected. */
+	struct diff_sums {
+		u32 nr_active;
+		u64 samples, hook_samples;
+		double nsec, runs, hook_nsec, hook_runs;
+		double counting, drift; /* variances of @nsec */
+	} last;
 };
 
 enum diff_verdict {
@@ -55,6 +69,13 @@ enum diff_verdict {
 	VERDICT_BETTER,
 	VERDICT_NOISE, /* chance alone could make such a change */
 	VERDICT_NONE, /* the recordings do not have what it takes to tell */
+};
+
+struct diff_change {
+	enum diff_verdict verdict;
+	double growth; /* in nanoseconds per run, or in share */
+	double slowdown; /* as a fraction of its program's old cost */
+	double p_value;
 };
 
 struct diff_row {
@@ -68,9 +89,12 @@ struct diff_row {
 
 	/* These go by @run_time, or by @share if diff_opts.by_share. */
 	double change; /* as a fraction of its own old cost */
-	double slowdown; /* as a fraction of its program's old cost */
-	enum diff_verdict verdict;
+	struct diff_change own;
 	double impact; /* for the order of the rows: roughly, the change in share that it stands for */
+
+	/* For a whole program, its hook. Its slowdown is a fraction of the old bill. */
+	double hook_share[NR_DIFF_SIDES], hook_time[NR_DIFF_SIDES];
+	struct diff_change hook;
 };
 
 struct diff_opts {
@@ -79,10 +103,15 @@ struct diff_opts {
 	bool by_share; /* the user vouches that both recordings did the same work */
 };
 
+/* The recordings of one side: at least one. */
+typedef ARRAY(struct event_choice) diff_inputs;
+
 struct diff {
 	struct diff_opts opts;
+	const diff_inputs *inputs; /* by side */
+	bool is_calibrated; /* the times are without the clock's own */
 	struct diff_recording {
-		struct event_choice chosen;
+		u64 samples;
 		diff_items items;
 		ARRAY(struct diff_program) programs;
 	} sides[NR_DIFF_SIDES];
@@ -92,8 +121,8 @@ struct diff {
 	struct strpool strings;
 };
 
-/* Both profiles should have BY_CHAIN. Returns 0 or -ENOMEM, and needs diff__deinit() either way. */
-int diff__init(struct diff *diff, const struct event_choice chosen[NR_DIFF_SIDES],
+/* The profiles should be billed, and @inputs must outlive it. Returns 0 or -ENOMEM, and needs diff__deinit() either way. */
+int diff__init(struct diff *diff, const diff_inputs inputs[NR_DIFF_SIDES],
 	       const struct diff_opts *opts);
 void diff__deinit(struct diff *diff);
 
@@ -103,11 +132,15 @@ static inline const struct diff_item *diff_row__item(const struct diff_row *row)
 	return row->item[NEW] ?: row->item[OLD];
 }
 
-bool diff_row__has_run_times(const struct diff_row *row);
+static inline bool diff_row__has_run_times(const struct diff_row *row)
+{
+	return !isnan(row->run_time[OLD]) && !isnan(row->run_time[NEW]);
+}
 
 enum gate_outcome {
 	GATE_PASSED,
 	GATE_FAILED, /* the row grew by more than the limit */
+	GATE_HOOK_FAILED, /* the row's hook did */
 	GATE_NOTHING_IN_COMMON, /* no program ran in both recordings */
 	GATE_NO_RUN_TIMES, /* the row's program ran in both, but its time per run is unknown */
 	GATE_TOO_NOISY, /* the row is over the limit, but within the noise */
@@ -128,7 +161,7 @@ int gate__init(struct gate *gate, const struct diff *diff, double limit);
 void gate__deinit(struct gate *gate);
 
 /* Between the diff*.c files. */
-int diff__collect(struct diff *diff, enum diff_side side);
+int diff__collect(struct diff *diff, enum diff_side side, const struct event_choice *input);
 int diff__match(struct diff *diff);
 const struct diff_program *diff__program(const struct diff *diff, enum diff_side side,
 					 const struct diff_item *item);

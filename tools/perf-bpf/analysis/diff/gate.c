@@ -18,8 +18,8 @@ static const struct diff_row *worst_row(const struct diff *diff, double limit)
 	const struct diff_row *worst = NULL;
 
 	array__for_each(row, &diff->rows) {
-		if (row->verdict == VERDICT_WORSE && row->slowdown > limit &&
-		    (!worst || row->slowdown > worst->slowdown))
+		if (row->own.verdict == VERDICT_WORSE && row->own.slowdown > limit &&
+		    (!worst || row->own.slowdown > worst->own.slowdown))
 			worst = row;
 	}
 	return worst;
@@ -28,41 +28,44 @@ static const struct diff_row *worst_row(const struct diff *diff, double limit)
 static bool matters(const struct diff *diff, const struct diff_row *row, enum diff_side side)
 {
 	const struct diff_program *program = diff__program(diff, side, diff_row__item(row));
-	u64 most_samples = 0, most_nsec = 0;
+	u64 most_samples = 0;
+	double most_nsec = 0;
 
 	if (!program)
 		return false;
 	array__for_each(other, &diff->sides[side].programs) {
 		most_samples = max(most_samples, other->samples);
-		most_nsec = max(most_nsec, other->runs.nsec);
+		most_nsec = max(most_nsec, other->nsec);
 	}
 	return (double)program->samples > NEGLIGIBLE * (double)most_samples ||
-	       (double)program->runs.nsec > NEGLIGIBLE * (double)most_nsec;
+	       program->nsec > NEGLIGIBLE * most_nsec;
 }
 
-static enum gate_outcome doubt_about(const struct diff *programs, const struct diff_row *row,
-				     double limit, bool has_added)
+static enum gate_outcome judge_program(const struct diff *programs, const struct diff_row *row,
+				       double limit, bool has_added)
 {
+	if (row->hook.verdict == VERDICT_WORSE && row->hook.slowdown > limit)
+		return GATE_HOOK_FAILED;
 	if (!matters(programs, row, OLD) && !matters(programs, row, NEW))
 		return GATE_PASSED;
-	if (row->verdict == VERDICT_NONE)
+	if (row->own.verdict == VERDICT_NONE)
 		return GATE_NO_RUN_TIMES;
 	if (!row->item[NEW] && has_added)
 		return GATE_RENAMED;
-	return row->slowdown > limit && row->slowdown > MIN_TELLING_SLOWDOWN ? GATE_TOO_NOISY :
-									       GATE_PASSED;
+	return row->own.slowdown > limit && row->own.slowdown > MIN_TELLING_SLOWDOWN ?
+		       GATE_TOO_NOISY :
+		       GATE_PASSED;
 }
 
 int gate__init(struct gate *gate, const struct diff *diff, double limit)
 {
-	const struct event_choice chosen[] = { diff->sides[OLD].chosen, diff->sides[NEW].chosen };
 	struct diff *programs = &gate->programs;
 	bool has_added = false, has_common = false;
 	struct diff_opts opts = diff->opts;
 
 	/* Many lines that each grew a little may add up to too much, so judge whole programs too. */
 	opts.level = DIFF_PROGRAMS;
-	if (diff__init(programs, chosen, &opts))
+	if (diff__init(programs, diff->inputs, &opts))
 		return -ENOMEM;
 
 	gate->outcome = GATE_FAILED;
@@ -76,7 +79,7 @@ int gate__init(struct gate *gate, const struct diff *diff, double limit)
 	}
 	gate->outcome = has_common ? GATE_PASSED : GATE_NOTHING_IN_COMMON;
 	for (size_t i = 0; gate->outcome == GATE_PASSED && i < programs->rows.nr; i++) {
-		gate->outcome = doubt_about(programs, &programs->rows.items[i], limit, has_added);
+		gate->outcome = judge_program(programs, &programs->rows.items[i], limit, has_added);
 		gate->row = gate->outcome == GATE_PASSED ? NULL : &programs->rows.items[i];
 	}
 	return 0;

@@ -23,7 +23,7 @@ struct builder {
 	struct profile *profile;
 	struct frame_names *frames[2]; /* by id; Java's are tidied in a way of their own */
 	name_ids ids;
-	struct hash_index comms, symbols;
+	struct hash_index comms, symbols, hooks;
 	struct stack_cut *cuts; /* by stack, with is_bpf_only */
 	u64 *fingerprints; /* by stack; 0 if it is left out */
 };
@@ -42,6 +42,7 @@ static void builder__deinit(struct builder *builder)
 	array__deinit(&builder->ids);
 	hash_index__deinit(&builder->comms);
 	hash_index__deinit(&builder->symbols);
+	hash_index__deinit(&builder->hooks);
 }
 
 static bool is_java(const char *comm)
@@ -112,6 +113,25 @@ static int name_comms(struct builder *builder)
 	return 0;
 }
 
+static int name_hooks(struct builder *builder)
+{
+	array__for_each(stack, &builder->profile->stacks) {
+		const struct bill *bill = stack__bill(*stack);
+		struct buf text __autobuf = {};
+		u32 id;
+
+		if (!bill || hash_index__find_u64(&builder->hooks, (uintptr_t)bill->prog))
+			continue;
+		bill__print_frame(bill, &text);
+		if (text.err ||
+		    flames__name_text(builder->flames, buf__string(&text), FLAME_BPF, &id) ||
+		    hash_index__add_u64(&builder->hooks, (uintptr_t)bill->prog,
+					builder->flames->names.items[id]))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
 /*
  * Done up front on one thread, because a charger cannot be shared by the threads that name the
  * stacks.
@@ -150,7 +170,8 @@ static inline void trace(const struct builder *builder, size_t index, struct nam
 	const struct stack *stack = stack_at(builder, index);
 	const struct frame_names *frames = builder->frames[is_java(stack->key.comm)];
 	struct stack_cut cut = builder->cuts ? builder->cuts[index] : stack_cut__of_chain(stack);
-	const struct flame_name *comm;
+	const struct bill *bill = builder->hooks.nr ? stack__bill(stack) : NULL;
+	const struct flame_name *comm, *hook;
 
 	path->depth = 0;
 	if (!event_choice__has(builder->chosen, stack->key.event))
@@ -163,6 +184,14 @@ static inline void trace(const struct builder *builder, size_t index, struct nam
 		/* Now and then the kernel gives an empty chain, and perf script shows no frame. */
 		if (event__has(builder->chosen->event, PERF_SAMPLE_CALLCHAIN))
 			cut.has_sampled = !stack->key.chain_start;
+	}
+
+	/* A frame of our own stands just outside a hook, and says whose it is. */
+	if (bill) {
+		for (; cut.end > max(bill->end, cut.first); cut.end--)
+			extend_by_frame(path, builder, frames[stack->frames[cut.end - 1]]);
+		hook = hash_index__find_u64(&builder->hooks, (uintptr_t)bill->prog);
+		extend(path, hook->id);
 	}
 
 	for (u32 i = cut.end; i-- > cut.first;)
@@ -198,25 +227,22 @@ static u32 find_node(const struct flames *flames, u64 fingerprint)
 	return (uintptr_t)hash_index__find_u64(&flames->node_index, fingerprint);
 }
 
-static int add_nodes(struct builder *builder, size_t index, u32 *node)
+static int add_nodes(struct flames *flames, const struct name_path *path, u32 *node)
 {
-	struct flames *flames = builder->flames;
 	u64 fingerprints[1 + MAX_FLAME_DEPTH];
-	struct name_path path;
 	u32 depth;
 
-	trace(builder, index, &path);
 	fingerprints[0] = 0;
-	for (depth = 0; depth < path.depth; depth++) {
-		fingerprints[depth + 1] = next_fingerprint(fingerprints[depth], path.names[depth]);
+	for (depth = 0; depth < path->depth; depth++) {
+		fingerprints[depth + 1] = next_fingerprint(fingerprints[depth], path->names[depth]);
 		hash_index__prefetch(&flames->node_index, hash_u64(fingerprints[depth + 1]));
 	}
 
 	while (depth && !(*node = find_node(flames, fingerprints[depth])))
 		depth--;
 
-	for (; depth < path.depth; depth++) {
-		struct flame_node entry = { flames->names.items[path.names[depth]], *node,
+	for (; depth < path->depth; depth++) {
+		struct flame_node entry = { flames->names.items[path->names[depth]], *node,
 					    .depth = depth + 1 };
 
 		*node = flames->nodes.nr;
@@ -231,6 +257,7 @@ static int add_nodes(struct builder *builder, size_t index, u32 *node)
 static int count_stacks(struct builder *builder, enum flame_side side)
 {
 	struct flames *flames = builder->flames;
+	struct name_path path;
 
 	for (size_t i = 0; i < builder->profile->stacks.nr; i++) {
 		const struct stack *stack = stack_at(builder, i);
@@ -243,8 +270,11 @@ static int count_stacks(struct builder *builder, enum flame_side side)
 			continue;
 
 		node = find_node(flames, builder->fingerprints[i]);
-		if (!node && add_nodes(builder, i, &node))
-			return -ENOMEM;
+		if (!node) {
+			trace(builder, i, &path);
+			if (add_nodes(flames, &path, &node))
+				return -ENOMEM;
+		}
 		flames->nodes.items[node].total[side] += weight;
 	}
 	return 0;
@@ -265,8 +295,29 @@ int flames__add(struct flames *flames, const struct event_choice *chosen, enum f
 
 	err = err ?: name_frames(&builder, false);
 	err = err ?: name_comms(&builder);
+
+	/* Plain folded stacks stay as perf and its collapser would have them. */
+	if (!err && (flames->opts.is_bpf_only || flames->opts.is_drawn))
+		err = name_hooks(&builder);
 	if (!err && flames->opts.is_bpf_only)
 		err = cut_to_progs(&builder);
 	err = err ?: workers__run(workers, nr_tasks, take_fingerprints, &builder);
 	return err ?: count_stacks(&builder, side);
+}
+
+int flames__add_unsampled(struct flames *flames, const struct unsampled_progs *progs)
+{
+	struct name_path path = { 2 };
+
+	array__for_each(prog, &progs->all) {
+		u32 node = 0;
+
+		if (flames__name_text(flames, UNSAMPLED_FRAME, FLAME_COMM, &path.names[0]) ||
+		    flames__name_text(flames, prog->symbol, FLAME_BPF, &path.names[1]) ||
+		    add_nodes(flames, &path, &node))
+			return -ENOMEM;
+		flames->nodes.items[node].total[SIDE_SHOWN] += flame_opts__weigh(&flames->opts,
+										 prog->cost);
+	}
+	return 0;
 }

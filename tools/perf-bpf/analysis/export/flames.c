@@ -16,6 +16,8 @@ struct stack_cut stack_cut__of_progs(struct charger *charger, const struct stack
 	struct stack_cut cut = { iter.first_caller };
 	struct charge charge;
 
+	if (stack__bill(stack))
+		cut = (struct stack_cut){ 1, stack__bill(stack)->end, true };
 	while (charge_iter__next(&iter, &charge)) {
 		if (!charge__is_prog_cost(&charge))
 			continue;

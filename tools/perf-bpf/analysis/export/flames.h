@@ -6,6 +6,7 @@
 #ifndef PERF_BPF_ANALYSIS_EXPORT_FLAMES_H
 #define PERF_BPF_ANALYSIS_EXPORT_FLAMES_H
 
+#include "analysis/bpf/billing.h"
 #include "analysis/bpf/charge.h"
 #include "analysis/profile/event-choice.h"
 
@@ -67,6 +68,25 @@ void flames__deinit(struct flames *flames);
 /* The profile should have BY_CHAIN and BY_COMM. These return 0 or -ENOMEM. */
 int flames__add(struct flames *flames, const struct event_choice *chosen, enum flame_side side);
 
+/* The frame that stands over programs whose cost comes from run statistics. */
+#define UNSAMPLED_FRAME "[run statistics]"
+
+/* Those programs of one recording, with the samples that they would have had. */
+struct unsampled_progs {
+	ARRAY(struct unsampled_prog {
+		const char *symbol;
+		struct cost cost;
+	}) all;
+	struct arena arena;
+};
+
+/* It finds none if a filter has left samples out, since run statistics cannot be filtered. */
+int unsampled_progs__init(struct unsampled_progs *progs, const struct event_choice *chosen,
+			  const struct word_list *selectors);
+void unsampled_progs__deinit(struct unsampled_progs *progs);
+
+int flames__add_unsampled(struct flames *flames, const struct unsampled_progs *progs);
+
 /* Sums the totals, and links each node's children in the order of their names. */
 int flames__finish(struct flames *flames);
 
@@ -98,7 +118,7 @@ static inline struct stack_cut stack_cut__of_chain(const struct stack *stack)
 				   !stack->key.chain_start || stack->key.depth == 1 };
 }
 
-/* From the sampled address out to the last program that pays for it. Empty if none does. */
+/* From the sampled address out to the last program or hook that pays for it. Empty if none does. */
 struct stack_cut stack_cut__of_progs(struct charger *charger, const struct stack *stack);
 
 /* Between the flames*.c files. Ids of names, outermost first. */

@@ -33,6 +33,14 @@ static inline bool filter__has_sample(const struct filter *filter, const struct 
 
 bool filter__has_thread(const struct filter *filter, u32 pid, u32 tid, const char *comm);
 
+/* Whether it selects by anything but programs. */
+static inline bool filter__narrows(const struct filter *filter)
+{
+	return filter->cpus.ids.nr || filter->pids.ids.nr || filter->tids.ids.nr ||
+	       filter->comms.words.nr || filter->dsos.words.nr || filter->symbols.words.nr ||
+	       filter->time;
+}
+
 static inline bool filter__looks_at_code(const struct filter *filter)
 {
 	return filter->dsos.words.nr || filter->symbols.words.nr || filter->progs.words.nr;

@@ -127,6 +127,7 @@ int profile__load(struct profile **result, struct source source, struct profile_
 	if (!err && opts->before_filters)
 		err = opts->before_filters(profile);
 	err = err ?: sift_stacks(profile, opts);
+	profile->has_all_samples = !filter__narrows(&opts->filter);
 	if (err)
 		profile__delete(profile);
 	else

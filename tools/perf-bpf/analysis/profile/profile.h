@@ -67,6 +67,7 @@ struct profile {
 	ARRAY(struct event_total) totals; /* by event index */
 	u64 first_time, last_time; /* of the samples; 0 if they have no times */
 	struct clock_rate clock_rate;
+	bool has_all_samples; /* no filter has left any out, but for that on programs */
 
 	struct arena arena;
 };

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The sort keys that say which program a sample was working for, and at what. */
+#include "analysis/bpf/billing.h"
 #include "analysis/bpf/charge.h"
+#include "analysis/bpf/payer.h"
 #include "analysis/bpf/prog-name.h"
 #include "analysis/bpf/prologue.h"
 #include "analysis/report/sort.h"
@@ -101,6 +103,48 @@ static int describe_chain(const struct key_subject *subject, struct key_value *v
 	return 0;
 }
 
+/* The program that a sample is on the bill of: as for "prog", but with hooks and filters. */
+static int describe_bill(const struct key_subject *subject, struct key_value *value)
+{
+	const struct bill *bill = stack__bill(subject->stack);
+	struct buf name __autobuf = {};
+
+	if (!bill)
+		return describe_prog(subject, value);
+	if (bill->prog->type)
+		bill__print_frame(bill, &name);
+	else
+		buf__puts(&name,
+			  bill->prog->place.prog ? bill->prog->name : bill->prog->place.symbol);
+	value->number = bill->prog->key <= U32_MAX ? bill->prog->key : 0;
+	return key_subject__keep_text(subject, &name, value);
+}
+
+static int describe_hook(const struct key_subject *subject, struct key_value *value)
+{
+	const struct bill *bill = stack__bill(subject->stack);
+
+	value->text = bill && !bill->is_in_filter ? hook_kind__name(bill->kind) : NULL;
+	return 0;
+}
+
+static int describe_cgroup(const struct key_subject *subject, struct key_value *value)
+{
+	const struct timeline *timeline = &subject->profile->recording.session.timeline;
+
+	return keep_name(subject, timeline__cgroup(timeline, subject->stack->origin->cgroup),
+			 value);
+}
+
+static int describe_payer(const struct key_subject *subject, struct key_value *value)
+{
+	struct payer payer = stack__payer(subject->stack, subject->profile);
+	struct buf name __autobuf = {};
+
+	payer__print(&payer, &name);
+	return key_subject__keep_text(subject, &name, value);
+}
+
 const struct sort_key bpf_sort_keys[] = {
 	{ "prog", NULL, "Program", SCOPE_STACK, BY_CHAIN, false, describe_prog, print_with_id, "-",
 	  .id_name = "prog_id", .is_bpf_only = true },
@@ -110,6 +154,12 @@ const struct sort_key bpf_sort_keys[] = {
 	  .is_bpf_only = true },
 	{ "map", NULL, "Map", SCOPE_STACK, BY_CHAIN, false, describe_map, print_with_id, "-",
 	  .id_name = "map_id", .is_bpf_only = true },
+	{ "bill", NULL, "Billed Program", SCOPE_STACK, BY_CHAIN | BY_ORIGIN, false, describe_bill,
+	  print_with_id, "-", .id_name = "bill_id", .is_bpf_only = true },
+	{ "hook", NULL, "Hook", SCOPE_STACK, BY_CHAIN | BY_ORIGIN, false, describe_hook,
+	  .none = "-", .is_bpf_only = true },
+	{ "payer", NULL, "Payer", SCOPE_STACK, BY_CHAIN | BY_ORIGIN, false, describe_payer },
+	{ "cgroup", NULL, "Cgroup", SCOPE_STACK, BY_ORIGIN, false, describe_cgroup, .none = "N/A" },
 	{ "chain", NULL, "Chain", SCOPE_STACK, BY_CHAIN, false, describe_chain, .none = "-" },
 	{},
 };

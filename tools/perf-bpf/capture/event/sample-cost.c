@@ -25,7 +25,7 @@ static int compare_gaps(const void *a, const void *b)
 	return compare(*(const u64 *)a, *(const u64 *)b);
 }
 
-static u64 median_gap(void)
+static u64 typical_gap(void)
 {
 	u64 gaps[MAX_GAPS], least = U64_MAX / GAP_FACTOR, now = now_nsec(), end = now + SPIN_NSEC;
 	size_t nr = 0;
@@ -40,7 +40,9 @@ static u64 median_gap(void)
 		least = min(least, now - before);
 	}
 	qsort(gaps, nr, sizeof(*gaps), compare_gaps);
-	return nr < MIN_GAPS ? 0 : gaps[nr / 2];
+
+	/* Other interrupts, and the hypervisor, only ever make a gap longer. */
+	return nr < MIN_GAPS ? 0 : gaps[nr / 4];
 }
 
 u64 event_spec__sample_cost(const struct event_spec *spec)
@@ -57,5 +59,5 @@ u64 event_spec__sample_cost(const struct event_spec *spec)
 	attr->sample_type &= ~PERF_SAMPLE_PERIOD;
 	attr->sample_period = is_cycles ? CYCLES_PERIOD : CLOCK_PERIOD;
 	fd = syscall(SYS_perf_event_open, attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
-	return fd < 0 ? 0 : median_gap();
+	return fd < 0 ? 0 : typical_gap();
 }

@@ -165,9 +165,12 @@ static void print_title(const struct printer *printer, const struct annotation *
 	buf__putc(out, '\n');
 
 	print_heat(printer, function->heat);
-	buf__textf(out, "%llu of %llu %s samples (%.1f%%)", function->heat.total.samples,
-		   annotator->chosen.whole.samples, annotator->chosen.event->name,
-		   100 * share_of(printer, function->heat.total, annotator->chosen.whole));
+	buf__textf(out, "%llu of %llu %s samples (%.1f%%); percentages %s",
+		   function->heat.total.samples, annotator->chosen.whole.samples,
+		   annotator->chosen.event->name,
+		   100 * share_of(printer, function->heat.total, annotator->chosen.whole),
+		   printer->style->percent.is_global ? "are of all samples" :
+						       "below are of this function");
 	buf__putc(out, '\n');
 }
 

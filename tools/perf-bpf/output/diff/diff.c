@@ -24,6 +24,13 @@ enum diff_column {
 	COLUMN_OLD_LINE,
 	COLUMN_NEW_LINE,
 	COLUMN_TEXT,
+	COLUMN_HOOK_VERDICT,
+	COLUMN_OLD_HOOK,
+	COLUMN_NEW_HOOK,
+	COLUMN_OLD_BILL,
+	COLUMN_NEW_BILL,
+	COLUMN_OLD_HOOK_TIME,
+	COLUMN_NEW_HOOK_TIME,
 	NR_COLUMNS,
 };
 
@@ -45,6 +52,13 @@ static const struct column all_columns[NR_COLUMNS] = {
 	{ NULL, "old_line" },
 	{ NULL, "new_line" },
 	{ "SOURCE", "text", true },
+	{ "HOOK", "hook_verdict", true },
+	{ "OLD HOOK", "old_hook_percent" },
+	{ "NEW HOOK", "new_hook_percent" },
+	{ NULL, "old_bill_percent" },
+	{ NULL, "new_bill_percent" },
+	{ "OLD HOOK ns", "old_hook_ns_per_run" },
+	{ "NEW HOOK ns", "new_hook_ns_per_run" },
 };
 
 static const char *const match_names[] = {
@@ -92,13 +106,26 @@ static void add_place(struct table *table, const struct diff_row *row)
 	table__string(table, *item->text ? item->text : NULL);
 }
 
+static void add_hook(struct table *table, const struct diff_row *row)
+{
+	table__string(table, verdict_names[row->hook.verdict]);
+	for (int side = 0; side < NR_DIFF_SIDES; side++)
+		add_percent(table, row->hook_share[side], false);
+	for (int side = 0; side < NR_DIFF_SIDES; side++)
+		add_percent(table,
+			    row->hook_share[side] + (row->samples[side] ? row->share[side] : 0),
+			    false);
+	for (int side = 0; side < NR_DIFF_SIDES; side++)
+		table__double(table, row->hook_time[side], 1);
+}
+
 static void add_row(struct table *table, const struct diff_row *row)
 {
 	const struct diff_item *item = diff_row__item(row);
 
-	table__string(table, verdict_names[row->verdict]);
+	table__string(table, verdict_names[row->own.verdict]);
 	add_percent(table, row->change, true);
-	add_percent(table, row->slowdown, true);
+	add_percent(table, row->own.slowdown, true);
 	for (int side = 0; side < NR_DIFF_SIDES; side++)
 		table__u64(table, row->samples[side]);
 	for (int side = 0; side < NR_DIFF_SIDES; side++)
@@ -115,10 +142,11 @@ static void add_row(struct table *table, const struct diff_row *row)
 	if (item->function == item->program)
 		table__shown_as(table, "(main)");
 	add_place(table, row);
+	add_hook(table, row);
 }
 
 struct row_traits {
-	bool has_times, lacks_verdict, has_noise, has_mismatch, has_ambiguity;
+	bool has_times, lacks_verdict, has_noise, has_mismatch, has_ambiguity, has_hooks;
 };
 
 static struct row_traits traits_of_rows(const struct diff *diff)
@@ -127,8 +155,9 @@ static struct row_traits traits_of_rows(const struct diff *diff)
 
 	array__for_each(row, &diff->rows) {
 		traits.has_times |= diff_row__has_run_times(row);
-		traits.lacks_verdict |= row->verdict == VERDICT_NONE;
-		traits.has_noise |= row->verdict == VERDICT_NOISE;
+		traits.lacks_verdict |= row->own.verdict == VERDICT_NONE;
+		traits.has_noise |= row->own.verdict == VERDICT_NOISE;
+		traits.has_hooks |= row->hook_share[OLD] > 0 || row->hook_share[NEW] > 0;
 		traits.has_mismatch |= row->match != MATCH_FOUND;
 		traits.has_ambiguity |= row->match == MATCH_AMBIGUOUS;
 	}
@@ -140,6 +169,8 @@ static void hide_idle_columns(struct column *columns, enum diff_level level,
 {
 	if (!traits.has_times)
 		columns[COLUMN_OLD_TIME].title = columns[COLUMN_NEW_TIME].title = NULL;
+	for (int i = COLUMN_HOOK_VERDICT; !traits.has_hooks && i < NR_COLUMNS; i++)
+		columns[i].title = NULL;
 	if (!traits.has_mismatch)
 		columns[COLUMN_MATCH].title = NULL;
 	if (level == DIFF_PROGRAMS)
@@ -153,8 +184,8 @@ static void hide_idle_columns(struct column *columns, enum diff_level level,
 static void print_notes(const struct diff *diff, struct row_traits traits, struct buf *out)
 {
 	buf__textf(out, "OLD and NEW are shares of %llu and %llu %s samples. CHANGE is in %s.",
-		   diff->sides[OLD].chosen.whole.samples, diff->sides[NEW].chosen.whole.samples,
-		   diff->sides[NEW].chosen.event->name,
+		   diff->sides[OLD].samples, diff->sides[NEW].samples,
+		   diff->inputs[NEW].items->event->name,
 		   diff->opts.by_share ? "share" : "ns per run");
 	buf__putc(out, '\n');
 	if (traits.lacks_verdict)
@@ -162,7 +193,7 @@ static void print_notes(const struct diff *diff, struct row_traits traits, struc
 			  "-: no verdict without time per run; use 'perf bpf record --run-stats', or if both did the same work, --shares.\n");
 	if (traits.has_noise)
 		buf__puts(out,
-			  "noise: chance alone would do as much; record for longer to see smaller changes.\n");
+			  "noise: chance alone would do as much; give several recordings a side to see smaller changes.\n");
 	if (traits.has_ambiguity)
 		buf__puts(out,
 			  "ambiguous: several have this name or text, and the row is their sum; --prog picks ids.\n");
@@ -186,20 +217,26 @@ void diff__print(const struct diff *diff, enum output_format format, struct buf 
 
 void diff__print_svg(const struct diff *diff, const struct flame_opts *opts, struct buf *out)
 {
-	const struct event_choice *old = &diff->sides[OLD].chosen, *new = &diff->sides[NEW].chosen;
+	const diff_inputs *old = &diff->inputs[OLD], *new = &diff->inputs[NEW];
 	struct flames flames __cleanup(flames__deinit) = { *opts };
 	struct buf title __autobuf = {};
 	struct svg_style style = {
 		.unit = "samples",
-		.wholes = { [SIDE_SHOWN] = new->whole.samples, [SIDE_BEFORE] = old->whole.samples },
+		.wholes = { [SIDE_SHOWN] = diff->sides[NEW].samples,
+			    [SIDE_BEFORE] = diff->sides[OLD].samples },
 	};
+	int err = 0;
 
 	flames.opts.is_portable = flames.opts.is_drawn = true;
-	buf__printf(&title, "%s against %s", event_choice__input(new), event_choice__input(old));
+	buf__printf(&title, "%s against %s", event_choice__input(new->items),
+		    event_choice__input(old->items));
 	style.title = buf__string(&title);
 
-	if (title.err || flames__add(&flames, new, SIDE_SHOWN) ||
-	    flames__add(&flames, old, SIDE_BEFORE) || flames__finish(&flames))
+	array__for_each(input, new)
+		err = err ?: flames__add(&flames, input, SIDE_SHOWN);
+	array__for_each(input, old)
+		err = err ?: flames__add(&flames, input, SIDE_BEFORE);
+	if (err || title.err || flames__finish(&flames))
 		buf__fail(out, -ENOMEM);
 	else
 		flames__print_svg(&flames, &style, out);

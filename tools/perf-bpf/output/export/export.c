@@ -41,7 +41,11 @@ const struct export_format *export_format__of_path(const char *path)
 int export__build_flames(const struct export_job *export, struct flames *flames)
 {
 	array__for_each(input, &export->inputs) {
-		if (flames__add(flames, input, SIDE_SHOWN))
+		struct unsampled_progs unsampled __cleanup(unsampled_progs__deinit);
+
+		if (unsampled_progs__init(&unsampled, input, export->progs) ||
+		    flames__add(flames, input, SIDE_SHOWN) ||
+		    flames__add_unsampled(flames, &unsampled))
 			return -ENOMEM;
 	}
 	return flames__finish(flames);

@@ -116,7 +116,11 @@ static int write_progs(const struct export_job *export, struct profile *profile,
 	}
 	json__end_array(json);
 
+	buf__puts(&text, "Percentages are of ");
+	cost_scale__print_base(&table.scale, &text);
+	buf__puts(&text, ".\n");
 	progs__print_notes(&table, RECORDED_STATS_FIX, &text);
+	progs__print_overhead(&table, &text);
 	progs__print_sum(&table, &text);
 	json_take(json, "notes", &text);
 	return 0;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* pprof's profile.proto. A repeated field may be spread out, so each item is written on first use. */
 #include "analysis/annotate/source-file.h"
+#include "analysis/bpf/payer.h"
 #include "analysis/bpf/prog-name.h"
 #include "format/count.h"
 #include "output/export/export.h"
@@ -34,7 +35,7 @@ struct writer {
 	bool has_periods;
 	struct buf all, message, part, string;
 	struct strpool strings;
-	struct hash_index string_ids, function_ids;
+	struct hash_index string_ids, function_ids, named_locations;
 	u64 nr_strings, nr_functions, nr_mappings, nr_locations;
 
 	/* For the input at hand. */
@@ -197,12 +198,65 @@ static void need_location(struct writer *writer, u32 frame)
 		write_location(writer, profile__frame(writer->profile, frame));
 }
 
+/* A location that is only a name. Returns its id. */
+static u64 named_location(struct writer *writer, const char *name)
+{
+	u64 function = function_id(writer, name, NULL);
+	u64 id = find_id(&writer->named_locations, function);
+
+	if (id)
+		return id;
+	protobuf__number(&writer->message, LOCATION_ID, ++writer->nr_locations);
+	protobuf__number(&writer->part, LINE_FUNCTION, function);
+	protobuf__nest(&writer->message, LOCATION_LINE, &writer->part);
+	protobuf__nest(&writer->all, PROFILE_LOCATION, &writer->message);
+	return keep_id(writer, &writer->named_locations, function, writer->nr_locations);
+}
+
+static u64 hook_location(struct writer *writer, const struct bill *bill)
+{
+	struct buf name __autobuf = {};
+
+	bill__print_frame(bill, &name);
+	return named_location(writer, buf__string(&name));
+}
+
+static void add_values(struct writer *writer, struct cost cost)
+{
+	protobuf__varint(&writer->part, cost.samples);
+	if (writer->has_periods)
+		protobuf__varint(&writer->part, cost.period);
+	protobuf__nest(&writer->message, SAMPLE_VALUES, &writer->part);
+}
+
+static void write_unsampled(struct writer *writer, const struct event_choice *input)
+{
+	struct unsampled_progs progs __cleanup(unsampled_progs__deinit);
+
+	if (unsampled_progs__init(&progs, input, writer->export->progs))
+		buf__fail(&writer->all, -ENOMEM);
+	array__for_each(prog, &progs.all) {
+		u64 leaf = named_location(writer, prog->symbol),
+		    root = named_location(writer, UNSAMPLED_FRAME);
+
+		protobuf__varint(&writer->part, leaf);
+		protobuf__varint(&writer->part, root);
+		protobuf__nest(&writer->message, SAMPLE_LOCATIONS, &writer->part);
+		add_values(writer, prog->cost);
+		add_label(writer, "program", bpf_symbol__name(prog->symbol));
+		add_label(writer, "host", profile__env(writer->profile)->hostname);
+		protobuf__nest(&writer->all, PROFILE_SAMPLE, &writer->message);
+	}
+}
+
 static void write_sample(struct writer *writer, const struct stack *stack)
 {
 	struct stack_cut cut = writer->export->flames.is_bpf_only ?
 				       stack_cut__of_progs(&writer->charger, stack) :
 				       stack_cut__of_chain(stack);
+	const struct bill *bill = stack__bill(stack);
 	const struct charged_frame *innermost;
+	u64 hook = 0;
 
 	if (stack_cut__is_empty(cut))
 		return;
@@ -212,21 +266,25 @@ static void write_sample(struct writer *writer, const struct stack *stack)
 		need_location(writer, stack->frames[0]);
 	for (u32 i = cut.first; i < cut.end; i++)
 		need_location(writer, stack->frames[i]);
+	if (bill && writer->export->flames.is_bpf_only)
+		hook = hook_location(writer, bill);
 
 	if (cut.has_sampled)
 		protobuf__varint(&writer->part, writer->location_ids[stack->frames[0]]);
 	for (u32 i = cut.first; i < cut.end; i++)
 		protobuf__varint(&writer->part, writer->location_ids[stack->frames[i]]);
+	if (hook)
+		protobuf__varint(&writer->part, hook);
 	protobuf__nest(&writer->message, SAMPLE_LOCATIONS, &writer->part);
-
-	protobuf__varint(&writer->part, stack->cost.samples);
-	if (writer->has_periods)
-		protobuf__varint(&writer->part, stack->cost.period);
-	protobuf__nest(&writer->message, SAMPLE_VALUES, &writer->part);
+	add_values(writer, stack->cost);
 
 	innermost = charger__innermost(&writer->charger, stack);
 	if (innermost)
 		add_program_label(writer, &innermost->frame->place);
+	if (bill)
+		add_label(writer, bill->prog->type ? "filter" : "hook",
+			  bill->prog->type ?: bill->prog->name);
+	add_label(writer, "cgroup", stack__payer(stack, writer->profile).cgroup);
 	add_label(writer, "comm", stack->key.comm);
 	add_label(writer, "host", profile__env(writer->profile)->hostname);
 	protobuf__nest(&writer->all, PROFILE_SAMPLE, &writer->message);
@@ -252,6 +310,7 @@ static void write_input(struct writer *writer, const struct event_choice *input)
 		if (event_choice__has(input, (*stack)->key.event))
 			write_sample(writer, *stack);
 	}
+	write_unsampled(writer, input);
 	for (u32 i = 0; i < nr_dsos; i++) {
 		if (objects[i].id)
 			write_mapping(writer, &objects[i]);
@@ -339,4 +398,5 @@ void export__print_pprof(const struct export_job *export, struct buf *out)
 	strpool__deinit(&writer.strings);
 	hash_index__deinit(&writer.string_ids);
 	hash_index__deinit(&writer.function_ids);
+	hash_index__deinit(&writer.named_locations);
 }

@@ -141,6 +141,10 @@ static void print_key(const struct drawing *drawing)
 		buf__printf(out, "<tspan fill=\"#%02x%02x%02x\">&#9632;</tspan> %s ", colour.red,
 			    colour.green, colour.blue, words[i]);
 	}
+	if (!is_diff(drawing))
+		buf__printf(out, "&#160; Percentages are of the %llu %s in this graph.",
+			    drawing->nodes->total[SIDE_SHOWN],
+			    streq(drawing->style->unit, "samples") ? "samples" : "events");
 	buf__puts(out, "</text>\n");
 }
 

@@ -6,6 +6,8 @@
 #define PERCENT_WIDTH 8
 #define COUNT_WIDTH 12
 
+#define BASE_NOTE "# Percentages are of that count, which is of all that was sampled on all CPUs\n"
+
 struct page {
 	const struct hists *hists;
 	const struct layout *layout;
@@ -86,7 +88,8 @@ static void print_heading(const struct page *page)
 		buf__printf(page->out, "\n# Total weight : %llu\n# Sort order   : %s\n#\n",
 			    total.period, page->style->weighted_by);
 	else
-		buf__printf(page->out, "\n# Event count (approx.): %llu\n#\n", total.period);
+		buf__printf(page->out, "\n# Event count (approx.): %llu\n" BASE_NOTE "#\n",
+			    total.period);
 }
 
 static void print_titles(const struct page *page)

@@ -84,7 +84,7 @@ function addRows(table, title, rows, whole, line) {
 	add(titles, "th", "TOTAL", "number");
 	add(titles, "th", "SELF", "number");
 	add(titles, "th");
-	add(titles, "th", title);
+	add(titles, "th", `${title} (% of this function)`);
 
 	for (const [kind, total, self, place, text] of shorten(rows)) {
 		const row = add(table, "tr", "", `is-${kind}`);

@@ -31,7 +31,7 @@
 	/** @type {(node: FlameNode) => void} */
 	const describe = ({ name, total }) => {
 		byId("status").textContent =
-			`${percent(total, graph.root.total)}, ${total} ${data.unit}: ${name.text}`;
+			`${percent(total, graph.root.total)} of ${control("bpf-only").checked ? "BPF's" : "all"} ${data.unit}, ${total} ${data.unit}: ${name.text}`;
 	};
 
 	/**

@@ -39,7 +39,7 @@ test_text_is_perfs_byte_for_byte() {
 		# shellcheck disable=SC2086 # several words
 		{
 			"$PERF" report -f --stdio "${HOT[@]}" --symfs empty $options | sed '/^# (/d' >perf.out
-			perf-bpf report "${HOT[@]}" --symfs empty $options | sed '/^# Chains cut/d' >our.out
+			perf-bpf report "${HOT[@]}" --symfs empty $options | sed '/^# Chains cut/d; /^# Percentages are of/d' >our.out
 		}
 		diff <(grep -vx '#' perf.out) <(grep -vx '#' our.out) || fail "with $options"
 	done
