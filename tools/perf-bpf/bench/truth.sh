@@ -115,3 +115,35 @@ bench_time_per_run() {
 		target "error in percent" "100 * sqrt(($shown / $bare - 1) ^ 2)" '<= 15'
 	done
 }
+
+# record_rounds FOLDER ROUNDS: one more recording there, of a program that does so much work.
+record_rounds() {
+	mkdir -p "$1"
+	perf-bpf record -q -o "$1/$RANDOM$RANDOM.data" -- hooked -r "$2" test_run 0.5 tc >hooked.out
+}
+
+# verdict OLD NEW
+verdict() {
+	perf-bpf diff "$1" "$2" --prog on_tc --format json | jq -r '.changes[0].verdict'
+}
+
+# Five recordings a side, taking turns, as the manual advises.
+bench_false_alarms() {
+	local trial trials=20
+
+	need_root
+	for ((trial = 0; trial < trials; trial++)); do
+		rm -rf old same slower
+		for _ in 1 2 3 4 5; do
+			record_rounds old 1000
+			record_rounds same 1000
+			record_rounds slower 1100
+		done
+		echo "same $(verdict old same)"
+		echo "slower $(verdict old slower)"
+		echo "single $(verdict "$(find old -type f | sed -n 1p)" "$(find same -type f | sed -n 1p)")"
+	done >verdicts
+	target "false alarms in $trials" "$(grep -cE '^same (worse|better)' verdicts)" '<= 1'
+	target "10% found, of $trials" "$(grep -c '^slower worse' verdicts)" '>= 18'
+	figure "false alarms with one a side" "$(grep -cE '^single (worse|better)' verdicts)"
+}

@@ -215,8 +215,10 @@ static int read_attach(struct facts *facts, struct prog_facts *prog, struct curs
 	    !cursor__string(in, &point.hook) || !cursor__string(in, &point.target) ||
 	    !cursor__string(in, &point.scope))
 		return -EBADMSG;
-	if (cursor__left(in) && (!cursor__u64(in, &point.offset) || !cursor__u32(in, &point.insn)))
-		return -EBADMSG;
+
+	/* Older entries end here. */
+	if (!cursor__u64(in, &point.offset) || !cursor__u32(in, &point.insn))
+		point.offset = 0;
 	if (!intern(facts, &point.hook) || !intern(facts, &point.target) ||
 	    !intern(facts, &point.scope))
 		return -ENOMEM;

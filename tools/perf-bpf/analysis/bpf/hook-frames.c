@@ -222,6 +222,10 @@ static void read_outwards(struct scan *scan)
 	caller = found->caller = place_at(scan, scan->at)->symbol;
 	if (!caller)
 		return;
+
+	/* A test run goes through the XDP dispatcher too, though nothing is attached. */
+	if (starts_with(caller, "bpf_test_run"))
+		found->kind = HOOK_NONE;
 	if (found->kind == HOOK_KPROBE || found->kind == HOOK_TRAMPOLINE)
 		found->target = bpf_symbol__name(caller) ?: caller;
 	if (found->kind == HOOK_RAW_TRACEPOINT &&

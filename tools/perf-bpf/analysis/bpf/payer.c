@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/bpf/payer.h"
 
+#include <limits.h>
+
 #include "analysis/bpf/hook-frames.h"
 #include "env/cgroup.h"
 
 /* As the runtimes' own tools abbreviate it. */
 #define SHORT_ID_LEN 12
+#define SHORT_UID_LEN 8
 
 struct payer stack__payer(const struct stack *stack, const struct profile *profile)
 {
@@ -54,8 +57,10 @@ void payer__print(const struct payer *payer, struct buf *out)
 void payer__print_container(const struct payer *payer, struct buf *out)
 {
 	if (payer->pod)
-		buf__printf(out, "pod %s%s%s%s", payer->namespace ?: "",
-			    payer->namespace ? "/" : "", payer->pod, payer->container ? ", " : "");
+		buf__printf(out, "pod %s%s%.*s%s", payer->namespace ?: "",
+			    payer->namespace ? "/" : "",
+			    payer->pod == payer->pod_uid ? SHORT_UID_LEN : INT_MAX, payer->pod,
+			    payer->container ? ", " : "");
 	if (payer->container == payer->container_id && payer->container)
 		buf__printf(out, "container %.*s", SHORT_ID_LEN, payer->container);
 	else if (payer->container)

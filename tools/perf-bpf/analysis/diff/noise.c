@@ -9,6 +9,9 @@
 /* What that tells counts as much as so many degrees of freedom between recordings. */
 #define PRIOR_FREEDOM (2 * (NR_PARTS - 1))
 
+/* From three recordings a side, their spread is a better guide than that. */
+#define MIN_FREEDOM 4
+
 /* Beyond this, Student's distribution is as good as the normal one. */
 #define MAX_FREEDOM 200
 
@@ -45,13 +48,14 @@ struct estimate observations__mean(const struct observations *side,
 	if (!side->nr)
 		return (struct estimate){ NAN, NAN };
 
-	/* A few recordings may agree by chance, so they can raise the expected drift more than lower it. */
+	/* A few recordings may agree by chance, so they raise the expected drift more than they lower it. */
 	seen = freedom ? fmax(scatter / freedom - counting, 0) : 0;
 	drift = (seen * freedom + side->drift / side->nr * PRIOR_FREEDOM) /
 		(freedom + PRIOR_FREEDOM);
+	if (seen < drift && freedom < MIN_FREEDOM)
+		freedom = PRIOR_FREEDOM;
 	drift = fmax(drift, seen);
-	return (struct estimate){ mean, (counting + drift) / side->nr, drift / side->nr,
-				  freedom + PRIOR_FREEDOM };
+	return (struct estimate){ mean, (counting + drift) / side->nr, drift / side->nr, freedom };
 }
 
 struct estimate estimate__times(struct estimate a, struct estimate b)

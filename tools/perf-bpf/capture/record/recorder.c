@@ -31,7 +31,7 @@ static int check_opts(const struct record_opts *opts)
 		return pr_fail(-EINVAL, "--switch-max-files needs --switch-output; add that");
 	if (opts->progs.words.nr && opts->engine.no_bpf_event)
 		return pr_fail(-EINVAL, "--prog needs BPF events; leave out --no-bpf-event");
-	if (opts->engine.inventory.run_stats &&
+	if (opts->engine.inventory.run_stats == RUN_STATS_FULL_TIME &&
 	    (opts->engine.no_bpf_event || opts->writer.no_notes))
 		return pr_fail(-EINVAL,
 			       "run statistics go in notes about BPF programs; leave out %s",

@@ -7,7 +7,7 @@
 #include "output/common/table.h"
 
 #define LIVE_STATS_FIX "leave out --no-run-stats"
-#define RECORDED_STATS_FIX "record with -a --run-stats"
+#define RECORDED_STATS_FIX "record with -a, and without --no-run-stats"
 
 struct progs_style {
 	enum output_format format;

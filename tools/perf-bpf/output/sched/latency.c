@@ -54,7 +54,7 @@ static void fill_tasks(struct table *table, const struct latency *latency)
 static void fill_prog(struct table *table, const struct sched_prog *row, const struct perf_env *env)
 {
 	const struct prog *prog = perf_env__find_prog(env, row->facts->id);
-	const struct run_count *total = &row->facts->total;
+	const struct run_count *total = &row->total;
 	struct buf name __autobuf = {}, hooks __autobuf = {};
 
 	if (prog)

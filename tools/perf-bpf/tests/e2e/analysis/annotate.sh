@@ -117,7 +117,7 @@ test_text_has_lines_then_code() {
 	head -n 8 out | diff - <(
 		cat <<-END
 			 TOTAL   SELF  $MAIN  (xdp, id 7)  hot.bpf.c
-			100.0%   1.7%  2178 of 2871 cpu-clock samples (75.9%)
+			100.0%   1.7%  2178 of 2871 cpu-clock samples (75.9%); percentages below are of this function
 
 			 45.2%   0.9%  hot.bpf.c:52  __u64 x = light(heavy(seed));
 			                  31.9% in heavy

@@ -24,7 +24,7 @@ test_recordings_by_perf_have_the_right_samples_and_line() {
 			'["classify_packets_with_a_long_name","heavy","light"]'
 	done
 	hot amd64 >out
-	assert_grep '^ *69\.8% +32\.1% .* classify_packets_with_a_long_name .* hot\.bpf\.c:58$' out
+	assert_grep '^ *69\.8% +- +69\.8% +32\.1% .* classify_packets_with_a_long_name .* hot\.bpf\.c:58$' out
 	assert_eq "$(tail -n 1 out)" "All BPF: 79.7% of the machine's 1 CPU (3.1 s, 2871 samples)"
 }
 
@@ -90,7 +90,7 @@ test_what_a_recording_lacks_is_said() {
 		forge perf.data
 	perf-bpf progs -i perf.data --prog 0123456789abcdef >out
 	assert_grep ' gone .*\(no line info\)$' out
-	assert_grep '^TOTAL needs call chains' out
+	assert_grep '^BILL, HOOK and TOTAL need call chains' out
 }
 
 test_a_recording_of_tracepoints_does_not_pass_for_an_idle_machine() {
@@ -244,6 +244,10 @@ test_idle_programs_show_only_with_all() {
 	perf-bpf progs -a -d 0.1 --format json >out
 	assert_eq "$(field out on_tc .id)" ''
 	look >out
+	assert_eq "$(field out on_tc '"\(.total) \(.runs) \(.ns_per_run)"')" '0 null null'
+
+	# Only statistics that were on throughout show that it never ran.
+	perf-bpf progs -d 0.1 --all --run-stats --format json >out
 	assert_eq "$(field out on_tc '"\(.total) \(.runs) \(.ns_per_run)"')" '0 0 null'
 }
 
@@ -349,10 +353,10 @@ test_the_dearer_of_two_maps_gets_the_cost_and_the_line() {
 
 test_a_hook_with_interrupts_off_is_never_zero() {
 	start_zoo on_sched_switch
-	perf-bpf record -q -a -e cpu-clock -o without.data -- sleep 0.1
+	perf-bpf record -q -a -e cpu-clock --no-run-stats -o without.data -- sleep 0.1
 	perf-bpf progs -i without.data --prog "${ID[on_sched_switch]}" >out
-	assert_grep '^ *\? +- .*on_sched_switch.*\(not measurable\)$' out
-	assert_grep '^\? runs with interrupts off.*record with --run-stats' out
+	assert_grep '^ *\? +- +\? +- .*on_sched_switch.*\(not measurable\)$' out
+	assert_grep '^\? runs with interrupts off.*without --no-run-stats' out
 	assert_grep '^All BPF: at least' out
 	perf-bpf progs -i without.data --format json >out
 	assert_eq "$(field out on_sched_switch '"\(.self) \(.total) \(.total_percent) \(.runs)"')" 'null null null null'

@@ -211,7 +211,7 @@ test_a_long_path_leaves_room_for_the_rest_of_the_title() {
 	mkdir -p "$folder"
 	cp "$FIXTURES/maps-old.data" "$folder"
 	open_terminal 80 "perf-bpf report -i ${folder}maps-old.data -i $FIXTURES/maps-again.data"
-	expect '^ [0-9]+ samples of cpu-clock in deep/.*….*/maps-old.data and 1 more$'
+	expect '^ % of [0-9]+ samples of cpu-clock in deep/.*….*/maps-old.data and 1 more$'
 }
 
 test_report_prints_when_it_is_asked_to_or_has_no_terminal() {
