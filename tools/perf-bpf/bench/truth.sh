@@ -96,14 +96,14 @@ bench_kernel_functions() {
 }
 
 # The unobserved time is that of test runs, a thousand to a call, with no statistics and no sampling.
-# The loop around them takes time too, so that of a program which does no rounds is taken off.
+# The loop around them takes time too, so we take what doing the same work twice adds.
 bench_time_per_run() {
 	local rounds round bare shown
 
 	prepare_for_hooks
 	for rounds in 40 70 200 2000; do
 		for ((round = 0; round < ROUNDS; round++)); do
-			bare=$(calc "$(time_of -r $rounds test_run 0.2 tc) - $(time_of test_run 0.2 tc)")
+			bare=$(calc "$(time_of -r $((2 * rounds)) test_run 0.2 tc) - $(time_of -r $rounds test_run 0.2 tc)")
 			start_hooked -r $rounds test_run tc
 			perf-bpf progs -d 0.6 --format json >out
 			stop "$PID"
@@ -143,7 +143,7 @@ bench_false_alarms() {
 		echo "slower $(verdict old slower)"
 		echo "single $(verdict "$(find old -type f | sed -n 1p)" "$(find same -type f | sed -n 1p)")"
 	done >verdicts
-	target "false alarms in $trials" "$(grep -cE '^same (worse|better)' verdicts)" '<= 1'
-	target "10% found, of $trials" "$(grep -c '^slower worse' verdicts)" '>= 18'
-	figure "false alarms with one a side" "$(grep -cE '^single (worse|better)' verdicts)"
+	target "false alarms in $trials" "$(grep -cE '^same (worse|better)' verdicts || true)" '<= 1'
+	target "10% found, of $trials" "$(grep -c '^slower worse' verdicts || true)" '>= 18'
+	figure "false alarms with one a side" "$(grep -cE '^single (worse|better)' verdicts || true)"
 }

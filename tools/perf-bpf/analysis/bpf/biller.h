@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What billing.c shares with hook-owners.c and hook-sites.c. Not for use elsewhere. */
+/* What the files of billing share. Not for use elsewhere. */
 #ifndef PERF_BPF_ANALYSIS_BPF_BILLER_H
 #define PERF_BPF_ANALYSIS_BPF_BILLER_H
 
@@ -79,6 +79,47 @@ struct biller {
 	struct hash_index
 		returns; /* the struct hook_frames of the hook that returns to each address */
 };
+
+static inline u64 process_hash(const struct stack *stack)
+{
+	return hash_mix(hash_pointer(stack->origin->process), stack->origin->cgroup);
+}
+
+static inline const struct frame *leaf_of(const struct biller *biller, const struct stack *stack)
+{
+	return profile__frame(biller->profile, stack->frames[0]);
+}
+
+/* Whether the kernel's part of the chain ends at frame @index, as it does after JIT code with ORC. */
+static inline bool ends_at(const struct biller *biller, const struct stack *stack, u32 index)
+{
+	return index + 1 >= stack->key.depth ||
+	       profile__frame(biller->profile, stack->frames[index + 1])->cpumode !=
+		       PERF_RECORD_MISC_KERNEL;
+}
+
+/* Whether the sample is in the test that every system call passes, of whether it is traced. */
+static inline bool is_at_syscall_check(const struct hook_frames *frames)
+{
+	return (frames->kind == HOOK_SYSCALL_ENTER || frames->kind == HOOK_SYSCALL_EXIT) &&
+	       frames->end == 1 && !frames->is_bpf;
+}
+
+static inline void count_context(struct context_count *count, const struct stack *stack)
+{
+	count->all += stack->cost.samples;
+	count->in_softirq += stack->origin->irq_context == IN_SOFTIRQ ? stack->cost.samples : 0;
+}
+
+/* billing-evidence.c. Those that add what they do not find return NULL when out of memory. */
+struct billed_process *biller__process(struct biller *biller, const struct stack *stack);
+struct usage *biller__usage(struct biller *biller, const struct stack *stack,
+			    const struct hook_owner *owner);
+struct usage *biller__find_usage(const struct biller *biller, const struct stack *stack,
+				 const struct hook_owner *owner);
+int biller__set_bill(struct biller *biller, struct stack *stack, struct bill bill);
+int biller__note_hook(struct biller *biller, struct stack *stack);
+int biller__note_progs(struct biller *biller, struct stack *stack);
 
 /* hook-owners.c. The first returns NULL when out of memory. */
 struct hook_owner *biller__owner_of(struct biller *biller, const struct frame *frame);

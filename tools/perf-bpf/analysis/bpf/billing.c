@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The passes over the stacks. The first two gather evidence: which hooks there are, and which programs
- * ran under them and in which processes. hook-sites.c then matches hooks with programs, and the
- * last passes share the samples out.
+ * Shares the samples in hooks out among programs. It runs after billing-evidence.c has gone through the
+ * stacks, and hook-sites.c has matched their hooks with programs.
  */
 #include <math.h>
 
@@ -10,218 +9,6 @@
 
 /* With so many samples of a hook's programs in one process, those that have none did not run there. */
 #define MIN_TELLING_SAMPLES 8
-
-/* A sample in the first or last instructions of a filter has no caller, and lies just outside the rest. */
-#define FILTER_MARGIN 64
-
-static u64 process_hash(const struct stack *stack)
-{
-	return hash_mix(hash_pointer(stack->origin->process), stack->origin->cgroup);
-}
-
-/* These two return NULL when out of memory. */
-static struct billed_process *process_of(struct biller *biller, const struct stack *stack)
-{
-	u64 hash = process_hash(stack);
-	struct billed_process *process = hash_index__find_u64(&biller->process_index, hash);
-
-	if (process)
-		return process;
-	process = arena__alloc(&biller->arena, sizeof(*process));
-	if (!process || array__push(&biller->processes, process))
-		return NULL;
-	return hash_index__add_u64(&biller->process_index, hash, process) ? NULL : process;
-}
-
-static struct usage *find_usage(const struct biller *biller, const struct stack *stack,
-				const struct hook_owner *owner)
-{
-	return hash_index__find_u64(&biller->usage_index,
-				    hash_mix(process_hash(stack), (uintptr_t)owner));
-}
-
-static struct usage *usage_of(struct biller *biller, const struct stack *stack,
-			      const struct hook_owner *owner)
-{
-	u64 hash = hash_mix(process_hash(stack), (uintptr_t)owner);
-	struct usage *usage = hash_index__find_u64(&biller->usage_index, hash);
-
-	if (usage)
-		return usage;
-	usage = arena__alloc(&biller->arena, sizeof(*usage));
-	return usage && !hash_index__add_u64(&biller->usage_index, hash, usage) ? usage : NULL;
-}
-
-static const struct frame *leaf_of(const struct biller *biller, const struct stack *stack)
-{
-	return profile__frame(biller->profile, stack->frames[0]);
-}
-
-/* Whether the kernel's part of the chain ends at frame @index, as it does after JIT code with ORC. */
-static bool ends_at(const struct biller *biller, const struct stack *stack, u32 index)
-{
-	return index + 1 >= stack->key.depth ||
-	       profile__frame(biller->profile, stack->frames[index + 1])->cpumode !=
-		       PERF_RECORD_MISC_KERNEL;
-}
-
-/* Finds or makes the filter that @stack is in. A socket's runs for whoever sends, so it has no process. */
-static struct billed_prog *filter_of(struct biller *biller, const struct stack *stack,
-				     const struct hook_frames *frames)
-{
-	struct billed_prog filter = { .name = "(filter)",
-				      .type = "socket_filter",
-				      .attached = "socket" };
-	const char *entry =
-		profile__frame(biller->profile, stack->frames[frames->end - 1])->place.symbol;
-	struct billed_prog *known;
-
-	if (frames->kind == HOOK_SECCOMP) {
-		filter.type = filter.attached = "seccomp";
-		filter.first = stack;
-	} else if (strstr(entry, "packet_rcv") || streq(entry, "run_filter")) {
-		filter.attached = "packet socket";
-	}
-	filter.key = hash_mix(hash_string(filter.attached),
-			      filter.first ? process_hash(stack) : 0) |
-		     BIT(63);
-
-	known = hash_index__find_u64(&biller->filter_index, filter.key);
-	if (known)
-		return known;
-	known = arena__copy(&biller->profile->arena, &filter, sizeof(filter));
-	return known && !hash_index__add_u64(&biller->filter_index, filter.key, known) ? known :
-											 NULL;
-}
-
-static int set_bill(struct biller *biller, struct stack *stack, struct bill bill)
-{
-	struct stack_origin *origin = stack->origin;
-
-	origin->bill = arena__copy(&biller->profile->arena, &bill, sizeof(bill));
-	origin->billed_place = &bill.prog->place;
-	return origin->bill ? 0 : -ENOMEM;
-}
-
-static int note_filter(struct biller *biller, struct stack *stack, const struct hook_frames *frames,
-		       struct billed_process *process)
-{
-	struct billed_prog *filter = filter_of(biller, stack, frames);
-	const struct frame *leaf = leaf_of(biller, stack);
-	struct span *code = &process->filter_code;
-
-	if (!filter)
-		return -ENOMEM;
-	if (frames->kind == HOOK_SECCOMP)
-		process->filter = filter;
-	if (frames->kind == HOOK_SECCOMP && frames->is_in_filter && !leaf->place.symbol)
-		*code = (struct span){ min(code->from ?: U64_MAX, leaf->ip - FILTER_MARGIN),
-				       max(code->until, leaf->ip + FILTER_MARGIN) };
-	return set_bill(biller, stack,
-			(struct bill){ filter, frames->kind, frames->end, frames->is_in_filter });
-}
-
-/* Whether the sample is in the test that every system call passes, of whether it is traced. */
-static bool is_at_syscall_check(const struct hook_frames *frames)
-{
-	return (frames->kind == HOOK_SYSCALL_ENTER || frames->kind == HOOK_SYSCALL_EXIT) &&
-	       frames->end == 1 && !frames->is_bpf;
-}
-
-/*
- * A sample lands on the instruction after the slow one, and a return from a hook is slow. So we note
- * where each hook returns to, and count the samples at exactly that address as the hook's.
- */
-static int note_return(struct biller *biller, const struct stack *stack, struct hook_frames frames)
-{
-	struct hook_frames *copy;
-	u64 addr;
-
-	if (ends_at(biller, stack, frames.end - 1) || hook_kind__is_uprobe(frames.kind))
-		return 0;
-	addr = profile__frame(biller->profile, stack->frames[frames.end])->ip;
-	if (frames.is_foreign || hash_index__find_u64(&biller->returns, addr))
-		return 0;
-
-	frames.end = 1;
-	copy = arena__copy(&biller->arena, &frames, sizeof(frames));
-	return copy ? hash_index__add_u64(&biller->returns, addr, copy) : -ENOMEM;
-}
-
-static int note_hook(struct biller *biller, struct stack *stack)
-{
-	struct hook_frames frames = hook_reader__read(&biller->reader, stack, 0);
-	bool has_other_tracer = hook_reader__has_other_tracer(&biller->reader, stack);
-	struct billed_process *process;
-	struct hook_site *site;
-
-	stack->origin->irq_context = hook_reader__context(&biller->reader, stack);
-	if (!frames.kind && !has_other_tracer)
-		return 0;
-
-	process = process_of(biller, stack);
-	if (!process)
-		return -ENOMEM;
-	process->has_other_tracer |= has_other_tracer;
-	if (frames.kind == HOOK_SECCOMP || frames.kind == HOOK_SOCKET_FILTER)
-		return note_filter(biller, stack, &frames, process);
-	if (frames.kind == HOOK_SYSCALL_ENTER || frames.kind == HOOK_SYSCALL_EXIT)
-		process->has_traced_calls |= !is_at_syscall_check(&frames);
-	if (!frames.kind)
-		return 0;
-	return note_return(biller, stack, frames) ?:
-						    biller__site(biller, &frames, stack, true, &site);
-}
-
-static void count_context(struct context_count *count, const struct stack *stack)
-{
-	count->all += stack->cost.samples;
-	count->in_softirq += stack->origin->irq_context == IN_SOFTIRQ ? stack->cost.samples : 0;
-}
-
-static int note_witness(struct hook_site *site, struct hook_owner *owner)
-{
-	array__for_each(seen, &site->seen) {
-		if (*seen == owner)
-			return 0;
-	}
-	return array__push(&site->seen, owner);
-}
-
-/* A sample under a program shows where that program runs. */
-static int note_prog(struct biller *biller, struct stack *stack, const struct charge *charge)
-{
-	struct hook_owner *owner = biller__owner_of(biller, charge->frames->frame);
-	struct usage *usage = owner ? usage_of(biller, stack, owner) : NULL;
-	struct hook_frames frames = { HOOK_UPROBE };
-	struct hook_site *site = NULL;
-
-	if (!usage)
-		return -ENOMEM;
-	owner->samples += stack->cost.samples;
-	usage->samples += stack->cost.samples;
-
-	/* Without callers, the user's address may still be that of a uprobe. */
-	if (!ends_at(biller, stack, charge->outermost->index)) {
-		frames = hook_reader__read(&biller->reader, stack, charge->outermost->index + 1);
-		count_context(&owner->contexts, stack);
-		count_context(&usage->contexts, stack);
-	}
-	if (frames.kind)
-		biller__site(biller, &frames, stack, false, &site);
-	return site ? note_witness(site, owner) : 0;
-}
-
-static int note_progs(struct biller *biller, struct stack *stack)
-{
-	struct charge charge;
-
-	charger__for_each(&charge, &biller->charger, stack) {
-		if (charge__is_prog_cost(&charge) && note_prog(biller, stack, &charge))
-			return -ENOMEM;
-	}
-	return biller->charger.err;
-}
 
 /* Moves @samples of @stack into a new one, and returns that. NULL when out of memory. */
 static struct stack *split(struct biller *biller, struct stack *stack, u64 samples)
@@ -245,14 +32,14 @@ static struct stack *split(struct biller *biller, struct stack *stack, u64 sampl
 static int give(struct biller *biller, struct stack *stack, struct hook_owner *owner,
 		struct bill bill)
 {
-	struct usage *usage = usage_of(biller, stack, owner);
+	struct usage *usage = biller__usage(biller, stack, owner);
 
 	if (!usage)
 		return -ENOMEM;
 	count_context(&owner->contexts, stack);
 	count_context(&usage->contexts, stack);
 	bill.prog = &owner->billed;
-	return set_bill(biller, stack, bill);
+	return biller__set_bill(biller, stack, bill);
 }
 
 /* Whether to leave out the programs that have no samples in @stack's process. */
@@ -262,7 +49,7 @@ static bool process_tells(const struct biller *biller, const struct stack *stack
 	u64 samples = 0;
 
 	array__for_each(claim, claims) {
-		const struct usage *usage = find_usage(biller, stack, claim->owner);
+		const struct usage *usage = biller__find_usage(biller, stack, claim->owner);
 
 		samples += usage ? usage->samples : 0;
 	}
@@ -272,8 +59,9 @@ static bool process_tells(const struct biller *biller, const struct stack *stack
 static double weight_in(const struct biller *biller, const struct stack *stack,
 			const struct claim *claim, bool goes_by_process)
 {
-	const struct usage *usage = goes_by_process ? find_usage(biller, stack, claim->owner) :
-						      NULL;
+	const struct usage *usage = goes_by_process ?
+					    biller__find_usage(biller, stack, claim->owner) :
+					    NULL;
 
 	return !goes_by_process || (usage && usage->samples) ? claim->weight : 0;
 }
@@ -317,14 +105,14 @@ static int share_out(struct biller *biller, struct stack *stack, claim_list *cla
 /* Each hit of a uprobe that is not emulated leads to a single step, in the same process. */
 static int note_hit(struct biller *biller, const struct stack *stack, const struct hook_site *site)
 {
-	struct billed_process *process = process_of(biller, stack);
+	struct billed_process *process = biller__process(biller, stack);
 	double weight = (double)stack->cost.samples / (double)max(site->claims.nr, 1);
 
 	if (!process)
 		return -ENOMEM;
 	for (size_t i = 0; i < max(site->claims.nr, 1); i++) {
 		struct hook_owner *owner = site->claims.nr ? site->claims.items[i].owner : NULL;
-		struct usage *usage = usage_of(biller, stack, owner);
+		struct usage *usage = biller__usage(biller, stack, owner);
 		struct claim *claim = process->steps.items;
 
 		if (!usage || array__reserve(&process->steps, 1))
@@ -349,13 +137,14 @@ static void drop_emulated(const struct biller *biller, const struct stack *stack
 	size_t kept = 0;
 
 	array__for_each(claim, steps)
-		has_proof |= find_usage(biller, stack, claim->owner)->has_stepped;
+		has_proof |= biller__find_usage(biller, stack, claim->owner)->has_stepped;
 	array__for_each(claim, steps) {
 		const struct hook_owner *owner = claim->owner;
 		bool is_unknown = !owner || owner->is_vague;
 
-		if (is_unknown ? !has_proof || find_usage(biller, stack, owner)->has_stepped :
-				 !owner->is_emulated)
+		if (is_unknown ?
+			    !has_proof || biller__find_usage(biller, stack, owner)->has_stepped :
+			    !owner->is_emulated)
 			steps->items[kept++] = *claim;
 	}
 
@@ -391,12 +180,13 @@ static int bill_lone_filter_frame(struct biller *biller, struct stack *stack)
 	if (!process || leaf->place.symbol || !ends_at(biller, stack, 0) ||
 	    !span__has(process->filter_code, leaf->ip))
 		return 0;
-	return set_bill(biller, stack, (struct bill){ process->filter, HOOK_SECCOMP, 1, true });
+	return biller__set_bill(biller, stack,
+				(struct bill){ process->filter, HOOK_SECCOMP, 1, true });
 }
 
 static int bill_slow_path(struct biller *biller, struct stack *stack, struct hook_frames frames)
 {
-	struct billed_process *process = process_of(biller, stack);
+	struct billed_process *process = biller__process(biller, stack);
 	const char *leaf = leaf_of(biller, stack)->place.symbol ?: "";
 	struct bill bill = { NULL, HOOK_SLOW_SYSCALL, frames.end };
 	struct hook_site *site;
@@ -408,62 +198,88 @@ static int bill_slow_path(struct biller *biller, struct stack *stack, struct hoo
 	if (frames.kind == HOOK_SLOW_SYSCALL && process->has_other_tracer)
 		return 0;
 	if (process->filter && starts_with(leaf, "syscall_trace_enter"))
-		return set_bill(biller, stack,
-				(struct bill){ process->filter, HOOK_SECCOMP, frames.end });
+		return biller__set_bill(biller, stack,
+					(struct bill){ process->filter, HOOK_SECCOMP, frames.end });
 
 	site = biller->slow_path;
 	return share_out(biller, stack, &site->claims, bill);
 }
 
-/* Bills @stack if it is a single step and @are_steps, or if it is in another hook and not. */
-static int bill_stack(struct biller *biller, struct stack *stack, bool are_steps)
+/* The hook that @stack is in, if it is one that BPF could be billed for. */
+static struct hook_frames frames_to_bill(const struct biller *biller, const struct stack *stack)
 {
-	struct hook_frames frames = hook_reader__read(&biller->reader, stack, 0);
-	const struct billed_process *known;
-	struct billed_process *process;
-	struct hook_site *site = NULL;
-	struct bill bill;
+	struct hook_frames frames;
 
-	if (stack->origin->bill || frames.is_foreign)
-		return 0;
-	frames = frames.kind ? frames : guess_frames(biller, stack);
-	if (frame__is_in_prog(leaf_of(biller, stack)))
-		return 0;
+	if (stack->origin->bill || frame__is_in_prog(leaf_of(biller, stack)))
+		return (struct hook_frames){};
+	frames = hook_reader__read(&biller->reader, stack, 0);
+	if (frames.is_foreign)
+		return (struct hook_frames){};
+	return frames.kind ? frames : guess_frames(biller, stack);
+}
+
+static bool is_on_slow_path(const struct biller *biller, const struct stack *stack,
+			    const struct hook_frames *frames)
+{
+	const struct billed_process *process = hash_index__find_u64(&biller->process_index,
+								    process_hash(stack));
+
+	return frames->kind == HOOK_SLOW_SYSCALL ||
+	       (is_at_syscall_check(frames) && !(process && process->has_traced_calls));
+}
+
+/* All but single steps, which are shared by the hits that this pass counts. */
+static int bill_hook(struct biller *biller, struct stack *stack)
+{
+	struct hook_frames frames = frames_to_bill(biller, stack);
+	struct bill bill = { NULL, frames.kind, frames.end };
+	struct hook_site *site;
+
 	if (!frames.kind)
-		return are_steps ? 0 : bill_lone_filter_frame(biller, stack);
-
-	known = hash_index__find_u64(&biller->process_index, process_hash(stack));
-	if (frames.kind == HOOK_SLOW_SYSCALL ||
-	    (is_at_syscall_check(&frames) && !(known && known->has_traced_calls)))
-		return are_steps ? 0 : bill_slow_path(biller, stack, frames);
+		return stack->origin->bill ? 0 : bill_lone_filter_frame(biller, stack);
+	if (is_on_slow_path(biller, stack, &frames))
+		return bill_slow_path(biller, stack, frames);
 
 	biller__site(biller, &frames, stack, false, &site);
-	if (!site && frames.kind != HOOK_UPROBE_STEP)
-		return 0;
-	if ((!site || site->frames.kind == HOOK_UPROBE_STEP) != are_steps)
+	if (!site || site->frames.kind == HOOK_UPROBE_STEP)
 		return 0;
 
-	bill = (struct bill){ NULL, frames.kind, frames.end,
-			      .is_estimate = site && site->is_estimate };
-	if (site && hook_kind__is_uprobe(frames.kind) && frames.kind != HOOK_UPROBE_STEP)
+	bill.is_estimate = site->is_estimate;
+	if (frames.kind == HOOK_UPROBE)
 		bill.kind = site->frames.kind;
-	if (!are_steps) {
-		if (site->frames.kind == HOOK_UPROBE && !site->frames.is_entry_only &&
-		    note_hit(biller, stack, site))
-			return -ENOMEM;
-		return share_out(biller, stack, &site->claims, bill);
-	}
+	if (site->frames.kind == HOOK_UPROBE && !site->frames.is_entry_only &&
+	    note_hit(biller, stack, site))
+		return -ENOMEM;
+	return share_out(biller, stack, &site->claims, bill);
+}
 
-	process = process_of(biller, stack);
+static int bill_step(struct biller *biller, struct stack *stack)
+{
+	struct hook_frames frames = frames_to_bill(biller, stack);
+	struct bill bill = { NULL, HOOK_UPROBE_STEP, frames.end };
+	struct billed_process *process;
+	struct hook_site *site;
+
+	if (!hook_kind__is_uprobe(frames.kind))
+		return 0;
+	biller__site(biller, &frames, stack, false, &site);
+	if ((site ? site->frames.kind : frames.kind) != HOOK_UPROBE_STEP)
+		return 0;
+
+	process = biller__process(biller, stack);
 	if (!process)
 		return -ENOMEM;
-	if (!process->steps.nr)
-		return site && !site->frames.is_entry_only ?
-			       share_out(biller, stack, &site->claims, bill) :
-			       0;
-	drop_emulated(biller, stack, &process->steps);
-	bill.is_estimate = process->steps.nr > 1;
-	return share_out(biller, stack, &process->steps, bill);
+	if (process->steps.nr) {
+		drop_emulated(biller, stack, &process->steps);
+		bill.is_estimate = process->steps.nr > 1;
+		return share_out(biller, stack, &process->steps, bill);
+	}
+
+	/* No hit was sampled in this process. Unless a frame shows a uprobe, it is a debugger's step. */
+	if (!site || site->frames.is_entry_only)
+		return 0;
+	bill.is_estimate = site->is_estimate;
+	return share_out(biller, stack, &site->claims, bill);
 }
 
 /* A chain that ends in a program does not show a softirq. The program's other samples tell how likely it is. */
@@ -482,7 +298,7 @@ static int guess_context(struct biller *biller, struct stack *stack)
 		return biller->charger.err;
 
 	owner = biller__owner_of(biller, at->frame);
-	usage = owner ? usage_of(biller, stack, owner) : NULL;
+	usage = owner ? biller__usage(biller, stack, owner) : NULL;
 	if (!usage)
 		return -ENOMEM;
 	count = usage->contexts.all ? &usage->contexts : &owner->contexts;
@@ -498,16 +314,6 @@ static int guess_context(struct biller *biller, struct stack *stack)
 	if (part)
 		part->origin->irq_context = IN_SOFTIRQ;
 	return part ? 0 : -ENOMEM;
-}
-
-static int bill_hooks(struct biller *biller, struct stack *stack)
-{
-	return bill_stack(biller, stack, false);
-}
-
-static int bill_steps(struct biller *biller, struct stack *stack)
-{
-	return bill_stack(biller, stack, true);
 }
 
 /* It leaves out the stacks that @fn splits off. */
@@ -552,15 +358,15 @@ static int bill_profile(struct profile *profile)
 	err = err ?: hook_reader__init(&biller.reader, profile);
 	err = err ?: biller__add_known_owners(&biller);
 	err = err ?: biller__site(&biller, &slow_path, NULL, true, &biller.slow_path);
-	err = err ?: for_each_stack(&biller, note_hook);
-	err = err ?: for_each_stack(&biller, note_progs);
+	err = err ?: for_each_stack(&biller, biller__note_hook);
+	err = err ?: for_each_stack(&biller, biller__note_progs);
 	if (err)
 		return err;
 
 	biller__weigh_owners(&biller);
 	err = biller__match_sites(&biller);
-	err = err ?: for_each_stack(&biller, bill_hooks);
-	err = err ?: for_each_stack(&biller, bill_steps);
+	err = err ?: for_each_stack(&biller, bill_hook);
+	err = err ?: for_each_stack(&biller, bill_step);
 	return err ?: for_each_stack(&biller, guess_context);
 }
 

@@ -4,9 +4,6 @@
 
 #include <math.h>
 
-/* The chance that any row of a table is called better or worse when nothing has changed. */
-#define FALSE_ALARM_RATE 0.05
-
 static const struct observations none;
 
 /* The program's time per run, or with @of_hook that of its hook. */

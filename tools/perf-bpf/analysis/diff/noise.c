@@ -9,6 +9,9 @@
 /* What that tells counts as much as so many degrees of freedom between recordings. */
 #define PRIOR_FREEDOM (2 * (NR_PARTS - 1))
 
+/* With one recording a side, the machine is taken to drift between them by this much as well. */
+#define UNSEEN_DRIFT 0.025
+
 /* From three recordings a side, their spread is a better guide than that. */
 #define MIN_FREEDOM 4
 
@@ -55,6 +58,8 @@ struct estimate observations__mean(const struct observations *side,
 	if (seen < drift && freedom < MIN_FREEDOM)
 		freedom = PRIOR_FREEDOM;
 	drift = fmax(drift, seen);
+	if (side->nr == 1 && other->nr <= 1)
+		drift += square(UNSEEN_DRIFT * mean);
 	return (struct estimate){ mean, (counting + drift) / side->nr, drift / side->nr, freedom };
 }
 

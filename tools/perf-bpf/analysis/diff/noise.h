@@ -9,6 +9,9 @@
 
 #include "env/facts.h"
 
+/* The chance that any row of a table is called better or worse when nothing has changed. */
+#define FALSE_ALARM_RATE 0.04
+
 /* A figure in each recording of one side. All zeroes is empty. */
 struct observations {
 	u32 nr;

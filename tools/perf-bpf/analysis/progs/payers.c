@@ -107,6 +107,7 @@ static struct prog_row *row_for_payer(struct prog_table *table, struct hash_inde
 	if (!row || array__push(&table->rows, row) ||
 	    hash_index__add_u64(rows, hash_of(NULL, who), row))
 		return NULL;
+	row->hook_share = NAN;
 	payer__print(who, &name);
 	row->name = name.err ? NULL : arena__strdup(&table->arena, buf__string(&name));
 	return row->name ? row : NULL;
@@ -119,7 +120,8 @@ static int add_to_payer(struct prog_table *table, struct prog_row *sum, const st
 
 	sum->self_share += payer->self_share;
 	sum->total_share = sum->own_share += payer->own_share;
-	sum->hook_share += payer->hook_share;
+	if (!isnan(row->hook_share))
+		sum->hook_share = known(sum->hook_share) + payer->hook_share;
 	sum->hook_is_estimate |= row->hook_is_estimate && payer->hook_share > 0;
 	sum->nr_merged++;
 	array__for_each(id, &row->merged) {

@@ -41,7 +41,7 @@ static double alarm_rate(u32 nr_recordings, double factor)
 			observations__add(&new, factor * (100 + 3 * normal(seed)), 0.01, 1);
 		}
 		nr_alarms += estimates__p_value(observations__mean(&old, &new),
-						observations__mean(&new, &old)) < 0.05;
+						observations__mean(&new, &old)) < FALSE_ALARM_RATE;
 	}
 	return nr_alarms / NR_TRIALS;
 }
