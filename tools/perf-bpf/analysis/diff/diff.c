@@ -16,8 +16,9 @@ static struct estimate mean_run_time(const struct diff *diff, enum diff_side sid
 	if (!program)
 		return (struct estimate){ NAN, NAN };
 	if (of_hook)
-		return observations__mean(&program->hook_times, other ? &other->hook_times : &none);
-	return observations__mean(&program->run_times, other ? &other->run_times : &none);
+		return observations__mean_time(&program->hook_times,
+					       other ? &other->hook_times : &none);
+	return observations__mean_time(&program->run_times, other ? &other->run_times : &none);
 }
 
 /* The kernel times whole runs, and the samples say what part of one went where. */

@@ -9,8 +9,8 @@
 /* What that tells counts as much as so many degrees of freedom between recordings. */
 #define PRIOR_FREEDOM (2 * (NR_PARTS - 1))
 
-/* With one recording a side, the machine is taken to drift between them by this much as well. */
-#define UNSEEN_DRIFT 0.025
+/* With one recording a side, the machine's speed is taken to differ between them by this much. */
+#define UNSEEN_DRIFT 0.04
 
 /* From three recordings a side, their spread is a better guide than that. */
 #define MIN_FREEDOM 4
@@ -58,9 +58,19 @@ struct estimate observations__mean(const struct observations *side,
 	if (seen < drift && freedom < MIN_FREEDOM)
 		freedom = PRIOR_FREEDOM;
 	drift = fmax(drift, seen);
-	if (side->nr == 1 && other->nr <= 1)
-		drift += square(UNSEEN_DRIFT * mean);
 	return (struct estimate){ mean, (counting + drift) / side->nr, drift / side->nr, freedom };
+}
+
+struct estimate observations__mean_time(const struct observations *side,
+					const struct observations *other)
+{
+	struct estimate mean = observations__mean(side, other);
+
+	if (side->nr == 1 && other->nr <= 1) {
+		mean.variance += square(UNSEEN_DRIFT * mean.value);
+		mean.drift += square(UNSEEN_DRIFT * mean.value);
+	}
+	return mean;
 }
 
 struct estimate estimate__times(struct estimate a, struct estimate b)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Tells a change from noise. A figure has two kinds: that of counting, which a longer recording
+ * Tells a change from noise. A figure has two kinds of noise: that of counting, which a longer recording
  * shrinks, and the drift of the machine's speed, which it does not. Only several recordings show
  * the drift for certain. With one, we go by how the figure wandered during it.
  */
@@ -31,6 +31,10 @@ struct estimate {
 /* The mean of @side, whose spread is pooled with that of @other. */
 struct estimate observations__mean(const struct observations *side,
 				   const struct observations *other);
+
+/* The same for a time. Unlike a share of the samples, it changes with the machine's speed. */
+struct estimate observations__mean_time(const struct observations *side,
+					const struct observations *other);
 
 /* The product of two independent estimates. */
 struct estimate estimate__times(struct estimate a, struct estimate b);
