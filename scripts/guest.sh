@@ -89,6 +89,8 @@ write_init() {
 		mount -t tracefs tracefs sys/kernel/tracing
 		mount -t bpf bpf sys/fs/bpf
 		mount -t cgroup2 cgroup sys/fs/cgroup
+		# The kernel gives samples a cgroup only once some controller is enabled, as any init does.
+		echo +pids >sys/fs/cgroup/cgroup.subtree_control
 		mkdir dev/pts && mount -t devpts devpts dev/pts
 		ln -s /proc/self/fd dev/fd
 		ln -s fd/0 dev/stdin; ln -s fd/1 dev/stdout; ln -s fd/2 dev/stderr

@@ -261,12 +261,23 @@ static void add_to_charge(struct charger *charger, const struct walk *walk, stru
 	charger->frames.nr++;
 }
 
+/* A trampoline also calls programs and the function that it traces, which are not its cost. */
+static bool is_trampolines_own(const struct charger *charger, const struct walk *walk, u32 index)
+{
+	if (walk->callee && walk->callee_role != ROLE_TRAMPOLINE_HELPER)
+		return false;
+	for (u32 i = 0; i < index; i++) {
+		if (frame__is_sched_clock(profile__frame(charger->profile, walk->stack->frames[i])))
+			return false;
+	}
+	return true;
+}
+
 /* Visits a frame that can be charged. If @site is not NULL, it replaces the recorded frame. */
 static int visit_code(struct charger *charger, struct walk *walk, u32 index, struct code_site *site,
 		      enum frame_role role)
 {
-	/* A trampoline also calls programs and the function that it traces, which are not its cost. */
-	if (role == ROLE_TRAMPOLINE && walk->callee && walk->callee_role != ROLE_TRAMPOLINE_HELPER)
+	if (role == ROLE_TRAMPOLINE && !is_trampolines_own(charger, walk, index))
 		return 0;
 
 	site = site ?: site_of(charger, walk->stack->frames[index]);

@@ -21,4 +21,10 @@ enum frame_role {
 
 enum frame_role frame__role(const struct frame *frame);
 
+/* A hook reads this clock only for run statistics, so its time is the cost of measuring. */
+static inline bool frame__is_sched_clock(const struct frame *frame)
+{
+	return frame->place.symbol && strstr(frame->place.symbol, "sched_clock");
+}
+
 #endif

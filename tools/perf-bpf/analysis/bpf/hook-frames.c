@@ -12,6 +12,7 @@
 static const struct hook_function ordinary, unnamed_code;
 static const struct hook_function in_prog = { .flags = FN_APART };
 static const struct hook_function hardirq = { .flags = FN_HARDIRQ };
+static const struct hook_function stats_clock = { .flags = FN_APART };
 static const struct hook_function user_code = { .flags = FN_APART };
 
 const char *hook_kind__name(enum hook_kind kind)
@@ -55,6 +56,8 @@ static const struct hook_function *look_up(const struct frame *frame)
 	role = frame__role(frame);
 	if (role == ROLE_PROG)
 		return &in_prog;
+	if (frame__is_sched_clock(frame))
+		return &stats_clock;
 	function = hook_function__find(frame->place.symbol);
 	return function ?: role == ROLE_INTERRUPT ? &hardirq : &ordinary;
 }

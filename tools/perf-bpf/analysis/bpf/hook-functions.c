@@ -68,9 +68,6 @@ static const struct hook_function common_functions[] = {
 	{ "generic_xdp_tx",			.flags = FN_APART },
 	{ "__release_sock",			.flags = FN_APART },
 
-	/* Hooks read this clock only for run statistics, so its time is that of measuring. */
-	{ "sched_clock*",			.flags = FN_APART },
-
 	{ "__rcu_read_*",			.flags = FN_LEAF },
 	{ "rcu_read_unlock*",			.flags = FN_LEAF },
 	{ "rcu_is_watching",			.flags = FN_LEAF },
@@ -81,9 +78,6 @@ static const struct hook_function common_functions[] = {
 	{ "__x86_indirect_*",			.flags = FN_LEAF },
 	{ "__x86_return_thunk",			.flags = FN_LEAF },
 	{ "srso_*",				.flags = FN_LEAF },
-	{ "__bpf_prog_enter*",			.flags = FN_LEAF },
-	{ "__bpf_prog_exit*",			.flags = FN_LEAF },
-	{ "__bpf_tramp_e*",			.flags = FN_LEAF },
 
 	{ "__do_softirq",			.flags = FN_SOFTIRQ },
 	{ "handle_softirqs",			.flags = FN_SOFTIRQ },
@@ -114,6 +108,9 @@ static const struct hook_function common_functions[] = {
 	{ "arch_ftrace_ops_list_func",		HOOK_KPROBE,		FN_ENTRY },
 
 	{ "bpf_trampoline_*",			HOOK_TRAMPOLINE,	FN_BPF },
+	{ "__bpf_prog_enter*",			HOOK_TRAMPOLINE,	DISPATCH },
+	{ "__bpf_prog_exit*",			HOOK_TRAMPOLINE,	DISPATCH },
+	{ "__bpf_tramp_e*",			HOOK_TRAMPOLINE,	DISPATCH },
 	{ "__cgroup_bpf_run_lsm_*",		HOOK_TRAMPOLINE,	DISPATCH },
 
 	/* Tracepoints and kprobes both run programs through this. */
