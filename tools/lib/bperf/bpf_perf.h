@@ -60,7 +60,7 @@ struct bperf_reading {
  */
 struct bperf;
 
-/* All zeroes, but for @sz, counts the whole machine. New members are only ever added at the end. */
+/* With @sz set and the rest zeroed, it counts the whole machine. New members are only ever added at the end. */
 struct bperf_opts {
 	size_t sz; /* sizeof(struct bperf_opts) */
 

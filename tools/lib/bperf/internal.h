@@ -117,7 +117,7 @@ int bperf_leader__flush(const struct bperf_leader *leader, int cpu);
 int bperf_leader__join(struct bperf_leader *leader, const union bperf_key *event, int nr_cpus,
 		       const struct bperf_opts *opts, struct bperf_error *error);
 
-/* follower.c. All zeroes is closed. */
+/* follower.c. When zeroed, it is closed. */
 struct bperf_follower {
 	struct bpf_object *object;
 	struct bpf_link *links[4];

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * An allocator for many small objects that are freed together, by arena__deinit(). They never move.
- * All zeroes is an empty arena.
+ * When zeroed, it is an empty arena.
  */
 #ifndef PERF_BPF_BASE_ARENA_H
 #define PERF_BPF_BASE_ARENA_H

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A growing array. All zeroes is empty. Growing moves the items. */
+/* A growing array. When zeroed, it is empty. Growing moves the items. */
 #ifndef PERF_BPF_BASE_ARRAY_H
 #define PERF_BPF_BASE_ARRAY_H
 

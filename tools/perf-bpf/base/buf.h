@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A growing buffer of bytes or text. All zeroes is empty.
+ * A growing buffer of bytes or text. When zeroed, it is empty.
  *
  * The first failure sticks in @err and later additions do nothing, so one check at the end covers
  * them all. A buffer from buf__for_fd() drains into its file as it fills.

@@ -55,7 +55,7 @@ struct hash_slot {
 	void *entry;
 };
 
-/* All zeroes is empty. */
+/* When zeroed, it is empty. */
 struct hash_index {
 	struct hash_slot *slots;
 	size_t mask;

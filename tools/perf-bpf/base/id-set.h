@@ -6,7 +6,7 @@
 #include "base/arena.h"
 #include "base/hash.h"
 
-/* All zeroes is empty. */
+/* When zeroed, it is empty. */
 struct id_set {
 	struct hash_index pages;
 	struct arena arena;

@@ -32,7 +32,7 @@ static inline const char *scan_hex(const char *text, const char *end, u64 *value
 	return text;
 }
 
-/* Sorted, with no duplicates. All zeroes is empty. */
+/* Sorted, with no duplicates. When zeroed, it is empty. */
 struct id_list {
 	ARRAY(u32) ids;
 };
@@ -43,7 +43,7 @@ void id_list__deinit(struct id_list *list);
 int id_list__parse(struct id_list *list, const char *text);
 bool id_list__has(const struct id_list *list, u32 id);
 
-/* All zeroes is empty. */
+/* When zeroed, it is empty. */
 struct word_list {
 	ARRAY(char *) words;
 };

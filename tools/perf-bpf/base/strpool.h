@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One copy of each string, so that equal strings are equal pointers. All zeroes is empty. */
+/* One copy of each string, so that equal strings are equal pointers. When zeroed, it is empty. */
 #ifndef PERF_BPF_BASE_STRPOOL_H
 #define PERF_BPF_BASE_STRPOOL_H
 

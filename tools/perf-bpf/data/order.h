@@ -21,7 +21,7 @@ struct record_ref {
 
 typedef ARRAY(struct record_ref) record_refs;
 
-/* All zeroes is empty, and hands records on unsorted. */
+/* When zeroed, it is empty, and hands records on unsorted. */
 struct order_queue {
 	record_refs waiting;
 	record_refs scratch;

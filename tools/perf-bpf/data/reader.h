@@ -24,7 +24,7 @@ struct description_ref {
 	u64 offset;
 };
 
-/* All zeroes is empty. */
+/* When zeroed, it is empty. */
 struct batch {
 	record_refs records;
 	record_refs sideband; /* for the timeline, in time order */

@@ -15,7 +15,7 @@ struct trace_format {
 	const char *text;
 };
 
-/* All zeroes is empty. The texts are copies. */
+/* When zeroed, it is empty. The texts are copies. */
 struct tracing_section {
 	struct arena arena;
 	bool is_big_endian;

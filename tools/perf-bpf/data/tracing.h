@@ -43,7 +43,7 @@ void tracing__set_resolver(struct tracing *tracing, kernel_symbol_fn resolve, vo
  */
 void tracing__print(struct tracing *tracing, u64 id, const void *raw, u32 size, struct buf *out);
 
-/* Where a payload keeps one value. All zeroes is a field that no payload has. */
+/* Where a payload keeps one value. When zeroed, it is a field that no payload has. */
 struct trace_field {
 	u32 offset;
 	u32 size;

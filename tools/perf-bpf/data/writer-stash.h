@@ -9,7 +9,7 @@
 #include "base/buf.h"
 #include "base/id-set.h"
 
-/* All zeroes is empty. The functions print nothing. */
+/* When zeroed, it is empty. The functions print nothing. */
 struct stash {
 	struct id_set ids;
 	struct buf recent;

@@ -40,7 +40,7 @@ struct native_image {
 	size_t nr_landmarks;
 };
 
-/* Every byte of the image is in exactly one instruction. All zeroes is empty. */
+/* Every byte of the image is in exactly one instruction. When zeroed, it is empty. */
 struct native_code {
 	ARRAY(struct insn) insns;
 	struct arena text;

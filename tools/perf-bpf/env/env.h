@@ -32,7 +32,7 @@ struct build_id_entry {
 	struct build_id id;
 };
 
-/* All zeroes is empty. */
+/* When zeroed, it is empty. */
 struct perf_env {
 	struct event_list events; /* its @swap is the recording's */
 	struct arena arena;

@@ -104,7 +104,7 @@ struct map_facts {
 	const char *name; /* the kernel cuts it at 15 characters */
 };
 
-/* All zeroes is empty. The entries never move. */
+/* When zeroed, it is empty. The entries never move. */
 struct facts {
 	ARRAY(struct prog_facts *) progs;
 	ARRAY(struct map_facts *) maps;

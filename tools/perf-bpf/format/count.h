@@ -53,7 +53,7 @@ struct count {
 	double estimate; /* of the value, had each counter run all the time */
 };
 
-/* All zeroes is empty. */
+/* When zeroed, it is empty. */
 struct counts {
 	ARRAY(struct count) all;
 };

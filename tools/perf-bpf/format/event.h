@@ -35,7 +35,7 @@ struct event {
 	char *group_name;
 };
 
-/* All zeroes is empty, in host order. Events never move. */
+/* When zeroed, it is empty, in host order. Events never move. */
 /* The kernel hands out ids in order, so most recordings fit all theirs, and need no hashing. */
 #define NR_ID_SHORTCUTS 256
 

@@ -25,7 +25,7 @@ void note__write(enum note_kind kind, const void *data, size_t size, struct buf 
 /* Tells ours from the genuine records of this type in old pipes. */
 bool record__is_note(const u8 *record, size_t size);
 
-/* Gathers the parts of one note after another. All zeroes is ready for the first. */
+/* Gathers the parts of one note after another. When zeroed, it is ready for the first. */
 struct note {
 	u16 version;
 	u16 kind;

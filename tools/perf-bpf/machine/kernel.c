@@ -48,7 +48,7 @@ static int map_image(struct timeline *timeline, const struct mmap_record *mmap)
 	if (!dso)
 		return -ENOMEM;
 
-	/* All zeroes is what a recorder saw who was not allowed to know. */
+	/* When zeroed, it is what a recorder saw who was not allowed to know. */
 	if (!mapping.end)
 		mapping.end = U64_MAX;
 

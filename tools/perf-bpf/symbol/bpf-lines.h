@@ -23,7 +23,7 @@ struct bpf_line {
 
 /*
  * One function's entries in the order of its code; each lasts until the next. Either all have a
- * @jit_offset, inside the image and never going down, or none has. All zeroes is empty.
+ * @jit_offset, inside the image and never going down, or none has. When zeroed, it is empty.
  */
 struct bpf_lines {
 	ARRAY(struct bpf_line) entries;

@@ -76,7 +76,7 @@ struct frame_rules {
 	struct frame_rule regs[];
 };
 
-/* All zeroes has none. For one thread at a time. */
+/* When zeroed, it has none. For one thread at a time. */
 struct cfi {
 	Dwarf_CFI *eh_frame;
 	Elf *debug_elf; /* until it is needed: opening it inflates all of its DWARF */

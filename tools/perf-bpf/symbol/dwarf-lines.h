@@ -17,7 +17,7 @@ struct die_range {
 
 typedef ARRAY(struct die_range) die_ranges;
 
-/* All zeroes has no lines. */
+/* When zeroed, it has no lines. */
 struct dwarf_lines {
 	Dwarf *dwarf, *shared;
 	struct elf_file shared_file;

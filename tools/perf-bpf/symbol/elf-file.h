@@ -13,7 +13,7 @@ struct elf_segment {
 	u64 file_size, size, align;
 };
 
-/* All zeroes is closed. */
+/* When zeroed, it is closed. */
 struct elf_file {
 	Elf *elf;
 	GElf_Ehdr header;

@@ -138,7 +138,7 @@ int symtab__add_program(struct symtab *symtab, const struct elf_file *named,
 	/* One after the other, as in perf, since the order decides between aliases. */
 	for (size_t i = 0; !err && i < ARRAY_SIZE(tables); i++) {
 		err = add_table(symtab, &source, tables[i]);
-		symtab__settle(symtab, demangles);
+		symtab__finish(symtab, demangles);
 	}
 	array__deinit(&source.sections);
 	return err;
@@ -180,7 +180,7 @@ int symtab__add_module(struct symtab *symtab, const struct elf_file *module)
 
 	lay_out_module(&source);
 	err = err ?: add_table(symtab, &source, ".symtab");
-	symtab__settle(symtab, false);
+	symtab__finish(symtab, false);
 	array__deinit(&source.sections);
 	return err;
 }

@@ -11,7 +11,7 @@
 int symtab__add_program(struct symtab *symtab, const struct elf_file *named,
 			const struct elf_file *code, bool demangles);
 
-/* By the addresses that it was linked at. Leaves the table sorted, but not settled. */
+/* Adds the symbols at their link-time addresses, and sorts them. Call symtab__finish() next. */
 int symtab__add_vmlinux(struct symtab *symtab, const struct elf_file *vmlinux);
 
 /* Its code, by offset from where it is loaded. */

@@ -90,13 +90,13 @@ static int keep_aliases(struct kernel_table *table)
 	return 0;
 }
 
-static int settle(struct kernel_table *table)
+static int finish(struct kernel_table *table)
 {
 	int err = symtab__sort(&table->symtab) ?: keep_aliases(table);
 
 	if (err)
 		return err;
-	symtab__settle(&table->symtab, false);
+	symtab__finish(&table->symtab, false);
 	return table->symtab.symbols.nr ? 0 : -ENODATA;
 }
 
@@ -114,7 +114,7 @@ static int parse_text(struct kernel_table *table)
 	}
 	if (!has_addresses)
 		return has_entries ? -EADDRNOTAVAIL : -ENOMSG;
-	return settle(table);
+	return finish(table);
 }
 
 static int make_room(struct buf *text)
@@ -249,7 +249,7 @@ int kernel_table__read_zstd(struct kernel_table *table, const void *frames, size
 
 int kernel_table__read_vmlinux(struct kernel_table *table)
 {
-	return symtab__add_vmlinux(&table->symtab, &table->vmlinux) ?: settle(table);
+	return symtab__add_vmlinux(&table->symtab, &table->vmlinux) ?: finish(table);
 }
 
 u64 kernel_table__address(const struct kernel_table *table, const char *name)

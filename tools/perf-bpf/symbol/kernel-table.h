@@ -15,7 +15,7 @@ struct kernel_module {
 	u64 base; /* its lowest symbol of code */
 };
 
-/* All zeroes is empty. */
+/* When zeroed, it is empty. */
 struct kernel_table {
 	struct symtab symtab;
 	ARRAY(struct kernel_module) modules; /* a symbol's @module counts from 1 */

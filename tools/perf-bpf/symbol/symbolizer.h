@@ -14,7 +14,7 @@
 
 struct kernel_table;
 
-/* All zeroes is the default. */
+/* When zeroed, it is the default. */
 struct symbolizer_opts {
 	const char *kallsyms; /* plain or gzipped */
 	const char *vmlinux;

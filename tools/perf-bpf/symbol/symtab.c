@@ -151,7 +151,7 @@ static bool displaces(const struct symbol *later, const struct symbol *kept, boo
 	return (demangles ? compare_demangled : compare_names)(kept->name, later->name) < 0;
 }
 
-void symtab__settle(struct symtab *symtab, bool demangles)
+void symtab__finish(struct symtab *symtab, bool demangles)
 {
 	struct symbol *symbols = symtab->symbols.items;
 	size_t nr = symtab->symbols.nr, kept = 0;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Symbols by address, whatever they were read from. All zeroes is empty. */
+/* Symbols by address, whatever they were read from. When zeroed, it is empty. */
 #ifndef PERF_BPF_SYMBOL_SYMTAB_H
 #define PERF_BPF_SYMBOL_SYMTAB_H
 
@@ -34,7 +34,7 @@ int symtab__sort(struct symtab *symtab);
  * For a sorted table: stretches symbols without a size to the next, then keeps the one of each
  * address that perf would. @demangles says whether they compete under their demangled names.
  */
-void symtab__settle(struct symtab *symtab, bool demangles);
+void symtab__finish(struct symtab *symtab, bool demangles);
 
 /* The innermost symbol that covers @addr, or NULL. */
 struct symbol *symtab__find(const struct symtab *symtab, u64 addr);

@@ -32,7 +32,7 @@ struct view_ops {
 	int (*update)(struct view *view);
 	bool has_filter;
 
-	/* Optional: false for a heading or a gap, which the cursor passes over. */
+	/* Optional: false for a heading or a gap, which the cursor skips. */
 	bool (*can_select)(const struct view *view, size_t row);
 	void (*destroy)(struct view *view);
 };

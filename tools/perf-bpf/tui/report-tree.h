@@ -14,7 +14,7 @@ struct tree_line {
 	bool can_unfold;
 };
 
-/* All zeroes but for the first two is empty. */
+/* With the first two set and the rest zeroed, it is empty. */
 struct report_tree {
 	struct hists *hists;
 	const struct report_style *style;

@@ -41,7 +41,7 @@ struct listing_row {
 	u32 subprog; /* the index of the one that it calls, or 0 */
 };
 
-/* All zeroes is empty. The rows point into the annotation. */
+/* When zeroed, it is empty. The rows point into the annotation. */
 struct listing {
 	ARRAY(struct listing_row) rows;
 };

@@ -20,7 +20,7 @@ struct source_file {
 	bool has_warned;
 };
 
-/* Reads each file once. All zeroes but for @dir, which may be NULL, is empty. */
+/* Reads each file once. With @dir set or NULL, and the rest zeroed, it is empty. */
 struct source_files {
 	const char *dir;
 	char *real_dir; /* @dir with its links resolved */

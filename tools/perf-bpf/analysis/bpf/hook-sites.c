@@ -237,7 +237,7 @@ static int match_by_kind(struct biller *biller, struct hook_site *site)
 }
 
 /* An address that is no probe's is that of a return, or of the copy that is stepped. */
-static void settle_uprobe_kind(struct hook_site *site)
+static void choose_uprobe_kind(struct hook_site *site)
 {
 	if (site->frames.kind == HOOK_URETPROBE)
 		return;
@@ -281,7 +281,7 @@ int biller__match_sites(struct biller *biller)
 	array__for_each(site, &biller->sites) {
 		err = err ?: match_exactly(biller, *site);
 		if (hook_kind__is_uprobe((*site)->frames.kind))
-			settle_uprobe_kind(*site);
+			choose_uprobe_kind(*site);
 	}
 	array__for_each(site, &biller->sites) {
 		if (!err && needs_pool(*site))

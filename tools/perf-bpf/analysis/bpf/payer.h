@@ -7,7 +7,7 @@
 
 /* What is unknown, or does not apply, is NULL. The strings come from the recording unescaped. */
 struct payer {
-	/* A path. Or "[softirq]" or "[hardirq]", whose time is not that of the task they interrupted. */
+	/* The cgroup's path, or "[softirq]" or "[hardirq]": an interrupted task does not pay. */
 	const char *cgroup;
 	const char *process; /* only if the cgroup is unknown */
 

@@ -5,7 +5,7 @@
 
 #include "format/count.h"
 
-/* A running mean and variance. All zeroes is empty. */
+/* A running mean and variance. When zeroed, it is empty. */
 struct spread {
 	u64 nr;
 	double mean, squares;
@@ -50,7 +50,7 @@ struct run_times {
 	u64 user, system;
 };
 
-/* All zeroes is empty. */
+/* When zeroed, it is empty. */
 struct count_stats {
 	ARRAY(struct count_row) rows;
 	struct spread elapsed, user, system;

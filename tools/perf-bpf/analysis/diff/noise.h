@@ -12,7 +12,7 @@
 /* The chance that any row of a table is called better or worse when nothing has changed. */
 #define FALSE_ALARM_RATE 0.04
 
-/* A figure in each recording of one side. All zeroes is empty. */
+/* A figure in each recording of one side. When zeroed, it is empty. */
 struct observations {
 	u32 nr;
 	double sum, sum_of_squares;

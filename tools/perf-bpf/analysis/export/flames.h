@@ -44,7 +44,7 @@ struct flame_node {
 	u64 total[NR_SIDES];
 };
 
-/* All zeroes gives the stacks that stackcollapse-perf.pl makes of perf script. */
+/* When zeroed, it gives the stacks that stackcollapse-perf.pl makes of perf script. */
 struct flame_opts {
 	bool is_bpf_only;
 	bool has_lines;
@@ -53,7 +53,7 @@ struct flame_opts {
 	bool is_by_period;
 };
 
-/* All zeroes but for @opts is empty. It keeps no pointer into a profile. */
+/* With @opts set and the rest zeroed, it is empty. It keeps no pointer into a profile. */
 struct flames {
 	struct flame_opts opts;
 	ARRAY(struct flame_node) nodes; /* a parent comes before its children */

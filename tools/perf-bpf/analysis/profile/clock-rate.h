@@ -12,7 +12,7 @@
 #define CLOCK_RATE_STEP_MHZ 25
 #define CLOCK_RATE_MAX_MHZ 8000
 
-/* All zeroes is empty. */
+/* When zeroed, it is empty. */
 struct clock_rate {
 	u64 pairs[CLOCK_RATE_MAX_MHZ / CLOCK_RATE_STEP_MHZ];
 	const struct event *last_event;

@@ -79,7 +79,7 @@ static inline bool place__is_inlined(const struct place *place, const struct sou
 /* As in perf's "[k] symbol". */
 char frame__level(const struct frame *frame);
 
-/* All zeroes but @symbolizer is empty. */
+/* With @symbolizer set and the rest zeroed, it is empty. */
 struct frame_table {
 	struct symbolizer *symbolizer;
 	bool splits_by_ip; /* a frame with no name is another one wherever a process had it */

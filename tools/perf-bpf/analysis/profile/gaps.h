@@ -9,7 +9,7 @@
 #include "base/array.h"
 #include "machine/history.h"
 
-/* In order, and apart from each other. All zeroes is empty. */
+/* In order, and apart from each other. When zeroed, it is empty. */
 struct gaps {
 	ARRAY(struct span) spans;
 };

@@ -33,7 +33,7 @@ enum profile_detail {
 
 struct profile;
 
-/* All zeroes is the default. */
+/* When zeroed, it is the default. */
 struct profile_opts {
 	struct word_list inputs; /* perf.data, or stdin if that is a pipe, when there are none */
 	struct reading_opts recording;
@@ -104,7 +104,7 @@ static inline const struct event *profile__event(const struct profile *profile, 
 	return profile__env(profile)->events.all.items[index];
 }
 
-/* One profile for each input. They share no pointer, so they merge by name. All zeroes is empty. */
+/* One profile for each input. They share no pointer, so they merge by name. When zeroed, it is empty. */
 struct profiles {
 	ARRAY(struct profile *) all;
 };

@@ -10,7 +10,7 @@
 #include "data/tracing.h"
 #include "machine/session.h"
 
-/* All zeroes is the default. */
+/* When zeroed, it is the default. */
 struct reading_opts {
 	struct symbolizer_opts symbols;
 	u32 jobs;

@@ -235,7 +235,7 @@ int prog_table__compute_shares(struct prog_table *table)
 		if (row->source == COST_UNMEASURABLE &&
 		    (!table->scale.counted_seconds || row->is_out_of_scope))
 			table->lacks_stats = true;
-		if (prog_table__settle_payers(table, row))
+		if (prog_table__finish_payers(table, row))
 			return -ENOMEM;
 	}
 	return 0;

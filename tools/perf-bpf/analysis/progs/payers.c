@@ -51,7 +51,7 @@ static double known(double share)
 	return isnan(share) ? 0 : share;
 }
 
-int prog_table__settle_payers(struct prog_table *table, struct prog_row *row)
+int prog_table__finish_payers(struct prog_table *table, struct prog_row *row)
 {
 	double sampled_hook = cost_scale__share(&table->scale, row->hook);
 	double hook_factor = sampled_hook > 0 ? known(row->hook_share) / sampled_hook : 0;

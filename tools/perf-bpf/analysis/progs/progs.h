@@ -129,7 +129,7 @@ struct tail_call_map {
 	const struct prog_row *last_callee; /* marks it as visited by add_callers() */
 };
 
-/* All zeroes is the default. */
+/* When zeroed, it is the default. */
 struct progs_opts {
 	bool with_idle;
 	enum prog_grouping group_by;
@@ -211,7 +211,7 @@ int prog_rows__compare(const void *a, const void *b);
 int prog_table__describe(struct prog_table *table);
 int prog_table__time_runs(struct prog_table *table);
 int prog_table__compute_shares(struct prog_table *table);
-int prog_table__settle_payers(struct prog_table *table, struct prog_row *row);
+int prog_table__finish_payers(struct prog_table *table, struct prog_row *row);
 int prog_table__add_payers(struct prog_table *table, struct prog_row *sum,
 			   const struct prog_row *row, bool is_one_program);
 int prog_table__group_by_payer(struct prog_table *table);

@@ -3,8 +3,8 @@
  * Turns run statistics into each program's runs and time per run.
  *
  * The kernel times only the program that a hook calls. Programs that this one tail-calls, and freplace
- * programs inside it, are part of that time. We call them its chain, and split the chain's time among
- * them as the samples are split.
+ * programs inside it, are part of that time. Together with it they are a tail-call chain, and we
+ * split the chain's time among them as the samples are split.
  */
 #include <math.h>
 

@@ -46,13 +46,13 @@ struct path_opts {
 	bool shows_inlines;
 };
 
-/* All zeroes is empty. It points into the profiles that were added. */
+/* When zeroed, it is empty. It points into the profiles that were added. */
 struct path_set {
 	ARRAY(struct path *) paths;
 	ARRAY(struct location) locations;
 	struct tuple_set tuples, calls;
 	ARRAY(u32)
-		first_locations; /* by the id of a place: one more than that of its first location */
+	first_locations; /* by the id of a place: one more than that of its first location */
 
 	struct strpool strings;
 	struct arena arena;

@@ -11,7 +11,7 @@ struct tuple {
 	struct key_value values[];
 };
 
-/* All zeroes is empty. */
+/* When zeroed, it is empty. */
 struct tuple_set {
 	struct hash_index index;
 	struct arena arena;

@@ -65,7 +65,7 @@ struct sched_event {
 	};
 };
 
-/* All zeroes, with @task_size filled in, is ready. */
+/* With @task_size set and the rest zeroed, it is ready. */
 struct sched_decoder {
 	size_t task_size; /* of a struct that starts with a struct sched_task */
 	bool wants_next_comm;

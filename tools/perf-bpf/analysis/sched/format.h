@@ -80,7 +80,7 @@ static inline bool sched_sample__parse(struct sched_sample *sample,
 
 #define MAX_TASK_STATES 32
 
-/* All zeroes is empty. */
+/* When zeroed, it is empty. */
 struct sched_formats {
 	ARRAY(struct sched_layout) layouts; /* by event index */
 	char states[MAX_TASK_STATES + 1]; /* a letter for each bit of prev_state */

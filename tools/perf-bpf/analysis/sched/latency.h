@@ -5,7 +5,7 @@
 
 #include "analysis/sched/trace.h"
 
-/* All zeroes is the default. */
+/* When zeroed, it is the default. */
 struct latency_opts {
 	struct word_list sort;
 	struct id_list cpus;

@@ -12,7 +12,7 @@ struct sched_prog {
 	struct run_count total; /* over the whole recording, and less the clock's own time */
 };
 
-/* All zeroes is empty. */
+/* When zeroed, it is empty. */
 struct sched_progs {
 	ARRAY(struct sched_prog) all; /* costliest first */
 	double per_switch, per_wakeup; /* the sums of what is known */

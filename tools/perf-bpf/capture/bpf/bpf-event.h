@@ -10,7 +10,7 @@
 
 #include "env/env.h"
 
-/* Programs, and the records that announce them, on their way to a file. All zeroes is empty. */
+/* Programs, and the records that announce them, on their way to a file. When zeroed, it is empty. */
 struct bpf_updates {
 	struct perf_env env; /* just its two trees */
 	struct buf records;

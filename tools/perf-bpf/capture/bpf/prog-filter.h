@@ -13,7 +13,7 @@ struct prog_range {
 	u32 idle_rounds; /* since its unload */
 };
 
-/* All zeroes keeps every sample. */
+/* When zeroed, it keeps every sample. */
 struct prog_filter {
 	struct word_list selectors;
 	ARRAY(struct prog_range) ranges;

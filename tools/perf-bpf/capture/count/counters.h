@@ -24,7 +24,7 @@ void counters_opts__deinit(struct counters_opts *opts);
 /* Turns the events as they were parsed into events that count. Call it once. */
 void counters_opts__prepare(struct counters_opts *opts);
 
-/* All zeroes is closed. */
+/* When zeroed, it is closed. */
 struct counters {
 	struct target target;
 	char *cgroup_names;

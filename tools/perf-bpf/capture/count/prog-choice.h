@@ -13,7 +13,7 @@ struct chosen_prog {
 	bool has_btf;
 };
 
-/* All zeroes is empty. */
+/* When zeroed, it is empty. */
 struct prog_choice {
 	ARRAY(struct chosen_prog) all; /* by id */
 };

@@ -21,7 +21,7 @@ struct meter_slot {
 #ifndef __bpf__
 #include "base/buf.h"
 
-/* All zeroes is closed. */
+/* When zeroed, it is closed. */
 struct prog_meter {
 	struct bpf_object *object;
 	struct bpf_link *entry, *exit;

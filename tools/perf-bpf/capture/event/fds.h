@@ -14,7 +14,7 @@ struct event_fd {
 	u64 id;
 };
 
-/* All zeroes is empty. */
+/* When zeroed, it is empty. */
 struct event_fds {
 	ARRAY(struct event_fd) all;
 };

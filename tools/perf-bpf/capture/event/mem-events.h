@@ -5,7 +5,7 @@
 
 #include "capture/event/spec.h"
 
-/* All zeroes is the default. */
+/* When zeroed, it is the default. */
 struct mem_event_opts {
 	u32 operations; /* PERF_MEM_OP_LOAD, PERF_MEM_OP_STORE, or 0 for those that there are */
 	u32 min_latency; /* of a load, in cycles */

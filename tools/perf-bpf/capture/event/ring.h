@@ -17,7 +17,7 @@ struct ring {
 	u32 cpu;
 };
 
-/* All zeroes is empty. */
+/* When zeroed, it is empty. */
 struct rings {
 	ARRAY(struct ring) all;
 	size_t size; /* of each */

@@ -8,7 +8,7 @@
 
 #define FREQUENCY_MAX U32_MAX
 
-/* All zeroes is the default. An event's own terms win over these. */
+/* When zeroed, it is the default. An event's own terms win over these. */
 struct sampling_opts {
 	u32 frequency;
 	u64 period;

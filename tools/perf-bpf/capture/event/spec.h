@@ -50,7 +50,7 @@ struct event_spec {
 	bool is_default; /* the user did not ask for it */
 };
 
-/* All zeroes is empty. */
+/* When zeroed, it is empty. */
 struct event_specs {
 	ARRAY(struct event_spec) all;
 	size_t last_added; /* the first of those that the last text stood for */

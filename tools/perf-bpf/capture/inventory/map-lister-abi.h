@@ -8,7 +8,7 @@
 /* An array may have millions of slots, and each has to be read. */
 #define MAX_SLOTS (128 * 1024)
 
-/* Both iterators over maps pass over those whose id is outside the range. */
+/* For the iterator that lists maps and the one that lists slots. Both skip maps outside these ids. */
 struct lister_request {
 	__u32 first_id, last_id;
 	__u32 first_slot;

@@ -182,7 +182,10 @@ static void calibrate(struct run_stats *stats, struct buf *out)
 		return;
 	fact__write_clock_cost(counted, out);
 
-	/* If someone else had them on from the start, assume that half of their cost is counted. */
+	/*
+	 * If another process had statistics on before we started, we could not time a run without them.
+	 * They read the clock twice, and a run's reported time spans about one of those readings.
+	 */
 	stats->added_psec = stats->bare_run_psec ? whole - min(whole, stats->bare_run_psec) :
 						   2 * counted;
 }

@@ -24,7 +24,7 @@
 #include "capture/bpf/watch.h"
 #include "capture/synth/kernel-symbols.h"
 
-/* All zeroes samples the whole machine with the default event. */
+/* When zeroed, it samples the whole machine with the default event. */
 struct engine_opts {
 	struct event_specs events; /* the engine completes them */
 	struct sampling_opts sampling;

@@ -26,7 +26,7 @@ struct announced {
 	struct buf record;
 };
 
-/* All zeroes but for @env is empty. The programs and their BTF are kept there. */
+/* With @env set and the rest zeroed, it is empty. The programs and their BTF are kept there. */
 struct loaded_progs {
 	struct perf_env *env;
 	ARRAY(struct loaded_prog *) all; /* in the order that they came */

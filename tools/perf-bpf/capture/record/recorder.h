@@ -16,7 +16,7 @@
 #include "capture/record/record-file.h"
 #include "capture/scriptlet/scriptlets.h"
 
-/* When to go on in a new file. All zeroes is never. */
+/* When to finish the output file and start another. When zeroed, never. */
 struct switch_opts {
 	bool on_signal; /* SIGUSR2 */
 	u64 size;
@@ -29,7 +29,7 @@ static inline bool switch_opts__any(const struct switch_opts *opts)
 	return opts->on_signal || opts->size || opts->nsec;
 }
 
-/* All zeroes samples the whole machine into perf.data until it is stopped. */
+/* When zeroed, it samples the whole machine into perf.data until it is stopped. */
 struct record_opts {
 	struct engine_opts engine;
 	char *const *command; /* to run, and to end with; may be NULL or empty */

@@ -105,7 +105,7 @@ static void move_runs(struct window *window, struct interval *interval)
 	facts->sampled_nsec = facts->counted_nsec = 0;
 }
 
-int window__settle_facts(struct window *window)
+int window__finish_facts(struct window *window)
 {
 	size_t nr;
 	int err = 0;

@@ -48,7 +48,7 @@ int window__name_process(struct window *window, u32 pid);
 int window__add_facts(void *ctx, const struct buf *entries);
 
 /* Moves the run statistics into the current interval, and drops stale facts if many have gathered. */
-int window__settle_facts(struct window *window);
+int window__finish_facts(struct window *window);
 
 /* Adds the entries that say what is known of @prog and its maps, but for its runs. */
 void window__write_facts(const struct window *window, const struct prog *prog, struct buf *out);

@@ -183,7 +183,7 @@ int window__serve(struct window *window, bool is_paused)
 	err = engine__drain(&window->engine, &window->sink);
 	if (err || !has_ended)
 		return err;
-	err = window__settle_facts(window);
+	err = window__finish_facts(window);
 	if (err)
 		return err;
 

@@ -34,7 +34,7 @@ int window__fd(const struct window *window);
 /* Returns 1 if an interval has ended, 0 if not, or an error. While @is_paused, none is kept. */
 int window__serve(struct window *window, bool is_paused);
 
-/* All zeroes is the last interval, with the programs that were active in the window. */
+/* When zeroed, it is the last interval, with the programs that were active in the window. */
 struct excerpt {
 	bool is_whole; /* every interval, not just the last */
 	bool with_idle; /* every program, not just the active ones */

@@ -14,7 +14,7 @@ struct compiler_opts {
 	struct word_list args;
 };
 
-/* All zeroes but for @opts is ready. The rest is set up on first use. */
+/* With @opts set and the rest zeroed, it is ready. The rest is set up on first use. */
 struct compiler {
 	const struct compiler_opts *opts;
 	struct private_cache cache;

@@ -5,7 +5,7 @@
 
 #include "base/buf.h"
 
-/* All zeroes is closed. */
+/* When zeroed, it is closed. */
 struct private_cache {
 	char *path; /* absolute */
 	bool is_temporary;

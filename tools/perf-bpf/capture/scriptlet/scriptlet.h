@@ -12,7 +12,7 @@
 #define STATE_MAP "__bpf_state__"
 #define SEND_FUNCTION "__bpf_send"
 
-/* All zeroes is closed. */
+/* When zeroed, it is closed. */
 struct scriptlet {
 	const struct scriptlet_spec *spec;
 	const char *name; /* as the user gave it */

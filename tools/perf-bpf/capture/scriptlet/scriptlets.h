@@ -16,7 +16,7 @@ struct channel {
 	u32 event; /* its index among the specs */
 };
 
-/* All zeroes is none, on which each step does nothing. The steps are in their order. */
+/* When zeroed, it is none, on which each step does nothing. The steps are in their order. */
 struct scriptlets {
 	ARRAY(struct scriptlet) all;
 	ARRAY(struct channel) channels;

@@ -17,7 +17,7 @@ struct scriptlet_spec {
 	ARRAY(struct wire) wires;
 };
 
-/* All zeroes is none. */
+/* When zeroed, it is none. */
 struct scriptlet_specs {
 	ARRAY(struct scriptlet_spec) all;
 	struct compiler_opts compiler;

@@ -10,7 +10,7 @@
 
 #define NR_RECENT_JIT_USERS 256
 
-/* A JIT maps code all the time, so this remembers what was noted lately. All zeroes is empty. */
+/* A JIT maps code all the time, so this remembers what was noted lately. When zeroed, it is empty. */
 struct jit_users {
 	struct jit_user {
 		u32 pid, uid;

@@ -7,7 +7,7 @@
 
 #include "base/buf.h"
 
-/* All zeroes is ready to start. */
+/* When zeroed, it is ready to start. */
 struct kernel_symbols {
 	struct buf frame; /* for a NOTE_KALLSYMS; empty if the addresses are hidden */
 	u64 start, end; /* of the image; 0 likewise */

@@ -6,7 +6,7 @@
 #include "capture/record/recorder.h"
 #include "format/syscalls.h"
 
-/* All zeroes is closed. */
+/* When zeroed, it is closed. */
 struct syscall_probe {
 	struct bpf_object *object;
 	struct bpf_link *on_entry, *on_exit;

@@ -9,7 +9,7 @@
 
 #define ALL_THREADS U32_MAX
 
-/* As on the command line. All zeroes is the command if there is one, or else the whole machine. */
+/* As on the command line. When zeroed, it is the command if there is one, or else the whole machine. */
 struct target_opts {
 	bool all_cpus;
 	struct id_list cpus, pids, tids;

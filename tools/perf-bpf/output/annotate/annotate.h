@@ -7,7 +7,7 @@
 #include "output/common/table.h"
 
 /*
- * The base of annotate's percentages, as for --percent-type. All zeroes is perf's default,
+ * The base of annotate's percentages, as for --percent-type. When zeroed, it is perf's default,
  * local-period.
  */
 struct percent_type {

@@ -35,7 +35,7 @@ enum script_field {
 	SHOW_CODE_PAGE_SIZE = 1 << 23,
 };
 
-/* All zeroes leaves the defaults alone. */
+/* When zeroed, it leaves the defaults alone. */
 struct script_fields {
 	struct field_choice {
 		u32 added, removed;

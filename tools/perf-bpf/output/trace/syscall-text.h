@@ -8,7 +8,7 @@
 #include "base/cursor.h"
 #include "format/syscalls.h"
 
-/* A call that has been entered. All zeroes is none. */
+/* A call that has been entered. When zeroed, it is none. */
 struct call {
 	struct syscall_record record;
 	struct buf pieces; /* as in the record, but that each PIECE_FILE is the file's name */
@@ -24,7 +24,7 @@ struct kernel_enum {
 	const struct btf_type *type; /* NULL if there is none */
 };
 
-/* All zeroes but for @calls is ready. */
+/* With @calls set and the rest zeroed, it is ready. */
 struct syscall_printer {
 	const struct syscalls *calls;
 	ARRAY(struct known_file) files; /* NR_KNOWN_FILES for each CPU, as the BPF side has them */

@@ -15,7 +15,7 @@
 	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | \
 	 PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD)
 
-/* All zeroes is a plain little-endian file. */
+/* When zeroed, it is a plain little-endian file. */
 struct forge_form {
 	bool is_big_endian;
 	bool is_pipe;
