@@ -108,10 +108,10 @@ bench_time_per_run() {
 			perf-bpf progs -d 0.6 --format json >out
 			stop "$PID"
 			bill_of tc out "[$bare / 1000, .ns_per_run, .run_ns / .runs] | @tsv"
-		done >rounds
-		bare=$(cut -f 1 rounds | median) shown=$(cut -f 2 rounds | median)
+		done >timings
+		bare=$(cut -f 1 timings | median) shown=$(cut -f 2 timings | median)
 		printf '  %6.0f ns unobserved, ns/RUN %6.0f, as the kernel counts it %6.0f\n' \
-			"$bare" "$shown" "$(cut -f 3 rounds | median)"
+			"$bare" "$shown" "$(cut -f 3 timings | median)"
 		target "error in percent" "100 * sqrt(($shown / $bare - 1) ^ 2)" '<= 15'
 	done
 }

@@ -97,12 +97,27 @@ static void split_chains(struct prog_table *table)
 	}
 }
 
-/* Whether the program's runs, which are the whole machine's, can be taken for the recording's. */
-static bool stats_are_in_scope(const struct facts *facts, const struct prog_row *row)
+/* Loads are seen on the whole machine, but only the command's own processes have records. */
+static bool command_loaded(const struct prog_table *table, const struct owner *owner)
 {
-	if (facts->scope == SCOPE_COMMAND)
-		return row->has_irqs_off || (row->owner && row->owner->is_loader);
-	return facts->scope != SCOPE_PART;
+	const struct timeline *timeline = &table->charger.profile->recording.session.timeline;
+
+	if (!owner || !owner->is_loader)
+		return false;
+
+	/* We load a scriptlet on the command's behalf. */
+	return streq(owner->comm, "perf-bpf") ||
+	       timeline__task(timeline, owner->pid, owner->pid, timeline->now).comm;
+}
+
+/* Whether the program's runs, which are the whole machine's, can be taken for the recording's. */
+static bool stats_are_in_scope(const struct prog_table *table, const struct prog_row *row)
+{
+	enum recording_scope scope = prog_table__env(table)->facts.scope;
+
+	if (scope == SCOPE_COMMAND)
+		return row->has_irqs_off || command_loaded(table, row->owner);
+	return scope != SCOPE_PART;
 }
 
 /* Keeps the time per run, and as many runs as the samples account for. */
@@ -126,7 +141,7 @@ static double undisturbed_part(const struct prog_table *table, const struct prog
 	const struct cost_scale *scale = &table->scale;
 
 	if (!scale->nsec_per_sample || (row->has_irqs_off && !scale->sees_irqs_off) ||
-	    (!stats_are_in_scope(&prog_table__env(table)->facts, row) && !row->total.samples))
+	    (!stats_are_in_scope(table, row) && !row->total.samples))
 		return 1;
 	return max(1 - (double)scale->overhead.nsec_per_sample / scale->nsec_per_sample,
 		   MIN_UNDISTURBED);
@@ -155,7 +170,7 @@ int prog_table__time_runs(struct prog_table *table)
 	array__for_each(row, &table->all) {
 		struct run_estimate *timed = &(*row)->timed;
 
-		if (!stats_are_in_scope(facts, *row))
+		if (!stats_are_in_scope(table, *row))
 			limit_to_scope(&table->scale, *row);
 		timed->runs_in_scope = timed->runs * timed->scope_part;
 	}

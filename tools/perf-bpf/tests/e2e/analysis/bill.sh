@@ -215,6 +215,20 @@ test_a_cgroup_is_not_billed_for_the_runs_of_another() {
 	assert_between "$(bill_of raw_sys_enter out '.runs / .counted_runs')" 0 0.02 "the group's part of the runs"
 }
 
+test_a_command_is_not_billed_for_what_another_process_loads() {
+	prepare_for_hooks
+	in_background perf-bpf record -q --run-stats -- sh -c 'touch started; while [ ! -e done ]; do sleep 0.05; done'
+	local recorder=$!
+	eventually test -e started
+	start_hooked -r 1000 test_run tc
+	sleep 0.5
+	touch 'done'
+	wait $recorder
+	perf-bpf progs -i perf.data --all --format json >out
+	assert_between "$(bill_of tc out .counted_runs)" 1 1e12 'the runs'
+	assert_eq "$(bill_of tc out .bill_percent)" 0 'the bill'
+}
+
 test_every_command_has_the_same_hook() {
 	local hook total options
 
@@ -251,7 +265,7 @@ test_statistics_are_on_for_a_small_part_of_the_time() {
 	assert_between "$(jq '.run_stats_seconds / .seconds' out)" 0.005 0.45 'the part'
 	assert_between "$(jq .clock_ns out)" 1 1e5 "the clock's time"
 	assert_between "$(bill_of raw_sys_enter out '.ns_per_run / (.run_ns / .runs)')" 0.01 0.999 'what is left of a run'
-	assert_grep '^Measuring cost about' <(perf-bpf progs -i perf.data)
+	assert_grep '^Measuring cost (about|at least) [0-9.]+% of one CPU' <(perf-bpf progs -i perf.data)
 }
 
 test_a_chains_time_is_split_among_its_programs() {

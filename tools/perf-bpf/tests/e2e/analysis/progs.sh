@@ -24,7 +24,7 @@ test_recordings_by_perf_have_the_right_samples_and_line() {
 			'["classify_packets_with_a_long_name","heavy","light"]'
 	done
 	hot amd64 >out
-	assert_grep '^ *69\.8% +- +69\.8% +32\.1% .* classify_packets_with_a_long_name .* hot\.bpf\.c:58$' out
+	assert_grep '^ *~69\.9% +~0\.1% +69\.8% +32\.1% .* classify_packets_with_a_long_name .* hot\.bpf\.c:58$' out
 	assert_eq "$(tail -n 1 out)" "All BPF: 79.7% of the machine's 1 CPU (3.1 s, 2871 samples)"
 }
 

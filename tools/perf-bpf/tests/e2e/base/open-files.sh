@@ -85,8 +85,8 @@ test_many_events() {
 # Run statistics keep programs open, which must leave room for the scans.
 test_many_programs() {
 	need_root
-	in_background zoo 300 crowd 300 >crowd
-	eventually test -s crowd
+	in_background zoo 300 crowd 300 >loaded
+	eventually test -s loaded
 	sweep progs -d 0.1 --all
 }
 

@@ -66,7 +66,7 @@ test_another_users_link_or_fifo() {
 
 	for command in "${RECORDING[@]}" "${EXPORTING[@]}"; do
 		for name in shared/{link,dangling,fifo}.svg ours.svg; do
-			refuses "of another user \(uid $OTHER\)" write "$command" $name
+			refuses "of another user \(uid $OTHER\)" write "$command" "$name"
 		done
 		assert_victim_is_untouched "$command"
 	done

@@ -152,7 +152,7 @@ check_our_readers() {
 	read -r count event < <(jq -r '[.stats[] | select(.event)][0] | "\(.records) \(.event)"' out)
 
 	reads perf-bpf export --to folded -e "$event"
-	assert_eq "$(awk '{ sum += $NF } END { print sum }' out)" "$count" "samples in export"
+	assert_eq "$(awk '!/^\[run statistics\]/ { sum += $NF } END { print sum }' out)" "$count" "samples in export"
 	reads perf-bpf progs --format json
 
 	reads perf-bpf report --format json

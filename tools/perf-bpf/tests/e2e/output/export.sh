@@ -88,7 +88,7 @@ test_lines_become_frames_with_their_samples() {
 
 	for arch in amd64 arm64 s390x; do
 		hot "$arch" --bpf-only --lines >out
-		assert_no_grep '^[^b]' out
+		assert_eq "$(grep -Evc '^(bpf_prog_|\[hook of classify)' out || true)" 0 'stacks that start elsewhere'
 		assert_eq "$(grep -E ';hot\.bpf\.c:58[; ]' out | sum)" \
 			"$(perf-bpf annotate -i "$FIXTURES/hot-$arch.data" --kallsyms "$FIXTURES/hot-$arch.kallsyms.gz" --format json |
 				jq '.functions[].lines[] | select(.line == 58).total')" "line 58 without its interrupts"

@@ -407,7 +407,7 @@ test_top_prints_a_table_per_interval() {
 	assert_eq "$(field out steady .name | xargs)" 'steady steady'
 	assert_eq "$(jq .interval out | xargs)" '1 2'
 	perf-bpf top -d 0.1 -n 2 --format csv --prog "${ID[steady]}" >out
-	assert_eq "$(awk -F , '{ print $2, $NF }' out | xargs)" 'name interval steady 1 steady 2'
+	assert_eq "$(awk -F , '{ print $2, $24 }' out | xargs)" 'name interval steady 1 steady 2'
 	perf-bpf top -d 0.1 --no-run-stats --format json -n 1 --all >out
 	assert_eq "$(field out steady .runs)" null
 
