@@ -50,7 +50,7 @@ static int discard(struct outfile *out, const char *path)
 	int fd __autoclose = create_temporary(path, &temporary);
 	int err;
 
-	if (fd < 0)
+	if (!temporary)
 		return fd;
 	if (!rename(path, temporary)) {
 		out->discarded_path = take_pointer(temporary);

@@ -123,11 +123,12 @@ static int name_inputs(struct diff_command_opts *opts, char **operands, int nr)
 
 static void warn_of_mismatch(const diff_inputs inputs[NR_DIFF_SIDES])
 {
-	const struct event *first = inputs[OLD].items->event, *other = NULL;
+	const struct event *first = NULL, *other = NULL;
 	bool chains_differ = false;
 
 	for (int side = 0; side < NR_DIFF_SIDES; side++) {
 		array__for_each(input, &inputs[side]) {
+			first = first ?: input->event;
 			other = event__is_like(first, input->event) ? other : input->event;
 			chains_differ |= event__has(first, PERF_SAMPLE_CALLCHAIN) !=
 					 event__has(input->event, PERF_SAMPLE_CALLCHAIN);
@@ -183,11 +184,15 @@ static int judge(const struct diff *diff, double limit)
 	struct gate gate __cleanup(gate__deinit) = {};
 	struct buf text __autobuf = {};
 	const char *name;
+	double percent = 0;
 
 	if (gate__init(&gate, diff, limit / 100))
 		return -ENOMEM;
-	if (gate.row)
+	if (gate.row) {
 		diff_row__print_name(gate.row, &text);
+		percent = 100 * (gate.outcome == GATE_HOOK_FAILED ? gate.row->hook : gate.row->own)
+					.slowdown;
+	}
 	name = buf__string(&text);
 
 	switch (gate.outcome) {
@@ -195,11 +200,11 @@ static int judge(const struct diff *diff, double limit)
 		return EXIT_SUCCESS;
 	case GATE_FAILED:
 		pr_err("regression at %s: the program costs %.1f%% more, and --fail-above allows %g%%",
-		       name, 100 * gate.row->own.slowdown, limit);
+		       name, percent, limit);
 		return EXIT_FAILURE;
 	case GATE_HOOK_FAILED:
 		pr_err("regression in the hook of %s: the bill is %.1f%% more, and --fail-above allows %g%%",
-		       name, 100 * gate.row->hook.slowdown, limit);
+		       name, percent, limit);
 		return EXIT_FAILURE;
 	case GATE_NOTHING_IN_COMMON:
 		return pr_fail(-ENODATA,
@@ -211,7 +216,7 @@ static int judge(const struct diff *diff, double limit)
 	case GATE_TOO_NOISY:
 		return pr_fail(-ENODATA,
 			       "no verdict: %s seems to cost %.1f%% more, but that is within the noise; give several recordings a side",
-			       name, 100 * gate.row->own.slowdown);
+			       name, percent);
 	default:
 		return pr_fail(-ENODATA,
 			       "no verdict: %s is gone and another program is new, so it may have been renamed; name those to judge with --prog",

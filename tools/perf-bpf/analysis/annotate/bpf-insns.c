@@ -27,17 +27,20 @@ static int keep_text(struct describer *describer, struct annotated_insn *insn)
 }
 
 /* NULL unless @insn leads to the start of an instruction in this function. */
-static struct annotated_insn *local_target(const struct describer *describer,
-					   const struct insn *insn)
+static const struct insn *local_target(const struct func_code *code, const struct insn *insn)
 {
-	const struct func_code *code = describer->code;
 	u64 offset = insn->value - code->func.addr;
 	const struct insn *target = native_code__at(&code->native, offset);
 
 	if ((insn->kind != INSN_JUMP && insn->kind != INSN_CALL) || !insn->value_len || !target ||
 	    target->offset != offset)
 		return NULL;
-	return &describer->annotation->insns.items[target - code->native.insns.items];
+	return target;
+}
+
+static struct annotated_insn *entry_of(const struct describer *describer, const struct insn *insn)
+{
+	return &describer->annotation->insns.items[insn - describer->code->native.insns.items];
 }
 
 static int list_insns(struct describer *describer)
@@ -55,10 +58,10 @@ static int list_insns(struct describer *describer)
 			insn->offset, insn->size, code->func.code + insn->offset
 		};
 	array__for_each(insn, &code->native.insns) {
-		struct annotated_insn *target = local_target(describer, insn);
+		const struct insn *target = local_target(code, insn);
 
 		if (target)
-			target->label = 1;
+			entry_of(describer, target)->label = 1;
 	}
 	for (size_t i = 0; i < insns->nr; i++) {
 		if (insns->items[i].label)
@@ -102,14 +105,14 @@ static int name_constant(struct describer *describer, const struct insn *insn,
 static int describe_insn(struct describer *describer, const struct insn *insn,
 			 struct annotated_insn *entry)
 {
-	const struct annotated_insn *target = local_target(describer, insn);
+	const struct insn *target = local_target(describer->code, insn);
 	u32 slot = func_code__origin(describer->code, insn);
 	struct callsite site = {};
 	const char *name = NULL;
 	int err = 0;
 
 	if (target) {
-		buf__printf(&describer->name, ".L%u", target->label);
+		buf__printf(&describer->name, ".L%u", entry_of(describer, target)->label);
 		name = buf__string(&describer->name);
 	} else if (insn->kind == INSN_CALL) {
 		err = callsites__describe(describer->sites, describer->code, insn, &site);

@@ -142,6 +142,16 @@ static bool is_filter_kind(enum hook_kind kind)
 	return kind == HOOK_SECCOMP || kind == HOOK_SOCKET_FILTER;
 }
 
+/* Whether the current frame could be a classic filter: the interpreter, or code that a filter's hook calls. */
+static bool is_filter_code(const struct scan *scan)
+{
+	const struct hook_function *function = function_at(scan, scan->at);
+
+	if (function == &unnamed_code)
+		return is_filter_kind(function_at(scan, scan->at + 1)->kind);
+	return function->name && streq(function->name, "___bpf_prog_run");
+}
+
 /* Stops at the innermost frame of a hook that the sample counts for. Returns it, or NULL. */
 static const struct hook_function *find_innermost(struct scan *scan)
 {
@@ -153,8 +163,7 @@ static const struct hook_function *find_innermost(struct scan *scan)
 	for (; !ends_scan(function_at(scan, scan->at)); scan->at++) {
 		const struct hook_function *function = function_at(scan, scan->at);
 
-		if (function == &unnamed_code &&
-		    is_filter_kind(function_at(scan, scan->at + 1)->kind))
+		if (is_filter_code(scan))
 			found->is_in_filter = true;
 		else if (function == &unnamed_code && is_own_time &&
 			 is_at_fentry(scan, scan->at + 1))
@@ -163,8 +172,6 @@ static const struct hook_function *find_innermost(struct scan *scan)
 			return found->is_in_filter ? function : NULL;
 		else if (function->kind && (is_own_time || (function->flags & FN_DEEP)))
 			return function;
-		else if (function->name && streq(function->name, "___bpf_prog_run"))
-			found->is_in_filter = true;
 
 		found->is_bpf |= !function->kind && (function->flags & FN_BPF);
 		found->is_foreign |= !!(function->flags & FN_FOREIGN);

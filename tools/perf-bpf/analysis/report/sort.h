@@ -34,7 +34,7 @@ struct key_value {
 	bool is_inlined;
 
 	/* These are shown but not compared. When rows merge, the larger value is kept. */
-	char level;
+	unsigned char level;
 	u8 min_width;
 };
 

@@ -22,6 +22,8 @@
 #define NR_BATCHES 5
 #define RUNS_PER_BATCH 200
 
+#define EMPTY_PROG_NAME OUR_PROG_PREFIX "clock"
+
 static void release(struct run_stats *stats, struct run_counter *counter)
 {
 	stats->nr_held -= counter->fd >= 0;
@@ -60,6 +62,7 @@ static bool read_counter(struct run_stats *stats, struct run_counter *counter,
 	counter->count = (struct run_count){ info.run_cnt, info.run_time_ns,
 					     info.recursion_misses };
 	counter->is_ours = starts_with(info.name, OUR_PROG_PREFIX);
+	counter->is_empty_prog = streq(info.name, EMPTY_PROG_NAME);
 	if (change->runs)
 		counter->active_at = interval->until;
 
@@ -74,7 +77,8 @@ static int add_new_counters(struct run_stats *stats, u64 active_at)
 	u32 id = stats->counters.nr ? stats->counters.items[stats->counters.nr - 1].id : 0;
 
 	while (!bpf_prog_get_next_id(id, &id)) {
-		if (array__push(&stats->counters, (struct run_counter){ id, -1, false, active_at }))
+		if (array__push(&stats->counters,
+				(struct run_counter){ id, -1, .active_at = active_at }))
 			return -ENOMEM;
 	}
 	return 0;
@@ -129,7 +133,7 @@ static void read_counters(struct run_stats *stats, enum which_counters which,
 		if ((which & (is_held ? ACTIVE : IDLE)) && !read_counter(stats, counter, &interval))
 			continue;
 		if (out && (interval.count.runs || interval.count.misses) &&
-		    counter->id != stats->empty_prog_id) {
+		    !counter->is_empty_prog) {
 			fact__write_runs(counter->id, &interval, out);
 			stats->spent_nsec += interval.count.runs * stats->added_psec / 1000;
 		}
@@ -234,7 +238,7 @@ static int load_empty_prog(void)
 		{ BPF_JMP | BPF_EXIT },
 	};
 
-	return bpf_prog_load(BPF_PROG_TYPE_SOCKET_FILTER, OUR_PROG_PREFIX "clock", "GPL", insns,
+	return bpf_prog_load(BPF_PROG_TYPE_SOCKET_FILTER, EMPTY_PROG_NAME, "GPL", insns,
 			     ARRAY_SIZE(insns), NULL);
 }
 
@@ -247,7 +251,6 @@ static int check_kernel(void)
 
 int run_stats__init(struct run_stats *stats)
 {
-	struct bpf_prog_info info = {};
 	u64 counted, whole;
 	int err;
 
@@ -257,8 +260,6 @@ int run_stats__init(struct run_stats *stats)
 		return err;
 
 	stats->empty_prog = load_empty_prog();
-	if (!bpf__get_info(stats->empty_prog, &info))
-		stats->empty_prog_id = info.id;
 	if (time_empty_runs(stats, &counted, &whole) && !counted)
 		stats->bare_run_psec = whole ?: 1;
 

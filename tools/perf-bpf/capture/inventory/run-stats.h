@@ -16,6 +16,7 @@ struct run_counter {
 	u32 id;
 	int fd; /* or -1 */
 	bool is_ours;
+	bool is_empty_prog; /* ours, or another recorder's: its runs are only for calibration */
 	u64 active_at; /* when it was loaded, or last seen to have run; 0 for never */
 	struct run_count count; /* at the last reading */
 };
@@ -28,7 +29,6 @@ struct run_stats {
 	u32 nr_held;
 
 	int empty_prog; /* which does nothing, and so times the clock; or -1 */
-	u32 empty_prog_id;
 	u64 bare_run_psec; /* how long a test run of it takes without statistics; 0 if unknown */
 	u64 added_psec; /* what statistics add to each run */
 	u64 spent_nsec; /* what they have added to all runs so far */

@@ -269,7 +269,7 @@ int recorder__run(struct recorder *recorder, struct record_result *result)
 	}
 
 	/* A pipe's reader waits for its end. A file stays locked, for a caller that reads it back. */
-	if (err || recorder->file->writer.is_pipe)
+	if (recorder->file && (err || recorder->file->writer.is_pipe))
 		record_file__delete(take_pointer(recorder->file));
 	*result = recorder->result;
 	result->overhead = overhead_of(recorder);

@@ -141,10 +141,20 @@ static void start_tracer(pid_t perf)
 	close(ready[0]);
 }
 
+/* Left alone it would end with perf, as an orphan that some containers never reap. */
+static void stop_tracer(void)
+{
+	if (tracer > 0 && !waitpid(tracer, NULL, WNOHANG)) {
+		kill(tracer, SIGKILL);
+		waitpid(tracer, NULL, 0);
+	}
+}
+
 /* perf would report our death by this signal, which is how "perf bpf script | head" ends. */
 static void exit_quietly(int number)
 {
-	_exit(under_perf__finish(STATUS_SIGNALLED + number));
+	stop_tracer();
+	_exit(STATUS_SIGNALLED + number);
 }
 
 void under_perf__start(char *const *args)
@@ -166,12 +176,7 @@ void under_perf__start(char *const *args)
 
 int under_perf__finish(int status)
 {
-	/* Left alone it would end with perf, as an orphan that some containers never reap. */
-	if (tracer > 0 && !waitpid(tracer, NULL, WNOHANG)) {
-		kill(tracer, SIGKILL);
-		waitpid(tracer, NULL, 0);
-	}
-
+	stop_tracer();
 	if (!is_under_perf || status != STATUS_NOT_FOUND)
 		return status;
 	pr_info("the command ended with status 127, which perf cannot pass on; ours is 126");

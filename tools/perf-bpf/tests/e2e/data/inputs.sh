@@ -189,7 +189,7 @@ test_what_perf_inject_makes_of_a_pipe_is_whole() {
 		[[ $mode && $mode != -B ]] || continue
 		mv lib.so recorded.so
 		objcopy -R .note.gnu.build-id recorded.so lib.so
-		HOME=/nonexistent names >out
+		HOME=/nonexistent names -i perf.data >out
 		assert_grep "lib.so is not the build that was recorded, $(build_id_of recorded.so)" err
 		mv recorded.so lib.so
 	done
