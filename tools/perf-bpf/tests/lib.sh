@@ -45,7 +45,8 @@ need_any_guest() {
 	need_guest "${PERF_BPF_GUEST:-}"
 }
 
-# Marks a test that runs anywhere as one for scripts/vmtest too. Guests are some 20 times slower.
+# also_in_guest [SERIES]: marks a test that runs anywhere as one for scripts/vmtest too.
+# Guests are some 20 times slower.
 also_in_guest() {
 	:
 }

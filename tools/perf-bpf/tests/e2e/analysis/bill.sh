@@ -66,7 +66,7 @@ test_only_the_stepped_uprobe_pays_for_single_steps() {
 }
 
 test_a_return_probe() {
-	also_in_guest
+	also_in_guest 6.12
 	prepare_for_hooks
 	start_hooked call uretprobe
 	record
@@ -141,7 +141,7 @@ test_kprobes_and_trampolines() {
 }
 
 test_filters_have_rows() {
-	also_in_guest
+	also_in_guest 6.12
 	prepare_for_hooks
 	start_hooked getppid seccomp
 	record

@@ -256,7 +256,7 @@ test_twins_stay_apart_unless_grouped() {
 	start_zoo steady:run
 	first=${ID[steady]}
 	start_zoo steady:run
-	perf-bpf progs -d 0.5 -o perf.data --prog "$first,${ID[steady]}" --format json >apart
+	perf-bpf progs -d 0.5 --run-stats -o perf.data --prog "$first,${ID[steady]}" --format json >apart
 	assert_eq "$(jq -c '[.programs[] | select(.total > 0) | .id] | sort' apart)" "[$first,${ID[steady]}]"
 	assert_eq "$(jq '[.programs[].tag] | unique | length' apart)" 1
 
@@ -476,7 +476,7 @@ test_kprobes_trampolines_and_struct_ops_are_found() {
 	assert_attached out on_lsm 'lsm file_open'
 	assert_attached out zoo_ssthresh 'struct_ops tcp_congestion_ops.ssthresh (zoo_ops)'
 	assert_eq "$(field out behind_trampoline '.runs > 0')" true
-	assert_eq "$(jq 'any(.programs[]; .type == "trampoline" and .total > 0)' out)" true "a trampoline's row"
+	assert_eq "$(field out behind_trampoline '.hook > 0')" true "the trampoline's time"
 	if [ "$PERF_BPF_GUEST" = 6.1 ]; then
 		assert_attached out on_perf_event 'perf_link'
 	else

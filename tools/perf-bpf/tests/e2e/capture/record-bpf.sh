@@ -266,12 +266,12 @@ chains() {
 
 test_chains_run_through_trampolines() {
 	need_guest
-	start hooked hooked on_fentry
-	await grep -q attached hooked.out
+	start hooked hooked -r 2000 getppid 600 fentry
+	await grep -q ready hooked.out
 	start_recorder perf -p "$PID" -F "$RATE" --bpf-capture=thread
 	await has_samples_in _on_fentry perf.data 10
 	stop_recorder
-	assert_grep '_on_fentry bpf_trampoline_[0-9_]+ .*getpid .*(do_syscall_64|el0_svc)' <(chains on_fentry)
+	assert_grep '_on_fentry bpf_trampoline_[0-9_]+ .*getppid .*(do_syscall_64|el0_svc)' <(chains on_fentry)
 	assert_grep 'hash >> 29' <(perf-bpf annotate on_fentry)
 }
 
@@ -279,8 +279,8 @@ test_kprobe_programs() {
 	need_any_guest
 	[ "$(uname -m)" = x86_64 ] || skip "kprobes run with interrupts off here"
 	start_recorder perf -a -F "$RATE" --bpf-capture=thread
-	start hooked hooked on_kprobe
-	await grep -q attached hooked.out
+	start hooked hooked -r 2000 getppid 600 kprobe
+	await grep -q ready hooked.out
 	await has_samples_in _on_kprobe perf.data 10
 	stop_recorder
 	assert_grep '_on_kprobe .*kprobe.* .*do_syscall_64' <(chains on_kprobe)
