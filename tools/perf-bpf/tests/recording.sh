@@ -119,12 +119,19 @@ assert_annotates() {
 
 # assert_perfs_agree FILE: each perf reads it in silence, and has our count for each kernel symbol.
 assert_perfs_agree() {
-	local perf
+	local perf options=()
+
+	# With /proc/kcore, perf maps all of the running kernel's module area, and can then miss a
+	# program that the recording puts there. A copy of kallsyms keeps it from opening that.
+	if [ -e /proc/kcore ]; then
+		grep -v '\[bpf\]$' /proc/kallsyms >kallsyms.copy
+		options=(--kallsyms kallsyms.copy)
+	fi
 
 	rows "$1" sym 2>ours.err | grep -F '[k]' >ours
 	assert_empty ours.err
 	for perf in "${PERFS[@]}"; do
-		READER=$perf rows "$1" sym 2>theirs.err | grep -F '[k]' >theirs
+		READER=$perf rows "$1" sym "${options[@]}" 2>theirs.err | grep -F '[k]' >theirs
 		assert_empty theirs.err
 		diff ours theirs
 	done

@@ -271,7 +271,7 @@ test_statistics_are_on_for_a_small_part_of_the_time() {
 test_a_chains_time_is_split_among_its_programs() {
 	prepare_for_hooks
 	start_hooked -r 500 -c 1500 access caller callee
-	record
+	record --run-stats
 	assert_between "$(bill_of callee out ".ns_per_run / $(bill_of caller out .ns_per_run)")" 2.2 4.2 'callee over caller'
 	assert_between "$(bill_of caller out "(.ns_per_run + $(bill_of callee out .ns_per_run)) / .chain_ns_per_run")" 0.999 1.001
 }
@@ -279,7 +279,7 @@ test_a_chains_time_is_split_among_its_programs() {
 test_a_program_that_only_statistics_saw_is_exported() {
 	prepare_for_hooks
 	start_hooked -r 3000 fault perf_event
-	record -e cpu-clock
+	record -e cpu-clock --run-stats
 	assert_eq "$(bill_of perf_event out .total_from)" run_stats
 	perf-bpf export >folded 2>warnings
 	assert_grep '^\[run statistics\];bpf_prog_[0-9a-f]{16}_on_perf_event [1-9][0-9]*$' folded

@@ -131,7 +131,7 @@ test_a_command_is_measured_and_gives_its_status() {
 	local status=0
 	need_root
 
-	perf-bpf progs --format json -- sh -c 'zoo 0.5 steady:run; exit 7' >out 2>said || status=$?
+	perf-bpf progs --run-stats --format json -- sh -c 'zoo 0.5 steady:run; exit 7' >out 2>said || status=$?
 	assert_eq "$status" 7 status
 	read_ids said
 	assert_eq "$(field out steady '[.loader, .loader_role, .loader_uid, .runs > 0, .total > 0]' | jq -c .)" \
@@ -269,7 +269,7 @@ test_twins_stay_apart_unless_grouped() {
 
 test_a_tail_call_names_its_caller_and_counts_once() {
 	start_zoo tail_caller:run tail_callee:slot:jumps
-	perf-bpf progs -d 0.5 --format json >out
+	perf-bpf progs -d 0.5 --run-stats --format json >out
 	assert_attached out tail_callee "tail_call jumps[2] from tail_caller#${ID[tail_caller]}"
 	assert_eq "$(field out tail_callee '"\(.runs) \(.total > 20)"')" 'null true'
 	assert_eq "$(field out tail_caller '.runs > 0')" true
@@ -326,7 +326,7 @@ test_a_web_of_tail_calls_names_its_entry_first() {
 test_samples_and_run_time_agree_within_a_fifth() {
 	start_zoo steady:run
 	chrt -f -p 1 "$PID" || renice -n -20 -p "$PID"
-	perf-bpf progs -d 1 -e cpu-clock --format json >out
+	perf-bpf progs -d 1 -e cpu-clock --run-stats --format json >out
 	stop "$PID"
 
 	assert_eq "$(field out steady .total_from)" samples
@@ -467,7 +467,7 @@ test_kprobes_trampolines_and_struct_ops_are_found() {
 		behind_trampoline:calls
 	zoo-ops >ids
 	read_ids ids
-	look -d 1 -F 499 >out
+	look -d 1 -F 499 --run-stats >out
 
 	assert_attached out on_kprobe 'kprobe do_unlinkat'
 	assert_attached out on_kretprobe 'kretprobe do_unlinkat'
