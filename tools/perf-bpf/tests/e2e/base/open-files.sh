@@ -93,8 +93,8 @@ test_many_programs() {
 test_many_counted_programs_and_shared_counters() {
 	need_any_guest
 	start_zoo steady:run two_maps:run
-	STEP=32 sweep stat -b "${ID[steady]},${ID[two_maps]}" -e cs true
-	STEP=32 sweep stat --bpf-counters -a -e cs,faults,migrations,cpu-clock true
+	STEP=8 sweep stat -b "${ID[steady]},${ID[two_maps]}" -e cs true
+	STEP=8 sweep stat --bpf-counters -a -e cs,faults,migrations,cpu-clock true
 }
 
 test_a_low_soft_limit_is_raised_but_not_for_the_workload() {
