@@ -475,6 +475,6 @@ double facts__run_nsec(const struct facts *facts, const struct run_count *count,
 {
 	double runs = (double)count->runs, clock = facts__clock_nsec(facts);
 
-	/* A program can seem quicker than the empty one, but no run takes less than a nanosecond. */
+	/* The clock's cost is an estimate and may be too high, but no run takes less than a nanosecond. */
 	return max((double)count->nsec * part - runs * clock, min(runs, (double)count->nsec));
 }

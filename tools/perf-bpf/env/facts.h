@@ -121,7 +121,7 @@ struct facts {
 
 	struct overhead overhead;
 
-	/* Measurements of how long run statistics take an empty program to run, in picoseconds. */
+	/* Measurements of the time that run statistics report for a run with no work, in picoseconds. */
 	u64 clock_psec_sum, nr_clock_costs;
 };
 

@@ -18,12 +18,6 @@
 /* Reading the idle programs takes at most 1/FULL_READING_FACTOR of a CPU. */
 #define FULL_READING_FACTOR 400
 
-/* An interrupt spoils a batch of empty runs, so we take the quickest of several. */
-#define NR_BATCHES 5
-#define RUNS_PER_BATCH 200
-
-#define EMPTY_PROG_NAME OUR_PROG_PREFIX "clock"
-
 static void release(struct run_stats *stats, struct run_counter *counter)
 {
 	stats->nr_held -= counter->fd >= 0;
@@ -62,7 +56,7 @@ static bool read_counter(struct run_stats *stats, struct run_counter *counter,
 	counter->count = (struct run_count){ info.run_cnt, info.run_time_ns,
 					     info.recursion_misses };
 	counter->is_ours = starts_with(info.name, OUR_PROG_PREFIX);
-	counter->is_empty_prog = streq(info.name, EMPTY_PROG_NAME);
+	counter->is_for_calibration = streq(info.name, CALIBRATION_PROG_NAME);
 	if (change->runs)
 		counter->active_at = interval->until;
 
@@ -133,7 +127,7 @@ static void read_counters(struct run_stats *stats, enum which_counters which,
 		if ((which & (is_held ? ACTIVE : IDLE)) && !read_counter(stats, counter, &interval))
 			continue;
 		if (out && (interval.count.runs || interval.count.misses) &&
-		    !counter->is_empty_prog) {
+		    !counter->is_for_calibration) {
 			fact__write_runs(counter->id, &interval, out);
 			stats->spent_nsec += interval.count.runs * stats->added_psec / 1000;
 		}
@@ -154,44 +148,14 @@ static void end_interval(struct run_stats *stats, enum which_counters which, str
 	stats->read_at = interval.until;
 }
 
-/* The least picoseconds that a run of the empty program took: by the kernel's count, and in all. */
-static bool time_empty_runs(const struct run_stats *stats, u64 *counted, u64 *whole)
-{
-	char packet[64] = {};
-	struct bpf_prog_info before = {}, after = {};
-
-	*counted = *whole = U64_MAX;
-	for (int i = 0; i < NR_BATCHES; i++) {
-		LIBBPF_OPTS(bpf_test_run_opts, run, .data_in = packet,
-			    .data_size_in = sizeof(packet), .repeat = RUNS_PER_BATCH);
-
-		if (bpf__get_info(stats->empty_prog, &before) ||
-		    bpf_prog_test_run_opts(stats->empty_prog, &run) ||
-		    bpf__get_info(stats->empty_prog, &after))
-			return false;
-		*counted = min(*counted,
-			       (after.run_time_ns - before.run_time_ns) * 1000 / RUNS_PER_BATCH);
-		*whole = min(*whole, run.duration * 1000ULL);
-		before = after = (struct bpf_prog_info){};
-	}
-	return true;
-}
-
-/* The statistics must be on. Time that the empty program seems to take is that of the clock. */
 static void calibrate(struct run_stats *stats, struct buf *out)
 {
-	u64 counted, whole;
+	struct stats_cost cost;
 
-	if (stats->fd < 0 || !time_empty_runs(stats, &counted, &whole))
+	if (stats->fd < 0 || !calibrator__measure(&stats->calibrator, &cost))
 		return;
-	fact__write_clock_cost(counted, out);
-
-	/*
-	 * If another process had statistics on before we started, we could not time a run without them.
-	 * They read the clock twice, and a run's reported time spans about one of those readings.
-	 */
-	stats->added_psec = stats->bare_run_psec ? whole - min(whole, stats->bare_run_psec) :
-						   2 * counted;
+	fact__write_clock_cost(cost.counted_psec, out);
+	stats->added_psec = cost.added_psec;
 }
 
 void run_stats__read(struct run_stats *stats, struct buf *out)
@@ -231,17 +195,6 @@ void run_stats__turn_off(struct run_stats *stats, struct buf *out)
 		run_stats__flush(stats, out);
 }
 
-static int load_empty_prog(void)
-{
-	const struct bpf_insn insns[] = {
-		{ BPF_ALU64 | BPF_MOV | BPF_K, BPF_REG_0 },
-		{ BPF_JMP | BPF_EXIT },
-	};
-
-	return bpf_prog_load(BPF_PROG_TYPE_SOCKET_FILTER, EMPTY_PROG_NAME, "GPL", insns,
-			     ARRAY_SIZE(insns), NULL);
-}
-
 static int check_kernel(void)
 {
 	int fd __autoclose = bpf_enable_stats(BPF_STATS_RUN_TIME);
@@ -251,7 +204,6 @@ static int check_kernel(void)
 
 int run_stats__init(struct run_stats *stats)
 {
-	u64 counted, whole;
 	int err;
 
 	*stats = NO_RUN_STATS;
@@ -259,9 +211,7 @@ int run_stats__init(struct run_stats *stats)
 	if (err)
 		return err;
 
-	stats->empty_prog = load_empty_prog();
-	if (time_empty_runs(stats, &counted, &whole) && !counted)
-		stats->bare_run_psec = whole ?: 1;
+	calibrator__init(&stats->calibrator);
 
 	/* Whatever they have counted so far was for someone else. */
 	stats->idle_read_at = now_nsec();
@@ -276,5 +226,5 @@ void run_stats__deinit(struct run_stats *stats)
 		release(stats, counter);
 	array__deinit(&stats->counters);
 	close_fd(&stats->fd);
-	close_fd(&stats->empty_prog);
+	calibrator__deinit(&stats->calibrator);
 }

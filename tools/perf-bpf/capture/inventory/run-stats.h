@@ -10,13 +10,14 @@
 #ifndef PERF_BPF_CAPTURE_INVENTORY_RUN_STATS_H
 #define PERF_BPF_CAPTURE_INVENTORY_RUN_STATS_H
 
+#include "capture/inventory/calibrator.h"
 #include "env/facts.h"
 
 struct run_counter {
 	u32 id;
 	int fd; /* or -1 */
 	bool is_ours;
-	bool is_empty_prog; /* ours, or another recorder's: its runs are only for calibration */
+	bool is_for_calibration; /* ours or another recorder's; its runs are not reported */
 	u64 active_at; /* when it was loaded, or last seen to have run; 0 for never */
 	struct run_count count; /* at the last reading */
 };
@@ -28,13 +29,12 @@ struct run_stats {
 	ARRAY(struct run_counter) counters; /* by id */
 	u32 nr_held;
 
-	int empty_prog; /* which does nothing, and so times the clock; or -1 */
-	u64 bare_run_psec; /* how long a test run of it takes without statistics; 0 if unknown */
+	struct calibrator calibrator;
 	u64 added_psec; /* what statistics add to each run */
 	u64 spent_nsec; /* what they have added to all runs so far */
 };
 
-#define NO_RUN_STATS ((struct run_stats){ .fd = -1, .empty_prog = -1 })
+#define NO_RUN_STATS ((struct run_stats){ .fd = -1, .calibrator.prog = -1 })
 
 /* Fails if we may not turn them on. They are off when it returns. */
 int run_stats__init(struct run_stats *stats);
