@@ -74,6 +74,8 @@ struct biller {
 	ARRAY(struct hook_owner *) owners;
 	ARRAY(struct hook_site *) sites;
 	ARRAY(struct billed_process *) processes;
+	stack_list stacks; /* the few of the profile's that can have a bill or a program */
+	bool has_uprobes;
 	struct hook_site *slow_path; /* of system calls */
 	struct hash_index owner_index, site_index, process_index, usage_index, filter_index;
 	struct hash_index
@@ -118,7 +120,7 @@ struct usage *biller__usage(struct biller *biller, const struct stack *stack,
 struct usage *biller__find_usage(const struct biller *biller, const struct stack *stack,
 				 const struct hook_owner *owner);
 int biller__set_bill(struct biller *biller, struct stack *stack, struct bill bill);
-int biller__note_hook(struct biller *biller, struct stack *stack);
+int biller__outline(struct biller *biller, struct stack *stack);
 int biller__note_progs(struct biller *biller, struct stack *stack);
 
 /* hook-owners.c. The first returns NULL when out of memory. */

@@ -117,29 +117,40 @@ static int note_return(struct biller *biller, const struct stack *stack, struct 
 	return copy ? hash_index__add_u64(&biller->returns, addr, copy) : -ENOMEM;
 }
 
-int biller__note_hook(struct biller *biller, struct stack *stack)
+static int note_hook(struct biller *biller, struct stack *stack)
 {
 	struct hook_frames frames = hook_reader__read(&biller->reader, stack, 0);
-	bool has_other_tracer = hook_reader__has_other_tracer(&biller->reader, stack);
 	struct billed_process *process;
 	struct hook_site *site;
 
-	stack->origin->irq_context = hook_reader__context(&biller->reader, stack);
-	if (!frames.kind && !has_other_tracer)
+	if (!frames.kind)
 		return 0;
-
 	process = biller__process(biller, stack);
 	if (!process)
 		return -ENOMEM;
-	process->has_other_tracer |= has_other_tracer;
+	biller->has_uprobes |= hook_kind__is_uprobe(frames.kind);
 	if (frames.kind == HOOK_SECCOMP || frames.kind == HOOK_SOCKET_FILTER)
 		return note_filter(biller, stack, &frames, process);
 	if (frames.kind == HOOK_SYSCALL_ENTER || frames.kind == HOOK_SYSCALL_EXIT)
 		process->has_traced_calls |= !is_at_syscall_check(&frames);
-	if (!frames.kind)
-		return 0;
 	return note_return(biller, stack, frames) ?:
 						    biller__site(biller, &frames, stack, true, &site);
+}
+
+int biller__outline(struct biller *biller, struct stack *stack)
+{
+	struct stack_outline outline = hook_reader__outline(&biller->reader, stack);
+	struct billed_process *process;
+
+	stack->origin->irq_context = outline.context;
+	stack->origin->may_have_bpf = outline.may_have_bpf;
+	if (outline.has_other_tracer) {
+		process = biller__process(biller, stack);
+		if (!process)
+			return -ENOMEM;
+		process->has_other_tracer = true;
+	}
+	return outline.may_have_bpf ? note_hook(biller, stack) : 0;
 }
 
 static int note_witness(struct hook_site *site, struct hook_owner *owner)

@@ -19,7 +19,7 @@ static struct stack *split(struct biller *biller, struct stack *stack, u64 sampl
 	if (samples == stack->cost.samples)
 		return stack;
 	part = arena__copy(&profile->arena, stack, sizeof(*stack) + stack->key.depth * sizeof(u32));
-	if (!part || array__push(&profile->stacks, part))
+	if (!part || array__push(&profile->stacks, part) || array__push(&biller->stacks, part))
 		return NULL;
 	part->origin = arena__copy(&profile->arena, stack->origin, sizeof(*stack->origin));
 
@@ -316,14 +316,37 @@ static int guess_context(struct biller *biller, struct stack *stack)
 	return part ? 0 : -ENOMEM;
 }
 
-/* It leaves out the stacks that @fn splits off. */
-static int for_each_stack(struct biller *biller, int (*fn)(struct biller *, struct stack *))
+/* Lists the stacks that the later passes have to look at, which on most machines are few. */
+static int choose_stacks(struct biller *biller)
 {
-	size_t nr = biller->profile->stacks.nr;
+	const struct profile *profile = biller->profile;
+	bool *is_return __autofree = calloc(profile__nr_frames(profile) + 1, sizeof(bool));
+
+	if (!is_return)
+		return -ENOMEM;
+	for (size_t id = 0; biller->returns.nr && id < profile__nr_frames(profile); id++)
+		is_return[id] = hash_index__find_u64(&biller->returns,
+						     profile__frame(profile, id)->ip);
+
+	/* guess_frames() can find a hook by the sampled address, or by the user's. */
+	array__for_each(stack, &profile->stacks) {
+		if (((*stack)->origin->may_have_bpf || biller->has_uprobes ||
+		     is_return[(*stack)->frames[0]]) &&
+		    array__push(&biller->stacks, *stack))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+/* It leaves out the stacks that @fn splits off. */
+static int for_each_stack(struct biller *biller, const stack_list *stacks,
+			  int (*fn)(struct biller *, struct stack *))
+{
+	size_t nr = stacks->nr;
 	int err = 0;
 
 	for (size_t i = 0; !err && i < nr; i++)
-		err = fn(biller, biller->profile->stacks.items[i]);
+		err = fn(biller, stacks->items[i]);
 	return err;
 }
 
@@ -335,6 +358,7 @@ static void biller__deinit(struct biller *biller)
 	}
 	array__for_each(process, &biller->processes)
 		array__deinit(&(*process)->steps);
+	array__deinit(&biller->stacks);
 	array__deinit(&biller->owners);
 	array__deinit(&biller->sites);
 	array__deinit(&biller->processes);
@@ -358,16 +382,17 @@ static int bill_profile(struct profile *profile)
 	err = err ?: hook_reader__init(&biller.reader, profile);
 	err = err ?: biller__add_known_owners(&biller);
 	err = err ?: biller__site(&biller, &slow_path, NULL, true, &biller.slow_path);
-	err = err ?: for_each_stack(&biller, biller__note_hook);
-	err = err ?: for_each_stack(&biller, biller__note_progs);
+	err = err ?: for_each_stack(&biller, &profile->stacks, biller__outline);
+	err = err ?: choose_stacks(&biller);
+	err = err ?: for_each_stack(&biller, &biller.stacks, biller__note_progs);
 	if (err)
 		return err;
 
 	biller__weigh_owners(&biller);
 	err = biller__match_sites(&biller);
-	err = err ?: for_each_stack(&biller, bill_hook);
-	err = err ?: for_each_stack(&biller, bill_step);
-	return err ?: for_each_stack(&biller, guess_context);
+	err = err ?: for_each_stack(&biller, &biller.stacks, bill_hook);
+	err = err ?: for_each_stack(&biller, &biller.stacks, bill_step);
+	return err ?: for_each_stack(&biller, &biller.stacks, guess_context);
 }
 
 void profile_opts__bill(struct profile_opts *opts)

@@ -67,7 +67,8 @@ int hook_reader__init(struct hook_reader *reader, const struct profile *profile)
 	struct hash_index by_symbol __cleanup(hash_index__deinit) = {};
 	size_t nr = profile__nr_frames(profile);
 
-	*reader = (struct hook_reader){ profile, calloc(nr + 1, sizeof(void *)) };
+	*reader = (struct hook_reader){ profile, calloc(nr + 1, sizeof(void *)),
+					starts_with(profile__env(profile)->arch ?: "", "aarch64") };
 	if (!reader->functions)
 		return -ENOMEM;
 
@@ -245,10 +246,8 @@ static void read_outwards(struct scan *scan)
 
 static bool is_after_arm64_kprobe(const struct scan *scan)
 {
-	const char *arch = profile__env(scan->reader->profile)->arch;
-
-	return function_at(scan, 0) == &ordinary && place_at(scan, 0)->symbol &&
-	       place_at(scan, 0)->offset == ARM64_INSN_SIZE && arch && starts_with(arch, "aarch64");
+	return scan->reader->is_arm64 && function_at(scan, 0) == &ordinary &&
+	       place_at(scan, 0)->symbol && place_at(scan, 0)->offset == ARM64_INSN_SIZE;
 }
 
 struct hook_frames hook_reader__read(const struct hook_reader *reader, const struct stack *stack,
@@ -273,14 +272,23 @@ struct hook_frames hook_reader__read(const struct hook_reader *reader, const str
 	return scan.found;
 }
 
-bool hook_reader__has_other_tracer(const struct hook_reader *reader, const struct stack *stack)
+struct stack_outline hook_reader__outline(const struct hook_reader *reader,
+					  const struct stack *stack)
 {
-	for (u32 i = 0; i < stack->key.depth && reader->functions[stack->frames[i]] != &user_code;
-	     i++) {
-		if (reader->functions[stack->frames[i]]->flags & FN_TRACER)
-			return true;
+	struct scan scan = { reader, stack };
+	struct stack_outline outline = { .may_have_bpf = is_after_arm64_kprobe(&scan) };
+	const struct hook_function *function;
+
+	while ((function = function_at(&scan, scan.at++)) != &user_code) {
+		if (likely(function == &ordinary))
+			continue;
+		if (outline.context == IN_TASK && (function->flags & (FN_SOFTIRQ | FN_HARDIRQ)))
+			outline.context = function->flags & FN_SOFTIRQ ? IN_SOFTIRQ : IN_HARDIRQ;
+		outline.has_other_tracer |= !!(function->flags & FN_TRACER);
+		outline.may_have_bpf |= function->kind || function == &in_prog ||
+					function == &unnamed_code;
 	}
-	return false;
+	return outline;
 }
 
 bool hook_reader__is_plain(const struct hook_reader *reader, const struct stack *stack)
@@ -290,17 +298,4 @@ bool hook_reader__is_plain(const struct hook_reader *reader, const struct stack 
 	while (!ends_scan(function_at(&scan, scan.at)))
 		scan.at++;
 	return function_at(&scan, scan.at) == &user_code;
-}
-
-enum irq_context hook_reader__context(const struct hook_reader *reader, const struct stack *stack)
-{
-	for (u32 i = 0; i < stack->key.depth; i++) {
-		const struct hook_function *function = reader->functions[stack->frames[i]];
-
-		if (function == &user_code)
-			break;
-		if (function->flags & (FN_SOFTIRQ | FN_HARDIRQ))
-			return function->flags & FN_SOFTIRQ ? IN_SOFTIRQ : IN_HARDIRQ;
-	}
-	return IN_TASK;
 }

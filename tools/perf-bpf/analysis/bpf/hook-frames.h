@@ -64,6 +64,7 @@ enum irq_context {
 struct hook_reader {
 	const struct profile *profile;
 	const struct hook_function **functions; /* by frame id */
+	bool is_arm64;
 };
 
 int hook_reader__init(struct hook_reader *reader, const struct profile *profile);
@@ -73,13 +74,17 @@ void hook_reader__deinit(struct hook_reader *reader);
 struct hook_frames hook_reader__read(const struct hook_reader *reader, const struct stack *stack,
 				     u32 first);
 
-/* Whether audit or ptrace is at work in @stack. They too send system calls down the slow path. */
-bool hook_reader__has_other_tracer(const struct hook_reader *reader, const struct stack *stack);
+/* What one quick pass over a stack shows. */
+struct stack_outline {
+	enum irq_context context; /* the innermost interrupt that it is in */
+	bool has_other_tracer; /* audit or ptrace, which also send system calls down the slow path */
+	bool may_have_bpf; /* if not, it has no program, and hook_reader__read() finds no hook */
+};
+
+struct stack_outline hook_reader__outline(const struct hook_reader *reader,
+					  const struct stack *stack);
 
 /* Whether @stack is in no program, no interrupt and nothing that waits for the way back to user space. */
 bool hook_reader__is_plain(const struct hook_reader *reader, const struct stack *stack);
-
-/* The innermost interrupt that @stack is in. */
-enum irq_context hook_reader__context(const struct hook_reader *reader, const struct stack *stack);
 
 #endif

@@ -7,6 +7,7 @@ int recording__open(struct recording *recording, struct source source,
 	int err;
 
 	memset(recording, 0, sizeof(*recording));
+	recording->kernel_only = opts->symbols.kernel_only;
 	err = session__open(&recording->session, source, opts->jobs);
 	err = err   ?:
 		      symbolizer__new(&recording->symbolizer, &recording->session.env,

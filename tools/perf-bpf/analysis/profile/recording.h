@@ -22,6 +22,7 @@ struct recording {
 	struct symbolizer *symbolizer;
 	struct frame_table frames;
 	struct tracing *tracing; /* see recording__load_formats() */
+	bool kernel_only; /* as user code gets no names, a chain ends at its first user frame */
 	bool is_prefetching;
 };
 

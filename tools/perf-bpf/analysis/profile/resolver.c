@@ -175,6 +175,8 @@ static u32 add_recorded(struct resolver *resolver, u32 room, struct address *cha
 		cpumode = cpumode_after(ip);
 		if (cpumode == PERF_RECORD_MISC_CPUMODE_UNKNOWN)
 			return 0;
+		if (cpumode == PERF_RECORD_MISC_USER && resolver->recording->kernel_only)
+			room = min(room, depth + 1);
 		kind = FRAME_EXACT;
 	}
 	return depth;
@@ -230,7 +232,10 @@ int resolver__chain(struct resolver *resolver, u32 max_depth, address_list *chai
 	first = chain->items + chain->nr;
 	depth = add_recorded(resolver, room, first);
 
-	if (unlikely(has_calls_as_branches(resolver->sample))) {
+	if (resolver->recording->kernel_only)
+		room = min(room, 1);
+	if (unlikely(has_calls_as_branches(resolver->sample)) &&
+	    !resolver->recording->kernel_only) {
 		u32 recorded = depth;
 
 		while (depth && first[depth - 1].cpumode == PERF_RECORD_MISC_USER)

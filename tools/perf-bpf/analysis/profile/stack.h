@@ -54,6 +54,7 @@ struct stack_origin {
 
 	/* Set by analysis/bpf/billing.h. */
 	u8 irq_context;
+	bool may_have_bpf; /* it has a frame of a program, a filter or a hook */
 	const struct bill *bill;
 	const struct place *billed_place; /* lets the filter on programs keep the stack */
 };
