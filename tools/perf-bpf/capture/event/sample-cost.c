@@ -5,6 +5,7 @@
  */
 #include "capture/event/sample-cost.h"
 
+#include <sched.h>
 #include <sys/syscall.h>
 
 #include "base/file.h"
@@ -45,19 +46,29 @@ static u64 typical_gap(void)
 	return nr < MIN_GAPS ? 0 : gaps[nr / 4];
 }
 
+static u64 gap_under(const struct perf_event_attr *attr, pid_t pid, int cpu)
+{
+	int fd __autoclose = syscall(SYS_perf_event_open, attr, pid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+
+	return fd < 0 ? 0 : typical_gap();
+}
+
 u64 event_spec__sample_cost(const struct event_spec *spec)
 {
 	union full_attr copy = spec->full_attr;
 	struct perf_event_attr *attr = &copy.attr;
 	bool is_cycles = attr->type == PERF_TYPE_HARDWARE &&
 			 (u32)attr->config == PERF_COUNT_HW_CPU_CYCLES;
-	int fd __autoclose = -1;
 
 	if (!is_cycles && !attr__is_clock(attr))
 		return 0;
 	attr->freq = attr->disabled = attr->enable_on_exec = attr->inherit = attr->cgroup = false;
 	attr->sample_type &= ~PERF_SAMPLE_PERIOD;
 	attr->sample_period = is_cycles ? CYCLES_PERIOD : CLOCK_PERIOD;
-	fd = syscall(SYS_perf_event_open, attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
-	return fd < 0 ? 0 : typical_gap();
+
+	/*
+	 * The machine's first event on a task makes the kernel wait for an RCU grace period, some 20 ms.
+	 * So we sample our CPU instead, unless we may not, or have moved to another one meanwhile.
+	 */
+	return gap_under(attr, -1, sched_getcpu()) ?: gap_under(attr, 0, -1);
 }

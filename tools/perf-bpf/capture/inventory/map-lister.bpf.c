@@ -74,6 +74,8 @@ __noinline int perf_bpf_prog_in_slot(__u64 slots, __u32 index)
 SEC("iter/bpf_map")
 int perf_bpf_slots(struct bpf_iter__bpf_map *ctx)
 {
+	/* Outside the loop: the verifier searches all of BTF each time that it meets this load. */
+	struct seq_file *seq = ctx->meta->seq;
 	const struct lister_request *request;
 	struct bpf_map *map = ctx->map;
 	struct listed_slot slot = {};
@@ -98,12 +100,12 @@ int perf_bpf_slots(struct bpf_iter__bpf_map *ctx)
 		slot.index = perf_bpf_find_slot(slots, slot.index, end);
 		slot.prog_id = perf_bpf_prog_in_slot(slots, slot.index);
 		if (slot.prog_id)
-			bpf_seq_write(ctx->meta->seq, &slot, sizeof(slot));
+			bpf_seq_write(seq, &slot, sizeof(slot));
 	}
 
 	slot.prog_id = 0;
 	if (slot.index < end)
-		bpf_seq_write(ctx->meta->seq, &slot, sizeof(slot));
+		bpf_seq_write(seq, &slot, sizeof(slot));
 	return 0;
 }
 
