@@ -28,6 +28,7 @@ static int option__by(void *field, const char *arg)
 		[DIFF_PROGRAMS] = "program",
 		[DIFF_FUNCTIONS] = "function",
 		[DIFF_LINES] = "line",
+		[DIFF_INLINED] = "inlined",
 	};
 
 	return option__choose(field, arg, names, ARRAY_SIZE(names));
@@ -47,7 +48,8 @@ static const struct option_spec options[] = {
 	OPT_CUSTOM(0, "old", "FILE", paths[OLD], option__path,
 		   "an old recording, or a folder of them; give several"),
 	OPT_CUSTOM(0, "new", "FILE", paths[NEW], option__path, "likewise a new one"),
-	OPT_CUSTOM(0, "by", "WHAT", diff.level, option__by, "program (default), function or line"),
+	OPT_CUSTOM(0, "by", "WHAT", diff.level, option__by,
+		   "program (default), function, inlined or line"),
 	OPT_CUSTOM(0, "fail-above", "PERCENT", fail_above, option__percent,
 		   "exit with 1 if a row made its program so much costlier"),
 	OPT_FLAG(0, "shares", diff.by_share,
@@ -105,6 +107,9 @@ static int name_inputs(struct diff_command_opts *opts, char **operands, int nr)
 	if (!opts->output && (opts->flames.has_lines || opts->flames.is_bpf_only))
 		return pr_fail(-EINVAL,
 			       "--lines and --bpf-only are for the flame graph; give -o, or for a table of lines, --by line");
+	if (opts->diff.level == DIFF_INLINED && opts->profile.recording.symbols.no_inline)
+		return pr_fail(-EINVAL,
+			       "--by inlined compares inlined functions; leave out --no-inline");
 	if (opts->output && !ends_with(opts->output, ".svg"))
 		return pr_fail(-EINVAL,
 			       "-o is for a flame graph; give it a name that ends in .svg");
@@ -236,6 +241,9 @@ static int compare_profiles(const struct profiles *profiles, const struct diff_c
 			       "neither recording has a sample in a BPF program%s; record while one is busy ('perf diff' does other code)",
 			       opts->diff.progs->words.nr ? " that --prog names" : "");
 
+	if (!err && diff.without_stages)
+		pr_warn("comparing %s as a whole, as its inlined functions are not known on both sides; give --bpf-object for each build",
+			diff.without_stages);
 	if (!err && opts->output)
 		err = save_graph(&diff, opts);
 	err = err ?: print(&diff, opts->format);
@@ -256,6 +264,7 @@ static int run(char **argv)
 	profile_opts__bill(&opts.profile);
 	opts.diff.progs = &opts.profile.filter.progs;
 	opts.profile.recording.symbols.kernel_only = !opts.output || opts.flames.is_bpf_only;
+	opts.profile.recording.symbols.no_inline |= !opts.output && opts.diff.level != DIFF_INLINED;
 	result = result ?: name_inputs(&opts, argv, nr);
 	result = result ?: profiles__load(&profiles, &opts.profile);
 	result = result ?: compare_profiles(&profiles, &opts, inputs);

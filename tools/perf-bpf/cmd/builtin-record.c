@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/builtin.h"
+#include "cmd/common/reading.h"
 #include "cmd/common/recording.h"
 #include "cmd/common/scriptlet-options.h"
 
@@ -8,6 +9,7 @@ static const struct option_spec options[] = {
 	{ .group = recording_options },
 	OPT_CUSTOM(0, "ev", "EVENTS", record, option__events_or_scriptlets, "the same as -e"),
 	OPT_GROUP(compiler_options, record.scriptlets.compiler),
+	OPT_BPF_OBJECT(record.engine.objects.paths),
 	OPT_FLAG(0, "maps", prints_maps, "print the scriptlets' maps at the end"),
 	OPT_END(),
 };

@@ -156,8 +156,7 @@ static int report_profiles(const struct profiles *profiles, struct report_opts *
 	struct hists hists __cleanup(hists__deinit) = {};
 	struct layout layout;
 	struct hists_opts hists_opts = {
-		.paths = { &layout, &opts->profile.filter, .call_key = opts->call_key,
-			   .shows_inlines = opts->shows_inlines },
+		.paths = { &layout, &opts->profile.filter, .call_key = opts->call_key },
 		.grouping = opts->format == FORMAT_TEXT ? opts->grouping : GROUP_NONE,
 		.callers_first = puts_callers_first(opts),
 	};

@@ -33,8 +33,6 @@ static const struct option_spec options[] = {
 	OPT_FLAG('G', "hide-call-graph", script.hides_chains, "print one line for each sample"),
 	OPT_VALUE(0, "max-stack", "N", script.max_depth,
 		  "frames to keep of a chain (default: 127)"),
-	OPT_FLAG(0, "inline", script.shows_inlines,
-		 "show inlined calls in unwound stacks (default)"),
 	OPT_CUSTOM(0, "like", "VERSION", script.dialect, option__dialect,
 		   "print as this perf does, such as 6.12"),
 	OPT_FLAG(0, "ns", script.in_nsec, "print times in nanoseconds"),
@@ -81,8 +79,7 @@ static int script_recording(struct script_args *args)
 static int run(char **argv)
 {
 	struct script_args args = {
-		.script = { &args.input.filter, .max_depth = DEFAULT_MAX_STACK,
-			    .shows_inlines = true },
+		.script = { &args.input.filter, .max_depth = DEFAULT_MAX_STACK },
 	};
 	int err = command__parse(&script_command, argv, &args);
 

@@ -8,7 +8,6 @@ struct report_opts report_opts__default(void)
 		.profile.max_depth = DEFAULT_MAX_STACK,
 		.layout.children = true,
 		.style.graph_threshold = 0.5,
-		.shows_inlines = true,
 	};
 }
 
@@ -119,7 +118,6 @@ const struct option_spec report_options[] = {
 	OPT_CUSTOM('G', "inverted", NULL, order, option__inverted, "put callers first in graphs"),
 	OPT_VALUE(0, "max-stack", "N", profile.max_depth,
 		  "frames to keep of a chain (default: 127)"),
-	OPT_FLAG(0, "inline", shows_inlines, "show inlined calls in unwound stacks (default)"),
 	OPT_CUSTOM(0, "percent-limit", "PERCENT", style, option__percent_limit,
 		   "hide rows and branches under this"),
 	OPT_CUSTOM(0, "group", NULL, grouping, option__group, "show all events side by side"),

@@ -22,7 +22,6 @@ struct report_opts {
 	enum call_order order;
 	enum call_key call_key;
 	bool needs_chains; /* the user asked for a graph */
-	bool shows_inlines;
 
 	bool stdio, tui;
 	bool header, header_only, full_header;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The features that identify the code that ran: build ids, BPF programs and their BTF. */
+/* The features that identify the code that ran: build ids, BPF programs, their BTF and inlining. */
 #include "data/feature-ops.h"
 #include "format/record.h"
 
@@ -188,4 +188,42 @@ void print_btfs(const struct perf_env *env, struct cursor *in __unused_arg, stru
 
 	RB_FOREACH(btf, btf_tree, &btfs)
 		buf__printf(out, "# btf info of id %u\n", btf->id);
+}
+
+static int read_prog_inlines(struct cursor *in, struct perf_env *env)
+{
+	struct inlines *inlines;
+	int err = inlines__read(in, &inlines);
+
+	if (!err)
+		perf_env__insert_inlines(env, inlines);
+	return err;
+}
+
+int read_inlines(struct cursor *in, struct perf_env *env)
+{
+	return read_entries(in, env, read_prog_inlines);
+}
+
+bool write_inlines(const struct perf_env *env, struct buf *out)
+{
+	struct inlines_tree tree = env->inlines;
+	struct inlines *inlines;
+
+	buf__u32(out, env->nr_inlines);
+	RB_FOREACH(inlines, inlines_tree, &tree)
+		inlines__write(inlines, out);
+	return env->nr_inlines;
+}
+
+void print_inlines(const struct perf_env *env, struct cursor *in __unused_arg, struct buf *out)
+{
+	struct inlines_tree tree = env->inlines;
+	struct inlines *inlines;
+
+	RB_FOREACH(inlines, inlines_tree, &tree) {
+		buf__textf(out, "# bpf object of program %u : %s%s", inlines->prog_id,
+			   inlines->object, inlines->problem ? " (not used)" : "");
+		buf__putc(out, '\n');
+	}
 }

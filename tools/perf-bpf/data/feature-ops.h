@@ -17,9 +17,9 @@ feature_write_fn write_event_desc, write_group_desc;
 feature_print_fn print_event_desc, print_group_desc;
 
 /* feature-code.c */
-feature_read_fn read_build_ids, read_progs, read_btfs;
-feature_write_fn write_build_ids, write_progs, write_btfs;
-feature_print_fn print_progs, print_btfs;
+feature_read_fn read_build_ids, read_progs, read_btfs, read_inlines;
+feature_write_fn write_build_ids, write_progs, write_btfs, write_inlines;
+feature_print_fn print_progs, print_btfs, print_inlines;
 
 /* feature-print.c */
 feature_print_fn print_cpu_topology, print_numa_topology, print_mem_topology, print_caches;

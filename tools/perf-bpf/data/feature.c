@@ -141,7 +141,7 @@ struct feature {
 /* clang-format on */
 #define STRING(field, text) .string = offsetof(struct perf_env, field), .label = (text)
 
-static const struct feature features[NR_FEATURES] = {
+static const struct feature features[FEATURE_BITS] = {
 	FEATURE(TRACING_DATA),
 	FEATURE(BUILD_ID, read_build_ids, write_build_ids),
 	FEATURE(HOSTNAME, STRING(hostname, "hostname")),
@@ -173,11 +173,12 @@ static const struct feature features[NR_FEATURES] = {
 	FEATURE(CLOCK_DATA, .print = print_clock_data),
 	FEATURE(HYBRID_TOPOLOGY, .print = print_hybrid_topology, .is_long = true),
 	FEATURE(PMU_CAPS, .print = print_pmu_caps),
+	FEATURE(BPF_INLINES, read_inlines, write_inlines),
 };
 
 const char *feature__name(u64 bit)
 {
-	return bit < NR_FEATURES ? features[bit].name : NULL;
+	return bit < FEATURE_BITS ? features[bit].name : NULL;
 }
 
 static const char *string_of(const struct feature *feature, const struct perf_env *env)
@@ -220,7 +221,7 @@ int feature__read(u64 bit, struct cursor *in, struct perf_env *env)
 	else
 		err = keep_bytes(in, &env->sections[bit]);
 
-	if (!err)
+	if (!err && bit < NR_FEATURES)
 		env->features |= BIT(bit);
 	return err;
 }
@@ -230,6 +231,8 @@ bool feature__write(enum feature_bit bit, const struct perf_env *env, struct buf
 	const struct feature *feature = &features[bit];
 	size_t before = out->len;
 
+	if (!feature->name)
+		return false;
 	if (feature->write) {
 		if (!feature->write(env, out) && !out->err)
 			out->len = before;
@@ -268,6 +271,7 @@ void features__print(const struct perf_env *env, bool in_full, struct buf *out)
 		else
 			print_feature(&features[bit], env, out);
 	}
+	print_inlines(env, NULL, out);
 	if (env->nr_missed_progs)
 		buf__printf(out, "# missed bpf programs : %llu\n", env->nr_missed_progs);
 }

@@ -131,6 +131,8 @@ static const struct stash *stash_of(const struct writer *writer, enum feature_bi
 {
 	if (bit == FEATURE_BPF_PROG_INFO && writer->progs.ids.nr)
 		return &writer->progs;
+	if (bit == FEATURE_BPF_INLINES && writer->inlines.ids.nr)
+		return &writer->inlines;
 	return bit == FEATURE_BPF_BTF && writer->btfs.ids.nr ? &writer->btfs : NULL;
 }
 
@@ -153,15 +155,18 @@ int writer__write_features(struct writer *writer)
 {
 	struct buf section __autobuf = {}, table __autobuf = {};
 	struct file_section where = { .offset = writer->size };
-	u64 bits = 0;
+	u64 bits[FEATURE_BITS / 64] = {};
 	int err;
 
-	for (int bit = 1; bit < NR_FEATURES; bit++)
-		bits |= begin_section(writer, bit, &section) ? BIT(bit) : 0;
-	where.size = __builtin_popcountll(bits) * sizeof(where);
+	for (int bit = 1; bit < FEATURE_BITS; bit++) {
+		if (!begin_section(writer, bit, &section))
+			continue;
+		bits[bit / 64] |= BIT(bit % 64);
+		where.size += sizeof(where);
+	}
 	err = lseek(writer->fd, where.offset + where.size, SEEK_SET) < 0 ? -ESPIPE : 0;
 
-	for (int bit = 1; !err && bit < NR_FEATURES; bit++) {
+	for (int bit = 1; !err && bit < FEATURE_BITS; bit++) {
 		const struct stash *stash = stash_of(writer, bit);
 
 		if (!begin_section(writer, bit, &section))
@@ -178,7 +183,7 @@ int writer__write_features(struct writer *writer)
 	err = err ?: table.err ?: file__pwrite_all(writer->fd, table.data, table.len, writer->size);
 	if (err)
 		return err;
-	writer->header.features[0] = bits;
+	memcpy(writer->header.features, bits, sizeof(bits));
 	err = file__pwrite_all(writer->fd, &writer->header, sizeof(writer->header), 0);
 	if (!err)
 		writer->size = where.offset + where.size;

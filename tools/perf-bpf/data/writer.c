@@ -48,6 +48,7 @@ void writer__deinit(struct writer *writer)
 	buf__deinit(&writer->packed);
 	stash__deinit(&writer->progs);
 	stash__deinit(&writer->btfs);
+	stash__deinit(&writer->inlines);
 }
 
 int writer__write(struct writer *writer, const struct buf *bytes)
@@ -180,10 +181,24 @@ int writer__add_prog(struct writer *writer, const struct prog *prog, const struc
 	return (btf ? add_btf(writer, btf, &note) : 0) ?: add_prog(writer, prog, &note);
 }
 
+int writer__add_inlines(struct writer *writer, const struct inlines *inlines)
+{
+	int is_new = id_set__add(&writer->inlines.ids, inlines->prog_id);
+	struct buf note __autobuf = {};
+	size_t start = begin_entry(&note, FEATURE_BPF_INLINES);
+
+	if (is_new <= 0)
+		return is_new;
+	inlines__write(inlines, &note);
+	return end_entry(writer, &writer->inlines, &note, start);
+}
+
 int writer__add_progs(struct writer *writer, const struct perf_env *from)
 {
 	struct prog_tree progs = from->progs;
 	struct btf_tree btfs = from->btfs;
+	struct inlines_tree all_inlines = from->inlines;
+	struct inlines *inlines;
 	struct buf note __autobuf = {};
 	struct btf_node *btf;
 	struct prog *prog;
@@ -194,6 +209,8 @@ int writer__add_progs(struct writer *writer, const struct perf_env *from)
 		err = err ?: add_btf(writer, btf, &note);
 	RB_FOREACH(prog, prog_tree, &progs)
 		err = err ?: add_prog(writer, prog, &note);
+	RB_FOREACH(inlines, inlines_tree, &all_inlines)
+		err = err ?: writer__add_inlines(writer, inlines);
 	return err;
 }
 

@@ -35,7 +35,7 @@ struct writer {
 	ZSTD_CCtx *zstd;
 
 	struct file_header header;
-	struct stash progs, btfs;
+	struct stash progs, btfs, inlines;
 	u64 size; /* so far */
 	u64 unpacked_size;
 	size_t nr_build_ids; /* of the env's, that are written */
@@ -66,11 +66,12 @@ static inline int writer__add(struct writer *writer, const void *records, size_t
 
 int writer__add_note(struct writer *writer, enum note_kind kind, const void *data, size_t size);
 
-/* Those of the programs and BTF in @from that the file does not have yet. */
+/* Those of the programs, BTF and inlined calls in @from that the file does not have yet. */
 int writer__add_progs(struct writer *writer, const struct perf_env *from);
 
 /* Likewise for just one, with @btf if that is not NULL. */
 int writer__add_prog(struct writer *writer, const struct prog *prog, const struct btf_node *btf);
+int writer__add_inlines(struct writer *writer, const struct inlines *inlines);
 
 /* Those that the env has gained. */
 int writer__add_build_ids(struct writer *writer);
@@ -79,7 +80,7 @@ int writer__add_build_ids(struct writer *writer);
 static inline u64 writer__size(const struct writer *writer)
 {
 	return writer->size + (writer->zstd ? 0 : writer->records.len) + writer->progs.size +
-	       writer->btfs.size;
+	       writer->btfs.size + writer->inlines.size;
 }
 
 /* For data/writer*.c alone. */

@@ -88,6 +88,11 @@ bool bytecode_insn__is_inlined_call(const struct bytecode_insn *insn)
 	       insn->imm < NR_HELPER_NUMBERS;
 }
 
+const char *bytecode__helper_name(s32 number)
+{
+	return (u32)number < ARRAY_SIZE(helper_names) ? helper_names[number] : NULL;
+}
+
 static int access_bits(const struct bytecode_insn *insn)
 {
 	static const u8 sizes[] = { 32, 16, 8, 64 };

@@ -44,6 +44,9 @@ bool bytecode_insn__falls_through(const struct bytecode_insn *insn);
  */
 bool bytecode_insn__is_inlined_call(const struct bytecode_insn *insn);
 
+/* "bpf_tail_call", or NULL if we do not know it. */
+const char *bytecode__helper_name(s32 number);
+
 static inline bool bytecode_insn__is_call(const struct bytecode_insn *insn)
 {
 	return insn->code == (BPF_JMP | BPF_CALL);

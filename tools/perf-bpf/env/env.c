@@ -13,8 +13,14 @@ static int compare_btfs(const struct btf_node *a, const struct btf_node *b)
 	return compare(a->id, b->id);
 }
 
+static int compare_inlines(const struct inlines *a, const struct inlines *b)
+{
+	return compare(a->prog_id, b->prog_id);
+}
+
 RB_GENERATE(prog_tree, prog, node, compare_progs)
 RB_GENERATE(btf_tree, btf_node, node, compare_btfs)
+RB_GENERATE(inlines_tree, inlines, node, compare_inlines)
 
 void perf_env__deinit(struct perf_env *env)
 {
@@ -27,6 +33,8 @@ void perf_env__deinit(struct perf_env *env)
 		btf__free(btf->btf);
 		free(RB_REMOVE(btf_tree, &env->btfs, btf));
 	}
+	while (RB_ROOT(&env->inlines))
+		inlines__delete(perf_env__remove_inlines(env, RB_ROOT(&env->inlines)));
 	for (int bit = 0; bit < NR_FEATURES; bit++)
 		buf__deinit(&env->sections[bit]);
 
@@ -104,6 +112,28 @@ const struct btf *perf_env__btf(const struct perf_env *env, u32 id)
 const struct btf *perf_env__prog_btf(const struct perf_env *env, const struct prog *prog)
 {
 	return perf_env__btf(env, prog->info.btf_id);
+}
+
+void perf_env__insert_inlines(struct perf_env *env, struct inlines *inlines)
+{
+	if (RB_INSERT(inlines_tree, &env->inlines, inlines))
+		inlines__delete(inlines);
+	else
+		env->nr_inlines++;
+}
+
+struct inlines *perf_env__find_inlines(const struct perf_env *env, u32 prog_id)
+{
+	struct inlines_tree tree = env->inlines;
+	struct inlines key = { .prog_id = prog_id };
+
+	return RB_FIND(inlines_tree, &tree, &key);
+}
+
+struct inlines *perf_env__remove_inlines(struct perf_env *env, struct inlines *inlines)
+{
+	env->nr_inlines--;
+	return RB_REMOVE(inlines_tree, &env->inlines, inlines);
 }
 
 const struct build_id *perf_env__build_id(const struct perf_env *env, const char *path)

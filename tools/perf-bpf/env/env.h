@@ -13,6 +13,7 @@
 #include "base/arena.h"
 #include "base/parse.h"
 #include "env/facts.h"
+#include "env/inlines.h"
 #include "env/prog.h"
 #include "format/event.h"
 
@@ -53,11 +54,12 @@ struct perf_env {
 
 	RB_HEAD(prog_tree, prog) progs;
 	RB_HEAD(btf_tree, btf_node) btfs;
-	u32 nr_progs, nr_btfs;
+	RB_HEAD(inlines_tree, inlines) inlines;
+	u32 nr_progs, nr_btfs, nr_inlines;
 	u64 nr_missed_progs; /* that the recorder saw, but could not save */
 	struct facts facts;
 
-	/* Which features it has, and the bytes of those that have no field above. */
+	/* Which of perf's features it has, and the bytes of those that have no field above. */
 	u64 features;
 	struct buf sections[NR_FEATURES];
 
@@ -66,6 +68,7 @@ struct perf_env {
 
 RB_PROTOTYPE(prog_tree, prog, node, compare_progs)
 RB_PROTOTYPE(btf_tree, btf_node, node, compare_btfs)
+RB_PROTOTYPE(inlines_tree, inlines, node, compare_inlines)
 
 void perf_env__deinit(struct perf_env *env);
 
@@ -80,6 +83,13 @@ struct btf_node *perf_env__find_btf(const struct perf_env *env, u32 id);
 /* Parsed on first use, by any thread, since most programs have no samples. NULL if missing or malformed. */
 const struct btf *perf_env__btf(const struct perf_env *env, u32 id);
 const struct btf *perf_env__prog_btf(const struct perf_env *env, const struct prog *prog);
+
+/* Takes @inlines. The first for a program stays. */
+void perf_env__insert_inlines(struct perf_env *env, struct inlines *inlines);
+struct inlines *perf_env__find_inlines(const struct perf_env *env, u32 prog_id);
+
+/* Gives @inlines, which are @env's, to the caller. */
+struct inlines *perf_env__remove_inlines(struct perf_env *env, struct inlines *inlines);
 
 /* The first for a path stays. */
 int perf_env__add_build_id(struct perf_env *env, const struct build_id_entry *entry);

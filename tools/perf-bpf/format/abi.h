@@ -94,6 +94,9 @@ enum feature_bit {
 	FEATURE_PMU_CAPS,
 	NR_FEATURES,
 
+	/* Ours, far above perf's. Every perf skips it. */
+	FEATURE_BPF_INLINES = 200,
+
 	FEATURE_BITS = 256,
 };
 

@@ -28,18 +28,15 @@ static const char *btf_string(const struct btf *btf, u32 offset)
 	return (btf ? btf__name_by_offset(btf, offset) : NULL) ?: "";
 }
 
-static struct bpf_line read_line(const struct prog *prog, const struct btf *btf, u32 index)
+struct bpf_line bpf_line__of(const struct bpf_line_info *info, const struct btf *btf)
 {
-	struct bpf_line_info info;
-
-	memcpy(&info, prog__item(prog, PROG_LINE_INFO, index), sizeof(info));
 	return (struct bpf_line){
 		.jit_offset = NO_JIT_OFFSET,
-		.insn = info.insn_off,
-		.file = btf_string(btf, info.file_name_off),
-		.text = btf_string(btf, info.line_off),
-		.line = BPF_LINE_INFO_LINE_NUM(info.line_col),
-		.column = BPF_LINE_INFO_LINE_COL(info.line_col),
+		.insn = info->insn_off,
+		.file = btf_string(btf, info->file_name_off),
+		.text = btf_string(btf, info->line_off),
+		.line = BPF_LINE_INFO_LINE_NUM(info->line_col),
+		.column = BPF_LINE_INFO_LINE_COL(info->line_col),
 	};
 }
 
@@ -61,12 +58,15 @@ int bpf_lines__init(struct bpf_lines *lines, const struct prog_func *func, const
 
 	for (u32 i = 0; i < prog__count(func->prog, PROG_LINE_INFO); i++) {
 		u32 offset = by_address ? jit_offset(func, i) : NO_JIT_OFFSET;
+		struct bpf_line_info info;
 		struct bpf_line line;
 
 		if (by_address && offset == NO_JIT_OFFSET)
 			continue;
 
-		line = read_line(func->prog, btf, i);
+		memcpy(&info, prog__item(func->prog, PROG_LINE_INFO, i), sizeof(info));
+		line = bpf_line__of(&info, btf);
+		line.index = i;
 		line.jit_offset = offset;
 		if (!by_address && (line.insn < lines->first_insn || line.insn >= lines->end_insn))
 			continue;

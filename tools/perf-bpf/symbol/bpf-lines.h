@@ -15,11 +15,15 @@
 struct bpf_line {
 	u32 jit_offset; /* in the function's image; NO_JIT_OFFSET if the recording has none */
 	u32 insn; /* the index of its first bytecode instruction, in the whole program */
+	u32 index; /* in the program's line_info */
 	const char *file;
 	const char *text; /* as it was indented */
 	u32 line; /* 0 for code that the compiler gave no line */
 	u32 column;
 };
+
+/* @btf may be NULL. The result has no @jit_offset and no @index. */
+struct bpf_line bpf_line__of(const struct bpf_line_info *info, const struct btf *btf);
 
 /*
  * One function's entries in the order of its code; each lasts until the next. Either all have a

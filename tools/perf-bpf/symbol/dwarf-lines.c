@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #define MAX_DEPTH 128
+#define MAX_RANGES (4 * MiB)
 
 /* The functions around an address, from the real one in to the last that was inlined. */
 struct scopes {
@@ -60,6 +61,10 @@ static int open_shared(struct dwarf_lines *lines, const struct search *search)
 
 	if (size <= 0)
 		return 0;
+	if (!search) {
+		dwarf_end(take_pointer(lines->dwarf));
+		return 0;
+	}
 	id.size = min(size, BUILD_ID_MAX);
 	memcpy(id.bytes, bytes, id.size);
 	if (search__open_shared(search, path, &id, &lines->shared_file))
@@ -276,4 +281,83 @@ int dwarf_lines__at(struct dwarf_lines *lines, u64 addr, struct source_line *out
 		line = number_attr(function, DW_AT_call_line);
 	}
 	return nr;
+}
+
+struct inlines_walk {
+	struct dwarf_lines *lines;
+	Dwarf_Die *unit;
+	struct dwarf_inlines *inlines;
+};
+
+static int add_call(const struct inlines_walk *walk, Dwarf_Die *die, u32 outer)
+{
+	struct inlined_call call = {
+		.function = string_attr(die, DW_AT_name),
+		.file = full_path(walk->lines, walk->unit, call_file(walk->unit, die)),
+		.line = number_attr(die, DW_AT_call_line),
+		.outer = outer,
+	};
+	struct inlined_range range = { .call = walk->inlines->calls.nr + 1 };
+	Dwarf_Addr base, start, end;
+	ptrdiff_t at = 0;
+
+	if (!call.function)
+		return -EBADMSG;
+	if (!call.file || array__push(&walk->inlines->calls, call))
+		return -ENOMEM;
+
+	while ((at = dwarf_ranges(die, at, &base, &start, &end)) > 0) {
+		range.start = start;
+		range.end = end;
+
+		/* Calls can share one list of ranges, so a small file could ask for any number. */
+		if (walk->inlines->ranges.nr == MAX_RANGES)
+			return -EBADMSG;
+		if (array__push(&walk->inlines->ranges, range))
+			return -ENOMEM;
+	}
+	return at ? -EBADMSG : 0;
+}
+
+/* @depth counts the entries around @parent's children, and @level only the calls among them. */
+static int add_calls_in(const struct inlines_walk *walk, Dwarf_Die *parent, u32 outer, int level,
+			int depth)
+{
+	Dwarf_Die die;
+	int result = depth < MAX_DEPTH && level + 1 < MAX_INLINED ? dwarf_child(parent, &die) : 1;
+
+	for (; !result; result = dwarf_siblingof(&die, &die)) {
+		int tag = dwarf_tag(&die), err = 0;
+
+		if (tag == DW_TAG_inlined_subroutine)
+			err = add_call(walk, &die, outer) ?:
+				      add_calls_in(walk, &die, walk->inlines->calls.nr, level + 1,
+						   depth + 1);
+		else if (tag == DW_TAG_lexical_block)
+			err = add_calls_in(walk, &die, outer, level, depth + 1);
+		if (err)
+			return err;
+	}
+	return result < 0 ? -EBADMSG : 0;
+}
+
+int dwarf_lines__inlines(struct dwarf_lines *lines, u64 addr, struct dwarf_inlines *inlines)
+{
+	struct inlines_walk walk = { lines, find_die(&lines->units, addr), inlines };
+	const die_ranges *functions;
+	Dwarf_Die *function;
+
+	if (!walk.unit)
+		return -EBADMSG;
+	functions = functions_of(lines, walk.unit);
+	if (!functions)
+		return -ENOMEM;
+	function = find_die(functions, addr);
+	return function ? add_calls_in(&walk, function, 0, 0, 0) : -EBADMSG;
+}
+
+void dwarf_inlines__deinit(struct dwarf_inlines *inlines)
+{
+	array__deinit(&inlines->calls);
+	array__deinit(&inlines->ranges);
 }

@@ -26,11 +26,27 @@ struct dwarf_lines {
 	struct strpool paths;
 };
 
-/* @elf must stay open. Returns 0 or -ENOMEM. */
+/* @elf must stay open. With no @search, it opens no other file. Returns 0 or -ENOMEM. */
 int dwarf_lines__init(struct dwarf_lines *lines, Elf *elf, const struct search *search);
 void dwarf_lines__deinit(struct dwarf_lines *lines);
 
 /* As symbolizer__lines(), but for an address as linked, and with names still mangled. */
 int dwarf_lines__at(struct dwarf_lines *lines, u64 addr, struct source_line *out, int room);
+
+struct inlined_range {
+	u64 start, end;
+	u32 call; /* its number */
+};
+
+/* All inlined calls in one function. The strings belong to the DWARF. When zeroed, it is empty. */
+struct dwarf_inlines {
+	ARRAY(struct inlined_call) calls;
+	ARRAY(struct inlined_range)
+	ranges; /* those of a call come before those of the calls in it */
+};
+
+/* Lists the calls in the function at @addr. Returns 0, -ENOMEM, or -EBADMSG if the DWARF is bad. */
+int dwarf_lines__inlines(struct dwarf_lines *lines, u64 addr, struct dwarf_inlines *inlines);
+void dwarf_inlines__deinit(struct dwarf_inlines *inlines);
 
 #endif

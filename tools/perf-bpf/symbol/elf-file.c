@@ -90,6 +90,12 @@ int elf_file__open(struct elf_file *file, const char *path)
 	return err;
 }
 
+int elf_file__open_memory(struct elf_file *file, void *image, size_t size)
+{
+	elf_version(EV_CURRENT);
+	return adopt(file, elf_memory(image, size), image);
+}
+
 int elf_file__open_own_vdso(struct elf_file *file)
 {
 	ElfW(Ehdr) const *vdso = (const void *)getauxval(AT_SYSINFO_EHDR);
@@ -105,7 +111,7 @@ int elf_file__open_own_vdso(struct elf_file *file)
 	image = malloc(size);
 	if (!image)
 		return -ENOMEM;
-	return adopt(file, elf_memory(memcpy(image, vdso, size), size), image);
+	return elf_file__open_memory(file, memcpy(image, vdso, size), size);
 }
 
 void elf_file__close(struct elf_file *file)

@@ -33,6 +33,9 @@ int elf_file__open(struct elf_file *file, const char *path);
 int elf_file__open_own_vdso(struct elf_file *file);
 void elf_file__close(struct elf_file *file);
 
+/* Takes @image, which is from malloc(). */
+int elf_file__open_memory(struct elf_file *file, void *image, size_t size);
+
 /* False for a section whose bytes are not in this file, as code is not in a debug file. */
 bool elf_file__section(const struct elf_file *file, const char *name, struct elf_section *section);
 bool elf_file__section_at(const struct elf_file *file, size_t index, struct elf_section *section);

@@ -5,13 +5,8 @@
 #include <sys/stat.h>
 
 #include "base/log.h"
-#include "symbol/bpf-lines.h"
+#include "symbol/bpf-source.h"
 #include "symbol/object.h"
-
-struct bpf_source {
-	struct bpf_lines lines;
-	const char *function;
-};
 
 struct symbolizer {
 	struct object_context context;
@@ -20,10 +15,7 @@ struct symbolizer {
 	struct hash_index objects;
 	ARRAY(struct object *) all_objects;
 
-	pthread_mutex_t bpf_lock; /* also of the perf_env's BTF, which is parsed on first use */
-	struct hash_index bpf_sources;
-	ARRAY(struct bpf_source *) all_bpf_sources;
-	struct arena bpf_arena;
+	struct bpf_sources *bpf;
 };
 
 static int check_symfs(const char *path)
@@ -40,7 +32,7 @@ static int check_symfs(const char *path)
 int symbolizer__new(struct symbolizer **result, const struct perf_env *env,
 		    const struct symbolizer_opts *opts)
 {
-	struct symbolizer *symbolizer __autofree = malloc(sizeof(*symbolizer));
+	struct symbolizer *symbolizer = malloc(sizeof(*symbolizer));
 	struct object_context *context;
 	int err;
 
@@ -50,7 +42,6 @@ int symbolizer__new(struct symbolizer **result, const struct perf_env *env,
 	*symbolizer = (struct symbolizer){
 		.context = { .env = env, .opts = *opts },
 		.lock = PTHREAD_MUTEX_INITIALIZER,
-		.bpf_lock = PTHREAD_MUTEX_INITIALIZER,
 	};
 	context = &symbolizer->context;
 
@@ -58,8 +49,11 @@ int symbolizer__new(struct symbolizer **result, const struct perf_env *env,
 	search_roots__init(&context->roots, opts->symfs);
 	err = check_symfs(opts->symfs);
 	err = err ?: kernel_names__new(&context->kernel, env, &context->roots, opts);
-	if (!err)
-		*result = take_pointer(symbolizer);
+	err = err ?: bpf_sources__new(&symbolizer->bpf, env, opts);
+	if (err)
+		symbolizer__delete(symbolizer);
+	else
+		*result = symbolizer;
 	return err;
 }
 
@@ -68,12 +62,7 @@ void symbolizer__delete(struct symbolizer *symbolizer)
 	if (!symbolizer)
 		return;
 
-	array__for_each(source, &symbolizer->all_bpf_sources)
-		bpf_lines__deinit(&(*source)->lines);
-	array__deinit(&symbolizer->all_bpf_sources);
-	hash_index__deinit(&symbolizer->bpf_sources);
-	arena__deinit(&symbolizer->bpf_arena);
-
+	bpf_sources__delete(symbolizer->bpf);
 	array__for_each(object, &symbolizer->all_objects)
 		object__delete(*object);
 	array__deinit(&symbolizer->all_objects);
@@ -155,47 +144,15 @@ int symbolizer__name(struct symbolizer *symbolizer, struct code_addr at, struct 
 	return 0;
 }
 
-static struct bpf_source *read_bpf_source(struct symbolizer *symbolizer, struct prog_func func,
-					  u64 key)
+bool symbolizer__shows_inlines(const struct symbolizer *symbolizer)
 {
-	const struct btf *btf = perf_env__prog_btf(symbolizer->context.env, func.prog);
-	struct bpf_source *source = arena__alloc(&symbolizer->bpf_arena, sizeof(*source));
-	struct buf name __autobuf = {};
-
-	if (!source || array__push(&symbolizer->all_bpf_sources, source) ||
-	    bpf_lines__init(&source->lines, &func, btf))
-		return NULL;
-
-	prog__func_name(func.prog, btf, func.index, &name);
-	source->function = arena__strdup(&symbolizer->bpf_arena, buf__string(&name));
-	if (name.err || !source->function)
-		return NULL;
-	return hash_index__add_u64(&symbolizer->bpf_sources, key, source) ? NULL : source;
+	return !symbolizer->context.opts.no_inline;
 }
 
-static int find_bpf_line(struct symbolizer *symbolizer, struct code_addr at,
-			 struct source_line *result)
+int symbolizer__inlines(struct symbolizer *symbolizer, const struct prog *prog,
+			const struct inlines **inlines)
 {
-	struct prog_func func = func_of(symbolizer, at.dso);
-	u64 key = (u64)at.dso->prog_id << 32 | func.index;
-	const struct bpf_source *source;
-	const struct bpf_line *line;
-
-	if (!func.addr)
-		return 0;
-
-	pthread_mutex_lock(&symbolizer->bpf_lock);
-	source = hash_index__find_u64(&symbolizer->bpf_sources, key);
-	source = source ?: read_bpf_source(symbolizer, func, key);
-	pthread_mutex_unlock(&symbolizer->bpf_lock);
-	if (!source)
-		return -ENOMEM;
-
-	line = bpf_lines__at_offset(&source->lines, at.addr - func.addr);
-	if (line)
-		*result = (struct source_line){ source->function, line->file, line->line,
-						line->text };
-	return !!line;
+	return bpf_sources__inlines(symbolizer->bpf, prog, inlines);
 }
 
 int symbolizer__lines(struct symbolizer *symbolizer, struct code_addr at, struct source_line *lines,
@@ -207,8 +164,12 @@ int symbolizer__lines(struct symbolizer *symbolizer, struct code_addr at, struct
 
 	if (!at.dso || room < 1)
 		return 0;
-	if (at.dso->kind == DSO_KSYMBOL)
-		return find_bpf_line(symbolizer, at, lines);
+	if (at.dso->kind == DSO_KSYMBOL) {
+		struct prog_func func = func_of(symbolizer, at.dso);
+
+		return func.addr ? bpf_sources__lines(symbolizer->bpf, func, at.addr, lines, room) :
+				   0;
+	}
 
 	object = symbolizer__object(symbolizer, at.dso);
 	nr = object ? object__lines(object, at.addr, lines, room) : -ENOMEM;

@@ -20,6 +20,9 @@ struct symbolizer_opts {
 	const char *vmlinux;
 	const char *symfs;
 	const struct kernel_table *kernel_table; /* as for @kallsyms, but read already */
+	struct word_list bpf_objects; /* for the inlined functions of BPF programs; borrowed */
+	bool no_inline; /* call chains have only real functions */
+	bool is_quiet; /* about BPF objects that the recorder could not use */
 	bool keep_mangled;
 	bool kernel_only; /* names no user code, and so opens and warns of no binary */
 };
@@ -44,7 +47,8 @@ struct source_line {
 	const char *function; /* that the line is in, if known */
 	const char *file; /* with its folders */
 	u32 line;
-	const char *text; /* only BPF has it */
+	const char *text; /* only BPF has it, and only for the innermost line */
+	bool is_inlined; /* for BPF: @function was inlined into that of the next line */
 };
 
 struct symbolizer;
@@ -66,5 +70,15 @@ int symbolizer__name(struct symbolizer *symbolizer, struct code_addr at, struct 
  */
 int symbolizer__lines(struct symbolizer *symbolizer, struct code_addr at, struct source_line *lines,
 		      int room);
+
+/* Whether call chains are to show inlined functions. */
+bool symbolizer__shows_inlines(const struct symbolizer *symbolizer);
+
+/*
+ * What is known of the calls that were inlined into @prog, or NULL. If its object was of no use, the
+ * first call says so. Returns 0 or -ENOMEM.
+ */
+int symbolizer__inlines(struct symbolizer *symbolizer, const struct prog *prog,
+			const struct inlines **inlines);
 
 #endif

@@ -17,7 +17,7 @@ $(BUSYWORK): %: %.o
 	$(Q)$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $<
 
 .PHONY: test test-programs
-test-programs: all $(UNIT_TESTS) $(TEST_TOOLS)
+test-programs: all $(UNIT_TESTS) $(TEST_TOOLS) $(O)/tests/tools/staged.bpf.o
 
 test: test-programs
 	$(Q)bash tests/run $(O) $(TESTS)

@@ -59,7 +59,8 @@ static void return_to_line(struct code_view *code, u32 line, u64 file)
 	for (size_t i = 0; i < code->view.nr_rows; i++) {
 		const struct listing_row *row = row_at(code, i);
 
-		if (row->kind != ROW_CALL && row->line == line && hash_string(row->file) == file) {
+		if (!listing_row__is_under_line(row) && row->line == line &&
+		    hash_string(row->file) == file) {
 			code->view.cursor = i;
 			return;
 		}
@@ -168,9 +169,13 @@ static void draw_row(struct view *view, size_t index, struct pen *pen)
 	draw_figure(code, heat.self, pen);
 	pen__fill(pen, STYLE_PLAIN, 2);
 
-	if (row->kind == ROW_CALL)
-		pen__printf(pen, STYLE_DIM, "        %s %s", pen__symbol(pen, "└", "`-"),
-			    row->text);
+	if (row->kind == ROW_CALL || row->kind == ROW_CALLEE)
+		pen__printf(pen, STYLE_DIM, "%*s%s %s", 8 + 2 * (int)row->depth, "",
+			    pen__symbol(pen, "└", "`-"), row->text);
+	else if (row->kind == ROW_STAGE)
+		pen__printf(pen, STYLE_DIM, "        from %s", row->text);
+	else if (row->kind == ROW_INLINED)
+		pen__printf(pen, STYLE_ACCENT, "in %s", row->text);
 	else if (row->kind == ROW_GAP)
 		pen__puts(pen, STYLE_DIM, " ...");
 	else if (row->insn)

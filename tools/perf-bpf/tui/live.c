@@ -11,6 +11,8 @@ static int load(struct live *live, const struct excerpt *excerpt, struct snapsho
 	int err;
 
 	profile_opts__bill(&opts);
+	opts.recording.symbols.no_inline = live->no_inline;
+	opts.recording.symbols.is_quiet = live->is_quiet;
 	opts.recording.symbols.kernel_table = window__kernel_table(live->window);
 
 	err = window__excerpt(live->window, excerpt, &bytes);

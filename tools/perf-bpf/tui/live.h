@@ -15,6 +15,8 @@ struct live {
 	struct window *window;
 	struct progs_opts progs;
 	const char *source_dir; /* may be NULL */
+	bool no_inline;
+	bool is_quiet; /* a warning would spoil the screen */
 	bool is_paused;
 	bool shows_idle;
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* One program: its facts, and its functions, helpers, maps and lines by cost. */
+/* One program: its facts, and its stages, functions, helpers, maps and lines by cost. */
 #include "output/progs/outline.h"
 #include "output/progs/progs.h"
 #include "tui/views.h"
@@ -64,7 +64,7 @@ static int update(struct view *view)
 	view->nr_rows = 0;
 	outline__deinit(&prog->outline);
 	err = err ?: prog_detail__init(&detail, &prog->snapshot->table, prog->row);
-	err = err ?: outline__init(&prog->outline, &detail, &prog->snapshot->table.scale);
+	err = err ?: outline__init(&prog->outline, &detail, &prog->snapshot->table.scale, true);
 	if (err)
 		return err;
 
@@ -165,7 +165,8 @@ static void destroy(struct view *view)
 static const struct action actions[] = {
 	{ "\r", "open", "a function's lines, or the instructions of a line or a call", open_row },
 	{ "a", "annotate", "the instructions, whatever is selected", annotate },
-	{ "\t", "next part", "go to the next part: functions, helpers, maps, lines", next_section },
+	{ "\t", "next part", "go to the next part: stages, functions, helpers, maps, lines",
+	  next_section },
 	{},
 };
 

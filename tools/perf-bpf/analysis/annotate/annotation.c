@@ -131,8 +131,13 @@ static void charge_insn(struct annotation *annotation, const struct hit *hit)
 		heat_sum__add(&block->tally, hit);
 }
 
-static int charge_call(struct annotated_line *line, struct callsite site, const struct stack *stack)
+/* Returns NULL when out of memory. */
+static struct annotated_call *charge_call(struct annotation *annotation,
+					  struct annotated_line *line, struct callsite site,
+					  const struct stack *stack)
 {
+	struct annotated_call first = { site, stack->cost, stack };
+
 	array__for_each(call, &line->calls) {
 		if (call->site.kind != site.kind || call->site.map_id != site.map_id ||
 		    call->site.subprog != site.subprog || !streq(call->site.callee, site.callee))
@@ -140,9 +145,12 @@ static int charge_call(struct annotated_line *line, struct callsite site, const 
 		if (call->counted != stack)
 			cost__add(&call->cost, stack->cost);
 		call->counted = stack;
-		return 0;
+		return call;
 	}
-	return array__push(&line->calls, (struct annotated_call){ site, stack->cost, stack });
+	first.inside = arena__alloc(&annotation->arena, sizeof(*first.inside));
+	if (!first.inside || array__push(&line->calls, first))
+		return NULL;
+	return &line->calls.items[line->calls.nr - 1];
 }
 
 /*
@@ -151,6 +159,8 @@ static int charge_call(struct annotated_line *line, struct callsite site, const 
  */
 static struct callsite name_callee(struct callsite site, const struct frame *callee)
 {
+	if (!callee)
+		return site;
 	if (frame__role(callee) == ROLE_FAULT)
 		return (struct callsite){ CALLSITE_UNKNOWN, "page faults" };
 
@@ -162,10 +172,18 @@ static struct callsite name_callee(struct callsite site, const struct frame *cal
 	return site;
 }
 
+static bool add_stages(struct annotation *annotation, struct cost_node *root,
+		       const struct charger *charger, const struct hit *hit)
+{
+	return cost_trees__add_stages(&annotation->trees, root, charger, hit->stack, hit->at,
+				      hit->at);
+}
+
 static int charge_frame(struct annotation *annotation, struct charger *charger,
 			const struct hit *hit)
 {
 	struct annotated_line *line = annotation__line_of(annotation, hit->at->frame);
+	struct annotated_call *call;
 	const struct callsite *site;
 
 	heat_sum__add(&line->tally, hit);
@@ -176,11 +194,18 @@ static int charge_frame(struct annotation *annotation, struct charger *charger,
 
 	if (hit->at == hit->charge->frames)
 		cost__add(&line->own, hit->stack->cost);
-	if (!hit->at->callee)
-		return 0;
+	if (annotation->inlines && (!add_stages(annotation, &annotation->stages, charger, hit) ||
+				    !add_stages(annotation, &line->stages, charger, hit)))
+		return -ENOMEM;
 
 	site = charger__callsite(charger, hit->at);
-	return site ? charge_call(line, name_callee(*site, hit->at->callee), hit->stack) : -ENOMEM;
+	if (!site || site->kind == CALLSITE_NONE)
+		return site ? 0 : -ENOMEM;
+	call = charge_call(annotation, line, name_callee(*site, hit->at->callee), hit->stack);
+	if (!call || hit->at != hit->charge->frames)
+		return call ? 0 : -ENOMEM;
+	return cost_trees__add_helper(&annotation->trees, call->inside, charger, hit->stack,
+				      hit->charge);
 }
 
 static int charge_stack(struct annotation *annotation, struct annotator *annotator,
@@ -208,6 +233,16 @@ static int compare_calls(const void *left, const void *right)
 	return strcmp(a->site.callee, b->site.callee) ?: compare(a->site.map_id, b->site.map_id);
 }
 
+static int sort_calls(struct annotated_line *line)
+{
+	int err = cost_node__sort(&line->stages);
+
+	array__sort(&line->calls, compare_calls);
+	array__for_each(call, &line->calls)
+		err = err ?: cost_node__sort(call->inside);
+	return err;
+}
+
 static int charge_stacks(struct annotation *annotation, struct annotator *annotator)
 {
 	array__for_each(stack, &annotation->function->stacks) {
@@ -215,10 +250,11 @@ static int charge_stacks(struct annotation *annotation, struct annotator *annota
 			return -ENOMEM;
 	}
 
-	array__for_each(line, &annotation->lines)
-		array__sort(&line->calls, compare_calls);
-	array__sort(&annotation->no_line.calls, compare_calls);
-	return 0;
+	array__for_each(line, &annotation->lines) {
+		if (sort_calls(line))
+			return -ENOMEM;
+	}
+	return sort_calls(&annotation->no_line) ?: cost_node__sort(&annotation->stages);
 }
 
 static int read_code(struct annotation *annotation, struct annotator *annotator)
@@ -259,5 +295,6 @@ void annotation__deinit(struct annotation *annotation)
 	array__deinit(&annotation->blocks);
 	array__deinit(&annotation->insns);
 	array__deinit(&annotation->bytecode);
+	cost_trees__deinit(&annotation->trees);
 	arena__deinit(&annotation->arena);
 }

@@ -8,12 +8,14 @@
 #define PERF_BPF_ANALYSIS_ANNOTATE_ANNOTATION_H
 
 #include "analysis/annotate/annotator.h"
+#include "analysis/bpf/cost-tree.h"
 
 /* What ran on top of a line. */
 struct annotated_call {
 	struct callsite site; /* @callee is never NULL */
 	struct cost cost;
 	const struct stack *counted;
+	struct cost_node *inside; /* a root, under which is where a helper spent its time */
 };
 
 /*
@@ -33,6 +35,7 @@ struct annotated_line {
 	struct heat_sum tally;
 	struct cost own; /* with helpers but not subprograms, so that a program's lines add up */
 	ARRAY(struct annotated_call) calls; /* the costliest first */
+	struct cost_node stages; /* through which it was reached, if inlined calls are known */
 };
 
 struct annotated_insn {
@@ -51,6 +54,7 @@ struct annotated_block {
 	struct annotated_line *line;
 	u32 first_insn, end_insn;
 	u32 first_bytecode, end_bytecode;
+	const struct inlined_call *call; /* the innermost that it is in, or NULL */
 	struct heat_sum tally;
 };
 
@@ -67,6 +71,10 @@ struct annotation {
 	struct annotated_line no_line; /* for all that has no line information */
 	ARRAY(struct annotated_block) blocks; /* in the order of the code */
 	insn_list insns, bytecode;
+
+	const struct inlines *inlines; /* NULL unless they are known */
+	struct cost_node stages; /* of this function alone */
+	struct cost_trees trees;
 	struct arena arena;
 };
 

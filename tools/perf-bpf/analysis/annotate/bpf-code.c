@@ -9,6 +9,11 @@ static int list_lines(struct annotation *annotation, struct annotator *annotator
 	if (callsites__code(&annotator->charger.sites, function->prog, function->index,
 			    &annotation->code))
 		return -ENOMEM;
+	if (symbolizer__inlines(annotator->profile->recording.symbolizer, function->prog,
+				&annotation->inlines))
+		return -ENOMEM;
+	if (annotation->inlines && annotation->inlines->problem)
+		annotation->inlines = NULL;
 
 	array__for_each(entry, &annotation->code->lines.entries) {
 		struct annotated_line line = { plain_path(entry->file), entry->line,
@@ -37,9 +42,14 @@ static int list_insns(struct annotation *annotation, struct annotator *annotator
 {
 	int err = annotation__describe_bpf(annotation, &annotator->charger.sites);
 
-	for (size_t i = 0; !err && i < annotation->blocks.nr; i++)
-		annotation->blocks.items[i].line = line_of(annotation,
-							   annotation->code->ranges.items[i].line);
+	for (size_t i = 0; !err && i < annotation->blocks.nr; i++) {
+		const struct bpf_line *entry = annotation->code->ranges.items[i].line;
+		struct annotated_block *block = &annotation->blocks.items[i];
+
+		block->line = line_of(annotation, entry);
+		if (entry && annotation->inlines)
+			block->call = inlines__call_at(annotation->inlines, entry->index);
+	}
 	return err;
 }
 

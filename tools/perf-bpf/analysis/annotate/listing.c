@@ -1,25 +1,89 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/annotate/listing.h"
 
+#include "base/text.h"
+
 void listing__deinit(struct listing *listing)
 {
 	array__deinit(&listing->rows);
+	arena__deinit(&listing->arena);
 }
 
-static int add_line(struct listing *listing, const struct annotated_line *line)
+/* One step of "parse at lb.c:80 > hash at lb.c:31 (inlined)". */
+static void print_step(const char *function, const char *file, u32 line, struct buf *out)
 {
-	struct listing_row row = { ROW_LINE, line->tally.heat, line->file, line->line, line->text };
-	int err = array__push(&listing->rows, row);
+	buf__printf(out, "%s%s at %s:%s", out->len ? " > " : "", function, base_name(file ?: ""),
+		    line_number(line).text);
+}
 
-	array__for_each(call, &line->calls) {
-		row.kind = ROW_CALL;
-		row.heat = (struct heat){ .total = call->cost };
-		row.text = call->site.callee;
-		row.map = call->site.map;
-		row.subprog = call->site.subprog;
+static void print_stage(const struct cost_node *stage, struct buf *out)
+{
+	if (!stage->is_inlined)
+		return;
+	print_stage(stage->parent, out);
+	print_step(stage->name, stage->file, stage->line, out);
+}
+
+static int add_chain(struct listing *listing, struct listing_row row, struct buf *chain)
+{
+	buf__puts(chain, " (inlined)");
+	row.text = arena__strdup(&listing->arena, buf__string(chain));
+	return chain->err || !row.text ? -ENOMEM : array__push(&listing->rows, row);
+}
+
+static int add_stages(struct listing *listing, struct listing_row row, const struct cost_node *root,
+		      u64 least)
+{
+	row.kind = ROW_STAGE;
+	cost_node__for_each(stage, root, least) {
+		struct buf chain __autobuf = {};
+
+		if (stage->child || !stage->is_inlined)
+			continue;
+		row.heat = (struct heat){ .total = stage->total };
+		print_stage(stage, &chain);
+		if (add_chain(listing, row, &chain))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static int add_call(struct listing *listing, struct listing_row row,
+		    const struct annotated_call *call, u64 least)
+{
+	const struct cost_node *root = call->inside;
+	int err;
+
+	row.kind = ROW_CALL;
+	row.heat = (struct heat){ .total = call->cost };
+	row.text = call->site.callee;
+	row.map = call->site.map;
+	row.subprog = call->site.subprog;
+	err = array__push(&listing->rows, row);
+
+	/* The call's own row stands for the helper. */
+	if (root->child && !root->child->sibling && streq(root->child->name, call->site.callee))
+		root = root->child;
+	row = (struct listing_row){ ROW_CALLEE, .file = row.file, .line = row.line };
+	cost_node__for_each(node, root, least) {
+		row.heat.total = node->total;
+		row.text = node->name;
+		row.depth = node->depth - root->depth;
 		err = err ?: array__push(&listing->rows, row);
 	}
 	return err;
+}
+
+static int add_line(struct listing *listing, const struct annotation *annotation,
+		    const struct annotated_line *line)
+{
+	struct listing_row row = { ROW_LINE, line->tally.heat, line->file, line->line, line->text };
+	u64 least = annotation->function->heat.total.period / LEAST_CALL;
+	int err = array__push(&listing->rows, row);
+
+	array__for_each(call, &line->calls)
+		err = err ?: add_call(listing, row, call, least);
+	return err ?: add_stages(listing, row, &line->stages, least);
 }
 
 /* From @first up to but not including @end. */
@@ -75,7 +139,8 @@ int listing__add_source(struct listing *listing, const struct annotation *annota
 	array__for_each(line, &annotation->lines) {
 		if (!line->tally.heat.total.samples && (only_sampled || !line->line))
 			continue;
-		if (add_between(listing, last, line, context) || add_line(listing, line))
+		if (add_between(listing, last, line, context) ||
+		    add_line(listing, annotation, line))
 			return -ENOMEM;
 		last = line;
 	}
@@ -83,19 +148,21 @@ int listing__add_source(struct listing *listing, const struct annotation *annota
 		return -ENOMEM;
 	if (!annotation->no_line.tally.heat.total.samples)
 		return 0;
-	return add_line(listing, &annotation->no_line);
+	return add_line(listing, annotation, &annotation->no_line);
 }
 
-static int add_insns(struct listing *listing, enum row_kind kind, const struct annotated_line *line,
-		     const insn_list *insns, u32 first, u32 end)
+static int add_insns(struct listing *listing, enum row_kind kind,
+		     const struct annotated_block *block, const insn_list *insns, u32 first,
+		     u32 end)
 {
 	for (u32 i = first; i < end; i++) {
 		const struct annotated_insn *insn = &insns->items[i];
 		struct listing_row row = {
 			.kind = kind,
 			.heat = insn->tally.heat,
-			.file = line->file,
-			.line = line->line,
+			.file = block->line->file,
+			.line = block->line->line,
+			.call = block->call,
 			.text = insn->text,
 			.map = insn->map,
 			.insn = insn,
@@ -118,7 +185,8 @@ static size_t join_blocks(const struct annotation *annotation, size_t index,
 	const struct annotated_block *blocks = annotation->blocks.items;
 
 	*joined = blocks[index];
-	while (++index < annotation->blocks.nr && blocks[index].line == joined->line) {
+	while (++index < annotation->blocks.nr && blocks[index].line == joined->line &&
+	       blocks[index].call == joined->call) {
 		joined->end_insn = blocks[index].end_insn;
 		joined->end_bytecode = blocks[index].end_bytecode;
 		cost__add(&joined->tally.heat.self, blocks[index].tally.heat.self);
@@ -127,9 +195,27 @@ static size_t join_blocks(const struct annotation *annotation, size_t index,
 	return index;
 }
 
+static int add_inlined(struct listing *listing, const struct annotation *annotation,
+		       const struct inlined_call *call)
+{
+	struct listing_row row = { ROW_INLINED, .file = "", .text = annotation->function->name };
+	const struct inlined_call *calls[MAX_INLINED];
+	struct buf chain __autobuf = {};
+	size_t nr = 0;
+
+	if (!call)
+		return array__push(&listing->rows, row);
+	for (; call && nr < MAX_INLINED; call = inlines__outer(annotation->inlines, call))
+		calls[nr++] = call;
+	while (nr--)
+		print_step(calls[nr]->function, calls[nr]->file, calls[nr]->line, &chain);
+	return add_chain(listing, row, &chain);
+}
+
 int listing__add_code(struct listing *listing, const struct annotation *annotation,
 		      enum listing_view view)
 {
+	const struct inlined_call *call = NULL;
 	int err = 0;
 
 	for (size_t i = 0; !err && i < annotation->blocks.nr;) {
@@ -142,16 +228,21 @@ int listing__add_code(struct listing *listing, const struct annotation *annotati
 		 * The compiler marks many small pieces with line 0. Show those only if they have
 		 * samples.
 		 */
-		if (line->line || (*line->file && block.tally.heat.total.samples))
-			err = array__push(&listing->rows,
-					  (struct listing_row){ ROW_BLOCK, block.tally.heat,
-								line->file, line->line,
-								skip_indent(line->text) });
+		if (line->line || (*line->file && block.tally.heat.total.samples)) {
+			if (block.call != call)
+				err = add_inlined(listing, annotation, block.call);
+			call = block.call;
+			err = err   ?:
+				      array__push(&listing->rows,
+						  (struct listing_row){ ROW_BLOCK, block.tally.heat,
+									line->file, line->line,
+									skip_indent(line->text) });
+		}
 		if (!err && (view & VIEW_BYTECODE))
-			err = add_insns(listing, ROW_BYTECODE, line, &annotation->bytecode,
+			err = add_insns(listing, ROW_BYTECODE, &block, &annotation->bytecode,
 					block.first_bytecode, block.end_bytecode);
 		if (!err && (view & VIEW_JIT))
-			err = add_insns(listing, ROW_INSN, line, &annotation->insns,
+			err = add_insns(listing, ROW_INSN, &block, &annotation->insns,
 					block.first_insn, block.end_insn);
 	}
 	return err;
@@ -182,12 +273,19 @@ const char *listing_row__source(const struct listing_row *row)
 	return row->line ? row->text : "(code of no particular line)";
 }
 
+void listing_row__print_detail(const struct listing_row *row, struct buf *out)
+{
+	buf__fill(out, ' ', 2 * (s64)row->depth);
+	buf__textf(out, "%s %s", row->kind == ROW_STAGE ? "from" : "in", row->text);
+}
+
 const char *listing_row__kind_name(const struct listing_row *row)
 {
 	static const char *const names[] = {
-		[ROW_LINE] = "line", [ROW_CALL] = "call",   [ROW_CONTEXT] = "context",
-		[ROW_GAP] = "gap",   [ROW_BLOCK] = "block", [ROW_BYTECODE] = "bytecode",
-		[ROW_INSN] = "insn",
+		[ROW_LINE] = "line",	   [ROW_CALL] = "call",	    [ROW_CONTEXT] = "context",
+		[ROW_GAP] = "gap",	   [ROW_BLOCK] = "block",   [ROW_BYTECODE] = "bytecode",
+		[ROW_INSN] = "insn",	   [ROW_CALLEE] = "callee", [ROW_STAGE] = "stage",
+		[ROW_INLINED] = "inlined",
 	};
 
 	return names[row->kind];

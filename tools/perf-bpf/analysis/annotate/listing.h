@@ -21,10 +21,13 @@ enum row_kind {
 	/* In the order of the source. */
 	ROW_LINE,
 	ROW_CALL,
+	ROW_CALLEE, /* under a call: a kernel function that it went through */
+	ROW_STAGE, /* under a line: the inlined calls that led to it */
 	ROW_CONTEXT, /* a line that is only there to be read */
 	ROW_GAP, /* lines are left out here */
 
 	/* In the order of the code. */
+	ROW_INLINED, /* the inlined calls that the next blocks are in */
 	ROW_BLOCK, /* a line again, with the heat of only the instructions that follow */
 	ROW_BYTECODE,
 	ROW_INSN,
@@ -39,11 +42,14 @@ struct listing_row {
 	const char *map;
 	const struct annotated_insn *insn; /* for ROW_BYTECODE and ROW_INSN */
 	u32 subprog; /* the index of the one that it calls, or 0 */
+	u32 depth; /* of a ROW_CALLEE, from 1 */
+	const struct inlined_call *call; /* that an instruction is in, or NULL */
 };
 
 /* When zeroed, it is empty. The rows point into the annotation. */
 struct listing {
 	ARRAY(struct listing_row) rows;
+	struct arena arena;
 };
 
 void listing__deinit(struct listing *listing);
@@ -54,6 +60,15 @@ int listing__add_source(struct listing *listing, const struct annotation *annota
 			bool only_sampled, u32 context);
 int listing__add_code(struct listing *listing, const struct annotation *annotation,
 		      enum listing_view view);
+
+/* Whether it breaks down the line above it. */
+static inline bool listing_row__is_under_line(const struct listing_row *row)
+{
+	return row->kind == ROW_CALL || row->kind == ROW_CALLEE || row->kind == ROW_STAGE;
+}
+
+/* The text of such a row, as in "in bpf_map_update_elem". */
+void listing_row__print_detail(const struct listing_row *row, struct buf *out);
 
 /* The indentation that all its source lines have in common, which a printer can leave out. */
 size_t listing__indent(const struct listing *listing);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/bpf/callsite.h"
 
+#include "analysis/bpf/inlined-helpers.h"
 #include "analysis/bpf/map-flow.h"
 #include "analysis/bpf/map-name.h"
 #include "analysis/bpf/prog-name.h"
@@ -219,4 +220,41 @@ int callsites__find(struct callsites *sites, const struct frame *frame, struct c
 	if (!before || before->kind != INSN_UNKNOWN)
 		site->kind = CALLSITE_INTERRUPT;
 	return 0;
+}
+
+static bool is_hash_lookup(void *sites, const struct func_code *code, const struct insn *call)
+{
+	const char *name;
+
+	return !callsites__code_name(sites, code->func.prog, call->value, &name) && name &&
+	       starts_with(name, "__htab_");
+}
+
+int callsites__find_inlined(struct callsites *sites, const struct frame *frame,
+			    struct callsite *site)
+{
+	struct buf name __autobuf = {};
+	const struct func_code *code;
+	struct inlined_helper helper;
+	const struct insn *insn;
+	struct map_use use = {};
+
+	*site = (struct callsite){ CALLSITE_NONE };
+	if (!frame->place.prog)
+		return 0;
+	if (callsites__code(sites, frame->place.prog, frame->place.func, &code))
+		return -ENOMEM;
+
+	insn = native_code__at(&code->native, frame->place.offset);
+	if (!insn || !func_code__inlined_helper(code, insn - code->native.insns.items,
+						is_hash_lookup, sites, &helper))
+		return 0;
+
+	site->kind = CALLSITE_HELPER;
+	buf__printf(&name, "%s (inlined)", helper.name);
+	if (intern(sites, &name, &site->callee) ||
+	    (helper.map_slot != NO_SLOT && use_in_bytecode(sites, code, helper.map_slot, &use)))
+		return -ENOMEM;
+	site->map_id = use.id;
+	return use.id ? callsites__map_name(sites, code->func.prog, use.id, &site->map) : 0;
 }

@@ -16,6 +16,7 @@ enum callsite_kind {
 	CALLSITE_HELPER, /* or a kfunc */
 	CALLSITE_SUBPROG,
 	CALLSITE_INTERRUPT, /* no call precedes the address, so the program was interrupted there */
+	CALLSITE_NONE, /* the sample is in the program's own code, and in no inlined helper */
 };
 
 /* The strings last as long as the struct callsites, and equal ones are equal pointers. */
@@ -51,6 +52,10 @@ void callsites__deinit(struct callsites *sites);
  * outside BPF gives CALLSITE_UNKNOWN.
  */
 int callsites__find(struct callsites *sites, const struct frame *frame, struct callsite *site);
+
+/* For the frame that was sampled: the helper that was inlined there, with "(inlined)" in its name. */
+int callsites__find_inlined(struct callsites *sites, const struct frame *frame,
+			    struct callsite *site);
 
 /* Describes @call, which is a call instruction in @code's JIT code. */
 int callsites__describe(struct callsites *sites, const struct func_code *code,

@@ -16,8 +16,9 @@ struct prog_state {
 struct code_site {
 	const struct frame *frame; /* NULL if a skid ended here, but no call leads here */
 	struct prog_state *prog;
-	bool has_call; /* @call has been looked up, which means disassembling the function */
-	struct callsite call;
+	bool has_call,
+		has_inlined; /* they have been looked up, which means disassembling the function */
+	struct callsite call, inlined;
 };
 
 /* The state of one pass over a stack, from the sampled address outwards. */
@@ -103,7 +104,15 @@ static const struct callsite *call_at(struct charger *charger, struct code_site 
 
 const struct callsite *charger__callsite(struct charger *charger, const struct charged_frame *at)
 {
-	return call_at(charger, at->site);
+	struct code_site *site = at->site;
+
+	if (at->callee)
+		return call_at(charger, site);
+	if (!site->has_inlined &&
+	    callsites__find_inlined(&charger->sites, site->frame, &site->inlined))
+		return NULL;
+	site->has_inlined = true;
+	return &site->inlined;
 }
 
 /*

@@ -45,6 +45,7 @@ struct charge {
 	const struct charged_frame *outermost;
 	enum frame_role role; /* ROLE_PROG, ROLE_TRAMPOLINE or ROLE_INTERPRETER */
 	bool is_interrupted; /* an interrupt came between, so the sample is not its cost */
+	u32 first_caller; /* as in struct charge_iter */
 };
 
 /* Whether a real program pays for the sample, as opposed to a trampoline or an interrupted one. */
@@ -77,8 +78,8 @@ int charger__init(struct charger *charger, struct profile *profile);
 void charger__deinit(struct charger *charger);
 
 /*
- * What @at was calling, according to the program's code. @at must have a callee. The result belongs
- * to the charger, and is NULL when out of memory.
+ * What @at was calling, according to the program's code. If it has no callee, that is a helper which
+ * was inlined there, or CALLSITE_NONE. The result belongs to the charger, and is NULL when out of memory.
  */
 const struct callsite *charger__callsite(struct charger *charger, const struct charged_frame *at);
 
@@ -99,6 +100,7 @@ static inline bool charge_iter__next(struct charge_iter *iter, struct charge *ch
 	if (iter->next == iter->charger->charges.nr)
 		return false;
 	*charge = iter->charger->charges.items[iter->next++];
+	charge->first_caller = iter->first_caller;
 	return true;
 }
 

@@ -183,6 +183,11 @@ static void step(const struct bytecode_insn *insn, struct values *values)
 	}
 }
 
+static struct map_use use_of(u32 map)
+{
+	return (struct map_use){ map & ~INDIRECT, !!(map & INDIRECT) };
+}
+
 static int call(struct flow *flow, u32 slot, const struct bytecode_insn *insn,
 		struct values *values)
 {
@@ -190,7 +195,7 @@ static int call(struct flow *flow, u32 slot, const struct bytecode_insn *insn,
 	u32 callee = destination(flow, slot, insn);
 	struct values arguments = {};
 
-	flow->uses[slot] = (struct map_use){ map & ~INDIRECT, !!(map & INDIRECT) };
+	flow->uses[slot] = use_of(map);
 	for (int reg = BPF_REG_1; reg <= BPF_REG_5; reg++) {
 		arguments.of[reg] = values->of[reg];
 		values->of[reg] = OTHER;
@@ -209,6 +214,9 @@ static int walk(struct flow *flow, u32 slot)
 		struct bytecode_insn insn = bytecode__at(flow->bytecode, slot);
 		u32 to = destination(flow, slot, &insn);
 		int err = 0;
+
+		if (insn.code == (BPF_ALU64 | BPF_ADD | BPF_K) && is_map(values.of[insn.dst]))
+			flow->uses[slot] = use_of(values.of[insn.dst]);
 
 		if (bytecode_insn__is_call(&insn))
 			err = call(flow, slot, &insn, &values);

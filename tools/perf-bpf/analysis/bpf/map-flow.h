@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Which map each call in a program is given. The compiler often loads a map once and keeps it in a
+ * Which map each call in a program is given, or each inlined look-up adds to. The compiler often loads a map once and keeps it in a
  * register or on the stack, so the instructions just before a call do not tell. This is a forward
  * data-flow analysis of the bytecode, subprograms included. callsite.c runs it once per program.
  */

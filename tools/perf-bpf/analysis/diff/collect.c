@@ -4,6 +4,7 @@
 #include "analysis/bpf/prog-name.h"
 #include "analysis/diff/diff.h"
 #include "analysis/progs/progs.h"
+#include "analysis/progs/stages.h"
 
 /* No machine is so steady that a time drifts by less than this part of itself. */
 #define LEAST_RUN_TIME_NOISE 0.01
@@ -147,6 +148,32 @@ static int add_function(struct collector *collector, struct diff_item item,
 	return err;
 }
 
+/* The main function stands for the whole program, even in samples whose chain has lost it. */
+static int add_stages(struct collector *collector, struct diff_item item,
+		      const struct prog_row *row)
+{
+	struct diff_program *program = find_program(collector->side, &item);
+	stage_sums sums __autofree_array = {};
+	int err = row ? stages__sum_up(&row->stages, &sums) : 0;
+
+	item.function = item.program;
+	item.file = item.text = intern(collector, "");
+	item.samples = row ? row->total.samples : 0;
+	program->last.samples += item.samples;
+	program->lacks_stages |= item.samples && !prog_row__has_stages(row);
+	if (err || !item.file || array__push(&collector->side->items, item))
+		return -ENOMEM;
+
+	array__for_each(sum, &sums) {
+		item.function = intern(collector, sum->name);
+		item.samples = sum->total.samples;
+		if (!item.function ||
+		    (item.function != item.program && array__push(&collector->side->items, item)))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
 static bool is_selected(const struct collector *collector, const struct bpf_function *function)
 {
 	const struct word_list *progs = collector->diff->opts.progs;
@@ -179,6 +206,8 @@ static int visit(struct collector *collector, const struct bpf_function *functio
 	    (hash_index__add_u64(&collector->active, (uintptr_t)main_function, collector) ||
 	     add_program(collector, &item, row)))
 		return -ENOMEM;
+	if (collector->diff->opts.level == DIFF_INLINED)
+		return is_known ? 0 : add_stages(collector, item, row);
 	return add_function(collector, item, function);
 }
 

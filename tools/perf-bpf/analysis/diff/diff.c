@@ -164,6 +164,28 @@ static bool are_all_calibrated(const diff_inputs inputs[NR_DIFF_SIDES])
 	return true;
 }
 
+static bool lacks_stages(const struct diff *diff, const struct diff_item *item)
+{
+	const struct diff_program *old = diff__program(diff, OLD, item);
+	const struct diff_program *new = diff__program(diff, NEW, item);
+
+	return (old && old->lacks_stages) || (new &&new->lacks_stages);
+}
+
+/* Stages that only one side knows of would all seem to have come or gone. */
+static void drop_lone_stages(struct diff *diff, diff_items *items)
+{
+	size_t kept = 0;
+
+	array__for_each(item, items) {
+		if (item->function == item->program || !lacks_stages(diff, item))
+			items->items[kept++] = *item;
+		if (lacks_stages(diff, item))
+			diff->without_stages = item->program;
+	}
+	items->nr = kept;
+}
+
 int diff__init(struct diff *diff, const diff_inputs inputs[NR_DIFF_SIDES],
 	       const struct diff_opts *opts)
 {
@@ -175,6 +197,8 @@ int diff__init(struct diff *diff, const diff_inputs inputs[NR_DIFF_SIDES],
 		array__for_each(input, &inputs[side])
 			err = err ?: diff__collect(diff, side, input);
 	}
+	for (int side = 0; opts->level == DIFF_INLINED && side < NR_DIFF_SIDES; side++)
+		drop_lone_stages(diff, &diff->sides[side].items);
 	err = err ?: diff__match(diff);
 	if (err)
 		return err;

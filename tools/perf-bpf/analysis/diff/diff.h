@@ -16,6 +16,7 @@ enum diff_level {
 	DIFF_PROGRAMS,
 	DIFF_FUNCTIONS,
 	DIFF_LINES,
+	DIFF_INLINED, /* functions, inlined or not, each with all that it calls */
 };
 
 enum diff_side {
@@ -38,7 +39,7 @@ struct diff_item {
 	u32 line;
 	u32 prog_id, func_index;
 
-	/* With helpers, but not with subprograms or interrupts: the items add up. */
+	/* With helpers, but not with subprograms or interrupts: the items add up, but for DIFF_INLINED. */
 	u64 samples;
 };
 
@@ -51,6 +52,7 @@ struct diff_program {
 	u64 samples, hook_samples;
 	double nsec; /* by run statistics */
 	bool has_hook; /* its cost is known */
+	bool lacks_stages; /* in some recording that has samples of it */
 
 	/* One for each recording that has it. The times are in nanoseconds per run. */
 	struct observations shares, run_times, hook_times;
@@ -110,6 +112,8 @@ struct diff {
 	struct diff_opts opts;
 	const diff_inputs *inputs; /* by side */
 	bool is_calibrated; /* the times are without the clock's own */
+	const char *
+		without_stages; /* with DIFF_INLINED, a program that is only compared whole; or NULL */
 	struct diff_recording {
 		u64 samples;
 		diff_items items;

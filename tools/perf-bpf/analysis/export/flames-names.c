@@ -115,6 +115,14 @@ static int push_symbol(struct flames *flames, const struct frame *frame, const c
 	return push(flames, &text, FLAME_BPF, symbol ? symbol - text.data : 0, ids);
 }
 
+static int push_stage(struct flames *flames, const char *function, name_ids *ids)
+{
+	struct buf text __autobuf = {};
+
+	buf__printf(&text, "%s (inlined)", function);
+	return push(flames, &text, FLAME_BPF, 0, ids);
+}
+
 static int push_line(struct flames *flames, const struct source_line *line, name_ids *ids)
 {
 	const char *source = skip_indent(line->text ?: "");
@@ -144,8 +152,12 @@ int flames__name_frame(struct flames *flames, struct profile *profile, const str
 	while (!err && nr-- > 0) {
 		bool is_inlined = place__is_inlined(place, &lines[nr]);
 
-		err = push_symbol(flames, frame, is_inlined ? lines[nr].function : place->symbol,
-				  is_java, ids);
+		if (is_inlined && place->prog)
+			err = push_stage(flames, lines[nr].function, ids);
+		else
+			err = push_symbol(flames, frame,
+					  is_inlined ? lines[nr].function : place->symbol, is_java,
+					  ids);
 	}
 	if (err || !flames->opts.has_lines || !place->prog)
 		return err;

@@ -7,9 +7,17 @@
 int frame__inlines(const struct frame *frame, const struct place *place,
 		   struct symbolizer *symbolizer, struct source_line lines[MAX_INLINED])
 {
-	if (frame->kind != FRAME_UNWOUND || !place->symbol)
+	int nr;
+
+	if (!symbolizer__shows_inlines(symbolizer) || !place->symbol)
 		return 0;
-	return symbolizer__lines(symbolizer, frame->at, lines, MAX_INLINED);
+	if (!place->prog)
+		return frame->kind == FRAME_UNWOUND ?
+			       symbolizer__lines(symbolizer, frame->at, lines, MAX_INLINED) :
+			       0;
+
+	nr = symbolizer__lines(symbolizer, frame__site(frame), lines, MAX_INLINED);
+	return nr == 1 ? 0 : nr;
 }
 
 char frame__level(const struct frame *frame)

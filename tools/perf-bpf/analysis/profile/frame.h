@@ -61,11 +61,9 @@ static inline bool frame__is_in_prog(const struct frame *frame)
 	return frame->place.prog || (frame->place.symbol && bpf_symbol__name(frame->place.symbol));
 }
 
-#define MAX_INLINED 64
-
 /*
- * The levels of inlining that a call chain shows for @frame, innermost first. As in perf, only an
- * unwound frame has any. Returns how many, or -ENOMEM.
+ * The levels of inlining that a call chain shows for @frame, innermost first. As in perf, a native
+ * frame has them only if it was unwound. Returns how many, which may be 0, or -ENOMEM.
  */
 int frame__inlines(const struct frame *frame, const struct place *place,
 		   struct symbolizer *symbolizer, struct source_line lines[MAX_INLINED]);
@@ -73,6 +71,8 @@ int frame__inlines(const struct frame *frame, const struct place *place,
 /* Whether @level, which may be NULL, is of a function other than the one that holds its code. */
 static inline bool place__is_inlined(const struct place *place, const struct source_line *level)
 {
+	if (place->prog)
+		return level && level->is_inlined;
 	return level && level->function && !streq(level->function, place->symbol);
 }
 

@@ -12,6 +12,7 @@ void profile_opts__deinit(struct profile_opts *opts)
 {
 	word_list__deinit(&opts->inputs);
 	filter__deinit(&opts->filter);
+	word_list__deinit(&opts->recording.symbols.bpf_objects);
 }
 
 const char *profile_opts__input(const struct profile_opts *opts, size_t index)

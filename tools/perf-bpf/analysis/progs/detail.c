@@ -88,13 +88,13 @@ static int charge_call(struct prog_detail *detail, struct prog_table *table,
 	const char *name;
 	int err;
 
-	if (!site)
-		return -ENOMEM;
+	if (!site || site->kind == CALLSITE_NONE)
+		return site ? 0 : -ENOMEM;
 	name = site->kind == CALLSITE_HELPER ? site->callee : NULL;
 	name = name ?: at->callee->place.symbol ?: UNKNOWN;
 
 	err = charge_part(part_named(&detail->helpers, name), stack, at->frame,
-			  at->callee == sampled);
+			  !at->callee || at->callee == sampled);
 	if (err || !site->map_id)
 		return err;
 	return charge_part(map_part(detail, table, site->map_id), stack, at->frame, false);
@@ -110,10 +110,13 @@ static struct prog_part *func_part(struct prog_detail *detail, const struct fram
 static int add_charge(struct prog_detail *detail, struct prog_table *table, struct prog_row *row,
 		      const struct stack *stack, const struct charge *charge)
 {
-	int err = prog_lines__charge(&detail->lines, row, charge->frames, stack->cost);
+	struct line_entry *line = prog_lines__charge(&detail->lines, row, charge->frames,
+						     stack->cost);
+	int err = line ? charge_call(detail, table, stack, charge->frames) : -ENOMEM;
 
-	if (!err && charge->frames->callee)
-		err = charge_call(detail, table, stack, charge->frames);
+	err = err   ?:
+		      cost_trees__add_helper(&detail->trees, &line->helpers, &table->charger, stack,
+					     charge);
 	charge__for_each_frame(at, charge) {
 		if (err)
 			break;
@@ -206,7 +209,12 @@ int prog_detail__init(struct prog_detail *detail, struct prog_table *table, stru
 	array__sort(&detail->helpers, compare_parts);
 	array__sort(&detail->maps, compare_parts);
 	array__sort(&detail->lines.all, prog_lines__compare);
-	return err;
+	array__for_each(line, &detail->lines.all)
+		err = err ?: cost_node__sort(&(*line)->helpers);
+
+	detail->lacks_object = row->hottest.source.line && !row->inlines &&
+			       symbolizer__shows_inlines(profile->recording.symbolizer);
+	return err ?: stages__sum_up(&row->stages, &detail->inlined);
 }
 
 void prog_detail__deinit(struct prog_detail *detail)
@@ -215,6 +223,8 @@ void prog_detail__deinit(struct prog_detail *detail)
 	array__deinit(&detail->helpers);
 	array__deinit(&detail->maps);
 	array__deinit(&detail->slowed);
+	array__deinit(&detail->inlined);
+	cost_trees__deinit(&detail->trees);
 	prog_lines__deinit(&detail->lines);
 	arena__deinit(&detail->arena);
 }

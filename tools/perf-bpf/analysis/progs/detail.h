@@ -36,6 +36,10 @@ struct prog_detail {
 	prog_parts helpers;
 	struct prog_lines lines; /* with helpers but not subprograms, so they add up to the row */
 	ARRAY(struct slowed_process *) slowed;
+	stage_sums inlined; /* each of its stages once; the tree is in @row */
+	bool lacks_object; /* it has lines and samples, but no object was found for its stages */
+
+	struct cost_trees trees; /* under @lines */
 	struct arena arena;
 };
 

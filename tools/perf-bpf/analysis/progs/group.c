@@ -125,8 +125,10 @@ static void add_costs(struct prog_row *sum, const struct prog_row *row, bool is_
 	sum->runs.nsec += row->runs.nsec;
 	sum->runs.misses += row->runs.misses;
 	add_estimate(&sum->timed, &row->timed);
-	if (row->hottest.total.period > sum->hottest.total.period)
+	if (row->hottest.total.period > sum->hottest.total.period) {
 		sum->hottest = row->hottest;
+		sum->hottest_stage = row->hottest_stage;
+	}
 }
 
 static int merge(struct grouper *grouper, struct prog_row *sum, const struct prog_row *row)

@@ -3,6 +3,8 @@
 
 void prog_lines__deinit(struct prog_lines *lines)
 {
+	array__for_each(entry, &lines->all)
+		array__deinit(&(*entry)->stages);
 	array__deinit(&lines->all);
 	hash_index__deinit(&lines->by_frame);
 	hash_index__deinit(&lines->by_line);
@@ -49,17 +51,17 @@ static struct line_entry *entry_of_frame(struct prog_lines *lines, struct prog_r
 											  NULL;
 }
 
-int prog_lines__charge(struct prog_lines *lines, struct prog_row *row,
-		       const struct charged_frame *at, struct cost cost)
+struct line_entry *prog_lines__charge(struct prog_lines *lines, struct prog_row *row,
+				      const struct charged_frame *at, struct cost cost)
 {
 	struct line_entry *entry = entry_of_frame(lines, row, at->frame);
 
 	if (!entry)
-		return -ENOMEM;
+		return NULL;
 	cost__add(&entry->line.total, cost);
 	if (!at->callee)
 		cost__add(&entry->line.self, cost);
-	return 0;
+	return entry;
 }
 
 int prog_lines__compare(const void *left, const void *right)

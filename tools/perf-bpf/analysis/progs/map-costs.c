@@ -150,15 +150,18 @@ static int add_stack(struct map_costs *costs, struct callers *callers, const str
 {
 	const struct charged_frame *at = charger__innermost(&costs->charger, stack);
 	struct caller *caller;
+	u64 key;
 
-	if (!at || !at->callee || !at->frame->place.prog)
+	if (!at || !at->frame->place.prog)
 		return costs->charger.err;
 
-	caller = hash_index__find_u64(&callers->by_frame, (uintptr_t)at->frame);
+	/* One frame can be both sampled and, after a skid, a caller. */
+	key = (uintptr_t)at->frame + !at->callee;
+	caller = hash_index__find_u64(&callers->by_frame, key);
 	if (!caller) {
 		caller = arena__alloc(&costs->arena, sizeof(*caller));
 		if (!caller || array__push(&callers->all, caller) ||
-		    hash_index__add_u64(&callers->by_frame, (uintptr_t)at->frame, caller))
+		    hash_index__add_u64(&callers->by_frame, key, caller))
 			return -ENOMEM;
 		*caller = (struct caller){ at->frame, charger__callsite(&costs->charger, at) };
 	}

@@ -2,7 +2,7 @@
 /*
  * The cost of each BPF map: the time that programs spent in the helpers that they called on it, by
  * operation and by calling line. Call map_costs__init(), and read @all. A look-up that the verifier
- * inlined makes no call, so its time stays with the program.
+ * inlined counts too.
  */
 #ifndef PERF_BPF_ANALYSIS_PROGS_MAP_COSTS_H
 #define PERF_BPF_ANALYSIS_PROGS_MAP_COSTS_H

@@ -178,6 +178,36 @@ static int bill_stack(struct prog_table *table, const struct stack *stack, const
 	return 0;
 }
 
+static int charge_source(struct prog_table *table, struct prog_row *row, const struct stack *stack,
+			 const struct charge *charge, struct prog_lines *lines)
+{
+	struct line_entry *line = prog_lines__charge(lines, row, charge->frames, stack->cost);
+	const struct prog *prog = charge->frames->frame->place.prog;
+	const struct cost_node *stage;
+
+	if (!line ||
+	    (prog && !row->inlines &&
+	     symbolizer__inlines(lines->profile->recording.symbolizer, prog, &row->inlines)))
+		return -ENOMEM;
+	if (!prog_row__has_stages(row))
+		return 0;
+
+	stage = cost_trees__add_stages(&table->stages, &row->stages, &table->charger, stack,
+				       charge->frames, charge->outermost);
+	return stage ? array__push(&line->stages,
+				   (struct stage_cost){ stage, stack->cost.period }) :
+		       -ENOMEM;
+}
+
+static void set_hottest(struct prog_row *row, const struct line_entry *entry)
+{
+	const struct cost_node *stage = stages__of_line(&row->stages, entry->stages.items,
+							entry->stages.nr);
+
+	row->hottest = entry->line;
+	row->hottest_stage = stage ? stage->name : NULL;
+}
+
 static int charge_stack(struct prog_table *table, const struct stack *stack,
 			struct prog_lines *lines)
 {
@@ -201,7 +231,7 @@ static int charge_stack(struct prog_table *table, const struct stack *stack,
 			return -ENOMEM;
 		is_innermost = false;
 
-		if (!row->is_overhead && prog_lines__charge(lines, row, charge.frames, stack->cost))
+		if (!row->is_overhead && charge_source(table, row, stack, &charge, lines))
 			return -ENOMEM;
 	}
 	return table->charger.err;
@@ -219,13 +249,18 @@ static int charge_stacks(struct prog_table *table)
 			return -ENOMEM;
 	}
 
+	array__for_each(row, &table->all) {
+		if (cost_node__sort(&(*row)->stages))
+			return -ENOMEM;
+	}
+
 	array__sort(&lines.all, prog_lines__compare);
 	array__for_each(entry, &lines.all) {
 		struct prog_row *row = (*entry)->row;
 
 		/* The compiler gives line 0 to code that belongs to several. */
 		if (!row->hottest.source.line && (*entry)->line.source.line)
-			row->hottest = (*entry)->line;
+			set_hottest(row, *entry);
 	}
 	return 0;
 }
@@ -345,6 +380,7 @@ void prog_table__deinit(struct prog_table *table)
 	array__deinit(&table->all);
 	hash_index__deinit(&table->by_key);
 	hash_index__deinit(&table->payers);
+	cost_trees__deinit(&table->stages);
 	free(table->row_of_frame);
 	arena__deinit(&table->arena);
 	charger__deinit(&table->charger);

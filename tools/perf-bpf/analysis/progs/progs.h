@@ -16,7 +16,7 @@
 #include <math.h>
 
 #include "analysis/bpf/billing.h"
-#include "analysis/bpf/charge.h"
+#include "analysis/bpf/cost-tree.h"
 #include "analysis/bpf/payer.h"
 
 /* Where a row's total comes from. The order matters: each is less like sampling than the last. */
@@ -98,6 +98,9 @@ struct prog_row {
 	tail_call_maps; /* those that hold it, for others to tail-call */
 	const struct owner *owner; /* its loader, or failing that a holder */
 	struct prog_line hottest; /* counting helpers, but not the subprograms that it calls */
+	const char *hottest_stage; /* by which to name that line; NULL for the main function */
+	const struct inlines *inlines; /* NULL if its object was not found, or it has no samples */
+	struct cost_node stages; /* empty without inlined calls */
 
 	/* Private. */
 	struct prog_row *host; /* the program that it replaces a function of */
@@ -115,6 +118,11 @@ typedef ARRAY(struct prog_row *) prog_rows;
 static inline double prog_row__bill(const struct prog_row *row)
 {
 	return row->total_share + (isnan(row->hook_share) ? 0 : row->hook_share);
+}
+
+static inline bool prog_row__has_stages(const struct prog_row *row)
+{
+	return row->inlines && !row->inlines->problem;
 }
 
 /* Its own time for each run of its chain, in nanoseconds. NAN if unknown. */
@@ -168,6 +176,7 @@ struct prog_table {
 	prog_rows all; /* with idle and unselected rows, and groups */
 	struct hash_index by_key; /* rows, by charge__key() */
 	struct hash_index payers;
+	struct cost_trees stages;
 	ARRAY(struct tail_call_map *) tail_call_maps;
 	struct prog_row **row_of_frame; /* by frame id; NULL for a frame outside BPF */
 	struct arena arena;

@@ -173,11 +173,10 @@ static int find_chain_locations(struct builder *builder, const struct frame *fra
 				struct frame_locations *locations)
 {
 	struct source_line lines[MAX_INLINED];
-	int nr = 0, err = 0;
+	int nr = frame__inlines(frame, &frame->place, builder->profile->recording.symbolizer,
+				lines);
+	int err = 0;
 
-	if (builder->opts->shows_inlines)
-		nr = frame__inlines(frame, &frame->place, builder->profile->recording.symbolizer,
-				    lines);
 	if (nr < 0)
 		return nr;
 

@@ -43,7 +43,6 @@ struct path_opts {
 	const struct filter *filter;
 	bool names_calls;
 	enum call_key call_key;
-	bool shows_inlines;
 };
 
 /* When zeroed, it is empty. It points into the profiles that were added. */

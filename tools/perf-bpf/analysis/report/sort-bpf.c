@@ -57,7 +57,7 @@ static int find_call(const struct key_subject *subject, const struct callsite **
 	const struct charged_frame *at = charger__innermost(subject->charger, subject->stack);
 
 	*site = NULL;
-	if (!at || !at->callee)
+	if (!at)
 		return subject->charger->err;
 
 	*callee = at->callee;
@@ -81,7 +81,7 @@ static int describe_helper(const struct key_subject *subject, struct key_value *
 		return err;
 	if (site->kind == CALLSITE_HELPER && site->callee)
 		return keep_name(subject, site->callee, value);
-	return keep_name(subject, callee->place.symbol, value);
+	return callee ? keep_name(subject, callee->place.symbol, value) : 0;
 }
 
 static int describe_map(const struct key_subject *subject, struct key_value *value)

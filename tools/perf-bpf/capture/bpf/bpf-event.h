@@ -12,7 +12,7 @@
 
 /* Programs, and the records that announce them, on their way to a file. When zeroed, it is empty. */
 struct bpf_updates {
-	struct perf_env env; /* just its two trees */
+	struct perf_env env; /* just its programs, BTF and inlined calls */
 	struct buf records;
 	u32 nr_missed; /* programs that were gone before we had their code */
 };

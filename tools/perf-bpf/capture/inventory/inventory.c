@@ -2,12 +2,12 @@
 #include "capture/inventory/inventory.h"
 
 #include <pthread.h>
-#include <signal.h>
 
 #include "base/log.h"
 #include "capture/inventory/run-stats.h"
 #include "capture/inventory/scan.h"
 #include "capture/system/clock.h"
+#include "capture/system/thread.h"
 
 #define READING_PERIOD NSEC_PER_SEC
 
@@ -251,23 +251,6 @@ static void *keep_watch(void *arg)
 	return NULL;
 }
 
-static int start_thread(struct inventory *inventory)
-{
-	sigset_t all, before;
-	int err;
-
-	/* Signals are for the thread that waits for them. */
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	err = pthread_create(&inventory->thread, NULL, keep_watch, inventory);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-
-	inventory->has_thread = !err;
-	if (err)
-		pr_err("cannot start a thread: %s; raise 'ulimit -u'", strerror(err));
-	return -err;
-}
-
 static int start_run_stats(struct inventory *inventory)
 {
 	enum run_stats_mode *mode = &inventory->opts.run_stats;
@@ -291,7 +274,6 @@ static int start_run_stats(struct inventory *inventory)
 int inventory__start(struct inventory **result, const struct inventory_opts *opts)
 {
 	struct inventory *inventory = calloc(1, sizeof(*inventory));
-	pthread_condattr_t attr;
 	int err;
 
 	if (!inventory)
@@ -304,18 +286,18 @@ int inventory__start(struct inventory **result, const struct inventory_opts *opt
 	memcpy(inventory->seed, &inventory->started_at, sizeof(inventory->seed));
 
 	pthread_mutex_init(&inventory->lock, NULL);
-	pthread_condattr_init(&attr);
-	pthread_condattr_setclock(&attr, CLOCK_MONOTONIC);
-	pthread_cond_init(&inventory->changed, &attr);
-	pthread_condattr_destroy(&attr);
+	cond__init_monotonic(&inventory->changed);
 
 	inventory->scan.lister = inventory->load_scan.lister = inventory->lister = lister__new();
+	inventory->scan.listener = inventory->load_scan.listener = opts->listener;
 	err = inventory->lister ? 0 : -ENOMEM;
 	if (!err && opts->run_stats)
 		err = start_run_stats(inventory);
 	inventory->started_at = inventory->read_at = now_nsec();
 	inventory->cpu_at_start = clock_nsec(CLOCK_PROCESS_CPUTIME_ID);
-	return err ?: start_thread(inventory);
+	err = err ?: thread__start(&inventory->thread, keep_watch, inventory);
+	inventory->has_thread = !err;
+	return err;
 }
 
 void inventory__stop(struct inventory *inventory)

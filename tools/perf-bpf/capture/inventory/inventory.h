@@ -19,7 +19,15 @@ enum run_stats_mode {
 	RUN_STATS_FULL_TIME,
 };
 
+/* For another part of the recorder that needs programs' owners. It is called on the inventory's threads. */
+struct owner_listener {
+	void *ctx; /* NULL if there is none */
+	void (*add_owner)(void *ctx, u32 prog_id, const struct owner *owner);
+	void (*end_scan)(void *ctx); /* it has now been given the holders of all programs */
+};
+
 struct inventory_opts {
+	struct owner_listener listener;
 	enum run_stats_mode run_stats;
 	u64 max_window_period; /* in nanoseconds, for a caller that wants figures often; or 0 */
 	u64 nsec_per_sample; /* for the account of what measuring costs; 0 if unknown */

@@ -78,6 +78,8 @@ static void say_owner(struct scan *scan, u32 prog_id, const struct owner *owner)
 {
 	size_t begin = scan->out->len;
 
+	if (scan->listener.ctx)
+		scan->listener.add_owner(scan->listener.ctx, prog_id, owner);
 	fact__write_owner(prog_id, owner, scan->out);
 	scan__keep_if_new(scan, begin);
 }

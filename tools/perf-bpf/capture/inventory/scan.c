@@ -170,6 +170,8 @@ void scan__run(struct scan *scan, struct buf *out)
 		add_prog_type(scan, id);
 	search(scan);
 	end_scan(scan);
+	if (scan->listener.ctx)
+		scan->listener.end_scan(scan->listener.ctx);
 }
 
 void scan__run_partial(struct scan *scan, const recent_load_list *recent_loads, struct buf *out)

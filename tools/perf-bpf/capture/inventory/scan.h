@@ -11,6 +11,7 @@
 
 #include "base/file.h"
 #include "capture/bpf/info.h"
+#include "capture/inventory/inventory.h"
 #include "capture/inventory/later-abi.h"
 #include "capture/inventory/map-lister.h"
 #include "capture/system/kernfs.h"
@@ -35,9 +36,10 @@ struct recent_load {
 
 typedef ARRAY(struct recent_load) recent_load_list;
 
-/* Set @lister, and zero the rest. */
+/* Set @lister and @listener, and zero the rest. */
 struct scan {
 	struct lister *lister; /* borrowed */
+	struct owner_listener listener;
 	struct buf *out;
 
 	/* These last from one scan to the next. */

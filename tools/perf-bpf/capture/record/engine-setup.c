@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Setting the engine up, and taking it down. */
 #include "base/log.h"
+#include "capture/bpf/info.h"
 #include "capture/record/engine.h"
 #include "capture/synth/host.h"
 #include "capture/system/privilege.h"
@@ -15,6 +16,7 @@ void engine_opts__deinit(struct engine_opts *opts)
 {
 	event_specs__deinit(&opts->events);
 	target_opts__deinit(&opts->target);
+	word_list__deinit(&opts->objects.paths);
 }
 
 int engine__open(struct engine *engine, struct engine_opts *opts, pid_t workload)
@@ -156,12 +158,27 @@ static int map_rings(struct engine *engine)
 		       rings__share(&engine->rings, &engine->fds);
 }
 
+static int start_finder(struct engine *engine)
+{
+	struct engine_opts *opts = engine->opts;
+	int err;
+
+	if (!engine->watch || opts->no_inventory || !opts->sampling.for_billing ||
+	    bpf__may_list_progs())
+		return 0;
+	err = object_finder__start(&engine->finder, &opts->objects);
+	opts->inventory.listener = (struct owner_listener){ engine->finder,
+							    object_finder__add_owner,
+							    object_finder__owners_are_known };
+	return err;
+}
+
 int engine__listen(struct engine *engine)
 {
 	/* The side-band thread maps its rings first, since ours may take all that we can lock. */
 	int err = describe_events(engine) ?: watch_bpf(engine) ?: map_rings(engine);
 
-	return err ?: perf_env__describe_host(&engine->env);
+	return err ?: start_finder(engine) ?: perf_env__describe_host(&engine->env);
 }
 
 void engine__close(struct engine *engine)
@@ -169,6 +186,7 @@ void engine__close(struct engine *engine)
 	bpf_watch__delete(engine->watch);
 	load_queue__deinit(&engine->loads);
 	inventory__delete(engine->inventory);
+	object_finder__delete(engine->finder);
 	event_fds__close(&engine->fds);
 	rings__unmap(&engine->rings);
 	event_fds__close(&engine->tracker_fds);

@@ -14,17 +14,35 @@ int engine__track_tasks(struct engine *engine)
 	return engine->target.is_workload ? 0 : event_fds__enable(&engine->tracker_fds);
 }
 
-static int describe_progs(struct loaded_prog_iter *iter, const struct engine_sink *sink)
+static int give_progs(struct engine *engine, struct bpf_updates *updates,
+		      const struct engine_sink *sink)
+{
+	int err = engine->finder ?
+			  object_finder__follow(engine->finder, updates, &engine->env.events) :
+			  0;
+
+	return err ?: sink->add_progs(sink->ctx, updates);
+}
+
+static int give_inlines(struct engine *engine, const struct engine_sink *sink, bool again)
+{
+	struct bpf_updates updates __cleanup(bpf_updates__deinit) = {};
+	int err = engine->finder ? object_finder__take(engine->finder, &updates.env, again) : 0;
+
+	return err || !updates.env.nr_inlines ? err : sink->add_progs(sink->ctx, &updates);
+}
+
+static int describe_progs(struct engine *engine, struct loaded_prog_iter *iter,
+			  const struct engine_sink *sink)
 {
 	int err = 0;
 
 	while (!err && !iter->is_over) {
 		struct bpf_updates updates __cleanup(bpf_updates__deinit) = {};
 
-		err = loaded_prog_iter__next(iter, &updates) ?:
-							       sink->add_progs(sink->ctx, &updates);
+		err = loaded_prog_iter__next(iter, &updates) ?: give_progs(engine, &updates, sink);
 	}
-	return err;
+	return err ?: give_inlines(engine, sink, true);
 }
 
 static int describe_kernel(struct engine *engine, const struct engine_sink *sink)
@@ -91,7 +109,7 @@ int engine__describe(struct engine *engine, const struct engine_sink *sink)
 	}
 
 	/* Programs first, while another thread is reading the kernel's symbols. */
-	err = engine->watch ? describe_progs(&iter, sink) : 0;
+	err = engine->watch ? describe_progs(engine, &iter, sink) : 0;
 	err = err ?: describe_kernel(engine, sink) ?: describe_other_bpf_code(engine, &iter, sink);
 
 	if (!err && !engine->has_described)
@@ -128,7 +146,7 @@ static int drain_progs(struct engine *engine, const struct engine_sink *sink)
 
 	if (!engine->watch)
 		return 0;
-	return bpf_watch__take(engine->watch, &updates) ?: sink->add_progs(sink->ctx, &updates);
+	return bpf_watch__take(engine->watch, &updates) ?: give_progs(engine, &updates, sink);
 }
 
 static int drain_facts(struct engine *engine, const struct engine_sink *sink)
@@ -138,6 +156,34 @@ static int drain_facts(struct engine *engine, const struct engine_sink *sink)
 	if (engine->inventory)
 		inventory__take(engine->inventory, &entries);
 	return entries.err ?: entries.len ? sink->add_facts(sink->ctx, &entries) : 0;
+}
+
+struct sample_tap {
+	struct engine *engine;
+	const struct engine_sink *sink;
+};
+
+static int show_to_finder(void *ctx, const struct perf_event_header *record)
+{
+	const struct sample_tap *tap = ctx;
+	const u8 *bytes = (const u8 *)record;
+	const struct event *event = NULL;
+	struct sample sample;
+
+	if (record->type == PERF_RECORD_SAMPLE &&
+	    (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL)
+		event = event_list__of_sample(&tap->engine->env.events, bytes, record->size);
+	if (event && sample__parse(&sample, event, bytes, record->size))
+		object_finder__add_sample(tap->engine->finder, &sample);
+	return tap->sink->add_record(tap->sink->ctx, record);
+}
+
+static int drain_rings(struct engine *engine, const struct engine_sink *sink)
+{
+	if (engine->finder && object_finder__wants_samples(engine->finder))
+		return rings__drain(&engine->rings, show_to_finder,
+				    &(struct sample_tap){ engine, sink });
+	return rings__drain(&engine->rings, sink->add_record, sink->ctx);
 }
 
 int engine__drain(struct engine *engine, const struct engine_sink *sink)
@@ -151,7 +197,8 @@ int engine__drain(struct engine *engine, const struct engine_sink *sink)
 	rings__acknowledge(&engine->rings);
 	rings__mark(&engine->rings);
 	err = drain_progs(engine, sink);
-	err = err ?: rings__drain(&engine->rings, sink->add_record, sink->ctx);
+	err = err ?: drain_rings(engine, sink);
+	err = err ?: give_inlines(engine, sink, false);
 	return err ?: drain_facts(engine, sink);
 }
 
@@ -163,7 +210,11 @@ int engine__stop(struct engine *engine, const struct engine_sink *sink)
 		load_queue__deliver_to(&engine->loads, NULL);
 		inventory__stop(engine->inventory);
 	}
-	return err ?: engine__drain(engine, sink);
+	err = err ?: engine__drain(engine, sink);
+	if (err || !engine->finder)
+		return err;
+	object_finder__finish(engine->finder);
+	return give_inlines(engine, sink, false);
 }
 
 void engine__end_interval(struct engine *engine)

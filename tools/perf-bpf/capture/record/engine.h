@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * The capture engine: samples, and all that is needed to make sense of them, from the kernel to a
- * sink. It owns the events, their rings, the side-band thread and the inventory. What becomes of the
+ * sink. It owns the events, their rings, the side-band thread, the inventory and the object finder. What becomes of the
  * records is up to the sink: recorder.h writes them to a file, and window.h keeps the latest in memory.
  *
  *	engine__open()		opens the events, which stay disabled
@@ -22,6 +22,7 @@
 #include "capture/inventory/inventory.h"
 #include "capture/inventory/load-queue.h"
 #include "capture/bpf/watch.h"
+#include "capture/object/finder.h"
 #include "capture/synth/kernel-symbols.h"
 
 /* When zeroed, it samples the whole machine with the default event. */
@@ -36,6 +37,7 @@ struct engine_opts {
 	enum bpf_capture bpf_capture;
 	bool no_inventory;
 	struct inventory_opts inventory;
+	struct object_finder_opts objects;
 
 	bool no_code; /* nobody will name an address, so leave out mappings and symbols */
 	bool no_tasks; /* leave out forks, exits, names of threads and their mappings */
@@ -47,7 +49,7 @@ void engine_opts__deinit(struct engine_opts *opts);
 struct engine_sink {
 	void *ctx;
 
-	/* Programs, and the records of their loads and unloads. The sink may move programs out. */
+	/* Programs, their inlined calls, and the records of loads and unloads. The sink may take them. */
 	int (*add_progs)(void *ctx, struct bpf_updates *updates);
 
 	/* The records of the kernel, its modules and the cgroups. Only engine__describe() calls it. */
@@ -74,6 +76,7 @@ struct engine {
 	struct rings rings;
 	struct bpf_watch *watch; /* NULL without BPF events */
 	struct inventory *inventory; /* likewise */
+	struct object_finder *finder; /* NULL without an inventory, or unless it is for billing */
 	struct load_queue loads; /* from @watch to @inventory */
 	bool has_described;
 };

@@ -155,6 +155,18 @@ static int apply_bpf_event(struct loaded_progs *progs, struct bpf_updates *updat
 	return loaded->records.err ?: take_btf(progs, &updates->env, prog->info.btf_id);
 }
 
+static void take_inlines(struct loaded_progs *progs, struct perf_env *from)
+{
+	while (RB_ROOT(&from->inlines)) {
+		struct inlines *inlines = perf_env__remove_inlines(from, RB_ROOT(&from->inlines));
+
+		if (loaded_progs__find(progs, inlines->prog_id))
+			perf_env__insert_inlines(progs->env, inlines);
+		else
+			inlines__delete(inlines);
+	}
+}
+
 int loaded_progs__learn(struct loaded_progs *progs, struct bpf_updates *updates, u64 now)
 {
 	int err = updates->records.err;
@@ -171,6 +183,7 @@ int loaded_progs__learn(struct loaded_progs *progs, struct bpf_updates *updates,
 		else if (record.type == PERF_RECORD_BPF_EVENT)
 			err = apply_bpf_event(progs, updates, &record.bpf, raw, size, now);
 	}
+	take_inlines(progs, &updates->env);
 	return err;
 }
 
@@ -204,6 +217,10 @@ static void evict(struct loaded_progs *progs, struct loaded_prog *loaded)
 
 	index_pages(progs, loaded, false);
 	if (loaded->prog) {
+		struct inlines *inlines = perf_env__find_inlines(env, loaded->prog->info.id);
+
+		if (inlines)
+			inlines__delete(perf_env__remove_inlines(env, inlines));
 		hash_index__remove(&progs->by_id, hash_u64(loaded->prog->info.id), loaded);
 		free(RB_REMOVE(prog_tree, &env->progs, (struct prog *)loaded->prog));
 		env->nr_progs--;

@@ -50,12 +50,17 @@ static int add_prog(const struct window *window, const struct loaded_prog *loade
 	const struct prog *prog = loaded->prog;
 	bool is_announced = !prog || contents->excerpt.is_whole ||
 			    loaded->sampled_in >= window->kept[contents->first].number;
+	const struct inlines *inlines = NULL;
 	const struct btf_node *btf = NULL;
 	int err;
 
 	if (prog && (is_announced || prog__name_is_cut(prog)))
 		btf = perf_env__find_btf(&window->engine.env, prog->info.btf_id);
+	if (prog && is_announced)
+		inlines = perf_env__find_inlines(&window->engine.env, prog->info.id);
 	err = prog ? writer__add_prog(writer, prog, btf) : 0;
+	if (inlines)
+		err = err ?: writer__add_inlines(writer, inlines);
 	if (is_announced)
 		err = err ?: writer__add(writer, loaded->records.data, loaded->records.len);
 	return err;

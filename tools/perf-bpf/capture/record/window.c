@@ -103,6 +103,7 @@ static void configure_engine(struct engine_opts *opts, u64 interval_nsec)
 	opts->inventory.max_window_period = interval_nsec / WINDOWS_PER_INTERVAL;
 	opts->max_ring_size = RING_SIZE;
 	opts->inventory.reads_on_request = opts->inventory.is_frugal = true;
+	opts->objects.is_frugal = true;
 
 	/* A program that goes before its code is saved cannot have cost much. */
 	opts->bpf_capture = BPF_CAPTURE_THREAD;

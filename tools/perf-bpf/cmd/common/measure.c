@@ -75,6 +75,10 @@ int measure(struct profile **profile, struct record_opts *opts, struct profile_o
 	struct relay relay = { .opts = opts };
 	int err = measure__prepare(&opts->engine, FREQUENCY, BUDGET);
 
+	/* A recording that is kept must have them too. */
+	array__for_each(path, &profile_opts->recording.symbols.bpf_objects.words)
+		err = err ?: option__path(&opts->engine.objects.paths, *path);
+
 	profile_opts->is_quiet = true;
 	opts->is_read_back = opts->engine.sampling.for_billing = true;
 	err = err ?: open_recorder(&relay.recorder, opts, spares_stdout);

@@ -24,7 +24,7 @@ int option__format(void *field, const char *arg)
 	return option__choose(field, arg, names, ARRAY_SIZE(names));
 }
 
-static int option__demangle(void *field, const char *arg)
+int option__negated(void *field, const char *arg)
 {
 	*(bool *)field = !arg;
 	return 0;
@@ -44,8 +44,10 @@ const struct option_spec symbol_options[] = {
 		  "the kernel's symbols, plain or gzipped"),
 	OPT_VALUE(0, "vmlinux", "FILE", symbols.vmlinux, "the kernel's image"),
 	OPT_VALUE(0, "symfs", "DIR", symbols.symfs, "look for binaries under this folder"),
-	OPT_CUSTOM(0, "demangle", NULL, symbols.keep_mangled, option__demangle,
+	OPT_CUSTOM(0, "demangle", NULL, symbols.keep_mangled, option__negated,
 		   "show names as the source has them (default)"),
+	OPT_BPF_OBJECT(symbols.bpf_objects),
+	OPT_INLINE(symbols.no_inline),
 	OPT_END(),
 };
 #undef OPTIONS_TYPE

@@ -25,6 +25,15 @@ int option__path(void *field, const char *arg);
 /* For perf's flags that ask for what we always do. They take any field, and leave it alone. */
 int option__always(void *field, const char *arg);
 
+/* For a flag that is on by default, whose field says that it is off. */
+int option__negated(void *field, const char *arg);
+
+#define OPT_INLINE(field) \
+	OPT_CUSTOM(0, "inline", NULL, field, option__negated, "show inlined functions (default)")
+#define OPT_BPF_OBJECT(field)                                    \
+	OPT_CUSTOM(0, "bpf-object", "FILE", field, option__path, \
+		   "a program's object file, for its inlined functions")
+
 int option__format(void *field, const char *arg);
 #define OPT_FORMAT(field) \
 	OPT_CUSTOM(0, "format", "FORMAT", field, option__format, "text, json or csv")

@@ -2,6 +2,8 @@
 /* Annotations for other programs to read. */
 #include "output/annotate/annotate.h"
 
+#include "output/progs/cost-tree.h"
+
 static const struct column csv_columns[] = {
 	{ .key = "prog_id" }, { .key = "function" }, { .key = "kind" }, { .key = "file" },
 	{ .key = "line" },    { .key = "offset" },   { .key = "text" }, { .key = "map" },
@@ -34,6 +36,7 @@ static void json_calls(struct json *json, const char *key, const struct annotate
 		else
 			json__null(json, "map_id");
 		json__u64(json, "total", call->cost.samples);
+		cost_node__json(call->inside, "calls", json);
 		json__end_object(json);
 	}
 	json__end_array(json);
@@ -49,13 +52,30 @@ static void json_lines(struct json *json, const struct annotation *annotation)
 		json__string(json, "text", skip_indent(line->text));
 		json_heat(json, &line->tally.heat);
 		json_calls(json, "calls", line);
+		cost_node__json(&line->stages, "stages", json);
 		json__end_object(json);
 	}
 	json__end_array(json);
 	json_calls(json, "calls_without_line", &annotation->no_line);
 }
 
-static void json_insn(struct json *json, const struct listing_row *row)
+/* Innermost first, each with the place that it was called from. */
+static void json_inlined(struct json *json, const struct inlines *inlines,
+			 const struct inlined_call *call)
+{
+	json__begin_array(json, "inlined");
+	for (int i = 0; call && i < MAX_INLINED; i++, call = inlines__outer(inlines, call)) {
+		json__begin_object(json, NULL);
+		json__string(json, "name", call->function);
+		json__string(json, "file", plain_path(call->file));
+		json__u64(json, "line", call->line);
+		json__end_object(json);
+	}
+	json__end_array(json);
+}
+
+static void json_insn(struct json *json, const struct annotation *annotation,
+		      const struct listing_row *row)
 {
 	const struct annotated_insn *insn = row->insn;
 	struct buf text __autobuf = {};
@@ -77,6 +97,7 @@ static void json_insn(struct json *json, const struct listing_row *row)
 	json__string(json, "map", insn->map);
 	json__string(json, "file", *row->file ? row->file : NULL);
 	json__u64(json, "line", row->line);
+	json_inlined(json, annotation->inlines, row->call);
 	json__end_object(json);
 
 	if (text.err)
@@ -94,7 +115,7 @@ static void json_code(struct json *json, const char *key, const struct annotatio
 	json__begin_array(json, key);
 	array__for_each(row, &listing.rows) {
 		if (row->insn)
-			json_insn(json, row);
+			json_insn(json, annotation, row);
 	}
 	json__end_array(json);
 }
@@ -110,6 +131,7 @@ static void json_function(struct json *json, const struct annotation *annotation
 	json__string(json, "symbol", function->symbol);
 	json__string(json, "type", bpf_function__type(function).text);
 	json_heat(json, &function->heat);
+	cost_node__json(&annotation->stages, "stages", json);
 	json_lines(json, annotation);
 	json_code(json, "insns", annotation, VIEW_JIT);
 	if (view & VIEW_BYTECODE)
@@ -127,7 +149,7 @@ static void add_csv_rows(struct table *table, const struct annotation *annotatio
 		table->err = -ENOMEM;
 
 	array__for_each(row, &listing.rows) {
-		if (row->kind == ROW_BLOCK)
+		if (row->kind == ROW_BLOCK || row->kind == ROW_INLINED)
 			continue;
 		table__u64(table, annotation->function->prog_id);
 		table__string(table, annotation->function->name);

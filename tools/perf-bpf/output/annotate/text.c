@@ -94,7 +94,8 @@ static void print_call(const struct printer *printer, const struct listing_row *
 {
 	buf__fill(printer->out, ' ', MARGIN + 2);
 	print_figure(printer, row->heat.total);
-	buf__textf(printer->out, " in %s", row->text);
+	buf__putc(printer->out, ' ');
+	listing_row__print_detail(row, printer->out);
 }
 
 static void print_bytes(const struct annotated_insn *insn, struct buf *out)
@@ -134,8 +135,10 @@ static void print_rows(struct printer *printer, const struct listing *listing)
 
 	buf__fill(printer->out, '\n', listing->rows.nr > 0);
 	array__for_each(row, &listing->rows) {
-		if (row->kind == ROW_CALL)
+		if (listing_row__is_under_line(row))
 			print_call(printer, row);
+		else if (row->kind == ROW_INLINED)
+			buf__textf(printer->out, "%*sin %s", MARGIN, "", row->text);
 		else if (row->kind == ROW_GAP)
 			buf__printf(printer->out, "%*s...", MARGIN, "");
 		else if (row->insn)
@@ -145,6 +148,23 @@ static void print_rows(struct printer *printer, const struct listing *listing)
 
 		if (row->map)
 			buf__textf(printer->out, " (map %s)", row->map);
+		buf__putc(printer->out, '\n');
+	}
+}
+
+/* A function that has nothing inlined would only be its own one stage. */
+static void print_stages(const struct printer *printer, const struct cost_node *root)
+{
+	const struct cost_node *function = root->child;
+
+	if (!function || !function->child)
+		return;
+	buf__putc(printer->out, '\n');
+	cost_node__for_each(stage, function, root->total.period / LEAST_STAGE) {
+		print_heat(printer, (struct heat){ stage->self, stage->total });
+		buf__fill(printer->out, ' ', 2 * (s64)(stage->depth - 2));
+		buf__textf(printer->out, "%s (inlined) at %s:%s", stage->name,
+			   base_name(stage->file ?: ""), line_number(stage->line).text);
 		buf__putc(printer->out, '\n');
 	}
 }
@@ -190,6 +210,7 @@ void annotation__print_text(const struct annotation *annotation, const struct an
 		buf__fail(out, -ENOMEM);
 
 	print_title(&printer, annotation, annotator);
+	print_stages(&printer, &annotation->stages);
 	print_rows(&printer, &source);
 	print_rows(&printer, &code);
 }

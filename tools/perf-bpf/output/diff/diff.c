@@ -188,6 +188,9 @@ static void print_notes(const struct diff *diff, struct row_traits traits, struc
 		   diff->inputs[NEW].items->event->name,
 		   diff->opts.by_share ? "share" : "ns per run");
 	buf__putc(out, '\n');
+	if (diff->opts.level == DIFF_INLINED)
+		buf__puts(out,
+			  "A function includes all that it inlines and calls, so the rows overlap.\n");
 	if (traits.lacks_verdict)
 		buf__puts(out,
 			  "-: no verdict without time per run; use 'perf bpf record --run-stats', or if both did the same work, --shares.\n");

@@ -142,13 +142,15 @@ static void write_rows(const struct export_job *export, const struct listing *li
 			buf__printf(&text, ".L%u: ", row->insn->label);
 		if (row->insn)
 			buf__printf(&text, row->kind == ROW_INSN ? "%x" : "%u", row->insn->offset);
-		else if (*row->file && row->kind != ROW_CALL)
+		else if (*row->file && !listing_row__is_under_line(row))
 			buf__printf(&text, "%s:%s", base_name(row->file),
 				    line_number(row->line).text);
 		json_take(json, NULL, &text);
 
 		if (row->kind == ROW_LINE || row->kind == ROW_BLOCK)
 			buf__text(&text, listing_row__source(row));
+		else if (listing_row__is_under_line(row))
+			listing_row__print_detail(row, &text);
 		else
 			buf__text(&text, row->text);
 		if (row->map)

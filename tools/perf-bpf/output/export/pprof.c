@@ -98,7 +98,7 @@ static void add_lines(struct writer *writer, const struct frame *frame)
 	int nr;
 
 	if (place->prog)
-		nr = symbolizer__lines(symbolizer, frame__site(frame), lines, 1);
+		nr = symbolizer__lines(symbolizer, frame__site(frame), lines, MAX_INLINED);
 	else
 		nr = frame__inlines(frame, place, symbolizer, lines);
 	if (nr < 0)
@@ -107,7 +107,7 @@ static void add_lines(struct writer *writer, const struct frame *frame)
 		lines[nr++] = (struct source_line){};
 
 	for (int i = 0; i < nr; i++) {
-		bool is_inlined = !place->prog && i + 1 < nr && lines[i].function;
+		bool is_inlined = i + 1 < nr && lines[i].function;
 		u64 function = function_id(writer, is_inlined ? lines[i].function : place->symbol,
 					   lines[i].file ? plain_path(lines[i].file) : NULL);
 

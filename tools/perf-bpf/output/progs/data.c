@@ -4,6 +4,7 @@
 
 #include "analysis/annotate/source-file.h"
 #include "env/hook.h"
+#include "output/progs/cost-tree.h"
 #include "output/progs/progs.h"
 
 #define PERCENT_DECIMALS 4
@@ -41,6 +42,7 @@ static const struct column columns[] = {
 	{ .key = "hook_is_estimate" },
 	{ .key = "chain_ns_per_run" },
 	{ .key = "counted_runs" },
+	{ .key = "hottest_stage" },
 };
 
 /* The place of "attach". The two after it are not members of a JSON row either. */
@@ -102,6 +104,7 @@ static void add_bill(struct table *table, const struct prog_row *row,
 	table__bool(table, row->hook_is_estimate);
 	table__double(table, row->timed.chain_nsec / (row->timed.runs ?: NAN), 1);
 	add_if(table, row->has_runs || row->runs.runs, row->runs.runs);
+	table__string(table, row->hottest_stage);
 }
 
 static void add_scalars(struct table *table, const struct prog_row *row,
@@ -247,9 +250,28 @@ static void json_lines(struct json *json, const struct prog_lines *lines)
 		json__string(json, "text", source_text(&line->source));
 		json__u64(json, "self", line->self.samples);
 		json__u64(json, "total", line->total.samples);
+		cost_node__json(&(*entry)->helpers, "calls", json);
 		json__end_object(json);
 	}
 	json__end_array(json);
+}
+
+static void json_stages(struct json *json, const struct prog_detail *detail)
+{
+	const struct prog_row *row = detail->row;
+
+	json__string(json, "object", prog_row__has_stages(row) ? row->inlines->object : NULL);
+	json__begin_array(json, "inlined");
+	array__for_each(sum, &detail->inlined) {
+		json__begin_object(json, NULL);
+		json__string(json, "name", sum->name);
+		json__u64(json, "self", sum->self.samples);
+		json__u64(json, "total", sum->total.samples);
+		json__bool(json, "is_inlined", sum->is_inlined);
+		json__end_object(json);
+	}
+	json__end_array(json);
+	cost_node__json(&row->stages, "stages", json);
 }
 
 static void json_percent(struct json *json, const char *key, double share)
@@ -316,6 +338,7 @@ static void json_detail(struct json *json, struct prog_table *table, struct prog
 
 	if (prog_detail__init(&detail, table, row))
 		buf__fail(json->out, -ENOMEM);
+	json_stages(json, &detail);
 	json_parts(json, "functions", &detail.funcs);
 	json_parts(json, "helpers", &detail.helpers);
 	json_maps(json, &detail.maps);

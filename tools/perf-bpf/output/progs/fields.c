@@ -78,6 +78,8 @@ static void print_attached(const struct prog_row *row, struct buf *out)
 
 static void print_hottest(const struct prog_row *row, struct buf *out)
 {
+	if (row->hottest_stage)
+		buf__printf(out, "%s, ", row->hottest_stage);
 	if (row->hottest.source.line)
 		source_line__print(&row->hottest.source, out);
 	else if (row->source == COST_UNSEEN)

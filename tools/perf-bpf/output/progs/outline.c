@@ -10,6 +10,7 @@
 #define FIGURE_WIDTH 7
 #define MAX_NAME_WIDTH 40
 #define MAX_LISTED 10
+#define MAX_STAGE_WIDTH 60
 #define LABEL "  %-12s"
 
 /* Its text is what has been added to @outline->text since the last. */
@@ -238,6 +239,69 @@ static void add_parts(struct outline *outline, enum outline_kind kind, const cha
 	}
 }
 
+static void add_why_no_stages(struct outline *outline, const struct prog_detail *detail,
+			      bool has_no_stderr)
+{
+	const struct inlines *inlines = outline->prog->inlines;
+
+	if (detail->lacks_object) {
+		buf__printf(&outline->text, LABEL "%s", "stages",
+			    "unknown without its object file; name that with --bpf-object");
+		end_fact(outline);
+	} else if (inlines && inlines->problem && has_no_stderr) {
+		buf__printf(&outline->text, LABEL, "stages");
+		object_problem__print(inlines->problem, inlines->object, inlines->reason,
+				      &outline->text);
+		end_fact(outline);
+	}
+}
+
+static void print_indented(const struct cost_node *node, u32 depth, struct buf *out)
+{
+	buf__fill(out, ' ', 2 * (s64)depth);
+	cost_node__print(node, out);
+}
+
+static void end_node(struct outline *outline, enum outline_kind kind, const struct cost_node *node)
+{
+	end_row(outline, (struct outline_row){ kind, NULL, node->total, node->self,
+					       node->frame->place.func, node->frame });
+}
+
+static void add_stages(struct outline *outline)
+{
+	const struct cost_node *root = &outline->prog->stages;
+	u64 least = root->total.period / LEAST_STAGE;
+	struct buf *text = &outline->text;
+	size_t width = 0;
+
+	cost_node__for_each(node, root, least) {
+		print_indented(node, node->depth - 1, text);
+		width = max(width, min(text->len, MAX_STAGE_WIDTH));
+		text->len = 0;
+	}
+	if (root->child)
+		add_heading(outline, "STAGE, AND WHERE IT IS CALLED");
+
+	cost_node__for_each(node, root, least) {
+		print_indented(node, node->depth - 1, text);
+		if (node->file) {
+			buf__fill(text, ' ', max((s64)width - (s64)text->len, 0) + 2);
+			source_line__print(&(struct source_line){ NULL, node->file, node->line },
+					   text);
+		}
+		end_node(outline, OUTLINE_STAGE, node);
+	}
+}
+
+static void add_calls(struct outline *outline, const struct cost_node *root)
+{
+	cost_node__for_each(node, root, outline->prog->total.period / LEAST_CALL) {
+		print_indented(node, node->depth, &outline->text);
+		end_node(outline, OUTLINE_CALL, node);
+	}
+}
+
 static void add_lines(struct outline *outline, const struct prog_lines *lines)
 {
 	struct buf *text = &outline->text;
@@ -262,15 +326,18 @@ static void add_lines(struct outline *outline, const struct prog_lines *lines)
 		}
 		end_row(outline, (struct outline_row){ OUTLINE_LINE, NULL, line->total, line->self,
 						       line->frame->place.func, line->frame });
+		add_calls(outline, &(*entry)->helpers);
 	}
 }
 
 int outline__init(struct outline *outline, const struct prog_detail *detail,
-		  const struct cost_scale *scale)
+		  const struct cost_scale *scale, bool has_no_stderr)
 {
 	*outline = (struct outline){ detail->row, scale };
 	add_title(outline);
 	add_facts(outline);
+	add_why_no_stages(outline, detail, has_no_stderr);
+	add_stages(outline);
 	add_parts(outline, OUTLINE_FUNCTION, "FUNCTION", &detail->funcs);
 	add_parts(outline, OUTLINE_HELPER, "HELPER", &detail->helpers);
 	add_parts(outline, OUTLINE_MAP, "MAP", &detail->maps);
@@ -322,7 +389,7 @@ void prog_detail__print(const struct prog_detail *detail, const struct cost_scal
 {
 	struct outline outline __cleanup(outline__deinit);
 
-	if (outline__init(&outline, detail, scale))
+	if (outline__init(&outline, detail, scale, false))
 		buf__fail(out, -ENOMEM);
 	array__for_each(row, &outline.rows) {
 		outline__print_figures(&outline, row, out);

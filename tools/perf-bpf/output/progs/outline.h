@@ -10,10 +10,12 @@ enum outline_kind {
 	OUTLINE_FACT, /* or a gap */
 	OUTLINE_BILL_HEADING, /* over rows that are facts */
 	OUTLINE_HEADING,
+	OUTLINE_STAGE,
 	OUTLINE_FUNCTION,
 	OUTLINE_HELPER,
 	OUTLINE_MAP,
 	OUTLINE_LINE,
+	OUTLINE_CALL, /* under a line */
 };
 
 struct outline_row {
@@ -33,9 +35,12 @@ struct outline {
 	struct arena arena;
 };
 
-/* Returns 0 or -ENOMEM, and needs outline__deinit() either way. */
+/*
+ * With @has_no_stderr, it also says what was wrong with the program's object. Returns 0 or -ENOMEM, and
+ * needs outline__deinit() either way.
+ */
 int outline__init(struct outline *outline, const struct prog_detail *detail,
-		  const struct cost_scale *scale);
+		  const struct cost_scale *scale, bool has_no_stderr);
 void outline__deinit(struct outline *outline);
 
 /* What goes before a row's text: its three figures, or their titles, or nothing. */

@@ -90,7 +90,7 @@ static struct frame_text *format_frame(struct frame_texts *texts, const struct f
 
 	if (symbolizer__name(symbolizer, frame->at, &place))
 		return NULL;
-	if (texts->shows_inlines)
+	if (!(fields & FRAME_IS_ALONE))
 		nr = frame__inlines(frame, &place, symbolizer, levels);
 	if (nr < 0)
 		return NULL;
@@ -110,16 +110,21 @@ static struct frame_text *format_frame(struct frame_texts *texts, const struct f
 	return text;
 }
 
+static void empty_cache(struct frame_texts *texts)
+{
+	hash_index__clear(&texts->known);
+	arena__deinit(&texts->arena);
+	texts->nr_inlines = texts->recording->session.env.nr_inlines;
+}
+
 static const struct frame_text *add_text(struct frame_texts *texts, const struct address *address,
 					 u32 fields, u64 hash)
 {
 	struct frame frame = address__frame(address);
 	struct frame_text *text;
 
-	if (texts->known.nr == MAX_KNOWN) {
-		hash_index__clear(&texts->known);
-		arena__deinit(&texts->arena);
-	}
+	if (texts->known.nr == MAX_KNOWN)
+		empty_cache(texts);
 	text = format_frame(texts, &frame, fields);
 	return text && !hash_index__add(&texts->known, hash, text) ? text : NULL;
 }
@@ -131,7 +136,8 @@ inline const struct frame_text *frame_texts__get(struct frame_texts *texts,
 	 * Without frame pointers, chains have many addresses outside any mapping. They all print
 	 * alike, so they share one entry.
 	 */
-	u64 hash = (address->at.dso ? address__hash(address) : 0) ^ (fields & FRAME_FIELDS);
+	u64 hash = (address->at.dso ? address__hash(address) : 0) ^
+		   (fields & (FRAME_FIELDS | FRAME_IS_ALONE));
 
 	return hash_index__first(&texts->known, hash) ?: add_text(texts, address, fields, hash);
 }
@@ -161,6 +167,10 @@ static inline void put_address(char *to, u64 ip)
 int frame_texts__print_chain(struct frame_texts *texts, const address_list *chain, u32 fields,
 			     bool shows_offsets, struct buf *out)
 {
+	/* In a pipe, a program's inlined calls come a little after its first samples. */
+	if (unlikely(texts->nr_inlines != texts->recording->session.env.nr_inlines))
+		empty_cache(texts);
+
 	array__for_each(address, chain) {
 		const struct frame_text *text = frame_texts__get(texts, address, fields);
 

@@ -16,11 +16,14 @@ struct frame_text {
 	char text[];
 };
 
+/* Beside the SHOW_* fields: the address is in no call chain, and so shows no inlined functions. */
+#define FRAME_IS_ALONE (1U << 31)
+
 struct frame_texts {
 	struct recording *recording;
 	const struct filter *filter;
-	bool shows_inlines;
 
+	u32 nr_inlines; /* that the recording had when the cache was last emptied */
 	struct hash_index known;
 	struct arena arena;
 	struct buf scratch;

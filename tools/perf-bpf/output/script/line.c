@@ -29,7 +29,7 @@ struct script_printer *script_printer__new(struct recording *recording,
 		return NULL;
 	printer->opts = opts;
 	printer->recording = recording;
-	printer->texts = (struct frame_texts){ recording, opts->filter, opts->shows_inlines };
+	printer->texts = (struct frame_texts){ recording, opts->filter };
 	printer->resolver = resolver__new(recording);
 	if (printer->resolver)
 		return printer;
@@ -119,7 +119,8 @@ static void print_start(const struct script_printer *printer, const struct event
 /* Without its newline. */
 static int print_place(struct script_printer *printer, struct address address, u32 fields)
 {
-	const struct frame_text *text = frame_texts__get(&printer->texts, &address, fields);
+	const struct frame_text *text = frame_texts__get(&printer->texts, &address,
+							 fields | FRAME_IS_ALONE);
 
 	if (!text)
 		return -ENOMEM;

@@ -23,7 +23,6 @@ struct script_opts {
 	enum script_dialect dialect;
 	u32 max_depth;
 	bool hides_chains;
-	bool shows_inlines;
 	bool in_nsec;
 	bool shows_task_events, shows_mmap_events, shows_bpf_events, shows_lost_events;
 };

@@ -89,15 +89,16 @@ function addRows(table, title, rows, whole, line) {
 	for (const [kind, total, self, place, text] of shorten(rows)) {
 		const row = add(table, "tr", "", `is-${kind}`);
 		const isSource = kind === "line" || kind === "block";
+		const isUnderLine = kind === "call" || kind === "callee" || kind === "stage";
 
-		for (const cost of [kind === "call" || (kind === "insn" && total === self) ? 0 : total, self]) {
+		for (const cost of [isUnderLine || (kind === "insn" && total === self) ? 0 : total, self]) {
 			const cell = add(row, "td", cost ? percent(cost, whole) : "", "number");
 
 			if (cost)
 				cell.style.setProperty("--share", `${(100 * cost) / whole}%`);
 		}
 		add(row, "td", kind === "gap" ? "⋯" : place, "place");
-		add(row, "td", kind === "call" ? `${percent(total, whole).padStart(6)} in ${text}` : text);
+		add(row, "td", isUnderLine ? `${percent(total, whole).padStart(6)} ${text}` : text);
 		row.classList.toggle("chosen", isSource && place !== "" && `${line} `.startsWith(`${place} `));
 	}
 }

@@ -42,7 +42,7 @@ interface BpfFunction {
 }
 
 type ListingRow = [
-	kind: "line" | "call" | "context" | "gap" | "block" | "bytecode" | "insn",
+	kind: "line" | "call" | "callee" | "stage" | "inlined" | "context" | "gap" | "block" | "bytecode" | "insn",
 	total: number,
 	self: number,
 	place: string,

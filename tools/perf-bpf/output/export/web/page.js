@@ -45,8 +45,8 @@
 
 		control("reset").disabled = node === graph.root;
 		describe(node);
-		for (; at && at.name.kind !== "bpf"; at = at.parent)
-			line = at.name.kind === "line" ? at.name.text : "";
+		for (; at && (at.name.kind !== "bpf" || at.name.text.endsWith(" (inlined)")); at = at.parent)
+			line = at.name.kind === "line" ? at.name.text : line;
 
 		const code = functions.find(each => each.symbol === at?.name.text);
 
