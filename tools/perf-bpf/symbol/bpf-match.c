@@ -12,7 +12,8 @@
 /* The kernel's scratch register. Only instructions that it has rewritten use it. */
 #define REG_AX 11
 
-/* An instruction that differs costs 1. This is for a gap that no jump could have led around. */
+/* Costs: for a loaded slot that the object lacks, and for a gap that no jump could have led around. */
+#define UNEXPLAINED_SLOT 64
 #define IMPOSSIBLE_GAP (1ULL << 32)
 #define NO_PATH (U64_MAX / 2)
 #define NO_PAIR U32_MAX
@@ -151,20 +152,24 @@ static bool take_insn(struct matcher *matcher, struct slots *rest,
 	return false;
 }
 
-/* How many slots the object's line and the loaded one do not have in common. */
+/*
+ * What it costs to take a loaded line for one of the object's. Part of the object's may have been dead
+ * code, so what only it has counts for much less than what only the loaded line has.
+ */
 static u64 difference(struct matcher *matcher, u32 origin, u32 index)
 {
 	struct slots original = object_slots(matcher, origin), rest = loaded_slots(matcher, index);
-	u64 cost = original.end - original.first + rest.end - min(rest.first, rest.end);
+	u64 nr_original = original.end - original.first,
+	    nr_loaded = rest.end - min(rest.first, rest.end);
 	struct bytecode_insn insn;
+	u64 nr_common = 0;
 
-	if (!matcher->loaded->code.nr_slots)
+	if (!nr_loaded)
 		return 0;
-	slots__for_each(insn, slot, original) {
-		if (take_insn(matcher, &rest, &insn))
-			cost -= min(cost, 2U * insn.nr_slots);
-	}
-	return cost;
+	slots__for_each(insn, slot, original)
+		nr_common += take_insn(matcher, &rest, &insn) ? insn.nr_slots : 0;
+	return UNEXPLAINED_SLOT * (nr_loaded - min(nr_common, nr_loaded)) +
+	       min(nr_original - min(nr_common, nr_original), UNEXPLAINED_SLOT / 2);
 }
 
 /*

@@ -45,6 +45,7 @@ static const struct {
 	{ &export_command, "export -j1 --to folded --lines" },
 	{ &progs_command, "progs -j1 --group-by loader --format csv" },
 	{ &diff_command, "diff -j1 --by line" },
+	{ &diff_command, "diff -j1 --by inlined" },
 	{ &mem_command, "mem report -j1" },
 	{ &mem_command, "mem report -j1 --maps" },
 	{ &annotate_command, "annotate -j1 --all --view all --asm-raw" },

@@ -123,6 +123,11 @@ static void save_recording(const struct seeder *seeder)
 	buf__add(&seed, seeder->file.data, input->records_start);
 	store_u64(seeder, seed.data + offsetof(struct file_header, data.size), seeder->records.len);
 	store_u64(seeder, seed.data + offsetof(struct file_header, features), bits);
+	if (input->header.features[FEATURE_BPF_INLINES / 64])
+		store_u64(seeder,
+			  seed.data +
+				  offsetof(struct file_header, features[FEATURE_BPF_INLINES / 64]),
+			  0);
 	buf__add(&seed, seeder->records.data, seeder->records.len);
 
 	offset = seed.len + __builtin_popcountll(bits) * sizeof(struct file_section);

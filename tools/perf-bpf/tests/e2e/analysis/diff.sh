@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# diff, on the recordings from fixtures/make-maps-recordings and on edited copies of others.
+# diff, on the recordings from fixtures/make-recordings and on edited copies of others.
 
 OLD=$FIXTURES/maps-old.data
 NEW=$FIXTURES/maps-new.data
