@@ -3,6 +3,8 @@
 # It needs root. Hooks that this kernel lacks or refuses are measured in a guest.
 # shellcheck source=../tests/hooked.sh
 . "$TESTS/hooked.sh"
+# shellcheck source=../tests/stages.sh
+. "$TESTS/stages.sh"
 
 # The machine's speed drifts, so each figure is the median of rounds that take turns.
 ROUNDS=${ROUNDS:-9}
@@ -113,6 +115,39 @@ bench_time_per_run() {
 		printf '  %6.0f ns unobserved, ns/RUN %6.0f, as the kernel counts it %6.0f\n' \
 			"$bare" "$shown" "$(cut -f 3 timings | median)"
 		target "error in percent" "100 * sqrt(($shown / $bare - 1) ^ 2)" '<= 15'
+	done
+}
+
+bench_stages() {
+	local stage
+
+	need_root
+	perf-bpf record -q -F 9973 -- bpfrun "$STAGED" first_stages 3 >ids
+	perf-bpf progs -i perf.data -v --format json | jq '[.programs[].inlined[]] |
+		([.[] | select(.name == "spin").total] | add) as $all |
+		map({ key: .name, value: (600 * .total / $all) }) | from_entries' >rounds
+	for stage in parse:300 look_up:100 encapsulate:200; do
+		figure "${stage%:*}, of ${stage#*:} rounds" "$(jq ".${stage%:*}" rounds)"
+		target "error in percent" "100 * sqrt(($(jq ".${stage%:*}" rounds) / ${stage#*:} - 1) ^ 2)" '<= 10'
+	done
+}
+
+# The truth is the part of its time per run that a program loses when its look-ups are taken out.
+bench_inlined_lookups() {
+	local program round without
+
+	need_root
+	rebuild with.o
+	rebuild without.o -DWITH_MAPS=0
+	for program in hash_lookups array_lookups; do
+		for ((round = 0; round < ROUNDS; round++)); do
+			perf-bpf record -q -- bpfrun without.o $program 0.4 >ids
+			without=$(of_prog $program .ns_per_run)
+			perf-bpf record -q -- bpfrun with.o $program 0.4 >ids
+			of_prog $program "[1 - $without / .ns_per_run, .maps[0].total / .total | 100 * .] | @tsv"
+		done >rounds
+		printf '  %-16s truly %3.0f%% of the program, charged to the map %3.0f%%\n' $program \
+			"$(cut -f 1 rounds | median)" "$(cut -f 2 rounds | median)"
 	done
 }
 

@@ -95,7 +95,7 @@ enum feature_bit {
 	NR_FEATURES,
 
 	/* Ours, far above perf's. Every perf skips it. */
-	FEATURE_BPF_INLINES = 200,
+	FEATURE_BPF_INLINES = 187,
 
 	FEATURE_BITS = 256,
 };

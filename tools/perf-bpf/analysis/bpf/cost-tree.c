@@ -32,8 +32,9 @@ static struct cost_node *child_like(struct cost_trees *trees, struct cost_node *
 	return parent->child = node;
 }
 
+/* With @steps_out, each real function that the path passes belongs to the next frame outwards. */
 static void charge_path(struct cost_node *leaf, const struct stack *stack, bool is_self,
-			const struct frame *frame)
+			const struct charged_frame *at, bool steps_out)
 {
 	if (is_self)
 		cost__add(&leaf->self, stack->cost);
@@ -41,8 +42,10 @@ static void charge_path(struct cost_node *leaf, const struct stack *stack, bool 
 		cost__add(&node->total, stack->cost);
 		if (stack->cost.period >= node->max_period) {
 			node->max_period = stack->cost.period;
-			node->frame = frame;
+			node->frame = at->frame;
 		}
+		if (steps_out && !node->is_inlined && at->outer)
+			at = at->outer;
 	}
 }
 
@@ -85,7 +88,7 @@ struct cost_node *cost_trees__add_stages(struct cost_trees *trees, struct cost_n
 		node = enter_frame(trees, node, charger->profile->recording.symbolizer, frames[nr],
 				   &site);
 	if (node)
-		charge_path(node, stack, !at->callee, at->frame);
+		charge_path(node, stack, !at->callee, at, true);
 	return node;
 }
 
@@ -113,7 +116,7 @@ int cost_trees__add_helper(struct cost_trees *trees, struct cost_node *root,
 					  (struct cost_node){ frame->place.symbol ?: UNKNOWN });
 	}
 	if (node)
-		charge_path(node, stack, true, at->frame);
+		charge_path(node, stack, true, at, false);
 	return node ? 0 : -ENOMEM;
 }
 

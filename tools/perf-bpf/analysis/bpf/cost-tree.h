@@ -21,7 +21,8 @@ struct cost_node {
 	u32 line;
 	bool is_inlined;
 	struct cost self, total;
-	const struct frame *frame; /* of a stage: the innermost in its costliest stack */
+	const struct frame
+		*frame; /* the program's frame that it is in or under, in its costliest stack */
 
 	struct cost_node *parent, *child, *sibling;
 	u32 depth; /* 0 for a root */

@@ -84,14 +84,16 @@ static int list_maps(struct map_costs *costs, const struct word_list *selectors)
 	return 0;
 }
 
-/* Orders calls by program, file, line and helper. */
+/* Orders calls by program, file, line and helper. A look-up and its inlined part are one call. */
 static int compare_places(const struct map_call *a, const struct map_call *b)
 {
 	int order = compare(a->prog->info.id, b->prog->info.id);
 
 	order = order ?: strcmp(a->line.file ?: "", b->line.file ?: "");
 	order = order ?: compare(a->line.line, b->line.line);
-	return order ?: strcmp(a->helper ?: "", b->helper ?: "");
+	order = order ?: compare(a->operation, b->operation);
+	return order || a->operation == MAP_LOOKUP ? order :
+						     strcmp(a->helper ?: "", b->helper ?: "");
 }
 
 static int add_call(struct map_cost *map, const struct map_call *call)
@@ -102,6 +104,8 @@ static int add_call(struct map_cost *map, const struct map_call *call)
 	array__for_each(known, &map->calls) {
 		if (!compare_places(known, call)) {
 			cost__add(&known->cost, call->cost);
+			if (known->helper && ends_with(known->helper, "(inlined)"))
+				known->helper = call->helper;
 			return 0;
 		}
 	}

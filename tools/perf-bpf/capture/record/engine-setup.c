@@ -164,8 +164,11 @@ static int start_finder(struct engine *engine)
 	int err;
 
 	if (!engine->watch || opts->no_inventory || !opts->sampling.for_billing ||
-	    bpf__may_list_progs())
+	    bpf__may_list_progs()) {
+		if (opts->objects.paths.words.nr)
+			pr_warn("this recording cannot hold inlined functions; give --bpf-object when you read it");
 		return 0;
+	}
 	err = object_finder__start(&engine->finder, &opts->objects);
 	opts->inventory.listener = (struct owner_listener){ engine->finder,
 							    object_finder__add_owner,

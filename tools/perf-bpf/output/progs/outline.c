@@ -275,13 +275,16 @@ static void add_stages(struct outline *outline)
 	struct buf *text = &outline->text;
 	size_t width = 0;
 
+	/* With nothing inlined, the table of functions says it all. */
+	if (!root->child || !outline->prog->inlines->calls.nr)
+		return;
+
 	cost_node__for_each(node, root, least) {
 		print_indented(node, node->depth - 1, text);
 		width = max(width, min(text->len, MAX_STAGE_WIDTH));
 		text->len = 0;
 	}
-	if (root->child)
-		add_heading(outline, "STAGE, AND WHERE IT IS CALLED");
+	add_heading(outline, "STAGE, AND WHERE IT IS CALLED");
 
 	cost_node__for_each(node, root, least) {
 		print_indented(node, node->depth - 1, text);
@@ -290,7 +293,7 @@ static void add_stages(struct outline *outline)
 			source_line__print(&(struct source_line){ NULL, node->file, node->line },
 					   text);
 		}
-		end_node(outline, OUTLINE_STAGE, node);
+		end_node(outline, node->is_inlined ? OUTLINE_STAGE : OUTLINE_FUNCTION, node);
 	}
 }
 

@@ -10,7 +10,7 @@ enum outline_kind {
 	OUTLINE_FACT, /* or a gap */
 	OUTLINE_BILL_HEADING, /* over rows that are facts */
 	OUTLINE_HEADING,
-	OUTLINE_STAGE,
+	OUTLINE_STAGE, /* one that was inlined */
 	OUTLINE_FUNCTION,
 	OUTLINE_HELPER,
 	OUTLINE_MAP,

@@ -284,6 +284,16 @@ test_top_opens_down_to_instructions() {
 	expect_end 143
 }
 
+test_top_opens_a_stage() {
+	start_loader bpfrun "$BUILD/tests/tools/staged.bpf.o" first_stages 600
+	open_terminal 100 'perf-bpf top -d 0.2 --prog first_stages'
+	expect ' parse, staged'
+	press Enter
+	expect '% .* look_up \(inlined\) +staged\.bpf\.c:[0-9]+'
+	press Down Enter
+	expect 'in parse at staged.* > spin at staged'
+}
+
 test_top_keeps_the_time_per_run_at_80_columns() {
 	start_zoo two_maps:run on_sched_switch
 	open_terminal 80 "perf-bpf top -d 0.2 --prog ${ID[two_maps]},${ID[on_sched_switch]}"
