@@ -30,6 +30,21 @@ bench_many_programs() {
 	target "time for 5 times as many" "${WALL[perf-bpf, 10,000]} / ${WALL[perf-bpf, 2,000]}" '<= 5'
 }
 
+# What it costs other processes that we follow their mappings, to find loaders' objects.
+bench_mappings() {
+	local option round
+
+	need_root
+	for ((round = 0; round < 9; round++)); do
+		for option in inline no-inline; do
+			perf-bpf record -q -a -F 49 --$option -o mappings.data -- mapper "$BENCH/run" >>$option.ns
+		done
+	done
+	for option in inline no-inline; do
+		figure "ns to map a file, --$option" "$(sort -g $option.ns | sed -n 1p)"
+	done
+}
+
 lost_in() {
 	"${PERFS[-1]}" script -i "$1" -G -F tid --show-lost-events 2>/dev/null |
 		awk '/PERF_RECORD_LOST/ { lost += $NF } END { print lost + 0 }'

@@ -10,6 +10,8 @@ static const struct option_spec options[] = {
 	OPT_CUSTOM(0, "ev", "EVENTS", record, option__events_or_scriptlets, "the same as -e"),
 	OPT_GROUP(compiler_options, record.scriptlets.compiler),
 	OPT_BPF_OBJECT(record.engine.objects.paths),
+	OPT_CUSTOM(0, "inline", NULL, record.engine.objects.is_off, option__negated,
+		   "save programs' inlined functions (default)"),
 	OPT_FLAG(0, "maps", prints_maps, "print the scriptlets' maps at the end"),
 	OPT_END(),
 };

@@ -21,7 +21,7 @@ struct top_opts {
 	struct progs_style style;
 	const char *output, *source_dir;
 	u32 count;
-	bool stdio, all, no_inline;
+	bool stdio, all;
 };
 
 #define OPTIONS_TYPE struct top_opts
@@ -34,7 +34,7 @@ static const struct option_spec options[] = {
 	OPT_VALUE('o', "output", "FILE", output, "where the w key saves (default: perf.data)"),
 	OPT_VALUE(0, "source-dir", "DIR", source_dir, "look for source files here"),
 	OPT_BPF_OBJECT(window.engine.objects.paths),
-	OPT_INLINE(no_inline),
+	OPT_INLINE(window.engine.objects.is_off),
 	OPT_FLAG(0, "stdio", stdio, "print a table after each interval, even on a terminal"),
 	OPT_VALUE('n', "iterations", "N", count, "print so many tables, and end"),
 	OPT_FORMAT(style.format),
@@ -76,7 +76,7 @@ static int top(struct top_opts *opts)
 		.progs = { opts->all, .selectors = &opts->window.progs },
 		.source_dir = opts->source_dir,
 		.shows_idle = opts->all,
-		.no_inline = opts->no_inline,
+		.no_inline = opts->window.engine.objects.is_off,
 		.is_quiet = !prints,
 	};
 	int result;

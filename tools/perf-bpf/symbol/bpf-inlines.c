@@ -55,6 +55,15 @@ void inlines_search__deinit(struct inlines_search *search)
 	array__deinit(&search->funcs);
 	inlines__delete(search->found);
 	inlines__delete(search->refusal);
+	inlines__delete(search->suspect);
+}
+
+int inlines_search__suspect(struct inlines_search *search, const char *path, const char *problem)
+{
+	if (!search->suspect)
+		search->suspect = inlines__new(search->prog->info.id, path, OBJECT_IS_DAMAGED,
+					       problem);
+	return search->suspect ? 0 : -ENOMEM;
 }
 
 bool inlines_search__is_complete(const struct inlines_search *search)
@@ -141,18 +150,22 @@ static bool assign_calls(const struct object_func *func, const struct dwarf_inli
 	return true;
 }
 
-/* Adds DWARF's call @number and those around it, so that calls in dead code are not saved. */
-static int keep_call(struct inlines *inlines, const struct dwarf_inlines *dwarf, u32 number)
+/*
+ * Adds DWARF's call @number and those around it, so that calls in dead code are not saved. Returns its
+ * new number, which @kept remembers, or -ENOMEM.
+ */
+static int keep_call(struct inlines *inlines, const struct dwarf_inlines *dwarf, int *kept,
+		     u32 number)
 {
 	struct inlined_call call;
 	int outer;
 
-	if (!number)
-		return 0;
+	if (!number || kept[number])
+		return kept[number];
 	call = dwarf->calls.items[number - 1];
-	outer = keep_call(inlines, dwarf, call.outer);
+	outer = keep_call(inlines, dwarf, kept, call.outer);
 	call.outer = outer;
-	return outer < 0 ? outer : inlines__add_call(inlines, call);
+	return kept[number] = outer < 0 ? outer : inlines__add_call(inlines, call);
 }
 
 static int read_calls(struct inlines_search *search, struct bpf_object_file *file,
@@ -160,6 +173,7 @@ static int read_calls(struct inlines_search *search, struct bpf_object_file *fil
 {
 	struct dwarf_inlines dwarf __cleanup(dwarf_inlines__deinit) = {};
 	u32 *calls __autofree = calloc(match->func->nr_lines, sizeof(*calls));
+	int *kept __autofree = NULL;
 	int err = calls ? bpf_object_file__inlines(file, match->func, &dwarf) : -ENOMEM;
 
 	if (err)
@@ -168,11 +182,12 @@ static int read_calls(struct inlines_search *search, struct bpf_object_file *fil
 		return bpf_object_file__fail(file, "the inlined calls in its DWARF overlap");
 	if (!search->found)
 		search->found = inlines__new(search->prog->info.id, file->path, OBJECT_IS_FINE, "");
-	if (!search->found)
+	kept = calloc(dwarf.calls.nr + 1, sizeof(*kept));
+	if (!search->found || !kept)
 		return -ENOMEM;
 
 	for (size_t i = 0; i < wanted->loaded.lines.entries.nr; i++) {
-		int number = keep_call(search->found, &dwarf, calls[match->lines[i]]);
+		int number = keep_call(search->found, &dwarf, kept, calls[match->lines[i]]);
 
 		if (number < 0)
 			return number;
@@ -196,18 +211,23 @@ static int use_object(struct inlines_search *search, struct bpf_object_file *fil
 	struct buf reason __autobuf = {};
 	int err = 0;
 
-	/* If one function differs, the rest are not to be trusted either. */
 	for (size_t i = 0; i < search->funcs.nr; i++) {
 		const struct wanted_func *wanted = &search->funcs.items[i];
+		bool is_rebuilt;
 
 		err = wanted->calls ? 0 : find_match(file, wanted, &matches[i], &reason);
-		if (err == -ESTALE && !file->is_named && !is_same_source(wanted, matches[i].func))
-			return 0;
-		if (err == -ESTALE)
-			return reason.err ?:
-					    note_problem(search, file, OBJECT_IS_REBUILT,
-							 buf__string(&reason));
-		if (err)
+		if (err && err != -ESTALE)
+			return err;
+		if (!err)
+			continue;
+
+		/* A namesake from another file is just not ours. In another build, nothing is to be trusted. */
+		is_rebuilt = is_same_source(wanted, take_pointer(matches[i].func));
+		err = is_rebuilt || file->is_named ?
+			      reason.err ?:
+			      note_problem(search, file, OBJECT_IS_REBUILT, buf__string(&reason)) :
+			      0;
+		if (err || is_rebuilt)
 			return err;
 	}
 
@@ -237,7 +257,8 @@ int inlines_search__take(struct inlines_search *search, struct inlines **result)
 	*result = NULL;
 	if (!search->found || !search->funcs.items[0].calls ||
 	    (is_damaged && !inlines_search__is_complete(search))) {
-		*result = take_pointer(search->refusal);
+		*result = search->refusal ? take_pointer(search->refusal) :
+					    take_pointer(search->suspect);
 		return 0;
 	}
 

@@ -21,6 +21,7 @@ struct inlines_search {
 	ARRAY(struct wanted_func) funcs; /* those with lines, the main one first */
 	struct inlines *found;
 	struct inlines *refusal; /* the most telling problem so far */
+	struct inlines *suspect; /* what to report if there is nothing else */
 };
 
 /* @env and @prog must outlive it. Returns 0 or -ENOMEM, and needs deinit either way. */
@@ -30,6 +31,9 @@ void inlines_search__deinit(struct inlines_search *search);
 
 /* Takes what it can from @file. Returns 0 or -ENOMEM. */
 int inlines_search__offer(struct inlines_search *search, struct bpf_object_file *file);
+
+/* Notes an object that is too damaged to tell whether it is the one. Returns 0 or -ENOMEM. */
+int inlines_search__suspect(struct inlines_search *search, const char *path, const char *problem);
 
 bool inlines_search__is_complete(const struct inlines_search *search);
 

@@ -24,6 +24,7 @@
 /* These keep a hostile object from taking more than about a second, or 100 MiB. */
 #define MAX_STEPS (256 * MiB)
 #define MAX_PAIRS (4 * MiB)
+#define MAX_TEXT 256
 
 /* A later kernel may rewrite more than we know of, so one instruction in so many may be missing. */
 #define TOLERANCE 50
@@ -85,7 +86,8 @@ static int refuse(struct matcher *matcher, const struct bpf_line *line, const ch
 /* Not the file's folders: the same source, built elsewhere, gives the same code. */
 static u64 key_of(const struct bpf_line *line)
 {
-	return hash_mix(hash_mix(hash_string(basename(line->file)), hash_string(line->text)),
+	return hash_mix(hash_bytes(hash_string(basename(line->file)), line->text,
+				   strnlen(line->text, MAX_TEXT)),
 			(u64)line->line << 32 | line->column);
 }
 
@@ -255,9 +257,10 @@ static int find_cheapest(struct matcher *matcher, u32 *origins)
 		first = matcher->pairs.nr;
 		err = add_pairs(matcher, i, previous);
 	}
-	if (err)
+	if (err || !matcher->pairs.nr)
 		return err;
 
+	/* Each line has a pair, since bound_origins() found it a place. */
 	for (size_t i = first; i < matcher->pairs.nr; i++) {
 		const struct pair *pair = &matcher->pairs.items[i];
 		bool is_last = pair->origin + 1 == matcher->func->nr_lines;
@@ -322,14 +325,31 @@ static bool uses_scratch(const struct bytecode_insn *wanted __unused_arg,
 	return insn->dst == REG_AX;
 }
 
-/* Whether @loaded has @wanted with another constant, which is not simply another of @original's. */
-static bool has_other_constant(struct slots original, struct slots loaded,
-			       const struct bytecode_insn *wanted)
+/* The verifier rewrites accesses to the context, but not those to the stack or to a global variable. */
+static bool is_stable_access(struct slots slots, u32 slot, const struct bytecode_insn *insn)
+{
+	u8 class = BPF_CLASS(insn->code), base = class == BPF_LDX ? insn->src : insn->dst;
+	struct bytecode_insn before = bytecode__at(slots.code, slot - min(slot, 2U));
+
+	return (class == BPF_LDX || class == BPF_ST || class == BPF_STX) &&
+	       (base == BPF_REG_10 || (slot >= 2 && before.nr_slots == 2 && before.dst == base));
+}
+
+static bool is_variant(const struct bytecode_insn *a, const struct bytecode_insn *b)
+{
+	bool are_conditions = is_jump(a) && is_jump(b) && bytecode_insn__falls_through(b);
+
+	return has_same_form(a, b) || (are_conditions && a->dst == b->dst && a->src == b->src);
+}
+
+/* Whether @loaded has @wanted with another constant or condition, and that is not one of @original's. */
+static bool has_variant(struct slots original, struct slots loaded,
+			const struct bytecode_insn *wanted)
 {
 	struct bytecode_insn insn;
 
 	slots__for_each(insn, slot, loaded) {
-		if (has_same_form(wanted, &insn) && !has_insn(original, &insn, is_same))
+		if (is_variant(wanted, &insn) && !has_insn(original, &insn, is_same))
 			return true;
 	}
 	return false;
@@ -347,6 +367,7 @@ static int check_line(struct matcher *matcher, u32 origin, u32 index, struct ver
 		     loaded = loaded_slots(matcher, index);
 	const struct bpf_line *line = &matcher->func->lines[origin];
 	const u8 *flags = matcher->func->section->flags;
+	bool is_relocated = false;
 	struct bytecode_insn insn;
 
 	if (original.end - original.first > MAX_DRIFT ||
@@ -357,17 +378,17 @@ static int check_line(struct matcher *matcher, u32 origin, u32 index, struct ver
 			return 0;
 	}
 
-	slots__for_each(insn, slot, original) {
-		bool is_missing = is_stable(&insn, flags[slot]) &&
-				  !has_insn(loaded, &insn, is_same);
-		struct slots rest = original;
+	/* A relocated instruction would look like a variant of any other of its form. */
+	for (u32 slot = original.first; slot < original.end; slot++)
+		is_relocated |= flags[slot] & SLOT_IS_RELOCATED;
 
-		/* A relocated instruction of the same form would look like this one, changed. */
-		while (rest.first < rest.end && !(flags[rest.first] & SLOT_IS_RELOCATED))
-			rest.first++;
-		if (is_missing && rest.first == rest.end &&
-		    has_other_constant(original, loaded, &insn))
-			return refuse(matcher, line, "has another constant");
+	slots__for_each(insn, slot, original) {
+		bool is_absent = !has_insn(loaded, &insn, is_same);
+		bool is_missing = is_absent && is_stable(&insn, flags[slot]);
+
+		if ((is_missing || (is_absent && is_stable_access(original, slot, &insn))) &&
+		    !is_relocated && has_variant(original, loaded, &insn))
+			return refuse(matcher, line, "has other instructions");
 		if (is_jump(&insn))
 			break;
 

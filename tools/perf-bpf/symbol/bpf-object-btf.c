@@ -4,8 +4,17 @@
  * CO-RE relocations. Each is a record size, and then for each section of code its name and its records.
  */
 #include <bpf/btf.h>
+#include <limits.h>
 
 #include "symbol/bpf-object.h"
+
+/* Any number of records can share one string, so its length must be bounded for time to be linear. */
+#define MAX_TEXT PATH_MAX
+
+static bool is_short(const char *text)
+{
+	return text && strnlen(text, MAX_TEXT) < MAX_TEXT;
+}
 
 struct ext_reader {
 	struct bpf_object_file *file;
@@ -25,20 +34,23 @@ static int add_func(struct bpf_object_file *file, struct code_section *section, 
 
 	type = cursor__u32(in, &id) ? btf__type_by_id(file->btf, id) : NULL;
 	name = type ? btf__name_by_offset(file->btf, type->name_off) : NULL;
-	return name ? array__push(&file->funcs, (struct object_func){ name, section, slot }) :
-		      -EBADMSG;
+	return is_short(name) ?
+		       array__push(&file->funcs, (struct object_func){ name, section, slot }) :
+		       -EBADMSG;
 }
 
 static int add_line(struct bpf_object_file *file, struct code_section *section, u32 slot,
 		    struct cursor *in)
 {
 	struct bpf_line_info info = { slot };
+	struct bpf_line line;
 
 	if (!cursor__u32(in, &info.file_name_off) || !cursor__u32(in, &info.line_off) ||
 	    !cursor__u32(in, &info.line_col) ||
 	    (section->lines.nr && section->lines.items[section->lines.nr - 1].insn > slot))
 		return -EBADMSG;
-	return array__push(&section->lines, bpf_line__of(&info, file->btf));
+	line = bpf_line__of(&info, file->btf);
+	return is_short(line.file) ? array__push(&section->lines, line) : -EBADMSG;
 }
 
 static int add_relocation(struct bpf_object_file *file __unused_arg, struct code_section *section,
@@ -61,7 +73,7 @@ static int read_section(struct ext_reader *reader, struct cursor *in, u32 record
 	    !cursor__array(in, nr, record_size, &records))
 		return -EBADMSG;
 	name = btf__name_by_offset(reader->file->btf, name_offset);
-	section = name ? hash_index__first(&reader->by_name, hash_string(name)) : NULL;
+	section = is_short(name) ? hash_index__first(&reader->by_name, hash_string(name)) : NULL;
 
 	for (u32 i = 0; section && !err && i < nr; i++) {
 		struct cursor record = cursor__over((const u8 *)records + (size_t)i * record_size,
@@ -103,11 +115,13 @@ static int index_sections(struct ext_reader *reader)
 	struct elf_section section;
 
 	for (size_t i = 1; i < file->nr_sections; i++) {
+		const char *name;
 		u64 hash;
 
 		if (!file->sections[i].flags || !elf_file__section_at(&file->elf, i, &section))
 			continue;
-		hash = hash_string(elf_file__section_name(&file->elf, &section.header));
+		name = elf_file__section_name(&file->elf, &section.header);
+		hash = hash_bytes(0, name, strnlen(name, MAX_TEXT));
 		if (!hash_index__first(&reader->by_name, hash) &&
 		    hash_index__add(&reader->by_name, hash, &file->sections[i]))
 			return -ENOMEM;

@@ -31,6 +31,17 @@ static bool is_bpf_header(const Elf64_Ehdr *header)
 	       load_u16(&header->e_machine, swap) == EM_BPF;
 }
 
+static bool read_header(int fd, u64 offset, Elf64_Ehdr *header)
+{
+	return file__pread_full(fd, header, sizeof(*header), offset) == sizeof(*header) &&
+	       is_bpf_header(header);
+}
+
+bool bpf_object_file__starts_at(int fd, u64 offset)
+{
+	return read_header(fd, offset, &(Elf64_Ehdr){});
+}
+
 u64 bpf_object_file__size_at(int fd, u64 offset)
 {
 	Elf64_Shdr *sections __autofree = NULL;
@@ -40,8 +51,7 @@ u64 bpf_object_file__size_at(int fd, u64 offset)
 	bool swap;
 	u16 nr;
 
-	if (file__pread_full(fd, &header, sizeof(header), offset) != sizeof(header) ||
-	    !is_bpf_header(&header))
+	if (!read_header(fd, offset, &header))
 		return 0;
 
 	swap = is_swapped(header.e_ident);
@@ -73,8 +83,8 @@ static int read_image(struct bpf_object_file *file, int fd, u64 offset, u64 size
 		return bpf_object_file__fail(file, "it is larger than 256 MiB");
 	image = malloc(size + 1);
 	len = image ? file__pread_full(fd, image, size, offset) : -ENOMEM;
-	if (len < 0)
-		return (int)len;
+	if (len < 0 || !image)
+		return (int)min(len, -1);
 	if (len < (ssize_t)sizeof(Elf64_Ehdr) || !is_bpf_header(image))
 		return bpf_object_file__fail(file, "it does not start as a BPF object does");
 

@@ -51,6 +51,8 @@ struct bpf_object_file {
 	bool has_read_dwarf;
 };
 
+bool bpf_object_file__starts_at(int fd, u64 offset);
+
 /*
  * The size of the BPF object that starts at @offset of @fd, going by its headers. 0 if none does.
  * Skeletons and Go programs have such objects among their data.

@@ -3,6 +3,7 @@
 
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>
+#include <limits.h>
 #include <sys/stat.h>
 
 #define MAX_DEPTH 128
@@ -293,7 +294,7 @@ static int add_call(const struct inlines_walk *walk, Dwarf_Die *die, u32 outer)
 {
 	struct inlined_call call = {
 		.function = string_attr(die, DW_AT_name),
-		.file = full_path(walk->lines, walk->unit, call_file(walk->unit, die)),
+		.file = call_file(walk->unit, die),
 		.line = number_attr(die, DW_AT_call_line),
 		.outer = outer,
 	};
@@ -301,8 +302,10 @@ static int add_call(const struct inlines_walk *walk, Dwarf_Die *die, u32 outer)
 	Dwarf_Addr base, start, end;
 	ptrdiff_t at = 0;
 
-	if (!call.function)
+	if (!call.function || strnlen(call.function, PATH_MAX) == PATH_MAX ||
+	    strnlen(call.file ?: "", PATH_MAX) == PATH_MAX)
 		return -EBADMSG;
+	call.file = full_path(walk->lines, walk->unit, call.file);
 	if (!call.file || array__push(&walk->inlines->calls, call))
 		return -ENOMEM;
 

@@ -4,6 +4,7 @@
 # shellcheck source=zoo.sh
 . "$TESTS/zoo.sh"
 
+# shellcheck disable=SC2034 # for the tests
 STAGED=$BUILD/tests/tools/staged.bpf.o
 
 # compile_bpf SOURCE OBJECT [FLAG...]

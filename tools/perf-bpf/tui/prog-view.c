@@ -54,6 +54,21 @@ static int follow_live(struct prog_view *prog)
 	return err;
 }
 
+/* A function can have several rows, as a stage or under lines, so the nearest is taken. */
+static void return_to_row(struct view *view, u64 key)
+{
+	size_t before = view->cursor, least = SIZE_MAX;
+
+	for (size_t i = 0; i < view->nr_rows; i++) {
+		size_t distance = max(i, before) - min(i, before);
+
+		if (distance < least && row_key(view, i) == key) {
+			least = distance;
+			view->cursor = i;
+		}
+	}
+}
+
 static int update(struct view *view)
 {
 	struct prog_detail detail __cleanup(prog_detail__deinit) = {};
@@ -69,10 +84,7 @@ static int update(struct view *view)
 		return err;
 
 	view->nr_rows = prog->outline.rows.nr - 1;
-	for (size_t i = 0; i < view->nr_rows; i++) {
-		if (row_key(view, i) == key)
-			view->cursor = i;
-	}
+	return_to_row(view, key);
 	return 0;
 }
 

@@ -157,7 +157,7 @@ static const char *helper_in_source(const struct line_code *line)
 	const struct bpf_line *source = line->range->line;
 	const char *text;
 
-	if (!source || !source->column || source->column > strlen(source->text))
+	if (!source || !source->column || source->column > strnlen(source->text, source->column))
 		return NULL;
 	for (u32 slot = line->range->first_slot; slot < line->range->end_slot; slot++) {
 		if (is_insn(line, slot, BPF_JMP | BPF_CALL, 0))

@@ -215,7 +215,7 @@ static int walk(struct flow *flow, u32 slot)
 		u32 to = destination(flow, slot, &insn);
 		int err = 0;
 
-		if (insn.code == (BPF_ALU64 | BPF_ADD | BPF_K) && is_map(values.of[insn.dst]))
+		if (insn.code == (BPF_ALU64 | BPF_ADD) && is_map(values.of[insn.dst]))
 			flow->uses[slot] = use_of(values.of[insn.dst]);
 
 		if (bytecode_insn__is_call(&insn))

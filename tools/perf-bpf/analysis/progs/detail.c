@@ -94,7 +94,8 @@ static int charge_call(struct prog_detail *detail, struct prog_table *table,
 	name = name ?: at->callee->place.symbol ?: UNKNOWN;
 
 	err = charge_part(part_named(&detail->helpers, name), stack, at->frame,
-			  !at->callee || at->callee == sampled);
+			  !at->callee || (at->callee == sampled &&
+					  streq(name, sampled->place.symbol ?: UNKNOWN)));
 	if (err || !site->map_id)
 		return err;
 	return charge_part(map_part(detail, table, site->map_id), stack, at->frame, false);

@@ -9,6 +9,7 @@
 /* Real agents are a few hundred MiB, with up to a few hundred objects. */
 #define MAX_SCANNED GiB
 #define MAX_OBJECTS 1024
+#define LEAST_COST (MAX_SCANNED / MAX_OBJECTS) /* of anything that looks like one */
 #define MAX_MENTIONS 64
 #define MAX_FILES 16384
 
@@ -24,7 +25,8 @@ struct cataloged_object {
 struct cataloged_file {
 	ARRAY(struct cataloged_object) objects;
 	struct word_list mentioned;
-	u64 bytes_parsed;
+	u64 cost; /* of its objects, in bytes */
+	const char *problem; /* if the file itself is an object, but a damaged one */
 };
 
 void catalog__rest(struct catalog *catalog)
@@ -60,17 +62,17 @@ static int read_object(struct catalog *catalog, const struct candidate *candidat
 }
 
 static int add_object(struct catalog *catalog, const struct candidate *candidate,
-		      struct cataloged_file *file, u64 offset)
+		      struct cataloged_file *file, struct cataloged_object object)
 {
-	struct cataloged_object object = { offset,
-					   bpf_object_file__size_at(candidate->fd, offset) };
 	int err;
 
-	if (!object.size || file->objects.nr == MAX_OBJECTS || file->bytes_parsed > MAX_SCANNED)
+	file->cost += max(object.size, LEAST_COST);
+	if (!object.size)
 		return 0;
-	file->bytes_parsed += object.size;
 
 	err = read_object(catalog, candidate, &object);
+	if (err == -EBADMSG && !object.offset)
+		file->problem = catalog->open.problem;
 	array__for_each(func, &catalog->open.funcs)
 		err = err ?: array__push(&object.names, hash_string(func->name));
 	err = err ?: array__push(&file->objects, object);
@@ -107,10 +109,15 @@ static int scan_executable(struct catalog *catalog, const struct candidate *cand
 
 		if (len < SELFMAG || (!offset && memcmp(chunk, ELFMAG, SELFMAG) != 0))
 			break;
-		for (const char *at = chunk;
-		     !err && (at = memmem(at, chunk + len - at, ELFMAG, SELFMAG)); at++) {
-			if (at < chunk + CHUNK_SIZE)
-				err = add_object(catalog, candidate, file, offset + (at - chunk));
+		for (const char *at = chunk; !err && file->cost < MAX_SCANNED; at++) {
+			struct cataloged_object object = {};
+
+			at = memmem(at, chunk + len - at, ELFMAG, SELFMAG);
+			if (!at || at >= chunk + CHUNK_SIZE)
+				break;
+			object.offset = offset + (at - chunk);
+			object.size = bpf_object_file__size_at(candidate->fd, object.offset);
+			err = add_object(catalog, candidate, file, object);
 		}
 		err = err ?: add_mentions(file, chunk, len);
 	}
@@ -124,7 +131,7 @@ static int find_file(struct catalog *catalog, const struct candidate *candidate,
 			    st->st_ctim.tv_sec, st->st_ctim.tv_nsec, !!candidate->mentioned };
 	u64 hash = hash_bytes(0, key, sizeof(key));
 	struct cataloged_file *file;
-	int err;
+	int err = 0;
 
 	*result = hash_index__first(&catalog->index, hash);
 	if (*result)
@@ -137,8 +144,10 @@ static int find_file(struct catalog *catalog, const struct candidate *candidate,
 		free(file);
 		return -ENOMEM;
 	}
-	err = add_object(catalog, candidate, file, 0);
-	if (!err && candidate->mentioned && !file->objects.nr)
+	if (bpf_object_file__starts_at(candidate->fd, 0))
+		err = add_object(catalog, candidate, file,
+				 (struct cataloged_object){ 0, st->st_size });
+	else if (candidate->mentioned)
 		err = scan_executable(catalog, candidate, file);
 	return err ?: hash_index__add(&catalog->index, hash, file);
 }
@@ -169,6 +178,8 @@ int catalog__offer(struct catalog *catalog, const struct candidate *candidate,
 	if (err)
 		return err;
 
+	if (file->problem && candidate->is_loaders)
+		err = inlines_search__suspect(search, candidate->path, file->problem);
 	array__for_each(path, &file->mentioned.words)
 		err = err ?: word_list__add(candidate->mentioned, *path, strlen(*path));
 	array__for_each(object, &file->objects) {

@@ -28,6 +28,7 @@ void catalog__rest(struct catalog *catalog);
 struct candidate {
 	int fd;
 	const char *path; /* for people */
+	bool is_loaders; /* the loader had it or named it, so damage to it is worth a warning */
 
 	/*
 	 * If set, an executable or a library is searched for embedded objects. The paths in it that end

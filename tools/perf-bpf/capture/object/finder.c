@@ -109,25 +109,37 @@ static struct loader *ourselves(void)
 	return loader;
 }
 
+/*
+ * For a loader that has gone, or whose root lacks the usual folders. If it had a root of its own, the
+ * paths in its BTF were not meant for ours.
+ */
+static struct loader *its_user(const struct prog *prog, bool has_seen_root)
+{
+	struct loader *loader = loader__of_user(prog->info.created_by_uid);
+
+	if (loader)
+		loader->ignores_source_paths = has_seen_root;
+	return loader;
+}
+
 static int search_everywhere(struct object_finder *finder, struct inlines_search *search,
 			     struct job *job, const u32 *holders)
 {
 	u64 deadline = now_nsec() + SEARCH_NSEC;
 	int err = named_objects__offer(&finder->named, search);
-	bool has_loader = false;
+	bool has_process = false;
 
 	for (int i = 0; !err && i < MAX_HOLDERS && !inlines_search__is_complete(search); i++) {
 		struct loader *loader = take_pointer(job->loader);
 
 		if (!loader && holders[i])
 			loader = loader__of_process(holders[i]);
-		has_loader |= loader && !i;
+		has_process |= !!loader;
 		err = search_with(finder, search, loader, holders[i], deadline);
 	}
 	if (!err && !inlines_search__is_complete(search))
-		err = search_with(finder, search,
-				  loader__of_user(search->prog->info.created_by_uid),
-				  has_loader ? 0 : holders[0], deadline);
+		err = search_with(finder, search, its_user(search->prog, has_process),
+				  has_process ? 0 : holders[0], deadline);
 	if (!err && !inlines_search__is_complete(search))
 		err = search_with(finder, search, ourselves(), 0, deadline);
 	return err;

@@ -18,6 +18,7 @@
 
 struct object_finder_opts {
 	struct word_list paths; /* of objects that the user named, which are tried first */
+	bool is_off; /* for the engine: it starts no finder */
 	bool is_frugal; /* does nothing for a new program until it is sampled, and prints nothing */
 };
 

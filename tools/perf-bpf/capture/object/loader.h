@@ -28,7 +28,7 @@ struct loader {
 	gid_t gid;
 	ARRAY(gid_t) groups;
 	bool may_read_all; /* it has a capability that overrides file modes */
-	bool ignores_source_paths; /* it has more rights than whoever wrote the program's BTF */
+	bool ignores_source_paths; /* it has other rights, or another root, than the real loader */
 
 	int proc, root;
 	char *cwd; /* inside @root, as the paths below are; NULL if unknown */

@@ -33,7 +33,7 @@ struct places {
 	u64 deadline;
 
 	struct word_list mentioned; /* in its executable and libraries */
-	struct word_list folders; /* that have been searched */
+	struct word_list folders; /* that have been searched; all single files come before them */
 	int err;
 };
 
@@ -46,7 +46,8 @@ static bool is_over(const struct places *places)
 /* Closes @fd, which may be an error. */
 static void try_fd(struct places *places, int fd, const char *path, bool may_embed)
 {
-	struct candidate candidate = { fd, path, may_embed ? &places->mentioned : NULL };
+	struct candidate candidate = { fd, path, !places->folders.words.nr,
+				       may_embed ? &places->mentioned : NULL };
 
 	if (fd >= 0)
 		places->err = catalog__offer(places->catalog, &candidate, places->search);

@@ -164,8 +164,8 @@ static int start_finder(struct engine *engine)
 	int err;
 
 	if (!engine->watch || opts->no_inventory || !opts->sampling.for_billing ||
-	    bpf__may_list_progs()) {
-		if (opts->objects.paths.words.nr)
+	    opts->objects.is_off || bpf__may_list_progs()) {
+		if (opts->objects.paths.words.nr && !opts->objects.is_off)
 			pr_warn("this recording cannot hold inlined functions; give --bpf-object when you read it");
 		return 0;
 	}

@@ -75,6 +75,8 @@ int measure(struct profile **profile, struct record_opts *opts, struct profile_o
 	struct relay relay = { .opts = opts };
 	int err = measure__prepare(&opts->engine, FREQUENCY, BUDGET);
 
+	opts->engine.objects.is_off = profile_opts->recording.symbols.no_inline;
+
 	/* A recording that is kept must have them too. */
 	array__for_each(path, &profile_opts->recording.symbols.bpf_objects.words)
 		err = err ?: option__path(&opts->engine.objects.paths, *path);

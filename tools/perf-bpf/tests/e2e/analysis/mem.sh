@@ -175,7 +175,7 @@ calls() {
 }
 
 test_maps_have_their_size_and_their_callers() {
-	local id wide narrow
+	local id wide narrow inlined
 
 	need_root
 	perf-bpf mem record -q --maps -- zoo 0 two_maps:burst:100000 add_and_remove:burst:300000 >ids
@@ -199,7 +199,9 @@ wide update add_and_remove bpf_map_update_elem(&wide, &key, &key, BPF_ANY);"
 	assert_no_grep perf_bpf_copies out
 	assert_eq "$(jq '[.maps[] | .time_ns - .lookup_ns - .update_ns - .delete_ns - .other_ns | fabs] | max < 4' out)" true
 	perf-bpf report --prog "$id" --no-children -s dso --format json >by-object
-	assert_between "$(jq --argjson id "$id" '[.maps[].calls[] | select(.prog_id == $id).call_samples] | add' out)" \
+	inlined=$(perf-bpf report --prog "$id" --no-children -s helper --format json |
+		jq '[.events[0].rows[] | select(.helper == "bpf_map_lookup_elem (inlined)").samples] | add // 0')
+	assert_between "$(jq --argjson id "$id" "([.maps[].calls[] | select(.prog_id == \$id).call_samples] | add) - $inlined" out)" \
 		"$(jq '.events[0].rows[] | select(.dso == "[kernel.kallsyms]").samples * 0.8' by-object)" \
 		"$(jq '.events[0].rows[] | select(.dso == "[kernel.kallsyms]").samples' by-object)" "samples in maps"
 

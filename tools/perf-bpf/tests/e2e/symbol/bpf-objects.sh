@@ -182,11 +182,11 @@ test_a_recording_by_perf() {
 test_another_build_is_refused() {
 	record_without_object
 	rebuild other.bpf -DLONG_ROUNDS=301
-	assert_plain 'not using other.bpf.* first_stages has another constant at staged.bpf.c:' --bpf-object other.bpf
+	assert_plain 'not using other.bpf.* first_stages has other instructions at staged.bpf.c:' --bpf-object other.bpf
 
 	sed '1a /* Every line moves. */' "$TESTS/tools/staged.bpf.c" >staged.bpf.c
 	compile_bpf staged.bpf.c other.bpf
-	assert_plain 'not the build that was loaded: first_stages has other source' --bpf-object other.bpf
+	assert_plain 'not the build that was loaded: [a-z]+_stages? has other source' --bpf-object other.bpf
 
 	sed 's/^\tlook_up();/& encapsulate();/' "$TESTS/tools/staged.bpf.c" >staged.bpf.c
 	compile_bpf staged.bpf.c other.bpf
@@ -194,6 +194,82 @@ test_another_build_is_refused() {
 
 	assert_found --bpf-object other.bpf --bpf-object "$STAGED"
 	assert_plain "none of the recording's programs" --bpf-object "$BUILD/tests/tools/hooked.bpf.o"
+}
+
+test_a_macro_that_changes_a_condition_or_an_index() {
+	local change
+
+	set_up
+	cat >macro.c <<-'END'
+		__attribute__((section("tc"), used)) int macro(void *ctx)
+		{
+			volatile long numbers[8] = { 0, 1, 2, 3, 4, 5 };
+
+			for (int i = 0; i < 100; i++) {
+				if (numbers[0] CONDITION *(volatile int *)ctx)
+					numbers[INDEX] = i;
+			}
+			return 0;
+		}
+	END
+	compile_bpf macro.c elsewhere/renamed -DCONDITION='!=' -DINDEX=1
+	perf-bpf record -q --no-inline -- bin/loader elsewhere/renamed macro 0.2 >ids
+	assert_eq "$(stage_names macro)" '' 'stages of record --no-inline'
+	assert_eq "$(stage_names macro --bpf-object elsewhere/renamed)" macro
+	for change in '-DCONDITION=== -DINDEX=1' '-DCONDITION=!= -DINDEX=5'; do
+		# shellcheck disable=SC2086 # they are several
+		compile_bpf macro.c other.bpf $change
+		assert_eq "$(stage_names macro --bpf-object other.bpf)" '' "stages with $change"
+		assert_grep 'not the build that was loaded' warnings
+	done
+}
+
+test_a_program_that_was_linked_from_two_objects() {
+	local name
+
+	need bpftool
+	set_up
+	for name in first second; do
+		cat >$name.c <<-END
+			static volatile long count;
+			static inline __attribute__((always_inline)) void in_$name(void)
+			{
+				for (int i = 0; i < 200; i++)
+					count += ${#name};
+			}
+			static __attribute__((noinline)) void work(void) { in_$name(); }
+			int second(void);
+		END
+	done
+	echo '__attribute__((section("tc"))) int linked(void *ctx) { work(); return second(); }' >>first.c
+	echo 'int second(void) { work(); return 0; }' >>second.c
+	compile_bpf first.c elsewhere/first.o
+	compile_bpf second.c elsewhere/second.o
+	bpftool gen object elsewhere/renamed elsewhere/{first,second}.o
+	perf-bpf record -q -- bin/loader elsewhere/renamed linked 0.2 >ids
+	assert_eq "$(stage_names linked)" 'in_first in_second linked second work'
+	assert_empty warnings
+}
+
+test_an_object_that_was_cut_after_the_load() {
+	set_up
+	start_loader bin/loader elsewhere/renamed first_stages 600
+	truncate -s 3000 elsewhere/renamed
+	record_for_a_while
+	assert_plain 'not using elsewhere/renamed, which is damaged: '
+}
+
+test_source_paths_stay_inside_the_loaders_root() {
+	set_up
+	mkdir hidden
+	cp "$TESTS/tools/staged.bpf.c" hidden
+	compile_bpf "$PWD/hidden/staged.bpf.c" hidden/staged.o
+	cp hidden/staged.o elsewhere/renamed
+	start_loader unshare --mount sh -c 'mount -t tmpfs tmpfs hidden &&
+		exec bin/loader elsewhere/renamed first_stages 600'
+	rm elsewhere/renamed
+	record_for_a_while
+	assert_not_found
 }
 
 test_an_object_that_was_rebuilt_in_place() {

@@ -291,7 +291,8 @@ test_top_opens_a_stage() {
 	press Enter
 	expect '% .* look_up \(inlined\) +staged\.bpf\.c:[0-9]+'
 	press Down Enter
-	expect 'in parse at staged.* > spin at staged'
+	expect 'JIT CODE'
+	expect 'in (parse|look_up) at staged.* > spin at staged'
 }
 
 test_top_keeps_the_time_per_run_at_80_columns() {
