@@ -96,11 +96,12 @@ static int find_match(const struct bpf_object_file *file, const struct wanted_fu
 		      struct func_match *match, struct buf *reason)
 {
 	const struct object_func *first = bpf_object_file__find(file, wanted->name);
-	const struct object_func *end = file->funcs.items + file->funcs.nr;
+	const struct object_func *end;
 	int err = 0;
 
 	if (!first)
 		return 0;
+	end = file->funcs.items + file->funcs.nr;
 	match->lines = calloc(wanted->loaded.lines.entries.nr, sizeof(*match->lines));
 	if (!match->lines)
 		return -ENOMEM;

@@ -53,9 +53,29 @@ struct slots {
 	u32 first, end;
 };
 
+/* With bpf_jit_harden, the kernel hides each constant as the XOR of two, and a zero as "r ^= r". */
+static struct bytecode_insn unblinded_at(const struct bytecode *code, u32 slot)
+{
+	struct bytecode_insn insn = bytecode__at(code, slot), mask, use;
+
+	if (insn.code == (BPF_ALU64 | BPF_XOR | BPF_X) && insn.src == insn.dst)
+		return (struct bytecode_insn){ BPF_ALU64 | BPF_MOV, insn.dst, .nr_slots = 1 };
+	if (insn.code == (BPF_ALU | BPF_MOV) && !insn.imm)
+		insn.code = BPF_ALU64 | BPF_MOV;
+	if (insn.dst != REG_AX || BPF_OP(insn.code) != BPF_MOV || slot + 2 >= code->nr_slots)
+		return insn;
+
+	mask = bytecode__at(code, slot + 1);
+	use = bytecode__at(code, slot + 2);
+	if (mask.dst != REG_AX || BPF_OP(mask.code) != BPF_XOR || use.src != REG_AX)
+		return insn;
+	return (struct bytecode_insn){ use.code & ~BPF_X,  use.dst, 0, 3, use.off,
+				       insn.imm ^ mask.imm };
+}
+
 #define slots__for_each(insn, slot, slots)                                            \
 	for (u32 slot = (slots).first;                                                \
-	     slot < (slots).end && ((insn) = bytecode__at((slots).code, slot), true); \
+	     slot < (slots).end && ((insn) = unblinded_at((slots).code, slot), true); \
 	     slot += (insn).nr_slots)
 
 static struct slots object_slots(const struct matcher *matcher, u32 index)
@@ -318,7 +338,7 @@ static bool has_insn(struct slots slots, const struct bytecode_insn *wanted,
 	return false;
 }
 
-/* Constant blinding and the defences against Spectre move constants into the scratch register. */
+/* The defences against Spectre, and blinded 64-bit loads, go through the scratch register. */
 static bool uses_scratch(const struct bytecode_insn *wanted __unused_arg,
 			 const struct bytecode_insn *insn)
 {
