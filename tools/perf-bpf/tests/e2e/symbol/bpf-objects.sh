@@ -51,7 +51,7 @@ test_a_file_that_the_loader_had_mapped() {
 	set_up
 	# By the time of the load, nothing in /proc names it.
 	ln -s "$PWD/elsewhere/renamed" elsewhere/link
-	perf-bpf record -q -F 499 -- bash -c 'bin/loader /dev/stdin first_stages 1 <elsewhere/link >ids' 2>record.err
+	perf-bpf record -q -F 499 -- bash -c 'bin/loader /proc/self/fd/0 first_stages 1 <elsewhere/link >ids' 2>record.err
 	rm -r elsewhere
 	assert_found
 }
