@@ -64,14 +64,16 @@ void hash_index__remove(struct hash_index *index, u64 hash, const void *entry)
 		if (!index->slots[at].entry)
 			return;
 	}
+
+	/* A probe would stop at the hole. So each later entry moves into it, if its probe passes there. */
+	for (size_t next = (at + 1) & index->mask; index->slots[next].entry;
+	     next = (next + 1) & index->mask) {
+		if (((next - index->slots[next].hash) & index->mask) >=
+		    ((next - at) & index->mask)) {
+			index->slots[at] = index->slots[next];
+			at = next;
+		}
+	}
 	index->slots[at].entry = NULL;
 	index->nr--;
-
-	/* Reinsert the entries after the new hole, since a probe for them would now stop at it. */
-	for (at = (at + 1) & index->mask; index->slots[at].entry; at = (at + 1) & index->mask) {
-		struct hash_slot slot = index->slots[at];
-
-		index->slots[at].entry = NULL;
-		place(index, slot);
-	}
 }

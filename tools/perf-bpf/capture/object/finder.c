@@ -380,19 +380,44 @@ void object_finder__owners_are_known(void *ctx)
 	pthread_mutex_unlock(&finder->lock);
 }
 
+static bool has_lines_to_find(const struct prog *prog)
+{
+	return prog__count(prog, PROG_JITED_LINE_INFO) && prog__func(prog, 0).addr &&
+	       !starts_with(prog->info.name, OUR_PROG_PREFIX);
+}
+
 static int follow_loads(struct object_finder *finder, const struct perf_env *env)
 {
 	struct prog_tree progs = env->progs;
 	struct prog *prog;
 
 	RB_FOREACH(prog, prog_tree, &progs) {
-		const struct tracked_prog *tracked;
+		if (has_lines_to_find(prog) && !track(finder, prog->info.id))
+			return -ENOMEM;
+	}
+	return 0;
+}
 
-		if (!prog__count(prog, PROG_JITED_LINE_INFO) || !prog__func(prog, 0).addr ||
-		    starts_with(prog->info.name, OUR_PROG_PREFIX))
-			continue;
-		tracked = track(finder, prog->info.id);
-		if (!tracked || (!tracked->is_sampled && unsampled__add(&finder->unsampled, prog)))
+/*
+ * A search needs the program to be loaded, so a sample can no longer start one. Such programs come by the
+ * thousand, all at the same address, and would slow every look-up in the set.
+ */
+static bool is_too_late(const struct tracked_prog *prog)
+{
+	return prog->rounds_gone && prog->state == NOT_SEARCHED;
+}
+
+static int await_samples(struct object_finder *finder, const struct perf_env *env)
+{
+	struct prog_tree progs = env->progs;
+	struct prog *prog;
+
+	RB_FOREACH(prog, prog_tree, &progs) {
+		const struct tracked_prog *tracked = hash_index__find_u64(&finder->by_id,
+									  prog->info.id);
+
+		if (has_lines_to_find(prog) && !tracked->is_sampled && !is_too_late(tracked) &&
+		    unsampled__add(&finder->unsampled, prog))
 			return -ENOMEM;
 	}
 	return 0;
@@ -427,6 +452,7 @@ int object_finder__follow(struct object_finder *finder, const struct bpf_updates
 	pthread_mutex_lock(&finder->lock);
 	err = follow_loads(finder, &updates->env);
 	follow_unloads(finder, &updates->records, events);
+	err = err ?: await_samples(finder, &updates->env);
 	pthread_mutex_unlock(&finder->lock);
 	return err;
 }
