@@ -13,9 +13,9 @@ CFLAGS	   ?= -O2 -g
 LAYERS := base format env disasm data machine symbol capture analysis output tui cmd
 
 # Likewise for the folders within a layer. Files beside them come last.
-FOLDERS_capture	 := system event synth bpf inventory object count scriptlet record syscall
+FOLDERS_capture	 := system event synth bpf inventory object load count scriptlet record syscall
 FOLDERS_analysis := profile bpf report annotate progs diff export sched count
-FOLDERS_output	 := common report script progs annotate export diff sched stat trace
+FOLDERS_output	 := common report script progs annotate export diff verify sched stat trace
 FOLDERS_cmd	 := common
 
 FOLDERS := $(foreach layer,$(LAYERS),$(addprefix $(layer)/,$(FOLDERS_$(layer))) $(layer))

@@ -34,15 +34,6 @@ static int option__by(void *field, const char *arg)
 	return option__choose(field, arg, names, ARRAY_SIZE(names));
 }
 
-static int option__percent(void *field, const char *arg)
-{
-	char *number __autofree = strndup(arg, strlen(arg) - ends_with(arg, "%"));
-
-	if (!number)
-		return -ENOMEM;
-	return parse_double(number, field) && *(double *)field >= 0 ? 0 : -EINVAL;
-}
-
 #define OPTIONS_TYPE struct diff_command_opts
 static const struct option_spec options[] = {
 	OPT_CUSTOM(0, "old", "FILE", paths[OLD], option__path,

@@ -2,54 +2,16 @@
 #include "capture/scriptlet/scriptlet.h"
 
 #include <elf.h>
-#include <stdio.h>
 
 #include "base/fd-limit.h"
 #include "base/file.h"
 #include "base/log.h"
+#include "capture/bpf/complaint.h"
 
 /* Before Linux 6.4, a log that does not fit loses its end. Only what is written takes memory. */
 #define LOG_SIZE (16 * MiB - 1)
 
 #define OLD_MAP "bpf_map_def"
-
-/* libbpf's log callback has no context argument, so its state has to be per thread. */
-static __thread struct {
-	libbpf_print_fn_t usual;
-	char first[512];
-} complaints;
-
-static __printf(2, 0) int note_complaint(enum libbpf_print_level level, const char *fmt,
-					 va_list args)
-{
-	char *first = complaints.first;
-
-	if (level == LIBBPF_WARN && !*first) {
-		va_list copy;
-
-		va_copy(copy, args);
-		vsnprintf(first, sizeof(complaints.first), fmt, copy);
-		va_end(copy);
-		first[strcspn(first, "\n")] = '\0';
-	}
-	return complaints.usual ? complaints.usual(level, fmt, args) : 0;
-}
-
-static void listen_to_libbpf(void)
-{
-	complaints.first[0] = '\0';
-	complaints.usual = libbpf_set_print(note_complaint);
-}
-
-static const char *first_complaint(int err)
-{
-	const char *text = complaints.first;
-
-	libbpf_set_print(complaints.usual);
-	if (starts_with(text, "libbpf: "))
-		text += strlen("libbpf: ");
-	return *text ? text : strerror(-err);
-}
 
 static int refuse_old_map(const struct scriptlet *scriptlet)
 {
@@ -119,10 +81,10 @@ static int open_object(struct scriptlet *scriptlet)
 			       "%s is no BPF object; give the .c, or compile it with clang -target bpf -O2 -g",
 			       scriptlet->name);
 
-	listen_to_libbpf();
+	complaint__listen();
 	scriptlet->object = bpf_object__open_mem(image->data, image->len, &opts);
 	err = scriptlet->object ? 0 : last_error();
-	complaint = first_complaint(err);
+	complaint = complaint__take(err).first;
 	if (!err)
 		return 0;
 
@@ -197,8 +159,8 @@ int scriptlet__load(struct scriptlet *scriptlet)
 		bpf_program__set_log_buf(prog, log, LOG_SIZE);
 	}
 
-	listen_to_libbpf();
+	complaint__listen();
 	err = bpf_object__load(scriptlet->object);
-	complaint = first_complaint(err);
+	complaint = complaint__take(err).first;
 	return err ? explain_failure(scriptlet, complaint, err) : 0;
 }

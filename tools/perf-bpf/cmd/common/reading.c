@@ -13,6 +13,15 @@ int option__always(__unused_arg void *field, __unused_arg const char *arg)
 	return 0;
 }
 
+int option__percent(void *field, const char *arg)
+{
+	char *number __autofree = strndup(arg, strlen(arg) - ends_with(arg, "%"));
+
+	if (!number)
+		return -ENOMEM;
+	return parse_double(number, field) && *(double *)field >= 0 ? 0 : -EINVAL;
+}
+
 int option__format(void *field, const char *arg)
 {
 	static const char *const names[] = {

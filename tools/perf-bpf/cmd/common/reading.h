@@ -34,6 +34,9 @@ int option__negated(void *field, const char *arg);
 	OPT_CUSTOM(0, "bpf-object", "FILE", field, option__path, \
 		   "a program's object file, for its inlined functions")
 
+/* A double that is not negative, with or without "%". */
+int option__percent(void *field, const char *arg);
+
 int option__format(void *field, const char *arg);
 #define OPT_FORMAT(field) \
 	OPT_CUSTOM(0, "format", "FORMAT", field, option__format, "text, json or csv")

@@ -48,7 +48,7 @@ int option__duration(void *field, const char *arg)
 	return parse_scaled(arg, time_units, NSEC_PER_SEC, field) ? 0 : -EINVAL;
 }
 
-static int option__size(void *field, const char *arg)
+int option__size(void *field, const char *arg)
 {
 	return parse_scaled(arg, size_units, 1, field) ? 0 : -EINVAL;
 }

@@ -38,4 +38,7 @@ int recording__run(struct recording_opts *opts, char **command);
 int option__run_stats(void *field, const char *arg);
 #define RUN_STATS_HELP "count and time every run, and not just a sample; it slows all programs"
 
+/* A u64 of bytes, with K, M or G. */
+int option__size(void *field, const char *arg);
+
 #endif

@@ -20,6 +20,7 @@ struct annotate_style {
 	enum listing_view view;
 	struct percent_type percent;
 	u32 context;
+	const char *counted; /* if set, periods are counts of this, and samples mean nothing */
 	bool shows_samples; /* in place of shares */
 	bool shows_bytes;
 	bool has_colour;

@@ -176,8 +176,10 @@ static void print_title(const struct printer *printer, const struct annotation *
 	struct buf *out = printer->out;
 
 	set_colour(printer, BOLD);
-	buf__textf(out, " TOTAL   SELF  %s  (%s, id %u", function->name,
-		   bpf_function__type(function).text, function->prog_id);
+	buf__textf(out, " TOTAL   SELF  %s  (%s", function->name,
+		   bpf_function__type(function).text);
+	if (!printer->style->counted)
+		buf__printf(out, ", id %u", function->prog_id);
 	if (function->index)
 		buf__textf(out, ", part of %s", annotator__main_of(annotator, function)->name);
 	buf__textf(out, ")%s%s", *annotation->file ? "  " : "", annotation->file);
@@ -185,6 +187,11 @@ static void print_title(const struct printer *printer, const struct annotation *
 	buf__putc(out, '\n');
 
 	print_heat(printer, function->heat);
+	if (printer->style->counted) {
+		buf__printf(out, "%llu %s; percentages below are of this function\n",
+			    function->heat.total.period, printer->style->counted);
+		return;
+	}
 	buf__textf(out, "%llu of %llu %s samples (%.1f%%); percentages %s",
 		   function->heat.total.samples, annotator->chosen.whole.samples,
 		   annotator->chosen.event->name,

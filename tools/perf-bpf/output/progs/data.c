@@ -338,6 +338,11 @@ static void json_detail(struct json *json, struct prog_table *table, struct prog
 
 	if (prog_detail__init(&detail, table, row))
 		buf__fail(json->out, -ENOMEM);
+	json__double(json, "verified_insns",
+		     row->prog && row->prog->info.verified_insns ?
+			     (double)row->prog->info.verified_insns :
+			     NAN,
+		     0);
 	json_stages(json, &detail);
 	json_parts(json, "functions", &detail.funcs);
 	json_parts(json, "helpers", &detail.helpers);

@@ -99,6 +99,11 @@ static void add_facts(struct outline *outline)
 		buf__printf(&outline->text, LABEL "%s", "pinned at", *path);
 		end_fact(outline);
 	}
+	if (prog->prog && prog->prog->info.verified_insns) {
+		buf__printf(&outline->text, LABEL "%u instructions", "verified",
+			    prog->prog->info.verified_insns);
+		end_fact(outline);
+	}
 	if (prog->runs.runs)
 		add_runs(outline, prog);
 	if (prog_row__advice(prog)) {
