@@ -15,12 +15,12 @@ LAYERS := base format env disasm data machine symbol capture analysis output tui
 # Likewise for the folders within a layer. Files beside them come last.
 FOLDERS_capture	 := system event synth bpf inventory object load count scriptlet record syscall
 FOLDERS_analysis := profile bpf report annotate progs diff export sched count
-FOLDERS_output	 := common report script progs annotate export diff verify sched stat trace
+FOLDERS_output	 := common report script progs annotate export diff bench verify sched stat trace
 FOLDERS_cmd	 := common
 
 FOLDERS := $(foreach layer,$(LAYERS),$(addprefix $(layer)/,$(FOLDERS_$(layer))) $(layer))
 
-PACKAGES := libbpf libelf libdw libzstd zlib libcap capstone libtraceevent ncursesw jansson
+PACKAGES := libbpf libelf libdw libzstd zlib libcap capstone libtraceevent ncursesw jansson libpcap
 
 # These cannot tell their versions at run time.
 OTHER_LIBRARIES := libtraceevent $(shell $(PKG_CONFIG) --modversion libtraceevent), \

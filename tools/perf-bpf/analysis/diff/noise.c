@@ -18,6 +18,10 @@
 /* Beyond this, Student's distribution is as good as the normal one. */
 #define MAX_FREEDOM 200
 
+/* For finding a quantile of that distribution. */
+#define MAX_T 100
+#define NR_BISECTIONS 20
+
 static double square(double value)
 {
 	return value * value;
@@ -116,6 +120,21 @@ double estimates__p_value(struct estimate a, struct estimate b)
 	if (drift > 0)
 		freedom = fmin(max(a.freedom, b.freedom) * square(variance / drift), MAX_FREEDOM);
 	return student_tails(square(a.value - b.value) / variance, (u32)fmax(freedom, 2) & ~1U);
+}
+
+double estimate__margin(struct estimate estimate, double p_value)
+{
+	double low = 0, high = MAX_T;
+
+	for (int i = 0; i < NR_BISECTIONS; i++) {
+		double t = (low + high) / 2;
+
+		if (student_tails(square(t), max(estimate.freedom, 2) & ~1U) > p_value)
+			low = t;
+		else
+			high = t;
+	}
+	return estimate.freedom ? high * sqrt(estimate.variance) : NAN;
 }
 
 double run_time__drift(const struct prog_facts *prog)

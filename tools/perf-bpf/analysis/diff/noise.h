@@ -45,6 +45,9 @@ struct estimate estimate__proportion(u64 part, u64 whole);
 /* The chance of so large a difference, in either direction, if the two are really the same. */
 double estimates__p_value(struct estimate a, struct estimate b);
 
+/* How far from the truth @estimate is, or further, with a chance of @p_value. */
+double estimate__margin(struct estimate estimate, double p_value);
+
 /* How @prog's time per run wandered during its recording, as a variance in square nanoseconds. */
 double run_time__drift(const struct prog_facts *prog);
 

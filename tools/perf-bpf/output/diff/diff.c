@@ -66,7 +66,12 @@ static const char *const match_names[] = {
 	[MATCH_REMOVED] = "removed", [MATCH_AMBIGUOUS] = "ambiguous",
 };
 
-static const char *const verdict_names[] = { "worse", "better", "noise", [VERDICT_NONE] = NULL };
+const char *diff_verdict__name(enum diff_verdict verdict)
+{
+	static const char *const names[] = { "worse", "better", "noise", [VERDICT_NONE] = NULL };
+
+	return names[verdict];
+}
 
 void diff_row__print_name(const struct diff_row *row, struct buf *out)
 {
@@ -108,7 +113,7 @@ static void add_place(struct table *table, const struct diff_row *row)
 
 static void add_hook(struct table *table, const struct diff_row *row)
 {
-	table__string(table, verdict_names[row->hook.verdict]);
+	table__string(table, diff_verdict__name(row->hook.verdict));
 	for (int side = 0; side < NR_DIFF_SIDES; side++)
 		add_percent(table, row->hook_share[side], false);
 	for (int side = 0; side < NR_DIFF_SIDES; side++)
@@ -123,7 +128,7 @@ static void add_row(struct table *table, const struct diff_row *row)
 {
 	const struct diff_item *item = diff_row__item(row);
 
-	table__string(table, verdict_names[row->own.verdict]);
+	table__string(table, diff_verdict__name(row->own.verdict));
 	add_percent(table, row->change, true);
 	add_percent(table, row->own.slowdown, true);
 	for (int side = 0; side < NR_DIFF_SIDES; side++)

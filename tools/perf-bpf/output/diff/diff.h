@@ -15,4 +15,7 @@ void diff__print_svg(const struct diff *diff, const struct flame_opts *opts, str
 /* "classify", "hash in classify" or "flow.bpf.c:58 in classify". Not disarmed. */
 void diff_row__print_name(const struct diff_row *row, struct buf *out);
 
+/* NULL for VERDICT_NONE. */
+const char *diff_verdict__name(enum diff_verdict verdict);
+
 #endif
