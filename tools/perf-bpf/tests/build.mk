@@ -17,7 +17,8 @@ $(BUSYWORK): %: %.o
 	$(Q)$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $<
 
 .PHONY: test test-programs
-test-programs: all $(UNIT_TESTS) $(TEST_TOOLS) $(O)/tests/tools/staged.bpf.o
+test-programs: all $(UNIT_TESTS) $(TEST_TOOLS) $(O)/tests/tools/staged.bpf.o \
+	$(O)/tests/tools/balancer.bpf.o
 
 test: test-programs
 	$(Q)bash tests/run $(O) $(TESTS)

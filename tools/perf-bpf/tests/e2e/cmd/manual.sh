@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The examples in the manual. One after a "$" must run; one after a "#" needs more than a test has.
-. "$TESTS/zoo.sh"
+. "$TESTS/balancer.sh"
 
 DOCS=$TESTS/../../../Documentation
 
@@ -21,14 +21,20 @@ run_examples() {
 		eval "$example" >"out.$nr" 2>err </dev/null || [[ $example == *' /none' ]] ||
 			fail "${1##*/}: $example: $(cat err)"
 		assert_no_grep 'does not support|no sample passes' err
-	done < <(sed -En 's/^ +\$ ((sudo )?(perf bpf|sed) .*)/\1/p' "$1" |
+	done < <(sed -En 's/^ +\$ ((sudo )?(perf bpf|sed|clang) .*)/\1/p' "$1" |
 		sed -E 's/(sleep|-d|--duration) [0-9]+m?/\1 0.2/')
+}
+
+# source_after NAME: the walk-through's code that is to be saved under that name.
+source_after() {
+	sed -En "/ \`\`$1\`\`:\$/,/^[A-Z]/s/^(  |\$)//p" "$DOCS/walkthrough.rst" | tail -n +3 >"$1"
 }
 
 test_the_walkthrough_finds_the_line_and_confirms_the_fix() {
 	need_root
 	need clang
-	sed -En '/^\.\. code:: c/,/^[A-Z]/s/^(  |$)//p' "$DOCS/walkthrough.rst" | tail -n +2 >count.c
+	source_after count.c
+	source_after sum.bpf.c
 	run_examples "$DOCS/walkthrough.rst"
 
 	assert_grep 'sys_enter_read .* count\.c:11$' out.2
@@ -37,6 +43,21 @@ test_the_walkthrough_finds_the_line_and_confirms_the_fix() {
 	assert_grep '^better .*bpf_map_update_elem' lines
 	assert_grep '^better .* sys_enter_read' out.6
 	assert_grep sys_enter_read report.html
+	assert_grep '^worse .* sum ' out.10
+	assert_grep '^worse .* sum$' out.11
+}
+
+test_the_checks_for_ci_run() {
+	need_root
+	printf '%s\n' '#include <linux/bpf.h>' \
+		'__attribute__((section("xdp"))) int pass(void) { return XDP_PASS; }' >pass.c
+	compile_bpf pass.c old.o
+	cp old.o new.o
+	echo '{}' >maps.json
+	{ pcap_header 00000065 && bytes 00000000 00000000 0000001c 0000001c "$DATAGRAM"; } >traffic.pcap
+	# Whether the check passes is a matter of time.
+	run_examples <(sed 's/ --fail-above 5//' "$DOCS/ci.rst")
+	assert_eq "$(cat out.2 out.5 | xargs)" 'true true'
 }
 
 test_the_examples_of_each_page_run() {

@@ -1,0 +1,149 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# verify. What it shares with bench is tested in bench.sh.
+. "$TESTS/balancer.sh"
+
+verify() {
+	perf-bpf verify --format json "$@"
+}
+
+assert_lines_add_up() {
+	assert_eq "$(jq -c '[.programs[] | [.lines[].verified_insns] | add]' "$1")" \
+		"$(jq -c '[.programs[].verified_insns]' "$1")" 'sums of the lines'
+}
+
+# assert_as_bpftool OBJECT PROGRAM: the file "out" has the figures of a load that is not ours.
+assert_as_bpftool() {
+	local pin=/sys/fs/bpf/${1##*/} count
+
+	need bpftool
+	bpftool -d prog loadall "$1" "${pin%%.*}" >log 2>&1
+	count=$(sed -n "/prog '$2': -- BEGIN/,/-- END/s/^processed \([0-9]*\) insns.*/\1/p" log)
+	assert_eq "$(jq -r --arg name "$2" '.programs[] | select(.name == $name) |
+		"\(.verified_insns) \(.bytecode_bytes) \(.is_partial)"' out)" \
+		"$count $(bpftool -j prog show pinned "${pin%%.*}/$2" | jq .bytes_xlated) false"
+}
+
+test_counts_are_the_kernels() {
+	also_in_guest
+	enter_namespaces
+	verify "$BALANCER" >out
+	assert_eq "$(jq '.programs | length' out)" 11 programs
+	assert_lines_add_up out
+	assert_as_bpftool "$BALANCER" balance
+
+	# The verifier goes through each of the loop's 200 rounds.
+	jq '.programs[0] | [.lines[] | select(.text | test("ROUNDS|hash = .hash")).verified_insns] | add' out >loop
+	assert_between "$(cat loop)" 1000 3000 'instructions of the loop'
+	assert_between "$(jq '.programs[0].inlined[] | select(.name == "scramble").verified_insns' out)" \
+		"$(cat loop)" $(($(cat loop) + 10)) 'instructions of its function'
+}
+
+test_objects_of_xdp_tools() {
+	local name
+
+	also_in_guest
+	enter_namespaces
+	need_xdp_tools
+	for name in xdpfilt_alw_tcp xdpfilt_dny_eth; do
+		verify "$XDP_TOOLS/$name.o" >out
+		assert_lines_add_up out
+		assert_as_bpftool "$XDP_TOOLS/$name.o" $name
+		assert_grep '\.h:[0-9]+$' <(jq -r '.programs[0].hottest_line' out)
+	done
+}
+
+test_subprograms_and_program_arrays() {
+	also_in_guest
+	need_root
+	verify "$STAGED" >out
+	assert_lines_add_up out
+	assert_eq "$(jq -r '.programs[] | select(.name == "one_copy").functions[].name' out | sort | xargs)" \
+		'one_copy subprogram'
+	verify "$STAGED" --prog first_stages >out
+	assert_eq "$(jq -r '.programs[] | "\(.name) \(.jit_bytes > 0)"' out)" 'first_stages true'
+}
+
+test_a_refusal_has_its_line_and_its_profile() {
+	local line
+
+	also_in_guest
+	need_root
+	build_balancer unsafe.o -DUNCHECKED
+	line=$(line_of 'packet->ip.daddr = backend')
+	refuses "^perf-bpf: balancer.bpf.c:$line: balance is refused at 'packet->ip.daddr .*invalid mem access" \
+		verify unsafe.o
+	assert_lines_add_up refused.out
+	assert_eq "$(jq -r '.programs[] | select(.refusal) | "\(.name) \(.refusal_line)"' refused.out)" "balance $line"
+	assert_eq "$(jq '[.programs[] | select(.jit_bytes)] | length' refused.out)" 10 'programs that loaded'
+
+	refuses 'is refused' perf-bpf verify unsafe.o
+	assert_grep "% +balancer.bpf.c:$line " refused.out
+	refuses "refuses balance in unsafe.o; 'perf bpf verify' says why" perf-bpf bench unsafe.o --prog balance
+}
+
+# Its log has a line for each of a million instructions.
+test_a_program_past_the_limit_in_little_memory() {
+	need_root
+	need /usr/bin/time
+	build_balancer long.o -DROUNDS=500000
+	refuses 'balance is refused at .*too large' /usr/bin/time -qo rss -f %M \
+		perf-bpf verify --format json long.o --prog balance -o graph.folded
+	assert_lines_add_up refused.out
+	assert_eq "$(jq -r '.programs[0] | "\(.verified_insns) \(.limit_percent | round) \(.is_partial)"' refused.out)" \
+		'1000001 100 false'
+	assert_between "$(awk '/scramble/ { sum += $NF } END { print sum }' graph.folded)" 999000 1000000
+	grep -q __asan_init "$BUILD/perf-bpf" || assert_between "$(cat rss)" 1 60000 KiB
+}
+
+test_a_partial_profile_says_so() {
+	also_in_guest
+	need_root
+	build_balancer long.o -DROUNDS=5000
+	verify long.o --prog balance --max-log 1M >out 2>err
+	assert_grep 'profile of balance is partial' err
+	assert_eq "$(jq '.programs[0].is_partial' out)" true
+	assert_lines_add_up out
+	assert_grep ':[0-9]+$' <(jq -r '.programs[0].hottest_line' out)
+}
+
+test_two_objects() {
+	need_root
+	build_balancer longer.o -DROUNDS=400 -Ddrop_it=renamed
+	refuses '^perf-bpf: regression in balance: the verifier has 9[0-9.]+% more' \
+		verify "$BALANCER" longer.o --fail-above 50
+	assert_eq "$(jq -r '.changes[] | select(.verdict != "same") | "\(.prog) \(.verdict)"' refused.out | xargs)" \
+		'balance worse renamed added drop_it removed'
+	verify "$BALANCER" longer.o --fail-above 100 >out
+	verify longer.o "$BALANCER" --fail-above 0 >out
+	assert_eq "$(jq -r '.changes[0].verdict' out)" better
+}
+
+test_the_source_view_and_the_flame_graph() {
+	need_root
+	need xmllint
+	perf-bpf verify "$BALANCER" --prog balance -v -o graph.svg >out
+	assert_grep '^ 9[0-9.]+% .* scramble \(inlined\)' out
+	assert_grep "% +balancer.bpf.c:$(line_of 'i < ROUNDS') +for " out
+	xmllint --noout graph.svg
+	assert_grep scramble graph.svg
+}
+
+test_a_section_that_tells_no_type() {
+	need_root
+	echo '__attribute__((section("own"))) int mine(void) { return 2; }' >mine.c
+	compile_bpf mine.c mine.o
+	refuses 'mine is refused.*--type' verify mine.o
+	refuses 'does not tell its type.*--type' perf-bpf bench mine.o
+	assert_eq "$(verify mine.o --type xdp | jq -r '.programs[0] | "\(.type) \(.verified_insns)"')" 'xdp 2'
+	assert_grep XDP_PASS <(perf-bpf bench mine.o --type xdp -d 0.05)
+}
+
+test_progs_shows_the_same_count() {
+	local count
+
+	need_root
+	count=$(verify "$STAGED" --prog looped | jq '.programs[0].verified_insns')
+	perf-bpf bench "$STAGED" --prog looped -d 0.2 -o perf.data >out
+	assert_eq "$(of_prog looped .verified_insns)" "$count"
+	assert_grep "verified +$count instructions" <(perf-bpf progs -i perf.data -v --prog looped)
+}
