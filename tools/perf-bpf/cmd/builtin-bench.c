@@ -139,7 +139,7 @@ static void warn_of_differences(const struct timed_prog *prog, u64 nr, u32 first
 			prog->name, what, 100 * (double)nr / (double)prog->nr_pairs, first);
 }
 
-/* Returns the exit status. Like diff, it does not pass what it cannot know. */
+/* Returns the exit status. */
 static int judge(const struct timings *timings, double limit)
 {
 	int status = EXIT_SUCCESS;
@@ -159,10 +159,7 @@ static int judge(const struct timings *timings, double limit)
 		       prog->name, 100 * change.growth, limit);
 		status = EXIT_FAILURE;
 	}
-	if (!has_common && !isnan(limit))
-		return pr_fail(-ENODATA,
-			       "no verdict: no program is in both objects; keep its name, or leave out --fail-above");
-	return status;
+	return status ?: check_comparison(has_common, limit);
 }
 
 static int print(const struct timings *timings, enum output_format format)

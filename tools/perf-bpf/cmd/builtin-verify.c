@@ -128,12 +128,13 @@ static void explain_refusal(const struct verified_prog *prog)
 static int judge(const struct verify_opts *opts)
 {
 	int status = EXIT_SUCCESS;
+	bool has_common = false;
 
 	array__for_each(prog, &opts->report.new->progs) {
-		double growth =
-			verified_prog__growth(verification__find(opts->report.old, prog->name),
-					      prog);
+		const struct verified_prog *old = verification__find(opts->report.old, prog->name);
+		double growth = verified_prog__growth(old, prog);
 
+		has_common |= !!old;
 		if (prog->insns_not_in_log)
 			pr_warn("the profile of %s is partial: the log had room for only the first %llu of its %llu instructions",
 				prog->name, prog->insns - prog->insns_not_in_log, prog->insns);
@@ -146,7 +147,7 @@ static int judge(const struct verify_opts *opts)
 			continue;
 		status = EXIT_FAILURE;
 	}
-	return status;
+	return status ?: check_comparison(has_common, opts->fail_above);
 }
 
 static int run(char **argv)

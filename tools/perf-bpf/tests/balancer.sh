@@ -47,3 +47,9 @@ DATAGRAM='4500001c 00000000 40110000 7f000001 7f000001 9c400035 00080000'
 pcap_header() {
 	bytes a1b2c3d4 00020004 00000000 00000000 0000ffff "$1"
 }
+
+# compile_text OBJECT [FLAG...]: from standard input, which needs no includes.
+compile_text() {
+	{ printf '#include <%s.h>\n' linux/bpf bpf/bpf_helpers && cat; } >text.c
+	compile_bpf text.c "$@"
+}

@@ -13,15 +13,19 @@
 #define MOST_TRIALS 24
 #define LEAST_TRIALS 5
 
-/* A round is one run of each. The first rounds of a trial fill the caches, and do not count. */
+/*
+ * A round is one run of each. The first rounds of a trial fill the caches, and do not count. The rest go
+ * through all the packets a whole number of times, so that every trial has the same mix.
+ */
 #define WARM_ROUNDS 32
 #define LEAST_ROUNDS 128
 #define MOST_ROUNDS (256 * KiB)
 
 /*
- * A run that takes so many times as long as nine in ten of those with its result, and some more, was
- * interrupted. Its round does not count.
+ * A run was interrupted if it takes so many times as long as nearly all of those with its result, and some
+ * more. Its round does not count. Slow runs that are less rare than this are the program's own doing.
  */
+#define OUTLIER_RARITY 500
 #define OUTLIER_FACTOR 3
 #define OUTLIER_NSEC 1000
 
@@ -37,7 +41,7 @@ struct round {
 /* One program, from trial to trial. */
 struct contest {
 	struct timed_prog *prog;
-	u64 nr_inputs; /* so far, so that each trial goes on with the next packets */
+	u64 nr_inputs, nr_ever; /* in this trial, and in all */
 	u32 first_refused; /* the number of a packet that the kernel would not take, or 0 */
 	struct test_run *runs; /* by contender; the fd of one that is absent is -1 */
 	ARRAY(struct round) rounds;
@@ -69,17 +73,29 @@ static int add_prog(struct bench *bench, const struct object_prog *prog)
 	return array__push(&bench->timings.progs, timed);
 }
 
+/* The kernel will not test-run an XDP program that is meant for an entry of a map. */
+static bool is_testable(const struct object_prog *prog)
+{
+	return prog_type__can_test_run(prog->type) &&
+	       !(prog->type == BPF_PROG_TYPE_XDP &&
+		 (prog->attach_type == BPF_XDP_DEVMAP || prog->attach_type == BPF_XDP_CPUMAP));
+}
+
 static int choose_progs(struct bench *bench)
 {
-	bool is_named = bench->objects->opts->progs.words.nr;
+	bool is_error = bench->objects->opts->progs.words.nr;
 	const struct object_prog *untestable = NULL;
 
 	for (u32 i = bench->nr_objects; i-- > 0;) {
 		array__for_each(prog, &bench->objects[i].progs) {
 			/* No program that we can run is able to tail-call one that we cannot. */
-			prog->is_left_out = !prog_type__can_test_run(prog->type);
+			prog->is_left_out = !is_testable(prog);
 			if (!prog->is_wanted || is_listed(&bench->timings, prog->name))
 				continue;
+			if (prog->type == BPF_PROG_TYPE_UNSPEC)
+				return pr_fail(-EINVAL,
+					       "the section of %s does not tell its type; give that with --type, or choose others with --prog",
+					       prog->name);
 			if (prog->is_left_out)
 				untestable = untestable ?: prog;
 			else if (add_prog(bench, prog))
@@ -89,16 +105,13 @@ static int choose_progs(struct bench *bench)
 	if (!untestable)
 		return 0;
 
-	is_named |= !bench->timings.progs.nr;
-	if (untestable->type == BPF_PROG_TYPE_UNSPEC)
-		log__print(is_named ? LOG_ERROR : LOG_WARNING,
-			   "the section of %s does not tell its type; give that with --type",
-			   untestable->name);
-	else
-		log__print(is_named ? LOG_ERROR : LOG_WARNING,
-			   "the kernel cannot test-run a %s program such as %s; attach it, and measure it with 'perf bpf progs'",
-			   prog_type__name(untestable->type).text, untestable->name);
-	return is_named ? -EOPNOTSUPP : 0;
+	is_error |= !bench->timings.progs.nr;
+	log__print(is_error ? LOG_ERROR : LOG_WARNING,
+		   "the kernel cannot test-run a %s program such as %s; attach it, and measure it with 'perf bpf progs'",
+		   untestable->type == BPF_PROG_TYPE_XDP ? "devmap or cpumap" :
+							   prog_type__name(untestable->type).text,
+		   untestable->name);
+	return is_error ? -EOPNOTSUPP : 0;
 }
 
 int bench__load(struct bench *bench, u32 index)
@@ -149,11 +162,11 @@ static void compare_runs(struct timed_prog *prog, const struct test_run *runs, u
 /* Returns 0, or the kernel's error. */
 static int run_round(const struct bench *bench, struct contest *contest, struct round *round)
 {
-	u64 input = contest->nr_inputs++;
-	u32 packet = input % bench->packets.all.nr;
+	u32 packet = contest->nr_inputs++ % bench->packets.all.nr;
 
 	/* Each goes first, and follows each other, equally often. */
-	u32 first = hash_u64(input) % NR_CONTENDERS, step = 1 + (hash_u64(input) >> 32 & 1);
+	u64 order = hash_u64(contest->nr_ever++);
+	u32 first = order % NR_CONTENDERS, step = 1 + (order >> 32 & 1);
 
 	for (u32 i = 0; i < NR_CONTENDERS; i++) {
 		struct test_run *run = &contest->runs[(first + i * step) % NR_CONTENDERS];
@@ -194,19 +207,23 @@ static int explain_refusal(const struct bench *bench, const struct timed_prog *p
 /* A capture can have packets that the kernel will not take, such as merged ones. They are skipped. */
 static int run_rounds(const struct bench *bench, struct contest *contest, u64 nsec)
 {
+	size_t nr_packets = prog_type__takes_packet(contest->prog->type) ? bench->packets.all.nr :
+									   1;
 	u64 end = now_nsec() + nsec;
-	u32 nr_warm = 0, nr_refused = 0;
+	u32 nr_refused = 0;
 
-	contest->rounds.nr = 0;
+	contest->rounds.nr = contest->nr_inputs = 0;
 	while (contest->rounds.nr < LEAST_ROUNDS ||
+	       (contest->nr_inputs - WARM_ROUNDS) % nr_packets ||
 	       (contest->rounds.nr < MOST_ROUNDS && now_nsec() < end)) {
 		struct round round = {};
 		int err = run_round(bench, contest, &round);
 
 		nr_refused = err ? nr_refused + 1 : 0;
-		if (nr_refused > bench->packets.all.nr)
+		if (nr_refused > nr_packets)
 			return explain_refusal(bench, contest->prog, err);
-		if (!err && nr_warm++ >= WARM_ROUNDS && array__push(&contest->rounds, round))
+		if (!err && contest->nr_inputs > WARM_ROUNDS &&
+		    array__push(&contest->rounds, round))
 			return -ENOMEM;
 	}
 	return 0;
@@ -227,7 +244,9 @@ static u64 limit_for(const struct contest *contest, u32 who, u32 result, u32 *ti
 			times[nr++] = round->nsec[who];
 	}
 	qsort(times, nr, sizeof(*times), compare_u32);
-	return nr ? (u64)OUTLIER_FACTOR * times[(nr - 1) * 9 / 10] + OUTLIER_NSEC : 0;
+	return nr ? (u64)OUTLIER_FACTOR * times[(nr - 1) * (OUTLIER_RARITY - 1) / OUTLIER_RARITY] +
+			       OUTLIER_NSEC :
+		    0;
 }
 
 static int add_trial(struct contest *contest)
@@ -305,15 +324,25 @@ static int run_trials(struct bench *bench, struct contest *contests)
 	return err;
 }
 
-static void isolate(void)
+static int isolate(const struct timings *timings)
 {
 	cpu_set_t cpus;
 
 	CPU_ZERO(&cpus);
 	CPU_SET(max(sched_getcpu(), 0), &cpus);
 	sched_setaffinity(0, sizeof(cpus), &cpus);
-	if (unshare(CLONE_NEWNET))
-		pr_debug("staying in this network namespace: %m");
+	if (!unshare(CLONE_NEWNET))
+		return 0;
+
+	/* Only these have bpf_clone_redirect(). */
+	array__for_each(prog, &timings->progs) {
+		if (prog->type == BPF_PROG_TYPE_SCHED_CLS ||
+		    prog->type == BPF_PROG_TYPE_SCHED_ACT || prog->type == BPF_PROG_TYPE_LWT_XMIT)
+			return pr_fail(last_error(),
+				       "%s could send real packets, and there can be no network namespace for it: %m; run as root",
+				       prog->name);
+	}
+	return 0;
 }
 
 int bench__run(struct bench *bench)
@@ -332,8 +361,7 @@ int bench__run(struct bench *bench)
 	for (size_t i = 0; i < nr; i++)
 		contests[i] = (struct contest){ &bench->timings.progs.items[i], .runs = runs };
 
-	isolate();
-	err = run_trials(bench, contests);
+	err = isolate(&bench->timings) ?: run_trials(bench, contests);
 	for (size_t i = 0; i < nr; i++) {
 		if (!err && contests[i].first_refused)
 			pr_warn("skipped packets that the kernel will not give %s, such as number %u of %u bytes",

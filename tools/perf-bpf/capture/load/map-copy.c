@@ -103,13 +103,17 @@ static int copy_slots(struct copier *copier, const struct listed_map *map,
 		return -ENOMEM;
 
 	array__for_each(slot, &copier->slots) {
-		struct bpf_prog_info info;
+		struct perf_env env __cleanup(perf_env__deinit) = {};
+		struct buf name __autobuf = {};
+		const struct prog *prog;
 
-		if (slot->map_id != map->id || !bpf__prog_info(slot->prog_id, &info))
+		if (slot->map_id != map->id || perf_env__fetch_prog(&env, slot->prog_id))
 			continue;
+		prog = perf_env__find_prog(&env, slot->prog_id);
+		prog__func_name(prog, perf_env__prog_btf(&env, prog), 0, &name);
 		if (json_array_append_new(source->entries,
 					  json_pack("{sIss}", "key", (json_int_t)slot->index,
-						    "value", info.name)) ||
+						    "value", buf__string(&name))) ||
 		    want_prog(copier, slot->prog_id))
 			return -ENOMEM;
 	}

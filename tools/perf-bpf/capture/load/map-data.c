@@ -67,10 +67,21 @@ static bool is_for(const struct map_source *source, const struct bpf_map *map)
 	const char *name = section_of(map) ?: bpf_map__name(map);
 	const char *wanted = section_of(map) ? strchr(source->name, '.') : source->name;
 
-	if (!wanted)
-		return false;
-	return strlen(source->name) == CUT_NAME && !source->path ? starts_with(name, wanted) :
-								   streq(name, wanted);
+	/* In "object.bss" it is the object's name that gets cut. */
+	if (wanted == source->name && !source->path && strlen(wanted) == CUT_NAME)
+		return starts_with(name, wanted);
+	return wanted && streq(name, wanted);
+}
+
+/* The kernel cuts names, so a copy may fit several maps. */
+static bool is_ambiguous(const struct map_source *source, const struct bpf_object *object)
+{
+	struct bpf_map *map;
+	size_t nr = 0;
+
+	bpf_object__for_each_map(map, object)
+		nr += is_for(source, map);
+	return nr > 1;
 }
 
 static bool is_globals(const struct map_source *source)
@@ -134,6 +145,9 @@ int map_data__check_names(const struct map_data *data, const struct user_object 
 					       source->path, objects[nr - 1].path, name);
 		}
 		has_copies |= !source->path;
+		if (is_ambiguous(source, objects[nr - 1].object))
+			pr_warn("not copying map %s, since several have names that start so; give their entries with --maps",
+				source->name);
 		if (is_globals(source) || is_known(objects, nr, source, NULL))
 			uses_copies |= !source->path;
 		else if (source->path)
@@ -225,7 +239,7 @@ static int set_section(struct filling *filling, u8 *bytes, size_t size)
 			err = err ?: encode(filling, one, type, bytes, size);
 		json_decref(one);
 	}
-	if (is_globals(source) || !is_for(source, filling->map))
+	if (is_globals(source) || !is_for(source, filling->map) || is_ambiguous(source, object))
 		return err;
 
 	set_place(filling, 0, "value");
@@ -264,21 +278,20 @@ int map_data__set_globals(void *ctx, struct user_object *object)
 	return err;
 }
 
-/* The kernel cuts names, so a copy knows only so much of each. */
 static int prog_named(struct filling *filling, const char *name)
 {
-	bool may_be_cut = !filling->source->path && strlen(name) == CUT_NAME;
+	const struct object_prog *prog = user_object__find(filling->object, name);
 
-	array__for_each(prog, &filling->object->progs) {
-		if (!(may_be_cut ? starts_with(prog->name, name) : streq(prog->name, name)))
-			continue;
-		if (prog->err)
-			return json_place__fail(&filling->place,
-						"%s is refused; 'perf bpf verify' says why", name);
-		return bpf_program__fd(prog->handle);
-	}
-	return json_place__fail(&filling->place, "%s has no program %s; check the spelling",
-				filling->object->path, name);
+	if (!prog)
+		return json_place__fail(&filling->place, "%s has no program %s; check the spelling",
+					filling->object->path, name);
+	if (prog->err)
+		return json_place__fail(&filling->place,
+					"%s is refused; 'perf bpf verify' says why", name);
+	if (prog->is_left_out)
+		return json_place__fail(&filling->place,
+					"%s cannot be test-run; give another program", name);
+	return bpf_program__fd(prog->handle);
 }
 
 /* A program array or a map of maps holds others of the object, which are given by name. */
@@ -384,6 +397,8 @@ int map_data__fill(const struct map_data *data, const struct user_object *object
 	int err = 0;
 
 	array__for_each(source, &data->sources) {
+		if (is_ambiguous(source, object->object))
+			continue;
 		bpf_object__for_each_map(map, object->object) {
 			struct filling filling __cleanup(filling__deinit) = { object, source, map };
 

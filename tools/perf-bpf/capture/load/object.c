@@ -91,10 +91,12 @@ int user_object__open(struct user_object *object, const char *path, const struct
 
 	bpf_object__for_each_program(handle, object->object) {
 		struct object_prog prog = { strdup(bpf_program__name(handle)),
-					    bpf_program__type(handle) };
+					    bpf_program__type(handle),
+					    bpf_program__expected_attach_type(handle) };
 
 		prog.is_wanted = prog.name &&
-				 (!opts->progs.words.nr || word_list__has(&opts->progs, prog.name));
+				 (opts->progs.words.nr ? word_list__has(&opts->progs, prog.name) :
+							 bpf_program__autoload(handle));
 		if (!prog.name || array__push(&object->progs, prog)) {
 			free(prog.name);
 			return -ENOMEM;
@@ -138,7 +140,14 @@ int user_objects__check_names(const struct user_object *objects, size_t nr)
 				       objects[nr - 1].path, *name,
 				       objects[nr - 1].progs.items->name);
 	}
-	return 0;
+	for (size_t i = 0; i < nr; i++) {
+		array__for_each(prog, &objects[i].progs) {
+			if (prog->is_wanted)
+				return 0;
+		}
+	}
+	return pr_fail(-ENOENT, "all programs of %s are optional; name some, as in --prog %s",
+		       objects[nr - 1].path, objects[nr - 1].progs.items->name);
 }
 
 /* @is_skipped has an entry for each program. */
@@ -216,7 +225,7 @@ int user_object__load(struct user_object *object, prepare_fn *prepare, void *ctx
 		}
 	} while (culprit);
 
-	if (err && lacks_only_tail_calls(&complaint))
+	if (err && lacks_only_tail_calls(&complaint) && memchr(is_skipped, true, object->progs.nr))
 		return -ENOLINK;
 	return err ? explain_failure(object, complaint.last, err) : 0;
 }

@@ -19,8 +19,8 @@ struct object_opts {
 
 struct object_prog {
 	char *name;
-	u32 type;
-	bool is_wanted;
+	u32 type, attach_type;
+	bool is_wanted; /* it is named; or none is, and it is not optional, as SEC("?xdp") is */
 
 	/* The caller may set these before a load. */
 	bool is_left_out;
@@ -63,7 +63,7 @@ int user_object__verify(struct user_object *object, logged_fn *logged, void *ctx
 
 struct object_prog *user_object__find(const struct user_object *object, const char *name);
 
-/* Fails, and says so, if @opts names a program that none of the @nr objects has. */
+/* Fails, and says so, if @opts names a program that none of the @nr objects has, or none is wanted. */
 int user_objects__check_names(const struct user_object *objects, size_t nr);
 
 #endif

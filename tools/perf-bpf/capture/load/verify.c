@@ -17,6 +17,9 @@
 /* Some kernels print their limit as 0. */
 #define USUAL_LIMIT 1000000
 
+/* libbpf turns a CO-RE relocation that failed into a call of this helper. */
+#define POISONED_CALL "invalid func unknown#195896080"
+
 #define FOLLOW_PAUSE_USEC 1000
 
 struct verifier {
@@ -142,7 +145,7 @@ static int load_for_statistics(struct verifier *verifier)
 	err = user_object__load(object, NULL, NULL);
 
 	/* Only what stays loaded can tell its size, and that needs the programs in its program arrays. */
-	if (err == -ENOLINK && object->opts->progs.words.nr) {
+	if (err == -ENOLINK) {
 		array__for_each(prog, &object->progs)
 			prog->is_left_out = false;
 		err = user_object__load(object, NULL, NULL);
@@ -218,9 +221,11 @@ static int place_refusal(struct verification *result, struct verified_prog *veri
 	const struct bpf_line *line = prog_layout__line(layout, log->last_slot);
 	const char *explained = strstr(buf__string(&log->last_words), "failed to resolve");
 
-	/* libbpf explains a missing field or function of the kernel, but only in a full log. */
+	/* libbpf explains a missing field or function of the kernel, but only in a log that it finds whole. */
 	if (explained)
 		verified->reason = reason_in(&result->arena, explained);
+	else if (strstr(verified->reason, POISONED_CALL))
+		verified->reason = "it uses a field, type or enum value that this kernel lacks";
 	if (!line || !log->nr_visits || log->is_cut)
 		return verified->reason ? 0 : -ENOMEM;
 

@@ -22,3 +22,11 @@ int check_object_operands(int nr, double fail_above)
 			       "--fail-above compares two objects; give the old one first");
 	return 0;
 }
+
+int check_comparison(bool has_common, double fail_above)
+{
+	if (has_common || isnan(fail_above))
+		return 0;
+	return pr_fail(-ENODATA,
+		       "no verdict: no program is in both objects; keep its name, or leave out --fail-above");
+}

@@ -14,4 +14,7 @@ extern const struct option_spec object_options[];
 /* Says what is wrong if there are not one or two, or only one though @fail_above is not NAN. */
 int check_object_operands(int nr, double fail_above);
 
+/* As in diff, a check does not pass if no program could be compared. Says so. */
+int check_comparison(bool has_common, double fail_above);
+
 #endif

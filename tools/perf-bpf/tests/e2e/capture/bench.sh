@@ -161,11 +161,75 @@ test_verdicts() {
 	bench "$@" "$BALANCER" slow.o --fail-above 100000 >out
 }
 
+# One run of packets in the capture takes the slow path, and all return the same.
+test_a_slow_path_for_a_few_packets() {
+	local rounds
+
+	need_root
+	for rounds in 1 20000; do
+		compile_text $rounds.o -DROUNDS=$rounds <<-'END'
+			volatile __u64 state;
+			SEC("xdp") int mostly_quick(struct xdp_md *ctx)
+			{
+				for (int i = 0; ctx->data_end - ctx->data > 42 && i < ROUNDS; i++)
+					state *= 3;
+				return XDP_PASS;
+			}
+		END
+	done
+	bytes 00000000 00000000 0000001c 0000001c "$DATAGRAM" >short
+	bytes 00000000 00000000 0000001c 00000040 "$DATAGRAM" >long
+	pcap_header 00000065 >packets
+	{ printf 'short\n%.0s' {1..4900} && printf 'long\n%.0s' {1..100}; } | xargs cat >>packets
+	bench 1.o 20000.o --pcap packets >out
+	assert_between "$(jq '.changes[0].change_percent' out)" 200 1e9 change
+}
+
+test_optional_programs_and_those_for_maps() {
+	need_root
+	compile_text own.o <<-'END'
+		SEC("xdp") int usual(void *ctx) { return XDP_PASS; }
+		SEC("xdp/devmap") int on_the_way_out(void *ctx) { return XDP_PASS; }
+		SEC("?xdp") int unsafe(int *ctx) { return ctx[1000]; }
+	END
+	assert_eq "$(bench own.o 2>err | jq -r '.programs[].name')" usual
+	assert_grep 'cannot test-run a devmap or cpumap program such as on_the_way_out' err
+	assert_eq "$(perf-bpf verify own.o --format json | jq -r '.programs[].name' | xargs)" 'usual on_the_way_out'
+	refuses 'unsafe is refused' perf-bpf verify own.o --prog unsafe
+}
+
+test_copies_whose_names_the_kernel_cut() {
+	enter_namespaces
+	need bpftool
+	compile_text long_name.o <<-'END'
+		#define ARRAY(name, kind) struct { __uint(type, kind); __uint(max_entries, 1); \
+			__type(key, int); __type(value, int); } name SEC(".maps")
+		ARRAY(steps, BPF_MAP_TYPE_PROG_ARRAY);
+		ARRAY(services_by_address_4, BPF_MAP_TYPE_ARRAY);
+		ARRAY(services_by_address_6, BPF_MAP_TYPE_ARRAY);
+		const volatile int four = 4, six = 6;
+		const volatile char other[64] SEC(".rodata.other") = { 1 };
+		SEC("socket") int tail_handle_ipv4(void *ctx) { return four; }
+		SEC("socket") int tail_handle_ipv6(void *ctx) { return six * other[0]; }
+		SEC("socket") int first(void *ctx)
+		{
+			bpf_map_lookup_elem(&services_by_address_4, &(int){ 0 });
+			bpf_tail_call(ctx, &steps, 0);
+			return 0;
+		}
+	END
+	bpftool prog loadall long_name.o /sys/fs/bpf/running pinmaps /sys/fs/bpf/maps
+	bpftool map update pinned /sys/fs/bpf/maps/steps key 0 0 0 0 value pinned /sys/fs/bpf/running/tail_handle_ipv6
+	assert_eq "$(OBJECT=long_name.o returned first --copy-maps /sys/fs/bpf/running/first 2>err)" 6
+	assert_grep 'not copying map services_by_add, since several' err
+}
+
 test_a_rename_does_not_pass() {
 	need_root
 	build_balancer renamed.o -Ddrop_it=renamed
 	refuses 'no verdict' bench "$BALANCER" renamed.o --prog drop_it,renamed --fail-above 10
 	assert_eq "$(jq -r '.changes[] | "\(.prog) \(.match)"' refused.out | xargs)" 'renamed added drop_it removed'
+	refuses 'no verdict' perf-bpf verify "$BALANCER" renamed.o --prog drop_it,renamed --fail-above 10
 }
 
 test_other_results_and_packets_are_reported() {
@@ -263,4 +327,6 @@ test_without_privilege() {
 		refuses 'takes CAP_BPF; run as root' setpriv --bounding-set -bpf,-sys_admin \
 			perf-bpf $command "$BALANCER" --prog balance
 	done
+	refuses 'dispatch could send real packets' setpriv --bounding-set -sys_admin \
+		perf-bpf bench "$BALANCER" --prog dispatch
 }

@@ -95,6 +95,39 @@ test_a_program_past_the_limit_in_little_memory() {
 	grep -q __asan_init "$BUILD/perf-bpf" || assert_between "$(cat rss)" 1 60000 KiB
 }
 
+test_a_field_that_the_kernel_lacks() {
+	local rounds
+
+	need_root
+	for rounds in 1 5000; do
+		compile_text own.o -DROUNDS=$rounds <<-'END'
+			struct task_struct { int no_such_field; } __attribute__((preserve_access_index));
+			volatile __u64 state;
+			SEC("raw_tp") int newer(void *ctx)
+			{
+				for (int i = 0; i < ROUNDS; i++)
+					state *= 3;
+				return ((struct task_struct *)bpf_get_current_task_btf())->no_such_field;
+			}
+			char LICENSE[] SEC("license") = "GPL";
+		END
+		refuses 'text.c:9: newer is refused at .*: (failed to resolve .*no_such_field|.* this kernel lacks)' verify own.o
+	done
+}
+
+test_a_program_array_that_cannot_be_filled() {
+	need_root
+	compile_text own.o <<-'END'
+		SEC("xdp") int one(void *ctx) { return 0; }
+		SEC("tc") int another(void *ctx) { return 0; }
+		struct {
+			__uint(type, BPF_MAP_TYPE_PROG_ARRAY); __uint(max_entries, 2); __uint(key_size, 4);
+			__array(values, int(void *));
+		} mixed SEC(".maps") = { .values = { one, another } };
+	END
+	refuses 'cannot load own.o: .*mixed' verify own.o
+}
+
 test_a_partial_profile_says_so() {
 	also_in_guest
 	need_root
