@@ -135,8 +135,8 @@ static int judge(const struct verify_opts *opts)
 		double growth = verified_prog__growth(old, prog);
 
 		has_common |= !!old;
-		if (prog->insns_not_in_log)
-			pr_warn("the profile of %s is partial: the log had room for only the first %llu of its %llu instructions",
+		if (prog->is_partial)
+			pr_warn("the profile of %s is partial: the log had room for only %llu of its %llu instructions",
 				prog->name, prog->insns - prog->insns_not_in_log, prog->insns);
 		if (prog->reason)
 			explain_refusal(prog);

@@ -21,7 +21,8 @@ struct verified_prog {
 	u64 usec;
 	u32 stack_depth; /* the most of any one function */
 	u32 bytecode_size, jit_size;
-	u64 insns_not_in_log; /* because that was too long */
+	u64 insns_not_in_log; /* since Linux 7.3, even a whole log may leave some out */
+	bool is_partial; /* the log was too long */
 
 	const char *reason; /* why it was refused, in one line; NULL if it was not */
 	const char *file, *text; /* of the line at which it was, if that is known */

@@ -250,9 +250,11 @@ int user_object__verify(struct user_object *object, logged_fn *logged, void *ctx
 		array__for_each(prog, &object->progs) {
 			bool *is_done = &is_skipped[prog - object->progs.items];
 
-			if (!*is_done && *prog->log)
-				err = err ?: logged(ctx, prog);
-			*is_done = *is_done || *prog->log || prog == culprit;
+			/* A log that overflowed makes the load fail, and may then start with anything. */
+			if (*is_done || (!*prog->log && prog != culprit))
+				continue;
+			err = err ?: logged(ctx, prog);
+			*is_done = true;
 		}
 	} while (!err && culprit);
 	return err;

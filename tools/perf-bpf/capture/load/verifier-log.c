@@ -11,7 +11,7 @@
 #define STEP (64 * KiB)
 #define LEAST_SIZE (16 * STEP)
 
-/* Since Linux 6.4, a full log keeps its end unless we ask for its start. */
+/* Since Linux 6.4, a full log keeps its end unless we ask for its start, which libbpf 1.1 does not let us. */
 #define LOG_KEEP_START 8
 
 /* The verifier's own limit on a program's size. */

@@ -54,7 +54,7 @@ static u64 number_after(const char *text, const char *words)
 	return at ? strtoull(at + strlen(words), NULL, 10) : 0;
 }
 
-/* "stack depth 64+16+8" has one figure for each function. */
+/* "stack depth 64+16+8" has one figure for each function. Linux 7.3 puts each on a line of its own. */
 static u32 deepest_stack(const char *summary)
 {
 	const char *at = strstr(summary, "stack depth");
@@ -63,6 +63,8 @@ static u32 deepest_stack(const char *summary)
 
 	for (at = at ? at + strlen("stack depth") : ""; *at == ' ' || *at == '+'; at = end)
 		most = max(most, strtoul(at + 1, &end, 10));
+	for (at = summary; (at = strstr(at, " insns_total ")); at++)
+		most = max(most, (unsigned long)number_after(at, " stack "));
 	return most;
 }
 
@@ -77,7 +79,8 @@ static bool is_commentary(const char *line)
 		if (starts_with(line, starts[i]))
 			return true;
 	}
-	return !*line;
+	return !*line || (starts_with(line, "subprog ") && strstr(line, " insns_self ")) ||
+	       strstr(line, "size cannot be determined");
 }
 
 /* The verifier's own words, in one line. "" if it had none. */
@@ -248,6 +251,7 @@ static int add_profile(struct verifier *verifier, struct visit_writer *writer,
 		log->nr_visits++;
 	}
 	verified->insns_not_in_log = verified->insns - min(log->nr_visits, verified->insns);
+	verified->is_partial = log->is_cut && verified->insns_not_in_log;
 
 	if (!err && verified->reason)
 		err = place_refusal(verifier->result, verified, layout, log);

@@ -90,7 +90,7 @@ static void add_prog(struct table *table, const struct verified_prog *prog,
 	table__string(table, prog->name);
 	table__string(table, prog_type__name(prog->type).text);
 	add_hottest(table, prog, row);
-	table__bool(table, prog->insns_not_in_log);
+	table__bool(table, prog->is_partial);
 	table__string(table, prog->reason);
 	table__string(table, prog->file ? plain_path(prog->file) : NULL);
 	add_figure(table, prog->file, prog->line);

@@ -64,7 +64,11 @@ static __always_inline void scramble(void)
 {
 	__u64 hash = state;
 
+#ifdef UNROLLED
+#pragma unroll
+#else
 #pragma nounroll
+#endif
 	for (__u32 i = 0; i < ROUNDS; i++)
 		hash = (hash ^ hash >> 29) * 0x2545f491;
 	*(volatile __u64 *)&state = hash;

@@ -12,7 +12,7 @@ returned() {
 }
 
 test_each_type_that_the_kernel_can_run() {
-	also_in_guest
+	also_in_guest 6.1
 	need_root
 	bench "$BALANCER" >out 2>err
 	assert_eq "$(jq -r '.programs[] | "\(.name) \(.results[].returned)"' out | sort | xargs)" \
@@ -23,7 +23,7 @@ test_each_type_that_the_kernel_can_run() {
 }
 
 test_every_run_has_a_fresh_packet() {
-	also_in_guest
+	also_in_guest 6.1
 	need_root
 	service 10.0.0.2 80 6 >maps.json
 	assert_eq "$(returned balance --maps maps.json)" XDP_TX
@@ -70,7 +70,7 @@ test_dumps_of_bpftool() {
 }
 
 test_copies_of_running_maps() {
-	also_in_guest
+	also_in_guest 6.1
 	enter_namespaces
 	start_running_copy
 	assert_eq "$(returned balance --copy-maps /sys/fs/bpf/running/balance)" XDP_TX
@@ -256,7 +256,7 @@ test_recordings_show_where_the_change_is() {
 
 # xdp-filter drops TCP to the ports whose entries have the flags for TCP and for the destination.
 test_xdp_filter() {
-	also_in_guest
+	also_in_guest 6.1
 	need_root
 	need_xdp_tools
 	OBJECT=$XDP_TOOLS/xdpfilt_alw_tcp.o

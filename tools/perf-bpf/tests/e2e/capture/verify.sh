@@ -6,6 +6,17 @@ verify() {
 	perf-bpf verify --format json "$@"
 }
 
+# Since Linux 7.3 the verifier takes a plain loop as a whole. Before, it went through every round.
+visits_every_round() {
+	[ "$(verify "$BALANCER" --prog balance | jq '.programs[0].verified_insns')" -gt 1000 ]
+}
+
+# build_laborious OBJECT [FLAG...]: one whose rounds any verifier has to visit.
+build_laborious() {
+	visits_every_round || set -- "$@" -DUNROLLED
+	build_balancer "$@"
+}
+
 assert_lines_add_up() {
 	assert_eq "$(jq -c '[.programs[] | [.lines[].verified_insns] | add]' "$1")" \
 		"$(jq -c '[.programs[].verified_insns]' "$1")" 'sums of the lines'
@@ -26,14 +37,16 @@ assert_as_bpftool() {
 test_counts_are_the_kernels() {
 	also_in_guest
 	enter_namespaces
-	verify "$BALANCER" >out
+	build_laborious balancer.o
+	verify balancer.o >out
 	assert_eq "$(jq '.programs | length' out)" 11 programs
 	assert_lines_add_up out
-	assert_as_bpftool "$BALANCER" balance
+	assert_as_bpftool ./balancer.o balance
+	assert_eq "$(jq '.programs[0].stack_depth' out)" 8 'bytes of stack'
 
 	# The verifier goes through each of the loop's 200 rounds.
 	jq '.programs[0] | [.lines[] | select(.text | test("ROUNDS|hash = .hash")).verified_insns] | add' out >loop
-	assert_between "$(cat loop)" 1000 3000 'instructions of the loop'
+	assert_between "$(cat loop)" 800 3000 'instructions of the loop'
 	assert_between "$(jq '.programs[0].inlined[] | select(.name == "scramble").verified_insns' out)" \
 		"$(cat loop)" $(($(cat loop) + 10)) 'instructions of its function'
 }
@@ -41,7 +54,7 @@ test_counts_are_the_kernels() {
 test_objects_of_xdp_tools() {
 	local name
 
-	also_in_guest
+	also_in_guest 6.12
 	enter_namespaces
 	need_xdp_tools
 	for name in xdpfilt_alw_tcp xdpfilt_dny_eth; do
@@ -53,7 +66,7 @@ test_objects_of_xdp_tools() {
 }
 
 test_subprograms_and_program_arrays() {
-	also_in_guest
+	also_in_guest 6.12
 	need_root
 	verify "$STAGED" >out
 	assert_lines_add_up out
@@ -70,7 +83,7 @@ test_a_refusal_has_its_line_and_its_profile() {
 	need_root
 	build_balancer unsafe.o -DUNCHECKED
 	line=$(line_of 'packet->ip.daddr = backend')
-	refuses "^perf-bpf: balancer.bpf.c:$line: balance is refused at 'packet->ip.daddr .*invalid mem access" \
+	refuses "^perf-bpf: balancer.bpf.c:$line: balance is refused at 'packet->ip.daddr .*invalid mem access 'map_value_or_null'$" \
 		verify unsafe.o
 	assert_lines_add_up refused.out
 	assert_eq "$(jq -r '.programs[] | select(.refusal) | "\(.name) \(.refusal_line)"' refused.out)" "balance $line"
@@ -85,6 +98,7 @@ test_a_refusal_has_its_line_and_its_profile() {
 test_a_program_past_the_limit_in_little_memory() {
 	need_root
 	need /usr/bin/time
+	visits_every_round || skip "this verifier does not visit every round of a loop"
 	build_balancer long.o -DROUNDS=500000
 	refuses 'balance is refused at .*too large' /usr/bin/time -qo rss -f %M \
 		perf-bpf verify --format json long.o --prog balance -o graph.folded
@@ -131,7 +145,7 @@ test_a_program_array_that_cannot_be_filled() {
 test_a_partial_profile_says_so() {
 	also_in_guest
 	need_root
-	build_balancer long.o -DROUNDS=5000
+	build_laborious long.o -DROUNDS=5000
 	verify long.o --prog balance --max-log 1M >out 2>err
 	assert_grep 'profile of balance is partial' err
 	assert_eq "$(jq '.programs[0].is_partial' out)" true
@@ -141,22 +155,24 @@ test_a_partial_profile_says_so() {
 
 test_two_objects() {
 	need_root
-	build_balancer longer.o -DROUNDS=400 -Ddrop_it=renamed
+	build_laborious shorter.o
+	build_laborious longer.o -DROUNDS=400 -Ddrop_it=renamed
 	refuses '^perf-bpf: regression in balance: the verifier has 9[0-9.]+% more' \
-		verify "$BALANCER" longer.o --fail-above 50
+		verify shorter.o longer.o --fail-above 50
 	assert_eq "$(jq -r '.changes[] | select(.verdict != "same") | "\(.prog) \(.verdict)"' refused.out | xargs)" \
 		'balance worse renamed added drop_it removed'
-	verify "$BALANCER" longer.o --fail-above 100 >out
-	verify longer.o "$BALANCER" --fail-above 0 >out
+	verify shorter.o longer.o --fail-above 100 >out
+	verify longer.o shorter.o --fail-above 0 >out
 	assert_eq "$(jq -r '.changes[0].verdict' out)" better
 }
 
 test_the_source_view_and_the_flame_graph() {
 	need_root
 	need xmllint
-	perf-bpf verify "$BALANCER" --prog balance -v -o graph.svg >out
+	build_laborious balancer.o
+	perf-bpf verify balancer.o --prog balance -v -o graph.svg >out
 	assert_grep '^ 9[0-9.]+% .* scramble \(inlined\)' out
-	assert_grep "% +balancer.bpf.c:$(line_of 'i < ROUNDS') +for " out
+	assert_grep "% +balancer.bpf.c:$(line_of 'hash = (hash') +hash = " out
 	xmllint --noout graph.svg
 	assert_grep scramble graph.svg
 }
