@@ -204,7 +204,7 @@ struct inlines *inlines__copy(const struct inlines *inlines)
 
 	inlines__write(inlines, &bytes);
 	in = cursor__over(bytes.data, bytes.len, false);
-	return bytes.err || inlines__read(&in, &copy) ? NULL : copy;
+	return bytes.err || !bytes.data || inlines__read(&in, &copy) ? NULL : copy;
 }
 
 void object_problem__print(enum object_problem problem, const char *object, const char *reason,

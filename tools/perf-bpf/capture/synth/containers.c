@@ -87,8 +87,7 @@ static bool ask_storage(const char *root, const char *id, struct buf *facts)
 	const json_t *container;
 	size_t i;
 
-	json_array_foreach(all, i, container)
-	{
+	json_array_foreach(all, i, container) {
 		const json_t *name = json_array_get(json_object_get(container, "names"), 0);
 
 		if (streq(string_in(container, "id") ?: "", id))

@@ -158,4 +158,14 @@ int looped(void *ctx __attribute__((unused)))
 	return 0;
 }
 
+/* However a kernel is built, this helper has a callee: the clock is read through a pointer. */
+SEC("tc")
+int reads_clock(void *ctx __attribute__((unused)))
+{
+#pragma nounroll
+	for (int i = 0; i < 16; i++)
+		state += bpf_ktime_get_ns();
+	return 0;
+}
+
 char LICENSE[] SEC("license") = "GPL";

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Cost by inlined function, in every command, and helpers that the verifier inlined.
+# shellcheck source=../../stages.sh
 . "$TESTS/stages.sh"
 
 OLD=$FIXTURES/staged-old.data NEW=$FIXTURES/staged-new.data
@@ -143,7 +144,8 @@ test_top_has_stages() {
 test_inlined_lookups_count_for_their_map() {
 	also_in_guest
 	run_staged hash_lookups
-	assert_between "$(share_of hash_lookups maps flows)" 80 100 'the hash map'
+	assert_between "$(of_prog hash_lookups '100 * .maps[0].total / .lines[0].total')" 90 110 \
+		'the hash map, beside the line of its look-up'
 	assert_between "$(share_of hash_lookups helpers 'bpf_map_lookup_elem (inlined)')" 1 60 'its inlined part'
 
 	run_staged array_lookups
@@ -174,16 +176,19 @@ test_an_inlined_loop_is_a_helper() {
 }
 
 test_a_hot_line_shows_the_kernel_down_to_the_leaf() {
-	run_staged hash_lookups
+	local leaf
+
+	run_staged reads_clock
 	# shellcheck disable=SC2016 # it is jq's variable
-	assert_eq "$(of_prog hash_lookups '.lines[0] | .calls as $calls |
+	assert_eq "$(of_prog reads_clock '.lines[0] | .calls as $calls |
 		[([$calls[] | select(.depth == 0).total] | add) == ([$calls[].self] | add),
 		 ($calls | any(.depth > 0))] | all')" true
 
-	# The leaves are those that report finds under the program.
-	assert_eq "$(of_prog hash_lookups '[.lines[].calls[] | select(.name == "lookup_nulls_elem_raw").self] | add')" \
-		"$(perf-bpf report --prog hash_lookups --format json -n -g none --no-children -s prog,sym |
-			jq '[.. | objects | select(.sym == "lookup_nulls_elem_raw" and .prog != null).samples] | add')"
-	assert_grep '%      +(lookup_nulls_elem_raw|htab_map_hash|memcmp)$' <(perf-bpf progs -i perf.data -v)
-	assert_grep '%   +in (lookup_nulls_elem_raw|htab_map_hash|memcmp)$' <(perf-bpf annotate --stdio hash_lookups)
+	# The leaves are those that report finds under the program. Kernels differ in which they have.
+	leaf=$(of_prog reads_clock '[.lines[0].calls[] | select(.depth > 0)] | max_by(.self).name')
+	assert_eq "$(of_prog reads_clock "[.lines[].calls[] | select(.name == \"$leaf\").self] | add")" \
+		"$(perf-bpf report --prog reads_clock --format json -n -g none --no-children -s prog,sym |
+			jq --arg leaf "$leaf" '[.. | objects | select(.sym == $leaf and .prog != null).samples] | add')"
+	assert_grep "%      +$leaf\$" <(perf-bpf progs -i perf.data -v)
+	assert_grep "%   +in $leaf\$" <(perf-bpf annotate --stdio reads_clock)
 }

@@ -130,6 +130,7 @@ test_ctrl_c_on_a_terminal_prints_the_table() {
 die_of_a_signal() {
 	local status=0 processes pid
 
+	rm -f us.out
 	start us "${US[@]}" top -d 0.1 --stdio --format json
 	await grep -q interval us.out
 	mapfile -t processes < <(echo "$PID" && pgrep -P "$PID")

@@ -49,9 +49,7 @@ record_without_object() {
 test_a_file_that_the_loader_had_mapped() {
 	also_in_guest
 	set_up
-	# By the time of the load, nothing in /proc names it.
-	ln -s "$PWD/elsewhere/renamed" elsewhere/link
-	perf-bpf record -q -F 499 -- bash -c 'bin/loader /proc/self/fd/0 first_stages 1 <elsewhere/link >ids' 2>record.err
+	echo elsewhere/renamed | perf-bpf record -q -F 499 -- bin/loader - first_stages 1 >ids 2>record.err
 	rm -r elsewhere
 	assert_found
 }
@@ -61,8 +59,8 @@ test_a_loader_that_exits_at_once() {
 	need bpftool
 	set_up
 	head -c 64 /dev/zero >packet
-	perf-bpf record -q -a -- bash -c 'bpftool prog loadall elsewhere/renamed /sys/fs/bpf/all type tc &&
-		bpftool prog run pinned /sys/fs/bpf/all/first_stages data_in packet repeat 200000' >out 2>&1
+	perf-bpf record -q -a -- bash -c 'echo elsewhere/renamed | bin/loader - first_stages 0 /sys/fs/bpf/first &&
+		bpftool prog run pinned /sys/fs/bpf/first data_in packet repeat 200000' >out 2>&1
 	assert_found
 }
 

@@ -292,6 +292,7 @@ test_top_opens_a_stage() {
 	expect '% .* look_up \(inlined\) +staged\.bpf\.c:[0-9]+'
 	press Down Enter
 	expect 'JIT CODE'
+	press Home
 	expect 'in (parse|look_up) at staged.* > spin at staged'
 }
 
