@@ -14,8 +14,8 @@ LAYERS := base format env disasm data machine symbol capture analysis output tui
 
 # Likewise for the folders within a layer. Files beside them come last.
 FOLDERS_capture	 := system event synth bpf inventory object load count scriptlet record syscall
-FOLDERS_analysis := profile bpf report annotate progs diff export sched count
-FOLDERS_output	 := common report script progs annotate export diff bench verify sched stat trace
+FOLDERS_analysis := profile bpf report annotate progs maps diff export sched count latency
+FOLDERS_output	 := common report script progs maps annotate export diff bench verify sched stat trace latency
 FOLDERS_cmd	 := common
 
 FOLDERS := $(foreach layer,$(LAYERS),$(addprefix $(layer)/,$(FOLDERS_$(layer))) $(layer))

@@ -17,6 +17,15 @@ static inline void close_fd(int *fd)
 
 #define __autoclose __cleanup(close_fd)
 
+/* As take_pointer() does. */
+static inline int take_fd(int *fd)
+{
+	int taken = *fd;
+
+	*fd = -1;
+	return taken;
+}
+
 /* Whether files of this owner can be trusted in a folder that everyone can write to. */
 static inline bool uid__is_root_or_self(uid_t uid)
 {

@@ -76,6 +76,13 @@ static inline void prefetch(const void *addr)
 #define compare(a, b) __apply_once(__compare, a, b) /* -1, 0 or 1, as qsort() wants */
 #define round_up(x, to) __apply_once(__round_up, x, to) /* @to need not be a power of two */
 
+#define swap(a, b)                     \
+	({                             \
+		typeof(a) was__ = (a); \
+		(a) = (b);             \
+		(b) = was__;           \
+	})
+
 static inline void free_pointer(void *pointer)
 {
 	free(*(void **)pointer);

@@ -21,3 +21,4 @@ $(O)/%.bpf.o: %.bpf.c
 
 $(BPF_LOADERS): %.o: %.bpf.o
 $(BPF_LOADERS): private ALL_CPPFLAGS += -Wa,-I$(O)
+$(O)/capture/count/run-timer.o: $(O)/capture/count/stand-in.bpf.o

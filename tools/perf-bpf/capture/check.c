@@ -241,17 +241,18 @@ static int probe_compiler(const struct privilege *privilege __unused_arg, const 
 static int probe_meter(const struct privilege *privilege, const char **detail)
 {
 	int fd __autoclose = bpf__may_list_progs() ?: load_test_prog();
-	struct prog_meter meter __cleanup(prog_meter__close) = {};
+	struct prog_meter meter = {};
 	struct buf why __autobuf = {};
 	int err = fd < 0 ? fd : prog_meter__load(&meter, fd, TEST_PROG, 1, &why);
 
 	if (fd < 0)
 		*detail = privilege__why_no_programs(privilege);
-	else if (meter.lacks_helper)
+	else if (meter.probes.lacks_helper)
 		*detail =
 			"the kernel lacks the bpf_perf_event_read_value helper; use one that has it";
 	else if (err)
 		*detail = "the kernel refuses fentry and fexit; use one that allows them";
+	prog_probes__close(&meter.probes);
 	return err;
 }
 

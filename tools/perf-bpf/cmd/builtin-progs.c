@@ -51,19 +51,9 @@ static const struct option_spec options[] = {
 
 static const char *live_only_option(const struct record_opts *record)
 {
-	if (record->command[0])
-		return "the command";
-	if (record->duration_nsec)
-		return "-d";
-	if (record->output)
-		return "-o";
-	if (record->engine.events.all.nr)
-		return "-e";
-	if (record->engine.sampling.frequency)
-		return "-F";
-	if (record->engine.inventory.run_stats == RUN_STATS_FULL_TIME)
-		return "--run-stats";
-	return record->engine.inventory.run_stats ? NULL : "--no-run-stats";
+	const char *option = measure__live_only_option(record);
+
+	return option ?: record->engine.inventory.run_stats ? NULL : "--no-run-stats";
 }
 
 static int check_opts(const struct progs_command_opts *opts)

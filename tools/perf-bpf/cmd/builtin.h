@@ -8,6 +8,8 @@
 extern const struct command record_command;
 extern const struct command progs_command;
 extern const struct command top_command;
+extern const struct command maps_command;
+extern const struct command latency_command;
 extern const struct command report_command;
 extern const struct command script_command;
 extern const struct command annotate_command;

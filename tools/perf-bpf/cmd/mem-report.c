@@ -3,7 +3,7 @@
 #include "cmd/mem.h"
 #include "cmd/report.h"
 #include "output/common/pager.h"
-#include "output/progs/map-costs.h"
+#include "output/maps/map-costs.h"
 
 #define ALL_OPERATIONS (PERF_MEM_OP_LOAD | PERF_MEM_OP_STORE)
 

@@ -1,26 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * An entry is u32 kind, u32 size, and that many bytes: numbers, then strings with their NULs.
- * Readers skip unknown kinds and whatever follows the fields that they know, so both can grow.
- */
-#include "env/facts.h"
-
-/* Never renumber or reuse these. */
-enum fact_kind {
-	FACT_ATTACH = 1,
-	FACT_OWNER = 2,
-	FACT_PIN = 3,
-	FACT_RUNS = 4,
-	FACT_MAP = 5,
-	FACT_CLOCKS = 6,
-	FACT_JIT_USER = 7,
-	FACT_START = 8,
-	FACT_CLOCK_COST = 9,
-	FACT_CONTAINER = 10,
-	FACT_OVERHEAD = 11,
-};
-
-#define OWNER_IS_LOADER BIT(0)
+#include "env/fact-kinds.h"
 
 /* Every child of a loader holds its programs, and the first few tell all that there is to know. */
 #define MAX_OWNERS 1024
@@ -43,148 +22,6 @@ void facts__deinit(struct facts *facts)
 	hash_index__deinit(&facts->seen);
 	strpool__deinit(&facts->strings);
 	*facts = (struct facts){};
-}
-
-static size_t begin_entry(enum fact_kind kind, struct buf *out)
-{
-	buf__u32(out, kind);
-	buf__u32(out, 0);
-	return out->len;
-}
-
-static void end_entry(size_t begin, struct buf *out)
-{
-	u32 size = out->len - begin;
-
-	if (!out->err)
-		memcpy(out->data + begin - sizeof(size), &size, sizeof(size));
-}
-
-static void write_string(const char *text, struct buf *out)
-{
-	buf__puts(out, text ?: "");
-	buf__putc(out, '\0');
-}
-
-void fact__write_attach(u32 prog_id, const struct attach_point *point, struct buf *out)
-{
-	size_t begin = begin_entry(FACT_ATTACH, out);
-
-	buf__u32(out, prog_id);
-	buf__u32(out, point->map_id);
-	buf__u32(out, point->prog_id);
-	write_string(point->hook, out);
-	write_string(point->target, out);
-	write_string(point->scope, out);
-	buf__u64(out, point->offset);
-	buf__u32(out, point->insn);
-	end_entry(begin, out);
-}
-
-void fact__write_owner(u32 prog_id, const struct owner *owner, struct buf *out)
-{
-	size_t begin = begin_entry(FACT_OWNER, out);
-
-	buf__u32(out, prog_id);
-	buf__u32(out, owner->pid);
-	buf__u32(out, owner->uid);
-	buf__u32(out, owner->holds | (owner->is_loader ? OWNER_IS_LOADER : 0));
-	write_string(owner->comm, out);
-	write_string(owner->cgroup, out);
-	end_entry(begin, out);
-}
-
-void fact__write_pin(u32 prog_id, const char *path, struct buf *out)
-{
-	size_t begin = begin_entry(FACT_PIN, out);
-
-	buf__u32(out, prog_id);
-	write_string(path, out);
-	end_entry(begin, out);
-}
-
-void fact__write_runs(u32 prog_id, const struct run_interval *interval, struct buf *out)
-{
-	size_t begin = begin_entry(FACT_RUNS, out);
-
-	buf__u32(out, prog_id);
-	buf__u64(out, interval->from);
-	buf__u64(out, interval->until);
-	buf__u64(out, interval->count.runs);
-	buf__u64(out, interval->count.nsec);
-	buf__u64(out, interval->count.misses);
-	end_entry(begin, out);
-}
-
-void fact__write_map(const struct map_facts *map, struct buf *out)
-{
-	size_t begin = begin_entry(FACT_MAP, out);
-
-	buf__u32(out, map->id);
-	buf__u32(out, map->type);
-	buf__u32(out, map->key_size);
-	buf__u32(out, map->value_size);
-	buf__u32(out, map->max_entries);
-	buf__u32(out, map->flags);
-	buf__u64(out, map->memory);
-	buf__u64(out, map->addr);
-	write_string(map->name, out);
-	end_entry(begin, out);
-}
-
-void fact__write_clocks(u64 sampled_nsec, u64 counted_nsec, struct buf *out)
-{
-	size_t begin = begin_entry(FACT_CLOCKS, out);
-
-	buf__u64(out, sampled_nsec);
-	buf__u64(out, counted_nsec);
-	end_entry(begin, out);
-}
-
-void fact__write_jit_user(u32 pid, u32 uid, struct buf *out)
-{
-	size_t begin = begin_entry(FACT_JIT_USER, out);
-
-	buf__u32(out, pid);
-	buf__u32(out, uid);
-	end_entry(begin, out);
-}
-
-void fact__write_overhead(const struct overhead *overhead, struct buf *out)
-{
-	size_t begin = begin_entry(FACT_OVERHEAD, out);
-
-	buf__u64(out, overhead->recorder_nsec);
-	buf__u64(out, overhead->stats_nsec);
-	buf__u64(out, overhead->nsec_per_sample);
-	end_entry(begin, out);
-}
-
-void fact__write_clock_cost(u64 psec, struct buf *out)
-{
-	size_t begin = begin_entry(FACT_CLOCK_COST, out);
-
-	buf__u64(out, psec);
-	end_entry(begin, out);
-}
-
-void fact__write_container(const struct container_facts *container, struct buf *out)
-{
-	size_t begin = begin_entry(FACT_CONTAINER, out);
-
-	write_string(container->id, out);
-	write_string(container->name, out);
-	write_string(container->namespace, out);
-	end_entry(begin, out);
-}
-
-void fact__write_start(u64 nsec_since_1970, enum recording_scope scope, struct buf *out)
-{
-	size_t begin = begin_entry(FACT_START, out);
-
-	buf__u64(out, nsec_since_1970);
-	buf__u32(out, scope);
-	end_entry(begin, out);
 }
 
 static bool intern(struct facts *facts, const char **text)
@@ -225,19 +62,26 @@ static int read_attach(struct facts *facts, struct prog_facts *prog, struct curs
 	return array__push(&prog->attached, point);
 }
 
+static int parse_owner(struct facts *facts, struct cursor *in, struct owner *owner)
+{
+	u32 flags;
+
+	if (!cursor__u32(in, &owner->pid) || !cursor__u32(in, &owner->uid) ||
+	    !cursor__u32(in, &flags) || !cursor__string(in, &owner->comm) ||
+	    !cursor__string(in, &owner->cgroup))
+		return -EBADMSG;
+	owner->is_loader = flags & OWNER_IS_LOADER;
+	owner->holds = flags & (HOLDS_PROG | HOLDS_LINK | HOLDS_BTF);
+	return intern(facts, &owner->comm) && intern(facts, &owner->cgroup) ? 0 : -ENOMEM;
+}
+
 static int read_owner(struct facts *facts, struct prog_facts *prog, struct cursor *in)
 {
 	struct owner owner;
-	u32 flags;
+	int err = parse_owner(facts, in, &owner);
 
-	if (!cursor__u32(in, &owner.pid) || !cursor__u32(in, &owner.uid) ||
-	    !cursor__u32(in, &flags) || !cursor__string(in, &owner.comm) ||
-	    !cursor__string(in, &owner.cgroup))
-		return -EBADMSG;
-	if (!intern(facts, &owner.comm) || !intern(facts, &owner.cgroup))
-		return -ENOMEM;
-	owner.is_loader = flags & OWNER_IS_LOADER;
-	owner.holds = flags & (HOLDS_PROG | HOLDS_LINK | HOLDS_BTF);
+	if (err)
+		return err;
 
 	/* A holder is stated again when it opens or closes something. */
 	array__for_each(known, &prog->owners) {
@@ -330,8 +174,61 @@ static int read_map(struct facts *facts, struct cursor *in)
 			return -ENOMEM;
 	}
 	read.addr = map->addr ?: read.addr;
-	*map = read;
+	memcpy(map, &read, offsetof(struct map_facts, use));
 	return index_map_addr(facts, map);
+}
+
+static int read_map_use(struct map_facts *map, struct cursor *in)
+{
+	struct map_use use;
+
+	if (!cursor__u32(in, &use.flags) || !cursor__u32(in, &use.nr_rises) ||
+	    !cursor__u32(in, &use.nr_falls) || !cursor__u64(in, &use.from) ||
+	    !cursor__u64(in, &use.until) || !cursor__u64(in, &use.used_before) ||
+	    !cursor__u64(in, &use.used) || !cursor__u64(in, &use.peak) ||
+	    !cursor__u64(in, &use.error) || !cursor__u64(in, &use.unread_since) ||
+	    !cursor__u64(in, &use.counts.failures) || !cursor__u64(in, &use.counts.evictions) ||
+	    !cursor__u64(in, &use.counts.lock_nsec))
+		return -EBADMSG;
+	map_use__merge(&map->use, &use);
+	return 0;
+}
+
+static int read_map_holder(struct facts *facts, struct map_facts *map, struct cursor *in)
+{
+	struct owner holder;
+	int err = parse_owner(facts, in, &holder);
+
+	if (err || map->holder)
+		return err;
+	map->holder = arena__copy(&facts->strings.arena, &holder, sizeof(holder));
+	return map->holder ? 0 : -ENOMEM;
+}
+
+/* Facts about a map that has not been described are dropped. */
+static int read_map_fact(struct facts *facts, enum fact_kind kind, struct cursor *in)
+{
+	struct map_facts *map;
+	const char *pin;
+	u32 id;
+
+	if (!cursor__u32(in, &id))
+		return -EBADMSG;
+	map = hash_index__find_u64(&facts->maps_by_id, id);
+	if (!map)
+		return 0;
+
+	if (kind == FACT_MAP_USE)
+		return read_map_use(map, in);
+	if (kind == FACT_MAP_HOLDER)
+		return read_map_holder(facts, map, in);
+	if (kind == FACT_INNER_MAP)
+		return cursor__u32(in, &map->outer_id) ? 0 : -EBADMSG;
+
+	if (!cursor__string(in, &pin))
+		return -EBADMSG;
+	map->pin = strpool__intern(&facts->strings, pin);
+	return map->pin ? 0 : -ENOMEM;
 }
 
 static int read_clocks(struct facts *facts, struct cursor *in)
@@ -419,6 +316,13 @@ static int read_entry(struct facts *facts, u32 kind, struct cursor *in)
 		return read_prog_fact(facts, kind, in);
 	case FACT_MAP:
 		return read_map(facts, in);
+	case FACT_MAP_USE:
+	case FACT_MAP_HOLDER:
+	case FACT_MAP_PIN:
+	case FACT_INNER_MAP:
+		return read_map_fact(facts, kind, in);
+	case FACT_MAPS_READ:
+		return cursor__u64(in, &facts->maps_read_at) ? 0 : -EBADMSG;
 	case FACT_CLOCKS:
 		return read_clocks(facts, in);
 	case FACT_JIT_USER:

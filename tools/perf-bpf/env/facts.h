@@ -13,6 +13,7 @@
 #include "base/buf.h"
 #include "base/cursor.h"
 #include "base/strpool.h"
+#include "env/map-use.h"
 
 /* No string here is ever NULL: what is unknown is "". */
 struct attach_point {
@@ -102,6 +103,12 @@ struct map_facts {
 	u64 memory; /* in bytes, as the kernel reckons it; 0 if unknown */
 	u64 addr; /* of its struct bpf_map, which is what JIT code loads; 0 if unknown */
 	const char *name; /* the kernel cuts it at 15 characters */
+
+	/* The rest is from entries of their own, which fact__write_map() does not write. */
+	struct map_use use;
+	const struct owner *holder; /* a process that has it open, or NULL */
+	const char *pin; /* NULL if it has none */
+	u32 outer_id; /* of a map that it is in, or 0 */
 };
 
 /* When zeroed, it is empty. The entries never move. */
@@ -117,6 +124,7 @@ struct facts {
 	u64 started_at; /* nanoseconds since 1970; 0 if unknown */
 	u64 sampled_nsec; /* for how long the events were enabled; 0 if unknown */
 	u64 counted_nsec; /* for how long run statistics were on; 0 if they were off */
+	u64 maps_read_at; /* of the last reading of all maps, in CLOCK_MONOTONIC; 0 if there was none */
 	enum recording_scope scope;
 
 	struct overhead overhead;
@@ -174,11 +182,18 @@ void fact__write_owner(u32 prog_id, const struct owner *owner, struct buf *out);
 void fact__write_pin(u32 prog_id, const char *path, struct buf *out);
 void fact__write_runs(u32 prog_id, const struct run_interval *interval, struct buf *out);
 void fact__write_map(const struct map_facts *map, struct buf *out);
+void fact__write_maps_read(u64 time, struct buf *out);
 void fact__write_jit_user(u32 pid, u32 uid, struct buf *out);
 void fact__write_overhead(const struct overhead *overhead, struct buf *out);
 void fact__write_clock_cost(u64 psec, struct buf *out);
 void fact__write_container(const struct container_facts *container, struct buf *out);
 void fact__write_start(u64 nsec_since_1970, enum recording_scope scope, struct buf *out);
+
+/* These must follow the map's own entry. */
+void fact__write_map_use(u32 map_id, const struct map_use *use, struct buf *out);
+void fact__write_map_holder(u32 map_id, const struct owner *holder, struct buf *out);
+void fact__write_map_pin(u32 map_id, const char *path, struct buf *out);
+void fact__write_inner_map(u32 map_id, u32 outer_id, struct buf *out);
 
 /* Each adds to the time that is known so far. */
 void fact__write_clocks(u64 sampled_nsec, u64 counted_nsec, struct buf *out);

@@ -7,7 +7,9 @@
 
 /* What the oldest libbpf that we build with has no name for. */
 static const char *const later_prog_types[] = { [32] = "netfilter" };
-static const char *const later_map_types[] = { [32] = "cgrp_storage", "arena", "insn_array" };
+static const char *const later_map_types[] = {
+	[32] = "cgrp_storage", "arena", "insn_array", "rhash"
+};
 static const char *const later_attach_types[] = {
 	[49] = "cgroup_unix_connect", "cgroup_unix_sendmsg",	 "cgroup_unix_recvmsg",
 	"cgroup_unix_getpeername",    "cgroup_unix_getsockname",

@@ -174,7 +174,9 @@ void columns__draw_row(const struct columns *columns, const struct prog_row *row
 	const struct cost_history *history = live ? live__history(live, row) : NULL;
 	enum prog_age age = live ? window__age(live->window, row->id) : PROG_IS_SETTLED;
 
-	if (age == PROG_IS_NEW)
+	if (row->troubled_maps.nr && age != PROG_IS_GONE)
+		pen__puts(pen, STYLE_HOT, "!");
+	else if (age == PROG_IS_NEW)
 		pen__puts(pen, STYLE_WARM, "+");
 	else
 		pen__puts(pen, STYLE_HOT, age == PROG_IS_GONE ? "x" : " ");

@@ -162,6 +162,13 @@ static void draw_foot(struct view *view, struct pen *pen)
 	}
 	pen__end_line(pen, STYLE_PLAIN);
 
+	if (row->troubled_maps.nr) {
+		buf__printf(pen->text, " ! map %s: ", row->troubled_maps.items[0]->name);
+		map_health__print(&row->troubled_maps.items[0]->health, pen->text);
+		pen__flush(pen, STYLE_BOLD);
+		return;
+	}
+
 	buf__puts(pen->text, " % of ");
 	cost_scale__print_base(&progs->snapshot->table.scale, pen->text);
 	buf__putc(pen->text, ';');
@@ -281,7 +288,7 @@ static const struct action actions[] = {
 	{ "a", NULL, "go straight to its hottest instructions", annotate },
 	{ "s", "sort", "sort by the next column", sort_by_next },
 	{ "S", NULL, "sort by the one before", sort_by_previous },
-	{ "i", "idle", "show or hide idle programs (+ marks new ones, x unloaded ones)",
+	{ "i", "idle", "show or hide idle programs (+ is new, x unloaded, ! has a map in trouble)",
 	  toggle_idle },
 	{},
 };

@@ -130,10 +130,10 @@ int callsites__code_name(struct callsites *sites, const struct prog *prog, u64 a
 
 /* Which map the call at bytecode @slot is given. Each program is analysed once. */
 static int use_in_bytecode(struct callsites *sites, const struct func_code *code, u32 slot,
-			   struct map_use *use)
+			   struct map_ref *use)
 {
 	const struct prog *prog = code->func.prog;
-	struct map_use *uses = hash_index__find_u64(&sites->flows, prog->info.id);
+	struct map_ref *uses = hash_index__find_u64(&sites->flows, prog->info.id);
 
 	if (!uses) {
 		if (array__reserve(&sites->uses, 1) ||
@@ -163,12 +163,13 @@ static u32 map_in_native(const struct callsites *sites, const struct func_code *
 }
 
 /*
- * A pointer that came out of a map still stands for that map if it is an inner map or a ring buffer
- * record. To any other helper it is plain memory, and the map is not to blame for the time.
+ * A pointer that came out of a map still stands for that map if it is an inner map, a ring buffer
+ * record or a lock. To any other helper it is plain memory, and the map is not to blame for the time.
  */
-static bool takes_inner_map_or_record(const char *helper)
+static bool takes_part_of_map(const char *helper)
 {
-	return helper && (strstr(helper, "_elem") || strstr(helper, "bpf_ringbuf_"));
+	return helper && (strstr(helper, "_elem") || strstr(helper, "bpf_ringbuf_") ||
+			  strstr(helper, "spin_lock") || strstr(helper, "spin_unlock"));
 }
 
 int callsites__describe(struct callsites *sites, const struct func_code *code,
@@ -176,7 +177,7 @@ int callsites__describe(struct callsites *sites, const struct func_code *code,
 {
 	const struct prog *prog = code->func.prog;
 	u32 slot = func_code__origin(code, call);
-	struct map_use use = {};
+	struct map_ref use = {};
 	struct prog_func func;
 	int err = 0;
 
@@ -193,7 +194,7 @@ int callsites__describe(struct callsites *sites, const struct func_code *code,
 		use.id = map_in_native(sites, code, call);
 	else
 		err = err ?: use_in_bytecode(sites, code, slot, &use);
-	if (err || !use.id || (use.is_indirect && !takes_inner_map_or_record(site->callee)))
+	if (err || !use.id || (use.is_indirect && !takes_part_of_map(site->callee)))
 		return err;
 
 	site->map_id = use.id;
@@ -237,7 +238,7 @@ int callsites__find_inlined(struct callsites *sites, const struct frame *frame,
 	const struct func_code *code;
 	struct inlined_helper helper;
 	const struct insn *insn;
-	struct map_use use = {};
+	struct map_ref use = {};
 
 	*site = (struct callsite){ CALLSITE_NONE };
 	if (!frame->place.prog)

@@ -28,7 +28,7 @@ struct block {
 struct flow {
 	const struct prog *prog;
 	const struct bytecode *bytecode;
-	struct map_use *uses;
+	struct map_ref *uses;
 	struct block **blocks; /* by slot */
 	ARRAY(u32) queue;
 	struct arena arena;
@@ -183,9 +183,9 @@ static void step(const struct bytecode_insn *insn, struct values *values)
 	}
 }
 
-static struct map_use use_of(u32 map)
+static struct map_ref use_of(u32 map)
 {
-	return (struct map_use){ map & ~INDIRECT, !!(map & INDIRECT) };
+	return (struct map_ref){ map & ~INDIRECT, !!(map & INDIRECT) };
 }
 
 static int call(struct flow *flow, u32 slot, const struct bytecode_insn *insn,
@@ -233,7 +233,7 @@ static int walk(struct flow *flow, u32 slot)
 	return arrive(flow, slot, &values);
 }
 
-int map_flow__trace(const struct prog *prog, const struct bytecode *bytecode, struct map_use **uses)
+int map_flow__trace(const struct prog *prog, const struct bytecode *bytecode, struct map_ref **uses)
 {
 	struct flow flow __cleanup(flow__deinit) = {
 		.prog = prog,

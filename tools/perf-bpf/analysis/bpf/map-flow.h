@@ -9,13 +9,13 @@
 
 #include "disasm/bytecode.h"
 
-struct map_use {
+struct map_ref {
 	u32 id : 31; /* 0 if there is no map, or if different paths bring different ones */
 	u32 is_indirect : 1; /* not the map itself, but an inner map, record or value from it */
 };
 
 /* Sets @uses to an array with an entry for each slot. The caller frees it. Returns 0 or -ENOMEM. */
 int map_flow__trace(const struct prog *prog, const struct bytecode *bytecode,
-		    struct map_use **uses);
+		    struct map_ref **uses);
 
 #endif

@@ -34,7 +34,7 @@ static struct prog_part *map_part(struct prog_detail *detail, struct prog_table 
 		return NULL;
 	part = add_part(&detail->maps, name, id);
 	if (part)
-		part->map = facts__map(&prog_table__env(table)->facts, id);
+		part->health = prog_table__map_health(table, id);
 	return part;
 }
 

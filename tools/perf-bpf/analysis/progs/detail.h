@@ -13,7 +13,7 @@ struct prog_part {
 	const char *name;
 	u32 number; /* a function's index, or a map's id */
 	struct cost self, total; /* a helper's self is what it cost without its callees */
-	const struct map_facts *map; /* NULL unless it is a map that the recording describes */
+	struct map_health health; /* only of a map */
 	const struct frame *frame; /* of the program, in the costliest stack; NULL if unsampled */
 
 	/* Private. */

@@ -13,7 +13,7 @@ struct group {
 struct grouper {
 	struct prog_table *table;
 	enum prog_grouping by;
-	struct hash_index groups, attachments;
+	struct hash_index groups, merged;
 	ARRAY(struct group *) all;
 };
 
@@ -55,16 +55,27 @@ static double add_known(double a, double b)
 	return isnan(a) ? b : isnan(b) ? a : a + b;
 }
 
-static int merge_attachments(struct grouper *grouper, struct prog_row *sum,
-			     const struct prog_row *row)
+/* Returns 1 the first time that @sum is offered the thing with this hash, then 0; or -ENOMEM. */
+static int is_new_to(struct grouper *grouper, struct prog_row *sum, u64 hash)
+{
+	hash = hash_mix(hash, (uintptr_t)sum);
+	if (hash_index__find_u64(&grouper->merged, hash))
+		return 0;
+	return hash_index__add_u64(&grouper->merged, hash, sum) ?: 1;
+}
+
+static int merge_lists(struct grouper *grouper, struct prog_row *sum, const struct prog_row *row)
 {
 	array__for_each(text, &row->attached) {
-		u64 hash = hash_mix(hash_string(*text), (uintptr_t)sum);
+		int is_new = is_new_to(grouper, sum, hash_string(*text));
 
-		if (hash_index__find_u64(&grouper->attachments, hash))
-			continue;
-		if (hash_index__add_u64(&grouper->attachments, hash, sum) ||
-		    array__push(&sum->attached, *text))
+		if (is_new < 0 || (is_new && array__push(&sum->attached, *text)))
+			return -ENOMEM;
+	}
+	array__for_each(map, &row->troubled_maps) {
+		int is_new = is_new_to(grouper, sum, hash_pointer(*map));
+
+		if (is_new < 0 || (is_new && array__push(&sum->troubled_maps, *map)))
 			return -ENOMEM;
 	}
 	return 0;
@@ -139,7 +150,7 @@ static int merge(struct grouper *grouper, struct prog_row *sum, const struct pro
 	sum->tag = if_same(sum->tag, row->tag);
 	sum->type = if_same(sum->type, row->type);
 	add_costs(sum, row, is_one_program);
-	if (merge_attachments(grouper, sum, row) ||
+	if (merge_lists(grouper, sum, row) ||
 	    prog_table__add_payers(grouper->table, sum, row, is_one_program))
 		return -ENOMEM;
 
@@ -223,6 +234,6 @@ int prog_table__group(struct prog_table *table, enum prog_grouping by)
 
 	array__deinit(&grouper.all);
 	hash_index__deinit(&grouper.groups);
-	hash_index__deinit(&grouper.attachments);
+	hash_index__deinit(&grouper.merged);
 	return err;
 }

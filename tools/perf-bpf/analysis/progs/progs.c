@@ -357,6 +357,7 @@ int prog_table__init(struct prog_table *table, struct profile *profile,
 	err = err ?: add_sampled_progs(table);
 	err = err ?: charge_stacks(table);
 	err = err ?: prog_table__describe(table);
+	err = err ?: prog_table__find_troubled_maps(table);
 	err = err ?: prog_table__time_runs(table);
 	err = err ?: prog_table__compute_shares(table);
 	err = err ?: choose_rows(table, opts);
@@ -371,6 +372,7 @@ void prog_table__deinit(struct prog_table *table)
 		array__deinit(&(*row)->payers);
 		array__deinit(&(*row)->entries);
 		array__deinit(&(*row)->attached);
+		array__deinit(&(*row)->troubled_maps);
 		array__deinit(&(*row)->tail_call_maps);
 	}
 	array__for_each(array, &table->tail_call_maps)
@@ -380,6 +382,7 @@ void prog_table__deinit(struct prog_table *table)
 	array__deinit(&table->all);
 	hash_index__deinit(&table->by_key);
 	hash_index__deinit(&table->payers);
+	hash_index__deinit(&table->lock_waits);
 	cost_trees__deinit(&table->stages);
 	free(table->row_of_frame);
 	arena__deinit(&table->arena);

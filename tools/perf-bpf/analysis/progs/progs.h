@@ -4,7 +4,7 @@
  * attached and who loaded it. Load a profile, call prog_table__init(), and read table.rows.
  *
  * The table is built in steps. progs.c charges the samples to rows, facts.c describes each program,
- * runs.c works out its time per run, cost.c turns samples and run statistics into shares, payers.c says
+ * troubled-maps.c checks its maps, runs.c works out its time per run, cost.c turns samples and run statistics into shares, payers.c says
  * who pays them, and group.c merges rows if asked to.
  *
  * Strings are valid for as long as the table and its profile. They come from the recording
@@ -17,6 +17,7 @@
 
 #include "analysis/bpf/billing.h"
 #include "analysis/bpf/cost-tree.h"
+#include "analysis/bpf/map-health.h"
 #include "analysis/bpf/payer.h"
 
 /* Where a row's total comes from. The order matters: each is less like sampling than the last. */
@@ -65,6 +66,14 @@ struct run_estimate {
 	double chain_runs; /* the runs of those chains */
 };
 
+struct troubled_map {
+	const char *name;
+	struct map_health health;
+	const struct prog_row *last_user; /* private */
+};
+
+typedef ARRAY(struct troubled_map *) troubled_maps;
+
 struct prog_row {
 	u32 id; /* 0 for overhead, a group of several, or if the recording does not say */
 	u32 nr_merged; /* 0 unless it is a group of several */
@@ -96,6 +105,8 @@ struct prog_row {
 	ARRAY(const char *) attached; /* one text for each attachment, such as "xdp eth0" */
 	ARRAY(struct tail_call_map *)
 	tail_call_maps; /* those that hold it, for others to tail-call */
+	troubled_maps
+		troubled_maps; /* of those that it uses, and those inside them; the worst first */
 	const struct owner *owner; /* its loader, or failing that a holder */
 	struct prog_line hottest; /* counting helpers, but not the subprograms that it calls */
 	const char *hottest_stage; /* by which to name that line; NULL for the main function */
@@ -176,6 +187,7 @@ struct prog_table {
 	prog_rows all; /* with idle and unselected rows, and groups */
 	struct hash_index by_key; /* rows, by charge__key() */
 	struct hash_index payers;
+	struct hash_index lock_waits; /* a struct cost for each map id */
 	struct cost_trees stages;
 	ARRAY(struct tail_call_map *) tail_call_maps;
 	struct prog_row **row_of_frame; /* by frame id; NULL for a frame outside BPF */
@@ -202,6 +214,9 @@ bool prog_table__has(const struct prog_table *table, char *selector);
 /* The row of program @id, even if it is idle, unselected or in a group. NULL if it has none. */
 struct prog_row *prog_table__find(const struct prog_table *table, u32 id);
 
+/* Of any map, troubled or not. */
+struct map_health prog_table__map_health(const struct prog_table *table, u32 id);
+
 /* Chooses the event of @profile that best measures time. There is nothing to free. */
 void cost_scale__init(struct cost_scale *scale, const struct profile *profile);
 
@@ -218,6 +233,7 @@ int prog_rows__compare(const void *a, const void *b);
 
 /* The steps of prog_table__init(), for the files of this folder. They fail only for lack of memory. */
 int prog_table__describe(struct prog_table *table);
+int prog_table__find_troubled_maps(struct prog_table *table);
 int prog_table__time_runs(struct prog_table *table);
 int prog_table__compute_shares(struct prog_table *table);
 int prog_table__finish_payers(struct prog_table *table, struct prog_row *row);

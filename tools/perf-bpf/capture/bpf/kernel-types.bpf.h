@@ -13,6 +13,7 @@
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
 struct task_struct {
 	int pid, tgid;
+	unsigned long nvcsw, nivcsw;
 	struct task_struct *group_leader;
 	struct pid *thread_pid;
 	struct mm_struct *mm;
@@ -93,6 +94,7 @@ struct bpf_map {
 	__u32 key_size, value_size, max_entries, map_flags;
 	__u32 id;
 	char name[BPF_OBJ_NAME_LEN];
+	__s64 *elem_count;
 };
 
 struct bpf_array {
@@ -154,6 +156,12 @@ static __always_inline void *pointer_at(const void *array, __u32 index)
 
 	bpf_probe_read_kernel(&pointer, sizeof(pointer), (void *const *)array + index);
 	return pointer;
+}
+
+/* The same address, but as a number to the verifier, which may be added to and passed on. */
+static __always_inline void *as_number(void *pointer)
+{
+	return pointer_at(&pointer, 0);
 }
 
 /* The running thread's, or NULL. */

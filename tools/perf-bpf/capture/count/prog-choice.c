@@ -10,6 +10,7 @@
 #include "capture/bpf/prog-filter.h"
 #include "capture/inventory/map-lister.h"
 #include "capture/system/privilege.h"
+#include "disasm/bytecode.h"
 #include "env/select.h"
 
 static int fetch_all(struct perf_env *env)
@@ -40,6 +41,21 @@ static bool picks_any(struct perf_env *env, char **selector)
 	return false;
 }
 
+static bool makes_tail_calls(const struct prog *prog)
+{
+	struct bytecode bytecode = bytecode__of(prog, __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+
+	for (u32 i = 0; i < bytecode.nr_slots; i++) {
+		struct bytecode_insn insn = bytecode__at(&bytecode, i);
+
+		if (bytecode_insn__is_call(&insn) && !insn.src && insn.imm == BPF_FUNC_tail_call)
+			return true;
+	}
+
+	/* The kernel may have withheld the code. */
+	return !bytecode.nr_slots || prog->code_withheld;
+}
+
 static int hold(struct prog_choice *choice, const struct perf_env *env, const struct prog *prog)
 {
 	const struct btf *btf = perf_env__prog_btf(env, prog);
@@ -51,8 +67,9 @@ static int hold(struct prog_choice *choice, const struct perf_env *env, const st
 	prog__func_name(prog, btf, 0, &name);
 
 	chosen = &choice->all.items[choice->all.nr++];
-	*chosen = (struct chosen_prog){ .id = prog->info.id };
+	*chosen = (struct chosen_prog){ .id = prog->info.id, .addr = prog__func(prog, 0).addr };
 	chosen->has_btf = btf && prog__count(prog, PROG_FUNC_INFO);
+	chosen->makes_tail_calls = makes_tail_calls(prog);
 	chosen->name = strdup(buf__string(&name));
 	chosen->fd = bpf_prog_get_fd_by_id(chosen->id);
 	if (chosen->fd < 0)

@@ -8,8 +8,10 @@
 struct chosen_prog {
 	u32 id;
 	int fd;
+	u64 addr; /* of its JIT code; 0 if unknown */
 	char *name; /* in full, if it has BTF */
 	bool is_tail_called; /* it is in a program array */
+	bool makes_tail_calls;
 	bool has_btf;
 };
 

@@ -44,7 +44,7 @@ void prog_counters__delete(struct prog_counters *progs)
 	if (!progs)
 		return;
 	for (size_t i = 0; progs->all && i < progs->choice.all.nr; i++) {
-		prog_meter__close(&progs->all[i].meter);
+		prog_probes__close(&progs->all[i].meter.probes);
 		free(progs->all[i].last);
 	}
 	free(progs->all);
@@ -87,14 +87,14 @@ static int start_meter(struct prog_counter *counter, const struct counters *coun
 	int err;
 
 	if (!prog->has_btf) {
-		buf__puts(why, "fentry needs BTF, and it was loaded without");
+		buf__puts(why, WHY_PROG_HAS_NO_BTF);
 		return -EOPNOTSUPP;
 	}
 
 	err = prog_meter__load(meter, prog->fd, prog->name, max(nr_events, 1U), why);
-	err = err ?: give_events(meter, counters, why) ?: prog_meter__attach(meter, why);
+	err = err ?: give_events(meter, counters, why) ?: prog_probes__attach(&meter->probes, why);
 	if (err)
-		prog_meter__close(meter);
+		prog_probes__close(&meter->probes);
 	return err;
 }
 
@@ -122,7 +122,7 @@ static int add_counts(struct prog_counter *counter, struct counters *counters, b
 	struct count runs = like, *run_time;
 	const struct id_list *cpus = &counters->target.cpus;
 	struct counts *counts = &counters->counts;
-	bool has_meter = counter->meter.object;
+	bool has_meter = counter->meter.probes.object;
 	int err = 0;
 
 	if (array__reserve(&counts->all, cpus->ids.nr + 1))
@@ -240,7 +240,7 @@ static int read_prog(struct prog_counter *counter, struct counters *counters, bo
 	struct meter_walk walk = { &counter->meter, counts, counter->last };
 	int err;
 
-	if (!counter->meter.object)
+	if (!counter->meter.probes.object)
 		return read_run_stats(counter, counts);
 
 	err = read_runs(&walk, &counters->target.cpus, per_cpu);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A pair of programs, fentry and fexit, that reads events around each run of another. */
+/* Reads events around each run of a program. */
 #ifndef PERF_BPF_CAPTURE_COUNT_PROG_METER_H
 #define PERF_BPF_CAPTURE_COUNT_PROG_METER_H
 
@@ -19,21 +19,17 @@ struct meter_slot {
 };
 
 #ifndef __bpf__
-#include "base/buf.h"
+#include "capture/count/prog-probes.h"
 
 /* When zeroed, it is closed. */
 struct prog_meter {
-	struct bpf_object *object;
-	struct bpf_link *entry, *exit;
+	struct prog_probes probes;
 	struct meter_config config;
-	bool lacks_helper; /* that is why loading failed */
 };
 
-/* These two say which step failed in @why, and print nothing. */
+/* As prog_probes__load(). Attach and close @meter->probes as any others. */
 int prog_meter__load(struct prog_meter *meter, int prog, const char *func, u32 nr_events,
 		     struct buf *why);
-int prog_meter__attach(struct prog_meter *meter, struct buf *why);
-void prog_meter__close(struct prog_meter *meter);
 
 int prog_meter__set_event(const struct prog_meter *meter, u32 event, u32 cpu, int fd);
 

@@ -3,7 +3,9 @@
 
 #include <pthread.h>
 
+#include "base/fd-limit.h"
 #include "base/log.h"
+#include "capture/inventory/map-gauge.h"
 #include "capture/inventory/run-stats.h"
 #include "capture/inventory/scan.h"
 #include "capture/system/clock.h"
@@ -42,21 +44,35 @@
 #define PARTIAL_SCAN_FACTOR 20
 #define FRUGAL_PARTIAL_SCAN_FACTOR 400
 
+/*
+ * The maps are read often at first, so that a short measurement can tell a trend from a wobble. But
+ * that gets no more than 1/MAP_READING_FACTOR of a CPU, unless maps are what the user is after.
+ */
+#define MIN_MAP_PERIOD (200 * NSEC_PER_MSEC)
+#define MAX_MAP_PERIOD NSEC_PER_SEC
+#define MAP_PERIOD_GROWTH_FACTOR 5
+#define MAP_READING_FACTOR 1000
+#define STUDY_READING_FACTOR 5
+
 /* How many facts about new programs are remembered, so as not to repeat them. */
 #define MAX_LOAD_FACTS 4096
+#define MAX_HELD_PROGS 64
 
 struct inventory {
 	struct inventory_opts opts;
 	pthread_t thread;
 	bool has_thread;
 	struct lister *lister; /* for both scans */
-	struct scan scan; /* the thread's own */
+	struct scan scan; /* the thread's own, as is @gauge */
+	struct map_gauge gauge;
 
 	pthread_mutex_t lock; /* for the rest */
 	pthread_cond_t changed;
 	bool has_scanned, is_stopping, must_restate;
 	struct buf found;
 	struct scan load_scan; /* for new programs, which cannot wait for a scan to end */
+	int held[MAX_HELD_PROGS]; /* see describe_maps() */
+	size_t nr_held;
 	struct run_stats stats;
 	u64 started_at, read_at;
 	u64 cpu_at_start;
@@ -65,6 +81,7 @@ struct inventory {
 	unsigned short seed[3];
 	recent_load_list recent_loads; /* the oldest first */
 	u64 scanned_at, scan_cost; /* when the last full scan began, and its CPU time */
+	u64 maps_read_at, map_reading_cost; /* likewise, of the last reading of the maps */
 	u64 partial_scan_at;
 	u64 paid_at; /* when the partial scans so far will have been saved up for */
 };
@@ -155,6 +172,48 @@ static u64 next_reading(const struct inventory *inventory)
 	return inventory->opts.reads_on_request ? U64_MAX : inventory->read_at + READING_PERIOD;
 }
 
+static u64 next_map_reading(const struct inventory *inventory)
+{
+	u64 factor = inventory->opts.studies_maps ? STUDY_READING_FACTOR : MAP_READING_FACTOR;
+	u64 last = inventory->maps_read_at, age = last - min(last, inventory->started_at);
+	u64 period = min(max(age / MAP_PERIOD_GROWTH_FACTOR, MIN_MAP_PERIOD), MAX_MAP_PERIOD);
+
+	return last + max(period, inventory->map_reading_cost * factor);
+}
+
+static void add_found(struct inventory *inventory, const struct buf *found)
+{
+	buf__add(&inventory->found, found->data, found->len);
+	if (found->err)
+		buf__fail(&inventory->found, found->err);
+}
+
+/* Drops the lock meanwhile. */
+static void read_maps(struct inventory *inventory)
+{
+	bool is_usual = lister__has_started(inventory->lister);
+	u64 cpu_time = clock_nsec(CLOCK_THREAD_CPUTIME_ID);
+	struct buf found __autobuf = {};
+
+	inventory->maps_read_at = now_nsec();
+	pthread_mutex_unlock(&inventory->lock);
+	map_gauge__read(&inventory->gauge, inventory->scan.last_map, &found);
+	pthread_mutex_lock(&inventory->lock);
+
+	add_found(inventory, &found);
+	inventory->map_reading_cost = is_usual ? clock_nsec(CLOCK_THREAD_CPUTIME_ID) - cpu_time : 0;
+}
+
+static void release_held(struct inventory *inventory)
+{
+	while (inventory->nr_held) {
+		int prog __autoclose = inventory->held[--inventory->nr_held];
+
+		if (lister__has_started(inventory->lister))
+			scan__maps_of(&inventory->load_scan, prog, &inventory->found);
+	}
+}
+
 /*
  * Runs a scan without the lock. Returns its CPU time, or 0 if it included one-off work, such as
  * loading BTF.
@@ -172,9 +231,8 @@ static u64 look(struct inventory *inventory, const recent_load_list *recent_load
 		scan__run(&inventory->scan, &found);
 	pthread_mutex_lock(&inventory->lock);
 
-	buf__add(&inventory->found, found.data, found.len);
-	if (found.err)
-		buf__fail(&inventory->found, found.err);
+	add_found(inventory, &found);
+	release_held(inventory);
 	if (scan__nr_tools(&inventory->scan) != nr_tools)
 		return 0;
 	return clock_nsec(CLOCK_THREAD_CPUTIME_ID) - cpu_time;
@@ -188,6 +246,10 @@ static void scan(struct inventory *inventory)
 		scan__forget(&inventory->scan);
 	inventory->scanned_at = now_nsec();
 	inventory->scan_cost = look(inventory, NULL);
+	if (restates)
+		map_gauge__forget(&inventory->gauge);
+	if (restates || !inventory->has_scanned)
+		read_maps(inventory);
 
 	inventory->has_scanned = true;
 	inventory->must_restate &= !restates;
@@ -218,11 +280,13 @@ static void *keep_watch(void *arg)
 	struct inventory *inventory = arg;
 
 	pthread_mutex_lock(&inventory->lock);
-	scan(inventory);
+	if (!inventory->has_scanned)
+		scan(inventory);
 	while (!inventory->is_stopping) {
 		u64 scan_at = next_scan(inventory), read_at = next_reading(inventory);
 		u64 partial_at = next_partial_scan(inventory), window_at = inventory->window_at;
-		u64 due = min(min(scan_at, read_at), min(partial_at, window_at));
+		u64 maps_at = next_map_reading(inventory);
+		u64 due = min(min(min(scan_at, read_at), min(partial_at, window_at)), maps_at);
 		struct timespec until = timespec_of(due);
 
 		if (due > now_nsec())
@@ -231,6 +295,8 @@ static void *keep_watch(void *arg)
 			take_reading(inventory);
 		else if (due == window_at)
 			count_for_a_window(inventory);
+		else if (due == maps_at)
+			read_maps(inventory);
 		else if (due == scan_at)
 			scan(inventory);
 		else
@@ -241,7 +307,11 @@ static void *keep_watch(void *arg)
 		run_stats__flush(&inventory->stats, &inventory->found);
 	run_stats__deinit(&inventory->stats);
 
-	/* Scan once more before the end, unless that would noticeably delay our exit. */
+	/* Look once more before the end, unless that would noticeably delay our exit. */
+	if (inventory->opts.studies_maps ||
+	    now_nsec() - inventory->maps_read_at > inventory->map_reading_cost * LAST_SCAN_FACTOR)
+		read_maps(inventory);
+	map_gauge__deinit(&inventory->gauge);
 	if (now_nsec() - inventory->scanned_at >
 	    (inventory->scan_cost ? inventory->scan_cost * LAST_SCAN_FACTOR : SCAN_PAUSE / 4))
 		scan(inventory);
@@ -271,6 +341,14 @@ static int start_run_stats(struct inventory *inventory)
 		       strerror(-err), err == -EPERM ? "run as root" : "use Linux 5.8 or later");
 }
 
+/* Before the thread starts, so that the whole of a short measurement lies between readings. */
+static void scan_first(struct inventory *inventory)
+{
+	pthread_mutex_lock(&inventory->lock);
+	scan(inventory);
+	pthread_mutex_unlock(&inventory->lock);
+}
+
 int inventory__start(struct inventory **result, const struct inventory_opts *opts)
 {
 	struct inventory *inventory = calloc(1, sizeof(*inventory));
@@ -291,6 +369,9 @@ int inventory__start(struct inventory **result, const struct inventory_opts *opt
 	inventory->scan.lister = inventory->load_scan.lister = inventory->lister = lister__new();
 	inventory->scan.listener = inventory->load_scan.listener = opts->listener;
 	err = inventory->lister ? 0 : -ENOMEM;
+	map_gauge__init(&inventory->gauge, inventory->lister, opts->studies_maps);
+	if (!err && opts->studies_maps)
+		scan_first(inventory);
 	if (!err && opts->run_stats)
 		err = start_run_stats(inventory);
 	inventory->started_at = inventory->read_at = now_nsec();
@@ -323,7 +404,9 @@ void inventory__delete(struct inventory *inventory)
 		return;
 
 	inventory__stop(inventory);
+	release_held(inventory);
 	run_stats__deinit(&inventory->stats);
+	map_gauge__deinit(&inventory->gauge);
 	scan__deinit(&inventory->scan);
 	scan__deinit(&inventory->load_scan);
 	lister__delete(inventory->lister);
@@ -350,6 +433,18 @@ static void add_recent_load(struct inventory *inventory, u32 prog_id, u32 pid)
 		pthread_cond_broadcast(&inventory->changed);
 }
 
+/*
+ * Loading the lister takes so long that the loaders of the next programs would be gone by then. So until
+ * the inventory's thread has done that, this takes @prog to keep the program's maps from going.
+ */
+static void describe_maps(struct inventory *inventory, int *prog)
+{
+	if (lister__has_started(inventory->lister))
+		scan__maps_of(&inventory->load_scan, *prog, &inventory->found);
+	else if (inventory->nr_held < MAX_HELD_PROGS && !fd_limit__check(1))
+		inventory->held[inventory->nr_held++] = take_fd(prog);
+}
+
 void inventory__loaded(struct inventory *inventory, u32 prog_id, u32 pid)
 {
 	int fd __autoclose = bpf_prog_get_fd_by_id(prog_id);
@@ -360,11 +455,13 @@ void inventory__loaded(struct inventory *inventory, u32 prog_id, u32 pid)
 
 	if (inventory->load_scan.said.nr > MAX_LOAD_FACTS)
 		scan__forget(&inventory->load_scan);
-	scan__new_prog(&inventory->load_scan, prog_id, fd, pid, &inventory->found);
+	scan__new_loader(&inventory->load_scan, prog_id, pid, &inventory->found);
 
-	/* There is no need to look for the hooks of our own programs. */
-	if (fd >= 0 && pid != (u32)getpid())
+	/* There is no need to look for the hooks and maps of our own programs. */
+	if (fd >= 0 && pid != (u32)getpid()) {
 		add_recent_load(inventory, prog_id, pid);
+		describe_maps(inventory, &fd);
+	}
 	pthread_mutex_unlock(&inventory->lock);
 }
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The inventory finds out where programs are attached, who holds them, which maps exist and how
- * often programs run: the facts of env/facts.h. It has a thread of its own.
+ * The inventory finds out where programs are attached, who holds them, how full their maps are
+ * and how often they run: the facts of env/facts.h. It has a thread of its own.
  *
  * The kernel announces loads but not attachments, so we have to scan for them: in the likely places
  * just after a load, and everywhere at a small, fixed share of a CPU. Any thread may call these.
@@ -32,10 +32,11 @@ struct inventory_opts {
 	u64 max_window_period; /* in nanoseconds, for a caller that wants figures often; or 0 */
 	u64 nsec_per_sample; /* for the account of what measuring costs; 0 if unknown */
 	bool is_frugal; /* when loads never let up, find their hooks late rather than use more CPU */
+	bool studies_maps; /* reads them from the start and more often, and probes them: see map-probes.h */
 	bool reads_on_request; /* run statistics and clocks, rather than every second */
 };
 
-/* Call it as sampling begins. It fails, and says why, if RUN_STATS_FULL_TIME is refused. */
+/* Call it just before sampling begins. It fails, and says why, if RUN_STATS_FULL_TIME is refused. */
 int inventory__start(struct inventory **inventory, const struct inventory_opts *opts);
 
 /* Call it as sampling ends. What is left can still be taken. */

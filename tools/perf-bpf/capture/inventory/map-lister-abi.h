@@ -8,11 +8,15 @@
 /* An array may have millions of slots, and each has to be read. */
 #define MAX_SLOTS (128 * 1024)
 
-/* For the iterator that lists maps and the one that lists slots. Both skip maps outside these ids. */
+/* For the iterators over maps, which all skip maps outside these ids. */
 struct lister_request {
 	__u32 first_id, last_id;
 	__u32 first_slot;
+	__u32 nr_slots; /* to count in each map; a multiple of SLOTS_PER_STEP, up to MAX_COUNTED_SLOTS */
 };
+
+#define SLOTS_PER_STEP 64
+#define MAX_COUNTED_SLOTS 4096
 
 struct listed_map {
 	__u64 addr;
@@ -28,6 +32,31 @@ struct listed_map {
 struct listed_slot {
 	__u32 map_id, index, prog_id;
 	char map_name[BPF_OBJ_NAME_LEN];
+};
+
+enum fill_flags {
+	FILL_IS_KNOWN = 1, /* the kernel keeps a count, which is in @used */
+	FILL_LRU_IS_SHORT = 2, /* of free entries, so it evicts when a CPU next asks for some */
+};
+
+struct address_range {
+	__u64 start, size;
+};
+
+#define NR_LOCK_RANGES 3
+
+/*
+ * How full a map is. A slot here is a hash table's bucket, or an element of an array of pointers. One
+ * byte follows for each of the @nr_counted slots, with the number of entries in it.
+ */
+struct listed_fill {
+	struct listed_map map;
+	__u64 used; /* entries, or a ring buffer's bytes */
+	__u64 consumed; /* a ring buffer's read position */
+	struct address_range ranges[NR_LOCK_RANGES]; /* its memory, as far as that has locks */
+	__u32 flags;
+	__u32 nr_slots; /* in all; 0 if it has none, or they need no counting */
+	__u32 nr_counted, padding;
 };
 
 struct listed_prog {

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The iterators behind map-lister.h. Their loops are plain, since bpf_loop() needs Linux 5.17. */
-#include "capture/bpf/kernel-types.bpf.h"
-#include "capture/inventory/map-lister-abi.h"
+#include "capture/inventory/map-fill.bpf.h"
 
 /* The verifier walks every turn of a loop, so these set how long loading takes. */
 #define SLOTS_PER_SEARCH 64
@@ -24,6 +23,21 @@ static __always_inline const struct lister_request *request_for(const struct bpf
 	return request;
 }
 
+static __always_inline void describe(struct bpf_map *map, struct listed_map *entry)
+{
+	entry->addr = (__u64)map;
+	entry->id = map->id;
+	entry->type = map->map_type;
+	entry->key_size = map->key_size;
+	entry->value_size = map->value_size;
+	entry->max_entries = map->max_entries;
+	entry->flags = map->map_flags;
+	BPF_CORE_READ_STR_INTO(&entry->name, map, name);
+	if (entry->type == BPF_MAP_TYPE_PROG_ARRAY)
+		entry->memory = bpf_core_type_size(struct bpf_array) +
+				(__u64)entry->max_entries * sizeof(void *);
+}
+
 SEC("iter/bpf_map")
 int perf_bpf_maps(struct bpf_iter__bpf_map *ctx)
 {
@@ -32,20 +46,37 @@ int perf_bpf_maps(struct bpf_iter__bpf_map *ctx)
 
 	if (!map || !request_for(map))
 		return 0;
-
-	entry.addr = (__u64)map;
-	entry.id = map->id;
-	entry.type = map->map_type;
-	entry.key_size = map->key_size;
-	entry.value_size = map->value_size;
-	entry.max_entries = map->max_entries;
-	entry.flags = map->map_flags;
-	BPF_CORE_READ_STR_INTO(&entry.name, map, name);
-	if (entry.type == BPF_MAP_TYPE_PROG_ARRAY)
-		entry.memory = bpf_core_type_size(struct bpf_array) +
-			       (__u64)entry.max_entries * sizeof(void *);
-
+	describe(map, &entry);
 	bpf_seq_write(ctx->meta->seq, &entry, sizeof(entry));
+	return 0;
+}
+
+SEC("iter/bpf_map")
+int perf_bpf_fills(struct bpf_iter__bpf_map *ctx)
+{
+	struct slot_walk *walk = slot_walk();
+	struct seq_file *seq = ctx->meta->seq;
+	const struct lister_request *request;
+	struct bpf_map *map = ctx->map;
+	struct listed_fill fill = {};
+	__u64 nr;
+
+	request = map ? request_for(map) : NULL;
+	if (!request || !walk)
+		return 0;
+
+	describe(map, &fill.map);
+	find_fill(map, &fill, walk);
+	nr = fill.nr_counted = count_slots(&fill, request);
+
+	/* Otherwise the compiler checks a copy, and the verifier does not see that @nr is bounded. */
+	barrier_var(nr);
+
+	/* The passes after the first are only for the maps that have slots left. */
+	if ((request->first_slot && !nr) || nr > MAX_COUNTED_SLOTS)
+		return 0;
+	bpf_seq_write(seq, &fill, sizeof(fill));
+	bpf_seq_write(seq, walk->counts, nr);
 	return 0;
 }
 
@@ -79,16 +110,14 @@ int perf_bpf_slots(struct bpf_iter__bpf_map *ctx)
 	const struct lister_request *request;
 	struct bpf_map *map = ctx->map;
 	struct listed_slot slot = {};
-	struct bpf_array *array;
 	__u64 slots;
 	__u32 end;
 
 	request = map && map->map_type == BPF_MAP_TYPE_PROG_ARRAY ? request_for(map) : NULL;
 
-	/* The copy turns the pointer into a number, which may be added to and passed on. */
-	if (!request || bpf_probe_read_kernel(&array, sizeof(void *), &(void *){ map }))
+	if (!request)
 		return 0;
-	slots = (__u64)array + bpf_core_field_offset(array->value);
+	slots = (__u64)values_of(as_number(map));
 	end = map->max_entries < MAX_SLOTS ? map->max_entries : MAX_SLOTS;
 
 	slot.map_id = map->id;

@@ -3,6 +3,7 @@
 
 #include <bpf/bpf.h>
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "base/file.h"
 #include "base/log.h"
@@ -15,6 +16,7 @@ enum iterator {
 	ITER_MAPS,
 	ITER_SLOTS,
 	ITER_PROGS,
+	ITER_FILLS,
 	NR_ITERATORS,
 };
 
@@ -22,11 +24,12 @@ static const char *const iterator_names[NR_ITERATORS] = {
 	[ITER_MAPS] = "perf_bpf_maps",
 	[ITER_SLOTS] = "perf_bpf_slots",
 	[ITER_PROGS] = "perf_bpf_progs",
+	[ITER_FILLS] = "perf_bpf_fills",
 };
 
 struct lister {
+	atomic_bool has_started;
 	pthread_mutex_t lock; /* for the rest, and for the request that the iterators read */
-	bool has_started;
 	bool may_see_addresses;
 	struct bpf_object *object;
 	struct bpf_link *links[NR_ITERATORS]; /* NULL for one that cannot run */
@@ -54,30 +57,40 @@ void lister__delete(struct lister *lister)
 
 bool lister__has_started(struct lister *lister)
 {
-	bool has_started;
+	return lister->has_started;
+}
 
-	pthread_mutex_lock(&lister->lock);
-	has_started = lister->has_started;
-	pthread_mutex_unlock(&lister->lock);
-	return has_started;
+static struct bpf_program *iterator(const struct lister *lister, enum iterator which)
+{
+	return bpf_object__find_program_by_name(lister->object, iterator_names[which]);
+}
+
+static bool load(struct lister *lister, bool with_fills)
+{
+	bpf_object__close(lister->object);
+	lister->object = map_lister__open();
+	return lister->object &&
+	       !bpf_program__set_autoload(iterator(lister, ITER_FILLS), with_fills) &&
+	       !bpf_object__load(lister->object);
 }
 
 static void start(struct lister *lister)
 {
 	struct privilege privilege = privilege__probe();
 
-	lister->has_started = true;
 	lister->may_see_addresses = privilege__may_see_addresses(&privilege);
 	if (!lister->may_see_addresses)
 		pr_debug("the addresses of maps cannot be had");
-	lister->object = map_lister__open();
-	if (!lister->object || bpf_object__load(lister->object)) {
+
+	/* One iterator needs a later kernel than the others. */
+	if (!load(lister, true) && !load(lister, false)) {
 		pr_debug("cannot load the BPF iterators, so maps and tail calls are unknown");
 		return;
 	}
-	for (int i = 0; i < NR_ITERATORS; i++)
-		lister->links[i] = bpf_program__attach(
-			bpf_object__find_program_by_name(lister->object, iterator_names[i]));
+	for (int i = 0; i < NR_ITERATORS; i++) {
+		if (bpf_program__autoload(iterator(lister, i)))
+			lister->links[i] = bpf_program__attach(iterator(lister, i));
+	}
 }
 
 static int read_iterator(struct lister *lister, enum iterator which,
@@ -100,6 +113,7 @@ static int run(struct lister *lister, enum iterator which, struct lister_request
 	pthread_mutex_lock(&lister->lock);
 	if (!lister->has_started)
 		start(lister);
+	lister->has_started = true;
 	if (lister->links[which])
 		err = read_iterator(lister, which, &request, out);
 	pthread_mutex_unlock(&lister->lock);
@@ -129,6 +143,23 @@ int lister__maps(struct lister *lister, u32 first, u32 last, listed_maps *maps)
 		err = array__push(maps, map);
 	}
 	return err;
+}
+
+int lister__fills(struct lister *lister, u32 first_slot, u32 nr_slots, struct buf *fills)
+{
+	return run(lister, ITER_FILLS, (struct lister_request){ 0, U32_MAX, first_slot, nr_slots },
+		   fills);
+}
+
+const u8 *listed_fill__next(const struct buf *fills, size_t *at, struct listed_fill *fill)
+{
+	if (!next_entry(fills, at, fill, sizeof(*fill)) || fills->len - *at < fill->nr_counted)
+		return NULL;
+
+	/* The map's address is in @ranges, for those who need it and will not pass it on. */
+	fill->map.addr = 0;
+	*at += fill->nr_counted;
+	return (const u8 *)fills->data + *at - fill->nr_counted;
 }
 
 int lister__slots(struct lister *lister, listed_slots *slots)

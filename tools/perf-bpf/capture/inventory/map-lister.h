@@ -15,6 +15,7 @@
 #define PERF_BPF_CAPTURE_INVENTORY_MAP_LISTER_H
 
 #include "base/array.h"
+#include "base/buf.h"
 #include "capture/inventory/map-lister-abi.h"
 
 struct lister;
@@ -27,7 +28,7 @@ typedef ARRAY(struct listed_prog) listed_progs;
 struct lister *lister__new(void);
 void lister__delete(struct lister *lister);
 
-/* Whether loading the iterators has been tried yet. That is slow, and happens once. */
+/* Whether loading the iterators is over. That is slow, and happens once. This never waits. */
 bool lister__has_started(struct lister *lister);
 
 /*
@@ -35,6 +36,16 @@ bool lister__has_started(struct lister *lister);
  * kallsyms would hide addresses from this user.
  */
 int lister__maps(struct lister *lister, u32 first, u32 last, listed_maps *maps);
+
+/*
+ * Adds a struct listed_fill for each map to @fills, in order of id, having counted the entries in up to
+ * @nr_slots of its slots. Unless @first_slot is 0, it leaves out the maps that have none from there on.
+ * It takes no lock of any map, and reads no key or value. Needs Linux 5.13.
+ */
+int lister__fills(struct lister *lister, u32 first_slot, u32 nr_slots, struct buf *fills);
+
+/* Copies out the entry at *@at and steps past it. Returns its slots' counts, or NULL after the last. */
+const u8 *listed_fill__next(const struct buf *fills, size_t *at, struct listed_fill *fill);
 
 /* Adds the slots of every program array that hold a program. */
 int lister__slots(struct lister *lister, listed_slots *slots);

@@ -24,7 +24,7 @@ static bool is_new_map(struct scan *scan, u32 id)
 	return scan__is_new(scan, hash_u64(id));
 }
 
-static void say_map(struct scan *scan, const struct listed_map *listed)
+void listed_map__write(const struct listed_map *listed, struct buf *out)
 {
 	struct map_facts map = {
 		.id = listed->id,
@@ -44,7 +44,7 @@ static void say_map(struct scan *scan, const struct listed_map *listed)
 		if (fd >= 0)
 			fdinfo__number(fd, "memlock:", &map.memory);
 	}
-	fact__write_map(&map, scan->out);
+	fact__write_map(&map, out);
 }
 
 static void say_slot(struct scan *scan, const char *hook, const struct listed_slot *slot)
@@ -148,6 +148,28 @@ static void visit_operations(struct scan *scan, int fd, const struct bpf_map_inf
 	}
 }
 
+/* Looking an entry up gives the inner map's id, and does not open it. */
+static void visit_inner_maps(struct scan *scan, const struct listed_map *outer)
+{
+	int fd __autoclose = bpf_map_get_fd_by_id(outer->id);
+	void *key __autofree = malloc(outer->key_size);
+	u32 id;
+
+	for (u32 i = 0; fd >= 0 && key && i < min(outer->max_entries, MAX_SLOTS); i++) {
+		size_t begin = scan->out->len;
+
+		if (outer->type == BPF_MAP_TYPE_ARRAY_OF_MAPS)
+			memcpy(key, &i, sizeof(i));
+		else if (bpf_map_get_next_key(fd, i ? key : NULL, key))
+			return;
+
+		if (bpf_map_lookup_elem(fd, key, &id) || id > scan->newest_map)
+			continue;
+		fact__write_inner_map(id, outer->id, scan->out);
+		scan__keep_if_new(scan, begin);
+	}
+}
+
 typedef void (*map_visitor)(struct scan *scan, int fd, const struct bpf_map_info *info);
 
 /* NULL for a kind of map that is not opened to find programs. */
@@ -198,31 +220,41 @@ void scan__these_maps(struct scan *scan, u32 *ids, size_t nr)
 	scan__check(scan, lister__maps(scan->lister, ids[0], ids[nr_new - 1], &maps));
 	array__for_each(map, &maps) {
 		if (bsearch(&map->id, ids, nr_new, sizeof(*ids), compare_ids))
-			say_map(scan, map);
+			listed_map__write(map, scan->out);
 	}
+}
+
+void scan__list_maps(struct scan *scan)
+{
+	bool is_full = !scan->recent_loads;
+
+	if (is_full)
+		scan->last_map = 0;
+	scan->newest_map = scan->last_map;
+	scan__check(scan, lister__maps(scan->lister, scan->last_map + 1, U32_MAX, &scan->maps));
+
+	array__for_each(map, &scan->maps) {
+		if (is_new_map(scan, map->id))
+			listed_map__write(map, scan->out);
+		scan->newest_map = map->id;
+	}
+	if (is_full)
+		scan->last_map = scan->newest_map;
 }
 
 void scan__maps(struct scan *scan)
 {
-	listed_maps maps __autofree_array = {};
 	bool is_full = !scan->recent_loads;
-	u32 first;
-
-	/* Loading the lister takes longer than a whole scan. */
-	if (bpf_map_get_next_id(0, &first))
-		return;
 
 	if (is_full)
-		scan->last_map = scan->prog_maps.nr = 0;
+		scan->prog_maps.nr = 0;
 	array__for_each(id, &scan->prog_maps)
 		visit_map(scan, *id);
 
-	scan__check(scan, lister__maps(scan->lister, scan->last_map + 1, U32_MAX, &maps));
-	array__for_each(map, &maps) {
-		if (is_new_map(scan, map->id))
-			say_map(scan, map);
-		if (is_full)
-			scan->last_map = map->id;
+	array__for_each(map, &scan->maps) {
+		if (is_full && (map->type == BPF_MAP_TYPE_ARRAY_OF_MAPS ||
+				map->type == BPF_MAP_TYPE_HASH_OF_MAPS))
+			visit_inner_maps(scan, map);
 		if (!visitor_of(map->type))
 			continue;
 

@@ -80,13 +80,18 @@ void scan__cgroups(struct scan *scan)
 
 static void visit_pin(struct walk *walk, const char *path)
 {
-	size_t begin = walk->scan->out->len;
-	u32 id;
+	int fd __autoclose = bpf_obj_get(path);
+	struct scan *scan = walk->scan;
+	size_t begin = scan->out->len;
+	u64 id;
 
-	if (bpf__pinned_prog(path, &id))
+	if (fd >= 0 && fdinfo__number(fd, "prog_id:", &id))
+		fact__write_pin(id, path, scan->out);
+	else if (fd >= 0 && fdinfo__number(fd, "map_id:", &id) && id <= scan->newest_map)
+		fact__write_map_pin(id, path, scan->out);
+	else
 		return;
-	fact__write_pin(id, path, walk->scan->out);
-	scan__keep_if_new(walk->scan, begin);
+	scan__keep_if_new(scan, begin);
 }
 
 void scan__pins(struct scan *scan)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Who holds each program, and the probes that they attached it to without a link.
+ * Who holds each program and map, and the probes that programs are attached to without a link.
  *
  * The kernel does not remember who loaded a program, and monitoring tools open programs too. So we go
  * by what else a process holds: a loader keeps the program's BTF and its link, and an observer
@@ -20,6 +20,7 @@ enum fd_kind {
 	FD_LINK,
 	FD_PERF_EVENT,
 	FD_BTF,
+	FD_MAP,
 };
 
 /* What one process holds of one program. */
@@ -33,12 +34,14 @@ struct process {
 	u32 pid;
 	ARRAY(struct holding) holdings;
 	struct id_set btfs;
+	ARRAY(u32) maps;
 };
 
 static void process__deinit(struct process *process)
 {
 	array__deinit(&process->holdings);
 	id_set__deinit(&process->btfs);
+	array__deinit(&process->maps);
 }
 
 static enum fd_kind fd_kind(int fds, const char *fd)
@@ -53,6 +56,8 @@ static enum fd_kind fd_kind(int fds, const char *fd)
 		return FD_LINK;
 	if (streq(target, "anon_inode:btf"))
 		return FD_BTF;
+	if (streq(target, "anon_inode:bpf-map"))
+		return FD_MAP;
 	return streq(target, "anon_inode:[perf_event]") ? FD_PERF_EVENT : FD_OTHER;
 }
 
@@ -107,6 +112,12 @@ static u32 prog_on_perf_event(struct scan *scan, u32 pid, int fd)
 
 static void visit_fd(struct scan *scan, struct process *process, enum fd_kind kind, int fd)
 {
+	static const char *const keys[] = {
+		[FD_PROG] = "prog_id:",
+		[FD_LINK] = "prog_id:",
+		[FD_BTF] = "btf_id:",
+		[FD_MAP] = "map_id:",
+	};
 	struct holding holding = { .holds = kind == FD_PROG ? HOLDS_PROG : HOLDS_LINK };
 	char path[PROC_PATH_SIZE];
 	u64 id = 0;
@@ -115,11 +126,13 @@ static void visit_fd(struct scan *scan, struct process *process, enum fd_kind ki
 	if (kind == FD_PERF_EVENT)
 		id = prog_on_perf_event(scan, process->pid, fd);
 	else
-		read_proc_number(path, kind == FD_BTF ? "btf_id:" : "prog_id:", &id);
+		read_proc_number(path, keys[kind], &id);
 
 	holding.prog_id = id;
 	if (id && kind == FD_BTF)
 		scan__check(scan, min(id_set__add(&process->btfs, id), 0));
+	else if (id && kind == FD_MAP)
+		scan__check(scan, array__push(&process->maps, id));
 	else if (id)
 		scan__check(scan, array__push(&process->holdings, holding));
 }
@@ -175,6 +188,15 @@ static bool is_inspection_tool(const char *comm)
 	       streq(comm, "bpftop");
 }
 
+/* One holder for each map is enough, and a parent is usually found before its children. */
+static void say_maps(struct scan *scan, const struct process *process, const struct owner *holder)
+{
+	array__for_each(id, &process->maps) {
+		if (*id <= scan->newest_map && scan__is_new(scan, hash_mix(hash_u64(*id), FD_MAP)))
+			fact__write_map_holder(*id, holder, scan->out);
+	}
+}
+
 static void say_holdings(struct scan *scan, struct process *process)
 {
 	struct owner owner = { process->pid };
@@ -183,6 +205,8 @@ static void say_holdings(struct scan *scan, struct process *process)
 
 	describe(scan, &owner);
 	merge_holdings(process);
+	if (!is_inspection_tool(owner.comm))
+		say_maps(scan, process, &owner);
 
 	/*
 	 * A process that holds a program older than itself, and nothing else of it, is watching
@@ -219,7 +243,7 @@ static void visit_process(struct scan *scan, u32 pid)
 		if (kind != FD_OTHER)
 			visit_fd(scan, &process, kind, strtol(entry->d_name, NULL, 10));
 	}
-	if (process.holdings.nr)
+	if (process.holdings.nr || process.maps.nr)
 		say_holdings(scan, &process);
 }
 

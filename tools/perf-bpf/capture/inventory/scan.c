@@ -133,21 +133,28 @@ static void add_prog_type(struct scan *scan, u32 id)
 
 static void search(struct scan *scan)
 {
-	if (!scan->prog_types)
+	/* Loading the lister takes longer than a whole scan. */
+	bool has_maps = !bpf_map_get_next_id(0, &(u32){ 0 });
+
+	if (!scan->prog_types && (!has_maps || scan->recent_loads))
 		return;
+	if (has_maps)
+		scan__list_maps(scan);
 	list_mounts(scan);
 	scan__cgroups(scan);
 	scan__links(scan);
 	scan__processes(scan);
 	scan__networks(scan);
 	scan__pins(scan);
-	scan__maps(scan);
+	if (has_maps)
+		scan__maps(scan);
 }
 
 static void end_scan(struct scan *scan)
 {
 	array__deinit(&scan->mounts);
 	array__deinit(&scan->pids);
+	array__deinit(&scan->maps);
 	array__deinit(&scan->progs);
 	array__deinit(&scan->vague_links);
 	hash_index__deinit(&scan->cgroups);
@@ -184,14 +191,20 @@ void scan__run_partial(struct scan *scan, const recent_load_list *recent_loads, 
 	end_scan(scan);
 }
 
-void scan__new_prog(struct scan *scan, u32 id, int fd, u32 loader, struct buf *out)
+void scan__new_loader(struct scan *scan, u32 prog_id, u32 pid, struct buf *out)
+{
+	scan->out = out;
+	scan__loader(scan, prog_id, pid);
+	end_scan(scan);
+}
+
+void scan__maps_of(struct scan *scan, int prog, struct buf *out)
 {
 	u32 maps[MAX_MAPS_PER_PROG];
 	struct bpf_prog_info info = { .nr_map_ids = ARRAY_SIZE(maps), .map_ids = (uintptr_t)maps };
 
 	scan->out = out;
-	scan__loader(scan, id, loader);
-	if (fd >= 0 && !bpf__get_info(fd, &info))
+	if (!bpf__get_info(prog, &info))
 		scan__these_maps(scan, maps, min(info.nr_map_ids, ARRAY_SIZE(maps)));
 	end_scan(scan);
 }

@@ -55,6 +55,8 @@ struct scan {
 	u64 prog_types; /* a bit for each that is loaded */
 	ARRAY(struct mount) mounts;
 	ARRAY(u32) pids;
+	listed_maps maps; /* in a partial scan, only those since the last full one */
+	u32 newest_map; /* later ones have not been described, so say nothing of them yet */
 	struct hash_index cgroups; /* the ids of those that we can see */
 	listed_progs progs; /* empty until a link needs them */
 	ARRAY(u32) vague_links; /* programs on perf events that their links do not describe */
@@ -84,12 +86,17 @@ void scan__deinit(struct scan *scan);
 /* Makes the next scan state every fact again. */
 void scan__forget(struct scan *scan);
 
-/* A program that may be gone before the next scan: adds its loader and maps. @fd may be negative. */
-void scan__new_prog(struct scan *scan, u32 id, int fd, u32 loader, struct buf *out);
+/* For a new program, which may be gone before the next scan. @prog is its descriptor. */
+void scan__new_loader(struct scan *scan, u32 prog_id, u32 pid, struct buf *out);
+void scan__maps_of(struct scan *scan, int prog, struct buf *out);
+
+/* Adds the entry that describes @map. To learn its memory, it opens it for a moment. */
+void listed_map__write(const struct listed_map *map, struct buf *out);
 
 /* The rest is between the scan-*.c files. */
 void scan__cgroups(struct scan *scan);
 void scan__links(struct scan *scan);
+void scan__list_maps(struct scan *scan);
 void scan__maps(struct scan *scan);
 void scan__networks(struct scan *scan);
 void scan__pins(struct scan *scan);

@@ -49,12 +49,20 @@ static void warn_if_none_matches_yet(const struct recorder *recorder)
 		pr_warn("no program matches --prog yet; 'perf bpf progs --all' lists them");
 }
 
+static int tell_listener(struct recorder *recorder, bool is_on)
+{
+	const struct sampling_listener *listener = &recorder->opts->listener;
+
+	return listener->ctx ? listener->switched(listener->ctx, &recorder->engine.fds, is_on) : 0;
+}
+
 static int start(struct recorder *recorder)
 {
 	int err = scriptlets__attach(&recorder->scriptlets) ?: create_first_file(recorder);
 
 	err = err ?: engine__track_tasks(&recorder->engine);
 	err = err ?: recorder__write_prologue(recorder) ?: engine__start(&recorder->engine);
+	err = err ?: tell_listener(recorder, true);
 	if (!err && recorder->workload.pid)
 		err = workload__start(&recorder->workload);
 
@@ -231,7 +239,7 @@ static void explain_empty_filter(const struct recorder *recorder)
 static int stop(struct recorder *recorder)
 {
 	struct engine_sink sink = recorder__sink(recorder);
-	int err = engine__stop(&recorder->engine, &sink);
+	int err = tell_listener(recorder, false) ?: engine__stop(&recorder->engine, &sink);
 
 	err = err ?: recorder__end_round(recorder) ?: recorder__add_untold_losses(recorder);
 	if (err)

@@ -29,11 +29,18 @@ static inline bool switch_opts__any(const struct switch_opts *opts)
 	return opts->on_signal || opts->size || opts->nsec;
 }
 
+/* For a caller whose BPF programs write to the events. It is told just after they start, and before they stop. */
+struct sampling_listener {
+	void *ctx; /* NULL if there is none */
+	int (*switched)(void *ctx, const struct event_fds *fds, bool is_on);
+};
+
 /* When zeroed, it samples the whole machine into perf.data until it is stopped. */
 struct record_opts {
 	struct engine_opts engine;
 	char *const *command; /* to run, and to end with; may be NULL or empty */
 
+	struct sampling_listener listener;
 	struct scriptlet_specs scriptlets;
 	struct id_list ignored_pids; /* whose output nobody wants */
 	bool needs_follower; /* even without scriptlets */

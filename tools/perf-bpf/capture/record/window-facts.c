@@ -8,6 +8,8 @@
 /* Fewer new facts than this are not worth a scan. */
 #define MIN_STALE_FACTS 1024
 
+#define MAP_USE_NSEC (10 * NSEC_PER_SEC)
+
 static void write_maps(const struct facts *facts, const struct prog *prog, struct buf *out)
 {
 	const void *id;
@@ -33,6 +35,57 @@ void window__write_facts(const struct window *window, const struct prog *prog, s
 		fact__write_owner(facts->id, owner, out);
 	array__for_each(path, &facts->pins)
 		fact__write_pin(facts->id, *path, out);
+}
+
+static void write_map_use(const struct map_facts *map, bool in_full, struct buf *out)
+{
+	if (in_full || map->outer_id)
+		fact__write_map(map, out);
+	if (in_full ? map->use.until : map->use.flags & MAP_HAS_COUNT)
+		fact__write_map_use(map->id, &map->use, out);
+	if (in_full && map->holder)
+		fact__write_map_holder(map->id, map->holder, out);
+	if (in_full && map->pin)
+		fact__write_map_pin(map->id, map->pin, out);
+	if (map->outer_id)
+		fact__write_inner_map(map->id, map->outer_id, out);
+}
+
+void window__write_map_use(const struct window *window, bool all, struct buf *out)
+{
+	const struct facts *facts = &window->engine.env.facts;
+
+	array__for_each(map, &facts->maps) {
+		if (!((*map)->use.flags & MAP_IS_GONE))
+			write_map_use(*map, all, out);
+	}
+	buf__add(out, window->earlier_map_use.data, window->earlier_map_use.len);
+	fact__write_maps_read(facts->maps_read_at, out);
+}
+
+/*
+ * A map's trouble should show for more than an interval, since a trend takes several readings, but not
+ * for ever. So we keep the use since the last of these calls, and that since the one before.
+ */
+static void roll_map_use(struct window *window)
+{
+	struct facts *facts = &window->engine.env.facts;
+
+	window->maps_rolled_at = facts->maps_read_at;
+	window->earlier_map_use.len = 0;
+	array__for_each(entry, &facts->maps) {
+		struct map_facts *map = *entry;
+
+		if (!map->use.until || (map->use.flags & MAP_IS_GONE))
+			continue;
+		if (map_use__is_still(&map->use)) {
+			map->use.from = max(map->use.from, facts->maps_read_at - MAP_USE_NSEC);
+			map->use.until = facts->maps_read_at;
+			continue;
+		}
+		fact__write_map_use(map->id, &map->use, &window->earlier_map_use);
+		map->use = map_use__at(&map->use, facts->maps_read_at);
+	}
 }
 
 int window__add_facts(void *ctx, const struct buf *entries)
@@ -111,10 +164,12 @@ int window__finish_facts(struct window *window)
 	int err = 0;
 
 	move_runs(window, &window->current);
+	if (window->engine.env.facts.maps_read_at >= window->maps_rolled_at + MAP_USE_NSEC)
+		roll_map_use(window);
 
 	nr = count_facts(&window->engine.env.facts);
 	window->nr_facts = window->nr_facts ?: nr;
 	if (nr > 2 * window->nr_facts + MIN_STALE_FACTS)
 		err = drop_stale_facts(window);
-	return err ?: window->current.runs.err;
+	return err ?: window->current.runs.err ?: window->earlier_map_use.err;
 }

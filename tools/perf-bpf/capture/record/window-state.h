@@ -29,6 +29,8 @@ struct window {
 
 	struct loaded_progs progs;
 	size_t nr_facts; /* just after stale ones were last dropped */
+	struct buf earlier_map_use; /* entries of facts: see roll_map_use() */
+	u64 maps_rolled_at;
 	struct kernel_table kernel_table;
 	struct buf kernel_records;
 	struct buf cgroup_records, container_facts;
@@ -52,5 +54,8 @@ int window__finish_facts(struct window *window);
 
 /* Adds the entries that say what is known of @prog and its maps, but for its runs. */
 void window__write_facts(const struct window *window, const struct prog *prog, struct buf *out);
+
+/* Adds what the maps have been through lately. It describes those in other maps, or @all of them. */
+void window__write_map_use(const struct window *window, bool all, struct buf *out);
 
 #endif

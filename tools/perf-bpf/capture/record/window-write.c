@@ -79,6 +79,7 @@ static int add_progs(const struct window *window, const struct contents *content
 		if ((*loaded)->prog)
 			window__write_facts(window, (*loaded)->prog, &facts);
 	}
+	window__write_map_use(window, contents->excerpt.with_idle, &facts);
 	buf__add(&facts, window->container_facts.data, window->container_facts.len);
 	for (size_t i = contents->first; i < window->nr_kept; i++)
 		buf__add(&facts, window->kept[i].runs.data, window->kept[i].runs.len);

@@ -146,6 +146,7 @@ void window__delete(struct window *window)
 	interval__deinit(&window->current);
 	for (size_t i = 0; i < window->nr_kept; i++)
 		interval__deinit(&window->kept[i]);
+	buf__deinit(&window->earlier_map_use);
 	buf__deinit(&window->kernel_records);
 	buf__deinit(&window->cgroup_records);
 	buf__deinit(&window->container_facts);

@@ -27,6 +27,21 @@ const struct option_spec measure_options[] = {
 	OPT_END(),
 };
 
+const char *measure__live_only_option(const struct record_opts *opts)
+{
+	if (opts->command[0])
+		return "the command";
+	if (opts->duration_nsec)
+		return "-d";
+	if (opts->output)
+		return "-o";
+	if (opts->engine.events.all.nr)
+		return "-e";
+	if (opts->engine.sampling.frequency)
+		return "-F";
+	return opts->engine.inventory.run_stats == RUN_STATS_FULL_TIME ? "--run-stats" : NULL;
+}
+
 int measure__prepare(struct engine_opts *opts, u32 frequency, u32 budget)
 {
 	struct privilege privilege = privilege__probe();
@@ -68,22 +83,15 @@ static int load(void *ctx, struct source source)
 	return profile__load(request->profile, source, request->opts);
 }
 
-int measure(struct profile **profile, struct record_opts *opts, struct profile_opts *profile_opts,
-	    bool spares_stdout)
+int measure__record(struct profile **profile, struct record_opts *opts,
+		    struct profile_opts *profile_opts, bool spares_stdout)
 {
 	struct request request = { profile, profile_opts };
 	struct relay relay = { .opts = opts };
-	int err = measure__prepare(&opts->engine, FREQUENCY, BUDGET);
+	int err;
 
-	opts->engine.objects.is_off = profile_opts->recording.symbols.no_inline;
-
-	/* A recording that is kept must have them too. */
-	array__for_each(path, &profile_opts->recording.symbols.bpf_objects.words)
-		err = err ?: option__path(&opts->engine.objects.paths, *path);
-
-	profile_opts->is_quiet = true;
-	opts->is_read_back = opts->engine.sampling.for_billing = true;
-	err = err ?: open_recorder(&relay.recorder, opts, spares_stdout);
+	profile_opts->is_quiet = opts->is_read_back = true;
+	err = open_recorder(&relay.recorder, opts, spares_stdout);
 	if (!err && opts->output)
 		err = recorder__run(relay.recorder, &relay.result) ?:
 			      load(&request, source__of_path(opts->output));
@@ -92,4 +100,18 @@ int measure(struct profile **profile, struct record_opts *opts, struct profile_o
 
 	recorder__delete(relay.recorder);
 	return err ?: relay.result.status;
+}
+
+int measure(struct profile **profile, struct record_opts *opts, struct profile_opts *profile_opts,
+	    bool spares_stdout)
+{
+	int err = measure__prepare(&opts->engine, FREQUENCY, BUDGET);
+
+	opts->engine.objects.is_off = profile_opts->recording.symbols.no_inline;
+	opts->engine.sampling.for_billing = true;
+
+	/* A recording that is kept must have them too. */
+	array__for_each(path, &profile_opts->recording.symbols.bpf_objects.words)
+		err = err ?: option__path(&opts->engine.objects.paths, *path);
+	return err ?: measure__record(profile, opts, profile_opts, spares_stdout);
 }

@@ -15,8 +15,15 @@ struct unit {
 };
 
 static const struct unit time_units[] = {
-	{ "ms", NSEC_PER_MSEC },      { "s", NSEC_PER_SEC },	     { "m", 60 * NSEC_PER_SEC },
-	{ "h", 3600 * NSEC_PER_SEC }, { "d", 86400 * NSEC_PER_SEC }, {},
+	{ "ns", 1 },
+	{ "us", NSEC_PER_USEC },
+	{ "\u00b5s", NSEC_PER_USEC },
+	{ "ms", NSEC_PER_MSEC },
+	{ "s", NSEC_PER_SEC },
+	{ "m", 60 * NSEC_PER_SEC },
+	{ "h", 3600 * NSEC_PER_SEC },
+	{ "d", 86400 * NSEC_PER_SEC },
+	{},
 };
 
 /* Capitals, as in perf, since "m" is minutes to --switch-output. */
@@ -46,6 +53,11 @@ static bool parse_scaled(const char *text, const struct unit *units, u64 bare, u
 int option__duration(void *field, const char *arg)
 {
 	return parse_scaled(arg, time_units, NSEC_PER_SEC, field) ? 0 : -EINVAL;
+}
+
+int option__time_with_unit(void *field, const char *arg)
+{
+	return parse_scaled(arg, time_units, 0, field) ? 0 : -EINVAL;
 }
 
 int option__size(void *field, const char *arg)

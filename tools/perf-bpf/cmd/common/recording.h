@@ -22,6 +22,7 @@ extern const struct option_spec target_options[];
 int option__events(void *field, const char *arg); /* a struct event_specs */
 int option__filter(void *field, const char *arg); /* likewise */
 int option__duration(void *field, const char *arg); /* "1.5", "20ms" or "2h", as a u64 of ns */
+int option__time_with_unit(void *field, const char *arg); /* the same, but not "1.5" */
 int option__ring_size(void *field, const char *arg); /* pages or a size, as a u64 of bytes */
 int option__call_graph(void *field, const char *arg); /* a struct call_graph */
 

@@ -215,11 +215,23 @@ static void json_parts(struct json *json, const char *key, const prog_parts *par
 	json__end_array(json);
 }
 
+static void json_trouble(struct json *json, const struct map_health *health)
+{
+	struct buf trouble __autobuf = {}, advice __autobuf = {};
+
+	map_health__print(health, &trouble);
+	map_health__print_advice(health, &advice);
+	json__string(json, "trouble", unless_empty(buf__string(&trouble)));
+	json__string(json, "advice", unless_empty(buf__string(&advice)));
+	if (trouble.err || advice.err)
+		buf__fail(json->out, -ENOMEM);
+}
+
 static void json_maps(struct json *json, const prog_parts *maps)
 {
 	json__begin_array(json, "maps");
 	array__for_each(part, maps) {
-		const struct map_facts *map = part->map;
+		const struct map_facts *map = part->health.map;
 
 		json__begin_object(json, NULL);
 		json__u64(json, "id", part->number);
@@ -231,6 +243,21 @@ static void json_maps(struct json *json, const prog_parts *maps)
 		json__double(json, "max_entries", map ? (double)map->max_entries : NAN, 0);
 		json__double(json, "memory_bytes", map && map->memory ? (double)map->memory : NAN,
 			     0);
+		json__double(json, "used_percent", 100 * part->health.used_part, PERCENT_DECIMALS);
+		json_trouble(json, &part->health);
+		json__end_object(json);
+	}
+	json__end_array(json);
+}
+
+static void json_troubled_maps(struct json *json, const struct prog_row *row)
+{
+	json__begin_array(json, "troubled_maps");
+	array__for_each(map, &row->troubled_maps) {
+		json__begin_object(json, NULL);
+		json__u64(json, "id", (*map)->health.map->id);
+		json__string(json, "name", (*map)->name);
+		json_trouble(json, &(*map)->health);
 		json__end_object(json);
 	}
 	json__end_array(json);
@@ -370,6 +397,7 @@ static void json_row(struct json *json, const struct prog_row *row, const struct
 	json_strings(json, "attach", row->attached.items, row->attached.nr);
 	json_strings(json, "pinned", facts_of(row)->pins.items, facts_of(row)->pins.nr);
 	json_holders(json, facts_of(row));
+	json_troubled_maps(json, row);
 	json__begin_array(json, "ids");
 	array__for_each(id, &row->merged)
 		json__u64(json, NULL, *id);

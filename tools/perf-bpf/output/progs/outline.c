@@ -75,6 +75,20 @@ static void add_runs(struct outline *outline, const struct prog_row *prog)
 	end_fact(outline);
 }
 
+static void add_troubled_maps(struct outline *outline)
+{
+	const troubled_maps *maps = &outline->prog->troubled_maps;
+
+	for (size_t i = 0; i < min(maps->nr, MAX_LISTED); i++) {
+		buf__printf(&outline->text, LABEL "map %s: ", "in trouble", maps->items[i]->name);
+		map_health__print(&maps->items[i]->health, &outline->text);
+		end_fact(outline);
+		buf__printf(&outline->text, LABEL, "to do");
+		map_health__print_advice(&maps->items[i]->health, &outline->text);
+		end_fact(outline);
+	}
+}
+
 static void add_facts(struct outline *outline)
 {
 	const struct prog_row *prog = outline->prog;
@@ -106,6 +120,7 @@ static void add_facts(struct outline *outline)
 	}
 	if (prog->runs.runs)
 		add_runs(outline, prog);
+	add_troubled_maps(outline);
 	if (prog_row__advice(prog)) {
 		buf__printf(&outline->text, LABEL "%s", "cheaper", prog_row__advice(prog));
 		end_fact(outline);
@@ -203,7 +218,7 @@ static void add_heading(struct outline *outline, const char *title)
 
 static void print_map(const struct prog_part *part, struct buf *out)
 {
-	const struct map_facts *map = part->map;
+	const struct map_facts *map = part->health.map;
 
 	buf__printf(out, "  id %u", part->number);
 	if (!map)
@@ -212,10 +227,15 @@ static void print_map(const struct prog_part *part, struct buf *out)
 	if (map->key_size || map->value_size)
 		buf__printf(out, ", %u x (%u + %u) bytes", map->max_entries, map->key_size,
 			    map->value_size);
+	if (!isnan(part->health.used_part))
+		buf__printf(out, ", %s%.0f%% full", map->use.error ? "~" : "",
+			    floor(100 * part->health.used_part));
 	if (map->memory) {
 		buf__puts(out, ", ");
 		bytes__print(map->memory, out);
 	}
+	if (part->health.troubles)
+		buf__puts(out, ", in trouble");
 }
 
 static void add_parts(struct outline *outline, enum outline_kind kind, const char *title,

@@ -2,9 +2,11 @@
 /* The table of programs as text. */
 #include "output/progs/progs.h"
 
+#include "base/id-set.h"
 #include "output/progs/outline.h"
 
 #define MAX_CELL 60
+#define MAX_MAP_NOTES 3
 
 static bool any_row_has(const struct prog_table *table, enum cost_source source)
 {
@@ -22,6 +24,31 @@ static bool any_hook_is_estimate(const struct prog_table *table)
 			return true;
 	}
 	return false;
+}
+
+void map_trouble__print_note(const struct map_health *health, const char *name, struct buf *out)
+{
+	buf__textf(out, "! map %s (id %u): ", name, health->map->id);
+	map_health__print(health, out);
+	buf__puts(out, "\n  To do: ");
+	map_health__print_advice(health, out);
+	buf__putc(out, '\n');
+}
+
+static void print_troubled_maps(const struct prog_table *table, struct buf *out)
+{
+	struct id_set seen __cleanup(id_set__deinit) = {};
+
+	array__for_each(row, &table->rows) {
+		array__for_each(map, &(*row)->troubled_maps) {
+			if (id_set__add(&seen, (*map)->health.map->id) > 0 &&
+			    seen.nr <= MAX_MAP_NOTES)
+				map_trouble__print_note(&(*map)->health, (*map)->name, out);
+		}
+	}
+	if (seen.nr > MAX_MAP_NOTES)
+		buf__printf(out, "! and %u more, which 'perf bpf maps' lists\n",
+			    seen.nr - MAX_MAP_NOTES);
 }
 
 void progs__print_notes(const struct prog_table *table, const char *stats_fix, struct buf *out)
@@ -47,6 +74,7 @@ void progs__print_notes(const struct prog_table *table, const char *stats_fix, s
 	else if (scale->samples && !scale->is_billed && table->rows.nr)
 		buf__puts(out,
 			  "HOOK needs the kernel's symbols, which this recording lacks; give --kallsyms\n");
+	print_troubled_maps(table, out);
 }
 
 static void print_basis(const struct prog_table *table, struct buf *out)

@@ -49,6 +49,9 @@ void cost_scale__print_base(const struct cost_scale *scale, struct buf *out); /*
 void source_line__print(const struct source_line *line, struct buf *out);
 void bytes__print(u64 bytes, struct buf *out);
 
+/* Two whole lines: what is wrong with the map called @name, and what to do. */
+void map_trouble__print_note(const struct map_health *health, const char *name, struct buf *out);
+
 /* What the marks before TOTAL mean. */
 #define UNSEEN_NOTE "from run statistics: sampling missed this time, as with interrupts off"
 #define ESTIMATE_NOTE \

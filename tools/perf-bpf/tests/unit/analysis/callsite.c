@@ -144,7 +144,7 @@ TEST(addresses_stand_in_for_bytecode)
 static u32 map_at(const struct bpf_insn *insns, size_t nr, u32 slot)
 {
 	struct bytecode bytecode = { (const u8 *)insns, nr, HOST_IS_BIG_ENDIAN };
-	struct map_use *uses __autofree = NULL;
+	struct map_ref *uses __autofree = NULL;
 
 	assert_int_equal(map_flow__trace(&(struct prog){}, &bytecode, &uses), 0);
 	return uses[slot].id;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "output/progs/map-costs.h"
+#include "output/maps/map-costs.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "analysis/progs/map-costs.h"
+#include "analysis/maps/map-costs.h"
 
 #include "analysis/bpf/prog-name.h"
 #include "env/select.h"

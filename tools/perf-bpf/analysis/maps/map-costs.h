@@ -4,8 +4,8 @@
  * operation and by calling line. Call map_costs__init(), and read @all. A look-up that the verifier
  * inlined counts too.
  */
-#ifndef PERF_BPF_ANALYSIS_PROGS_MAP_COSTS_H
-#define PERF_BPF_ANALYSIS_PROGS_MAP_COSTS_H
+#ifndef PERF_BPF_ANALYSIS_MAPS_MAP_COSTS_H
+#define PERF_BPF_ANALYSIS_MAPS_MAP_COSTS_H
 
 #include "analysis/progs/progs.h"
 
