@@ -5,7 +5,7 @@
 declare -gA PACKAGES=(
 	[build]='make gcc g++ pkg-config clang llvm libbpf-dev libelf-dev libdw-dev libcap-dev
 		libzstd-dev zlib1g-dev libtraceevent-dev libcapstone-dev libbsd-dev libncurses-dev libiberty-dev
-		libjansson-dev libpcap-dev'
+		libjansson-dev libpcap-dev libmicrohttpd-dev'
 	[test]='libcmocka-dev python3-docutils jq time zstd iproute2 strace libclang-rt-dev
 		binutils-multiarch lld dwz zsh git libbpf-tools tmux bpftrace xdp-tools libxml2-utils procps tcpdump
 		bpftool|linux-tools-generic linux-perf|linux-tools-generic'

@@ -10,7 +10,7 @@ PKG_CONFIG ?= pkg-config
 CFLAGS	   ?= -O2 -g
 
 # A layer includes only the layers before it.
-LAYERS := base format env disasm data machine symbol capture analysis output tui cmd
+LAYERS := base format env disasm data machine symbol capture analysis output tui agent cmd
 
 # Likewise for the folders within a layer. Files beside them come last.
 FOLDERS_capture	 := system event synth bpf inventory object load count scriptlet record syscall
@@ -20,7 +20,8 @@ FOLDERS_cmd	 := common
 
 FOLDERS := $(foreach layer,$(LAYERS),$(addprefix $(layer)/,$(FOLDERS_$(layer))) $(layer))
 
-PACKAGES := libbpf libelf libdw libzstd zlib libcap capstone libtraceevent ncursesw jansson libpcap
+PACKAGES := libbpf libelf libdw libzstd zlib libcap capstone libtraceevent ncursesw jansson libpcap \
+	    libmicrohttpd
 
 # These cannot tell their versions at run time.
 OTHER_LIBRARIES := libtraceevent $(shell $(PKG_CONFIG) --modversion libtraceevent), \

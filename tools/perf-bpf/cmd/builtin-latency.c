@@ -24,7 +24,7 @@ static const struct option_spec options[] = {
 	OPT_CUSTOM('d', "duration", "SECONDS", record.duration_nsec, option__duration,
 		   "time them for so long (default: 3, or while COMMAND runs)"),
 	OPT_CUSTOM(0, "above", "TIME", timers.above_nsec, option__time_with_unit,
-		   "count, and list, the runs that take longer than such as 50us or 1ms"),
+		   "count and list the runs that take longer; it needs a unit, as in 50us"),
 	OPT_VALUE('n', "slowest", "N", timers.nr_slowest,
 		  "list so many runs of each program (default: 10)"),
 	OPT_FORMAT(format),

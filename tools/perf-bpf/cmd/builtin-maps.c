@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/log.h"
+#include "capture/scriptlet/compiler.h"
 #include "cmd/builtin.h"
 #include "cmd/common/measure.h"
 #include "cmd/common/reading.h"
@@ -52,8 +53,11 @@ static int check_contents(const struct profile *profile, const struct map_table 
 		return pr_fail(-ENODATA,
 			       "%s does not describe BPF maps; record with 'perf bpf record -a'",
 			       name);
-	if (table->rows.nr && !facts->maps_read_at)
-		pr_warn("%s does not say how full its maps were; record again, as root, on Linux 5.13 or later with BTF",
+	if (!facts->maps_read_at && !opts->profile.inputs.words.nr)
+		return pr_fail(-EOPNOTSUPP,
+			       "the kernel does not run our iterator over maps; that needs Linux 5.13 or later, and " KERNEL_BTF);
+	if (!facts->maps_read_at)
+		pr_warn("%s does not say how full its maps were; record again, on Linux 5.13 or later with BTF",
 			name);
 	return 0;
 }
@@ -88,14 +92,14 @@ static int watch(struct profile **profile, struct maps_opts *opts)
 		opts->record.duration_nsec = DEFAULT_DURATION;
 
 	opts->record.engine.inventory.studies_maps = true;
-	opts->profile.recording.symbols.no_inline = !opts->record.output;
 	return measure(profile, &opts->record, &opts->profile, opts->format != FORMAT_TEXT);
 }
 
 static int run(char **argv)
 {
 	struct maps_opts opts = {
-		.profile = { .details = BY_CHAIN, .recording.symbols.kernel_only = true },
+		.profile = { .details = BY_CHAIN,
+			     .recording.symbols = { .kernel_only = true, .no_inline = true } },
 		.record.command = argv,
 	};
 	int result = command__parse(&maps_command, argv, &opts);

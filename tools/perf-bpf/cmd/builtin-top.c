@@ -10,8 +10,7 @@
 #include "tui/terminal.h"
 
 /* Not a multiple of any tick rate, or samples would keep hitting the same timer work. */
-#define FREQUENCY 997
-#define BUDGET 16000
+#define RATE ((struct sampling_rate){ .least = 97, .most = 997, .budget = 16000 })
 
 #define DEFAULT_DELAY (2 * NSEC_PER_SEC)
 #define LEAST_DELAY (100 * NSEC_PER_MSEC)
@@ -90,7 +89,7 @@ static int top(struct top_opts *opts)
 
 	opts->window.starts_early = !prints;
 	result = source_dir__check(opts->source_dir);
-	result = result ?: measure__prepare(&opts->window.engine, FREQUENCY, BUDGET);
+	result = result ?: measure__prepare(&opts->window.engine, RATE);
 	result = result ?: window__open(&live.window, &opts->window);
 	if (!result)
 		result = prints ? print_tables(&live, opts) : live__browse(&live, output);

@@ -10,6 +10,7 @@ extern const struct command progs_command;
 extern const struct command top_command;
 extern const struct command maps_command;
 extern const struct command latency_command;
+extern const struct command agent_command;
 extern const struct command report_command;
 extern const struct command script_command;
 extern const struct command annotate_command;

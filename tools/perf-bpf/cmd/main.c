@@ -16,12 +16,25 @@
 #include "disasm/native.h"
 
 static const struct command *const commands[] = {
-	&record_command, &progs_command,    &top_command,
-	&maps_command,	 &latency_command,  &report_command,
-	&script_command, &annotate_command, &diff_command,
-	&export_command, &bench_command,    &verify_command,
-	&stat_command,	 &trace_command,    &sched_command,
-	&mem_command,	 &check_command,    NULL,
+	&record_command,
+	&progs_command,
+	&top_command,
+	&maps_command,
+	&latency_command,
+	&agent_command,
+	&report_command,
+	&script_command,
+	&annotate_command,
+	&diff_command,
+	&export_command,
+	&bench_command,
+	&verify_command,
+	&stat_command,
+	&trace_command,
+	&sched_command,
+	&mem_command,
+	&check_command,
+	NULL,
 };
 
 static int print_usage(void)

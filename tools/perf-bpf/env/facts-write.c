@@ -114,15 +114,17 @@ void fact__write_map_use(u32 map_id, const struct map_use *use, struct buf *out)
 
 	buf__u32(out, map_id);
 	buf__u32(out, use->flags);
-	buf__u32(out, use->nr_rises);
-	buf__u32(out, use->nr_falls);
+	buf__u32(out, use->nr_changes);
+	buf__u32(out, use->nr_peaks);
 	buf__u64(out, use->from);
 	buf__u64(out, use->until);
 	buf__u64(out, use->used_before);
 	buf__u64(out, use->used);
 	buf__u64(out, use->peak);
+	buf__u64(out, use->peak_at);
 	buf__u64(out, use->error);
 	buf__u64(out, use->unread_since);
+	buf__u64(out, use->unread_nsec);
 	buf__u64(out, use->counts.failures);
 	buf__u64(out, use->counts.evictions);
 	buf__u64(out, use->counts.lock_nsec);

@@ -182,11 +182,12 @@ static int read_map_use(struct map_facts *map, struct cursor *in)
 {
 	struct map_use use;
 
-	if (!cursor__u32(in, &use.flags) || !cursor__u32(in, &use.nr_rises) ||
-	    !cursor__u32(in, &use.nr_falls) || !cursor__u64(in, &use.from) ||
+	if (!cursor__u32(in, &use.flags) || !cursor__u32(in, &use.nr_changes) ||
+	    !cursor__u32(in, &use.nr_peaks) || !cursor__u64(in, &use.from) ||
 	    !cursor__u64(in, &use.until) || !cursor__u64(in, &use.used_before) ||
 	    !cursor__u64(in, &use.used) || !cursor__u64(in, &use.peak) ||
-	    !cursor__u64(in, &use.error) || !cursor__u64(in, &use.unread_since) ||
+	    !cursor__u64(in, &use.peak_at) || !cursor__u64(in, &use.error) ||
+	    !cursor__u64(in, &use.unread_since) || !cursor__u64(in, &use.unread_nsec) ||
 	    !cursor__u64(in, &use.counts.failures) || !cursor__u64(in, &use.counts.evictions) ||
 	    !cursor__u64(in, &use.counts.lock_nsec))
 		return -EBADMSG;
@@ -360,6 +361,19 @@ int facts__read(struct facts *facts, struct cursor *in)
 			return err;
 	}
 	return 0;
+}
+
+const struct owner *prog_facts__owner(const struct prog_facts *prog)
+{
+	const struct owner *best = NULL;
+
+	for (size_t i = 0; prog && i < prog->owners.nr; i++) {
+		const struct owner *owner = &prog->owners.items[i];
+
+		if (!best || (!best->is_loader && (owner->is_loader || owner->holds > best->holds)))
+			best = owner;
+	}
+	return best;
 }
 
 double facts__counted_part(const struct facts *facts)

@@ -164,6 +164,9 @@ static inline const struct container_facts *facts__container(const struct facts 
 	return hash_index__find_u64(&facts->containers, hash_string(id));
 }
 
+/* Its loader, or else the holder that is likeliest to be that. NULL if there is none, or for NULL. */
+const struct owner *prog_facts__owner(const struct prog_facts *prog);
+
 /* The part of the sampled time for which run statistics were on: 0, a small fraction, or 1. */
 double facts__counted_part(const struct facts *facts);
 

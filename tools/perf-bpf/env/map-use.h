@@ -27,10 +27,13 @@ struct map_use {
 	u64 from, until;
 	u64 used_before, used,
 		peak; /* entries, or a ring buffer's bytes; the first two at @from and @until */
+	u64 peak_at; /* when @peak was first reached */
 	u64 error; /* the standard error of @used, or 0 if that is exact */
 	u64 unread_since; /* when a ring buffer was first seen with data that is still there; or 0 */
+	u64 unread_nsec; /* the longest such time that is over */
 	struct map_counts counts;
-	u32 nr_rises, nr_falls; /* of @used, from one reading to the next */
+	u32 nr_changes,
+		nr_peaks; /* readings at which @used had changed, and those at which it was at a new peak */
 	u32 flags;
 };
 

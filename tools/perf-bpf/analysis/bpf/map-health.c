@@ -7,10 +7,20 @@
 #define NEARLY_FULL 0.9
 #define CONTENDED_SHARE 0.01
 
-/* A map is filling if it will be full within so many seconds, and has hardly ever shrunk. */
+/* Any of this is enough, if it takes more than a whole CPU to change the map: see is_contended(). */
+#define MIN_QUEUED_SHARE 0.00001
+
+/* A stack-trace map has one stack in a bucket, and loses any other that hashes there. */
+#define COLLIDING 0.5
+
+/*
+ * A map is filling if it will be full within so many seconds. To tell that from a wobble, it must keep
+ * reaching new peaks: a few times if it never shrinks, and otherwise more, and at a part of all changes.
+ */
 #define SOON 300
-#define MIN_RISES 3
-#define RISES_PER_FALL 10
+#define MIN_STEADY_PEAKS 3
+#define MIN_PEAKS 5
+#define CHANGES_PER_PEAK 3
 
 /* An LRU map is evicting fast if it would lose all its entries within so many seconds. */
 #define FAST_TURNOVER 60
@@ -18,6 +28,7 @@
 /* Rates over a shorter time say nothing, and a reader may well sleep for this long. */
 #define MIN_SECONDS 0.1
 #define MIN_UNREAD_SECONDS 0.5
+#define MIN_PAST_UNREAD_SECONDS 2
 
 /* An estimate has grown only if it has moved by this many standard errors. */
 #define SIGNIFICANT_ERRORS 4
@@ -31,7 +42,7 @@ const char *map_trouble__name(enum map_trouble trouble)
 		[TROUBLE_FAILING] = "failing",	       [TROUBLE_FULL] = "full",
 		[TROUBLE_EVICTING] = "evicting",       [TROUBLE_UNREAD] = "unread",
 		[TROUBLE_NEARLY_FULL] = "nearly_full", [TROUBLE_FILLING] = "filling",
-		[TROUBLE_CONTENDED] = "contended",
+		[TROUBLE_CONTENDED] = "contended",     [TROUBLE_COLLIDING] = "colliding",
 	};
 
 	return names[trouble];
@@ -69,13 +80,30 @@ static double rate(const struct map_use *use, u32 flag, double amount, double se
 	return (use->flags & flag) && seconds >= MIN_SECONDS ? amount / seconds : NAN;
 }
 
-static void measure(struct map_health *health, const struct facts *facts)
+static double seconds_between(u64 from, u64 until)
+{
+	return (double)(until - min(until, from)) / NSEC_PER_SEC;
+}
+
+static void measure_unread(struct map_health *health, u64 end)
+{
+	const struct map_use *use = &health->map->use;
+	double current = use->unread_since ? seconds_between(use->unread_since, end) : 0;
+	double past = seconds_between(0, use->unread_nsec);
+
+	health->is_unread = current >= MIN_UNREAD_SECONDS;
+	if (health->is_unread || past >= MIN_PAST_UNREAD_SECONDS)
+		health->unread_seconds = health->is_unread ? current : past;
+}
+
+/* Returns the share of a CPU that was traced waiting for the map's locks. */
+static double measure(struct map_health *health, const struct facts *facts)
 {
 	const struct map_use *use = &health->map->use;
 	u64 end = use->flags & MAP_IS_GONE ? use->until : max(use->until, facts->maps_read_at);
-	double seconds = (double)(end - min(end, use->from)) / NSEC_PER_SEC;
 	double change = (double)use->used - (double)use->used_before;
-	double capacity = health->map->max_entries ?: NAN, traced;
+	double capacity = health->map->max_entries ?: NAN,
+	       seconds = seconds_between(use->from, end);
 
 	if (use->flags & MAP_HAS_COUNT) {
 		health->used = (double)use->used;
@@ -84,17 +112,24 @@ static void measure(struct map_health *health, const struct facts *facts)
 	}
 	if (fabs(change) >= SIGNIFICANT_ERRORS * (double)use->error)
 		health->growth = rate(use, MAP_HAS_COUNT, change, seconds);
-	if (use->unread_since)
-		health->unread_seconds = (double)(end - min(end, use->unread_since)) / NSEC_PER_SEC;
+	health->has_peaked_lately = seconds_between(use->peak_at, end) < seconds / 3;
+	measure_unread(health, end);
 
 	health->failures = rate(use, MAP_HAS_FAILURES, (double)use->counts.failures, seconds);
 	health->evictions = rate(use, MAP_HAS_EVICTIONS, (double)use->counts.evictions, seconds);
+	return rate(use, MAP_HAS_LOCK_TIME, seconds_between(0, use->counts.lock_nsec), seconds);
+}
 
-	/* The tracepoints miss the first CPU to wait for a lock, so a small figure proves nothing. */
-	traced = rate(use, MAP_HAS_LOCK_TIME, (double)use->counts.lock_nsec / NSEC_PER_SEC,
-		      seconds);
-	if (traced >= CONTENDED_SHARE)
-		health->lock_share = fmax(health->lock_share, traced);
+/*
+ * The tracepoints miss the first CPU to wait for a lock, so a small figure is no measure. It does prove that
+ * CPUs meet at one lock, which is trouble if several of them spend their time there.
+ */
+static bool is_contended(struct map_health *health, double traced, struct map_samples samples)
+{
+	health->lock_share = fmax(samples.waiting, traced >= CONTENDED_SHARE ? traced : NAN);
+	if (!isnan(health->lock_share))
+		return health->lock_share >= CONTENDED_SHARE;
+	return traced >= MIN_QUEUED_SHARE && samples.changing > 1;
 }
 
 static double seconds_until_full(const struct map_health *health)
@@ -106,13 +141,24 @@ static bool is_filling(const struct map_health *health)
 {
 	const struct map_use *use = &health->map->use;
 
-	return health->growth > 0 && seconds_until_full(health) < SOON &&
-	       use->nr_rises >= MIN_RISES + (u64)RISES_PER_FALL * use->nr_falls;
+	if (!(health->growth > 0) || seconds_until_full(health) >= SOON ||
+	    !health->has_peaked_lately || (use->flags & MAP_IS_GONE))
+		return false;
+	if (use->nr_peaks == use->nr_changes)
+		return use->nr_peaks >= MIN_STEADY_PEAKS;
+	return use->nr_peaks >= MIN_PEAKS && use->nr_peaks >= use->nr_changes / CHANGES_PER_PEAK;
 }
 
 static u32 fullness(const struct map_health *health)
 {
 	const struct map_facts *map = health->map;
+
+	/* It is a variable, and is meant to be set. */
+	if (map->max_entries == 1)
+		return 0;
+	if (map->type == BPF_MAP_TYPE_STACK_TRACE && health->peak_part >= COLLIDING &&
+	    health->peak_part < 1)
+		return BIT(TROUBLE_COLLIDING);
 
 	/* A ring buffer never fills to the last byte, and one that is read has no trend. */
 	if (health->peak_part >= 1 && !map__is_ring(map) && !map->use.error)
@@ -123,26 +169,22 @@ static u32 fullness(const struct map_health *health)
 }
 
 struct map_health map_health__of(const struct facts *facts, const struct map_facts *map,
-				 double sampled_lock_share)
+				 struct map_samples samples)
 {
-	struct map_health health = {
-		map, 0, NAN, NAN, NAN, NAN, NAN, NAN, sampled_lock_share, NAN
-	};
+	struct map_health health = { map, 0, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN };
 
 	if (!map)
 		return health;
-	measure(&health, facts);
-
+	if (is_contended(&health, measure(&health, facts), samples))
+		health.troubles |= BIT(TROUBLE_CONTENDED);
 	if (refuses_when_full(map))
 		health.troubles |= fullness(&health);
-	if (refuses_when_full(map) && health.unread_seconds >= MIN_UNREAD_SECONDS)
+	if (refuses_when_full(map) && !isnan(health.unread_seconds))
 		health.troubles |= BIT(TROUBLE_UNREAD);
 	if (health.failures > 0)
 		health.troubles |= BIT(TROUBLE_FAILING);
 	if (health.evictions * FAST_TURNOVER > map->max_entries)
 		health.troubles |= BIT(TROUBLE_EVICTING);
-	if (health.lock_share >= CONTENDED_SHARE)
-		health.troubles |= BIT(TROUBLE_CONTENDED);
 	return health;
 }
 
@@ -159,7 +201,8 @@ int map_health__compare(const struct map_health *a, const struct map_health *b)
 static void print_fullness(const struct map_health *health, enum map_trouble trouble,
 			   struct buf *out)
 {
-	bool is_over = health->used_part < (trouble == TROUBLE_FULL ? 1 : NEARLY_FULL);
+	bool is_over = health->used_part < (trouble == TROUBLE_FULL ? 1 : NEARLY_FULL) ||
+		       (health->map->use.flags & MAP_IS_GONE);
 
 	if (is_over)
 		buf__puts(out, "was ");
@@ -168,6 +211,17 @@ static void print_fullness(const struct map_health *health, enum map_trouble tro
 	else
 		buf__printf(out, "%s%.0f%% full", health->map->use.error ? "about " : "",
 			    floor(100 * (is_over ? health->peak_part : health->used_part)));
+}
+
+/* An estimate misses entries that come and go between two readings. */
+static void print_evictions(const struct map_health *health, struct buf *out)
+{
+	const char *how = health->evictions > health->map->max_entries / 2.0 ? "at least " :
+									       "about ";
+
+	buf__printf(out, "evicting %s%.0f entries a second",
+		    health->map->use.flags & MAP_EVICTIONS_ARE_ESTIMATED ? how : "",
+		    health->evictions);
 }
 
 static void print_trouble(const struct map_health *health, enum map_trouble trouble,
@@ -182,20 +236,27 @@ static void print_trouble(const struct map_health *health, enum map_trouble trou
 			    map__is_ring(map) ? "records" : "updates");
 		break;
 	case TROUBLE_EVICTING:
-		buf__printf(out, "evicting %s%.0f entries a second",
-			    map->use.flags & MAP_EVICTIONS_ARE_ESTIMATED ? "at least " : "",
-			    health->evictions);
+		print_evictions(health, out);
 		break;
 	case TROUBLE_UNREAD:
-		buf__printf(out, "unread for at least %.1f s", health->unread_seconds);
+		buf__printf(out, "%sunread for at least %.1f s", health->is_unread ? "" : "was ",
+			    health->unread_seconds);
+		break;
+	case TROUBLE_COLLIDING:
+		buf__printf(out,
+			    "about %.0f%% of new stacks collide with old ones, and one is lost",
+			    100 * (double)map->use.peak / exp2(ceil(log2(map->max_entries))));
 		break;
 	case TROUBLE_FILLING:
 		buf__printf(out, "will be full in %.0f s at this rate",
 			    ceil(seconds_until_full(health)));
 		break;
 	case TROUBLE_CONTENDED:
-		buf__printf(out, "waiting for its locks takes at least %.0f%% of a CPU",
-			    100 * health->lock_share);
+		if (isnan(health->lock_share))
+			buf__puts(out, "CPUs queue for its locks");
+		else
+			buf__printf(out, "waiting for its locks takes at least %.0f%% of a CPU",
+				    100 * health->lock_share);
 		break;
 	default:
 		print_fullness(health, trouble, out);
@@ -211,6 +272,8 @@ void map_health__print(const struct map_health *health, struct buf *out)
 			buf__puts(out, "; ");
 		print_trouble(health, trouble, out);
 	}
+	if (health->troubles && (health->map->use.flags & MAP_IS_GONE))
+		buf__puts(out, "; it has since been freed");
 }
 
 static const char *advice_on_room(const struct map_health *health)
@@ -227,6 +290,8 @@ static const char *advice_on_room(const struct map_health *health)
 		return map->flags & BPF_F_NO_PREALLOC ?
 			       "check the memory limit of its cgroup, or preallocate it" :
 			       "look for bursts that fill it, or a program that interrupts its updates";
+	if (map->type == BPF_MAP_TYPE_STACK_TRACE)
+		return "raise max_entries to many times the number of stacks";
 	if (is_queue(map))
 		return "pop faster, or raise max_entries";
 	if (map->type == BPF_MAP_TYPE_HASH || map->type == BPF_MAP_TYPE_PERCPU_HASH)

@@ -3,6 +3,8 @@
 #ifndef PERF_BPF_ANALYSIS_BPF_MAP_HEALTH_H
 #define PERF_BPF_ANALYSIS_BPF_MAP_HEALTH_H
 
+#include <math.h>
+
 #include "env/facts.h"
 
 /* The worst first. */
@@ -12,6 +14,7 @@ enum map_trouble {
 	TROUBLE_EVICTING,
 	TROUBLE_UNREAD,
 	TROUBLE_NEARLY_FULL,
+	TROUBLE_COLLIDING,
 	TROUBLE_FILLING,
 	TROUBLE_CONTENDED,
 	NR_MAP_TROUBLES,
@@ -25,12 +28,22 @@ struct map_health {
 	double used, used_part, peak_part; /* the parts are of its capacity */
 	double growth, failures, evictions; /* in a second */
 	double lock_share; /* of one CPU */
-	double unread_seconds;
+	double unread_seconds; /* the longest stretch */
+	bool is_unread; /* that stretch goes on */
+	bool has_peaked_lately;
 };
 
-/* @map may be NULL. @sampled_lock_share is what samples have shown of waits for its locks, or NAN. */
+/* What samples have shown of a map, in shares of one CPU. Each is NAN if they cannot tell. */
+struct map_samples {
+	double waiting; /* for its locks */
+	double changing; /* in helpers other than look-ups, which is where its locks are taken */
+};
+
+#define NO_MAP_SAMPLES ((struct map_samples){ NAN, NAN })
+
+/* @map may be NULL. */
 struct map_health map_health__of(const struct facts *facts, const struct map_facts *map,
-				 double sampled_lock_share);
+				 struct map_samples samples);
 
 /* Orders the worse of two first. Healthy maps are equal. */
 int map_health__compare(const struct map_health *a, const struct map_health *b);

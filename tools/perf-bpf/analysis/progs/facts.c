@@ -34,19 +34,6 @@ static int name_row(struct prog_table *table, struct prog_row *row)
 	return 0;
 }
 
-static const struct owner *best_owner(const struct prog_facts *facts)
-{
-	const struct owner *best = NULL;
-
-	for (size_t i = 0; facts && i < facts->owners.nr; i++) {
-		const struct owner *owner = &facts->owners.items[i];
-
-		if (!best || (!best->is_loader && (owner->is_loader || owner->holds > best->holds)))
-			best = owner;
-	}
-	return best;
-}
-
 /*
  * Our recorder notes a program's loader, but perf does not, and a loader may exit before we can read
  * its name. In those cases, take the task that the timeline has for the load event.
@@ -55,7 +42,7 @@ static int find_owner(struct prog_table *table, struct prog_row *row)
 {
 	const struct timeline *timeline = &table->charger.profile->recording.session.timeline;
 	const struct task *task = hash_index__find_u64(&timeline->loaders, row->id);
-	const struct owner *best = best_owner(row->facts);
+	const struct owner *best = prog_facts__owner(row->facts);
 	struct owner *loader;
 
 	row->owner = best;

@@ -301,7 +301,7 @@ bool prog_table__has(const struct prog_table *table, char *selector)
 static bool is_wanted(const struct prog_table *table, const struct prog_row *row,
 		      const struct progs_opts *opts)
 {
-	if (opts->selectors && opts->selectors->words.nr)
+	if (table->has_selectors)
 		return is_selected(table, row, opts->selectors);
 	return !row->is_idle || opts->with_idle;
 }
@@ -349,7 +349,8 @@ int prog_table__init(struct prog_table *table, struct profile *profile,
 {
 	int err;
 
-	*table = (struct prog_table){};
+	*table = (struct prog_table){ .has_selectors = opts->selectors &&
+						       opts->selectors->words.nr };
 	cost_scale__init(&table->scale, profile);
 
 	err = charger__init(&table->charger, profile);
@@ -382,7 +383,7 @@ void prog_table__deinit(struct prog_table *table)
 	array__deinit(&table->all);
 	hash_index__deinit(&table->by_key);
 	hash_index__deinit(&table->payers);
-	hash_index__deinit(&table->lock_waits);
+	hash_index__deinit(&table->lock_costs);
 	cost_trees__deinit(&table->stages);
 	free(table->row_of_frame);
 	arena__deinit(&table->arena);

@@ -180,6 +180,7 @@ struct prog_table {
 	double all_share; /* of all BPF, asked for or not */
 	bool lacks_stats; /* some program's cost is unknown, and run statistics would have told it */
 	u32 nr_idle;
+	bool has_selectors; /* @rows has only the programs that were named */
 	bool is_by_payer; /* each row is a payer, and its one entry in @payers says who */
 
 	/* For the files of this folder. */
@@ -187,7 +188,7 @@ struct prog_table {
 	prog_rows all; /* with idle and unselected rows, and groups */
 	struct hash_index by_key; /* rows, by charge__key() */
 	struct hash_index payers;
-	struct hash_index lock_waits; /* a struct cost for each map id */
+	struct hash_index lock_costs; /* by map id: see troubled-maps.c */
 	struct cost_trees stages;
 	ARRAY(struct tail_call_map *) tail_call_maps;
 	struct prog_row **row_of_frame; /* by frame id; NULL for a frame outside BPF */

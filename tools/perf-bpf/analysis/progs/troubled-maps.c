@@ -16,36 +16,55 @@ static bool is_waiting(const struct stack *stack, const struct profile *profile)
 	       (strstr(name, "spin_lock_slowpath") || streq(name, "resilient_tas_spin_lock"));
 }
 
-static int add_wait(struct prog_table *table, const struct stack *stack)
+struct lock_costs {
+	struct cost waiting, changing;
+};
+
+static int add_stack(struct prog_table *table, const struct stack *stack)
 {
 	const struct charged_frame *at = charger__innermost(&table->charger, stack);
 	const struct callsite *site;
-	struct cost *waits;
+	struct lock_costs *costs;
 
 	if (!at || !at->frame->place.prog)
 		return table->charger.err;
 	site = charger__callsite(&table->charger, at);
-	if (!site || !site->map_id)
+	if (!site || !site->map_id || strstr(site->callee ?: "", "lookup"))
 		return site ? 0 : -ENOMEM;
 
-	waits = hash_index__find_u64(&table->lock_waits, site->map_id);
-	if (!waits) {
-		waits = arena__alloc(&table->arena, sizeof(*waits));
-		if (!waits || hash_index__add_u64(&table->lock_waits, site->map_id, waits))
+	costs = hash_index__find_u64(&table->lock_costs, site->map_id);
+	if (!costs) {
+		costs = arena__alloc(&table->arena, sizeof(*costs));
+		if (!costs || hash_index__add_u64(&table->lock_costs, site->map_id, costs))
 			return -ENOMEM;
 	}
-	cost__add(waits, stack->cost);
+	cost__add(&costs->changing, stack->cost);
+	if (is_waiting(stack, table->charger.profile))
+		cost__add(&costs->waiting, stack->cost);
 	return 0;
 }
 
-static int add_waits(struct prog_table *table)
+static bool has_traced_waits(const struct facts *facts)
+{
+	array__for_each(map, &facts->maps) {
+		if ((*map)->use.counts.lock_nsec)
+			return true;
+	}
+	return false;
+}
+
+/* Without traced waits, only the samples of waits matter, and those are quick to pick out. */
+static int add_stacks(struct prog_table *table)
 {
 	const struct profile *profile = table->charger.profile;
+	bool wants_all = has_traced_waits(&profile__env(profile)->facts);
 
+	if (!wants_all && !sees_waits(table))
+		return 0;
 	array__for_each(stack, &profile->stacks) {
 		if (cost_scale__counts(&table->scale,
 				       profile__event(profile, (*stack)->key.event)) &&
-		    is_waiting(*stack, profile) && add_wait(table, *stack))
+		    (wants_all || is_waiting(*stack, profile)) && add_stack(table, *stack))
 			return -ENOMEM;
 	}
 	return 0;
@@ -53,11 +72,15 @@ static int add_waits(struct prog_table *table)
 
 struct map_health prog_table__map_health(const struct prog_table *table, u32 id)
 {
-	const struct cost *waits = hash_index__find_u64(&table->lock_waits, id);
+	static const struct lock_costs none;
+	const struct lock_costs *costs = hash_index__find_u64(&table->lock_costs, id) ?: &none;
 	const struct facts *facts = &prog_table__env(table)->facts;
-	double share = waits ? cost_scale__share(&table->scale, *waits) : 0;
+	struct map_samples samples = {
+		sees_waits(table) ? cost_scale__share(&table->scale, costs->waiting) : NAN,
+		table->scale.is_time ? cost_scale__share(&table->scale, costs->changing) : NAN,
+	};
 
-	return map_health__of(facts, facts__map(facts, id), sees_waits(table) ? share : NAN);
+	return map_health__of(facts, facts__map(facts, id), samples);
 }
 
 /* The key for a troubled map that is in map @id. A program knows only the outer one. */
@@ -127,7 +150,7 @@ static int check_row(struct prog_table *table, struct prog_row *row,
 int prog_table__find_troubled_maps(struct prog_table *table)
 {
 	struct hash_index troubled __cleanup(hash_index__deinit) = {};
-	int err = sees_waits(table) ? add_waits(table) : 0;
+	int err = add_stacks(table);
 
 	err = err ?: index_troubled(table, &troubled);
 	for (size_t i = 0; !err && troubled.nr && i < table->all.nr; i++)

@@ -48,21 +48,22 @@ int prog_probes__attach(struct prog_probes *probes, struct buf *why)
 {
 	int err;
 
-	probes->entry = attach(probes, "perf_bpf_enter");
-	probes->exit = probes->entry ? attach(probes, "perf_bpf_leave") : NULL;
-	if (probes->exit)
+	/* The exit first, so that no run is begun and never ended. */
+	probes->exit = attach(probes, "perf_bpf_leave");
+	probes->entry = probes->exit ? attach(probes, "perf_bpf_enter") : NULL;
+	if (probes->entry)
 		return 0;
 
 	err = last_error();
 	buf__printf(why, "the kernel will not attach %s to it (%s)",
-		    probes->entry ? "fexit" : "fentry", strerror(-err));
+		    probes->exit ? "fentry" : "fexit", strerror(-err));
 	return err;
 }
 
 void prog_probes__detach(struct prog_probes *probes)
 {
-	bpf_link__destroy(take_pointer(probes->exit));
 	bpf_link__destroy(take_pointer(probes->entry));
+	bpf_link__destroy(take_pointer(probes->exit));
 }
 
 void prog_probes__close(struct prog_probes *probes)

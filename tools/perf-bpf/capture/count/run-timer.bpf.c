@@ -28,6 +28,7 @@ struct run {
 
 struct cpu_state {
 	__u64 entry_key, exit_key; /* see key_of() */
+	volatile __u32 is_entering;
 	struct run runs[NR_PLACES];
 
 	/* The times of this CPU's slowest runs, and the index of the shortest of them. */
@@ -109,11 +110,14 @@ int perf_bpf_enter(void *ctx)
 
 	if (!state)
 		return 0;
+	state->is_entering = true;
 	key = key_of(ctx, &state->entry_key);
 	run = find_room(state, key);
 	run->key = key;
 	run->nr_switches = count_switches();
 	run->started_at = bpf_ktime_get_ns();
+	barrier();
+	state->is_entering = false;
 	return 0;
 }
 
@@ -197,7 +201,11 @@ int perf_bpf_leave(void *ctx)
 	if (!state || !sum)
 		return 0;
 	run = find_run(state, key_of(ctx, &state->exit_key));
-	if (!run) {
+
+	/* With the entry held up, this run's was skipped. What we found is of one that lost its exit. */
+	if (run && state->is_entering)
+		run->key = 0;
+	if (!run || state->is_entering) {
 		sum->nr_missed += is_on;
 		return 0;
 	}

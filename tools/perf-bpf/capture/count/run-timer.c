@@ -39,7 +39,7 @@ struct run_timers {
 	struct latencies result;
 };
 
-static int open_timer(struct prog_probes *probes, const struct timer_config *config, int prog,
+static int load_timer(struct prog_probes *probes, const struct timer_config *config, int prog,
 		      const char *func, struct buf *why)
 {
 	int err;
@@ -49,9 +49,7 @@ static int open_timer(struct prog_probes *probes, const struct timer_config *con
 		return -ENOMEM;
 	err = bpf_map__set_initial_value(prog_probes__map(probes, ".rodata"), config,
 					 sizeof(*config));
-	return err						  ?:
-		       prog_probes__load(probes, prog, func, why) ?:
-								    prog_probes__attach(probes, why);
+	return err ?: prog_probes__load(probes, prog, func, why);
 }
 
 static int switch_timer(const struct prog_probes *probes, u32 is_on)
@@ -114,8 +112,8 @@ static int try_on(struct run_timers *timers, int stand_in, struct buf *why)
 
 	if (!times)
 		return -ENOMEM;
-	err = open_timer(&probes, &(struct timer_config){}, stand_in, STAND_IN, why);
-	err = err ?: switch_timer(&probes, true);
+	err = load_timer(&probes, &(struct timer_config){}, stand_in, STAND_IN, why);
+	err = err ?: prog_probes__attach(&probes, why) ?: switch_timer(&probes, true);
 	if (err)
 		return err;
 
@@ -153,7 +151,7 @@ static int refuse(const struct chosen_prog *prog, int err, const char *why)
 		       *prog->name ? prog->name : "the program", prog->id, why);
 }
 
-static int start_timer(struct run_timers *timers, size_t index)
+static int prepare_timer(struct run_timers *timers, size_t index)
 {
 	const struct chosen_prog *prog = &timers->choice.all.items[index];
 	const struct latencies *result = &timers->result;
@@ -166,7 +164,7 @@ static int start_timer(struct run_timers *timers, size_t index)
 		return refuse(prog, -EOPNOTSUPP,
 			      "it makes tail calls, which this kernel would let loop for ever under fexit");
 	err = fd_limit__check(1) ?:
-		      open_timer(&timers->all[index].probes, &config, prog->fd, prog->name, &why);
+		      load_timer(&timers->all[index].probes, &config, prog->fd, prog->name, &why);
 	if (err)
 		return refuse(prog, err, buf__string(&why));
 	return array__push(&timers->result.progs, (struct timed_prog){ prog->id, prog->name });
@@ -196,7 +194,12 @@ int run_timers__new(struct run_timers **result, const struct run_timer_opts *opt
 		return refuse(timers->choice.all.items, err, buf__string(&why));
 
 	for (size_t i = 0; !err && i < timers->choice.all.nr; i++)
-		err = start_timer(timers, i);
+		err = prepare_timer(timers, i);
+	for (size_t i = 0; !err && i < timers->choice.all.nr; i++) {
+		err = prog_probes__attach(&timers->all[i].probes, &why);
+		if (err)
+			return refuse(&timers->choice.all.items[i], err, buf__string(&why));
+	}
 	return err;
 }
 

@@ -23,6 +23,11 @@
 #define MAX_WINDOW_PERIOD (500 * NSEC_PER_MSEC)
 #define PERIOD_GROWTH_FACTOR 20
 
+/* What is always on has a tenth as much run statistics, and does its other work a fifth as often. */
+#define ALWAYS_ON_WINDOW_FACTOR 200
+#define ALWAYS_ON_WINDOW_PERIOD NSEC_PER_SEC
+#define ALWAYS_ON_SLOWDOWN 5
+
 /*
  * Full scans are at least SCAN_PAUSE apart, and further if that keeps them under 1/SCAN_FACTOR of a
  * CPU.
@@ -45,14 +50,15 @@
 #define FRUGAL_PARTIAL_SCAN_FACTOR 400
 
 /*
- * The maps are read often at first, so that a short measurement can tell a trend from a wobble. But
- * that gets no more than 1/MAP_READING_FACTOR of a CPU, unless maps are what the user is after.
+ * The maps are read often at first, so that a short measurement can tell a trend from a wobble. After the
+ * first few, they get no more than 1/MAP_READING_FACTOR of a CPU, unless maps are what the user is after.
  */
 #define MIN_MAP_PERIOD (200 * NSEC_PER_MSEC)
 #define MAX_MAP_PERIOD NSEC_PER_SEC
 #define MAP_PERIOD_GROWTH_FACTOR 5
-#define MAP_READING_FACTOR 1000
-#define STUDY_READING_FACTOR 5
+#define MAP_READING_FACTOR 400
+#define EARLY_READING_FACTOR 10
+#define NR_EARLY_READINGS 6
 
 /* How many facts about new programs are remembered, so as not to repeat them. */
 #define MAX_LOAD_FACTS 4096
@@ -82,9 +88,15 @@ struct inventory {
 	recent_load_list recent_loads; /* the oldest first */
 	u64 scanned_at, scan_cost; /* when the last full scan began, and its CPU time */
 	u64 maps_read_at, map_reading_cost; /* likewise, of the last reading of the maps */
+	u64 nr_map_readings;
 	u64 partial_scan_at;
 	u64 paid_at; /* when the partial scans so far will have been saved up for */
 };
+
+static u64 slowdown(const struct inventory *inventory)
+{
+	return inventory->opts.is_always_on ? ALWAYS_ON_SLOWDOWN : 1;
+}
 
 static void account_for_overhead(struct inventory *inventory)
 {
@@ -117,8 +129,12 @@ static void plan_window(struct inventory *inventory)
 			 MIN_WINDOW_PERIOD);
 
 	period = min(period, min(inventory->opts.max_window_period ?: U64_MAX, MAX_WINDOW_PERIOD));
-	inventory->period_end = start + period;
 	inventory->window_nsec = period / WINDOW_FACTOR;
+	if (inventory->opts.is_always_on) {
+		period = ALWAYS_ON_WINDOW_PERIOD;
+		inventory->window_nsec = period / ALWAYS_ON_WINDOW_FACTOR;
+	}
+	inventory->period_end = start + period;
 	inventory->window_at = start + nrand48(inventory->seed) % (period - inventory->window_nsec);
 }
 
@@ -140,7 +156,8 @@ static u64 next_scan(const struct inventory *inventory)
 {
 	if (inventory->must_restate)
 		return 0;
-	return inventory->scanned_at + max(SCAN_PAUSE, inventory->scan_cost * SCAN_FACTOR);
+	return inventory->scanned_at +
+	       max(SCAN_PAUSE, inventory->scan_cost * SCAN_FACTOR) * slowdown(inventory);
 }
 
 static u64 partial_scan_factor(const struct inventory *inventory)
@@ -174,7 +191,9 @@ static u64 next_reading(const struct inventory *inventory)
 
 static u64 next_map_reading(const struct inventory *inventory)
 {
-	u64 factor = inventory->opts.studies_maps ? STUDY_READING_FACTOR : MAP_READING_FACTOR;
+	bool is_early = inventory->opts.studies_maps ||
+			inventory->nr_map_readings < NR_EARLY_READINGS;
+	u64 factor = is_early ? EARLY_READING_FACTOR : MAP_READING_FACTOR * slowdown(inventory);
 	u64 last = inventory->maps_read_at, age = last - min(last, inventory->started_at);
 	u64 period = min(max(age / MAP_PERIOD_GROWTH_FACTOR, MIN_MAP_PERIOD), MAX_MAP_PERIOD);
 
@@ -196,6 +215,7 @@ static void read_maps(struct inventory *inventory)
 	struct buf found __autobuf = {};
 
 	inventory->maps_read_at = now_nsec();
+	inventory->nr_map_readings++;
 	pthread_mutex_unlock(&inventory->lock);
 	map_gauge__read(&inventory->gauge, inventory->scan.last_map, &found);
 	pthread_mutex_lock(&inventory->lock);
@@ -326,6 +346,7 @@ static int start_run_stats(struct inventory *inventory)
 	enum run_stats_mode *mode = &inventory->opts.run_stats;
 	int err = run_stats__init(&inventory->stats);
 
+	inventory->stats.slowdown = slowdown(inventory);
 	if (!err && *mode == RUN_STATS_FULL_TIME)
 		run_stats__turn_on(&inventory->stats, true, &inventory->found);
 	else if (!err)

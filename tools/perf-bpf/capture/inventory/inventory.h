@@ -33,6 +33,7 @@ struct inventory_opts {
 	u64 nsec_per_sample; /* for the account of what measuring costs; 0 if unknown */
 	bool is_frugal; /* when loads never let up, find their hooks late rather than use more CPU */
 	bool studies_maps; /* reads them from the start and more often, and probes them: see map-probes.h */
+	bool is_always_on; /* for months: run statistics and scans get a far smaller share of the time */
 	bool reads_on_request; /* run statistics and clocks, rather than every second */
 };
 

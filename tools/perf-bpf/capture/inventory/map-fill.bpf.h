@@ -12,10 +12,7 @@
 /* No bucket is nearly this long, since a table has at least as many buckets as entries. */
 #define MAX_CHAIN 16
 
-/* The buckets of an LRU map that are watched for evictions. */
-#define LRU_SLOTS 1024
 #define LRU_FREE_LIST 2
-#define LRU_REFILL 128
 #define PERCPU_LRU_REFILL 4
 
 #define MAX_CPUS 8192
@@ -203,8 +200,9 @@ static __always_inline __u32 count_slots(const struct listed_fill *fill,
 	__u32 first = request->first_slot, most = request->nr_slots;
 	__u32 nr = first < fill->nr_slots ? fill->nr_slots - first : 0;
 
-	if (fill->flags & FILL_IS_KNOWN)
-		most = first ? 0 : most < LRU_SLOTS ? most : LRU_SLOTS;
+	/* An LRU map's first slots are watched for evictions, but only once it has to evict. */
+	if ((fill->flags & FILL_IS_KNOWN) && (first || !(fill->flags & FILL_LRU_IS_SHORT)))
+		most = 0;
 	if (nr > most)
 		nr = most;
 
@@ -244,7 +242,7 @@ static long find_short_cpu(__u32 cpu, struct cpu_sum *lists)
 	return 1;
 }
 
-static __always_inline bool lru_is_short(struct bpf_htab *htab, __u32 flags)
+static __always_inline __u32 lru_flags(struct bpf_htab *htab, __u32 flags)
 {
 	struct cpu_sum lists = { BPF_CORE_READ(htab, lru.percpu_lru), 0 };
 	__u32 refill = LRU_REFILL;
@@ -252,11 +250,13 @@ static __always_inline bool lru_is_short(struct bpf_htab *htab, __u32 flags)
 	if (flags & BPF_F_NO_COMMON_LRU) {
 		if (can_visit_cpus())
 			bpf_loop(MAX_CPUS, find_short_cpu, &lists, 0);
-		return lists.sum;
+		return lists.sum ? FILL_LRU_IS_SHORT | FILL_LRU_IS_OUT : 0;
 	}
 	if (bpf_core_field_exists(htab->lru.target_free))
 		refill = BPF_CORE_READ(htab, lru.target_free);
-	return has_few_free(&htab->lru.common_lru.lru_list, refill);
+	if (has_few_free(&htab->lru.common_lru.lru_list, 1))
+		return FILL_LRU_IS_SHORT | FILL_LRU_IS_OUT;
+	return has_few_free(&htab->lru.common_lru.lru_list, refill) ? FILL_LRU_IS_SHORT : 0;
 }
 
 static __always_inline void set_used(struct listed_fill *fill, __u64 used)
@@ -308,8 +308,8 @@ static __always_inline void find_hash_fill(struct bpf_htab *htab, struct listed_
 	read_elem_count((struct bpf_map *)htab, fill);
 	if (is_lru || !(fill->flags & FILL_IS_KNOWN))
 		set_slots(fill, walk, buckets, nr_buckets, bucket_size);
-	if (is_lru && lru_is_short(htab, fill->map.flags))
-		fill->flags |= FILL_LRU_IS_SHORT;
+	if (is_lru)
+		fill->flags |= lru_flags(htab, fill->map.flags);
 
 	set_range(fill, 0, htab, bpf_core_type_size(struct bpf_htab));
 	set_range(fill, 1, buckets, (__u64)nr_buckets * bucket_size);
@@ -387,7 +387,6 @@ static __always_inline void find_fill(struct bpf_map *map, struct listed_fill *f
 		return with_map_as(struct xsk_map,
 				   set_slots(fill, walk, &it->xsk_map, capacity, 0));
 	case BPF_MAP_TYPE_PROG_ARRAY:
-	case BPF_MAP_TYPE_PERF_EVENT_ARRAY:
 	case BPF_MAP_TYPE_CGROUP_ARRAY:
 	case BPF_MAP_TYPE_ARRAY_OF_MAPS:
 		return set_slots(fill, walk, values, capacity, 0);

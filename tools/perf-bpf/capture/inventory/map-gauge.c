@@ -92,6 +92,11 @@ static bool is_counted(const struct gauged_map *map)
 	return (map->fill.flags & FILL_IS_KNOWN) || map->nr_counted >= map->fill.nr_slots;
 }
 
+static bool needs_counting(const struct gauged_map *map)
+{
+	return !(map->fill.flags & FILL_IS_KNOWN) || (map->fill.flags & FILL_LRU_IS_SHORT);
+}
+
 /* How many slots of each map a pass may count. Maps with fewer leave their share to the others. */
 static u32 slots_per_pass(const gauged_maps *maps)
 {
@@ -101,7 +106,7 @@ static u32 slots_per_pass(const gauged_maps *maps)
 		u64 sum = 0;
 
 		array__for_each(map, maps)
-			sum += min(map->fill.nr_slots, share);
+			sum += needs_counting(map) ? min(map->fill.nr_slots, share) : 0;
 		if (sum <= FIRST_PASS_SLOTS)
 			break;
 	}
@@ -143,7 +148,8 @@ static void set_used(const struct gauged_map *map, struct map_use *use)
  * have come in their place, a chain's length has taken a random walk, and the mean square of that is
  * the number of steps. Entries that came and went in between are missed.
  */
-static u64 count_departures(const struct gauged_map *before, const struct gauged_map *now)
+static u64 count_departures(const struct gauged_map *before, const struct gauged_map *now,
+			    u64 least)
 {
 	u32 nr = min(before->fill.nr_counted, now->fill.nr_counted);
 	u64 sum = 0;
@@ -153,7 +159,21 @@ static u64 count_departures(const struct gauged_map *before, const struct gauged
 
 		sum += fall * fall;
 	}
-	return sum < MIN_DEPARTURES ? 0 : sum * now->fill.nr_slots / nr;
+	return sum < least ? 0 : sum * now->fill.nr_slots / nr;
+}
+
+/*
+ * Whatever is deleted or replaced goes on the free list. So if that stays empty, all that leaves has been
+ * evicted. Otherwise we are sure of evictions only if the map has too little room for a CPU's next refill.
+ */
+static u64 estimate_evictions(const struct gauged_map *before, const struct gauged_map *now)
+{
+	if (before->fill.flags & now->fill.flags & FILL_LRU_IS_OUT)
+		return count_departures(before, now, 1);
+	if ((now->fill.flags & FILL_LRU_IS_SHORT) &&
+	    now->use.used + LRU_REFILL > now->fill.map.max_entries)
+		return count_departures(before, now, MIN_DEPARTURES);
+	return 0;
 }
 
 static bool is_lru(const struct listed_map *map)
@@ -168,19 +188,20 @@ static void add_changes(const struct gauged_map *before, struct gauged_map *now)
 
 	use->from = before->use.until;
 	use->used_before = before->use.used;
-	use->nr_rises = use->used > use->used_before + noise;
-	use->nr_falls = use->used + noise < use->used_before;
+	use->nr_peaks = use->used > use->used_before + noise;
+	use->nr_changes = use->nr_peaks || use->used + noise < use->used_before;
 	if (use->unread_since && before->use.unread_since &&
 	    now->fill.consumed == before->fill.consumed)
 		use->unread_since = before->use.unread_since;
+	else if (before->use.unread_since)
+		use->unread_nsec = before->use.until - before->use.unread_since;
 
 	use->counts.failures = now->probed.failures - before->probed.failures;
 	use->counts.evictions = now->probed.evictions - before->probed.evictions;
 	use->counts.lock_nsec = now->probed.lock_nsec - before->probed.lock_nsec;
 
-	/* While a map has room, whatever leaves it has been deleted. */
-	if ((use->flags & MAP_EVICTIONS_ARE_ESTIMATED) && (now->fill.flags & FILL_LRU_IS_SHORT))
-		use->counts.evictions = count_departures(before, now);
+	if (use->flags & MAP_EVICTIONS_ARE_ESTIMATED)
+		use->counts.evictions = estimate_evictions(before, now);
 }
 
 static void measure(const struct map_gauge *gauge, struct gauged_map *map, u64 time)
@@ -230,9 +251,11 @@ static void state_gone(const struct map_gauge *gauge, const gauged_maps *maps, s
 /* Learns what there is to count and to probe. */
 static int prepare(struct map_gauge *gauge)
 {
-	int err = first_pass(gauge, 0, &gauge->fills, &gauge->maps);
+	int err;
 
-	if (!err && gauge->is_thorough)
+	gauge->fills.len = gauge->maps.nr = 0;
+	err = first_pass(gauge, 0, &gauge->fills, &gauge->maps);
+	if (!err && gauge->is_thorough && !gauge->probes)
 		gauge->probes = map_probes__new(&gauge->fills);
 	return err;
 }
@@ -245,16 +268,18 @@ void map_gauge__read(struct map_gauge *gauge, u32 last_described, struct buf *ou
 	int err;
 
 	/* Loading the lister takes longer than many readings. */
-	if (!gauge->read_at && bpf_map_get_next_id(0, &(u32){ 0 }))
+	if (!gauge->read_at && bpf_map_get_next_id(0, &(u32){ 0 }) == -ENOENT) {
+		fact__write_maps_read(now_nsec(), out);
 		return;
+	}
 
 	err = gauge->read_at ? 0 : prepare(gauge);
 	time = now_nsec();
 	err = err ?: count(gauge, &fills, &maps);
-	if (err) {
+	if (err == -ENOMEM)
 		buf__fail(out, err);
+	if (err)
 		return;
-	}
 
 	if (!gauge->read_at)
 		gauge->maps.nr = 0;

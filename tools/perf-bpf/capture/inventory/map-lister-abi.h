@@ -36,8 +36,12 @@ struct listed_slot {
 
 enum fill_flags {
 	FILL_IS_KNOWN = 1, /* the kernel keeps a count, which is in @used */
-	FILL_LRU_IS_SHORT = 2, /* of free entries, so it evicts when a CPU next asks for some */
+	FILL_LRU_IS_SHORT = 2, /* of free entries, so it would evict if a CPU now asked for some */
+	FILL_LRU_IS_OUT = 4, /* of them altogether, but for those that CPUs have taken */
 };
+
+/* How many free entries a CPU takes from an LRU map at a time, at most. */
+#define LRU_REFILL 128
 
 struct address_range {
 	__u64 start, size;

@@ -105,10 +105,10 @@ static int read_iterator(struct lister *lister, enum iterator which,
 }
 
 /* Adds what the iterator writes to @out. */
-static int run(struct lister *lister, enum iterator which, struct lister_request request,
-	       struct buf *out)
+static int try_to_run(struct lister *lister, enum iterator which, struct lister_request request,
+		      struct buf *out)
 {
-	int err = 0;
+	int err = -EOPNOTSUPP;
 
 	pthread_mutex_lock(&lister->lock);
 	if (!lister->has_started)
@@ -117,6 +117,14 @@ static int run(struct lister *lister, enum iterator which, struct lister_request
 	if (lister->links[which])
 		err = read_iterator(lister, which, &request, out);
 	pthread_mutex_unlock(&lister->lock);
+	return err;
+}
+
+static int run(struct lister *lister, enum iterator which, struct lister_request request,
+	       struct buf *out)
+{
+	int err = try_to_run(lister, which, request, out);
+
 	return err == -ENOMEM ? err : 0;
 }
 
@@ -147,8 +155,8 @@ int lister__maps(struct lister *lister, u32 first, u32 last, listed_maps *maps)
 
 int lister__fills(struct lister *lister, u32 first_slot, u32 nr_slots, struct buf *fills)
 {
-	return run(lister, ITER_FILLS, (struct lister_request){ 0, U32_MAX, first_slot, nr_slots },
-		   fills);
+	return try_to_run(lister, ITER_FILLS,
+			  (struct lister_request){ 0, U32_MAX, first_slot, nr_slots }, fills);
 }
 
 const u8 *listed_fill__next(const struct buf *fills, size_t *at, struct listed_fill *fill)

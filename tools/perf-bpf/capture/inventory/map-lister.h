@@ -40,7 +40,8 @@ int lister__maps(struct lister *lister, u32 first, u32 last, listed_maps *maps);
 /*
  * Adds a struct listed_fill for each map to @fills, in order of id, having counted the entries in up to
  * @nr_slots of its slots. Unless @first_slot is 0, it leaves out the maps that have none from there on.
- * It takes no lock of any map, and reads no key or value. Needs Linux 5.13.
+ * It takes no lock of any map, and reads no key or value. Needs Linux 5.13, and unlike the others,
+ * it fails if it cannot run.
  */
 int lister__fills(struct lister *lister, u32 first_slot, u32 nr_slots, struct buf *fills);
 

@@ -184,7 +184,7 @@ void run_stats__flush(struct run_stats *stats, struct buf *out)
 	read_counters(stats, IDLE, (struct run_interval){ stats->idle_read_at, start }, out);
 	end = now_nsec();
 	stats->idle_read_at = start;
-	stats->next_full_reading = end + (end - start) * FULL_READING_FACTOR;
+	stats->next_full_reading = end + (end - start) * FULL_READING_FACTOR * stats->slowdown;
 }
 
 void run_stats__turn_off(struct run_stats *stats, struct buf *out)

@@ -26,6 +26,7 @@ struct run_stats {
 	int fd; /* the statistics are on until it is closed, however we end; or -1 */
 	u64 read_at; /* the end of the time that has been accounted for */
 	u64 idle_read_at, next_full_reading; /* idle programs are read less often */
+	u32 slowdown; /* makes that so many times rarer still; set it after run_stats__init() */
 	ARRAY(struct run_counter) counters; /* by id */
 	u32 nr_held;
 

@@ -10,6 +10,10 @@
 #include <bpf/btf.h>
 
 #include "capture/inventory/scan.h"
+#include "capture/system/clock.h"
+
+/* For finding which maps are inside which. */
+#define INNER_MAPS_NSEC (30 * NSEC_PER_MSEC)
 
 /* The field came in Linux 6.9, where older headers have padding. */
 static u32 value_btf_id(const struct bpf_map_info *info)
@@ -149,13 +153,14 @@ static void visit_operations(struct scan *scan, int fd, const struct bpf_map_inf
 }
 
 /* Looking an entry up gives the inner map's id, and does not open it. */
-static void visit_inner_maps(struct scan *scan, const struct listed_map *outer)
+static void visit_inner_maps(struct scan *scan, const struct listed_map *outer, u64 deadline)
 {
 	int fd __autoclose = bpf_map_get_fd_by_id(outer->id);
 	void *key __autofree = malloc(outer->key_size);
 	u32 id;
 
-	for (u32 i = 0; fd >= 0 && key && i < min(outer->max_entries, MAX_SLOTS); i++) {
+	for (u32 i = 0; fd >= 0 && key && i < outer->max_entries && (!i || now_nsec() < deadline);
+	     i++) {
 		size_t begin = scan->out->len;
 
 		if (outer->type == BPF_MAP_TYPE_ARRAY_OF_MAPS)
@@ -167,6 +172,27 @@ static void visit_inner_maps(struct scan *scan, const struct listed_map *outer)
 			continue;
 		fact__write_inner_map(id, outer->id, scan->out);
 		scan__keep_if_new(scan, begin);
+	}
+}
+
+static bool holds_maps(const struct listed_map *map)
+{
+	return map->type == BPF_MAP_TYPE_ARRAY_OF_MAPS || map->type == BPF_MAP_TYPE_HASH_OF_MAPS;
+}
+
+/* Each gets an equal part of the time that is left, since one may have millions of empty slots. */
+static void visit_outer_maps(struct scan *scan)
+{
+	u64 end = now_nsec() + INNER_MAPS_NSEC;
+	size_t nr_left = 0;
+
+	array__for_each(map, &scan->maps)
+		nr_left += holds_maps(map);
+	array__for_each(map, &scan->maps) {
+		u64 now = holds_maps(map) ? now_nsec() : U64_MAX;
+
+		if (now < end && nr_left)
+			visit_inner_maps(scan, map, now + (end - now) / nr_left--);
 	}
 }
 
@@ -234,8 +260,10 @@ void scan__list_maps(struct scan *scan)
 	scan__check(scan, lister__maps(scan->lister, scan->last_map + 1, U32_MAX, &scan->maps));
 
 	array__for_each(map, &scan->maps) {
-		if (is_new_map(scan, map->id))
+		if (is_new_map(scan, map->id)) {
 			listed_map__write(map, scan->out);
+			scan->nr_outer_visits = 2;
+		}
 		scan->newest_map = map->id;
 	}
 	if (is_full)
@@ -252,9 +280,6 @@ void scan__maps(struct scan *scan)
 		visit_map(scan, *id);
 
 	array__for_each(map, &scan->maps) {
-		if (is_full && (map->type == BPF_MAP_TYPE_ARRAY_OF_MAPS ||
-				map->type == BPF_MAP_TYPE_HASH_OF_MAPS))
-			visit_inner_maps(scan, map);
 		if (!visitor_of(map->type))
 			continue;
 
@@ -263,4 +288,10 @@ void scan__maps(struct scan *scan)
 			scan__check(scan, array__push(&scan->prog_maps, map->id));
 	}
 	visit_program_arrays(scan);
+
+	/* Loaders make a map just before they put it in another, perhaps during the last scan. */
+	if (is_full && scan->nr_outer_visits) {
+		visit_outer_maps(scan);
+		scan->nr_outer_visits--;
+	}
 }

@@ -47,6 +47,7 @@ struct scan {
 	struct btf *vmlinux;
 	ARRAY(struct kernel_btf) btfs;
 	u32 last_link, last_map; /* the highest ids in the last full scan */
+	u32 nr_outer_visits; /* full scans that have yet to look for inner maps */
 	ARRAY(u32) prog_maps; /* its maps that can hold programs, but for program arrays */
 
 	/* These do not. */

@@ -114,9 +114,8 @@ enum recording_scope engine__scope(const struct engine *engine)
 	return target->is_workload ? SCOPE_COMMAND : SCOPE_PART;
 }
 
-static int watch_bpf(struct engine *engine)
+static int start_watch(struct engine *engine)
 {
-	struct privilege privilege = privilege__probe();
 	struct bpf_watch_opts watch = {
 		.capture = engine->opts->bpf_capture,
 		.event = engine__first_event(engine),
@@ -124,6 +123,16 @@ static int watch_bpf(struct engine *engine)
 		.on_load = load_queue__add,
 		.ctx = &engine->loads,
 	};
+	int err = bpf_watch__start(&engine->watch, &watch);
+
+	if (err)
+		bpf_watch__delete(take_pointer(engine->watch));
+	return err;
+}
+
+static int watch_bpf(struct engine *engine)
+{
+	struct privilege privilege = privilege__probe();
 
 	if (!engine__samples_kernel(engine) && !privilege__may_sample(&privilege, ACCESS_KERNEL)) {
 		pr_warn("sampling user space only, and so no BPF program: %s",
@@ -132,7 +141,7 @@ static int watch_bpf(struct engine *engine)
 	}
 	if (engine->opts->no_bpf_event)
 		return 0;
-	return load_queue__init(&engine->loads) ?: bpf_watch__start(&engine->watch, &watch);
+	return load_queue__init(&engine->loads) ?: start_watch(engine);
 }
 
 static size_t default_ring_size(const struct engine *engine)
@@ -182,6 +191,26 @@ int engine__listen(struct engine *engine)
 	int err = describe_events(engine) ?: watch_bpf(engine) ?: map_rings(engine);
 
 	return err ?: start_finder(engine) ?: perf_env__describe_host(&engine->env);
+}
+
+int engine__replace_events(struct engine *engine)
+{
+	int err;
+
+	bpf_watch__delete(take_pointer(engine->watch));
+	event_fds__close(&engine->fds);
+	rings__unmap(&engine->rings);
+	target__deinit(&engine->wide_target);
+	target__deinit(&engine->target);
+	engine->target = engine->wide_target = (struct target){};
+
+	err = target__init(&engine->target, &engine->opts->target, 0);
+	err = err ?: target__widen(&engine->wide_target, &engine->target);
+	err = err ?: event_fds__open(&engine->fds, &engine->opts->events, &engine->target);
+	err = err ?: list_ids(&engine->env.events, &engine->fds);
+	if (!err)
+		engine->env.nr_cpus_online = engine->wide_target.cpus.ids.nr;
+	return err ?: start_watch(engine) ?: map_rings(engine) ?: event_fds__enable(&engine->fds);
 }
 
 void engine__close(struct engine *engine)

@@ -217,6 +217,14 @@ int engine__stop(struct engine *engine, const struct engine_sink *sink)
 	return give_inlines(engine, sink, false);
 }
 
+int engine__reopen_cpus(struct engine *engine, const struct engine_sink *sink)
+{
+	struct loaded_prog_iter iter = { .event = engine__first_event(engine) };
+
+	/* Nobody has been listening for loads on a new CPU. */
+	return engine__replace_events(engine) ?: describe_progs(engine, &iter, sink);
+}
+
 void engine__end_interval(struct engine *engine)
 {
 	if (engine->inventory)

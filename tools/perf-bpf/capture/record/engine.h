@@ -107,6 +107,13 @@ int engine__start(struct engine *engine);
 int engine__drain(struct engine *engine, const struct engine_sink *sink);
 int engine__stop(struct engine *engine, const struct engine_sink *sink);
 
+/*
+ * A CPU's events end for good when it goes off line, and a new CPU has none. This opens them all afresh,
+ * for an engine with @no_tasks that has started and has just been drained. engine__fd() changes. After a
+ * failure the engine samples nothing, but the call can be tried again.
+ */
+int engine__reopen_cpus(struct engine *engine, const struct engine_sink *sink);
+
 /* Ends the current interval of run statistics. The next drain has its figures. */
 void engine__end_interval(struct engine *engine);
 
@@ -135,6 +142,9 @@ static inline bool engine__follows_bpf(const struct engine *engine)
 {
 	return engine->watch;
 }
+
+/* For the engine's own files: all of engine__reopen_cpus() that needs no sink. */
+int engine__replace_events(struct engine *engine);
 
 /* Records that we make up claim to be this event's. */
 static inline const struct event *engine__first_event(const struct engine *engine)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/record/loaded-progs.h"
 
+#include <bpf/bpf.h>
 #include <bpf/btf.h>
 
 #include "base/id-set.h"
@@ -140,8 +141,17 @@ static int apply_bpf_event(struct loaded_progs *progs, struct bpf_updates *updat
 		loaded->unloaded_in = now;
 		progs->nr_loaded--;
 	}
-	if (event->type != PERF_BPF_EVENT_PROG_LOAD || loaded || !prog)
+	if (event->type != PERF_BPF_EVENT_PROG_LOAD || !prog)
 		return 0;
+
+	/* It is being described again, and its functions must not wait for another program. */
+	if (loaded) {
+		struct loaded_prog again = { prog };
+
+		claim_funcs(progs, &again);
+		buf__deinit(&again.records);
+		return 0;
+	}
 
 	RB_REMOVE(prog_tree, &updates->env.progs, prog);
 	perf_env__insert_prog(progs->env, prog);
@@ -249,21 +259,85 @@ static int drop_unused_btf(struct loaded_progs *progs)
 	return 0;
 }
 
-int loaded_progs__prune(struct loaded_progs *progs, u64 first, u64 last, u64 now)
+struct span_of_intervals {
+	u64 first, last, now;
+};
+
+static int evict_if(struct loaded_progs *progs,
+		    bool (*is_done_with)(struct loaded_prog *loaded, struct span_of_intervals span),
+		    struct span_of_intervals span)
 {
 	size_t before = progs->all.nr;
 
 	progs->all.nr = 0;
 	for (size_t i = 0; i < before; i++) {
 		struct loaded_prog *loaded = progs->all.items[i];
-		bool is_unseen = loaded->loaded_in > last && loaded->unloaded_in < now;
 
-		if (loaded->unloaded_in && (loaded->unloaded_in < first || is_unseen))
+		if (loaded->unloaded_in && is_done_with(loaded, span))
 			evict(progs, loaded);
 		else
 			progs->all.items[progs->all.nr++] = loaded;
 	}
 	return progs->all.nr < before ? drop_unused_btf(progs) : 0;
+}
+
+static bool is_outside(struct loaded_prog *loaded, struct span_of_intervals span)
+{
+	return loaded->unloaded_in < span.first ||
+	       (loaded->loaded_in > span.last && loaded->unloaded_in < span.now);
+}
+
+int loaded_progs__prune(struct loaded_progs *progs, u64 first, u64 last, u64 now)
+{
+	return evict_if(progs, is_outside, (struct span_of_intervals){ first, last, now });
+}
+
+static bool is_unused(struct loaded_prog *loaded, struct span_of_intervals span)
+{
+	bool had_lingered = loaded->has_lingered;
+
+	loaded->has_lingered = true;
+	return had_lingered && !loaded->sampled_in && loaded->ran_in < span.now;
+}
+
+int loaded_progs__drop_unused(struct loaded_progs *progs, u64 now)
+{
+	return evict_if(progs, is_unused, (struct span_of_intervals){ .now = now });
+}
+
+void loaded_progs__check(struct loaded_progs *progs, u64 now)
+{
+	array__for_each(entry, &progs->all) {
+		struct loaded_prog *loaded = *entry;
+		u32 id = loaded->prog ? loaded->prog->info.id : 0, next = 0;
+		int err;
+
+		if (!id || loaded->unloaded_in)
+			continue;
+		err = bpf_prog_get_next_id(id - 1, &next);
+		if (err ? err != -ENOENT : next == id)
+			continue;
+		if (loaded->was_missing) {
+			loaded->unloaded_in = now;
+			progs->nr_loaded--;
+		}
+		loaded->was_missing = true;
+	}
+}
+
+size_t loaded_progs__unloaded_size(const struct loaded_progs *progs)
+{
+	size_t size = 0;
+
+	array__for_each(entry, &progs->all) {
+		const struct prog *prog = (*entry)->unloaded_in ? (*entry)->prog : NULL;
+		const struct btf_node *btf =
+			prog ? perf_env__find_btf(progs->env, prog->info.btf_id) : NULL;
+
+		if (prog && (*entry)->sampled_in)
+			size += sizeof(*prog) + prog->data_size + (btf ? btf->size : 0);
+	}
+	return size;
 }
 
 void loaded_progs__deinit(struct loaded_progs *progs)

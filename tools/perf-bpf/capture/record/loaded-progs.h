@@ -18,6 +18,8 @@ struct loaded_prog {
 	struct buf records; /* the KSYMBOL and BPF_EVENT records of its load */
 	u64 loaded_in, unloaded_in;
 	u64 ran_in, sampled_in; /* the last time */
+	bool has_lingered; /* see loaded_progs__drop_unused() */
+	bool was_missing; /* see loaded_progs__check() */
 };
 
 /* The kernel announces a program's functions first, and only then says which program they are. */
@@ -48,6 +50,18 @@ bool loaded_progs__mark(struct loaded_progs *progs, const struct sample *sample,
  * went before @first, or which came after @last, during a pause, and was gone before @now.
  */
 int loaded_progs__prune(struct loaded_progs *progs, u64 first, u64 last, u64 now);
+
+/*
+ * Frees programs that were unloaded without a sample, and have no runs in interval @now. Each is left
+ * until the call after its unload, since its samples may still be in a ring.
+ */
+int loaded_progs__drop_unused(struct loaded_progs *progs, u64 now);
+
+/* Marks as unloaded what the kernel has lacked at two calls in a row, in case a record was lost. */
+void loaded_progs__check(struct loaded_progs *progs, u64 now);
+
+/* The memory that unloaded programs take, in bytes. */
+size_t loaded_progs__unloaded_size(const struct loaded_progs *progs);
 
 static inline struct loaded_prog *loaded_progs__find(const struct loaded_progs *progs, u32 id)
 {

@@ -63,6 +63,16 @@ void window__write_map_use(const struct window *window, bool all, struct buf *ou
 	fact__write_maps_read(facts->maps_read_at, out);
 }
 
+int window__read_maps(const struct window *window, struct facts *facts)
+{
+	struct buf entries __autobuf = {};
+	struct cursor in;
+
+	window__write_map_use(window, true, &entries);
+	in = cursor__over(entries.data, entries.len, false);
+	return entries.err ?: facts__read(facts, &in);
+}
+
 /*
  * A map's trouble should show for more than an interval, since a trend takes several readings, but not
  * for ever. So we keep the use since the last of these calls, and that since the one before.
@@ -154,11 +164,11 @@ static void move_runs(struct window *window, struct interval *interval)
 
 	facts->overhead = (struct overhead){};
 	facts->clock_psec_sum = facts->nr_clock_costs = 0;
-	interval->nsec = facts->sampled_nsec;
+	interval->nsec += facts->sampled_nsec;
 	facts->sampled_nsec = facts->counted_nsec = 0;
 }
 
-int window__finish_facts(struct window *window)
+int window__settle_facts(struct window *window)
 {
 	size_t nr;
 	int err = 0;

@@ -6,6 +6,7 @@
 #include "base/id-set.h"
 #include "capture/record/loaded-progs.h"
 #include "capture/record/window.h"
+#include "data/writer-zstd.h"
 #include "symbol/kernel-table.h"
 
 /* For how many intervals a program counts as new. */
@@ -14,8 +15,10 @@
 struct interval {
 	u64 number; /* from 1 */
 	u64 nsec;
+	u64 started_at; /* in nanoseconds since 1970 */
 	u64 first_time, last_time; /* of its samples */
 	struct buf in_bpf, elsewhere; /* samples with and without a frame in BPF code */
+	struct buf packed; /* or the same, compressed */
 	struct buf runs; /* entries of facts */
 	struct id_set pids; /* that were sampled in the kernel */
 	struct buf names; /* a COMM record for each of those */
@@ -37,9 +40,20 @@ struct window {
 	size_t max_cgroup_bytes;
 
 	struct interval current;
-	struct interval kept[WINDOW_INTERVALS]; /* the oldest first */
-	size_t nr_kept;
+	ARRAY(struct interval) kept; /* the oldest first */
+	u64 kept_bytes, kept_nsec;
+	ZSTD_CCtx *zstd; /* if it is always on */
+
+	u64 cpus; /* their generation, when the events were opened */
+	u64 checked_at; /* when the kernel was last asked which programs it has */
+	u64 nr_lost;
 };
+
+/* There must be one. */
+static inline const struct interval *window__last(const struct window *window)
+{
+	return &window->kept.items[window->kept.nr - 1];
+}
 
 /* window-names.c */
 int window__list_cgroups(struct window *window);
@@ -50,7 +64,7 @@ int window__name_process(struct window *window, u32 pid);
 int window__add_facts(void *ctx, const struct buf *entries);
 
 /* Moves the run statistics into the current interval, and drops stale facts if many have gathered. */
-int window__finish_facts(struct window *window);
+int window__settle_facts(struct window *window);
 
 /* Adds the entries that say what is known of @prog and its maps, but for its runs. */
 void window__write_facts(const struct window *window, const struct prog *prog, struct buf *out);

@@ -8,21 +8,26 @@
 
 struct contents {
 	struct excerpt excerpt;
-	size_t first; /* of the kept intervals */
+	const struct interval *first; /* of the kept ones */
 	bool stands_alone;
 };
 
 static bool is_wanted(const struct window *window, const struct loaded_prog *loaded,
 		      const struct contents *contents)
 {
-	u64 last = window->kept[window->nr_kept - 1].number;
+	u64 last = window__last(window)->number;
 	const struct prog *prog = loaded->prog;
 
 	if (!prog || contents->excerpt.with_idle || prog->info.id == contents->excerpt.focus)
 		return true;
-	if (max(loaded->ran_in, loaded->sampled_in) >= window->kept[0].number)
+
+	/* Only a screen has to show what has just come or gone. */
+	if (window->opts->keep_nsec && loaded->unloaded_in &&
+	    loaded->unloaded_in + 1 < contents->first->number)
+		return false;
+	if (max(loaded->ran_in, loaded->sampled_in) >= window->kept.items->number)
 		return true;
-	if (loaded->loaded_in + loaded->unloaded_in &&
+	if (!window->opts->keep_nsec && loaded->loaded_in + loaded->unloaded_in &&
 	    max(loaded->loaded_in, loaded->unloaded_in) + NEW_INTERVALS > last)
 		return true;
 	if (loaded->unloaded_in)
@@ -49,7 +54,7 @@ static int add_prog(const struct window *window, const struct loaded_prog *loade
 {
 	const struct prog *prog = loaded->prog;
 	bool is_announced = !prog || contents->excerpt.is_whole ||
-			    loaded->sampled_in >= window->kept[contents->first].number;
+			    loaded->sampled_in >= contents->first->number;
 	const struct inlines *inlines = NULL;
 	const struct btf_node *btf = NULL;
 	int err;
@@ -81,8 +86,9 @@ static int add_progs(const struct window *window, const struct contents *content
 	}
 	window__write_map_use(window, contents->excerpt.with_idle, &facts);
 	buf__add(&facts, window->container_facts.data, window->container_facts.len);
-	for (size_t i = contents->first; i < window->nr_kept; i++)
-		buf__add(&facts, window->kept[i].runs.data, window->kept[i].runs.len);
+	fact__write_start(contents->first->started_at, SCOPE_MACHINE, &facts);
+	for (const struct interval *at = contents->first; at <= window__last(window); at++)
+		buf__add(&facts, at->runs.data, at->runs.len);
 	return err ?: facts.err ?: writer__add_note(writer, NOTE_FACTS, facts.data, facts.len);
 }
 
@@ -91,18 +97,16 @@ static int add_samples(const struct window *window, const struct contents *conte
 {
 	int err = 0;
 
-	for (size_t i = contents->first; !err && i < window->nr_kept; i++) {
-		const struct interval *interval = &window->kept[i];
-
-		if (!contents->stands_alone)
-			err = writer__add(writer, interval->names.data, interval->names.len);
-		err = err ?: writer__add(writer, interval->in_bpf.data, interval->in_bpf.len);
-		err = err ?: writer__add(writer, interval->elsewhere.data, interval->elsewhere.len);
+	for (const struct interval *at = contents->first; at <= window__last(window); at++) {
+		err = err ?: writer__add(writer, at->names.data, at->names.len);
+		err = err ?: writer__add(writer, at->in_bpf.data, at->in_bpf.len);
+		err = err ?: writer__add(writer, at->elsewhere.data, at->elsewhere.len);
+		err = err ?: writer__add(writer, at->packed.data, at->packed.len);
 	}
 	return err;
 }
 
-/* The processes as they are now, since we do not follow them: those that have ended have no name. */
+/* The processes as they are now, since we do not follow them: those that have ended have no mappings. */
 static int add_machine(struct window *window, struct writer *writer)
 {
 	struct build_ids ids __cleanup(build_ids__deinit);
@@ -130,9 +134,19 @@ static int write_records(struct window *window, const struct contents *contents,
 	return err ?: add_samples(window, contents, writer);
 }
 
+static const struct interval *first_of(const struct window *window, const struct excerpt *excerpt)
+{
+	const struct interval *first = window__last(window);
+	u64 since = excerpt->is_whole ? 1 : excerpt->since ?: U64_MAX;
+
+	while (first > window->kept.items && first->number > since)
+		first--;
+	return first;
+}
+
 int window__excerpt(struct window *window, const struct excerpt *excerpt, struct buf *out)
 {
-	struct contents contents = { *excerpt, excerpt->is_whole ? 0 : window->nr_kept - 1 };
+	struct contents contents = { *excerpt, first_of(window, excerpt) };
 	struct writer writer __cleanup(
 		writer__deinit) = { .name = "memory", .fd = -1, .is_pipe = true, .memory = out };
 
@@ -142,13 +156,14 @@ int window__excerpt(struct window *window, const struct excerpt *excerpt, struct
 int window__save(struct window *window, const char *path)
 {
 	struct contents contents = { { .is_whole = true, .with_idle = true },
-				     .stands_alone = true };
+				     window->kept.items,
+				     true };
 	struct record_file *file = NULL;
 	int err = record_file__create(&file, path, true);
 
 	if (!err) {
-		file->first_time = window->kept[0].first_time;
-		file->last_time = window->kept[window->nr_kept - 1].last_time;
+		file->first_time = window->kept.items->first_time;
+		file->last_time = window__last(window)->last_time;
 		err = write_records(window, &contents, &file->writer) ?: record_file__finish(file);
 	}
 	err = err ?: outfile__commit(&file->out);

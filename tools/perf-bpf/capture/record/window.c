@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "capture/record/window-state.h"
 #include "capture/system/clock.h"
+#include "format/sideband.h"
 
 #define RING_SIZE (512 * KiB)
 #define EARLY_NSEC (500 * NSEC_PER_MSEC)
@@ -16,10 +17,19 @@
 /* At a very high rate, the window holds fewer intervals rather than more memory. */
 #define MAX_KEPT_SIZE (128 * MiB)
 
+#define ZSTD_LEVEL 1
+#define CHECK_PERIOD (10 * NSEC_PER_SEC)
+
+static bool is_always_on(const struct window *window)
+{
+	return window->opts->keep_nsec;
+}
+
 static void interval__deinit(struct interval *interval)
 {
 	buf__deinit(&interval->in_bpf);
 	buf__deinit(&interval->elsewhere);
+	buf__deinit(&interval->packed);
 	buf__deinit(&interval->runs);
 	buf__deinit(&interval->names);
 	id_set__deinit(&interval->pids);
@@ -44,6 +54,14 @@ static int add_kernel(void *ctx, const struct buf *records)
 	return kernel_table__read_zstd(&window->kernel_table, frame->data, frame->len);
 }
 
+static void count_lost(struct window *window, const struct perf_event_header *raw)
+{
+	struct sideband record;
+
+	if (sideband__parse(&record, &window->engine.env.events, (const u8 *)raw, raw->size))
+		window->nr_lost += record.lost.count;
+}
+
 static int add_record(void *ctx, const struct perf_event_header *record)
 {
 	struct window *window = ctx;
@@ -55,6 +73,8 @@ static int add_record(void *ctx, const struct perf_event_header *record)
 
 	if (record->type == PERF_RECORD_CGROUP)
 		return window__add_cgroup(window, record);
+	if (record->type == PERF_RECORD_LOST)
+		count_lost(window, record);
 	if (record->type == PERF_RECORD_SAMPLE)
 		event = event_list__of_sample(&window->engine.env.events, bytes, record->size);
 	if (event && sample__parse(&sample, event, bytes, record->size)) {
@@ -97,16 +117,36 @@ static int check_events(const struct event_specs *events)
 }
 
 /* Chooses what costs least, since a window may be left open for days. */
-static void configure_engine(struct engine_opts *opts, u64 interval_nsec)
+static void configure_engine(struct window *window)
 {
+	struct engine_opts *opts = &window->opts->engine;
+
+	opts->inventory.is_always_on = is_always_on(window);
 	opts->no_tasks = opts->sampling.for_billing = true;
-	opts->inventory.max_window_period = interval_nsec / WINDOWS_PER_INTERVAL;
+	opts->inventory.max_window_period = window->opts->interval_nsec / WINDOWS_PER_INTERVAL;
 	opts->max_ring_size = RING_SIZE;
 	opts->inventory.reads_on_request = opts->inventory.is_frugal = true;
 	opts->objects.is_frugal = true;
 
 	/* A program that goes before its code is saved cannot have cost much. */
 	opts->bpf_capture = BPF_CAPTURE_THREAD;
+}
+
+static int start_packing(struct window *window)
+{
+	struct buf *feature = &window->engine.env.sections[FEATURE_COMPRESSED];
+
+	window->zstd = ZSTD_createCCtx();
+	if (!window->zstd)
+		return -ENOMEM;
+	ZSTD_CCtx_setParameter(window->zstd, ZSTD_c_compressionLevel, ZSTD_LEVEL);
+	zstd__describe(ZSTD_LEVEL, 0, 0, feature);
+	return feature->err;
+}
+
+static void begin_interval(struct window *window, u64 number)
+{
+	window->current = (struct interval){ number, .started_at = clock_nsec(CLOCK_REALTIME) };
 }
 
 int window__open(struct window **result, struct window_opts *opts)
@@ -124,14 +164,17 @@ int window__open(struct window **result, struct window_opts *opts)
 					     window__add_facts };
 	window->timer = window->epoll = -1;
 	window->progs.env = &engine->env;
-	configure_engine(&opts->engine, opts->interval_nsec);
+	window->cpus = cpus__generation();
+	configure_engine(window);
 
 	err = check_events(&opts->engine.events) ?: engine__open(engine, &opts->engine, 0);
 	err = err ?: engine__listen(engine) ?: engine__describe(engine, &window->sink);
 	err = err ?: window__list_cgroups(window);
+	if (!err && is_always_on(window))
+		err = start_packing(window);
 
 	/* The programs so far were loaded in interval 0, before us. */
-	window->current.number = 1;
+	begin_interval(window, 1);
 	return err ?: engine__start(engine) ?: start_timer(window, first_nsec, opts->interval_nsec);
 }
 
@@ -144,8 +187,10 @@ void window__delete(struct window *window)
 	close_fd(&window->epoll);
 
 	interval__deinit(&window->current);
-	for (size_t i = 0; i < window->nr_kept; i++)
-		interval__deinit(&window->kept[i]);
+	array__for_each(interval, &window->kept)
+		interval__deinit(interval);
+	array__deinit(&window->kept);
+	ZSTD_freeCCtx(window->zstd);
 	buf__deinit(&window->earlier_map_use);
 	buf__deinit(&window->kernel_records);
 	buf__deinit(&window->cgroup_records);
@@ -156,50 +201,150 @@ void window__delete(struct window *window)
 	free(window);
 }
 
-static size_t kept_size(const struct window *window)
+/* A buffer may have twice the room that it needs, and there can be thousands of them. */
+static void trim(struct buf *buf)
 {
-	size_t size = 0;
+	char *data = buf->len ? realloc(buf->data, buf->len + 1) : NULL;
 
-	for (size_t i = 0; i < window->nr_kept; i++)
-		size += window->kept[i].in_bpf.len + window->kept[i].elsewhere.len;
-	return size;
+	if (data) {
+		buf->data = data;
+		buf->room = buf->len + 1;
+	}
 }
 
-static void keep_current(struct window *window)
+static int pack(struct window *window, struct interval *interval)
 {
-	while (window->nr_kept == WINDOW_INTERVALS || kept_size(window) > MAX_KEPT_SIZE) {
-		interval__deinit(&window->kept[0]);
-		memmove(window->kept, window->kept + 1, --window->nr_kept * sizeof(*window->kept));
+	int err = zstd__pack_records(window->zstd, &interval->in_bpf, &interval->packed);
+
+	err = err ?: zstd__pack_records(window->zstd, &interval->elsewhere, &interval->packed);
+	buf__deinit(&interval->in_bpf);
+	buf__deinit(&interval->elsewhere);
+	return err;
+}
+
+static size_t size_of(const struct interval *interval)
+{
+	return sizeof(*interval) + interval->in_bpf.len + interval->elsewhere.len +
+	       interval->packed.len + interval->runs.len + interval->names.len;
+}
+
+/* @more is the memory that something other than the intervals takes of what is allowed. */
+static bool is_overfull(const struct window *window, size_t more)
+{
+	const struct window_opts *opts = window->opts;
+
+	if (!is_always_on(window))
+		return window->kept.nr > WINDOW_INTERVALS || window->kept_bytes > MAX_KEPT_SIZE;
+	return window->kept_nsec - window->kept.items->nsec >= opts->keep_nsec ||
+	       window->kept_bytes + more > opts->keep_bytes;
+}
+
+static int keep_current(struct window *window)
+{
+	size_t unloaded = loaded_progs__unloaded_size(&window->progs);
+	struct interval *interval = &window->current;
+
+	if (array__reserve(&window->kept, 1) || (window->zstd && pack(window, interval)))
+		return -ENOMEM;
+	id_set__deinit(&interval->pids);
+	trim(&interval->packed);
+	trim(&interval->runs);
+	trim(&interval->names);
+	window->kept.items[window->kept.nr++] = *interval;
+	window->kept_bytes += size_of(interval);
+	window->kept_nsec += interval->nsec;
+
+	for (interval = window->kept.items; window->kept.nr > 1 && is_overfull(window, unloaded);) {
+		window->kept_bytes -= size_of(interval);
+		window->kept_nsec -= interval->nsec;
+		interval__deinit(interval);
+		memmove(interval, interval + 1, --window->kept.nr * sizeof(*interval));
 	}
-	window->kept[window->nr_kept++] = window->current;
+	return 0;
+}
+
+/* Returns whether it was kept, or an error. */
+static int end_interval(struct window *window, bool is_paused)
+{
+	u64 number = window->current.number;
+	int err;
+
+	engine__end_interval(&window->engine);
+	err = engine__drain(&window->engine, &window->sink) ?: window__settle_facts(window);
+
+	/* There must always be an interval to show. */
+	is_paused &= window->kept.nr > 0;
+	err = err ?: is_paused ? 0 : keep_current(window);
+	if (err)
+		return err;
+	if (is_paused)
+		interval__deinit(&window->current);
+	begin_interval(window, number + 1);
+
+	err = loaded_progs__prune(&window->progs, window->kept.items->number,
+				  window__last(window)->number, number);
+	return err ?: !is_paused;
+}
+
+int window__end_interval(struct window *window)
+{
+	return min(end_interval(window, false), 0);
+}
+
+/* If more CPUs change while it reopens them, that fails and says so, and the next call tries again. */
+static int follow_cpus(struct window *window)
+{
+	struct engine *engine = &window->engine;
+	u64 cpus = cpus__generation();
+	int err;
+
+	if (cpus == window->cpus)
+		return 0;
+	err = engine__drain(engine, &window->sink) ?: engine__reopen_cpus(engine, &window->sink);
+	if (!err && epoll_ctl(window->epoll, EPOLL_CTL_ADD, engine__fd(engine),
+			      &(struct epoll_event){ EPOLLIN }))
+		err = last_error();
+	window->cpus = err ? 0 : cpus;
+	return err == -ENOMEM ? err : 0;
+}
+
+/* Over months, whatever is not cleared away adds up. */
+static int tidy(struct window *window)
+{
+	u64 number = window->current.number;
+
+	if (now_nsec() - window->checked_at > CHECK_PERIOD) {
+		loaded_progs__check(&window->progs, number);
+		window->checked_at = now_nsec();
+	}
+	return window__settle_facts(window) ?: loaded_progs__drop_unused(&window->progs, number);
 }
 
 int window__serve(struct window *window, bool is_paused)
 {
-	u64 expiries, number = window->current.number;
-	bool has_ended = read(window->timer, &expiries, sizeof(expiries)) > 0;
-	int err;
+	u64 expiries;
+	bool is_due = read(window->timer, &expiries, sizeof(expiries)) > 0;
+	int err = is_due ? follow_cpus(window) : 0;
 
-	if (has_ended)
-		engine__end_interval(&window->engine);
-	err = engine__drain(&window->engine, &window->sink);
-	if (err || !has_ended)
-		return err;
-	err = window__finish_facts(window);
-	if (err)
-		return err;
+	if (!err && is_due && !is_always_on(window))
+		return end_interval(window, is_paused);
+	err = err ?: engine__drain(&window->engine, &window->sink);
+	return err || !is_due ? err : tidy(window);
+}
 
-	/* There must always be an interval to show. */
-	is_paused &= window->nr_kept > 0;
-	if (is_paused)
-		interval__deinit(&window->current);
-	else
-		keep_current(window);
-	window->current = (struct interval){ number + 1 };
+u64 window__interval(const struct window *window)
+{
+	return window->current.number;
+}
 
-	err = loaded_progs__prune(&window->progs, window->kept[0].number,
-				  window->kept[window->nr_kept - 1].number, number);
-	return err ?: !is_paused;
+const struct perf_env *window__env(const struct window *window)
+{
+	return &window->engine.env;
+}
+
+u64 window__nr_lost(const struct window *window)
+{
+	return window->nr_lost;
 }
 
 int window__fd(const struct window *window)
@@ -215,7 +360,7 @@ const struct kernel_table *window__kernel_table(const struct window *window)
 enum prog_age window__age(const struct window *window, u32 prog_id)
 {
 	const struct loaded_prog *loaded = loaded_progs__find(&window->progs, prog_id);
-	u64 last = window->nr_kept ? window->kept[window->nr_kept - 1].number : 0;
+	u64 last = window->kept.nr ? window__last(window)->number : 0;
 
 	if (!prog_id)
 		return PROG_IS_SETTLED;
@@ -233,9 +378,5 @@ u32 window__nr_progs(const struct window *window)
 
 double window__seconds(const struct window *window)
 {
-	u64 nsec = 0;
-
-	for (size_t i = 0; i < window->nr_kept; i++)
-		nsec += window->kept[i].nsec;
-	return (double)nsec / NSEC_PER_SEC;
+	return (double)window->kept_nsec / NSEC_PER_SEC;
 }

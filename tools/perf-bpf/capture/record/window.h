@@ -22,6 +22,13 @@ struct window_opts {
 	struct word_list progs; /* excerpts have these even while they are idle */
 	u64 interval_nsec;
 	bool starts_early; /* the first interval is short, so that a screen is soon filled */
+
+	/*
+	 * With these, the window is always on: it keeps so much time and memory, compressed, rather than
+	 * WINDOW_INTERVALS. Only window__end_interval() ends an interval, and @interval_nsec is how often
+	 * the rings are drained.
+	 */
+	u64 keep_nsec, keep_bytes;
 };
 
 /* Starts sampling. @opts must outlive @window. Delete it even if this fails. */
@@ -34,9 +41,16 @@ int window__fd(const struct window *window);
 /* Returns 1 if an interval has ended, 0 if not, or an error. While @is_paused, none is kept. */
 int window__serve(struct window *window, bool is_paused);
 
+/* Ends the current interval now. Returns 0 or an error. */
+int window__end_interval(struct window *window);
+
+/* The number of the current interval. */
+u64 window__interval(const struct window *window);
+
 /* When zeroed, it is the last interval, with the programs that were active in the window. */
 struct excerpt {
 	bool is_whole; /* every interval, not just the last */
+	u64 since; /* or those from this number on, as far as they are kept */
 	bool with_idle; /* every program, not just the active ones */
 	u32 focus; /* the id of a program to include even if it is idle */
 };
@@ -58,6 +72,15 @@ enum prog_age window__age(const struct window *window, u32 prog_id);
 
 /* How many programs are loaded now. */
 u32 window__nr_progs(const struct window *window);
+
+/* The programs that are loaded or were lately, with their BTF and facts. It changes as the window runs. */
+const struct perf_env *window__env(const struct window *window);
+
+/* Fills in the empty @facts with every map that exists, and its use in the last 10 to 20 seconds. */
+int window__read_maps(const struct window *window, struct facts *facts);
+
+/* How many records the rings have had no room for, since the window was opened. */
+u64 window__nr_lost(const struct window *window);
 
 /* How far back the window goes. */
 double window__seconds(const struct window *window);

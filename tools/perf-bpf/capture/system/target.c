@@ -2,8 +2,11 @@
 #include "capture/system/target.h"
 
 #include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
 
 #include "base/fd-limit.h"
+#include "base/hash.h"
 #include "base/log.h"
 #include "capture/system/kernfs.h"
 
@@ -24,6 +27,25 @@ int cpus__online(struct id_list *cpus)
 	if (err && err != -ENOMEM)
 		pr_err("cannot read " ONLINE_CPUS ": %s; mount sysfs on /sys", strerror(-err));
 	return err;
+}
+
+/* The kernel makes a CPU's topology folder anew each time that it comes on line. */
+u64 cpus__generation(void)
+{
+	struct id_list cpus __cleanup(id_list__deinit) = {};
+	u64 hash = 0;
+
+	if (cpus__online(&cpus))
+		return 0;
+	array__for_each(cpu, &cpus.ids) {
+		struct stat folder = {};
+		char path[64];
+
+		snprintf(path, sizeof(path), "/sys/devices/system/cpu/cpu%u/topology", *cpu);
+		stat(path, &folder);
+		hash = hash_mix(hash_mix(hash, *cpu), folder.st_ino);
+	}
+	return hash;
 }
 
 static int choose_cpus(struct target *target, const struct id_list *wanted)

@@ -63,4 +63,7 @@ static inline int target__cgroup_fd(const struct target *target, size_t event)
 
 int cpus__online(struct id_list *cpus);
 
+/* A number that changes whenever a CPU goes off or on line, even if it has come back since. */
+u64 cpus__generation(void);
+
 #endif

@@ -12,9 +12,7 @@
 #include "cmd/common/relay.h"
 
 /* Not a multiple of any tick rate, or samples would keep hitting the same timer work. */
-#define FREQUENCY 3989
-#define LEAST_FREQUENCY 97
-#define BUDGET 128000
+#define RATE ((struct sampling_rate){ .least = 97, .most = 3989, .budget = 128000 })
 
 #define OPTIONS_TYPE struct engine_opts
 const struct option_spec measure_options[] = {
@@ -42,10 +40,10 @@ const char *measure__live_only_option(const struct record_opts *opts)
 	return opts->engine.inventory.run_stats == RUN_STATS_FULL_TIME ? "--run-stats" : NULL;
 }
 
-int measure__prepare(struct engine_opts *opts, u32 frequency, u32 budget)
+int measure__prepare(struct engine_opts *opts, struct sampling_rate rate)
 {
 	struct privilege privilege = privilege__probe();
-	u32 share = budget / max(sysconf(_SC_NPROCESSORS_ONLN), 1) | 1;
+	u32 share = rate.budget / max(sysconf(_SC_NPROCESSORS_ONLN), 1) | 1;
 
 	if (bpf__may_list_progs())
 		return pr_fail(-EPERM, "cannot look at BPF programs: %s",
@@ -53,7 +51,7 @@ int measure__prepare(struct engine_opts *opts, u32 frequency, u32 budget)
 
 	opts->target.all_cpus = true;
 	if (!opts->sampling.frequency)
-		opts->sampling.frequency = min(frequency, max(share, LEAST_FREQUENCY));
+		opts->sampling.frequency = min(rate.most, max(share, rate.least));
 	return 0;
 }
 
@@ -105,7 +103,7 @@ int measure__record(struct profile **profile, struct record_opts *opts,
 int measure(struct profile **profile, struct record_opts *opts, struct profile_opts *profile_opts,
 	    bool spares_stdout)
 {
-	int err = measure__prepare(&opts->engine, FREQUENCY, BUDGET);
+	int err = measure__prepare(&opts->engine, RATE);
 
 	opts->engine.objects.is_off = profile_opts->recording.symbols.no_inline;
 	opts->engine.sampling.for_billing = true;

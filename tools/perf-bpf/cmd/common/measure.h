@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What progs, top, maps and latency share: sampling the whole machine, for a table that is shown at once. */
+/* What the live commands share: sampling the whole machine, for figures that are shown at once. */
 #ifndef PERF_BPF_CMD_COMMON_MEASURE_H
 #define PERF_BPF_CMD_COMMON_MEASURE_H
 
@@ -12,11 +12,13 @@ extern const struct option_spec measure_options[];
 /* One of the options in @opts that make no sense with -i, or NULL. */
 const char *measure__live_only_option(const struct record_opts *opts);
 
-/*
- * Says why, if we may not look at programs. Unless the user has set a rate, sets one of up to
- * @frequency that keeps all CPUs together within @budget samples a second.
- */
-int measure__prepare(struct engine_opts *opts, u32 frequency, u32 budget);
+/* Samples a second: on each CPU, and as far as that allows, on all together. */
+struct sampling_rate {
+	u32 least, most, budget;
+};
+
+/* Says why, if we may not look at programs. Sets the @rate, unless the user has set one. */
+int measure__prepare(struct engine_opts *opts, struct sampling_rate rate);
 
 /*
  * Records and loads a profile. @spares_stdout sends the command's output to stderr. Returns the

@@ -11,6 +11,10 @@ struct export_job {
 	const char *title; /* may be NULL */
 	const char *source_dir; /* may be NULL */
 	const struct word_list *progs; /* as for --prog */
+
+	/* For pprof. */
+	bool hides_addresses; /* which would give away where the kernel is in memory */
+	double ghz; /* if not 0, cycles become nanoseconds at this rate */
 };
 
 struct export_format {

@@ -108,7 +108,10 @@ static void add_lines(struct writer *writer, const struct frame *frame)
 
 	for (int i = 0; i < nr; i++) {
 		bool is_inlined = i + 1 < nr && lines[i].function;
-		u64 function = function_id(writer, is_inlined ? lines[i].function : place->symbol,
+		u64 function = function_id(writer,
+					   is_inlined	 ? lines[i].function :
+					   place->symbol ?:
+							   "[unknown]",
 					   lines[i].file ? plain_path(lines[i].file) : NULL);
 
 		protobuf__number(&writer->part, LINE_FUNCTION, function);
@@ -127,11 +130,12 @@ static void write_location(struct writer *writer, const struct frame *frame)
 		if (!object->id)
 			*object = (struct object_use){ frame, ++writer->nr_mappings };
 		object->end = max(object->end, frame->at.addr + 1);
-		object->lacks_names |= !frame->place.symbol;
+		object->lacks_names |= !frame->place.symbol && !writer->export->hides_addresses;
 		protobuf__number(&writer->message, LOCATION_MAPPING, object->id);
 	}
-	protobuf__number(&writer->message, LOCATION_ADDRESS, frame__site(frame).addr);
-	if (frame->place.symbol)
+	if (!writer->export->hides_addresses)
+		protobuf__number(&writer->message, LOCATION_ADDRESS, frame__site(frame).addr);
+	if (frame->place.symbol || writer->export->hides_addresses)
 		add_lines(writer, frame);
 	protobuf__nest(&writer->all, PROFILE_LOCATION, &writer->message);
 }
@@ -163,8 +167,11 @@ static void write_mapping(struct writer *writer, const struct object_use *object
 	struct buf *out = &writer->message;
 
 	protobuf__number(out, MAPPING_ID, object->id);
-	protobuf__number(out, MAPPING_START, dso->start);
-	protobuf__number(out, MAPPING_LIMIT, max(object->end, mapping__end(dso->start, dso->len)));
+	if (!writer->export->hides_addresses) {
+		protobuf__number(out, MAPPING_START, dso->start);
+		protobuf__number(out, MAPPING_LIMIT,
+				 max(object->end, mapping__end(dso->start, dso->len)));
+	}
 	protobuf__number(out, MAPPING_FILE, string_id(writer, dso->path));
 	protobuf__number(out, MAPPING_BUILD_ID, build_id_of(writer, object->frame));
 	protobuf__number(out, MAPPING_HAS_FUNCTIONS, !object->lacks_names || dso->kind >= DSO_ANON);
@@ -221,11 +228,16 @@ static u64 hook_location(struct writer *writer, const struct bill *bill)
 	return named_location(writer, buf__string(&name));
 }
 
+static u64 period_of(const struct writer *writer, u64 period)
+{
+	return writer->export->ghz ? (u64)((double)period / writer->export->ghz) : period;
+}
+
 static void add_values(struct writer *writer, struct cost cost)
 {
 	protobuf__varint(&writer->part, cost.samples);
 	if (writer->has_periods)
-		protobuf__varint(&writer->part, cost.period);
+		protobuf__varint(&writer->part, period_of(writer, cost.period));
 	protobuf__nest(&writer->message, SAMPLE_VALUES, &writer->part);
 }
 
@@ -327,11 +339,8 @@ static void write_value_type(struct writer *writer, u32 field, const char *type,
 	protobuf__nest(&writer->all, field, &writer->part);
 }
 
-/* The names that Go gives a CPU profile, which is what stores look for. */
 static const char *period_type(const struct event *event)
 {
-	if (attr__is_clock(&event->attr))
-		return "cpu";
 	return event__is_cycles(event) ? "cycles" : event->name;
 }
 
@@ -354,11 +363,13 @@ static u64 start_time(const struct profile *profile)
 	return end - min(end, profile->last_time - profile->first_time);
 }
 
+/* Time has the names that Go gives a CPU profile, which is what stores look for. */
 static void write_heading(struct writer *writer)
 {
 	const struct event_choice *first = writer->export->inputs.items;
-	const char *type = period_type(first->event);
-	const char *unit = attr__is_clock(&first->event->attr) ? "nanoseconds" : "count";
+	bool is_time = attr__is_clock(&first->event->attr) || writer->export->ghz;
+	const char *type = is_time ? "cpu" : period_type(first->event);
+	const char *unit = is_time ? "nanoseconds" : "count";
 	bool by_period = writer->has_periods && writer->export->flames.is_by_period;
 	u64 duration = 0, start = 0;
 
@@ -377,7 +388,7 @@ static void write_heading(struct writer *writer)
 	protobuf__number(&writer->all, PROFILE_TIME, start);
 	protobuf__number(&writer->all, PROFILE_DURATION, duration);
 	protobuf__number(&writer->all, PROFILE_PERIOD,
-			 first->whole.period / (first->whole.samples ?: 1));
+			 period_of(writer, first->whole.period / (first->whole.samples ?: 1)));
 	protobuf__number(&writer->all, PROFILE_DEFAULT_SAMPLE_TYPE,
 			 string_id(writer, by_period ? type : "samples"));
 }

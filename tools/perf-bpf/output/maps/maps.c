@@ -6,6 +6,7 @@
 
 #define PERCENT_DECIMALS 4
 #define MAX_NAMED_USERS 2
+#define MIN_TREND_SECONDS 0.7
 
 static const struct column columns[] = {
 	{ "ID", "id" },
@@ -28,6 +29,7 @@ static const struct column columns[] = {
 	{ NULL, "evictions_per_second" },
 	{ NULL, "evictions_are_estimate" },
 	{ NULL, "lock_wait_percent" },
+	{ NULL, "is_freed" },
 	{ NULL, "trouble" },
 	{ NULL, "advice" },
 	/* JSON has these as arrays. */
@@ -100,6 +102,7 @@ static void add_trouble(struct table *table, const struct map_health *health,
 	table__double(table, health->evictions, 1);
 	table__bool(table, map->use.flags & MAP_EVICTIONS_ARE_ESTIMATED);
 	add_percent(table, health->lock_share, "");
+	table__bool(table, map->use.flags & MAP_IS_GONE);
 
 	map_health__print(health, &text);
 	add_text(table, &text);
@@ -135,10 +138,8 @@ static void print_users(const struct map_row *row, size_t most, const char *betw
 	for (size_t i = 0; i < min(row->users.nr, most); i++) {
 		const struct prog_row *user = row->users.items[i];
 
-		buf__puts(out, i ? between : "");
-		if (user->name)
-			buf__puts(out, user->name);
-		else
+		buf__printf(out, "%s%s", i ? between : "", user->name ?: "");
+		if (!user->name || (i && streq(user->name, row->users.items[i - 1]->name ?: "")))
 			buf__printf(out, "#%u", user->id);
 	}
 	if (row->users.nr > most)
@@ -172,6 +173,26 @@ static void print_table(const struct map_table *maps, enum output_format format,
 	table__print(&table, format, NULL, out);
 }
 
+/* So that nobody takes for healthy what was not looked at. */
+static void print_blind_spots(const struct map_table *maps, struct buf *out)
+{
+	bool has_hash = false;
+	u32 flags = 0;
+
+	array__for_each(row, &maps->rows) {
+		const struct map_facts *map = (*row)->health.map;
+
+		flags |= map ? map->use.flags : 0;
+		has_hash |= map && map->type == BPF_MAP_TYPE_HASH;
+	}
+	if ((flags & MAP_HAS_COUNT) && maps->costs.scale.seconds < MIN_TREND_SECONDS)
+		buf__puts(out,
+			  "That is too short to show a trend or an unread ring buffer; watch for a second.\n");
+	if (has_hash && !(flags & MAP_HAS_FAILURES))
+		buf__puts(out,
+			  "Failed updates were not counted; that takes a live look, on a kernel with fexit.\n");
+}
+
 static void print_text(const struct map_table *maps, struct buf *out)
 {
 	size_t nr_troubled = 0;
@@ -193,6 +214,7 @@ static void print_text(const struct map_table *maps, struct buf *out)
 	buf__printf(out, "%s%zu of %zu map%s in trouble (%.1f s). CPU is %% of one CPU.\n",
 		    nr_troubled ? "\n" : "", nr_troubled, maps->rows.nr,
 		    maps->rows.nr == 1 ? "" : "s", maps->costs.scale.seconds);
+	print_blind_spots(maps, out);
 }
 
 static void json_row(struct json *json, const struct map_row *row)

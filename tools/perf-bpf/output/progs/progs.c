@@ -35,17 +35,25 @@ void map_trouble__print_note(const struct map_health *health, const char *name, 
 	buf__putc(out, '\n');
 }
 
+static void print_maps_of(const prog_rows *rows, struct id_set *seen, struct buf *out)
+{
+	array__for_each(row, rows) {
+		array__for_each(map, &(*row)->troubled_maps) {
+			if (!(*row)->is_ours && id_set__add(seen, (*map)->health.map->id) > 0 &&
+			    seen->nr <= MAX_MAP_NOTES)
+				map_trouble__print_note(&(*map)->health, (*map)->name, out);
+		}
+	}
+}
+
+/* A program may run too seldom to be shown, and still have a map in trouble. */
 static void print_troubled_maps(const struct prog_table *table, struct buf *out)
 {
 	struct id_set seen __cleanup(id_set__deinit) = {};
 
-	array__for_each(row, &table->rows) {
-		array__for_each(map, &(*row)->troubled_maps) {
-			if (id_set__add(&seen, (*map)->health.map->id) > 0 &&
-			    seen.nr <= MAX_MAP_NOTES)
-				map_trouble__print_note(&(*map)->health, (*map)->name, out);
-		}
-	}
+	print_maps_of(&table->rows, &seen, out);
+	if (!table->has_selectors)
+		print_maps_of(&table->all, &seen, out);
 	if (seen.nr > MAX_MAP_NOTES)
 		buf__printf(out, "! and %u more, which 'perf bpf maps' lists\n",
 			    seen.nr - MAX_MAP_NOTES);

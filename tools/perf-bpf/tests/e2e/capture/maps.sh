@@ -61,10 +61,10 @@ test_each_trouble_is_told_from_health() {
 		queue:queue:10:10 filling:hash:100000:0:run=inserts:rate=2000 slow:hash:1000000:0:run=inserts:rate=100 \
 		churning:hash:1024:512:run=replaces:rate=5000 \
 		unread:ringbuf:65536:640 stuck:ringbuf:4096:4096 read:ringbuf:1048576:0:run=emits:rate=100:read \
-		empty:ringbuf:4096:0
+		empty:ringbuf:4096:0 setting:hash:1:1
 	look -d 2
 	assert_troubles quarter= full=full nearly=nearly_full queue=full filling=filling slow= churning= \
-		unread=unread stuck=unread,nearly_full read= empty=
+		unread=unread stuck=unread,nearly_full read= empty= setting=
 	assert_between "$(of_map filling .growth_per_second)" 1000 3000 growth
 	assert_eq "$(of_map unread '"\(.used) \(.unit)"')" '640 bytes'
 	assert_eq "$(of_map quarter '.programs[]')" rewrites
@@ -83,6 +83,20 @@ test_evictions_are_told_from_deletions() {
 	assert_troubles evicting=evicting idle= rewritten= deleted= one_cpu=evicting
 	assert_between "$(of_map evicting .evictions_per_second)" 500 1500 evictions
 	assert_eq "$(of_map evicting '"\(.evictions_are_estimate) \(.failures_per_second)"')" 'true null'
+}
+
+# One CPU holds a batch of the free entries, so the map's own list of them is short.
+test_a_nearly_full_lru_map_that_deletes() {
+	start_loader taskset -c 0 make-maps swept:lru_hash:4096:3950:run=replaces:rate=1000
+	look
+	assert_troubles swept=
+}
+
+test_a_kernel_that_cannot_be_read_is_not_called_healthy() {
+	enter_namespaces
+	make_maps full:hash:64:64
+	mount -t tmpfs tmpfs /sys/kernel/btf
+	refuses 'does not run our iterator' perf-bpf maps -d 0.1
 }
 
 test_probes_count_exactly() {
@@ -178,10 +192,10 @@ test_the_time_in_a_map_is_that_of_mem() {
 	look -d 0.5 -o perf.data
 	assert_between "$(of_map busy .cpu_percent)" 1 101
 	assert_eq "$(of_map other .cpu_percent)" 0
-	perf-bpf mem report --maps --format json >mem
+	perf-bpf mem report --maps --format json >times
 	assert_between "$(jq --argjson id "${ID[busy]}" --slurpfile ours out '$ours[0] as $ours |
 		(.maps[] | select(.id == $id).time_ns) / 1e7 / $ours.seconds /
-		($ours.maps[] | select(.id == $id).cpu_percent)' mem)" 0.999 1.001
+		($ours.maps[] | select(.id == $id).cpu_percent)' times)" 0.999 1.001
 
 	cp out live
 	look -i perf.data
@@ -208,12 +222,13 @@ test_progs_and_top_flag_trouble() {
 test_a_pinned_map_without_programs() {
 	enter_namespaces
 	need bpftool
-	bpftool map create /sys/fs/bpf/lone type hash key 4 value 4 entries 1 name lone
+	bpftool map create /sys/fs/bpf/lone type hash key 4 value 4 entries 2 name lone
 	bpftool map update pinned /sys/fs/bpf/lone key 0 0 0 0 value 0 0 0 0
+	bpftool map update pinned /sys/fs/bpf/lone key 1 0 0 0 value 0 0 0 0
 	perf-bpf maps -d 0.1 -o perf.data >text
-	assert_grep '^ *[0-9]+ +lone +hash +1 +1 +100.0% .* \(pinned\) +- +full$' text
+	assert_grep '^ *[0-9]+ +lone +hash +2 +2 +100.0% .* \(pinned\) +- +full$' text
 	assert_grep '^  To do: .*raise max_entries' text
-	assert_grep '^[0-9]+,lone,hash,1,1,100.0000,.*,/sys/fs/bpf/lone,' <(perf-bpf maps -i perf.data --format csv)
+	assert_grep '^[0-9]+,lone,hash,2,2,100.0000,.*,/sys/fs/bpf/lone,' <(perf-bpf maps -i perf.data --format csv)
 }
 
 test_recordings_that_say_less() {
