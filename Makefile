@@ -5,14 +5,14 @@ O ?= build
 
 descend = @$(MAKE) --no-print-directory -C $(1) O=$(abspath $(O)) $(2)
 
-.PHONY: all clean test test-programs bench man install install-bin install-man
+.PHONY: all clean test test-programs bench static man install install-bin install-man
 .PHONY: install-lib uninstall uninstall-lib deb
 
 all:
 	+$(call descend,tools/perf-bpf,all)
 	+$(call descend,tools/lib/bperf,all)
 
-clean test test-programs bench:
+clean test test-programs bench static:
 	+$(call descend,tools/perf-bpf,$@)
 
 man:

@@ -5,12 +5,14 @@
 declare -gA PACKAGES=(
 	[build]='make gcc g++ pkg-config clang llvm libbpf-dev libelf-dev libdw-dev libcap-dev
 		libzstd-dev zlib1g-dev libtraceevent-dev libcapstone-dev libbsd-dev libncurses-dev libiberty-dev
-		libjansson-dev libpcap-dev libmicrohttpd-dev'
+		libjansson-dev libpcap-dev libmicrohttpd-dev libunistring-dev libbz2-dev'
 	[test]='libcmocka-dev python3-docutils jq time zstd iproute2 strace libclang-rt-dev
 		binutils-multiarch lld dwz zsh git libbpf-tools tmux bpftrace xdp-tools libxml2-utils procps tcpdump
+		curl openssl
 		bpftool|linux-tools-generic linux-perf|linux-tools-generic'
 	[lint]='git clang-format clang-tidy shellcheck node-typescript libcmocka-dev python3-docutils'
 	[viewers]='chromium-headless-shell|chromium fonts-dejavu-core golang-go'
+	[fleet]='prometheus runc systemd yq'
 	[vmtest]='qemu-system-x86 busybox-static cpio xz-utils'
 	[release]='debootstrap git'
 	[vmtest_arm64]='qemu-system-arm gcc-aarch64-linux-gnu'

@@ -11,7 +11,7 @@
 
 /* An interval ends with each request, so that its figures are fresh. These are its bounds. */
 #define MIN_INTERVAL (100 * NSEC_PER_MSEC)
-#define MAX_INTERVAL (5 * NSEC_PER_SEC)
+#define MAX_INTERVAL (20 * NSEC_PER_SEC)
 
 /* Requests get 1/SERVING_FACTOR of a CPU, and bursts of MAX_SAVINGS. Beyond that they have to wait. */
 #define SERVING_FACTOR 10
@@ -21,7 +21,6 @@
 int agent__load(struct agent *agent, u64 since, struct profile **profile)
 {
 	struct profile_opts opts __cleanup(profile_opts__deinit) = {
-		.details = since ? BY_COMM : 0,
 		.is_quiet = true,
 		.recording = { .jobs = 1, .symbols = { .is_quiet = true, .kernel_only = true } },
 	};

@@ -37,6 +37,9 @@ static const struct command *const commands[] = {
 	NULL,
 };
 
+/* Only static/left-out.c defines it. */
+extern const char static_build_note[] __attribute__((weak));
+
 static int print_usage(void)
 {
 	struct buf out __autobuf = buf__for_fd(STDOUT_FILENO);
@@ -59,6 +62,8 @@ static int print_version(void)
 		    libbpf_major_version(), libbpf_minor_version(), dwfl_version(NULL), major,
 		    minor, ZSTD_versionString(), zlibVersion(), curses_version());
 	buf__puts(&out, "built with " PERF_BPF_OTHER_LIBRARIES "\n");
+	if (static_build_note)
+		buf__puts(&out, static_build_note);
 	return command__finish_output(&out);
 }
 

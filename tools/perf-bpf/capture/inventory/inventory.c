@@ -25,7 +25,7 @@
 
 /* What is always on has a tenth as much run statistics, and does its other work a fifth as often. */
 #define ALWAYS_ON_WINDOW_FACTOR 200
-#define ALWAYS_ON_WINDOW_PERIOD NSEC_PER_SEC
+#define ALWAYS_ON_WINDOW_PERIOD (2 * NSEC_PER_SEC)
 #define ALWAYS_ON_SLOWDOWN 5
 
 /*

@@ -33,9 +33,15 @@ static bool open_counter(struct run_stats *stats, struct run_counter *counter)
 	return counter->fd >= 0;
 }
 
-static bool is_active(const struct run_counter *counter, u64 now)
+static bool has_run_within(const struct run_counter *counter, u64 nsec, u64 now)
 {
-	return counter->active_at && now - counter->active_at < HOLD_NSEC;
+	return counter->active_at && now - counter->active_at < nsec;
+}
+
+/* With rare and short windows, a program that is in use can miss many in a row. */
+static bool is_active(const struct run_stats *stats, const struct run_counter *counter, u64 now)
+{
+	return has_run_within(counter, HOLD_NSEC * stats->slowdown * stats->slowdown, now);
 }
 
 /* Sets @interval's count to the change since the last reading. False if the program is gone. */
@@ -60,7 +66,7 @@ static bool read_counter(struct run_stats *stats, struct run_counter *counter,
 	if (change->runs)
 		counter->active_at = interval->until;
 
-	if (!is_active(counter, interval->until) || stats->nr_held > MAX_HELD)
+	if (!has_run_within(counter, HOLD_NSEC, interval->until) || stats->nr_held > MAX_HELD)
 		release(stats, counter);
 	return true;
 }
@@ -121,7 +127,7 @@ static void read_counters(struct run_stats *stats, enum which_counters which,
 	size_t kept = 0;
 
 	array__for_each(counter, &stats->counters) {
-		bool is_held = counter->fd >= 0 || is_active(counter, interval.until);
+		bool is_held = counter->fd >= 0 || is_active(stats, counter, interval.until);
 
 		interval.count = (struct run_count){};
 		if ((which & (is_held ? ACTIVE : IDLE)) && !read_counter(stats, counter, &interval))

@@ -18,7 +18,8 @@
 #define MAX_KEPT_SIZE (128 * MiB)
 
 #define ZSTD_LEVEL 1
-#define CHECK_PERIOD (10 * NSEC_PER_SEC)
+#define MAX_UNPACKED_SIZE (256 * KiB)
+#define CHECK_PERIOD (60 * NSEC_PER_SEC)
 
 static bool is_always_on(const struct window *window)
 {
@@ -313,6 +314,9 @@ static int tidy(struct window *window)
 {
 	u64 number = window->current.number;
 
+	if (window->current.in_bpf.len + window->current.elsewhere.len > MAX_UNPACKED_SIZE &&
+	    pack(window, &window->current))
+		return -ENOMEM;
 	if (now_nsec() - window->checked_at > CHECK_PERIOD) {
 		loaded_progs__check(&window->progs, number);
 		window->checked_at = now_nsec();

@@ -297,7 +297,7 @@ static void write_sample(struct writer *writer, const struct stack *stack)
 		add_label(writer, bill->prog->type ? "filter" : "hook",
 			  bill->prog->type ?: bill->prog->name);
 	add_label(writer, "cgroup", stack__payer(stack, writer->profile).cgroup);
-	add_label(writer, "comm", stack->key.comm);
+	add_label(writer, "comm", stack->key.comm ?: stack->origin ? stack->origin->process : NULL);
 	add_label(writer, "host", profile__env(writer->profile)->hostname);
 	protobuf__nest(&writer->all, PROFILE_SAMPLE, &writer->message);
 }
