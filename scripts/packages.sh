@@ -5,7 +5,8 @@
 declare -gA PACKAGES=(
 	[build]='make gcc g++ pkg-config clang llvm libbpf-dev libelf-dev libdw-dev libcap-dev
 		libzstd-dev zlib1g-dev libtraceevent-dev libcapstone-dev libbsd-dev libncurses-dev libiberty-dev
-		libjansson-dev libpcap-dev libmicrohttpd-dev libunistring-dev libbz2-dev'
+		libjansson-dev libpcap-dev libmicrohttpd-dev libunistring-dev libbz2-dev liblzma-dev
+		libdebuginfod-dev'
 	[test]='libcmocka-dev python3-docutils jq time zstd iproute2 strace libclang-rt-dev
 		binutils-multiarch lld dwz zsh git libbpf-tools tmux bpftrace xdp-tools libxml2-utils procps tcpdump
 		curl openssl

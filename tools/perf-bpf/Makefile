@@ -13,6 +13,7 @@ CFLAGS	   ?= -O2 -g
 LAYERS := base format env disasm data machine symbol capture analysis output tui agent cmd
 
 # Likewise for the folders within a layer. Files beside them come last.
+FOLDERS_symbol	 := common elf locate dwarf kernel jit bpf
 FOLDERS_capture	 := system event synth bpf inventory object load count scriptlet record syscall
 FOLDERS_analysis := profile bpf report annotate progs maps diff export sched count latency
 FOLDERS_output	 := common report script progs maps annotate export diff bench verify sched stat trace latency
@@ -21,7 +22,7 @@ FOLDERS_cmd	 := common
 FOLDERS := $(foreach layer,$(LAYERS),$(addprefix $(layer)/,$(FOLDERS_$(layer))) $(layer))
 
 PACKAGES := libbpf libelf libdw libzstd zlib libcap capstone libtraceevent ncursesw jansson libpcap \
-	    libmicrohttpd
+	    libmicrohttpd liblzma
 
 # These cannot tell their versions at run time.
 OTHER_LIBRARIES := libtraceevent $(shell $(PKG_CONFIG) --modversion libtraceevent), \

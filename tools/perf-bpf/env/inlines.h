@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * The inlined calls of one BPF program. The kernel has only the innermost source line of each
- * instruction, so this comes from the DWARF of the program's object file: see symbol/bpf-inlines.h.
+ * instruction, so this comes from the DWARF of the program's object file: see symbol/bpf/bpf-inlines.h.
  * It says which call each entry of the program's line_info is in, and is saved in the recording.
  */
 #ifndef PERF_BPF_ENV_INLINES_H

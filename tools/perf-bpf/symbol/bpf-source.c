@@ -4,7 +4,7 @@
 #include <pthread.h>
 
 #include "base/log.h"
-#include "symbol/bpf-inlines.h"
+#include "symbol/bpf/bpf-inlines.h"
 
 struct func_source {
 	struct bpf_lines lines;

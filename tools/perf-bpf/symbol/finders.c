@@ -3,9 +3,9 @@
  * Where symbols come from. Each source is a finder in the table at the end of this file, and the
  * first that knows an object names its addresses.
  */
-#include "symbol/demangle.h"
-#include "symbol/elf-symbols.h"
-#include "symbol/jit-map.h"
+#include "symbol/common/demangle.h"
+#include "symbol/elf/elf-symbols.h"
+#include "symbol/jit/jit-map.h"
 #include "symbol/object-state.h"
 
 struct symbol_finder {

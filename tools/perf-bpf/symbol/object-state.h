@@ -6,7 +6,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "symbol/dwarf-lines.h"
+#include "symbol/dwarf/dwarf-lines.h"
 #include "symbol/object.h"
 
 struct object {

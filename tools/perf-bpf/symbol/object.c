@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "symbol/build-id.h"
-#include "symbol/demangle.h"
-#include "symbol/elf-symbols.h"
+#include "symbol/elf/build-id.h"
+#include "symbol/common/demangle.h"
+#include "symbol/elf/elf-symbols.h"
 #include "symbol/object-state.h"
 
 struct object *object__new(const struct object_context *context, const struct dso *dso)

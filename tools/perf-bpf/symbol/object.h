@@ -6,8 +6,9 @@
 #ifndef PERF_BPF_SYMBOL_OBJECT_H
 #define PERF_BPF_SYMBOL_OBJECT_H
 
-#include "symbol/cfi.h"
-#include "symbol/kernel.h"
+#include "symbol/dwarf/cfi.h"
+#include "symbol/kernel/kernel.h"
+#include "symbol/symbolizer.h"
 
 /* What all objects of a symbolizer share. */
 struct object_context {

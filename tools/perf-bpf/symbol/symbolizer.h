@@ -11,21 +11,8 @@
 
 #include "env/env.h"
 #include "machine/dso.h"
-
-struct kernel_table;
-
-/* When zeroed, it is the default. */
-struct symbolizer_opts {
-	const char *kallsyms; /* plain or gzipped */
-	const char *vmlinux;
-	const char *symfs;
-	const struct kernel_table *kernel_table; /* as for @kallsyms, but read already */
-	struct word_list bpf_objects; /* for the inlined functions of BPF programs; borrowed */
-	bool no_inline; /* call chains have only real functions */
-	bool is_quiet; /* about BPF objects that the recorder could not use */
-	bool keep_mangled;
-	bool kernel_only; /* names no user code, and so opens and warns of no binary */
-};
+#include "symbol/common/opts.h"
+#include "symbol/common/source-line.h"
 
 #define UNKNOWN_DSO "[unknown]"
 
@@ -41,14 +28,6 @@ struct place {
 
 	const struct prog *prog; /* if it is in a BPF program that the recording describes */
 	u32 func; /* its index in @prog */
-};
-
-struct source_line {
-	const char *function; /* that the line is in, if known */
-	const char *file; /* with its folders */
-	u32 line;
-	const char *text; /* only BPF has it, and only for the innermost line */
-	bool is_inlined; /* for BPF: @function was inlined into that of the next line */
 };
 
 struct symbolizer;

@@ -11,7 +11,7 @@
 
 #include "base/buf.h"
 #include "base/hash.h"
-#include "symbol/bpf-lines.h"
+#include "symbol/bpf/bpf-lines.h"
 
 struct source_file {
 	char *path;

@@ -12,7 +12,7 @@
 #include "disasm/bytecode.h"
 #include "disasm/native.h"
 #include "env/env.h"
-#include "symbol/bpf-lines.h"
+#include "symbol/bpf/bpf-lines.h"
 
 #define NO_SLOT U32_MAX
 

@@ -7,7 +7,7 @@
 #include "capture/bpf/copier.h"
 #include "capture/bpf/info.h"
 #include "capture/synth/synth.h"
-#include "symbol/kallsyms.h"
+#include "symbol/kernel/kallsyms.h"
 
 #define BATCH_PROGS 256
 #define BATCH_BYTES (4 * MiB)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Names the tracepoint, kprobe or uprobe behind a perf event. */
 #include "capture/inventory/scan.h"
-#include "symbol/elf-file.h"
+#include "symbol/elf/elf-file.h"
 
 static const char *function_in(const struct elf_file *file, const char *table, u64 addr)
 {

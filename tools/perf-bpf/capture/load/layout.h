@@ -8,7 +8,7 @@
 
 #include <bpf/libbpf.h>
 
-#include "symbol/bpf-object.h"
+#include "symbol/bpf/bpf-object.h"
 
 struct placed_func {
 	const struct object_func *func; /* NULL if the object has no BTF for it */

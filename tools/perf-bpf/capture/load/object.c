@@ -8,7 +8,7 @@
 #include "base/log.h"
 #include "capture/bpf/complaint.h"
 #include "capture/system/privilege.h"
-#include "symbol/bpf-object.h"
+#include "symbol/bpf/bpf-object.h"
 
 #define HOW_TO_COMPILE "give a file that 'clang -target bpf -O2 -g -c' made"
 

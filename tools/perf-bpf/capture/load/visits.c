@@ -10,7 +10,7 @@
 #include "capture/bpf/bpf-event.h"
 #include "capture/synth/synth.h"
 #include "format/record.h"
-#include "symbol/bpf-inlines.h"
+#include "symbol/bpf/bpf-inlines.h"
 
 #define FIRST_ADDRESS 0xffff800000000000
 #define SLOT_BITS 24

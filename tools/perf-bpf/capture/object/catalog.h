@@ -7,7 +7,7 @@
 #ifndef PERF_BPF_CAPTURE_OBJECT_CATALOG_H
 #define PERF_BPF_CAPTURE_OBJECT_CATALOG_H
 
-#include "symbol/bpf-inlines.h"
+#include "symbol/bpf/bpf-inlines.h"
 
 /* When zeroed, it is empty. */
 struct catalog {

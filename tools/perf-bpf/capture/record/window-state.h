@@ -7,7 +7,7 @@
 #include "capture/record/loaded-progs.h"
 #include "capture/record/window.h"
 #include "data/writer-zstd.h"
-#include "symbol/kernel-table.h"
+#include "symbol/kernel/kernel-table.h"
 
 /* For how many intervals a program counts as new. */
 #define NEW_INTERVALS 3

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 
 #include "capture/system/kernfs.h"
-#include "symbol/build-id.h"
+#include "symbol/elf/build-id.h"
 
 /* A machine that makes new programs all day must not fill our memory with them. */
 #define MAX_FILES 65536

@@ -5,7 +5,7 @@
 #include <zstd.h>
 
 #include "base/file.h"
-#include "symbol/kallsyms.h"
+#include "symbol/kernel/kallsyms.h"
 
 #define CHUNK_SIZE (16 * KiB)
 #define ZSTD_LEVEL 1

@@ -3,7 +3,7 @@
 
 #include "base/file.h"
 #include "capture/synth/synth.h"
-#include "symbol/build-id.h"
+#include "symbol/elf/build-id.h"
 
 #define KERNEL_NAME "[kernel.kallsyms]"
 

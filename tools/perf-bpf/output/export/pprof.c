@@ -7,7 +7,7 @@
 #include "output/export/export.h"
 #include "output/export/gzip.h"
 #include "output/export/protobuf.h"
-#include "symbol/build-id.h"
+#include "symbol/elf/build-id.h"
 
 /* clang-format off */
 enum { PROFILE_SAMPLE_TYPE = 1, PROFILE_SAMPLE, PROFILE_MAPPING, PROFILE_LOCATION, PROFILE_FUNCTION,

@@ -3,7 +3,7 @@
 
 #include <sys/mman.h>
 
-#include "symbol/build-id.h"
+#include "symbol/elf/build-id.h"
 
 #define BYTES_PER_LINE 16
 

@@ -5,7 +5,7 @@
 
 #include "base/file.h"
 #include "machine/session.h"
-#include "symbol/bpf-inlines.h"
+#include "symbol/bpf/bpf-inlines.h"
 #include "tests/fuzz/harness.h"
 
 static const struct perf_env *recorded_env(void)

@@ -2,7 +2,7 @@
 /* The expressions of call frame information, by the stack machine of DWARF 5, section 2.5.1. */
 #include <dwarf.h>
 
-#include "symbol/cfi.h"
+#include "symbol/dwarf/cfi.h"
 #include "tests/support/unit.h"
 
 #define CFA 0x7000

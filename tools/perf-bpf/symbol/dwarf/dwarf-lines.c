@@ -1,0 +1,366 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "symbol/dwarf/dwarf-lines.h"
+
+#include <dwarf.h>
+#include <elfutils/libdwelf.h>
+#include <limits.h>
+#include <sys/stat.h>
+
+#define MAX_DEPTH 128
+#define MAX_RANGES (4 * MiB)
+
+/* The functions around an address, from the real one in to the last that was inlined. */
+struct scopes {
+	Dwarf_Die dies[MAX_DEPTH];
+	int nr;
+};
+
+static int add_ranges(die_ranges *ranges, Dwarf_Die *die)
+{
+	Dwarf_Addr base, start, end;
+
+	for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;) {
+		/* The linker leaves code that it discarded at 0. */
+		if (start && start < end &&
+		    array__push(ranges, (struct die_range){ start, end, *die }))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+/* Assembly has an entry for each alias. A look-up finds the last, as addr2line does. */
+static int compare_ranges(const void *left, const void *right)
+{
+	const struct die_range *a = left, *b = right;
+
+	return compare(a->start, b->start) ?: compare(a->die.addr, b->die.addr);
+}
+
+static Dwarf_Die *find_die(const die_ranges *ranges, u64 addr)
+{
+	size_t low = 0, high = ranges->nr;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (ranges->items[middle].start <= addr)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low && addr < ranges->items[low - 1].end ? &ranges->items[low - 1].die : NULL;
+}
+
+/* Left to itself, libdw would know nothing of --symfs, and would wait on a FIFO. */
+static int open_shared(struct dwarf_lines *lines, const struct search *search)
+{
+	struct build_id id = {};
+	const void *bytes;
+	const char *path;
+	struct stat st;
+	ssize_t size = dwelf_dwarf_gnu_debugaltlink(lines->dwarf, &path, &bytes);
+
+	if (size <= 0)
+		return 0;
+	if (!search) {
+		dwarf_end(take_pointer(lines->dwarf));
+		return 0;
+	}
+	id.size = min(size, BUILD_ID_MAX);
+	memcpy(id.bytes, bytes, id.size);
+	if (search__open_shared(search, path, &id, &lines->shared_file))
+		return -ENOMEM;
+
+	if (lines->shared_file.elf)
+		lines->shared = dwarf_begin_elf(lines->shared_file.elf, DWARF_C_READ, NULL);
+	if (lines->shared)
+		dwarf_setalt(lines->dwarf, lines->shared);
+	else if (!stat(path, &st))
+		dwarf_end(
+			take_pointer(lines->dwarf)); /* it is there, but is not what it should be */
+	return 0;
+}
+
+/* Not from .debug_aranges, which clang does not write. */
+int dwarf_lines__init(struct dwarf_lines *lines, Elf *elf, const struct search *search)
+{
+	Dwarf_CU *unit = NULL;
+	Dwarf_Die die;
+	u8 type;
+
+	*lines = (struct dwarf_lines){ dwarf_begin_elf(elf, DWARF_C_READ, NULL) };
+	if (lines->dwarf && open_shared(lines, search))
+		return -ENOMEM;
+
+	while (lines->dwarf &&
+	       !dwarf_get_units(lines->dwarf, unit, &unit, NULL, &type, &die, NULL)) {
+		if ((type == DW_UT_compile || type == DW_UT_skeleton) &&
+		    add_ranges(&lines->units, &die))
+			return -ENOMEM;
+	}
+	array__sort(&lines->units, compare_ranges);
+	return 0;
+}
+
+void dwarf_lines__deinit(struct dwarf_lines *lines)
+{
+	for (size_t i = 0; lines->functions.slots && i <= lines->functions.mask; i++) {
+		die_ranges *functions = lines->functions.slots[i].entry;
+
+		if (functions)
+			array__deinit(functions);
+	}
+	hash_index__deinit(&lines->functions);
+	array__deinit(&lines->units);
+	strpool__deinit(&lines->paths);
+	dwarf_end(lines->dwarf);
+	dwarf_end(lines->shared);
+	elf_file__close(&lines->shared_file);
+}
+
+static bool may_hold_functions(Dwarf_Die *die)
+{
+	switch (dwarf_tag(die)) {
+	case DW_TAG_namespace:
+	case DW_TAG_module:
+	case DW_TAG_subprogram:
+	case DW_TAG_lexical_block:
+	case DW_TAG_class_type:
+	case DW_TAG_structure_type:
+	case DW_TAG_union_type:
+	case DW_TAG_enumeration_type:
+		return true;
+	default:
+		return false;
+	}
+}
+
+static int collect_functions(die_ranges *functions, Dwarf_Die *parent, int depth)
+{
+	Dwarf_Die die;
+	int err = 0;
+
+	if (depth == MAX_DEPTH || dwarf_child(parent, &die))
+		return 0;
+	do {
+		if (dwarf_tag(&die) == DW_TAG_subprogram)
+			err = add_ranges(functions, &die);
+		if (!err && may_hold_functions(&die))
+			err = collect_functions(functions, &die, depth + 1);
+	} while (!err && !dwarf_siblingof(&die, &die));
+	return err;
+}
+
+/* libdw's own dwarf_getscopes() walks the whole unit for every address. */
+static die_ranges *functions_of(struct dwarf_lines *lines, Dwarf_Die *unit)
+{
+	die_ranges *functions = hash_index__find_u64(&lines->functions, (uintptr_t)unit->addr);
+
+	if (functions)
+		return functions;
+
+	functions = arena__alloc(&lines->paths.arena, sizeof(*functions));
+	if (!functions ||
+	    hash_index__add_u64(&lines->functions, (uintptr_t)unit->addr, functions) ||
+	    collect_functions(functions, unit, 0))
+		return NULL;
+	array__sort(functions, compare_ranges);
+	return functions;
+}
+
+static bool find_inlined(struct scopes *scopes, Dwarf_Die *parent, u64 addr, int depth)
+{
+	Dwarf_Die die;
+
+	if (depth == MAX_DEPTH || dwarf_child(parent, &die))
+		return false;
+	do {
+		int tag = dwarf_tag(&die);
+
+		if (tag == DW_TAG_inlined_subroutine && dwarf_haspc(&die, addr) > 0) {
+			scopes->dies[scopes->nr++] = die;
+			find_inlined(scopes, &die, addr, depth + 1);
+			return true;
+		}
+		/* A block's own ranges do not always cover what is in it. */
+		if (tag == DW_TAG_lexical_block && find_inlined(scopes, &die, addr, depth + 1))
+			return true;
+	} while (!dwarf_siblingof(&die, &die));
+	return false;
+}
+
+static const char *string_attr(Dwarf_Die *die, unsigned int name)
+{
+	Dwarf_Attribute attr;
+
+	return dwarf_formstring(dwarf_attr_integrate(die, name, &attr));
+}
+
+static u64 number_attr(Dwarf_Die *die, unsigned int name)
+{
+	Dwarf_Attribute attr;
+	Dwarf_Word value;
+
+	return dwarf_formudata(dwarf_attr(die, name, &attr), &value) ? 0 : value;
+}
+
+static const char *function_name(Dwarf_Die *unit, Dwarf_Die *function)
+{
+	const char *linked = string_attr(function, DW_AT_linkage_name) ?:
+				     string_attr(function, DW_AT_MIPS_linkage_name);
+
+	if (linked)
+		return linked;
+
+	/* A static function of C++ has only its last name here. Its symbol has all of it. */
+	switch (dwarf_tag(function) == DW_TAG_subprogram ? dwarf_srclang(unit) : DW_LANG_C) {
+	case DW_LANG_C_plus_plus:
+	case DW_LANG_C_plus_plus_03:
+	case DW_LANG_C_plus_plus_11:
+	case DW_LANG_C_plus_plus_14:
+		return NULL;
+	default:
+		return string_attr(function, DW_AT_name);
+	}
+}
+
+static const char *full_path(struct dwarf_lines *lines, Dwarf_Die *unit, const char *file)
+{
+	const char *folder = string_attr(unit, DW_AT_comp_dir);
+	struct buf path __autobuf = {};
+
+	if (!file || file[0] == '/' || !folder || starts_with(file, folder))
+		return file ?: "??";
+	buf__printf(&path, "%s/%s", folder, file);
+	return path.err ? NULL : strpool__intern(&lines->paths, buf__string(&path));
+}
+
+static const char *call_file(Dwarf_Die *unit, Dwarf_Die *call)
+{
+	Dwarf_Files *files;
+
+	if (dwarf_getsrcfiles(unit, &files, NULL))
+		return NULL;
+	return dwarf_filesrc(files, number_attr(call, DW_AT_call_file), NULL, NULL);
+}
+
+int dwarf_lines__at(struct dwarf_lines *lines, u64 addr, struct source_line *out, int room)
+{
+	Dwarf_Die *unit = find_die(&lines->units, addr), *function;
+	Dwarf_Line *row = unit ? dwarf_getsrc_die(unit, addr) : NULL;
+	struct scopes scopes;
+	die_ranges *functions;
+	const char *file;
+	int line, nr = 0;
+
+	if (!row || dwarf_lineno(row, &line))
+		return 0;
+	file = dwarf_linesrc(row, NULL, NULL);
+
+	functions = functions_of(lines, unit);
+	if (!functions)
+		return -ENOMEM;
+	function = find_die(functions, addr);
+	scopes.nr = 0;
+	if (function) {
+		scopes.dies[scopes.nr++] = *function;
+		find_inlined(&scopes, function, addr, 1);
+	}
+
+	while (nr < room) {
+		function = scopes.nr ? &scopes.dies[--scopes.nr] : NULL;
+		out[nr] = (struct source_line){
+			.function = function ? function_name(unit, function) : NULL,
+			.file = full_path(lines, unit, file),
+			.line = line,
+		};
+		if (!out[nr++].file)
+			return -ENOMEM;
+		if (!scopes.nr)
+			break;
+		file = call_file(unit, function);
+		line = number_attr(function, DW_AT_call_line);
+	}
+	return nr;
+}
+
+struct inlines_walk {
+	struct dwarf_lines *lines;
+	Dwarf_Die *unit;
+	struct dwarf_inlines *inlines;
+};
+
+static int add_call(const struct inlines_walk *walk, Dwarf_Die *die, u32 outer)
+{
+	struct inlined_call call = {
+		.function = string_attr(die, DW_AT_name),
+		.file = call_file(walk->unit, die),
+		.line = number_attr(die, DW_AT_call_line),
+		.outer = outer,
+	};
+	struct inlined_range range = { .call = walk->inlines->calls.nr + 1 };
+	Dwarf_Addr base, start, end;
+	ptrdiff_t at = 0;
+
+	if (!call.function || strnlen(call.function, PATH_MAX) == PATH_MAX ||
+	    strnlen(call.file ?: "", PATH_MAX) == PATH_MAX)
+		return -EBADMSG;
+	call.file = full_path(walk->lines, walk->unit, call.file);
+	if (!call.file || array__push(&walk->inlines->calls, call))
+		return -ENOMEM;
+
+	while ((at = dwarf_ranges(die, at, &base, &start, &end)) > 0) {
+		range.start = start;
+		range.end = end;
+
+		/* Calls can share one list of ranges, so a small file could ask for any number. */
+		if (walk->inlines->ranges.nr == MAX_RANGES)
+			return -EBADMSG;
+		if (array__push(&walk->inlines->ranges, range))
+			return -ENOMEM;
+	}
+	return at ? -EBADMSG : 0;
+}
+
+/* @depth counts the entries around @parent's children, and @level only the calls among them. */
+static int add_calls_in(const struct inlines_walk *walk, Dwarf_Die *parent, u32 outer, int level,
+			int depth)
+{
+	Dwarf_Die die;
+	int result = depth < MAX_DEPTH && level + 1 < MAX_INLINED ? dwarf_child(parent, &die) : 1;
+
+	for (; !result; result = dwarf_siblingof(&die, &die)) {
+		int tag = dwarf_tag(&die), err = 0;
+
+		if (tag == DW_TAG_inlined_subroutine)
+			err = add_call(walk, &die, outer) ?:
+				      add_calls_in(walk, &die, walk->inlines->calls.nr, level + 1,
+						   depth + 1);
+		else if (tag == DW_TAG_lexical_block)
+			err = add_calls_in(walk, &die, outer, level, depth + 1);
+		if (err)
+			return err;
+	}
+	return result < 0 ? -EBADMSG : 0;
+}
+
+int dwarf_lines__inlines(struct dwarf_lines *lines, u64 addr, struct dwarf_inlines *inlines)
+{
+	struct inlines_walk walk = { lines, find_die(&lines->units, addr), inlines };
+	const die_ranges *functions;
+	Dwarf_Die *function;
+
+	if (!walk.unit)
+		return -EBADMSG;
+	functions = functions_of(lines, walk.unit);
+	if (!functions)
+		return -ENOMEM;
+	function = find_die(functions, addr);
+	return function ? add_calls_in(&walk, function, 0, 0, 0) : -EBADMSG;
+}
+
+void dwarf_inlines__deinit(struct dwarf_inlines *inlines)
+{
+	array__deinit(&inlines->calls);
+	array__deinit(&inlines->ranges);
+}
