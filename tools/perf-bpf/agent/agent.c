@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/signals.h"
 #include "capture/system/clock.h"
+#include "capture/system/host-view.h"
 
 #define DRAIN_PERIOD NSEC_PER_SEC
 
@@ -135,6 +136,7 @@ static int start(struct agent *agent)
 	struct agent_opts *opts = agent->opts;
 	int err;
 
+	host_view__join_cgroups();
 	opts->window.interval_nsec = DRAIN_PERIOD;
 	err = http__open(&agent->http, &opts->http, agent_routes, agent);
 	err = err ?: window__open(&agent->window, &opts->window);

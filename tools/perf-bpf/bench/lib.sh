@@ -43,6 +43,32 @@ least() {
 	printf '%s\n' "$@" | grep . | sort -g | sed -n 1p
 }
 
+# In seconds, with its threads that have ended.
+cpu_time_of() {
+	awk -v hertz="$(getconf CLK_TCK)" '{ print ($14 + $15) / hertz }' "/proc/$1/stat"
+}
+
+memory_of() {
+	awk '/^RssAnon/ { print $2 / 1024 }' "/proc/$1/status"
+}
+
+# percent_of_a_cpu PID SECONDS
+percent_of_a_cpu() {
+	local before
+	before=$(cpu_time_of "$1")
+	sleep "$2"
+	calc "100 * ($(cpu_time_of "$1") - $before) / $2"
+}
+
+newest_run_counter() {
+	bpftool -j map show name make_map.bss | jq '[.. | .id? // empty] | max'
+}
+
+# runs_of MAP: the count that a program of make-maps keeps in its .bss.
+runs_of() {
+	bpftool -j map dump id "$1" | jq '.[0].formatted.value[".bss"][0].nr_runs'
+}
+
 # figure WHAT EXPRESSION: one that has no target.
 figure() {
 	printf '  %-34s %8.2f\n' "$1" "$(calc "$2")"

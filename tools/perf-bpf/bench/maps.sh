@@ -3,11 +3,6 @@
 # shellcheck source=../tests/zoo.sh
 . "$TESTS/zoo.sh"
 
-# runs_of MAP: the count that a program of make-maps keeps in its .bss.
-runs_of() {
-	bpftool -j map dump id "$1" | jq '.[0].formatted.value[".bss"][0].nr_runs'
-}
-
 bench_ten_million_entries() {
 	local counter before round
 	local -A runs=([alone]=0 [watched]=0)
@@ -20,7 +15,7 @@ bench_ten_million_entries() {
 	target 'error of the count, percent' "$(perf-bpf maps --format json |
 		jq --argjson id "${ID[large]}" '.maps[] | select(.id == $id).used / 1e5 - 100 | fabs')" '< 1'
 
-	counter=$(bpftool -j map show name make_map.bss | jq '[.. | .id? // empty] | max')
+	counter=$(newest_run_counter)
 	for ((round = 0; round < 5; round++)); do
 		before=$(runs_of "$counter")
 		sleep 2

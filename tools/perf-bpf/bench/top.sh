@@ -7,15 +7,6 @@ terminal() {
 	tmux -u -f /dev/null -S "$PWD/top.socket" "$@"
 }
 
-# In seconds, with its threads that have ended.
-cpu_time_of() {
-	awk -v hertz="$(getconf CLK_TCK)" '{ print ($14 + $15) / hertz }' "/proc/$1/stat"
-}
-
-memory_of() {
-	awk '/^RssAnon/ { print $2 / 1024 }' "/proc/$1/status"
-}
-
 has_a_table() {
 	terminal capture-pane -p | grep -q 'All BPF'
 }
@@ -27,14 +18,6 @@ start_top() {
 	at_exit 'terminal kill-server'
 	eventually has_a_table
 	TOP=$(terminal display -p '#{pane_pid}')
-}
-
-# percent_of_a_cpu PID SECONDS
-percent_of_a_cpu() {
-	local before
-	before=$(cpu_time_of "$1")
-	sleep "$2"
-	calc "100 * ($(cpu_time_of "$1") - $before) / $2"
 }
 
 bench_cpu_with_1000_programs() {

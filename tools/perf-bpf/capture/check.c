@@ -8,8 +8,11 @@
 #include "capture/bpf/info.h"
 #include "capture/count/prog-meter.h"
 #include "capture/event/fds.h"
+#include "capture/inventory/map-lister.h"
 #include "capture/scriptlet/compiler.h"
+#include "capture/synth/cgroups.h"
 #include "capture/synth/kernel-symbols.h"
+#include "capture/system/host-view.h"
 #include "capture/system/kernfs.h"
 #include "capture/system/privilege.h"
 #include "capture/system/tracefs.h"
@@ -224,17 +227,66 @@ static int probe_run_stats(const struct privilege *privilege, const char **detai
 	return min(fd, 0);
 }
 
+static int probe_maps(const struct privilege *privilege, const char **detail)
+{
+	struct buf fills __autobuf = {};
+	struct lister *lister;
+	int err = bpf__may_list_progs();
+
+	if (err) {
+		*detail = privilege__why_no_programs(privilege);
+		return err;
+	}
+	lister = lister__new();
+	err = lister ? lister__fills(lister, U32_MAX, 0, &fills) : -ENOMEM;
+	lister__delete(lister);
+	if (err && access(KERNEL_BTF, R_OK))
+		*detail = "there is no " KERNEL_BTF "; mount sysfs, or use a kernel with BTF";
+	else if (err)
+		*detail = "the kernel does not run our iterator; use Linux 5.13 or later";
+	return err;
+}
+
+static int probe_container_names(const struct privilege *privilege __unused_arg,
+				 const char **detail)
+{
+	int err = containers__check_names();
+
+	if (err)
+		*detail =
+			"their runtime's files are out of sight; mount the host's /var/log/pods and "
+			"/var/log/containers, or /var/lib/docker/containers";
+	return err;
+}
+
+/* The kernel asks for the privilege before it looks at the request. */
+static int probe_hooks(const struct privilege *privilege __unused_arg, const char **detail)
+{
+	u32 nr_progs = 0;
+
+	if (bpf_prog_query(-1, BPF_CGROUP_INET_INGRESS, 0, NULL, NULL, &nr_progs) != -EPERM)
+		return 0;
+	*detail = "the kernel does not tell what is on a cgroup or device; add CAP_NET_ADMIN";
+	return -EPERM;
+}
+
+static int probe_loaders(const struct privilege *privilege, const char **detail)
+{
+	*detail = privilege__why_no_loaders(privilege);
+	return *detail ? -EPERM : 0;
+}
+
+static int probe_objects(const struct privilege *privilege, const char **detail)
+{
+	*detail = privilege__why_no_objects(privilege);
+	return *detail ? -EPERM : 0;
+}
+
 static int probe_tracing(const struct privilege *privilege, const char **detail)
 {
 	*detail = privilege__why_no_tracing(privilege);
 	if (!*detail && access(KERNEL_BTF, R_OK))
 		*detail = WHY_NO_BTF;
-	return *detail ? -EOPNOTSUPP : 0;
-}
-
-static int probe_compiler(const struct privilege *privilege __unused_arg, const char **detail)
-{
-	*detail = compiler__why_unusable();
 	return *detail ? -EOPNOTSUPP : 0;
 }
 
@@ -281,6 +333,7 @@ int checks__run(struct check checks[NR_CHECKS])
 	static const struct {
 		struct check check;
 		probe_fn probe;
+		const char *(*why_not)(void); /* instead, where privilege plays no part */
 	} probes[NR_CHECKS] = {
 		{ { "user", "Sample user space" }, probe_user },
 		{ { "kernel", "Sample the kernel and BPF", true }, probe_kernel },
@@ -296,18 +349,36 @@ int checks__run(struct check checks[NR_CHECKS])
 		{ { "prog-counters", "Count events inside programs" }, probe_meter },
 		{ { "shared-counters", "Share counters" }, probe_sharing },
 		{ { "trace", "Trace calls and scriptlets" }, probe_tracing },
-		{ { "compiler", "Compile scriptlets" }, probe_compiler },
+		{ { "compiler", "Compile scriptlets" }, .why_not = compiler__why_unusable },
+		{ { "maps", "Watch maps" }, probe_maps },
+		{ { "hooks", "Find network and cgroup hooks" }, probe_hooks },
+		{ { "loaders", "Find programs' loaders" }, probe_loaders },
+		{ { "objects", "Find loaders' object files" }, probe_objects },
+		{ { "host-processes", "See the host's processes" },
+		  .why_not = host_view__why_no_processes },
+		{ { "host-network", "See the host's network" },
+		  .why_not = host_view__why_no_network },
+		{ { "host-cgroups", "See the host's cgroups" },
+		  .why_not = host_view__why_no_cgroups },
+		{ { "host-pins", "See the host's pins" }, .why_not = host_view__why_no_pins },
+		{ { "container-names", "Name containers and pods" }, probe_container_names },
 	};
 	struct privilege privilege = privilege__probe();
 
 	for (int i = 0; i < NR_CHECKS; i++) {
+		struct check *check = &checks[i];
 		int err;
 
-		checks[i] = probes[i].check;
-		err = probes[i].probe(&privilege, &checks[i].detail);
+		*check = probes[i].check;
+		if (probes[i].why_not) {
+			check->detail = probes[i].why_not();
+			check->works = !check->detail;
+			continue;
+		}
+		err = probes[i].probe(&privilege, &check->detail);
 		if (err == -ENOMEM)
 			return err;
-		checks[i].works = !err;
+		check->works = !err;
 	}
 	return 0;
 }

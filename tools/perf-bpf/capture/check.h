@@ -8,7 +8,7 @@
 
 #include "base/types.h"
 
-#define NR_CHECKS 15
+#define NR_CHECKS 24
 
 struct check {
 	const char *name; /* for scripts */

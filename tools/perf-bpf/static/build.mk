@@ -11,8 +11,8 @@ UNLINKABLE_USERS  := libpcap.a libgnutls.a
 
 STATIC_LDLIBS = $(filter-out $(UNLINKABLE),$(shell $(PKG_CONFIG) --static --libs $(PACKAGES))) -liberty -lm
 
-# See left-out.c.
-REPLACED := dlopen getpwuid getpwuid_r
+# See the C files here.
+REPLACED := dlopen getpwuid getpwuid_r newterm
 
 # libpcap looks up the names in a filter expression with these, and we give it none.
 UNUSED := getaddrinfo gethostbyname getnetbyname_r getprotobyname_r
@@ -24,7 +24,11 @@ $(O)/static/unlinkable.ld:
 		awk '$$2 ~ /^($(UNLINKABLE_PREFIX))/ && !seen[$$2]++ { print $$2 " = abort;" }' >$@
 	$(Q)printf '__wrap_%s = abort;\n' $(UNUSED) >>$@
 
-$(STATIC): $(MAIN) $(O)/static/left-out.o $(O)/static/unlinkable.ld $(LIBRARY)
+$(O)/static/xterm.c:
+	$(Q)mkdir -p $(@D)
+	$(Q)text=$$(infocmp -0 -Q2 -q xterm) && echo "const char xterm_description[] = \"$$text\";" >$@
+
+$(STATIC): $(MAIN) $(addprefix $(O)/static/,left-out.o terminal.o xterm.c unlinkable.ld) $(LIBRARY)
 	$(call say,LINK)
 	$(Q)$(CC) $(ALL_CFLAGS) -static-pie $(filter-out -pie,$(ALL_LDFLAGS)) -Wl,--strip-debug,--gc-sections \
 		$(WRAPPED:%=-Wl,--wrap=%) -o $@ $^ -Wl,--start-group $(BPERF) $(STATIC_LDLIBS) -Wl,--end-group

@@ -133,7 +133,8 @@ static void *listen_for_loads(void *arg)
 
 static int open_listener(struct bpf_watch *watch)
 {
-	size_t ring_size = watch->saver.may_fetch ? RING_SIZE : MODEST_RING_SIZE;
+	size_t ring_size = watch->saver.may_fetch && !watch->opts.is_frugal ? RING_SIZE :
+									      MODEST_RING_SIZE;
 	struct event_specs *specs = &watch->specs;
 	struct target machine __cleanup(target__deinit) = {};
 	struct event_spec *spec;

@@ -12,6 +12,7 @@
 
 struct bpf_watch_opts {
 	enum bpf_capture capture;
+	bool is_frugal; /* has small rings, and so may miss loads in a flood */
 	const struct event *event; /* the records are rewritten as this one's */
 	const struct target *fallback; /* to listen to, if we may not listen to CPUs */
 

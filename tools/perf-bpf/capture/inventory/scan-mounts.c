@@ -80,7 +80,8 @@ void scan__cgroups(struct scan *scan)
 
 static void visit_pin(struct walk *walk, const char *path)
 {
-	int fd __autoclose = bpf_obj_get(path);
+	LIBBPF_OPTS(bpf_obj_get_opts, opts, .file_flags = BPF_F_RDONLY);
+	int fd __autoclose = bpf_obj_get_opts(path, &opts);
 	struct scan *scan = walk->scan;
 	size_t begin = scan->out->len;
 	u64 id;

@@ -11,6 +11,7 @@
 #define RING_BUDGET (64 * MiB)
 #define LEAST_RING (512 * KiB)
 #define MOST_RING (2 * MiB)
+#define MANY_CPUS 32
 
 void engine_opts__deinit(struct engine_opts *opts)
 {
@@ -118,6 +119,8 @@ static int start_watch(struct engine *engine)
 {
 	struct bpf_watch_opts watch = {
 		.capture = engine->opts->bpf_capture,
+		.is_frugal = engine->opts->inventory.is_always_on &&
+			     engine->wide_target.cpus.ids.nr > MANY_CPUS,
 		.event = engine__first_event(engine),
 		.fallback = &engine->wide_target,
 		.on_load = load_queue__add,

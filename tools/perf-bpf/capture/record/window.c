@@ -8,7 +8,12 @@
 #include "capture/system/clock.h"
 #include "format/sideband.h"
 
-#define RING_SIZE (512 * KiB)
+#define MIN_RING_SIZE (64 * KiB)
+#define MAX_RING_SIZE (512 * KiB)
+
+/* A ring is drained each second, and has room for four seconds of the deepest stacks. */
+#define RING_BYTES_PER_HZ (4 * KiB)
+
 #define EARLY_NSEC (500 * NSEC_PER_MSEC)
 
 /* Of run statistics, so that no interval goes without. */
@@ -117,6 +122,15 @@ static int check_events(const struct event_specs *events)
 	return 0;
 }
 
+static u64 ring_size(u64 frequency)
+{
+	u64 size = MIN_RING_SIZE;
+
+	while (size < MAX_RING_SIZE && (!frequency || size < frequency * RING_BYTES_PER_HZ))
+		size *= 2;
+	return size;
+}
+
 /* Chooses what costs least, since a window may be left open for days. */
 static void configure_engine(struct window *window)
 {
@@ -125,7 +139,7 @@ static void configure_engine(struct window *window)
 	opts->inventory.is_always_on = is_always_on(window);
 	opts->no_tasks = opts->sampling.for_billing = true;
 	opts->inventory.max_window_period = window->opts->interval_nsec / WINDOWS_PER_INTERVAL;
-	opts->max_ring_size = RING_SIZE;
+	opts->max_ring_size = ring_size(opts->sampling.frequency);
 	opts->inventory.reads_on_request = opts->inventory.is_frugal = true;
 	opts->objects.is_frugal = true;
 

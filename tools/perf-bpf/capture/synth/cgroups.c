@@ -6,14 +6,16 @@
 
 #include "capture/synth/synth.h"
 #include "capture/system/kernfs.h"
+#include "env/cgroup.h"
 
 /* The kernel allows more, but a path that long fits in no record. */
 #define MAX_DEPTH 64
 
 struct walk {
-	const struct event *event;
+	const struct event *event; /* NULL for no records */
 	struct buf *records, *facts;
 	struct buf path;
+	bool has_container;
 };
 
 /* Takes @fd. A cgroup that is removed meanwhile is left out. */
@@ -31,7 +33,9 @@ static void visit(struct walk *walk, int fd, int depth)
 	}
 
 	record.cgroup = (struct cgroup_record){ st.st_ino, len ? buf__string(&walk->path) : "/" };
-	synthesize(&record, walk->event, walk->records);
+	if (walk->event)
+		synthesize(&record, walk->event, walk->records);
+	walk->has_container |= *cgroup__ids(record.cgroup.path).container;
 	containers__name("", record.cgroup.path, walk->facts);
 
 	/* A folder has two links, and one more for each folder in it. */
@@ -47,14 +51,26 @@ static void visit(struct walk *walk, int fd, int depth)
 	closedir(dir);
 }
 
-int synthesize_cgroups(const struct event *event, struct buf *records, struct buf *facts)
+static int visit_all(struct walk *walk)
 {
 	int root __autoclose = kernfs__open_cgroups();
-	struct walk walk = { event, records, facts };
 	int err;
 
-	visit(&walk, openat(root, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC), 0);
-	err = walk.path.err ?: records->err ?: facts->err;
-	buf__deinit(&walk.path);
+	visit(walk, openat(root, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC), 0);
+	err = walk->path.err ?: walk->facts->err;
+	buf__deinit(&walk->path);
 	return err;
+}
+
+int synthesize_cgroups(const struct event *event, struct buf *records, struct buf *facts)
+{
+	return visit_all(&(struct walk){ event, records, facts }) ?: records->err;
+}
+
+int containers__check_names(void)
+{
+	struct buf facts __autobuf = {};
+	struct walk walk = { .facts = &facts };
+
+	return visit_all(&walk) ?: walk.has_container && !facts.len ? -ENOENT : 0;
 }

@@ -14,4 +14,7 @@ int synthesize_cgroups(const struct event *event, struct buf *records, struct bu
  */
 void containers__name(const char *root, const char *path, struct buf *facts);
 
+/* -ENOENT if containers are running, and none of them can be named. */
+int containers__check_names(void);
+
 #endif

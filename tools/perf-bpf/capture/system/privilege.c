@@ -38,6 +38,11 @@ struct privilege privilege__probe(void)
 	privilege.has_perfmon = has_capability(caps, CAP_PERFMON) || privilege.has_sys_admin;
 	privilege.has_bpf = has_capability(caps, CAP_BPF) || privilege.has_sys_admin;
 	privilege.has_syslog = has_capability(caps, CAP_SYSLOG);
+	privilege.has_ptrace = has_capability(caps, CAP_SYS_PTRACE);
+	privilege.has_read_search = has_capability(caps, CAP_DAC_READ_SEARCH) ||
+				    has_capability(caps, CAP_DAC_OVERRIDE);
+	privilege.has_setuid = has_capability(caps, CAP_SETUID);
+	privilege.has_setgid = has_capability(caps, CAP_SETGID);
 	cap_free(caps);
 	return privilege;
 }
@@ -110,4 +115,23 @@ const char *privilege__why_no_tracing(const struct privilege *privilege)
 	if (privilege->is_in_user_namespace)
 		return "tracing with BPF takes CAP_BPF and CAP_PERFMON, and " IN_USER_NAMESPACE;
 	return "tracing with BPF takes CAP_BPF and CAP_PERFMON; run as root, with sudo for one";
+}
+
+const char *privilege__why_no_loaders(const struct privilege *privilege)
+{
+#define CAUSE "other processes' open files are hidden; add "
+	if (privilege->is_in_user_namespace)
+		return IN_USER_NAMESPACE;
+	if (!privilege->has_ptrace)
+		return privilege->has_read_search ? CAUSE "CAP_SYS_PTRACE" :
+						    CAUSE "CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH";
+	return privilege->has_read_search ? NULL : CAUSE "CAP_DAC_READ_SEARCH";
+#undef CAUSE
+}
+
+const char *privilege__why_no_objects(const struct privilege *privilege)
+{
+	if (privilege->is_in_user_namespace || (privilege->has_setuid && privilege->has_setgid))
+		return privilege__why_no_loaders(privilege);
+	return "a loader's files are opened only with its own rights; add CAP_SETUID and CAP_SETGID";
 }

@@ -7,6 +7,7 @@
 
 struct privilege {
 	bool has_sys_admin, has_perfmon, has_bpf, has_syslog;
+	bool has_ptrace, has_read_search, has_setuid, has_setgid;
 	bool is_in_user_namespace; /* where capabilities count for none of this */
 	int paranoid;
 	int kptr_restrict;
@@ -37,7 +38,9 @@ const char *privilege__why_no_addresses(const struct privilege *privilege);
 const char *privilege__why_no_programs(const struct privilege *privilege);
 const char *privilege__why_no_copier(const struct privilege *privilege, int err);
 
-/* NULL if this user may load tracing programs. */
+/* These are NULL if this user may: load tracing programs; find other users' loaders, and their objects. */
 const char *privilege__why_no_tracing(const struct privilege *privilege);
+const char *privilege__why_no_loaders(const struct privilege *privilege);
+const char *privilege__why_no_objects(const struct privilege *privilege);
 
 #endif

@@ -20,7 +20,9 @@ test_install_honours_prefix_and_destdir() {
 	make_install PREFIX=/opt/tools DESTDIR="$PWD/staging area"
 	cd "staging area" || exit
 	assert_eq "$(find . -type f ! -path './opt/tools/share/*' \
-		! -path './opt/tools/lib/perf-bpf/*.[ch]')" ./opt/tools/bin/perf-bpf
+		! -path './opt/tools/lib/perf-bpf/*.[ch]' | sort | xargs)" \
+		'./opt/tools/bin/perf-bpf ./opt/tools/lib/systemd/system/perf-bpf-agent.service'
+	assert_grep '^ExecStart=/opt/tools/bin/perf-bpf ' opt/tools/lib/systemd/system/*
 	ls opt/tools/share/{bash-completion/completions/perf-bpf,zsh/site-functions/_perf-bpf} \
 		opt/tools/share/{man/man1/perf-bpf.1,doc/perf-bpf/privileges.rst}
 	assert_eq "$(opt/tools/bin/perf-bpf --version)" "$(perf-bpf --version)"
