@@ -54,6 +54,9 @@ void agent__catch_up(struct agent *agent)
 		return;
 	agent->counted_at = now_nsec();
 	agent->err = count_interval(agent);
+
+	/* Or else the heap would stay as large as the busiest interval has ever needed. */
+	malloc_trim(0);
 }
 
 /* A disk that is full is no reason to stop serving. */
@@ -145,7 +148,6 @@ static int start(struct agent *agent)
 
 	/* That waits for the first scan, so the first answer has every loader and map. */
 	agent__catch_up(agent);
-	malloc_trim(0);
 	if (agent->err)
 		return agent->err;
 

@@ -37,9 +37,12 @@ static void print_own_cost(const struct cost_counters *counters, struct buf *out
 	u64 kib;
 
 	metric__print_heading(&metric, out);
-	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
-		buf__printf(out, "%s{part=\"%s\"} %.6f\n", metric.name, parts[i].name,
-			    parts[i].nsec / NSEC_PER_SEC);
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
+		/* A part that could not be measured is left out. */
+		if (parts[i].nsec > 0)
+			buf__printf(out, "%s{part=\"%s\"} %.6f\n", metric.name, parts[i].name,
+				    parts[i].nsec / NSEC_PER_SEC);
+	}
 	if (read_proc_number("/proc/self/status", "VmRSS:", &kib))
 		print_number(out, "perf_bpf_agent_memory_bytes", "The agent's resident memory.",
 			     (double)(kib * KiB));

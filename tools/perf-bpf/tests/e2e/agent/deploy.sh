@@ -185,14 +185,15 @@ test_systemd_accepts_the_unit() {
 }
 
 test_the_units_user_sees_other_users_programs() {
-	local capabilities
+	local capabilities loading=+sys_admin,+net_admin,+dac_read_search
 
 	enter_namespaces
 	ip link set lo up
 	install_unit
 	capabilities=$(sed -n 's/^AmbientCapabilities=//p' perf-bpf-agent.service | sed 's/CAP_/+/g; s/ /,/g')
 	mkdir -m 777 state
-	start_loader bpfrun "$STAGED" one_copy 600 /sys/fs/bpf/staged
+	start_loader setpriv --reuid 61185 --inh-caps "$loading" --ambient-caps "$loading" \
+		bpfrun "$STAGED" one_copy 600 /sys/fs/bpf/staged
 	launch_agent setpriv --reuid 61184 --regid 61184 --clear-groups --no-new-privs \
 		--bounding-set "-all,${capabilities,,}" --inh-caps "${capabilities,,}" --ambient-caps "${capabilities,,}" \
 		perf-bpf agent -F 997 -o state/perf.data
