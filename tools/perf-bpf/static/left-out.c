@@ -8,11 +8,13 @@
 
 #include "base/types.h"
 
-const char static_build_note[] = "static: without debuginfod, PKCS#11 keys, UTF-16 kallsyms and user names\n";
+const char static_build_note[] =
+	"static: without debuginfod, PKCS#11 keys, UTF-16 kallsyms and user names\n";
 
 void *__wrap_dlopen(const char *path, int flags);
 struct passwd *__wrap_getpwuid(uid_t uid);
-int __wrap_getpwuid_r(uid_t uid, struct passwd *entry, char *room, size_t size, struct passwd **result);
+int __wrap_getpwuid_r(uid_t uid, struct passwd *entry, char *room, size_t size,
+		      struct passwd **result);
 
 void *__wrap_dlopen(__unused_arg const char *path, __unused_arg int flags)
 {
@@ -24,8 +26,8 @@ struct passwd *__wrap_getpwuid(__unused_arg uid_t uid)
 	return NULL;
 }
 
-int __wrap_getpwuid_r(__unused_arg uid_t uid, __unused_arg struct passwd *entry, __unused_arg char *room,
-		      __unused_arg size_t size, struct passwd **result)
+int __wrap_getpwuid_r(__unused_arg uid_t uid, __unused_arg struct passwd *entry,
+		      __unused_arg char *room, __unused_arg size_t size, struct passwd **result)
 {
 	*result = NULL;
 	return 0;
