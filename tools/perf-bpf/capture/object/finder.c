@@ -102,7 +102,7 @@ static struct loader *ourselves(void)
 	struct loader *loader = loader__of_user(geteuid());
 
 	if (loader) {
-		loader->may_read_all = true;
+		loader->access.may_read_all = true;
 		loader->ignores_source_paths = true;
 		loader->cwd = get_current_dir_name();
 	}

@@ -2,16 +2,13 @@
 /*
  * A process that loaded or holds a BPF program, as a guide to the program's object file: the files and
  * folders that it knows of, its root, and its rights. Take the snapshot early, since it may exit.
- *
- * The process chooses all of these paths, and we are root. So we open them only inside its root, and
- * only on a thread that has given up every right that the process lacks. Nothing here prints.
+ * Nothing here prints.
  */
 #ifndef PERF_BPF_CAPTURE_OBJECT_LOADER_H
 #define PERF_BPF_CAPTURE_OBJECT_LOADER_H
 
-#include <sys/types.h>
-
 #include "base/parse.h"
+#include "capture/system/access.h"
 
 /* Its executable and its root, and a few files that it has open. */
 #define MAX_OPEN_FILES 8
@@ -24,14 +21,10 @@ struct held_file {
 };
 
 struct loader {
-	uid_t uid;
-	gid_t gid;
-	ARRAY(gid_t) groups;
-	bool may_read_all; /* it has a capability that overrides file modes */
+	struct access access;
 	bool ignores_source_paths; /* it has other rights, or another root, than the real loader */
 
-	int proc, root;
-	char *cwd; /* inside @root, as the paths below are; NULL if unknown */
+	char *cwd; /* inside its root, as the paths below are; NULL if unknown */
 	ARRAY(struct held_file) held; /* its executable first */
 	struct word_list arguments;
 	struct word_list mapped; /* those that it has mapped now, or had lately */
@@ -44,14 +37,7 @@ struct loader *loader__of_process(u32 pid);
 struct loader *loader__of_user(uid_t uid);
 void loader__delete(struct loader *loader);
 
-/* Calls @fn on a thread with no more than @loader's rights. Returns its result, or -EPERM. */
-int loader__run(const struct loader *loader, int (*fn)(void *ctx), void *ctx);
-
-/*
- * For use in that function. They return a descriptor or a negative errno, and open only a folder or an
- * ordinary file: nothing that could block, or act on being read. @path may be relative to @cwd.
- */
+/* As access__open(), but @path may be relative to @cwd. Call it under access__run(). */
 int loader__open(const struct loader *loader, const char *path);
-int loader__open_held(const struct loader *loader, const struct held_file *file);
 
 #endif

@@ -127,7 +127,8 @@ static void try_files(struct places *places, bool may_embed)
 
 	array__for_each(file, &loader->held) {
 		if (!is_over(places) && (!may_embed || file == loader->held.items))
-			try_fd(places, loader__open_held(loader, file), file->path, may_embed);
+			try_fd(places, access__reopen(&loader->access, file->fd), file->path,
+			       may_embed);
 	}
 	array__for_each(path, &loader->mapped.words)
 		try_file(places, *path, may_embed);
@@ -171,7 +172,7 @@ int loader__search(const struct loader *loader, struct catalog *catalog,
 		   struct inlines_search *search, u64 deadline)
 {
 	struct places places = { loader, catalog, search, deadline };
-	int err = is_over(&places) ? 0 : loader__run(loader, try_everywhere, &places);
+	int err = is_over(&places) ? 0 : access__run(&loader->access, try_everywhere, &places);
 
 	word_list__deinit(&places.mentioned);
 	word_list__deinit(&places.folders);
