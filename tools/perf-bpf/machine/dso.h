@@ -6,7 +6,7 @@
 #ifndef PERF_BPF_MACHINE_DSO_H
 #define PERF_BPF_MACHINE_DSO_H
 
-#include "format/abi.h"
+#include "format/sideband.h"
 
 enum dso_kind {
 	/* In these, a frame's address is an offset into the file. */
@@ -20,6 +20,17 @@ enum dso_kind {
 	DSO_KSYMBOL, /* one BPF function, trampoline or dispatcher; @path is its symbol */
 };
 
+/* A file as an MMAP2 record identifies it. What is unknown is 0. */
+struct inode_id {
+	u32 major, minor;
+	u64 number, generation;
+};
+
+static inline struct inode_id mmap_record__inode(const struct mmap_record *mmap)
+{
+	return (struct inode_id){ mmap->major, mmap->minor, mmap->inode, mmap->inode_generation };
+}
+
 /* Never moves. Everything but @prog_id is fixed before the first sample can point at it. */
 struct dso {
 	enum dso_kind kind;
@@ -28,6 +39,8 @@ struct dso {
 	const char *name; /* as report shows it: "libc.so.6", "[ext4]", "[JIT] tid 7" */
 	const char *label; /* as script shows it */
 	struct build_id build_id; /* if its mapping had one; else ask perf_env__build_id() */
+	struct inode_id inode; /* DSO_FILE: if its mapping had this in place of a build id */
+	u32 mapped_by; /* DSO_FILE: the first process that had it */
 
 	/* Where the kernel, a module or a KSYMBOL was. */
 	u64 start, len;

@@ -137,22 +137,46 @@ struct dso *timeline__new_dso(struct timeline *timeline, size_t size, enum dso_k
 	return dso->path && dso->name ? dso : NULL;
 }
 
-static struct dso *intern_file(struct timeline *timeline, enum dso_kind kind, const char *path,
-			       const char *name, const struct build_id *build_id)
+static u64 hash_file(const char *path, const struct build_id *id, const struct inode_id *inode)
 {
-	u64 hash = hash_bytes(hash_string(path), build_id->bytes, build_id->size);
+	return hash_bytes(hash_bytes(hash_string(path), id->bytes, id->size), inode,
+			  sizeof(*inode));
+}
+
+static struct dso *find_file(const struct timeline *timeline, enum dso_kind kind, const char *path,
+			     const struct build_id *id, const struct inode_id *inode)
+{
 	struct dso *dso;
 
-	hash_index__for_each(dso, &timeline->files, hash) {
+	hash_index__for_each(dso, &timeline->files, hash_file(path, id, inode)) {
 		if (dso->kind == kind && streq(dso->path, path) &&
-		    !memcmp(&dso->build_id, build_id, sizeof(*build_id)))
-			return dso;
+		    !memcmp(&dso->build_id, id, sizeof(*id)) &&
+		    !memcmp(&dso->inode, inode, sizeof(*inode)))
+			break;
 	}
+	return dso;
+}
+
+/* One path can be many files: in containers, and before and after an upgrade. */
+static struct dso *intern_file(struct timeline *timeline, enum dso_kind kind, const char *path,
+			       const char *name, const struct mmap_record *mmap)
+{
+	struct inode_id inode = kind == DSO_FILE ? mmap_record__inode(mmap) : (struct inode_id){};
+	struct inode_id in_proc = { inode.major, inode.minor, inode.number };
+	struct build_id id = kind == DSO_ANON ? (struct build_id){} : mmap->build_id;
+	struct dso *dso = find_file(timeline, kind, path, &id, &inode);
+
+	/* The mappings that were there at the start come from /proc, which shows no generation. */
+	dso = dso ?: find_file(timeline, kind, path, &id, &in_proc);
+	if (dso)
+		return dso;
 
 	dso = timeline__new_dso(timeline, sizeof(*dso), kind, path, name);
-	if (!dso || hash_index__add(&timeline->files, hash, dso))
+	if (!dso || hash_index__add(&timeline->files, hash_file(path, &id, &inode), dso))
 		return NULL;
-	dso->build_id = *build_id;
+	dso->build_id = id;
+	dso->inode = inode;
+	dso->mapped_by = mmap->pid;
 	return dso;
 }
 
@@ -172,16 +196,15 @@ static const struct dso *dso_of(struct timeline *timeline, const struct mmap_rec
 	struct dso *jit;
 
 	if (streq(mmap->path, "[vdso]"))
-		return intern_file(timeline, DSO_VDSO, vdso_path(timeline, mmap), mmap->path,
-				   &mmap->build_id);
+		return intern_file(timeline, DSO_VDSO, vdso_path(timeline, mmap), mmap->path, mmap);
 
 	if (kind != DSO_ANON || !(mmap->prot & PROT_EXEC))
 		return intern_file(timeline, kind, mmap->path, slash ? slash + 1 : mmap->path,
-				   &mmap->build_id);
+				   mmap);
 
 	snprintf(path, sizeof(path), "/tmp/perf-%d.map", (int)mmap->pid);
 	snprintf(name, sizeof(name), "[JIT] tid %d", (int)mmap->pid);
-	jit = intern_file(timeline, kind, path, name, &(struct build_id){});
+	jit = intern_file(timeline, kind, path, name, mmap);
 	if (jit)
 		jit->pid = mmap->pid;
 	return jit;

@@ -50,6 +50,44 @@ int object__open_with(struct object *object, const char *section, struct elf_fil
 	return err ?: search__open_debug(&object->search, &object->code, section, file);
 }
 
+char *object__fetch_source(struct object *object, const char *path)
+{
+	guard(object);
+	struct download download = { DOWNLOAD_SOURCE, &object->search.build_id, path };
+
+	if (object->dso->kind == DSO_ANON || open_code(object))
+		return NULL;
+	return debuginfod__fetch(object->context->roots.debuginfod, &download);
+}
+
+enum unnamed_cause object__why_unnamed(struct object *object)
+{
+	static const enum unnamed_cause of_miss[] = {
+		[MISS_NO_FILE] = UNNAMED_NO_FILE,
+		[MISS_OTHER_BUILD] = UNNAMED_OTHER_BUILD,
+		[MISS_OTHER_FILE] = UNNAMED_OTHER_FILE,
+		[MISS_NEVER_SEEN] = UNNAMED_NEVER_SEEN,
+	};
+	guard(object);
+
+	switch (object->dso->kind) {
+	case DSO_FILE:
+		if (object->named.elf || object->dso->path[0] != '/')
+			return UNNAMED_NO_CAUSE;
+		return object->code.elf ? UNNAMED_STRIPPED : of_miss[object->search.miss];
+	case DSO_ANON:
+		return object->dso->pid ? UNNAMED_JIT : UNNAMED_NO_CAUSE;
+	case DSO_KERNEL:
+	case DSO_MODULE:
+		if (object->named.elf || (object->view && object->view->table) ||
+		    object->context->opts.kallsyms)
+			return UNNAMED_NO_CAUSE;
+		return UNNAMED_KERNEL;
+	default:
+		return UNNAMED_NO_CAUSE;
+	}
+}
+
 const char *object__shown_name(struct object *object, const char *name, bool is_plt)
 {
 	u64 key = (u64)(uintptr_t)name << 1 | is_plt;

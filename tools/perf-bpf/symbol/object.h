@@ -31,6 +31,8 @@ int object__name(struct object *object, u64 addr, struct place *place);
 int object__lines(struct object *object, u64 addr, struct source_line *lines, int room);
 int object__frame_rules(struct object *object, u64 addr, struct arena *arena,
 			struct frame_rules **rules);
+char *object__fetch_source(struct object *object, const char *path);
+enum unnamed_cause object__why_unnamed(struct object *object);
 
 /* NULL when out of memory. Not for a DSO_KSYMBOL. */
 struct object *symbolizer__object(struct symbolizer *symbolizer, const struct dso *dso);

@@ -48,6 +48,8 @@ int symbolizer__new(struct symbolizer **result, const struct perf_env *env,
 	elf_version(EV_CURRENT);
 	search_roots__init(&context->roots, opts->symfs);
 	err = check_symfs(opts->symfs);
+	if (!err && !opts->no_downloads)
+		err = debuginfod__new(&context->roots.debuginfod);
 	err = err ?: kernel_names__new(&context->kernel, env, &context->roots, opts);
 	err = err ?: bpf_sources__new(&symbolizer->bpf, env, opts);
 	if (err)
@@ -69,6 +71,7 @@ void symbolizer__delete(struct symbolizer *symbolizer)
 	hash_index__deinit(&symbolizer->objects);
 
 	kernel_names__delete(symbolizer->context.kernel);
+	debuginfod__delete(symbolizer->context.roots.debuginfod);
 	free(symbolizer);
 }
 
@@ -180,4 +183,24 @@ int symbolizer__lines(struct symbolizer *symbolizer, struct code_addr at, struct
 		return -ENOMEM;
 	lines[nr - 1].function = place.symbol;
 	return nr;
+}
+
+char *symbolizer__fetch_source(struct symbolizer *symbolizer, const struct dso *dso,
+			       const char *path)
+{
+	struct object *object = dso->kind == DSO_KSYMBOL ? NULL :
+							   symbolizer__object(symbolizer, dso);
+
+	return object ? object__fetch_source(object, path) : NULL;
+}
+
+enum unnamed_cause symbolizer__why_unnamed(struct symbolizer *symbolizer, const struct dso *dso)
+{
+	struct object *object;
+
+	if (dso->kind == DSO_KSYMBOL ||
+	    (symbolizer->context.opts.kernel_only && dso->kind < DSO_KERNEL))
+		return UNNAMED_NO_CAUSE;
+	object = symbolizer__object(symbolizer, dso);
+	return object ? object__why_unnamed(object) : UNNAMED_NO_CAUSE;
 }

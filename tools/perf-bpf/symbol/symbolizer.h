@@ -50,6 +50,27 @@ int symbolizer__name(struct symbolizer *symbolizer, struct code_addr at, struct 
 int symbolizer__lines(struct symbolizer *symbolizer, struct code_addr at, struct source_line *lines,
 		      int room);
 
+/*
+ * Downloads the source file that @dso's DWARF calls @path, which is absolute, from debuginfod. Returns the
+ * path of the copy, which the caller frees, or NULL.
+ */
+char *symbolizer__fetch_source(struct symbolizer *symbolizer, const struct dso *dso,
+			       const char *path);
+
+enum unnamed_cause {
+	UNNAMED_NO_CAUSE, /* that the user could mend: the address is between symbols, say */
+	UNNAMED_STRIPPED,
+	UNNAMED_NO_FILE,
+	UNNAMED_OTHER_BUILD,
+	UNNAMED_OTHER_FILE,
+	UNNAMED_NEVER_SEEN,
+	UNNAMED_JIT,
+	UNNAMED_KERNEL,
+};
+
+/* For an object in which symbolizer__name() has found an address without a name. */
+enum unnamed_cause symbolizer__why_unnamed(struct symbolizer *symbolizer, const struct dso *dso);
+
 /* Whether call chains are to show inlined functions. */
 bool symbolizer__shows_inlines(const struct symbolizer *symbolizer);
 

@@ -4,14 +4,16 @@
 int recording__open(struct recording *recording, struct source source,
 		    const struct reading_opts *opts)
 {
+	struct symbolizer_opts symbols = opts->symbols;
 	int err;
+
+	/* A live view is read from memory, or from a pipe of our own. */
+	symbols.no_downloads |= source.memory || (!source.path && source.fd != STDIN_FILENO);
 
 	memset(recording, 0, sizeof(*recording));
 	recording->kernel_only = opts->symbols.kernel_only;
 	err = session__open(&recording->session, source, opts->jobs);
-	err = err   ?:
-		      symbolizer__new(&recording->symbolizer, &recording->session.env,
-				      &opts->symbols);
+	err = err ?: symbolizer__new(&recording->symbolizer, &recording->session.env, &symbols);
 	recording->frames = (struct frame_table){ recording->symbolizer };
 	return err;
 }

@@ -4,18 +4,14 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/capability.h>
-#include <linux/magic.h>
-#include <linux/openat2.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <sys/fsuid.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
-#include <sys/statfs.h>
 #include <sys/syscall.h>
 
-#include "base/log.h"
 #include "capture/system/kernfs.h"
+#include "symbol/locate/in-root.h"
 
 #define READ_CAPABILITIES (BIT(CAP_DAC_OVERRIDE) | BIT(CAP_DAC_READ_SEARCH))
 
@@ -158,36 +154,12 @@ int access__run(const struct access *access, int (*fn)(void *ctx), void *ctx)
 	return errand.result;
 }
 
-/* Files there pass for ordinary ones, but reading one can block, or take data from another reader. */
-static bool is_kernel_interface(int fd)
-{
-	struct statfs fs;
-
-	return fstatfs(fd, &fs) || fs.f_type == PROC_SUPER_MAGIC || fs.f_type == SYSFS_MAGIC ||
-	       fs.f_type == TRACEFS_MAGIC || fs.f_type == DEBUGFS_MAGIC ||
-	       fs.f_type == (typeof(fs.f_type))BPF_FS_MAGIC;
-}
-
-/* Opening the same inode again leaves no moment in which it could become a device. */
 int access__reopen(const struct access *access, int path_fd)
 {
-	struct stat st;
-	char name[32];
-	int fd;
-
-	if (fstat(path_fd, &st) || !(S_ISDIR(st.st_mode) || (S_ISREG(st.st_mode) && st.st_size)) ||
-	    is_kernel_interface(path_fd))
-		return -EINVAL;
-	snprintf(name, sizeof(name), "self/fd/%d", path_fd);
-	fd = openat(access->proc, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	return fd < 0 ? last_error() : fd;
+	return file__reopen(access->proc, path_fd);
 }
 
 int access__open(const struct access *access, const char *path)
 {
-	struct open_how how = { O_PATH | O_CLOEXEC,
-				.resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS };
-	int fd __autoclose = (int)syscall(SYS_openat2, access->root, path, &how, sizeof(how));
-
-	return fd < 0 ? last_error() : access__reopen(access, fd);
+	return file__open_in_root(access->proc, access->root, path);
 }

@@ -41,11 +41,7 @@ const char *access__inside(const struct access *access, const char *path);
 /* Calls @fn on a thread with no more than these rights. Returns its result, or -EPERM. */
 int access__run(const struct access *access, int (*fn)(void *ctx), void *ctx);
 
-/*
- * These open for reading, with the rights of the calling thread, and return a descriptor or a negative
- * errno. They open only a folder or an ordinary file: nothing that could block, or act on being read.
- * @path_fd may have been opened with O_PATH.
- */
+/* As those of symbol/locate/in-root.h. They have the rights of the calling thread. */
 int access__open(const struct access *access, const char *path);
 int access__reopen(const struct access *access, int path_fd);
 

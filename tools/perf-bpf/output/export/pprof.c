@@ -8,6 +8,7 @@
 #include "output/export/gzip.h"
 #include "output/export/protobuf.h"
 #include "symbol/elf/build-id.h"
+#include "symbol/locate/identity.h"
 
 /* clang-format off */
 enum { PROFILE_SAMPLE_TYPE = 1, PROFILE_SAMPLE, PROFILE_MAPPING, PROFILE_LOCATION, PROFILE_FUNCTION,
@@ -155,7 +156,7 @@ static u64 build_id_of(struct writer *writer, const struct frame *frame)
 	} else if (!id->size) {
 		id = perf_env__build_id(profile__env(writer->profile), dso->path);
 	}
-	return id ? string_id(writer, build_id__text(id).hex) : 0;
+	return id && build_id__is_real(id) ? string_id(writer, build_id__text(id).hex) : 0;
 }
 
 /* A file is mapped at 0 here, since its frames are offsets. Hosts then agree on its addresses. */

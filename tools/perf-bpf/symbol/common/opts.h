@@ -16,6 +16,7 @@ struct symbolizer_opts {
 	struct word_list bpf_objects; /* for the inlined functions of BPF programs; borrowed */
 	bool no_inline; /* call chains have only real functions */
 	bool is_quiet; /* about BPF objects that the recorder could not use */
+	bool no_downloads; /* a live view cannot wait for debuginfod */
 	bool keep_mangled;
 	bool kernel_only; /* names no user code, and so opens and warns of no binary */
 };

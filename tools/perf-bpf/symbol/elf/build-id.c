@@ -8,6 +8,10 @@
 #include "base/cursor.h"
 #include "base/file.h"
 
+/* Notes are read into memory, and a sparse file can claim terabytes of them. Real ones are small. */
+#define MAX_NOTES 64
+#define MAX_NOTES_SIZE (256 * KiB)
+
 static int find_in_notes(struct build_id *id, struct cursor in, u64 align)
 {
 	u32 name_size, size, type;
@@ -31,7 +35,7 @@ static int find_in_notes(struct build_id *id, struct cursor in, u64 align)
 static int find_in_range(struct build_id *id, Elf *elf, u64 offset, u64 size, u64 align)
 {
 	bool swap = (elf_getident(elf, NULL)[EI_DATA] == ELFDATA2MSB) != HOST_IS_BIG_ENDIAN;
-	Elf_Data *notes = elf_getdata_rawchunk(elf, offset, size, ELF_T_BYTE);
+	Elf_Data *notes = elf_getdata_rawchunk(elf, offset, min(size, MAX_NOTES_SIZE), ELF_T_BYTE);
 
 	if (!notes)
 		return -ENODATA;
@@ -44,6 +48,7 @@ int build_id__of_elf(struct build_id *id, Elf *elf)
 	GElf_Shdr section;
 	Elf_Scn *scn;
 	GElf_Phdr segment;
+	int nr = 0;
 
 	*id = (struct build_id){};
 	if (elf_kind(elf) != ELF_K_ELF)
@@ -52,22 +57,47 @@ int build_id__of_elf(struct build_id *id, Elf *elf)
 	/* Sections come first, since the segments of a debug file may describe the original. */
 	for (scn = elf_nextscn(elf, NULL); scn; scn = elf_nextscn(elf, scn)) {
 		if (gelf_getshdr(scn, &section) && section.sh_type == SHT_NOTE &&
+		    nr++ < MAX_NOTES &&
 		    !find_in_range(id, elf, section.sh_offset, section.sh_size,
 				   section.sh_addralign))
 			return 0;
 	}
+	nr = 0;
 	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
-		if (segment.p_type == PT_NOTE &&
+		if (segment.p_type == PT_NOTE && nr++ < MAX_NOTES &&
 		    !find_in_range(id, elf, segment.p_offset, segment.p_filesz, segment.p_align))
 			return 0;
 	}
 	return -ENODATA;
 }
 
+/*
+ * Counts that do not fit the header are kept elsewhere, and may be billions. libelf allocates for each
+ * at once. No linked program has that many. These values are the same in either byte order.
+ */
+static bool has_extended_counts(int fd)
+{
+	union {
+		Elf32_Ehdr narrow;
+		Elf64_Ehdr wide;
+	} header = {};
+
+	if (file__pread_full(fd, &header, sizeof(header), 0) < 0)
+		return false;
+	if (header.narrow.e_ident[EI_CLASS] == ELFCLASS32)
+		return (header.narrow.e_shoff && !header.narrow.e_shnum) ||
+		       header.narrow.e_phnum == PN_XNUM;
+	return (header.wide.e_shoff && !header.wide.e_shnum) || header.wide.e_phnum == PN_XNUM;
+}
+
 int build_id__of_fd(struct build_id *id, int fd)
 {
 	Elf *elf;
 	int err;
+
+	*id = (struct build_id){};
+	if (has_extended_counts(fd))
+		return -ENOEXEC;
 
 	/* Not mapped: a recorder reads files that others may be truncating. */
 	elf_version(EV_CURRENT);

@@ -31,6 +31,7 @@ static const enum source module_sources[] = { GIVEN_KALLSYMS, RECORDED, RUNNING,
 struct query {
 	struct search image;
 	const struct buf *frames;
+	bool is_prefetch;
 };
 
 struct kernel_names {
@@ -137,7 +138,9 @@ static int load(struct kernel_names *kernel, enum source source, const struct qu
 		kernel->frames_size = query->frames->len;
 		kernel->was_tried[source] = false;
 	}
-	if (kernel->was_tried[source])
+
+	/* A vmlinux may have to be downloaded, which must wait until a sample needs it. */
+	if (kernel->was_tried[source] || (source == FOUND_VMLINUX && query->is_prefetch))
 		return 0;
 
 	table = new_table(kernel);
@@ -269,6 +272,7 @@ void kernel_names__prefetch(struct kernel_names *kernel, const struct dso *image
 		return;
 
 	buf__add(&kernel->prefetch_frames, frames->data, frames->len);
+	kernel->prefetch.is_prefetch = true;
 	kernel->prefetch.frames = &kernel->prefetch_frames;
 	kernel->prefetch.image = search__for(kernel->roots, kernel->env, image);
 	kernel->is_prefetching = !kernel->prefetch_frames.err &&

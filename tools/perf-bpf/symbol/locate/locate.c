@@ -2,94 +2,35 @@
 #include "symbol/locate/locate.h"
 
 #include <elfutils/libdwelf.h>
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/stat.h>
-#include <sys/utsname.h>
 #include <zlib.h>
 
 #include "base/file.h"
 #include "base/log.h"
 #include "symbol/elf/build-id.h"
-
-#define DEBUG_ROOT "/usr/lib/debug"
+#include "symbol/locate/cache.h"
+#include "symbol/locate/debug-paths.h"
+#include "symbol/locate/identity.h"
+#include "symbol/locate/in-root.h"
 
 /* One pass over the candidates. After a find or an error, further tries do nothing. */
 struct lookup {
 	const struct search *search;
 	const char *section; /* that the file must have; NULL for the code */
-	const u32 *crc; /* that it must have, if there is no build id to go by */
+
+	/* What the next candidate is judged by, if there is no build id. */
+	const u32 *crc; /* it must have this one */
+	bool is_copy; /* it is known to be the mapped file, or a copy of that */
+
+	u32 linked_crc; /* as the object's debuglink gives it */
 	uid_t code_owner; /* root if the object itself was not found */
 	struct elf_file *file;
 	bool saw_other_build;
 	int err;
 };
-
-struct origin origin__of(const struct perf_env *env)
-{
-	struct origin origin;
-
-	snprintf(origin.release, sizeof(origin.release), "%s", env->os_release ?: "");
-	snprintf(origin.hostname, sizeof(origin.hostname), "%s", env->hostname ?: "");
-	snprintf(origin.arch, sizeof(origin.arch), "%s", env->arch ?: "");
-	return origin;
-}
-
-bool origin__may_be_here(const struct origin *origin)
-{
-	struct utsname here;
-
-	return !uname(&here) && (!*origin->release || streq(origin->release, here.release)) &&
-	       (!*origin->hostname || streq(origin->hostname, here.nodename));
-}
-
-static bool origin__can_run(const struct origin *origin, u16 machine)
-{
-	static const struct {
-		const char *prefix;
-		u16 machines[2];
-	} families[] = {
-		{ "x86", { EM_X86_64, EM_386 } },
-		{ "i686", { EM_386 } },
-		{ "aarch64", { EM_AARCH64, EM_ARM } },
-		{ "arm", { EM_AARCH64, EM_ARM } },
-		{ "ppc", { EM_PPC64, EM_PPC } },
-		{ "s390", { EM_S390 } },
-		{ "riscv", { EM_RISCV } },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(families); i++) {
-		if (starts_with(origin->arch, families[i].prefix))
-			return machine == families[i].machines[0] ||
-			       machine == families[i].machines[1];
-	}
-	return true;
-}
-
-void search_roots__init(struct search_roots *roots, const char *symfs)
-{
-	/* perf passes its buildid.dir setting on to its subcommands in this variable. */
-	const char *cache = symfs ? NULL : getenv("PERF_BUILDID_DIR");
-	const char *home = symfs ?: getenv("HOME");
-
-	*roots = (struct search_roots){ .symfs = symfs ?: "" };
-	if (cache || home)
-		snprintf(roots->cache, sizeof(roots->cache), cache ? "%s" : "%s/.debug",
-			 cache ?: home);
-}
-
-struct search search__for(const struct search_roots *roots, const struct perf_env *env,
-			  const struct dso *dso)
-{
-	const struct build_id *listed = perf_env__build_id(env, dso->path);
-
-	return (struct search){
-		.roots = roots,
-		.dso = dso,
-		.origin = origin__of(env),
-		.build_id = listed && !dso->build_id.size ? *listed : dso->build_id,
-	};
-}
 
 static bool has_code(const struct elf_file *file)
 {
@@ -111,8 +52,11 @@ static bool is_same_build(const struct lookup *lookup)
 
 	if (lookup->search->build_id.size)
 		return build_id__equal(&lookup->search->build_id, &file->build_id);
+	if (lookup->is_copy)
+		return true;
 	if (!lookup->crc)
-		return origin__can_run(&lookup->search->origin, file->header.e_machine);
+		return !lookup->search->distrusts_path &&
+		       origin__can_run(&lookup->search->origin, file->header.e_machine);
 
 	bytes = elf_rawfile(file->elf, &size);
 	return bytes && crc32_z(0, (const u8 *)bytes, size) == *lookup->crc;
@@ -155,35 +99,124 @@ static __printf(2, 3) void try_path(struct lookup *lookup, const char *fmt, ...)
 }
 
 /*
- * Tries @folder/@prefix@name, a place where we only guess that a file may be. In a folder such as
- * /tmp, anyone can put one there, and can give it the right build id or checksum too.
+ * Tries @root@path, a place where we only guess that a file may be. If @folder is one such as /tmp,
+ * anyone can put a file there, and can give it the right build id or checksum too.
  */
-static void try_in_folder(struct lookup *lookup, const char *folder, const char *prefix,
-			  const char *name)
+static void try_in_folder(struct lookup *lookup, const char *folder, const char *root,
+			  const char *path)
 {
 	struct elf_file *file = lookup->file;
 	struct stat st;
 
 	if (is_over(lookup))
 		return;
-	try_path(lookup, "%s/%s%s", folder, prefix, name);
+	try_path(lookup, "%s%s", root, path);
 	if (!file->elf || uid__is_root_or_self(file->owner) || file->owner == lookup->code_owner ||
 	    (!stat(*folder ? folder : "/", &st) && !(st.st_mode & S_IWOTH)))
 		return;
 
-	pr_warn("%s/%s%s is not used: it is uid %u's, in a folder that anyone can write to; chown it to yourself if you trust it",
-		folder, prefix, name, file->owner);
+	pr_warn("%s%s is not used: it is uid %u's, in a folder that anyone can write to; chown it to yourself if you trust it",
+		root, path, file->owner);
 	elf_file__close(file);
+}
+
+static const struct build_id *id_in_cache(const struct search *search)
+{
+	if (!*search->roots->cache)
+		return NULL;
+	if (build_id__is_stand_in(&search->made_up_id))
+		return &search->made_up_id;
+	return search->build_id.size ? &search->build_id : NULL;
+}
+
+static void try_in_cache(struct lookup *lookup, struct cache_name folder, const char *leaf)
+{
+	lookup->is_copy = true;
+	try_path(lookup, "%s/%s%s", lookup->search->roots->cache, folder.path, leaf);
+	lookup->is_copy = false;
+}
+
+/* Opens @path in the root of the process that had the object, or its executable if @path is NULL. */
+static int open_in_process(const struct search *search, const char *path)
+{
+	int proc __autoclose = open("/proc", O_PATH | O_CLOEXEC), link __autoclose = -1;
+	char name[32];
+
+	snprintf(name, sizeof(name), "%u/%s", search->dso->mapped_by, path ? "root" : "exe");
+	link = openat(proc, name, O_PATH | O_CLOEXEC);
+	if (link < 0)
+		return last_error();
+	return path ? file__open_in_root(proc, link, path) : file__reopen(proc, link);
+}
+
+static void try_code_in_process(struct lookup *lookup, const char *path)
+{
+	const struct search *search = lookup->search;
+	int fd __autoclose = is_over(lookup) ? -1 : open_in_process(search, path);
+	struct stat st;
+
+	if (fd < 0 || fstat(fd, &st) ||
+	    (!search->build_id.size && !search__is_mapped_file(search, fd, &st)))
+		return;
+	lookup->is_copy = true;
+	try_path(lookup, "/proc/self/fd/%d", fd);
+	lookup->is_copy = false;
+}
+
+/* The recorder leaves an empty copy if it has met two files with this path and id. */
+static bool is_disputed(const struct search *search)
+{
+	const struct build_id *id = id_in_cache(search);
+	char path[PATH_MAX + sizeof(struct cache_name) + 8];
+	struct stat st;
+
+	if (!id)
+		return false;
+	snprintf(path, sizeof(path), "%s/%s/elf", search->roots->cache,
+		 cache__untrusted_folder(search->dso->path, id).path);
+	return !stat(path, &st) && !st.st_size;
+}
+
+/* For a recording that made no copies, and for a pipe, whose reader may be quicker than the copy. */
+static void try_process(struct lookup *lookup)
+{
+	const struct search *search = lookup->search;
+
+	if (*search->roots->symfs || !origin__may_be_here(&search->origin) || is_disputed(search))
+		return;
+	try_code_in_process(lookup, search->dso->path);
+	try_code_in_process(lookup, NULL);
+}
+
+static void try_untrusted_cache(struct lookup *lookup, const char *leaf)
+{
+	const struct build_id *id = id_in_cache(lookup->search);
+
+	if (id)
+		try_in_cache(lookup, cache__untrusted_folder(lookup->search->dso->path, id), leaf);
 }
 
 static void try_cache(struct lookup *lookup, const char *leaf)
 {
 	const struct search *search = lookup->search;
-	struct build_id_text id = build_id__text(&search->build_id);
+	const struct build_id *id = id_in_cache(search);
 
-	if (search->build_id.size && *search->roots->cache)
-		try_path(lookup, "%s/.build-id/%.2s/%s%s", search->roots->cache, id.hex, id.hex + 2,
-			 leaf);
+	if (search->uses_untrusted)
+		try_untrusted_cache(lookup, leaf);
+	else if (id && !is_over(lookup) && !cache__links_to_untrusted(search->roots->cache, id))
+		try_in_cache(lookup, cache__link(id), leaf);
+}
+
+static void try_debuginfod(struct lookup *lookup, enum download_kind kind)
+{
+	const struct search *search = lookup->search;
+	struct download download = { kind, &search->build_id, search->dso->path };
+	char *path __autofree = NULL;
+
+	if (!is_over(lookup))
+		path = debuginfod__fetch(search->roots->debuginfod, &download);
+	if (path)
+		try_path(lookup, "%s", path);
 }
 
 /* Only by build id: nothing else tells one kernel of a release from another. */
@@ -193,7 +226,7 @@ static void try_vmlinux(struct lookup *lookup)
 
 	if (!lookup->search->build_id.size)
 		return;
-	try_in_folder(lookup, ".", "", "vmlinux");
+	try_in_folder(lookup, ".", "", "./vmlinux");
 	try_path(lookup, "%s/vmlinux", root);
 	try_path(lookup, "%s/boot/vmlinux", root);
 	try_path(lookup, "%s/boot/vmlinux-%s", root, release);
@@ -210,6 +243,8 @@ static void try_code(struct lookup *lookup)
 
 	if (dso->path[0] == '/')
 		try_path(lookup, "%s%s", search->roots->symfs, dso->path);
+	if (search->uses_process)
+		try_process(lookup);
 	try_cache(lookup, dso->kind == DSO_VDSO ? "/vdso" : "/elf");
 	try_cache(lookup, ""); /* as perf kept it before 4.8 */
 
@@ -221,38 +256,27 @@ static void try_code(struct lookup *lookup)
 		judge(lookup, elf_file__open_own_vdso(lookup->file));
 }
 
-static void try_debuglink(struct lookup *lookup, const struct elf_file *code, const char *folder,
-			  int dir_len)
+static void try_debug_path(void *ctx, const struct debug_path *candidate)
 {
+	struct lookup *lookup = ctx;
 	const char *root = lookup->search->roots->symfs, *path = lookup->search->dso->path;
-	const char *link;
-	u32 crc;
-
-	link = code->elf ? dwelf_elf_gnu_debuglink(code->elf, &crc) : NULL;
-	if (!link)
-		return;
-
-	lookup->crc = &crc;
-	try_in_folder(lookup, folder, "", link);
-	try_in_folder(lookup, folder, ".debug/", link);
-	try_path(lookup, "%s" DEBUG_ROOT "%.*s/%s", root, dir_len, path, link);
-	lookup->crc = NULL;
-}
-
-static void try_debug_by_path(struct lookup *lookup, const struct elf_file *code)
-{
-	const char *root = lookup->search->roots->symfs, *path = lookup->search->dso->path;
-	const char *base = strrchr(path, '/');
 	char folder[PATH_MAX];
 
-	snprintf(folder, sizeof(folder), "%s%.*s", root, (int)(base - path), path);
-	lookup->code_owner = code->owner;
-	try_debuglink(lookup, code, folder, base - path);
-	try_path(lookup, "%s" DEBUG_ROOT "%s.debug", root, path);
-	try_path(lookup, "%s" DEBUG_ROOT "%s", root, path);
-	if (starts_with(path, "/usr/lib/"))
-		try_path(lookup, "%s" DEBUG_ROOT "%s", root, path + strlen("/usr"));
-	try_in_folder(lookup, folder, ".debug/", base + 1);
+	lookup->crc = candidate->is_linked ? &lookup->linked_crc : NULL;
+	if (lookup->search->uses_process && !is_over(lookup)) {
+		int fd __autoclose = open_in_process(lookup->search, candidate->path);
+
+		if (fd >= 0)
+			try_path(lookup, "/proc/self/fd/%d", fd);
+	}
+	if (candidate->is_beside) {
+		snprintf(folder, sizeof(folder), "%s%.*s", root, (int)(strrchr(path, '/') - path),
+			 path);
+		try_in_folder(lookup, folder, root, candidate->path);
+	} else {
+		try_path(lookup, "%s%s", root, candidate->path);
+	}
+	lookup->crc = NULL;
 }
 
 int search__open_code(struct search *search, struct elf_file *file)
@@ -260,50 +284,55 @@ int search__open_code(struct search *search, struct elf_file *file)
 	struct lookup lookup = { .search = search, .file = file };
 
 	*file = (struct elf_file){};
+	search__check_path(search);
 	try_code(&lookup);
+	if (lookup.saw_other_build && !search->distrusts_path)
+		search->miss = MISS_OTHER_BUILD;
 
-	if (file->elf && !search->build_id.size)
+	if (!is_over(&lookup) && search->dso->kind == DSO_FILE && search->dso->path[0] == '/') {
+		try_untrusted_cache(&lookup, "/elf");
+		search->uses_untrusted = file->elf;
+		try_process(&lookup);
+		search->uses_process = file->elf && !search->uses_untrusted;
+		try_debuginfod(&lookup, DOWNLOAD_CODE);
+	}
+	if (file->elf && !search->build_id.size && !search->distrusts_path)
 		search->build_id = file->build_id;
-	if (!is_over(&lookup) && lookup.saw_other_build && search->dso->path[0] == '/')
-		pr_warn("%s%s is not the build that was recorded%s%s, so it is not used; point --symfs at a copy of that build",
-			search->roots->symfs, search->dso->path, search->build_id.size ? ", " : "",
-			build_id__text(&search->build_id).hex);
 	return lookup.err;
-}
-
-static void try_debug_by_id(struct lookup *lookup)
-{
-	const struct search *search = lookup->search;
-	struct build_id_text id = build_id__text(&search->build_id);
-
-	try_cache(lookup, "/debug");
-	if (search->build_id.size)
-		try_path(lookup, "%s" DEBUG_ROOT "/.build-id/%.2s/%s.debug", search->roots->symfs,
-			 id.hex, id.hex + 2);
 }
 
 int search__open_debug(const struct search *search, const struct elf_file *code,
 		       const char *section, struct elf_file *file)
 {
 	struct lookup lookup = { .search = search, .section = section, .file = file };
+	struct debug_query query = { &search->build_id, search->dso->path };
 
 	*file = (struct elf_file){};
-	try_debug_by_id(&lookup);
-	if (search->dso->path[0] == '/')
-		try_debug_by_path(&lookup, code);
+	lookup.code_owner = code->owner;
+	if (code->elf)
+		query.link = dwelf_elf_gnu_debuglink(code->elf, &lookup.linked_crc);
+
+	try_cache(&lookup, "/debug");
+	debug_paths__visit(&query, try_debug_path, &lookup);
 	try_code(&lookup);
+
+	/* Nearly all code unwinds by its own .eh_frame, so that is not worth a download. */
+	if (!streq(section, ".debug_frame"))
+		try_debuginfod(&lookup, DOWNLOAD_DEBUG);
 	return lookup.err;
 }
 
 int search__open_shared(const struct search *search, const char *path, const struct build_id *id,
 			struct elf_file *file)
 {
-	struct search shared = { .roots = search->roots, .build_id = *id };
+	struct search shared = { .roots = search->roots, .dso = search->dso, .build_id = *id };
 	struct lookup lookup = { .search = &shared, .section = ".debug_str", .file = file };
 
 	*file = (struct elf_file){};
-	try_debug_by_id(&lookup);
+	try_cache(&lookup, "/debug");
+	debug_paths__visit(&(struct debug_query){ id, "" }, try_debug_path, &lookup);
 	if (path[0] == '/')
 		try_path(&lookup, "%s%s", search->roots->symfs, path);
+	try_debuginfod(&lookup, DOWNLOAD_DEBUG);
 	return lookup.err;
 }
