@@ -259,6 +259,8 @@ static int run(char **argv)
 	result = result ?: name_inputs(&opts, argv, nr);
 	result = result ?: profiles__load(&profiles, &opts.profile);
 	result = result ?: compare_profiles(&profiles, &opts, inputs);
+	if (!result && opts.output)
+		result = profiles__tell_of_unnamed(&profiles);
 
 	for (int side = 0; side < NR_DIFF_SIDES; side++) {
 		array__deinit(&inputs[side]);

@@ -150,7 +150,7 @@ static int run(char **argv)
 
 	array__deinit(&opts.export.inputs);
 	profile_opts__deinit(&opts.profile);
-	return err ?: profiles__verdict(&profiles);
+	return err ?: profiles__verdict(&profiles) ?: profiles__tell_of_unnamed(&profiles);
 }
 
 const struct command export_command = {

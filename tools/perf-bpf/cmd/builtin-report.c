@@ -234,7 +234,8 @@ int report__run(struct report_opts *opts)
 	if (!err && opts->adapt)
 		err = opts->adapt(opts, &profiles);
 	err = err ?: report_profiles(&profiles, opts);
-	return err ?: profiles__verdict(&profiles);
+	err = err ?: profiles__verdict(&profiles);
+	return err || opts->style.is_quiet ? err : profiles__tell_of_unnamed(&profiles);
 }
 
 static int run(char **argv)

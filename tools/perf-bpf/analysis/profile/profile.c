@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "analysis/profile/tally.h"
+#include "analysis/profile/unnamed.h"
 #include "base/log.h"
 
 void profile_opts__deinit(struct profile_opts *opts)
@@ -205,5 +206,44 @@ int profiles__verdict(const struct profiles *profiles)
 
 	array__for_each(profile, &profiles->all)
 		err = err ?: profile__verdict(*profile);
+	return err;
+}
+
+static int tell_of_unnamed_frames(struct profile *profile)
+{
+	struct unnamed unnamed __cleanup(unnamed__deinit) = {};
+	const struct dso **dsos __autofree = calloc(profile__nr_frames(profile) + 1,
+						    sizeof(void *));
+
+	if (!dsos)
+		return -ENOMEM;
+
+	/* By frame id, so that the walk over the stacks need not touch the frames. */
+	for (size_t id = 0; id < profile__nr_frames(profile); id++) {
+		const struct frame *frame = profile__frame(profile, id);
+
+		dsos[id] = frame->place.symbol ? NULL : frame->at.dso;
+	}
+	array__for_each(entry, &profile->stacks) {
+		const struct stack *stack = *entry;
+
+		unnamed__add_samples(&unnamed, stack->cost.samples);
+		for (u32 i = 0; i < stack->key.depth; i++) {
+			const struct dso *dso = dsos[stack->frames[i]];
+
+			if (dso && unnamed__add_frame(&unnamed, dso))
+				return -ENOMEM;
+		}
+	}
+	unnamed__tell(&unnamed, &profile->recording);
+	return 0;
+}
+
+int profiles__tell_of_unnamed(const struct profiles *profiles)
+{
+	int err = 0;
+
+	array__for_each(profile, &profiles->all)
+		err = err ?: tell_of_unnamed_frames(*profile);
 	return err;
 }

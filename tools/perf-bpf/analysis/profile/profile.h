@@ -113,4 +113,7 @@ int profiles__load(struct profiles *profiles, struct profile_opts *opts);
 void profiles__deinit(struct profiles *profiles);
 int profiles__verdict(const struct profiles *profiles);
 
+/* Gives the note of unnamed.h for each. Call it last, after success. Returns 0 or -ENOMEM. */
+int profiles__tell_of_unnamed(const struct profiles *profiles);
+
 #endif

@@ -15,6 +15,7 @@
 
 void frame_texts__deinit(struct frame_texts *texts)
 {
+	unnamed__deinit(&texts->unnamed);
 	hash_index__deinit(&texts->known);
 	arena__deinit(&texts->arena);
 	buf__deinit(&texts->scratch);
@@ -102,6 +103,7 @@ static struct frame_text *format_frame(struct frame_texts *texts, const struct f
 		if (!text)
 			return NULL;
 		text->outer = outer;
+		text->is_unnamed = (fields & SHOW_SYM) && frame->at.dso && !place.symbol;
 		text->is_wanted_place = filter__has_place(texts->filter, &place);
 		text->is_wanted_prog = filter__has_prog(texts->filter,
 							&texts->recording->session.env, frame,
@@ -174,7 +176,8 @@ int frame_texts__print_chain(struct frame_texts *texts, const address_list *chai
 	array__for_each(address, chain) {
 		const struct frame_text *text = frame_texts__get(texts, address, fields);
 
-		if (!text)
+		if (!text ||
+		    (text->is_unnamed && unnamed__add_frame(&texts->unnamed, address->at.dso)))
 			return -ENOMEM;
 		for (; text; text = text->outer) {
 			char *to = buf__extend(out, 1 + ADDRESS_WIDTH + text->len);

@@ -5,12 +5,14 @@
 
 #include "analysis/profile/filter.h"
 #include "analysis/profile/resolver.h"
+#include "analysis/profile/unnamed.h"
 #include "output/script/fields.h"
 
 /* What follows the address: " main+0x1c (/bin/app)\n". */
 struct frame_text {
 	const struct frame_text *outer; /* the function that inlined this one */
 	u32 len;
+	bool is_unnamed; /* though it is in an object */
 	bool is_wanted_place;
 	bool is_wanted_prog;
 	char text[];
@@ -27,6 +29,7 @@ struct frame_texts {
 	struct hash_index known;
 	struct arena arena;
 	struct buf scratch;
+	struct unnamed unnamed; /* among the frames that were printed */
 };
 
 void frame_texts__deinit(struct frame_texts *texts);

@@ -125,6 +125,8 @@ static int print_place(struct script_printer *printer, struct address address, u
 	if (!text)
 		return -ENOMEM;
 	buf__add(&printer->out, text->text, text->len - 1);
+	if (text->is_unnamed && address.kind != FRAME_DATA)
+		return unnamed__add_frame(&printer->texts.unnamed, address.at.dso);
 	return 0;
 }
 
@@ -236,6 +238,7 @@ static int is_wanted_code(struct script_printer *printer, u32 fields)
 static int print_code(struct script_printer *printer, const struct event_format *format,
 		      const struct sample *sample)
 {
+	unnamed__add_samples(&printer->texts.unnamed, 1);
 	if (format->shows_chain) {
 		buf__putc(&printer->out, '\n');
 		return frame_texts__print_chain(&printer->texts, &printer->chain, format->fields,

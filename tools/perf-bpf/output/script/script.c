@@ -160,9 +160,15 @@ int script__print(struct recording *recording, const struct script_opts *opts, s
 		.commit = write_slice,
 	};
 	int err = session__run(&recording->session, &visitor);
+	struct unnamed unnamed __cleanup(unnamed__deinit) = {};
 
-	for (size_t i = 0; i < MAX_WORKERS; i++)
+	for (size_t i = 0; i < MAX_WORKERS; i++) {
+		if (!err && script.printers[i])
+			err = unnamed__merge(&unnamed, &script.printers[i]->texts.unnamed);
 		script_printer__delete(script.printers[i]);
+	}
+	if (!err && !session__verdict(&recording->session))
+		unnamed__tell(&unnamed, recording);
 	strpool__deinit(&script.labels);
 	array__deinit(&script.formats);
 	return err;

@@ -153,7 +153,7 @@ test_build_ids_from_before_perf_3_4() {
 		printf '%s\n' perffile $form "build-id $id [kernel.kallsyms]" "build-id $id $BUILD/perf-bpf" \
 			"mmap 7 1000 1000 0 $BUILD/perf-bpf" 'sample 7 1000' | forge perf.data
 		perf-bpf script >out 2>err
-		assert_grep "perf-bpf is not the build that was recorded, $id" err
+		assert_grep "perf-bpf .*build $id\): not the build that was recorded" err
 		for perf in "${PERFS[@]}"; do
 			"$perf" buildid-list -i perf.data >theirs
 			assert_grep "^$id $BUILD/perf-bpf" theirs
@@ -190,7 +190,7 @@ test_what_perf_inject_makes_of_a_pipe_is_whole() {
 		mv lib.so recorded.so
 		objcopy -R .note.gnu.build-id recorded.so lib.so
 		HOME=/nonexistent names -i perf.data >out
-		assert_grep "lib.so is not the build that was recorded, $(build_id_of recorded.so)" err
+		assert_grep "lib.so .*build $(build_id_of recorded.so)\): not the build that was recorded" err
 		mv recorded.so lib.so
 	done
 

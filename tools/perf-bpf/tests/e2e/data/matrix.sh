@@ -74,11 +74,12 @@ record() {
 	fi
 }
 
-# quietly COMMAND...: it succeeds without a word on stderr, and leaves its output in out.
+# quietly COMMAND...: it succeeds without a word on stderr but of missing names, and leaves its output in out.
 quietly() {
 	local status=0
 
 	"$@" >out 2>err || status=$?
+	sed -i '/^perf-bpf: warning: frames have no names in /d' err
 	if [ "$status" != 0 ] || [ -s err ]; then
 		fail "$* ended with $status: $(head -n 5 err)"
 	fi

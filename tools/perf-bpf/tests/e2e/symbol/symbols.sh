@@ -49,9 +49,10 @@ test_symtab_then_dynsym() {
 	build_app app
 	record_app
 	assert_eq "$(names)" "$BOTH"
+	assert_empty err
 	strip app
 	assert_eq "$(names)" '[unknown] shown+0x1'
-	assert_empty err
+	assert_grep "/app \(50.0% of samples\): stripped; install debug symbols" err
 }
 
 test_plt_stubs_are_named_as_objdump_names_them() {
@@ -186,8 +187,39 @@ test_another_build_is_not_used_and_that_is_said_once() {
 	record_app "build-id $(build_id_of app) $PWD/app"
 	build_app app -Wl,--build-id=0x1234
 	assert_eq "$(names -j 4)" '[unknown] [unknown]'
-	assert_grep "^perf-bpf: warning: $PWD/app is not the build that was recorded.*--symfs" err
+	assert_grep "^perf-bpf: warning: .* $PWD/app .*: not the build that was recorded.*--symfs" err
 	assert_eq "$(wc -l <err)" 1 warnings
+}
+
+test_one_note_says_which_objects_have_no_names_and_why() {
+	local note command
+
+	build_app app
+	cp app bare && strip bare
+	{
+		echo callchains && mapped "$PWD/app"
+		printf 'mmap %s 10000000 0 %s\n' "2 $BASE" "$PWD/bare" "3 $BASE" /gone "4 $BASE" /lost
+		printf 'sample %s\n' "1 $(at app hidden)" "3 $BASE" "3 $BASE" "4 $BASE"
+		for _ in 1 2 3 4; do echo "sample 2 $(at app shown) $(at app hidden 1) $(at app hidden 2)"; done
+	} | forge perf.data
+	note="perf-bpf: warning: frames have no names in $PWD/bare (50.0% of samples): stripped;"
+	note+=' install debug symbols, or set DEBUGINFOD_URLS. /gone (25.0%), /lost (12.5%): not found;'
+	note+=' point --symfs at a copy of the recorded files'
+	for command in 'report --stdio' 'script -j 1' 'script -j 4' 'export -o out.html'; do
+		# shellcheck disable=SC2086 # it has options
+		perf-bpf $command 2>err >out
+		assert_eq "$(grep warning err)" "$note" "$command"
+	done
+
+	# It is about what is shown, and only if that is much.
+	perf-bpf report --stdio --pid 1 2>err >out
+	assert_empty err
+	{
+		mapped "$PWD/app" && echo "mmap 3 $BASE 1000 0 /gone" && echo "sample 3 $BASE"
+		for _ in {1..20}; do echo "sample 1 $BASE"; done
+	} | forge perf.data
+	perf-bpf report --stdio 2>err >out
+	assert_empty err
 }
 
 test_perfs_cache_stands_in_for_a_replaced_binary() {
@@ -297,7 +329,7 @@ test_damaged_binaries_only_lose_their_names() {
 		head -c "$size" whole >"root$PWD/whole"
 		perf-bpf report --stdio --symfs root -s dso,srcline >out 2>err
 		assert_grep ' whole ' out
-		assert_empty err
+		assert_no_grep . <(sed '/frames have no names/d' err)
 	done
 }
 
