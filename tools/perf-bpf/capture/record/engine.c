@@ -54,7 +54,9 @@ static int describe_kernel(struct engine *engine, const struct engine_sink *sink
 			  0;
 
 	err = err ?: kernel_symbols__wait(&engine->symbols);
-	err = err ?: synthesize_kernel(&engine->symbols, &engine->env, &records);
+	err = err   ?:
+		      synthesize_kernel(&engine->symbols, &engine->env, !engine->opts->no_build_ids,
+					&records);
 	if (!err && facts.len)
 		err = sink->add_facts(sink->ctx, &facts);
 	return err ?: records.err ?: sink->add_kernel(sink->ctx, &records);

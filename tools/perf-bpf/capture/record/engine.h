@@ -39,6 +39,7 @@ struct engine_opts {
 	struct inventory_opts inventory;
 	struct object_finder_opts objects;
 
+	bool no_build_ids;
 	bool no_code; /* nobody will name an address, so leave out mappings and symbols */
 	bool no_tasks; /* leave out forks, exits, names of threads and their mappings */
 };

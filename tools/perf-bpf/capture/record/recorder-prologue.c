@@ -87,6 +87,7 @@ int recorder__write_prologue(struct recorder *recorder)
 	writer->env = &recorder->engine.env;
 	writer->opts = recorder->opts->writer;
 
+	build_ids__begin_round(&recorder->build_ids, 0);
 	err = writer__start(writer) ?: add_tasks(recorder, writer);
 	err = err ?: writer__add_progs(writer, &recorder->scriptlets.env);
 	err = err ?: engine__describe(&recorder->engine, &sink);

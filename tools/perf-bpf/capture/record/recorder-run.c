@@ -10,6 +10,10 @@
 /* What is older than this is in the file, which leaves room for a slow round within 250 ms. */
 #define DEFAULT_FLUSH_MSEC 100
 
+/* While containers come and go faster than that, we must look sooner to find their files. */
+#define HURRIED_MSEC 10
+#define HURRY_AT_START_NSEC (300 * NSEC_PER_MSEC)
+
 #define DEFAULT_OUTPUT "perf.data"
 
 struct schedule {
@@ -152,7 +156,8 @@ static void read_signals(struct recorder *recorder, struct schedule *schedule)
 /* Returns when a round is due. */
 static void wait_for_work(struct recorder *recorder, struct schedule *schedule)
 {
-	u64 time = now_nsec(), msec = recorder->opts->flush_msec ?: DEFAULT_FLUSH_MSEC;
+	u64 time = now_nsec(), usual_msec = recorder->opts->flush_msec ?: DEFAULT_FLUSH_MSEC;
+	u64 msec = time < recorder->hurries_until ? min(usual_msec, HURRIED_MSEC) : usual_msec;
 	u64 deadline = min(time + msec * NSEC_PER_MSEC, min(schedule->end, schedule->next_switch));
 	enum {
 		STOP,
@@ -203,6 +208,10 @@ static int record(struct recorder *recorder)
 		.end = time_after(opts->duration_nsec),
 		.next_switch = time_after(opts->switch_output.nsec),
 	};
+
+	/* A command may be such a container. */
+	if (recorder->saver && recorder->workload.pid)
+		recorder->hurries_until = time_after(HURRY_AT_START_NSEC);
 
 	for (;;) {
 		int err;
@@ -279,6 +288,7 @@ int recorder__run(struct recorder *recorder, struct record_result *result)
 	/* A pipe's reader waits for its end. A file stays locked, for a caller that reads it back. */
 	if (recorder->file && (err || recorder->file->writer.is_pipe))
 		record_file__delete(take_pointer(recorder->file));
+	file_saver__delete(take_pointer(recorder->saver));
 	*result = recorder->result;
 	result->overhead = overhead_of(recorder);
 	return err;

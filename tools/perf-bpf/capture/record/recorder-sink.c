@@ -3,7 +3,10 @@
 #include "capture/record/recorder-state.h"
 #include "capture/synth/cgroups.h"
 #include "capture/synth/synth.h"
+#include "capture/system/clock.h"
 #include "format/record.h"
+
+#define HURRY_NSEC (2 * NSEC_PER_SEC)
 
 bool recorder__is_full(const struct recorder *recorder)
 {
@@ -51,6 +54,13 @@ static void add_with_leaf(const struct event *event, const struct perf_event_hea
 	record__end(out, begin);
 }
 
+static bool has_user_code(const struct event *event, const struct perf_event_header *sample)
+{
+	return (sample->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER ||
+	       event__has(event, PERF_SAMPLE_REGS_USER) ||
+	       (event__has(event, PERF_SAMPLE_CALLCHAIN) && !event->attr.exclude_callchain_user);
+}
+
 static int add_sample(struct recorder *recorder, const struct perf_event_header *record)
 {
 	const u8 *bytes = (const u8 *)record;
@@ -70,6 +80,10 @@ static int add_sample(struct recorder *recorder, const struct perf_event_header 
 	      prog_filter__keeps(&recorder->filter, &sample)))
 		return 0;
 
+	if (recorder->saver && has_user_code(event, record) &&
+	    file_saver__add_sample(recorder->saver, load_u32(bytes + event->layout.tid, false)))
+		return -ENOMEM;
+
 	time = load_u64(bytes + event->layout.time, false);
 	file->first_time = file->counts.samples++ ? min(file->first_time, time) : time;
 	file->last_time = max(file->last_time, time);
@@ -86,7 +100,7 @@ static int add_mapping(struct recorder *recorder, const struct perf_event_header
 {
 	struct buf copy __autobuf = {}, out __autobuf = {};
 	struct sideband record;
-	int err = 0;
+	int err;
 
 	/* We ask for no build ids, so this mark is left over from a listener that does. */
 	buf__add(&copy, raw, raw->size);
@@ -96,12 +110,49 @@ static int add_mapping(struct recorder *recorder, const struct perf_event_header
 
 	if (!sideband__parse(&record, &recorder->engine.env.events, (u8 *)copy.data, copy.len))
 		return 0;
-	if (!(record.misc & PERF_RECORD_MISC_MMAP_DATA))
-		err = build_ids__identify(&recorder->build_ids, &record);
+	err = build_ids__identify(&recorder->build_ids, &record);
 	if (!recorder->opts->writer.no_notes)
 		jit_users__note(&recorder->jit_users, recorder->build_ids.proc, &record.mmap, &out);
 	sideband__write(&record, &out);
 	return err ?: out.err ?: add_to_files(recorder, out.data, out.len);
+}
+
+/*
+ * Mappings wait for the end of the round. The rings are free again by then, so opening files costs no
+ * samples, and we know each process's parent, whichever CPU it was forked on.
+ */
+static int add_mappings(struct recorder *recorder)
+{
+	struct build_ids *ids = &recorder->build_ids;
+	struct buf *records = &recorder->mappings;
+	const struct perf_event_header *record;
+	u64 nr_missed = ids->nr_missed;
+	int err = records->err;
+
+	build_ids__begin_round(ids, max(recorder->file->last_time, recorder->last_task_time));
+	for (size_t at = 0; !err && at < records->len; at += record->size) {
+		record = (const void *)(records->data + at);
+		err = add_mapping(recorder, record);
+	}
+	records->len = 0;
+
+	if (recorder->saver && ids->nr_missed != nr_missed)
+		recorder->hurries_until = now_nsec() + HURRY_NSEC;
+	return err || !recorder->saver ? err : file_saver__end_round(recorder->saver);
+}
+
+static int add_task(struct recorder *recorder, const struct perf_event_header *raw)
+{
+	int err = add_to_files(recorder, raw, raw->size);
+	struct sideband record;
+
+	if (err ||
+	    !sideband__parse(&record, &recorder->engine.env.events, (const u8 *)raw, raw->size))
+		return err;
+	recorder->last_task_time = max(recorder->last_task_time, record.id.time);
+	if (record.type == PERF_RECORD_FORK)
+		file_finder__add_fork(&recorder->build_ids.finder, &record.task);
+	return recorder->saver ? file_saver__add_task(recorder->saver, &record) : 0;
 }
 
 static int add_loss(struct recorder *recorder, const void *record, size_t size)
@@ -137,7 +188,12 @@ static int add_record(void *ctx, const struct perf_event_header *record)
 	case PERF_RECORD_SAMPLE:
 		return unlikely(recorder__is_full(recorder)) ? 0 : add_sample(recorder, record);
 	case PERF_RECORD_MMAP2:
-		return add_mapping(recorder, record);
+		buf__add(&recorder->mappings, record, record->size);
+		return recorder->mappings.err;
+	case PERF_RECORD_FORK:
+	case PERF_RECORD_COMM:
+	case PERF_RECORD_EXIT:
+		return add_task(recorder, record);
 	case PERF_RECORD_CGROUP:
 		return add_cgroup(recorder, record);
 	case PERF_RECORD_LOST:
@@ -204,7 +260,7 @@ struct engine_sink recorder__sink(struct recorder *recorder)
 int recorder__end_round(struct recorder *recorder)
 {
 	struct writer *writer = &recorder->file->writer;
-	int err = writer__add_build_ids(writer);
+	int err = add_mappings(recorder) ?: writer__add_build_ids(writer);
 
 	prog_filter__end_round(&recorder->filter);
 

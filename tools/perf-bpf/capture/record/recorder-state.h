@@ -5,6 +5,7 @@
 
 #include "base/signals.h"
 #include "capture/bpf/prog-filter.h"
+#include "capture/files/file-saver.h"
 #include "capture/record/recorder.h"
 #include "capture/synth/build-ids.h"
 #include "capture/synth/jit-users.h"
@@ -19,6 +20,10 @@ struct recorder {
 	struct follower *follower; /* NULL if nobody needs one */
 
 	struct build_ids build_ids;
+	struct file_saver *saver; /* NULL if no files are saved */
+	struct buf mappings; /* the MMAP2 records of this round */
+	u64 last_task_time; /* of the latest FORK, COMM or EXIT */
+	u64 hurries_until; /* rounds are short till then, since a file was gone before we looked */
 	struct jit_users jit_users;
 	struct prog_filter filter;
 

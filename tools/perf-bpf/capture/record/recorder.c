@@ -81,6 +81,21 @@ static int load_scriptlets(struct recorder *recorder)
 				&recorder->engine.fds);
 }
 
+static int follow_files(struct recorder *recorder)
+{
+	const struct record_opts *opts = recorder->opts;
+	int err;
+
+	if (opts->engine.no_build_ids) {
+		build_ids__init_off(&recorder->build_ids, &recorder->engine.env);
+		return 0;
+	}
+	err = build_ids__init(&recorder->build_ids, &recorder->engine.env);
+	if (err || !opts->cache_size)
+		return err;
+	return file_saver__new(&recorder->saver, &recorder->build_ids, opts->cache_size);
+}
+
 static int set_up(struct recorder *recorder, struct record_opts *opts)
 {
 	int switch_signal = opts->switch_output.on_signal ? SIGUSR2 : 0;
@@ -107,7 +122,7 @@ static int set_up(struct recorder *recorder, struct record_opts *opts)
 	err = err ?: engine__listen(engine);
 	if (!err && engine__follows_bpf(engine))
 		err = prog_filter__init(&recorder->filter, &opts->progs);
-	return err ?: build_ids__init(&recorder->build_ids, &engine->env);
+	return err ?: follow_files(recorder);
 }
 
 int recorder__open(struct recorder **result, struct record_opts *opts)
@@ -138,6 +153,8 @@ void recorder__delete(struct recorder *recorder)
 	record_file__delete(recorder->next_file);
 	word_list__deinit(&recorder->archived);
 	prog_filter__deinit(&recorder->filter);
+	file_saver__delete(recorder->saver);
+	buf__deinit(&recorder->mappings);
 	build_ids__deinit(&recorder->build_ids);
 	engine__close(&recorder->engine);
 

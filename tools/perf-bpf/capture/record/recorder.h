@@ -53,6 +53,7 @@ struct record_opts {
 	struct outfile *text_output; /* the caller's; committed once the command has started */
 	struct writer_opts writer;
 	bool no_kallsyms; /* for a reader on this machine, which has its own */
+	u64 cache_size; /* for copies of the files that are sampled; 0 to make none */
 	u32 flush_msec; /* how long a record may wait; 0 for 100 */
 
 	u64 duration_nsec;

@@ -12,19 +12,27 @@ struct module {
 	char name[64];
 };
 
-static int add_mapping(struct perf_env *env, struct mmap_record mmap, struct build_id_entry *entry,
-		       struct buf *out)
+struct synth {
+	struct perf_env *env;
+	struct buf *out;
+	bool lists_build_ids;
+};
+
+static int add_mapping(const struct synth *synth, struct mmap_record mmap,
+		       struct build_id_entry *entry)
 {
 	struct sideband record = { PERF_RECORD_MMAP, PERF_RECORD_MISC_KERNEL, .mmap = mmap };
 
 	record.mmap.pid = NO_PID;
-	synthesize(&record, env->events.all.items[0], out);
+	synthesize(&record, synth->env->events.all.items[0], synth->out);
 
 	entry->cpumode = PERF_RECORD_MISC_KERNEL;
-	return entry->id.size ? perf_env__add_build_id(env, entry) : 0;
+	return entry->id.size && synth->lists_build_ids ?
+		       perf_env__add_build_id(synth->env, entry) :
+		       0;
 }
 
-static int add_image(const struct kernel_symbols *symbols, struct perf_env *env, struct buf *out)
+static int add_image(const struct synth *synth, const struct kernel_symbols *symbols)
 {
 	struct build_id_entry entry = { .path = KERNEL_NAME };
 	char path[64];
@@ -39,10 +47,10 @@ static int add_image(const struct kernel_symbols *symbols, struct perf_env *env,
 
 	snprintf(path, sizeof(path), KERNEL_NAME "%s", symbols->first ?: "_text");
 	build_id__of_kernel(&entry.id);
-	return add_mapping(env, mmap, &entry, out);
+	return add_mapping(synth, mmap, &entry);
 }
 
-static int add_module(const struct module *module, struct perf_env *env, struct buf *out)
+static int add_module(const struct synth *synth, const struct module *module)
 {
 	char path[sizeof(module->name) + 2];
 	struct mmap_record mmap = { .start = module->start, .len = module->size, .path = path };
@@ -50,7 +58,7 @@ static int add_module(const struct module *module, struct perf_env *env, struct 
 
 	snprintf(path, sizeof(path), "[%s]", module->name);
 	build_id__of_module(&entry.id, module->name);
-	return add_mapping(env, mmap, &entry, out);
+	return add_mapping(synth, mmap, &entry);
 }
 
 static int compare_modules(const void *a, const void *b)
@@ -58,7 +66,7 @@ static int compare_modules(const void *a, const void *b)
 	return compare(((const struct module *)a)->start, ((const struct module *)b)->start);
 }
 
-static int add_modules(struct perf_env *env, struct buf *out)
+static int add_modules(const struct synth *synth)
 {
 	ARRAY(struct module) modules __autofree_array = {};
 	struct buf text __autobuf = {};
@@ -84,12 +92,15 @@ static int add_modules(struct perf_env *env, struct buf *out)
 	array__for_each(each, &modules) {
 		if (each + 1 < modules.items + modules.nr)
 			each->size = min(each->size, each[1].start - each->start);
-		err = err ?: add_module(each, env, out);
+		err = err ?: add_module(synth, each);
 	}
 	return err;
 }
 
-int synthesize_kernel(const struct kernel_symbols *symbols, struct perf_env *env, struct buf *out)
+int synthesize_kernel(const struct kernel_symbols *symbols, struct perf_env *env,
+		      bool lists_build_ids, struct buf *out)
 {
-	return add_image(symbols, env, out) ?: add_modules(env, out) ?: out->err;
+	struct synth synth = { env, out, lists_build_ids };
+
+	return add_image(&synth, symbols) ?: add_modules(&synth) ?: out->err;
 }

@@ -23,8 +23,9 @@ static inline void synthesize(struct sideband *record, const struct event *event
 	sideband__write(record, out);
 }
 
-/* The kernel's image and modules, whose build ids go into @env. */
-int synthesize_kernel(const struct kernel_symbols *symbols, struct perf_env *env, struct buf *out);
+/* The kernel's image and modules, whose build ids may go into @env. */
+int synthesize_kernel(const struct kernel_symbols *symbols, struct perf_env *env,
+		      bool lists_build_ids, struct buf *out);
 
 /* The processes of @target, or all if it is NULL, with their threads and mappings. */
 int synthesize_threads(const struct target *target, struct build_ids *build_ids,

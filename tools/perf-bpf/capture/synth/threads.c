@@ -56,10 +56,9 @@ static int add_mappings(struct synth *synth, u32 pid, u32 tid)
 
 		record.mmap.pid = pid;
 		record.mmap.tid = tid;
-		if (record.mmap.prot & PROT_EXEC)
-			err = build_ids__identify(synth->build_ids, &record);
-		else
+		if (!(record.mmap.prot & PROT_EXEC))
 			record.misc |= PERF_RECORD_MISC_MMAP_DATA;
+		err = build_ids__identify(synth->build_ids, &record);
 		if (synth->writes_notes)
 			jit_users__note(&synth->jit_users, synth->proc, &record.mmap, synth->out);
 		synthesize(&record, synth->event, synth->out);

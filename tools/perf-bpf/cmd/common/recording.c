@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "capture/files/file-saver.h"
 #include "cmd/common/scriptlet-options.h"
 
 static const char *plural(u64 count)
@@ -64,6 +65,9 @@ int recording__run(struct recording_opts *opts, char **command)
 
 	recording_opts__set_log_level(opts);
 	opts->record.command = command;
+	opts->record.cache_size = opts->no_cache	  ? 0 :
+				  opts->record.cache_size ?:
+							    DEFAULT_CACHE_SIZE;
 
 	err = scriptlet_specs__check(&opts->record.scriptlets, opts->prints_maps);
 	err = err ?: recorder__open(&recorder, &opts->record) ?: recorder__run(recorder, &result);

@@ -8,6 +8,7 @@
 
 struct recording_opts {
 	struct record_opts record;
+	bool no_cache;
 	bool prints_maps;
 	bool quiet;
 	u32 verbosity;
