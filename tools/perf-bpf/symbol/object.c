@@ -142,7 +142,7 @@ static int load_lines(struct object *object)
 	if (err || !object->debug.elf)
 		return err;
 	err = is_kernel ? find_kaslr(object) : 0;
-	return err ?: dwarf_lines__init(&object->lines, object->debug.elf, &object->search);
+	return err ?: dwarf_lines__init(&object->lines, &object->debug, &object->search);
 }
 
 static bool linked_addr(const struct object *object, u64 addr, u64 *linked)
@@ -185,7 +185,7 @@ static int load_cfi(struct object *object)
 
 	if (object__open_with(object, ".debug_frame", frames))
 		return -ENOMEM;
-	cfi__init(&object->cfi, object->code.elf, frames->elf);
+	cfi__init(&object->cfi, &object->code, frames);
 	return 0;
 }
 

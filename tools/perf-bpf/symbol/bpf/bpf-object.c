@@ -9,6 +9,7 @@
 #include <bpf/btf.h>
 
 #include "base/file.h"
+#include "symbol/elf/unpack.h"
 
 /* Later than the C library's <elf.h>. Before LLVM 13, DWARF used R_BPF_64_64 and R_BPF_64_32. */
 #define RELOCATION_ABS64 2
@@ -215,14 +216,14 @@ static bool add_to_word(Elf_Data *target, const GElf_Rel *relocation, u64 value,
 }
 
 static bool relocate(struct bpf_object_file *file, const struct elf_section *list,
-		     const struct elf_section *section)
+		     struct elf_section *section)
 {
 	Elf_Data *relocations = elf_getdata(list->scn, NULL), *target;
 	Elf_Data *symbols = elf_getdata(elf_getscn(file->elf.elf, list->header.sh_link), NULL);
 	GElf_Rel relocation;
 	GElf_Sym symbol;
 
-	if ((section->header.sh_flags & SHF_COMPRESSED) && elf_compress(section->scn, 0, 0) < 0)
+	if (elf_file__unpack(&file->elf, section))
 		return false;
 	target = elf_getdata(section->scn, NULL);
 	if (!relocations || !symbols || !target || !target->d_buf)
@@ -279,7 +280,7 @@ static int read_dwarf(struct bpf_object_file *file)
 			return bpf_object_file__fail(file,
 						     "the relocations of its DWARF are wrong");
 	}
-	return dwarf_lines__init(&file->dwarf, file->elf.elf, NULL);
+	return dwarf_lines__init(&file->dwarf, &file->elf, NULL);
 }
 
 int bpf_object_file__inlines(struct bpf_object_file *file, const struct object_func *func,

@@ -3,13 +3,15 @@
 
 #include <dwarf.h>
 
+#include "symbol/dwarf/dwarf-open.h"
+
 #define MAX_OPS 256
 
-void cfi__init(struct cfi *cfi, Elf *code, Elf *with_debug_frame)
+void cfi__init(struct cfi *cfi, const struct elf_file *code, struct elf_file *with_debug_frame)
 {
 	*cfi = (struct cfi){
-		.eh_frame = code ? dwarf_getcfi_elf(code) : NULL,
-		.debug_elf = with_debug_frame,
+		.eh_frame = code->elf ? dwarf_getcfi_elf(code->elf) : NULL,
+		.debug_file = with_debug_frame->elf ? with_debug_frame : NULL,
 	};
 }
 
@@ -19,15 +21,16 @@ void cfi__deinit(struct cfi *cfi)
 	dwarf_end(cfi->debug);
 }
 
-static Dwarf_Frame *find_frame(struct cfi *cfi, u64 addr)
+/* Leaves @frame alone if there is none. */
+static int find_frame(struct cfi *cfi, u64 addr, Dwarf_Frame **frame)
 {
-	Dwarf_Frame *frame;
-
-	if (!dwarf_cfi_addrframe(cfi->eh_frame, addr, &frame))
-		return frame;
-	if (cfi->debug_elf)
-		cfi->debug = dwarf_begin_elf(take_pointer(cfi->debug_elf), DWARF_C_READ, NULL);
-	return dwarf_cfi_addrframe(dwarf_getcfi(cfi->debug), addr, &frame) ? NULL : frame;
+	if (!dwarf_cfi_addrframe(cfi->eh_frame, addr, frame))
+		return 0;
+	if (cfi->debug_file &&
+	    elf_file__open_dwarf(take_pointer(cfi->debug_file), DWARF_FOR_FRAMES, &cfi->debug))
+		return -ENOMEM;
+	dwarf_cfi_addrframe(dwarf_getcfi(cfi->debug), addr, frame);
+	return 0;
 }
 
 /* libdw gives every rule as an expression. Nearly all are a base and an offset. */
@@ -86,13 +89,13 @@ static int compile_registers(struct frame_rules *rules, Dwarf_Frame *frame, stru
 int cfi__rules(struct cfi *cfi, u64 addr, struct arena *arena, struct frame_rules **result)
 {
 	size_t most = sizeof(**result) + NR_FRAME_REGS * sizeof(struct frame_rule), nr;
-	Dwarf_Frame *frame __autofree = find_frame(cfi, addr);
+	Dwarf_Frame *frame __autofree = NULL;
 	struct frame_rules *rules __autofree = calloc(1, most);
 	Dwarf_Op *ops;
 	int return_reg;
 
 	*result = NULL;
-	if (!rules)
+	if (!rules || find_frame(cfi, addr, &frame))
 		return -ENOMEM;
 
 	return_reg = frame ? dwarf_frame_info(frame, NULL, NULL, &rules->is_signal) : -1;

@@ -7,6 +7,7 @@
 
 #include "base/arena.h"
 #include "base/cursor.h"
+#include "symbol/elf/elf-file.h"
 
 /* DWARF's numbers for the general registers of every architecture that we unwind fit in this. */
 #define NR_FRAME_REGS 32
@@ -79,12 +80,12 @@ struct frame_rules {
 /* When zeroed, it has none. For one thread at a time. */
 struct cfi {
 	Dwarf_CFI *eh_frame;
-	Elf *debug_elf; /* until it is needed: opening it inflates all of its DWARF */
+	struct elf_file *debug_file; /* until it is needed: opening it inflates all of its DWARF */
 	Dwarf *debug;
 };
 
-/* Either may be NULL. They must stay open. */
-void cfi__init(struct cfi *cfi, Elf *code, Elf *with_debug_frame);
+/* Either may be closed, but neither may be closed later. */
+void cfi__init(struct cfi *cfi, const struct elf_file *code, struct elf_file *with_debug_frame);
 void cfi__deinit(struct cfi *cfi);
 
 /* @rules is NULL if there are none for @addr, which is as linked. Returns 0 or -ENOMEM. */

@@ -6,6 +6,8 @@
 #include <limits.h>
 #include <sys/stat.h>
 
+#include "symbol/dwarf/dwarf-open.h"
+
 #define MAX_DEPTH 128
 #define MAX_RANGES (4 * MiB)
 
@@ -71,8 +73,9 @@ static int open_shared(struct dwarf_lines *lines, const struct search *search)
 	if (search__open_shared(search, path, &id, &lines->shared_file))
 		return -ENOMEM;
 
-	if (lines->shared_file.elf)
-		lines->shared = dwarf_begin_elf(lines->shared_file.elf, DWARF_C_READ, NULL);
+	if (lines->shared_file.elf &&
+	    elf_file__open_dwarf(&lines->shared_file, DWARF_FOR_LINES, &lines->shared))
+		return -ENOMEM;
 	if (lines->shared)
 		dwarf_setalt(lines->dwarf, lines->shared);
 	else if (!stat(path, &st))
@@ -82,14 +85,15 @@ static int open_shared(struct dwarf_lines *lines, const struct search *search)
 }
 
 /* Not from .debug_aranges, which clang does not write. */
-int dwarf_lines__init(struct dwarf_lines *lines, Elf *elf, const struct search *search)
+int dwarf_lines__init(struct dwarf_lines *lines, struct elf_file *file, const struct search *search)
 {
 	Dwarf_CU *unit = NULL;
 	Dwarf_Die die;
 	u8 type;
 
-	*lines = (struct dwarf_lines){ dwarf_begin_elf(elf, DWARF_C_READ, NULL) };
-	if (lines->dwarf && open_shared(lines, search))
+	*lines = (struct dwarf_lines){};
+	if (elf_file__open_dwarf(file, DWARF_FOR_LINES, &lines->dwarf) ||
+	    (lines->dwarf && open_shared(lines, search)))
 		return -ENOMEM;
 
 	while (lines->dwarf &&

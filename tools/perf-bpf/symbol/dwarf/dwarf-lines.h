@@ -26,8 +26,9 @@ struct dwarf_lines {
 	struct strpool paths;
 };
 
-/* @elf must stay open. With no @search, it opens no other file. Returns 0 or -ENOMEM. */
-int dwarf_lines__init(struct dwarf_lines *lines, Elf *elf, const struct search *search);
+/* @file must stay open. With no @search, it opens no other file. Returns 0 or -ENOMEM. */
+int dwarf_lines__init(struct dwarf_lines *lines, struct elf_file *file,
+		      const struct search *search);
 void dwarf_lines__deinit(struct dwarf_lines *lines);
 
 /* As symbolizer__lines(), but for an address as linked, and with names still mangled. */

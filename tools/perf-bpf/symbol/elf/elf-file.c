@@ -118,6 +118,9 @@ void elf_file__close(struct elf_file *file)
 {
 	elf_end(file->elf);
 	array__deinit(&file->segments);
+	array__for_each(bytes, &file->unpacked)
+		free(*bytes);
+	array__deinit(&file->unpacked);
 	free(file->image);
 	*file = (struct elf_file){};
 }
@@ -153,6 +156,19 @@ bool elf_file__has(const struct elf_file *file, const char *name)
 	struct elf_section section;
 
 	return elf_file__section(file, name, &section);
+}
+
+bool elf_section__set_bytes(Elf_Scn *scn, const void *bytes, size_t size)
+{
+	/* A section has two descriptors, and which of them libdw reads depends on its version. */
+	Elf_Data *data = elf_getdata(scn, NULL), *raw = elf_rawdata(scn, NULL);
+
+	if (!data || !raw)
+		return false;
+	data->d_buf = raw->d_buf = (void *)bytes;
+	data->d_size = raw->d_size = size;
+	data->d_type = raw->d_type = ELF_T_BYTE;
+	return true;
 }
 
 bool elf_file__offset_of(const struct elf_file *file, u64 addr, u64 *offset)

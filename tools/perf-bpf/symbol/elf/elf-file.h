@@ -6,6 +6,7 @@
 #include <gelf.h>
 
 #include "base/array.h"
+#include "base/bytes.h"
 #include "format/abi.h"
 
 struct elf_segment {
@@ -21,6 +22,7 @@ struct elf_file {
 	ARRAY(struct elf_segment) segments; /* those that are loaded */
 	uid_t owner; /* of the file */
 	void *image; /* if it is not a file's */
+	ARRAY(void *) unpacked; /* the bytes of sections that elf_file__unpack() replaced */
 };
 
 struct elf_section {
@@ -40,6 +42,15 @@ int elf_file__open_memory(struct elf_file *file, void *image, size_t size);
 bool elf_file__section(const struct elf_file *file, const char *name, struct elf_section *section);
 bool elf_file__section_at(const struct elf_file *file, size_t index, struct elf_section *section);
 bool elf_file__has(const struct elf_file *file, const char *name);
+
+/* Makes libelf give out @bytes, which are borrowed, as the section's. False if it is damaged. */
+bool elf_section__set_bytes(Elf_Scn *scn, const void *bytes, size_t size);
+
+/* Whether its byte order is not this machine's. */
+static inline bool elf_file__is_swapped(const struct elf_file *file)
+{
+	return (file->header.e_ident[EI_DATA] == ELFDATA2MSB) != HOST_IS_BIG_ENDIAN;
+}
 
 /* Never NULL. */
 const char *elf_file__section_name(const struct elf_file *file, const GElf_Shdr *header);
