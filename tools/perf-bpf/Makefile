@@ -13,7 +13,7 @@ CFLAGS	   ?= -O2 -g
 LAYERS := base format env disasm data machine symbol capture analysis output tui agent cmd
 
 # Likewise for the folders within a layer. Files beside them come last.
-FOLDERS_symbol	 := common elf locate dwarf kernel jit bpf
+FOLDERS_symbol	 := common elf locate dwarf go kernel jit bpf
 FOLDERS_capture	 := system event synth files bpf inventory object load count scriptlet record syscall
 FOLDERS_analysis := profile bpf report annotate progs maps diff export sched count latency
 FOLDERS_output	 := common report script progs maps annotate export diff bench verify sched stat trace latency

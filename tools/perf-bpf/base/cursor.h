@@ -88,6 +88,33 @@ static inline bool cursor__u64(struct cursor *in, u64 *value)
 	return true;
 }
 
+/* Of 4 or 8 bytes, as @size says. */
+static inline bool cursor__uint(struct cursor *in, size_t size, u64 *value)
+{
+	u32 narrow;
+
+	if (size == sizeof(u64))
+		return cursor__u64(in, value);
+	if (!cursor__u32(in, &narrow))
+		return false;
+	*value = narrow;
+	return true;
+}
+
+/* Seven bits in each byte, the lowest first. The top bit says that more follow. */
+static inline bool cursor__uleb32(struct cursor *in, u32 *value)
+{
+	*value = 0;
+	for (int shift = 0; shift < 32 && cursor__left(in); shift += 7) {
+		u8 byte = in->data[in->at++];
+
+		*value |= (u32)(byte & 0x7f) << shift;
+		if (!(byte & 0x80))
+			return true;
+	}
+	return false;
+}
+
 /* A string up to and including its NUL, which must be there. */
 static inline bool cursor__string(struct cursor *in, const char **text)
 {

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Where symbols come from. Each source is a finder in the table at the end of this file, and the
- * first that knows an object names its addresses.
+ * Where symbols and lines come from. Each source is a finder in the table at the end of this file.
+ * The first that knows an object names its addresses, and the first that has a line gives it.
  */
+#include "base/log.h"
 #include "symbol/common/demangle.h"
 #include "symbol/elf/elf-symbols.h"
+#include "symbol/elf/unpack.h"
 #include "symbol/jit/jit-map.h"
 #include "symbol/object-state.h"
 
@@ -16,6 +18,9 @@ struct symbol_finder {
 	 * to leave the object to the next finder, or -ENOMEM. It is called without the lock.
 	 */
 	int (*find)(struct object *object, u64 addr, struct place *place);
+
+	/* As object__find_lines(). It is called with the lock. A finder may lack either operation. */
+	int (*lines)(struct object *object, u64 addr, struct source_line *lines, int room);
 };
 
 static void set_symbol(struct place *place, const struct symbol *symbol, u64 addr)
@@ -54,20 +59,53 @@ static int find_in_jit_map(struct object *object, u64 addr __unused_arg, struct 
 	return err ?: 1;
 }
 
+static int load_go_table(struct object *object)
+{
+	if (object->has_go)
+		return 0;
+	object->has_go = true;
+	return go_table__init(&object->go, &object->code);
+}
+
+static int open_mini_debug(struct object *object)
+{
+	int err = elf_file__open_mini_debug(&object->named, &object->code);
+
+	if (err != -EFBIG)
+		return err;
+	pr_warn("the .gnu_debugdata of %s is not used: it unpacks to more than %llu MiB; install the debug file instead",
+		object->dso->path, MAX_MINI_DEBUG_SIZE / MiB);
+	return 0;
+}
+
+/* No one table of a stripped object has all of its names, so they are merged. */
+static int read_stripped(struct object *object, bool demangles)
+{
+	const struct elf_file *mini = &object->named, *code = &object->code;
+	int err = open_mini_debug(object) ?: load_go_table(object);
+
+	err = err ?: symtab__add_go(&object->symtab, &object->go, code);
+	return err   ?:
+		       symtab__add_program(&object->symtab, mini->elf ? mini : code, code,
+					   demangles);
+}
+
 static int read_elf(struct object *object)
 {
 	const struct elf_file *named = &object->named, *code = &object->code;
 	struct symtab *symtab = &object->symtab;
 	int err = object__open_with(object, ".symtab", &object->named);
+	bool demangles = !object->context->opts.keep_mangled, is_stripped = !named->elf;
 
 	if (err || (!named->elf && !code->elf))
 		return err;
 	if (object->dso->kind == DSO_MODULE)
 		return named->elf ? symtab__add_module(symtab, named) : 0;
 
-	named = named->elf ? named : code;
 	code = code->elf ? code : named;
-	err = symtab__add_program(symtab, named, code, !object->context->opts.keep_mangled);
+	err = is_stripped ? read_stripped(object, demangles) :
+			    symtab__add_program(symtab, named, code, demangles);
+	symtab__trim(symtab, code, is_stripped);
 	return err ?: symtab__add_plt(symtab, code, &object->arena);
 }
 
@@ -86,6 +124,16 @@ static int find_in_elf(struct object *object, u64 addr __unused_arg, struct plac
 		place->symbol = object__shown_name(object, symbol->name, symbol->is_plt);
 	}
 	return place->symbol ? 1 : -ENOMEM;
+}
+
+static int lines_in_dwarf(struct object *object, u64 addr, struct source_line *lines, int room)
+{
+	return dwarf_lines__at(&object->lines, addr, lines, room);
+}
+
+static int lines_in_go_table(struct object *object, u64 addr, struct source_line *lines, int room)
+{
+	return load_go_table(object) ?: go_table__lines(&object->go, addr, lines, room);
 }
 
 static bool view_is_current(const struct object *object)
@@ -132,7 +180,20 @@ static const struct symbol_finder finders[] = {
 	{ BIT(DSO_KERNEL) | BIT(DSO_MODULE), find_in_kernel_table },
 	{ BIT(DSO_ANON), find_in_jit_map },
 	{ ~(u32)(BIT(DSO_KERNEL) | BIT(DSO_ANON)), find_in_elf },
+	{ ~(u32)(BIT(DSO_MODULE) | BIT(DSO_ANON)), .lines = lines_in_dwarf },
+	{ BIT(DSO_FILE), .lines = lines_in_go_table },
 };
+
+int object__find_lines(struct object *object, u64 addr, struct source_line *lines, int room)
+{
+	int nr = 0;
+
+	for (size_t i = 0; !nr && i < ARRAY_SIZE(finders); i++) {
+		if (finders[i].lines && (finders[i].kinds & BIT(object->dso->kind)))
+			nr = finders[i].lines(object, addr, lines, room);
+	}
+	return nr;
+}
 
 /* For an address without a symbol. Recordings are often wrong about where the image ends. */
 static bool is_in_image(const struct object *object, u64 addr)
@@ -153,7 +214,7 @@ int object__name(struct object *object, u64 addr, struct place *place)
 		place->dso_path = dso->name;
 
 	for (size_t i = 0; !result && i < ARRAY_SIZE(finders); i++) {
-		if (finders[i].kinds & BIT(dso->kind))
+		if (finders[i].find && (finders[i].kinds & BIT(dso->kind)))
 			result = finders[i].find(object, addr, place);
 	}
 

@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 
 #include "symbol/dwarf/dwarf-lines.h"
+#include "symbol/go/go-table.h"
 #include "symbol/object.h"
 
 struct object {
@@ -33,6 +34,10 @@ struct object {
 	struct arena arena;
 	struct dwarf_lines lines;
 	struct cfi cfi;
+
+	/* What a stripped object may still have. */
+	struct go_table go;
+	bool has_go; /* or has looked for it */
 };
 
 static inline struct object *object__lock(struct object *object)
@@ -54,6 +59,9 @@ static inline void object__unlock(struct object **object)
 
 /* Opens the object or its debug file, whichever has @section. @file stays closed if neither has. */
 int object__open_with(struct object *object, const char *section, struct elf_file *file);
+
+/* As symbolizer__lines(), but for an address as linked, and with names still mangled. */
+int object__find_lines(struct object *object, u64 addr, struct source_line *lines, int room);
 
 /* @name as it is shown: demangled, and with "@plt" for a stub. NULL when out of memory. */
 const char *object__shown_name(struct object *object, const char *name, bool is_plt);

@@ -20,6 +20,7 @@ void object__delete(struct object *object)
 {
 	if (!object)
 		return;
+	go_table__deinit(&object->go);
 	cfi__deinit(&object->cfi);
 	dwarf_lines__deinit(&object->lines);
 	arena__deinit(&object->arena);
@@ -164,7 +165,7 @@ int object__lines(struct object *object, u64 addr, struct source_line *lines, in
 	if (!linked_addr(object, addr, &addr))
 		return 0;
 
-	nr = dwarf_lines__at(&object->lines, addr, lines, room);
+	nr = object__find_lines(object, addr, lines, room);
 	for (int i = 0; i < nr; i++) {
 		if (!lines[i].function || !may_be_mangled(lines[i].function))
 			continue;

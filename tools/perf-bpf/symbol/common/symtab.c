@@ -159,8 +159,10 @@ void symtab__finish(struct symtab *symtab, bool demangles)
 	for (size_t i = 0; i < nr; i++) {
 		struct symbol symbol = symbols[i], *last = kept ? &symbols[kept - 1] : NULL;
 
-		if (symbol.end == symbol.start)
+		if (symbol.end == symbol.start) {
 			symbol.end = guess_end(&symbol, i + 1 < nr ? &symbols[i + 1] : NULL);
+			symbol.is_stretched = true;
+		}
 
 		if (!last || last->start != symbol.start) {
 			symbols[kept++] = symbol;

@@ -12,6 +12,7 @@ struct symbol {
 	u8 binding; /* STB_* */
 	bool is_ifunc : 1;
 	bool is_variable : 1;
+	bool is_stretched : 1; /* it had no size, so its end is a guess */
 	bool is_plt; /* a stub that jumps to @name */
 	bool is_inside; /* an earlier symbol reaches past its start */
 };

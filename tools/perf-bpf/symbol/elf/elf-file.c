@@ -39,6 +39,7 @@ static int read_headers(struct elf_file *file)
 			.file_size = header.p_filesz,
 			.size = max(header.p_memsz, header.p_filesz),
 			.align = header.p_align ?: 1,
+			.is_writable = header.p_flags & PF_W,
 		};
 
 		if (header.p_type != PT_LOAD)
@@ -156,6 +157,15 @@ bool elf_file__has(const struct elf_file *file, const char *name)
 	struct elf_section section;
 
 	return elf_file__section(file, name, &section);
+}
+
+struct cursor elf_file__bytes(const struct elf_file *file, const struct elf_section *section)
+{
+	const Elf_Data *data = elf_rawdata(section->scn, NULL);
+
+	if (!data || !data->d_buf)
+		return (struct cursor){};
+	return cursor__over(data->d_buf, data->d_size, elf_file__is_swapped(file));
 }
 
 bool elf_section__set_bytes(Elf_Scn *scn, const void *bytes, size_t size)

@@ -6,12 +6,13 @@
 #include <gelf.h>
 
 #include "base/array.h"
-#include "base/bytes.h"
+#include "base/cursor.h"
 #include "format/abi.h"
 
 struct elf_segment {
 	u64 addr, offset;
 	u64 file_size, size, align;
+	bool is_writable;
 };
 
 /* When zeroed, it is closed. */
@@ -42,6 +43,9 @@ int elf_file__open_memory(struct elf_file *file, void *image, size_t size);
 bool elf_file__section(const struct elf_file *file, const char *name, struct elf_section *section);
 bool elf_file__section_at(const struct elf_file *file, size_t index, struct elf_section *section);
 bool elf_file__has(const struct elf_file *file, const char *name);
+
+/* As they are in the file, or as elf_file__unpack() left them. Empty if they cannot be read. */
+struct cursor elf_file__bytes(const struct elf_file *file, const struct elf_section *section);
 
 /* Makes libelf give out @bytes, which are borrowed, as the section's. False if it is damaged. */
 bool elf_section__set_bytes(Elf_Scn *scn, const void *bytes, size_t size);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "symbol/elf/elf-symbols.h"
 
-#include "base/bytes.h"
+#include "symbol/elf/eh-frame-index.h"
 
 #define CODE_FLAGS (SHF_ALLOC | SHF_EXECINSTR)
 
@@ -128,20 +128,44 @@ static int add_table(struct symtab *symtab, const struct source *source, const c
 	return symtab__sort(symtab);
 }
 
+static int add_program_table(struct symtab *symtab, struct source source, const char *table,
+			     bool demangles)
+{
+	int err = find_sections(&source) ?: add_table(symtab, &source, table);
+
+	symtab__finish(symtab, demangles);
+	array__deinit(&source.sections);
+	return err;
+}
+
 int symtab__add_program(struct symtab *symtab, const struct elf_file *named,
 			const struct elf_file *code, bool demangles)
 {
-	static const char *const tables[] = { ".symtab", ".dynsym" };
-	struct source source = { .named = named, .code = code };
-	int err = find_sections(&source);
-
 	/* One after the other, as in perf, since the order decides between aliases. */
-	for (size_t i = 0; !err && i < ARRAY_SIZE(tables); i++) {
-		err = add_table(symtab, &source, tables[i]);
-		symtab__finish(symtab, demangles);
+	return add_program_table(symtab, (struct source){ named, code }, ".symtab", demangles) ?:
+		       add_program_table(symtab, (struct source){ code, code }, ".dynsym",
+					 demangles);
+}
+
+void symtab__trim(struct symtab *symtab, const struct elf_file *code, bool is_stripped)
+{
+	struct eh_frame_index functions = eh_frame_index__of(code);
+
+	array__for_each(symbol, &symtab->symbols) {
+		u64 size = is_stripped ? 1 : U64_MAX, addr, next, next_size;
+
+		if (!symbol->is_stretched)
+			continue;
+		if (elf_file__addr_of(code, symbol->start, &addr) &&
+		    eh_frame_index__next(&functions, addr, &next, &next_size)) {
+			if (is_stripped && next == addr)
+				size = max(next_size, size);
+			else if (next > addr ||
+				 eh_frame_index__next(&functions, addr + 1, &next, &next_size))
+				size = min(next - addr, size);
+		}
+		symbol->end = symbol->start + min(symbol->end - symbol->start, size);
 	}
-	array__deinit(&source.sections);
-	return err;
 }
 
 int symtab__add_vmlinux(struct symtab *symtab, const struct elf_file *vmlinux)

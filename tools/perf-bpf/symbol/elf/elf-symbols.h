@@ -7,9 +7,15 @@
 #include "symbol/elf/elf-file.h"
 #include "symbol/common/symtab.h"
 
-/* By offset in @code. @named is the same object, or its debug file. */
+/* By offset in @code. @named is the same object, its debug file or its MiniDebugInfo. */
 int symtab__add_program(struct symtab *symtab, const struct elf_file *named,
 			const struct elf_file *code, bool demangles);
+
+/*
+ * Takes back from each symbol without a size the code after it that may be another function's, whose
+ * symbol was stripped. @is_stripped says that many were. For a table from symtab__add_program().
+ */
+void symtab__trim(struct symtab *symtab, const struct elf_file *code, bool is_stripped);
 
 /* Adds the symbols at their link-time addresses, and sorts them. Call symtab__finish() next. */
 int symtab__add_vmlinux(struct symtab *symtab, const struct elf_file *vmlinux);
