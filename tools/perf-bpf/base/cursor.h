@@ -23,6 +23,14 @@ static inline size_t cursor__left(const struct cursor *in)
 	return in->size - in->at;
 }
 
+/* Over @size of @in's bytes, from @offset after their start. Empty unless all of those are there. */
+static inline struct cursor cursor__slice(const struct cursor *in, u64 offset, u64 size)
+{
+	if (!size || offset > in->size || size > in->size - offset)
+		return (struct cursor){};
+	return cursor__over(in->data + offset, size, in->swap);
+}
+
 /*
  * Records why parsing failed, and prints nothing. The cursor's owner knows the place in the file
  * and whether it is fatal, so it prints the message.

@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <sys/stat.h>
 
+#include "symbol/dwarf/dwarf-attr.h"
 #include "symbol/dwarf/dwarf-open.h"
 
 #define MAX_DEPTH 128
@@ -13,15 +14,43 @@
 
 /* The functions around an address, from the real one in to the last that was inlined. */
 struct scopes {
+	struct unit *unit;
 	Dwarf_Die dies[MAX_DEPTH];
 	int nr;
 };
 
-static int add_ranges(die_ranges *ranges, Dwarf_Die *die)
+/* A unit whose functions have been listed. */
+struct unit {
+	struct split_unit split;
+	Dwarf_Die die; /* that the functions are under: the split unit's, if there is one */
+	die_ranges functions;
+};
+
+/* As dwarf_ranges(), for a @die under @unit, or with NULL for that of a unit. */
+static ptrdiff_t next_range(const struct unit *unit, Dwarf_Die *die, ptrdiff_t at, Dwarf_Addr *base,
+			    Dwarf_Addr *start, Dwarf_Addr *end)
+{
+	if (unit && unit->split.dwarf)
+		return split_unit__ranges(&unit->split, die, at, base, start, end);
+	return dwarf_ranges(die, at, base, start, end);
+}
+
+static bool covers(const struct unit *unit, Dwarf_Die *die, u64 addr)
 {
 	Dwarf_Addr base, start, end;
 
-	for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;) {
+	for (ptrdiff_t at = 0; (at = next_range(unit, die, at, &base, &start, &end)) > 0;) {
+		if (start <= addr && addr < end)
+			return true;
+	}
+	return false;
+}
+
+static int add_ranges(die_ranges *ranges, const struct unit *unit, Dwarf_Die *die)
+{
+	Dwarf_Addr base, start, end;
+
+	for (ptrdiff_t at = 0; (at = next_range(unit, die, at, &base, &start, &end)) > 0;) {
 		/* The linker leaves code that it discarded at 0. */
 		if (start && start < end &&
 		    array__push(ranges, (struct die_range){ start, end, *die }))
@@ -91,15 +120,17 @@ int dwarf_lines__init(struct dwarf_lines *lines, struct elf_file *file, const st
 	Dwarf_Die die;
 	u8 type;
 
-	*lines = (struct dwarf_lines){};
+	*lines = (struct dwarf_lines){ .split_files = { search, file } };
 	if (elf_file__open_dwarf(file, DWARF_FOR_LINES, &lines->dwarf) ||
 	    (lines->dwarf && open_shared(lines, search)))
 		return -ENOMEM;
 
 	while (lines->dwarf &&
 	       !dwarf_get_units(lines->dwarf, unit, &unit, NULL, &type, &die, NULL)) {
-		if ((type == DW_UT_compile || type == DW_UT_skeleton) &&
-		    add_ranges(&lines->units, &die))
+		/* With DWARF 4, libdw takes a skeleton that has children for a split unit. */
+		if ((type == DW_UT_compile || type == DW_UT_skeleton ||
+		     type == DW_UT_split_compile) &&
+		    add_ranges(&lines->units, NULL, &die))
 			return -ENOMEM;
 	}
 	array__sort(&lines->units, compare_ranges);
@@ -108,13 +139,16 @@ int dwarf_lines__init(struct dwarf_lines *lines, struct elf_file *file, const st
 
 void dwarf_lines__deinit(struct dwarf_lines *lines)
 {
-	for (size_t i = 0; lines->functions.slots && i <= lines->functions.mask; i++) {
-		die_ranges *functions = lines->functions.slots[i].entry;
+	for (size_t i = 0; lines->read_units.slots && i <= lines->read_units.mask; i++) {
+		struct unit *unit = lines->read_units.slots[i].entry;
 
-		if (functions)
-			array__deinit(functions);
+		if (!unit)
+			continue;
+		array__deinit(&unit->functions);
+		split_unit__close(&unit->split);
 	}
-	hash_index__deinit(&lines->functions);
+	hash_index__deinit(&lines->read_units);
+	split_files__deinit(&lines->split_files);
 	array__deinit(&lines->units);
 	strpool__deinit(&lines->paths);
 	dwarf_end(lines->dwarf);
@@ -139,7 +173,7 @@ static bool may_hold_functions(Dwarf_Die *die)
 	}
 }
 
-static int collect_functions(die_ranges *functions, Dwarf_Die *parent, int depth)
+static int collect_functions(struct unit *unit, Dwarf_Die *parent, int depth)
 {
 	Dwarf_Die die;
 	int err = 0;
@@ -148,28 +182,32 @@ static int collect_functions(die_ranges *functions, Dwarf_Die *parent, int depth
 		return 0;
 	do {
 		if (dwarf_tag(&die) == DW_TAG_subprogram)
-			err = add_ranges(functions, &die);
+			err = add_ranges(&unit->functions, unit, &die);
 		if (!err && may_hold_functions(&die))
-			err = collect_functions(functions, &die, depth + 1);
+			err = collect_functions(unit, &die, depth + 1);
 	} while (!err && !dwarf_siblingof(&die, &die));
 	return err;
 }
 
 /* libdw's own dwarf_getscopes() walks the whole unit for every address. */
-static die_ranges *functions_of(struct dwarf_lines *lines, Dwarf_Die *unit)
+static struct unit *read_unit(struct dwarf_lines *lines, Dwarf_Die *die)
 {
-	die_ranges *functions = hash_index__find_u64(&lines->functions, (uintptr_t)unit->addr);
+	struct unit *unit = hash_index__find_u64(&lines->read_units, (uintptr_t)die->addr);
 
-	if (functions)
-		return functions;
+	if (unit)
+		return unit;
 
-	functions = arena__alloc(&lines->paths.arena, sizeof(*functions));
-	if (!functions ||
-	    hash_index__add_u64(&lines->functions, (uintptr_t)unit->addr, functions) ||
-	    collect_functions(functions, unit, 0))
+	unit = arena__alloc(&lines->paths.arena, sizeof(*unit));
+	if (!unit || hash_index__add_u64(&lines->read_units, (uintptr_t)die->addr, unit) ||
+	    split_unit__open(&unit->split, &lines->split_files, die))
 		return NULL;
-	array__sort(functions, compare_ranges);
-	return functions;
+
+	/* clang can leave a copy of the inlined calls in the skeleton. */
+	unit->die = unit->split.dwarf ? unit->split.die : *die;
+	if (collect_functions(unit, &unit->die, 0))
+		return NULL;
+	array__sort(&unit->functions, compare_ranges);
+	return unit;
 }
 
 static bool find_inlined(struct scopes *scopes, Dwarf_Die *parent, u64 addr, int depth)
@@ -181,7 +219,7 @@ static bool find_inlined(struct scopes *scopes, Dwarf_Die *parent, u64 addr, int
 	do {
 		int tag = dwarf_tag(&die);
 
-		if (tag == DW_TAG_inlined_subroutine && dwarf_haspc(&die, addr) > 0) {
+		if (tag == DW_TAG_inlined_subroutine && covers(scopes->unit, &die, addr)) {
 			scopes->dies[scopes->nr++] = die;
 			find_inlined(scopes, &die, addr, depth + 1);
 			return true;
@@ -191,21 +229,6 @@ static bool find_inlined(struct scopes *scopes, Dwarf_Die *parent, u64 addr, int
 			return true;
 	} while (!dwarf_siblingof(&die, &die));
 	return false;
-}
-
-static const char *string_attr(Dwarf_Die *die, unsigned int name)
-{
-	Dwarf_Attribute attr;
-
-	return dwarf_formstring(dwarf_attr_integrate(die, name, &attr));
-}
-
-static u64 number_attr(Dwarf_Die *die, unsigned int name)
-{
-	Dwarf_Attribute attr;
-	Dwarf_Word value;
-
-	return dwarf_formudata(dwarf_attr(die, name, &attr), &value) ? 0 : value;
 }
 
 static const char *function_name(Dwarf_Die *unit, Dwarf_Die *function)
@@ -253,7 +276,6 @@ int dwarf_lines__at(struct dwarf_lines *lines, u64 addr, struct source_line *out
 	Dwarf_Die *unit = find_die(&lines->units, addr), *function;
 	Dwarf_Line *row = unit ? dwarf_getsrc_die(unit, addr) : NULL;
 	struct scopes scopes;
-	die_ranges *functions;
 	const char *file;
 	int line, nr = 0;
 
@@ -261,10 +283,10 @@ int dwarf_lines__at(struct dwarf_lines *lines, u64 addr, struct source_line *out
 		return 0;
 	file = dwarf_linesrc(row, NULL, NULL);
 
-	functions = functions_of(lines, unit);
-	if (!functions)
+	scopes.unit = read_unit(lines, unit);
+	if (!scopes.unit)
 		return -ENOMEM;
-	function = find_die(functions, addr);
+	function = find_die(&scopes.unit->functions, addr);
 	scopes.nr = 0;
 	if (function) {
 		scopes.dies[scopes.nr++] = *function;
@@ -274,7 +296,7 @@ int dwarf_lines__at(struct dwarf_lines *lines, u64 addr, struct source_line *out
 	while (nr < room) {
 		function = scopes.nr ? &scopes.dies[--scopes.nr] : NULL;
 		out[nr] = (struct source_line){
-			.function = function ? function_name(unit, function) : NULL,
+			.function = function ? function_name(&scopes.unit->die, function) : NULL,
 			.file = full_path(lines, unit, file),
 			.line = line,
 		};
@@ -351,15 +373,15 @@ static int add_calls_in(const struct inlines_walk *walk, Dwarf_Die *parent, u32 
 int dwarf_lines__inlines(struct dwarf_lines *lines, u64 addr, struct dwarf_inlines *inlines)
 {
 	struct inlines_walk walk = { lines, find_die(&lines->units, addr), inlines };
-	const die_ranges *functions;
+	const struct unit *unit;
 	Dwarf_Die *function;
 
 	if (!walk.unit)
 		return -EBADMSG;
-	functions = functions_of(lines, walk.unit);
-	if (!functions)
+	unit = read_unit(lines, walk.unit);
+	if (!unit)
 		return -ENOMEM;
-	function = find_die(functions, addr);
+	function = find_die(&unit->functions, addr);
 	return function ? add_calls_in(&walk, function, 0, 0, 0) : -EBADMSG;
 }
 

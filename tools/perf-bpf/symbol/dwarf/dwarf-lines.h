@@ -6,8 +6,8 @@
 #include <elfutils/libdw.h>
 
 #include "base/strpool.h"
-#include "symbol/locate/locate.h"
 #include "symbol/common/source-line.h"
+#include "symbol/dwarf/split.h"
 
 /* A DWARF entry, and one of the address ranges that it covers. */
 struct die_range {
@@ -22,11 +22,12 @@ struct dwarf_lines {
 	Dwarf *dwarf, *shared;
 	struct elf_file shared_file;
 	die_ranges units;
-	struct hash_index functions; /* the die_ranges of each unit that was asked about */
+	struct hash_index read_units; /* each that was asked about */
+	struct split_files split_files;
 	struct strpool paths;
 };
 
-/* @file must stay open. With no @search, it opens no other file. Returns 0 or -ENOMEM. */
+/* @file and @search must stay. With no @search, it opens no other file. Returns 0 or -ENOMEM. */
 int dwarf_lines__init(struct dwarf_lines *lines, struct elf_file *file,
 		      const struct search *search);
 void dwarf_lines__deinit(struct dwarf_lines *lines);

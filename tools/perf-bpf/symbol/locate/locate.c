@@ -336,3 +336,22 @@ int search__open_shared(const struct search *search, const char *path, const str
 	try_debuginfod(&lookup, DOWNLOAD_DEBUG);
 	return lookup.err;
 }
+
+int search__open_split(const struct search *search, const char *folder, const char *name,
+		       uid_t owner, struct elf_file *file)
+{
+	struct search split = *search;
+	struct lookup lookup = {
+		.search = &split,
+		.section = ".debug_info.dwo",
+		.code_owner = owner,
+		.file = file,
+	};
+	char path[PATH_MAX];
+
+	*file = (struct elf_file){};
+	split.build_id.size = 0;
+	if (snprintf(path, sizeof(path), "%s%s", search->roots->symfs, folder) < PATH_MAX)
+		try_in_folder(&lookup, path, "", name);
+	return lookup.err;
+}

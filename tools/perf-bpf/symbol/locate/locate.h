@@ -20,4 +20,8 @@ int search__open_debug(const struct search *search, const struct elf_file *code,
 int search__open_shared(const struct search *search, const char *path, const struct build_id *id,
 			struct elf_file *file);
 
+/* Likewise for a .dwo or .dwp file of an object of @owner's. The caller checks its units' ids. */
+int search__open_split(const struct search *search, const char *folder, const char *name,
+		       uid_t owner, struct elf_file *file);
+
 #endif
