@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "symbol/bpf/bpf-inlines.h"
+#include "symbol/common/demangle.h"
 
 struct func_source {
 	struct bpf_lines lines;
@@ -18,10 +19,11 @@ struct named_inlines {
 
 struct bpf_sources {
 	const struct perf_env *env;
-	bool no_inline, is_quiet;
+	bool no_inline, is_quiet, keep_mangled;
 
 	pthread_mutex_t lock; /* for the rest */
 	struct hash_index func_index, named_index;
+	struct hash_index shown_symbols; /* by the address of the kernel's name */
 	ARRAY(struct func_source *) funcs;
 	ARRAY(struct named_inlines *) named;
 	struct named_objects objects;
@@ -35,7 +37,7 @@ int bpf_sources__new(struct bpf_sources **result, const struct perf_env *env,
 
 	if (!sources)
 		return -ENOMEM;
-	*sources = (struct bpf_sources){ env, opts->no_inline, opts->is_quiet,
+	*sources = (struct bpf_sources){ env, opts->no_inline, opts->is_quiet, opts->keep_mangled,
 					 PTHREAD_MUTEX_INITIALIZER };
 	return named_objects__open(&sources->objects, &opts->bpf_objects);
 }
@@ -52,6 +54,7 @@ void bpf_sources__delete(struct bpf_sources *sources)
 	array__deinit(&sources->named);
 	hash_index__deinit(&sources->func_index);
 	hash_index__deinit(&sources->named_index);
+	hash_index__deinit(&sources->shown_symbols);
 	named_objects__close(&sources->objects);
 	arena__deinit(&sources->arena);
 	free(sources);
@@ -145,6 +148,33 @@ int bpf_sources__inlines(struct bpf_sources *sources, const struct prog *prog,
 	return err;
 }
 
+/* A copy of @text, which ends with @name, with that name demangled. NULL when out of memory. */
+static char *shown_copy(struct bpf_sources *sources, const char *text, const char *name)
+{
+	char *plain __autofree = sources->keep_mangled ? NULL : demangle_bpf(name);
+
+	return arena__printf(&sources->arena, "%.*s%s", (int)(name - text), text, plain ?: name);
+}
+
+const char *bpf_sources__shown_symbol(struct bpf_sources *sources, const char *symbol)
+{
+	const char *name = may_have_rust_name(symbol) ? bpf_symbol__name(symbol) : NULL;
+	char *shown;
+
+	if (!name)
+		return symbol;
+
+	pthread_mutex_lock(&sources->lock);
+	shown = hash_index__find_u64(&sources->shown_symbols, (uintptr_t)symbol);
+	if (!shown) {
+		shown = shown_copy(sources, symbol, name);
+		if (shown && hash_index__add_u64(&sources->shown_symbols, (uintptr_t)symbol, shown))
+			shown = NULL;
+	}
+	pthread_mutex_unlock(&sources->lock);
+	return shown;
+}
+
 static struct func_source *read_func(struct bpf_sources *sources, struct prog_func func, u64 key)
 {
 	const struct btf *btf = perf_env__prog_btf(sources->env, func.prog);
@@ -156,7 +186,7 @@ static struct func_source *read_func(struct bpf_sources *sources, struct prog_fu
 		return NULL;
 
 	prog__func_name(func.prog, btf, func.index, &name);
-	source->name = arena__strdup(&sources->arena, buf__string(&name));
+	source->name = shown_copy(sources, buf__string(&name), buf__string(&name));
 	if (name.err || !source->name)
 		return NULL;
 	return hash_index__add_u64(&sources->func_index, key, source) ? NULL : source;

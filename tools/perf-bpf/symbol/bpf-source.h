@@ -21,4 +21,7 @@ int bpf_sources__lines(struct bpf_sources *sources, struct prog_func func, u64 a
 int bpf_sources__inlines(struct bpf_sources *sources, const struct prog *prog,
 			 const struct inlines **inlines);
 
+/* The kernel's @symbol as it is shown, which differs only for Rust. NULL when out of memory. */
+const char *bpf_sources__shown_symbol(struct bpf_sources *sources, const char *symbol);
+
 #endif

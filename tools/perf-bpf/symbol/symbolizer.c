@@ -140,11 +140,11 @@ int symbolizer__name(struct symbolizer *symbolizer, struct code_addr at, struct 
 	}
 
 	func = func_of(symbolizer, at.dso);
-	place->symbol = at.dso->path;
+	place->symbol = bpf_sources__shown_symbol(symbolizer->bpf, at.dso->path);
 	place->addr = place->offset = at.addr - at.dso->start;
 	place->prog = func.prog;
 	place->func = func.index;
-	return 0;
+	return place->symbol ? 0 : -ENOMEM;
 }
 
 bool symbolizer__shows_inlines(const struct symbolizer *symbolizer)

@@ -16,4 +16,14 @@ static inline bool may_be_mangled(const char *name)
 /* A C++, Rust or OCaml name without its parameters, for the caller to free. NULL for any other. */
 char *demangle(const char *name);
 
+/* Likewise for a BPF function that was written in Rust, as with aya. */
+char *demangle_bpf(const char *name);
+
+/* A quick test again. It holds for the kernel's symbol of such a function too. */
+static inline bool may_have_rust_name(const char *text)
+{
+	return strstr(text, "_3C_") || strstr(text, "_7B_") || strstr(text, "_ZN") ||
+	       strstr(text, "_R");
+}
+
 #endif

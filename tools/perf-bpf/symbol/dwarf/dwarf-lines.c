@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <sys/stat.h>
 
+#include "symbol/common/demangle.h"
 #include "symbol/dwarf/dwarf-attr.h"
 #include "symbol/dwarf/dwarf-open.h"
 
@@ -239,12 +240,16 @@ static const char *function_name(Dwarf_Die *unit, Dwarf_Die *function)
 	if (linked)
 		return linked;
 
-	/* A static function of C++ has only its last name here. Its symbol has all of it. */
+	/*
+	 * A static function of C++ has only its last name here, and so has any of Rust with only line
+	 * tables. Its symbol has all of it.
+	 */
 	switch (dwarf_tag(function) == DW_TAG_subprogram ? dwarf_srclang(unit) : DW_LANG_C) {
 	case DW_LANG_C_plus_plus:
 	case DW_LANG_C_plus_plus_03:
 	case DW_LANG_C_plus_plus_11:
 	case DW_LANG_C_plus_plus_14:
+	case DW_LANG_Rust:
 		return NULL;
 	default:
 		return string_attr(function, DW_AT_name);
@@ -316,6 +321,22 @@ struct inlines_walk {
 	struct dwarf_inlines *inlines;
 };
 
+/* Rust has many a "get" and "new". Only the linkage name says whose. NULL when out of memory. */
+static const char *rust_name(const struct inlines_walk *walk, Dwarf_Die *die, const char *name)
+{
+	const char *linked = string_attr(die, DW_AT_linkage_name);
+	char *plain __autofree = NULL;
+
+	if (linked && strnlen(linked, PATH_MAX) < PATH_MAX)
+		plain = demangle_bpf(linked);
+
+	/* A name that refers back to its own parts can grow a great deal. */
+	if (plain && strlen(plain) >= PATH_MAX)
+		free(take_pointer(plain));
+	plain = plain ?: demangle_bpf(name);
+	return plain ? strpool__intern(&walk->lines->paths, plain) : name;
+}
+
 static int add_call(const struct inlines_walk *walk, Dwarf_Die *die, u32 outer)
 {
 	struct inlined_call call = {
@@ -332,7 +353,9 @@ static int add_call(const struct inlines_walk *walk, Dwarf_Die *die, u32 outer)
 	    strnlen(call.file ?: "", PATH_MAX) == PATH_MAX)
 		return -EBADMSG;
 	call.file = full_path(walk->lines, walk->unit, call.file);
-	if (!call.file || array__push(&walk->inlines->calls, call))
+	if (dwarf_srclang(walk->unit) == DW_LANG_Rust)
+		call.function = rust_name(walk, die, call.function);
+	if (!call.file || !call.function || array__push(&walk->inlines->calls, call))
 		return -ENOMEM;
 
 	while ((at = dwarf_ranges(die, at, &base, &start, &end)) > 0) {
