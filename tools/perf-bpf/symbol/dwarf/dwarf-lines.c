@@ -25,6 +25,10 @@ struct unit {
 	struct split_unit split;
 	Dwarf_Die die; /* that the functions are under: the split unit's, if there is one */
 	die_ranges functions;
+
+	Dwarf_Files *files; /* NULL if it has no line table */
+	Dwarf_Lines *rows; /* by address */
+	size_t nr_rows;
 };
 
 /* As dwarf_ranges(), for a @die under @unit, or with NULL for that of a unit. */
@@ -190,6 +194,46 @@ static int collect_functions(struct unit *unit, Dwarf_Die *parent, int depth)
 	return err;
 }
 
+static void read_line_table(struct unit *unit, Dwarf *dwarf, Dwarf_Die *die)
+{
+	Dwarf_CU *cu = die->cu;
+	Dwarf_Off next;
+	u8 type = 0;
+	int err;
+
+	/* For a skeleton that it takes for a split unit, libdw would look for another skeleton. */
+	dwarf_cu_info(cu, NULL, &type, NULL, NULL, NULL, NULL, NULL);
+	if (type == DW_UT_split_compile && dwarf_hasattr(die, DW_AT_stmt_list))
+		err = dwarf_next_lines(dwarf, number_attr(die, DW_AT_stmt_list), &next, &cu,
+				       &unit->files, NULL, &unit->rows, &unit->nr_rows);
+	else
+		err = dwarf_getsrclines(die, &unit->rows, &unit->nr_rows) ?:
+			      dwarf_getsrcfiles(die, &unit->files, NULL);
+	if (err) {
+		unit->files = NULL;
+		unit->nr_rows = 0;
+	}
+}
+
+static Dwarf_Line *find_row(const struct unit *unit, u64 addr)
+{
+	size_t low = 0, high = unit->nr_rows;
+	Dwarf_Line *row;
+	bool is_end;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+		Dwarf_Addr start;
+
+		if (!dwarf_lineaddr(dwarf_onesrcline(unit->rows, middle), &start) && start <= addr)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	row = low ? dwarf_onesrcline(unit->rows, low - 1) : NULL;
+	return row && !dwarf_lineendsequence(row, &is_end) && !is_end ? row : NULL;
+}
+
 /* libdw's own dwarf_getscopes() walks the whole unit for every address. */
 static struct unit *read_unit(struct dwarf_lines *lines, Dwarf_Die *die)
 {
@@ -202,6 +246,8 @@ static struct unit *read_unit(struct dwarf_lines *lines, Dwarf_Die *die)
 	if (!unit || hash_index__add_u64(&lines->read_units, (uintptr_t)die->addr, unit) ||
 	    split_unit__open(&unit->split, &lines->split_files, die))
 		return NULL;
+
+	read_line_table(unit, lines->dwarf, die);
 
 	/* clang can leave a copy of the inlined calls in the skeleton. */
 	unit->die = unit->split.dwarf ? unit->split.die : *die;
@@ -267,30 +313,30 @@ static const char *full_path(struct dwarf_lines *lines, Dwarf_Die *unit, const c
 	return path.err ? NULL : strpool__intern(&lines->paths, buf__string(&path));
 }
 
-static const char *call_file(Dwarf_Die *unit, Dwarf_Die *call)
+static const char *call_file(const struct unit *unit, Dwarf_Die *call)
 {
-	Dwarf_Files *files;
-
-	if (dwarf_getsrcfiles(unit, &files, NULL))
-		return NULL;
-	return dwarf_filesrc(files, number_attr(call, DW_AT_call_file), NULL, NULL);
+	return dwarf_filesrc(unit->files, number_attr(call, DW_AT_call_file), NULL, NULL);
 }
 
 int dwarf_lines__at(struct dwarf_lines *lines, u64 addr, struct source_line *out, int room)
 {
 	Dwarf_Die *unit = find_die(&lines->units, addr), *function;
-	Dwarf_Line *row = unit ? dwarf_getsrc_die(unit, addr) : NULL;
 	struct scopes scopes;
+	Dwarf_Line *row;
 	const char *file;
 	int line, nr = 0;
 
+	if (!unit)
+		return 0;
+	scopes.unit = read_unit(lines, unit);
+	if (!scopes.unit)
+		return -ENOMEM;
+
+	row = find_row(scopes.unit, addr);
 	if (!row || dwarf_lineno(row, &line))
 		return 0;
 	file = dwarf_linesrc(row, NULL, NULL);
 
-	scopes.unit = read_unit(lines, unit);
-	if (!scopes.unit)
-		return -ENOMEM;
 	function = find_die(&scopes.unit->functions, addr);
 	scopes.nr = 0;
 	if (function) {
@@ -309,7 +355,7 @@ int dwarf_lines__at(struct dwarf_lines *lines, u64 addr, struct source_line *out
 			return -ENOMEM;
 		if (!scopes.nr)
 			break;
-		file = call_file(unit, function);
+		file = call_file(scopes.unit, function);
 		line = number_attr(function, DW_AT_call_line);
 	}
 	return nr;
@@ -317,7 +363,7 @@ int dwarf_lines__at(struct dwarf_lines *lines, u64 addr, struct source_line *out
 
 struct inlines_walk {
 	struct dwarf_lines *lines;
-	Dwarf_Die *unit;
+	struct unit *unit;
 	struct dwarf_inlines *inlines;
 };
 
@@ -352,8 +398,8 @@ static int add_call(const struct inlines_walk *walk, Dwarf_Die *die, u32 outer)
 	if (!call.function || strnlen(call.function, PATH_MAX) == PATH_MAX ||
 	    strnlen(call.file ?: "", PATH_MAX) == PATH_MAX)
 		return -EBADMSG;
-	call.file = full_path(walk->lines, walk->unit, call.file);
-	if (dwarf_srclang(walk->unit) == DW_LANG_Rust)
+	call.file = full_path(walk->lines, &walk->unit->die, call.file);
+	if (dwarf_srclang(&walk->unit->die) == DW_LANG_Rust)
 		call.function = rust_name(walk, die, call.function);
 	if (!call.file || !call.function || array__push(&walk->inlines->calls, call))
 		return -ENOMEM;
@@ -395,16 +441,12 @@ static int add_calls_in(const struct inlines_walk *walk, Dwarf_Die *parent, u32 
 
 int dwarf_lines__inlines(struct dwarf_lines *lines, u64 addr, struct dwarf_inlines *inlines)
 {
-	struct inlines_walk walk = { lines, find_die(&lines->units, addr), inlines };
-	const struct unit *unit;
-	Dwarf_Die *function;
+	Dwarf_Die *unit = find_die(&lines->units, addr), *function;
+	struct inlines_walk walk = { lines, unit ? read_unit(lines, unit) : NULL, inlines };
 
 	if (!walk.unit)
-		return -EBADMSG;
-	unit = read_unit(lines, walk.unit);
-	if (!unit)
-		return -ENOMEM;
-	function = find_die(&unit->functions, addr);
+		return unit ? -ENOMEM : -EBADMSG;
+	function = find_die(&walk.unit->functions, addr);
 	return function ? add_calls_in(&walk, function, 0, 0, 0) : -EBADMSG;
 }
 

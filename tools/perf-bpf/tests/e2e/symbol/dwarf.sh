@@ -22,7 +22,7 @@ build() {
 					x += inner_UNIT(work(i));
 				return x;
 			}
-			int first_UNIT(int x) { return middle_UNIT(x) + inner_UNIT(x + 1); }
+			int first_UNIT(int x) { return middle_UNIT(work(x)) + inner_UNIT(x + 1); }
 			int second_UNIT(int x) { return work(middle_UNIT(x * 5)); }
 		EOF
 	done
@@ -195,6 +195,7 @@ test_inlined_calls_that_clang_left_in_the_skeleton() {
 	build clang lib.so -gdwarf-4
 	expect_llvms
 	build clang lib.so -gdwarf-4 -gsplit-dwarf -fsplit-dwarf-inlining
+	assert_llvms 'the .dwo files'
 	rm ./*.dwo
 	assert_llvms 'the skeleton'
 }
