@@ -69,7 +69,7 @@ static int load_go_table(struct object *object)
 
 static int open_mini_debug(struct object *object)
 {
-	int err = elf_file__open_mini_debug(&object->named, &object->code);
+	int err = elf_file__open_mini_debug(&object->mini, &object->code);
 
 	if (err != -EFBIG)
 		return err;
@@ -78,18 +78,19 @@ static int open_mini_debug(struct object *object)
 	return 0;
 }
 
-/* No one table of a stripped object has all of its names, so they are merged. */
-static int read_stripped(struct object *object, bool demangles)
+static int add_go_symbols(struct object *object, bool demangles)
 {
-	const struct elf_file *mini = &object->named, *code = &object->code;
-	int err = open_mini_debug(object) ?: load_go_table(object);
+	int err = load_go_table(object);
 
-	err = err ?: symtab__add_go(&object->symtab, &object->go, code);
-	return err   ?:
-		       symtab__add_program(&object->symtab, mini->elf ? mini : code, code,
-					   demangles);
+	/* Even an object with a .symtab may have lost the symbols of its Go code. */
+	if (err || !object->go.nr_funcs || symtab__find_name(&object->symtab, "runtime.main"))
+		return err;
+	err = symtab__add_go(&object->symtab, &object->go, &object->code);
+	symtab__finish(&object->symtab, demangles);
+	return err;
 }
 
+/* No one table of a stripped object has all of its names, so this merges them. */
 static int read_elf(struct object *object)
 {
 	const struct elf_file *named = &object->named, *code = &object->code;
@@ -102,10 +103,14 @@ static int read_elf(struct object *object)
 	if (object->dso->kind == DSO_MODULE)
 		return named->elf ? symtab__add_module(symtab, named) : 0;
 
+	if (is_stripped) {
+		err = open_mini_debug(object);
+		named = object->mini.elf ? &object->mini : code;
+	}
 	code = code->elf ? code : named;
-	err = is_stripped ? read_stripped(object, demangles) :
-			    symtab__add_program(symtab, named, code, demangles);
+	err = err ?: symtab__add_program(symtab, named, code, demangles);
 	symtab__trim(symtab, code, is_stripped);
+	err = err ?: add_go_symbols(object, demangles);
 	return err ?: symtab__add_plt(symtab, code, &object->arena);
 }
 

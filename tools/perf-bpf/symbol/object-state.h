@@ -36,6 +36,7 @@ struct object {
 	struct cfi cfi;
 
 	/* What a stripped object may still have. */
+	struct elf_file mini;
 	struct go_table go;
 	bool has_go; /* or has looked for it */
 };

@@ -21,6 +21,7 @@ void object__delete(struct object *object)
 	if (!object)
 		return;
 	go_table__deinit(&object->go);
+	elf_file__close(&object->mini);
 	cfi__deinit(&object->cfi);
 	dwarf_lines__deinit(&object->lines);
 	arena__deinit(&object->arena);

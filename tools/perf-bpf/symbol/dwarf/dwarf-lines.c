@@ -10,82 +10,14 @@
 #include "symbol/dwarf/dwarf-attr.h"
 #include "symbol/dwarf/dwarf-open.h"
 
-#define MAX_DEPTH 128
 #define MAX_RANGES (4 * MiB)
 
 /* The functions around an address, from the real one in to the last that was inlined. */
 struct scopes {
 	struct unit *unit;
-	Dwarf_Die dies[MAX_DEPTH];
+	Dwarf_Die dies[MAX_DIE_DEPTH];
 	int nr;
 };
-
-/* A unit whose functions have been listed. */
-struct unit {
-	struct split_unit split;
-	Dwarf_Die die; /* that the functions are under: the split unit's, if there is one */
-	die_ranges functions;
-
-	Dwarf_Files *files; /* NULL if it has no line table */
-	Dwarf_Lines *rows; /* by address */
-	size_t nr_rows;
-};
-
-/* As dwarf_ranges(), for a @die under @unit, or with NULL for that of a unit. */
-static ptrdiff_t next_range(const struct unit *unit, Dwarf_Die *die, ptrdiff_t at, Dwarf_Addr *base,
-			    Dwarf_Addr *start, Dwarf_Addr *end)
-{
-	if (unit && unit->split.dwarf)
-		return split_unit__ranges(&unit->split, die, at, base, start, end);
-	return dwarf_ranges(die, at, base, start, end);
-}
-
-static bool covers(const struct unit *unit, Dwarf_Die *die, u64 addr)
-{
-	Dwarf_Addr base, start, end;
-
-	for (ptrdiff_t at = 0; (at = next_range(unit, die, at, &base, &start, &end)) > 0;) {
-		if (start <= addr && addr < end)
-			return true;
-	}
-	return false;
-}
-
-static int add_ranges(die_ranges *ranges, const struct unit *unit, Dwarf_Die *die)
-{
-	Dwarf_Addr base, start, end;
-
-	for (ptrdiff_t at = 0; (at = next_range(unit, die, at, &base, &start, &end)) > 0;) {
-		/* The linker leaves code that it discarded at 0. */
-		if (start && start < end &&
-		    array__push(ranges, (struct die_range){ start, end, *die }))
-			return -ENOMEM;
-	}
-	return 0;
-}
-
-/* Assembly has an entry for each alias. A look-up finds the last, as addr2line does. */
-static int compare_ranges(const void *left, const void *right)
-{
-	const struct die_range *a = left, *b = right;
-
-	return compare(a->start, b->start) ?: compare(a->die.addr, b->die.addr);
-}
-
-static Dwarf_Die *find_die(const die_ranges *ranges, u64 addr)
-{
-	size_t low = 0, high = ranges->nr;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (ranges->items[middle].start <= addr)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low && addr < ranges->items[low - 1].end ? &ranges->items[low - 1].die : NULL;
-}
 
 /* Left to itself, libdw would know nothing of --symfs, and would wait on a FIFO. */
 static int open_shared(struct dwarf_lines *lines, const struct search *search)
@@ -135,10 +67,10 @@ int dwarf_lines__init(struct dwarf_lines *lines, struct elf_file *file, const st
 		/* With DWARF 4, libdw takes a skeleton that has children for a split unit. */
 		if ((type == DW_UT_compile || type == DW_UT_skeleton ||
 		     type == DW_UT_split_compile) &&
-		    add_ranges(&lines->units, NULL, &die))
+		    die_ranges__add(&lines->units, NULL, &die))
 			return -ENOMEM;
 	}
-	array__sort(&lines->units, compare_ranges);
+	die_ranges__sort(&lines->units);
 	return 0;
 }
 
@@ -147,10 +79,8 @@ void dwarf_lines__deinit(struct dwarf_lines *lines)
 	for (size_t i = 0; lines->read_units.slots && i <= lines->read_units.mask; i++) {
 		struct unit *unit = lines->read_units.slots[i].entry;
 
-		if (!unit)
-			continue;
-		array__deinit(&unit->functions);
-		split_unit__close(&unit->split);
+		if (unit)
+			unit__deinit(unit);
 	}
 	hash_index__deinit(&lines->read_units);
 	split_files__deinit(&lines->split_files);
@@ -161,80 +91,6 @@ void dwarf_lines__deinit(struct dwarf_lines *lines)
 	elf_file__close(&lines->shared_file);
 }
 
-static bool may_hold_functions(Dwarf_Die *die)
-{
-	switch (dwarf_tag(die)) {
-	case DW_TAG_namespace:
-	case DW_TAG_module:
-	case DW_TAG_subprogram:
-	case DW_TAG_lexical_block:
-	case DW_TAG_class_type:
-	case DW_TAG_structure_type:
-	case DW_TAG_union_type:
-	case DW_TAG_enumeration_type:
-		return true;
-	default:
-		return false;
-	}
-}
-
-static int collect_functions(struct unit *unit, Dwarf_Die *parent, int depth)
-{
-	Dwarf_Die die;
-	int err = 0;
-
-	if (depth == MAX_DEPTH || dwarf_child(parent, &die))
-		return 0;
-	do {
-		if (dwarf_tag(&die) == DW_TAG_subprogram)
-			err = add_ranges(&unit->functions, unit, &die);
-		if (!err && may_hold_functions(&die))
-			err = collect_functions(unit, &die, depth + 1);
-	} while (!err && !dwarf_siblingof(&die, &die));
-	return err;
-}
-
-static void read_line_table(struct unit *unit, Dwarf *dwarf, Dwarf_Die *die)
-{
-	Dwarf_CU *cu = die->cu;
-	Dwarf_Off next;
-	u8 type = 0;
-	int err;
-
-	/* For a skeleton that it takes for a split unit, libdw would look for another skeleton. */
-	dwarf_cu_info(cu, NULL, &type, NULL, NULL, NULL, NULL, NULL);
-	if (type == DW_UT_split_compile && dwarf_hasattr(die, DW_AT_stmt_list))
-		err = dwarf_next_lines(dwarf, number_attr(die, DW_AT_stmt_list), &next, &cu,
-				       &unit->files, NULL, &unit->rows, &unit->nr_rows);
-	else
-		err = dwarf_getsrclines(die, &unit->rows, &unit->nr_rows) ?:
-			      dwarf_getsrcfiles(die, &unit->files, NULL);
-	if (err) {
-		unit->files = NULL;
-		unit->nr_rows = 0;
-	}
-}
-
-static Dwarf_Line *find_row(const struct unit *unit, u64 addr)
-{
-	size_t low = 0, high = unit->nr_rows;
-	Dwarf_Line *row;
-	bool is_end;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-		Dwarf_Addr start;
-
-		if (!dwarf_lineaddr(dwarf_onesrcline(unit->rows, middle), &start) && start <= addr)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	row = low ? dwarf_onesrcline(unit->rows, low - 1) : NULL;
-	return row && !dwarf_lineendsequence(row, &is_end) && !is_end ? row : NULL;
-}
-
-/* libdw's own dwarf_getscopes() walks the whole unit for every address. */
 static struct unit *read_unit(struct dwarf_lines *lines, Dwarf_Die *die)
 {
 	struct unit *unit = hash_index__find_u64(&lines->read_units, (uintptr_t)die->addr);
@@ -243,30 +99,21 @@ static struct unit *read_unit(struct dwarf_lines *lines, Dwarf_Die *die)
 		return unit;
 
 	unit = arena__alloc(&lines->paths.arena, sizeof(*unit));
-	if (!unit || hash_index__add_u64(&lines->read_units, (uintptr_t)die->addr, unit) ||
-	    split_unit__open(&unit->split, &lines->split_files, die))
+	if (!unit || hash_index__add_u64(&lines->read_units, (uintptr_t)die->addr, unit))
 		return NULL;
-
-	read_line_table(unit, lines->dwarf, die);
-
-	/* clang can leave a copy of the inlined calls in the skeleton. */
-	unit->die = unit->split.dwarf ? unit->split.die : *die;
-	if (collect_functions(unit, &unit->die, 0))
-		return NULL;
-	array__sort(&unit->functions, compare_ranges);
-	return unit;
+	return unit__init(unit, lines->dwarf, die, &lines->split_files) ? NULL : unit;
 }
 
 static bool find_inlined(struct scopes *scopes, Dwarf_Die *parent, u64 addr, int depth)
 {
 	Dwarf_Die die;
 
-	if (depth == MAX_DEPTH || dwarf_child(parent, &die))
+	if (depth == MAX_DIE_DEPTH || dwarf_child(parent, &die))
 		return false;
 	do {
 		int tag = dwarf_tag(&die);
 
-		if (tag == DW_TAG_inlined_subroutine && covers(scopes->unit, &die, addr)) {
+		if (tag == DW_TAG_inlined_subroutine && unit__covers(scopes->unit, &die, addr)) {
 			scopes->dies[scopes->nr++] = die;
 			find_inlined(scopes, &die, addr, depth + 1);
 			return true;
@@ -320,7 +167,7 @@ static const char *call_file(const struct unit *unit, Dwarf_Die *call)
 
 int dwarf_lines__at(struct dwarf_lines *lines, u64 addr, struct source_line *out, int room)
 {
-	Dwarf_Die *unit = find_die(&lines->units, addr), *function;
+	Dwarf_Die *unit = die_ranges__find(&lines->units, addr), *function;
 	struct scopes scopes;
 	Dwarf_Line *row;
 	const char *file;
@@ -332,12 +179,12 @@ int dwarf_lines__at(struct dwarf_lines *lines, u64 addr, struct source_line *out
 	if (!scopes.unit)
 		return -ENOMEM;
 
-	row = find_row(scopes.unit, addr);
+	row = unit__row(scopes.unit, addr);
 	if (!row || dwarf_lineno(row, &line))
 		return 0;
 	file = dwarf_linesrc(row, NULL, NULL);
 
-	function = find_die(&scopes.unit->functions, addr);
+	function = die_ranges__find(&scopes.unit->functions, addr);
 	scopes.nr = 0;
 	if (function) {
 		scopes.dies[scopes.nr++] = *function;
@@ -422,7 +269,8 @@ static int add_calls_in(const struct inlines_walk *walk, Dwarf_Die *parent, u32 
 			int depth)
 {
 	Dwarf_Die die;
-	int result = depth < MAX_DEPTH && level + 1 < MAX_INLINED ? dwarf_child(parent, &die) : 1;
+	int result = depth < MAX_DIE_DEPTH && level + 1 < MAX_INLINED ? dwarf_child(parent, &die) :
+									1;
 
 	for (; !result; result = dwarf_siblingof(&die, &die)) {
 		int tag = dwarf_tag(&die), err = 0;
@@ -441,12 +289,12 @@ static int add_calls_in(const struct inlines_walk *walk, Dwarf_Die *parent, u32 
 
 int dwarf_lines__inlines(struct dwarf_lines *lines, u64 addr, struct dwarf_inlines *inlines)
 {
-	Dwarf_Die *unit = find_die(&lines->units, addr), *function;
+	Dwarf_Die *unit = die_ranges__find(&lines->units, addr), *function;
 	struct inlines_walk walk = { lines, unit ? read_unit(lines, unit) : NULL, inlines };
 
 	if (!walk.unit)
 		return unit ? -ENOMEM : -EBADMSG;
-	function = find_die(&walk.unit->functions, addr);
+	function = die_ranges__find(&walk.unit->functions, addr);
 	return function ? add_calls_in(&walk, function, 0, 0, 0) : -EBADMSG;
 }
 

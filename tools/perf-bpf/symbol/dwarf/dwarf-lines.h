@@ -7,15 +7,7 @@
 
 #include "base/strpool.h"
 #include "symbol/common/source-line.h"
-#include "symbol/dwarf/split.h"
-
-/* A DWARF entry, and one of the address ranges that it covers. */
-struct die_range {
-	u64 start, end;
-	Dwarf_Die die;
-};
-
-typedef ARRAY(struct die_range) die_ranges;
+#include "symbol/dwarf/unit.h"
 
 /* When zeroed, it has no lines. */
 struct dwarf_lines {
@@ -27,7 +19,7 @@ struct dwarf_lines {
 	struct strpool paths;
 };
 
-/* @file and @search must stay. With no @search, it opens no other file. Returns 0 or -ENOMEM. */
+/* It borrows @file and @search. With no @search, it opens no other file. Returns 0 or -ENOMEM. */
 int dwarf_lines__init(struct dwarf_lines *lines, struct elf_file *file,
 		      const struct search *search);
 void dwarf_lines__deinit(struct dwarf_lines *lines);

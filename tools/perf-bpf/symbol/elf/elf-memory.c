@@ -6,6 +6,9 @@
 /* Linkers make about four. They may overlap in the file, and each may have to be copied. */
 #define MAX_REGIONS 16
 
+/* A sparse file can claim terabytes, which a caller would search and a relocation would copy. */
+#define MAX_WRITABLE_SIZE (1 * GiB)
+
 static struct memory_region *region_at(const struct elf_memory *memory, u64 addr)
 {
 	array__for_each(region, &memory->regions) {
@@ -34,7 +37,7 @@ static int store_word(struct elf_memory *memory, u64 addr, u64 value)
 	u64 old;
 	u8 *to;
 
-	if (!region || !elf_memory__word(memory, &in, &old) || old == value)
+	if (!region || !region->is_writable || !elf_memory__word(memory, &in, &old) || old == value)
 		return 0;
 
 	if (!region->copy) {
@@ -96,6 +99,7 @@ static int relocate(struct elf_memory *memory, const struct elf_file *file)
 
 int elf_memory__init(struct elf_memory *memory, const struct elf_file *file)
 {
+	u64 room = MAX_WRITABLE_SIZE;
 	size_t size = 0;
 	const char *image = elf_rawfile(file->elf, &size);
 
@@ -110,6 +114,10 @@ int elf_memory__init(struct elf_memory *memory, const struct elf_file *file)
 		region.bytes = cursor__over(image + segment->offset,
 					    min(segment->file_size, size - segment->offset),
 					    elf_file__is_swapped(file));
+		if (region.is_writable) {
+			region.bytes.size = min(region.bytes.size, room);
+			room -= region.bytes.size;
+		}
 		if (array__push(&memory->regions, region))
 			return -ENOMEM;
 	}

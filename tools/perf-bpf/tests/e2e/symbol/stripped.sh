@@ -138,6 +138,8 @@ test_go() {
 	assert_as_go_addr2line twin
 
 	cp ours with-sections
+	strip --keep-symbol=main.main twin -o plain
+	assert_same with-sections <(our_chains) 'with a .symtab of one symbol'
 	llvm-objcopy --strip-sections plain
 	assert_same with-sections <(our_chains) 'without section headers'
 }
