@@ -128,43 +128,48 @@ static int add_table(struct symtab *symtab, const struct source *source, const c
 	return symtab__sort(symtab);
 }
 
-static int add_program_table(struct symtab *symtab, struct source source, const char *table,
-			     bool demangles)
-{
-	int err = find_sections(&source) ?: add_table(symtab, &source, table);
-
-	symtab__finish(symtab, demangles);
-	array__deinit(&source.sections);
-	return err;
-}
-
 int symtab__add_program(struct symtab *symtab, const struct elf_file *named,
 			const struct elf_file *code, bool demangles)
 {
+	const struct {
+		const struct elf_file *file;
+		const char *name;
+	} tables[] = { { named, ".symtab" }, { code, ".dynsym" } };
+	int err = 0;
+
 	/* One after the other, as in perf, since the order decides between aliases. */
-	return add_program_table(symtab, (struct source){ named, code }, ".symtab", demangles) ?:
-		       add_program_table(symtab, (struct source){ code, code }, ".dynsym",
-					 demangles);
+	for (size_t i = 0; !err && i < ARRAY_SIZE(tables); i++) {
+		struct source source = { .named = tables[i].file, .code = code };
+
+		err = find_sections(&source) ?: add_table(symtab, &source, tables[i].name);
+		symtab__finish(symtab, demangles);
+		array__deinit(&source.sections);
+	}
+	return err;
+}
+
+/* How far a symbol without a size can be trusted to reach from @addr. */
+static u64 most_size(const struct eh_frame_index *functions, u64 addr, bool is_stripped)
+{
+	u64 start, size;
+
+	/* Where few symbols are left, only the unwind rules of the function itself vouch for more. */
+	if (is_stripped)
+		return eh_frame_index__next(functions, addr, &start, &size) && start == addr ?
+			       max(size, 1) :
+			       1;
+	return eh_frame_index__next(functions, addr + 1, &start, &size) ? start - addr : U64_MAX;
 }
 
 void symtab__trim(struct symtab *symtab, const struct elf_file *code, bool is_stripped)
 {
 	struct eh_frame_index functions = eh_frame_index__of(code);
+	u64 addr;
 
 	array__for_each(symbol, &symtab->symbols) {
-		u64 size = is_stripped ? 1 : U64_MAX, addr, next, next_size;
-
-		if (!symbol->is_stretched)
-			continue;
-		if (elf_file__addr_of(code, symbol->start, &addr) &&
-		    eh_frame_index__next(&functions, addr, &next, &next_size)) {
-			if (is_stripped && next == addr)
-				size = max(next_size, size);
-			else if (next > addr ||
-				 eh_frame_index__next(&functions, addr + 1, &next, &next_size))
-				size = min(next - addr, size);
-		}
-		symbol->end = symbol->start + min(symbol->end - symbol->start, size);
+		if (symbol->is_stretched && elf_file__addr_of(code, symbol->start, &addr))
+			symbol->end = symbol->start + min(symbol->end - symbol->start,
+							  most_size(&functions, addr, is_stripped));
 	}
 }
 

@@ -9,7 +9,7 @@
 
 /* By offset in @code. @named is the same object, its debug file or its MiniDebugInfo. */
 int symtab__add_program(struct symtab *symtab, const struct elf_file *named,
-			const struct elf_file *code, bool demangles);
+			const struct elf_file *code, bool demangles) __attribute__((nonnull));
 
 /*
  * Takes back from each symbol without a size the code after it that may be another function's, whose

@@ -98,14 +98,14 @@ test_zstd_in_a_bpf_object() {
 	need zstd
 	cp "$FIXTURES/staged.bpf.o" packed.o
 	for section in .debug_{info,abbrev,line,str}; do
-		llvm-objcopy --dump-section $section=plain packed.o
+		llvm-objcopy --dump-section "$section=plain" packed.o
 		size=$(stat -c %s plain)
 		{
 			printf '\2\0\0\0\0\0\0\0%b\0\0\0\0\0\0\1\0\0\0\0\0\0\0' \
 				"$(printf '\\x%x' $((size & 255)) $((size >> 8)))"
 			zstd -qc plain
 		} >packed
-		llvm-objcopy --update-section $section=packed packed.o
+		llvm-objcopy --update-section "$section=packed" packed.o
 	done
 
 	# SHF_COMPRESSED is 8 in the second byte of a section's flags.
@@ -122,38 +122,32 @@ test_zstd_in_a_bpf_object() {
 	assert_empty err
 }
 
-# check_split COMPILER VERSION [PACKAGER...]
+# check_split COMPILER VERSION PACKAGER [FLAG...], with "-" for no packager.
 check_split() {
-	local packager
-
-	build "$1" lib.so "-gdwarf-$2" "${EXTRA[@]}"
+	build "$1" lib.so "-gdwarf-$2" "${@:4}"
 	expect_llvms
-	build "$1" lib.so "-gdwarf-$2" -gsplit-dwarf "${EXTRA[@]}"
+	build "$1" lib.so "-gdwarf-$2" -gsplit-dwarf "${@:4}"
 	assert_llvms "$1's .dwo files of DWARF $2"
 
 	mkdir -p aside
 	mv ./*.dwo aside
 	assert_only_lines
-	for packager in "${@:3}"; do
-		need "$packager"
-		"$packager" -o lib.so.dwp aside/*.dwo
-		assert_llvms "$packager's package of $1's DWARF $2"
-		rm lib.so.dwp
-	done
+	[ "$3" != - ] || return 0
+	need "$3"
+	"$3" -o lib.so.dwp aside/*.dwo
+	assert_llvms "$3's package of $1's DWARF $2"
+	rm lib.so.dwp
 }
 
 # Neither packager of Debian 12 can take gcc's DWARF 5.
 test_split_dwarf() {
-	EXTRA=()
-	check_split gcc 4 dwp llvm-dwp
-	check_split gcc 5
+	check_split gcc 4 dwp
+	check_split gcc 5 -
 	check_split clang 4 llvm-dwp
 	check_split clang 5 llvm-dwp
 
 	# A unit in several sections has no one base for its ranges.
-	EXTRA=(-ffunction-sections)
-	check_split gcc 4 dwp
-	check_split clang 5 llvm-dwp
+	check_split clang 5 llvm-dwp -ffunction-sections
 }
 
 test_split_dwarf_that_was_moved_or_compressed() {

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The names that a stripped object still has: MiniDebugInfo, Go's function table, and .dynsym.
+# shellcheck disable=SC2119 # no test here gives the helpers an option
 
 # shellcheck source=tools/perf-bpf/tests/debug-info.sh
 . "$TESTS/debug-info.sh"
