@@ -347,11 +347,13 @@ int search__open_split(const struct search *search, const char *folder, const ch
 		.code_owner = owner,
 		.file = file,
 	};
-	char path[PATH_MAX];
+	char in_root[PATH_MAX], path[PATH_MAX];
 
 	*file = (struct elf_file){};
 	split.build_id.size = 0;
-	if (snprintf(path, sizeof(path), "%s%s", search->roots->symfs, folder) < PATH_MAX)
-		try_in_folder(&lookup, path, "", name);
+	split.distrusts_path = false; /* the unit's id decides */
+	if (snprintf(in_root, sizeof(in_root), "%s%s", search->roots->symfs, folder) < PATH_MAX &&
+	    snprintf(path, sizeof(path), "/%s", name) < PATH_MAX)
+		try_in_folder(&lookup, in_root, in_root, path);
 	return lookup.err;
 }
