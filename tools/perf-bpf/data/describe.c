@@ -30,6 +30,19 @@ static int read_event_update(struct cursor *in, struct perf_env *env)
 	return event__set_name(event, name);
 }
 
+static int read_time_conv(struct cursor *in, struct perf_env *env)
+{
+	u64 shift, mult, zero;
+
+	/* A perf that could not link the TSC to the time of samples leaves them zero. */
+	if (cursor__u64(in, &shift) && cursor__u64(in, &mult) && cursor__u64(in, &zero) &&
+	    shift < 64) {
+		env->counter_zero = zero;
+		env->counter_nsec_per_tick = (double)mult / (double)BIT(shift);
+	}
+	return 0;
+}
+
 static int read_missed_progs(struct cursor *in, struct perf_env *env)
 {
 	u64 nr;
@@ -84,6 +97,8 @@ static int describe(struct reader *reader, u32 type, struct cursor *in)
 		return record__is_note(in->data, in->size) ? read_note(reader, in) : 0;
 
 	in->at = RECORD_HEADER_SIZE;
+	if (type == RECORD_TIME_CONV)
+		return read_time_conv(in, reader->env);
 	return type == RECORD_FEATURE ? read_feature(in, reader->env) :
 					read_event_update(in, reader->env);
 }

@@ -227,3 +227,21 @@ void print_inlines(const struct perf_env *env, struct cursor *in __unused_arg, s
 		buf__putc(out, '\n');
 	}
 }
+
+static int read_jit_part(struct cursor *in, struct perf_env *env)
+{
+	return jit_parts__read(&env->jit_parts, in);
+}
+
+int read_jit_files(struct cursor *in, struct perf_env *env)
+{
+	return read_entries(in, env, read_jit_part);
+}
+
+bool write_jit_files(const struct perf_env *env, struct buf *out)
+{
+	buf__u32(out, env->jit_parts.all.nr);
+	array__for_each(part, &env->jit_parts.all)
+		jit_part__write(part, out);
+	return env->jit_parts.all.nr;
+}

@@ -17,8 +17,8 @@ feature_write_fn write_event_desc, write_group_desc;
 feature_print_fn print_event_desc, print_group_desc;
 
 /* feature-code.c */
-feature_read_fn read_build_ids, read_progs, read_btfs, read_inlines;
-feature_write_fn write_build_ids, write_progs, write_btfs, write_inlines;
+feature_read_fn read_build_ids, read_progs, read_btfs, read_inlines, read_jit_files;
+feature_write_fn write_build_ids, write_progs, write_btfs, write_inlines, write_jit_files;
 feature_print_fn print_progs, print_btfs, print_inlines;
 
 /* feature-print.c */

@@ -173,6 +173,7 @@ static const struct feature features[FEATURE_BITS] = {
 	FEATURE(CLOCK_DATA, .print = print_clock_data),
 	FEATURE(HYBRID_TOPOLOGY, .print = print_hybrid_topology, .is_long = true),
 	FEATURE(PMU_CAPS, .print = print_pmu_caps),
+	FEATURE(JIT_FILES, read_jit_files, write_jit_files),
 	FEATURE(BPF_INLINES, read_inlines, write_inlines),
 };
 

@@ -194,6 +194,8 @@ static int read_features(struct input *input, struct perf_env *env)
 		table_entry += sizeof(struct file_section);
 	}
 
+	env->jit_parts.is_whole = env->jit_parts.all.nr;
+
 	/*
 	 * Our writer sets the feature bits last, so none may mean that it was killed. But an old
 	 * perf, or 'perf inject', may simply have no features.

@@ -263,6 +263,7 @@ static int add_other(struct reader *reader, struct batch *batch, const struct ra
 	case RECORD_EVENT_TYPE:
 	case RECORD_EVENT_UPDATE:
 	case RECORD_BUILD_ID:
+	case RECORD_TIME_CONV:
 	case RECORD_FEATURE:
 		return array__push(&batch->descriptions,
 				   (struct description_ref){

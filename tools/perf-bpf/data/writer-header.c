@@ -133,6 +133,8 @@ static const struct stash *stash_of(const struct writer *writer, enum feature_bi
 		return &writer->progs;
 	if (bit == FEATURE_BPF_INLINES && writer->inlines.ids.nr)
 		return &writer->inlines;
+	if (bit == FEATURE_JIT_FILES && writer->jit_parts.ids.nr)
+		return &writer->jit_parts;
 	return bit == FEATURE_BPF_BTF && writer->btfs.ids.nr ? &writer->btfs : NULL;
 }
 

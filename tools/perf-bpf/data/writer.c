@@ -49,6 +49,7 @@ void writer__deinit(struct writer *writer)
 	stash__deinit(&writer->progs);
 	stash__deinit(&writer->btfs);
 	stash__deinit(&writer->inlines);
+	stash__deinit(&writer->jit_parts);
 }
 
 int writer__write(struct writer *writer, const struct buf *bytes)
@@ -191,6 +192,18 @@ int writer__add_inlines(struct writer *writer, const struct inlines *inlines)
 		return is_new;
 	inlines__write(inlines, &note);
 	return end_entry(writer, &writer->inlines, &note, start);
+}
+
+int writer__add_jit_part(struct writer *writer, struct jit_part *part)
+{
+	struct buf note __autobuf = {};
+	size_t start = begin_entry(&note, FEATURE_JIT_FILES);
+
+	part->id = writer->jit_parts.ids.nr + 1;
+	if (id_set__add(&writer->jit_parts.ids, part->id) < 0)
+		return -ENOMEM;
+	jit_part__write(part, &note);
+	return end_entry(writer, &writer->jit_parts, &note, start);
 }
 
 int writer__add_progs(struct writer *writer, const struct perf_env *from)

@@ -35,7 +35,7 @@ struct writer {
 	ZSTD_CCtx *zstd;
 
 	struct file_header header;
-	struct stash progs, btfs, inlines;
+	struct stash progs, btfs, inlines, jit_parts;
 	u64 size; /* so far */
 	u64 unpacked_size;
 	size_t nr_build_ids; /* of the env's, that are written */
@@ -73,6 +73,9 @@ int writer__add_progs(struct writer *writer, const struct perf_env *from);
 int writer__add_prog(struct writer *writer, const struct prog *prog, const struct btf_node *btf);
 int writer__add_inlines(struct writer *writer, const struct inlines *inlines);
 
+/* Gives @part the next id. */
+int writer__add_jit_part(struct writer *writer, struct jit_part *part);
+
 /* Those that the env has gained. */
 int writer__add_build_ids(struct writer *writer);
 
@@ -80,7 +83,7 @@ int writer__add_build_ids(struct writer *writer);
 static inline u64 writer__size(const struct writer *writer)
 {
 	return writer->size + (writer->zstd ? 0 : writer->records.len) + writer->progs.size +
-	       writer->btfs.size + writer->inlines.size;
+	       writer->btfs.size + writer->inlines.size + writer->jit_parts.size;
 }
 
 /* For data/writer*.c alone. */

@@ -39,6 +39,7 @@ void perf_env__deinit(struct perf_env *env)
 		buf__deinit(&env->sections[bit]);
 
 	facts__deinit(&env->facts);
+	jit_parts__deinit(&env->jit_parts);
 	buf__deinit(&env->kallsyms);
 	hash_index__deinit(&env->build_ids_by_path);
 	array__deinit(&env->build_ids);

@@ -14,6 +14,7 @@
 #include "base/parse.h"
 #include "env/facts.h"
 #include "env/inlines.h"
+#include "env/jit-parts.h"
 #include "env/prog.h"
 #include "format/event.h"
 
@@ -58,6 +59,11 @@ struct perf_env {
 	u32 nr_progs, nr_btfs, nr_inlines;
 	u64 nr_missed_progs; /* that the recorder saw, but could not save */
 	struct facts facts;
+	struct jit_parts jit_parts;
+
+	/* From perf's TIME_CONV record: the time of samples at which the TSC read 0, and its rate. */
+	u64 counter_zero;
+	double counter_nsec_per_tick; /* 0 if unknown */
 
 	/* Which of perf's features it has, and the bytes of those that have no field above. */
 	u64 features;

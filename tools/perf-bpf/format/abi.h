@@ -94,7 +94,8 @@ enum feature_bit {
 	FEATURE_PMU_CAPS,
 	NR_FEATURES,
 
-	/* Ours, far above perf's. Every perf skips it. */
+	/* Ours, far above perf's. Every perf skips them. */
+	FEATURE_JIT_FILES = 186,
 	FEATURE_BPF_INLINES = 187,
 
 	FEATURE_BITS = 256,

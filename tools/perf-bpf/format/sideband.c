@@ -165,6 +165,34 @@ bool sideband__parse(struct sideband *record, const struct event_list *events, c
 	return true;
 }
 
+/*
+ * A JIT may give its memory a name. Or, so that none is both writable and executable, it maps a
+ * temporary file twice. An ELF file is never mapped shared, but 'perf inject' says so of its own.
+ */
+static bool is_named_jit_memory(const struct mmap_record *mmap)
+{
+	const char *path = mmap->path;
+
+	if (!(mmap->prot & PROT_EXEC))
+		return false;
+	if (!(mmap->flags & MAP_SHARED) || strstr(path, "/jitted-"))
+		return starts_with(path, "[anon:");
+	return starts_with(path, "[anon_shmem:") || starts_with(path, "/memfd:") ||
+	       starts_with(path, "/dev/shm/") || strstr(path, " (deleted)");
+}
+
+u32 jitdump_path__pid(const char *path)
+{
+	const char *name = strrchr(path, '/');
+	char *end = NULL;
+	u64 pid;
+
+	if (!name || !starts_with(name, "/jit-"))
+		return 0;
+	pid = strtoull(name + strlen("/jit-"), &end, 10);
+	return pid <= U32_MAX && streq(end, ".dump") ? pid : 0;
+}
+
 bool mmap_record__is_anonymous(const struct mmap_record *mmap)
 {
 	static const char *const prefixes[] = { "//anon", "/dev/zero", "/anon_hugepage",
@@ -174,7 +202,7 @@ bool mmap_record__is_anonymous(const struct mmap_record *mmap)
 		if (starts_with(mmap->path, prefixes[i]))
 			return true;
 	}
-	return mmap->flags & MAP_HUGETLB;
+	return (mmap->flags & MAP_HUGETLB) || is_named_jit_memory(mmap);
 }
 
 static void write_padded_string(const char *text, struct buf *out)

@@ -68,6 +68,9 @@ struct sideband {
 /* True if no file holds what is mapped, as with the code of a JIT. */
 bool mmap_record__is_anonymous(const struct mmap_record *mmap);
 
+/* A JIT maps its jitdump, "DIR/jit-PID.dump", to say where that is. 0 for any other path. */
+u32 jitdump_path__pid(const char *path);
+
 /* True if it counts samples that were dropped on purpose, and so are no loss. */
 static inline bool sideband__counts_filtered(const struct sideband *record)
 {

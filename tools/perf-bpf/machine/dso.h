@@ -51,6 +51,7 @@ struct dso {
 
 	/* DSO_ANON: the process whose code it is, or 0 if it is not executable. */
 	u32 pid;
+	u32 jit_number; /* from 1 in the copies that stand for one function each: see symbol/jit/jit.h */
 
 	/* DSO_MODULE: the image that it was loaded into, or NULL. */
 	const struct dso *kernel;

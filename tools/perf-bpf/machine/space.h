@@ -14,6 +14,8 @@ struct mapping {
 	u64 pgoff;
 	const struct dso *dso;
 	bool is_overlaid; /* a later one hides some of it */
+	bool is_shared; /* a fork does not copy it */
+	bool is_from_before; /* the recording began */
 };
 
 struct address_space {
@@ -23,7 +25,7 @@ struct address_space {
 	const struct address_space *parent;
 	u64 fork_time;
 
-	u32 id;
+	u32 id, pid;
 	u32 version; /* look-ups that were cached under another one are stale */
 };
 

@@ -55,13 +55,14 @@ static int set_task(struct timeline *timeline, u32 tid, struct task task)
 	return history__push(&thread->tasks, &timeline->arena, copy, timeline->now);
 }
 
-static struct address_space *new_space(struct timeline *timeline,
+static struct address_space *new_space(struct timeline *timeline, u32 pid,
 				       const struct address_space *parent)
 {
 	struct address_space space = {
 		.parent = parent,
 		.fork_time = timeline->now,
 		.id = ++timeline->nr_spaces,
+		.pid = pid,
 	};
 
 	return arena__copy(&timeline->arena, &space, sizeof(space));
@@ -74,7 +75,7 @@ static struct address_space *space_of_process(struct timeline *timeline, u32 pid
 
 	if (leader.space)
 		return leader.space;
-	leader.space = new_space(timeline, NULL);
+	leader.space = new_space(timeline, pid, NULL);
 	return set_task(timeline, pid, leader) ? NULL : leader.space;
 }
 
@@ -116,9 +117,9 @@ static int apply_fork(struct timeline *timeline, const struct sideband *record)
 	if (fork->pid != fork->tid)
 		child.space = space_of_process(timeline, fork->pid);
 	else if (record->misc & PERF_RECORD_MISC_FORK_EXEC)
-		child.space = new_space(timeline, NULL);
+		child.space = new_space(timeline, fork->pid, NULL);
 	else
-		child.space = new_space(timeline, parent.space);
+		child.space = new_space(timeline, fork->pid, parent.space);
 	return set_task(timeline, fork->tid, child);
 }
 
@@ -219,9 +220,11 @@ static int map_user(struct timeline *timeline, const struct mmap_record *mmap)
 		.end = mapping__end(mmap->start, mmap->len),
 		.pgoff = mmap->pgoff,
 		.dso = dso_of(timeline, mmap),
+		.is_shared = mmap->flags & MAP_SHARED,
+		.is_from_before = !timeline->now,
 	};
 
-	if (!space || !mapping.dso)
+	if (!space || !mapping.dso || timeline__add_jit_marker(timeline, mmap))
 		return -ENOMEM;
 
 	/* Old kernels give the vdso's address as its offset. */
@@ -308,6 +311,7 @@ void timeline__deinit(struct timeline *timeline)
 {
 	array__deinit(&timeline->unclaimed);
 	hash_index__deinit(&timeline->loaders);
+	hash_index__deinit(&timeline->jit_markers);
 	hash_index__deinit(&timeline->cgroups);
 	hash_index__deinit(&timeline->files);
 	hash_index__deinit(&timeline->threads);

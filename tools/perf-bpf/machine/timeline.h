@@ -20,6 +20,15 @@ struct task {
 	bool has_exited;
 };
 
+/* A JIT's mapping of its jitdump. */
+struct jit_marker {
+	const char *path; /* as the process sees it */
+	u64 inode; /* 0 if unknown */
+	u64 time; /* 0 if it was before the recording began */
+	u32 own_pid; /* in the file's name */
+	struct jit_marker *next; /* of the same process */
+};
+
 struct timeline {
 	const struct perf_env *env;
 	struct arena arena;
@@ -38,6 +47,8 @@ struct timeline {
 	ARRAY(struct ksymbol *) unclaimed; /* functions whose BPF_EVENT has not come yet */
 	struct hash_index loaders; /* the struct task that loaded each program, by its id */
 	struct hash_index cgroups; /* the path of each, by its id */
+	struct hash_index jit_markers; /* the first of each process, by its pid */
+	u32 nr_jit_markers;
 };
 
 int timeline__init(struct timeline *timeline, const struct perf_env *env);
@@ -60,7 +71,14 @@ static inline const char *timeline__cgroup(const struct timeline *timeline, u64 
 	return hash_index__find_u64(&timeline->cgroups, id);
 }
 
+static inline const struct jit_marker *timeline__jit_markers(const struct timeline *timeline,
+							     u32 pid)
+{
+	return hash_index__find_u64(&timeline->jit_markers, pid);
+}
+
 /* Between the files of machine/. */
+int timeline__add_jit_marker(struct timeline *timeline, const struct mmap_record *mmap);
 struct dso *timeline__new_dso(struct timeline *timeline, size_t size, enum dso_kind kind,
 			      const char *path, const char *name);
 int timeline__map_kernel(struct timeline *timeline, const struct mmap_record *record);

@@ -7,7 +7,6 @@
 #include "symbol/common/demangle.h"
 #include "symbol/elf/elf-symbols.h"
 #include "symbol/elf/unpack.h"
-#include "symbol/jit/jit-map.h"
 #include "symbol/object-state.h"
 
 struct symbol_finder {
@@ -43,20 +42,19 @@ static int load_symtab(struct object *object, int (*read)(struct object *object)
 	return err;
 }
 
-static int read_jit_map(struct object *object)
+static int find_in_jit(struct object *object, u64 addr, struct place *place)
 {
-	return symtab__add_jit_map(&object->symtab, object->dso, object->context->env,
-				   &object->jit_map);
-}
+	struct jit_code code;
+	int result = jit__code(object->context->jit, (struct code_addr){ object->dso, addr },
+			       &code);
 
-static int find_in_jit_map(struct object *object, u64 addr __unused_arg, struct place *place)
-{
-	int err = object->has_symbols ? 0 : load_symtab(object, read_jit_map);
-	const struct symbol *symbol = symtab__find(&object->symtab, place->addr);
+	if (result <= 0)
+		return result;
 
-	if (symbol)
-		set_symbol(place, symbol, place->addr);
-	return err ?: 1;
+	/* A function that has been moved is still the same row. */
+	place->addr = code.start + code.offset;
+	set_symbol(place, &(struct symbol){ code.start, .name = code.name }, place->addr);
+	return 1;
 }
 
 static int load_go_table(struct object *object)
@@ -183,7 +181,7 @@ static int find_in_kernel_table(struct object *object, u64 addr, struct place *p
 
 static const struct symbol_finder finders[] = {
 	{ BIT(DSO_KERNEL) | BIT(DSO_MODULE), find_in_kernel_table },
-	{ BIT(DSO_ANON), find_in_jit_map },
+	{ BIT(DSO_ANON), find_in_jit },
 	{ ~(u32)(BIT(DSO_KERNEL) | BIT(DSO_ANON)), find_in_elf },
 	{ ~(u32)(BIT(DSO_MODULE) | BIT(DSO_ANON)), .lines = lines_in_dwarf },
 	{ BIT(DSO_FILE), .lines = lines_in_go_table },

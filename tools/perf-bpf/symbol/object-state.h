@@ -24,7 +24,6 @@ struct object {
 	/* Once this is set, what follows it is read without the lock. */
 	atomic_bool has_symbols;
 	struct symtab symtab;
-	struct buf jit_map;
 
 	/* For the kernel and modules, whose table may be replaced when a stream brings more. */
 	_Atomic(const struct kernel_view *) view;

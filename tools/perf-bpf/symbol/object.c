@@ -26,7 +26,6 @@ void object__delete(struct object *object)
 	dwarf_lines__deinit(&object->lines);
 	arena__deinit(&object->arena);
 	hash_index__deinit(&object->shown_names);
-	buf__deinit(&object->jit_map);
 	symtab__deinit(&object->symtab);
 	elf_file__close(&object->frames);
 	elf_file__close(&object->debug);
@@ -159,7 +158,10 @@ int object__lines(struct object *object, u64 addr, struct source_line *lines, in
 	guard(object);
 	int nr;
 
-	if (object->dso->kind == DSO_ANON || object->dso->kind == DSO_MODULE)
+	if (object->dso->kind == DSO_ANON)
+		return jit__line(object->context->jit, (struct code_addr){ object->dso, addr },
+				 lines);
+	if (object->dso->kind == DSO_MODULE)
 		return 0;
 	if (load_lines(object))
 		return -ENOMEM;

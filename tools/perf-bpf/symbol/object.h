@@ -16,6 +16,7 @@ struct object_context {
 	struct symbolizer_opts opts;
 	struct search_roots roots;
 	struct kernel_names *kernel;
+	struct jit *jit;
 };
 
 struct object;

@@ -47,7 +47,8 @@ int symbolizer__new(struct symbolizer **result, const struct perf_env *env,
 
 	elf_version(EV_CURRENT);
 	search_roots__init(&context->roots, opts->symfs);
-	err = check_symfs(opts->symfs);
+	context->jit = jit__new(env, &context->opts);
+	err = context->jit ? check_symfs(opts->symfs) : -ENOMEM;
 	if (!err && !opts->no_downloads)
 		err = debuginfod__new(&context->roots.debuginfod);
 	err = err ?: kernel_names__new(&context->kernel, env, &context->roots, opts);
@@ -70,6 +71,7 @@ void symbolizer__delete(struct symbolizer *symbolizer)
 	array__deinit(&symbolizer->all_objects);
 	hash_index__deinit(&symbolizer->objects);
 
+	jit__delete(symbolizer->context.jit);
 	kernel_names__delete(symbolizer->context.kernel);
 	debuginfod__delete(symbolizer->context.roots.debuginfod);
 	free(symbolizer);
@@ -83,6 +85,11 @@ void symbolizer__prefetch(struct symbolizer *symbolizer, const struct dso *kerne
 const struct perf_env *symbolizer__env(const struct symbolizer *symbolizer)
 {
 	return symbolizer->context.env;
+}
+
+struct jit *symbolizer__jit(const struct symbolizer *symbolizer)
+{
+	return symbolizer->context.jit;
 }
 
 static struct object *add_object(struct symbolizer *symbolizer, const struct dso *dso)

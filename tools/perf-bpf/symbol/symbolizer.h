@@ -13,6 +13,7 @@
 #include "machine/dso.h"
 #include "symbol/common/opts.h"
 #include "symbol/common/source-line.h"
+#include "symbol/jit/jit.h"
 
 #define UNKNOWN_DSO "[unknown]"
 
@@ -70,6 +71,9 @@ enum unnamed_cause {
 
 /* For an object in which symbolizer__name() has found an address without a name. */
 enum unnamed_cause symbolizer__why_unnamed(struct symbolizer *symbolizer, const struct dso *dso);
+
+/* For the function that was at an address at some time, and for its code. */
+struct jit *symbolizer__jit(const struct symbolizer *symbolizer);
 
 /* Whether call chains are to show inlined functions. */
 bool symbolizer__shows_inlines(const struct symbolizer *symbolizer);

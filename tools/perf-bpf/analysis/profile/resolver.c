@@ -5,6 +5,7 @@
 
 #define CACHE_BITS 9
 #define GRANULE_BITS 16
+#define JIT_CACHE_BITS 14
 
 /*
  * A cached look-up: this range of addresses was in this object, in one address space and for this
@@ -16,6 +17,17 @@ struct region {
 	const struct dso *dso;
 	u64 bias; /* from an address to its place in @dso */
 	u32 dso_rank;
+	u32 version;
+	const struct mapping *jit_mapping; /* if it is JIT code, whose functions come and go */
+};
+
+/* Likewise for one address of JIT code. */
+struct jit_address {
+	const struct address_space *space;
+	const struct mapping *mapping;
+	u64 ip;
+	struct span valid;
+	const struct dso *dso;
 	u32 version;
 };
 
@@ -29,6 +41,7 @@ struct resolver {
 
 	struct region cache[BIT(CACHE_BITS)];
 	u64 unwound[MAX_CHAIN];
+	struct jit_address jit_cache[BIT(JIT_CACHE_BITS)];
 };
 
 struct resolver *resolver__new(struct recording *recording)
@@ -65,15 +78,36 @@ void resolver__forget_mappings(struct resolver *resolver)
 
 static void find_region(struct region *region, const struct address_space *space, u64 ip, u64 when)
 {
+	const struct mapping *mapping;
 	struct code_addr at;
 
 	*region = (struct region){ space, { 0, U64_MAX }, ALL_TIME, .version = space->version };
-	at = mapping__locate(address_space__find_around(space, ip, when, &region->valid,
-							&region->extent),
-			     ip);
+	mapping = address_space__find_around(space, ip, when, &region->valid, &region->extent);
+	at = mapping__locate(mapping, ip);
+	region->jit_mapping = at.dso && at.dso->pid ? mapping : NULL;
 	region->dso = at.dso;
 	region->bias = at.addr - ip;
 	region->dso_rank = at.dso ? at.dso->index + 1 : 0;
+}
+
+static const struct dso *find_jit_dso(struct resolver *resolver, const struct region *region,
+				      u64 ip)
+{
+	const struct recording *recording = resolver->recording;
+	const struct jit_query query = { &recording->session.timeline, region->space,
+					 region->jit_mapping, ip, resolver->when };
+	struct jit_address *cached =
+		&resolver->jit_cache[hash_mix((uintptr_t)query.space, ip) >> (64 - JIT_CACHE_BITS)];
+	u32 version = jit__version(query.timeline);
+
+	if (cached->ip != ip || cached->space != query.space || cached->mapping != query.mapping ||
+	    cached->version != version || !span__has(cached->valid, query.time)) {
+		*cached = (struct jit_address){ query.space, query.mapping, ip, ALL_TIME,
+						.version = version };
+		cached->dso = jit__resolve(symbolizer__jit(recording->symbolizer), &query,
+					   &cached->valid);
+	}
+	return cached->dso;
 }
 
 /* Always inline: returning the struct from a call stalls the CPU at every frame. */
@@ -95,6 +129,17 @@ static __always_inline struct address resolve(struct resolver *resolver, u8 cpum
 	if (unlikely(region->space != space || region->version != space->version ||
 		     !span__has(region->extent, ip) || !span__has(region->valid, resolver->when)))
 		find_region(region, space, ip, resolver->when);
+
+	if (unlikely(region->jit_mapping) && !resolver->recording->kernel_only) {
+		const struct dso *dso = find_jit_dso(resolver, region, ip);
+
+		/* The copies of a dso share its index, so their ranks count down from the top. */
+		return (struct address){ { dso, ip },
+					 ip,
+					 dso->jit_number ? -dso->jit_number : region->dso_rank,
+					 kind,
+					 cpumode };
+	}
 	return (struct address){
 		{ region->dso, ip + region->bias }, ip, region->dso_rank, kind, cpumode
 	};

@@ -130,8 +130,9 @@ test_a_recording_cannot_name_another_file_as_a_jit_map() {
 	assert_eq "$(names)" '[unknown]'
 }
 
-has_jitted_samples() {
-	perf-bpf script -i "$1" -F ip,sym >samples && grep -q jitted_loop samples
+# has_samples FILE TEXT
+has_samples() {
+	perf-bpf script -i "$1" -F ip,sym,dso >samples && grep -q "$2" samples
 }
 
 test_record_notes_the_user_of_a_jit_that_will_be_gone() {
@@ -139,21 +140,23 @@ test_record_notes_the_user_of_a_jit_that_will_be_gone() {
 
 	need_root
 	start_recorder before -a -F 999
-	start jit jit "$ALICE"
+	start jit jit user "$ALICE" load 0 jitted_loop ready until 0 go snapshot
 	jit=$PID MAP=/tmp/perf-$PID.map
 	UNDO="rm -f $MAP"
 	await test -s jit.out
-	await has_jitted_samples before.data
+	await has_samples before.data "$MAP"
 	stop_recorder
 	start_recorder after -p "$jit" -F 999
-	await has_jitted_samples after.data
+	await has_samples after.data "$MAP"
 	stop_recorder
-	kill "$jit"
-	wait "$jit" || true
+
+	# Only now does it write its map, so neither recording has a copy.
+	touch go
+	wait "$jit"
 
 	for file in before.data after.data; do
 		chown "$ALICE" "$MAP"
-		has_jitted_samples "$file"
+		has_samples "$file" jitted_loop
 		chown "$MALLORY" "$MAP"
 		perf-bpf script -i "$file" -F ip,sym >samples 2>err
 		assert_no_grep jitted_loop samples
