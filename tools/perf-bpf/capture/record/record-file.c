@@ -70,11 +70,11 @@ int record_file__add_missed(struct record_file *file, u32 nr)
 int record_file__finish(struct record_file *file)
 {
 	struct writer *writer = &file->writer;
-	int err;
+	int jit_err = jit_saver__finish(&file->jit), err;
 
 	writer->env->first_sample_time = file->first_time;
 	writer->env->last_sample_time = file->last_time;
-	err = writer__finish(writer);
+	err = writer__finish(writer) ?: jit_err;
 	writer->env->first_sample_time = writer->env->last_sample_time = 0;
 
 	file->counts.bytes = writer->size;
@@ -92,6 +92,7 @@ void record_file__delete(struct record_file *file)
 	if (!file)
 		return;
 	close_fd(&file->writer.fd);
+	jit_saver__deinit(&file->jit);
 	writer__deinit(&file->writer);
 	outfile__close(&file->out);
 	free(file);

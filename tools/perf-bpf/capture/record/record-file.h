@@ -4,6 +4,7 @@
 #define PERF_BPF_CAPTURE_RECORD_RECORD_FILE_H
 
 #include "base/outfile.h"
+#include "capture/jit/saver.h"
 #include "data/writer.h"
 
 struct record_counts {
@@ -18,6 +19,7 @@ struct record_file {
 	struct writer writer;
 	struct outfile out; /* NO_OUTFILE if the descriptor was handed to us */
 	struct record_counts counts;
+	struct jit_saver jit;
 	u64 first_time, last_time; /* of its samples */
 	u64 prologue_size;
 };

@@ -86,9 +86,13 @@ int recorder__write_prologue(struct recorder *recorder)
 
 	writer->env = &recorder->engine.env;
 	writer->opts = recorder->opts->writer;
+	if (recorder->opts->saves_jit_names && !writer->opts.no_notes)
+		jit_saver__init(&file->jit, writer,
+				recorder->opts->switch_output.size ?: recorder->opts->max_size);
 
 	build_ids__begin_round(&recorder->build_ids, 0);
 	err = writer__start(writer) ?: add_tasks(recorder, writer);
+	err = err ?: jit_saver__add_records(&file->jit, writer->records.data, writer->records.len);
 	err = err ?: writer__add_progs(writer, &recorder->scriptlets.env);
 	err = err ?: engine__describe(&recorder->engine, &sink);
 	err = err ?: add_kallsyms(recorder, writer) ?: add_start(&recorder->engine, writer);

@@ -16,13 +16,19 @@ bool recorder__is_full(const struct recorder *recorder)
 	       recorder->result.counts.bytes + writer__size(&recorder->file->writer) >= limit;
 }
 
+static int add_to_file(struct record_file *file, const void *records, size_t size)
+{
+	return jit_saver__add_records(&file->jit, records, size) ?:
+		       writer__add(&file->writer, records, size);
+}
+
 static int add_to_files(struct recorder *recorder, const void *records, size_t size)
 {
-	int err = writer__add(&recorder->file->writer, records, size);
+	int err = add_to_file(recorder->file, records, size);
 
 	recorder->has_records |= size;
 	if (unlikely(recorder->next_file) && !err)
-		err = writer__add(&recorder->next_file->writer, records, size);
+		err = add_to_file(recorder->next_file, records, size);
 	return err;
 }
 
@@ -93,7 +99,8 @@ static int add_sample(struct recorder *recorder, const struct perf_event_header 
 		add_with_leaf(event, record, &file->writer.records);
 	else
 		buf__add(&file->writer.records, record, record->size);
-	return writer__added(&file->writer);
+	return jit_saver__add_sample(&file->jit, load_u32(bytes + event->layout.tid, false)) ?:
+		       writer__added(&file->writer);
 }
 
 static int add_mapping(struct recorder *recorder, const struct perf_event_header *raw)
@@ -260,7 +267,9 @@ struct engine_sink recorder__sink(struct recorder *recorder)
 int recorder__end_round(struct recorder *recorder)
 {
 	struct writer *writer = &recorder->file->writer;
-	int err = add_mappings(recorder) ?: writer__add_build_ids(writer);
+	int err = add_mappings(recorder)		?:
+			  writer__add_build_ids(writer) ?:
+							  jit_saver__end_round(&recorder->file->jit);
 
 	prog_filter__end_round(&recorder->filter);
 

@@ -14,6 +14,7 @@
  *   fork                     the child goes on, and the parent waits for it
  *   ready                    prints its pid
  *   until SLOT FILE          runs until there is such a file
+ *   wait FILE                sleeps until then
  */
 #include <err.h>
 #include <fcntl.h>
@@ -218,7 +219,8 @@ static void load(u32 slot, const char *name)
 	put64(&body, CODE_SIZE);
 	put64(&body, jit.indexes[slot]);
 	buf__add(&body, name, strlen(name) + 1);
-	buf__add(&body, jit.code + (size_t)slot * CODE_SIZE, CODE_SIZE);
+	buf__add(&body, (const void *)spin, CODE_SIZE - 1);
+	buf__putc(&body, (char)jit.indexes[slot]);
 	write_record(0, &body);
 }
 
@@ -256,6 +258,12 @@ static void fork_and_wait(void)
 	if (child)
 		exit(status != 0);
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+static void wait_for(const char *path)
+{
+	while (access(path, F_OK))
+		usleep(5000);
 }
 
 static const char *word(char ***words)
@@ -306,6 +314,8 @@ int main(int argc __unused_arg, char **argv)
 			start_dump(word(&words));
 		else if (streq(step, "fork"))
 			fork_and_wait();
+		else if (streq(step, "wait"))
+			wait_for(word(&words));
 		else if (streq(step, "ready"))
 			result = dprintf(STDOUT_FILENO, "%d\n", getpid());
 		else
