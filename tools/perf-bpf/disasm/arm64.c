@@ -5,6 +5,7 @@
 
 #define INSN_SIZE 4
 #define ZERO_REG 31
+#define PAGE_SIZE_4K 0x1000ULL
 
 enum move_op {
 	MOVN = 0,
@@ -23,7 +24,7 @@ static const struct {
 	{ 0xd503229f, "csdb" },	   { 0xd503233f, "paciasp" }, { 0xd503237f, "pacibsp" },
 	{ 0xd50323bf, "autiasp" }, { 0xd50323ff, "autibsp" }, { 0xd503241f, "bti" },
 	{ 0xd503245f, "bti c" },   { 0xd503249f, "bti j" },   { 0xd50324df, "bti jc" },
-	{ 0xd50330ff, "sb" },
+	{ 0xd50330ff, "sb" },	   { 0xd50320ff, "xpaclri" },
 };
 
 struct reg_name {
@@ -102,6 +103,9 @@ static bool arm64__fix_up(struct decoder *decoder)
 			return decoder__emit(decoder, INSN_SIZE, "%s", fixed_words[i].text);
 	}
 
+	if (decoder->image->is_compiled && !bits(word, 31, 16))
+		return decoder__emit(decoder, INSN_SIZE, "udf #%u", word);
+
 	/* The value says more than capstone 4's "movn x0, #0x7fff, lsl #32". */
 	if (is_move(word) && bits(word, 30, 29) != MOVK)
 		return decoder__emit(decoder, INSN_SIZE, "mov %s, #0x%llx",
@@ -128,6 +132,30 @@ static s64 distance(u32 word, int high, int low)
 	return sign_extend(bits(word, high, low), high - low + 1) * INSN_SIZE;
 }
 
+/* adrp gives only an address's page. The instruction after it often adds the rest. */
+static void find_reference(struct decoder *decoder, u32 word)
+{
+	s64 count = sign_extend(bits(word, 23, 5) << 2 | bits(word, 30, 29), 21);
+	u64 here = decoder->image->addr + decoder->insn.offset;
+	u64 page = decoder__just_loaded(decoder, bits(word, 9, 5));
+
+	if ((word & 0x9f000000) == 0x90000000) { /* adrp */
+		page = (here & ~(PAGE_SIZE_4K - 1)) + count * PAGE_SIZE_4K;
+		decoder__address(decoder, page);
+		decoder__constant(decoder, bits(word, 4, 0), page, bpf_regs);
+		decoder->insn.kind = INSN_PLAIN;
+	} else if ((word & 0x9f000000) == 0x10000000) { /* adr */
+		decoder->insn.reference = here + count;
+		decoder__address(decoder, decoder->insn.reference);
+	} else if ((word & 0x3b000000) == 0x18000000) { /* any load of a literal */
+		decoder__address(decoder, here + distance(word, 23, 5));
+	} else if (page && (word & 0xffc00000) == 0x91000000) { /* add */
+		decoder->insn.reference = page + bits(word, 21, 10);
+	} else if (page && (word & 0x3f000000) == 0x39000000) { /* ldr, str */
+		decoder->insn.reference = page + ((u64)bits(word, 21, 10) << bits(word, 31, 30));
+	}
+}
+
 static void arm64__classify(struct decoder *decoder)
 {
 	u32 word = load_le32(decoder->bytes);
@@ -144,9 +172,13 @@ static void arm64__classify(struct decoder *decoder)
 	} else if ((word & 0xfffffc1f) == 0xd63f0000) { /* blr */
 		decoder->insn.kind = INSN_CALL;
 		decoder->insn.value = decoder__just_loaded(decoder, bits(word, 9, 5));
+	} else if ((word & 0xfffffc1f) == 0xd61f0000) { /* br */
+		decoder->insn.is_indirect_jump = true;
 	} else if (bits(word, 31, 24) == 0x58) { /* ldr of a literal */
 		decoder__literal(decoder, distance(word, 23, 5), sizeof(u64));
 	}
+	if (decoder->image->is_compiled)
+		find_reference(decoder, word);
 }
 
 static u8 arm64__size(const struct decoder *decoder __unused_arg)

@@ -41,19 +41,22 @@ struct isa {
 
 	/* Decodes what capstone 4 cannot, or gets wrong. */
 	bool (*fix_up)(struct decoder *decoder);
-	/* The size of an unknown instruction. NULL if only decoding tells. */
+	/* The size of any instruction, or 0 if there is none. NULL if only decoding tells. */
 	u8 (*size)(const struct decoder *decoder);
 	/* Sets the kind and value of one that was decoded. */
 	void (*classify)(struct decoder *decoder);
 };
 
-extern const struct isa isa_x86_64, isa_arm64, isa_s390x, isa_ppc64, isa_riscv64;
+extern const struct isa isa_x86_64, isa_i386, isa_arm64, isa_s390x, isa_ppc64, isa_riscv64;
 
 /* Returns true, for the convenience of fix_up(). */
 bool decoder__emit(struct decoder *decoder, u8 size, const char *fmt, ...) __printf(3, 4);
 
 /* For a jump or call whose last operand is @distance bytes from the instruction's start. */
 void decoder__branch(struct decoder *decoder, enum insn_kind kind, s64 distance);
+
+/* For an instruction whose last operand is the address @addr, of data or of its page. */
+void decoder__address(struct decoder *decoder, u64 addr);
 
 /* @bpf_regs lists the machine's number for each of BPF's r0 to r9. */
 void decoder__constant(struct decoder *decoder, u32 reg, u64 value, const u8 bpf_regs[10]);

@@ -7,7 +7,7 @@
 #define MAX_RAW_BYTES 8
 
 static const struct isa *const isas[] = {
-	&isa_x86_64, &isa_arm64, &isa_s390x, &isa_ppc64, &isa_riscv64,
+	&isa_x86_64, &isa_i386, &isa_arm64, &isa_s390x, &isa_ppc64, &isa_riscv64,
 };
 
 struct disassembler {
@@ -30,21 +30,32 @@ bool decoder__emit(struct decoder *decoder, u8 size, const char *fmt, ...)
 	return true;
 }
 
-void decoder__branch(struct decoder *decoder, enum insn_kind kind, s64 distance)
+/* Returns where it starts in the text, or 0 if there is no operand. */
+static u8 replace_last_operand(struct decoder *decoder, u64 number)
 {
 	const char *last = strrchr(decoder->text, ',') ?: strrchr(decoder->text, ' ');
+	u8 at = last ? last - decoder->text + 1 + (last[1] == ' ') : 0;
+
+	if (at)
+		snprintf(decoder->text + at, sizeof(decoder->text) - at, "0x%llx", number);
+	return at;
+}
+
+void decoder__branch(struct decoder *decoder, enum insn_kind kind, s64 distance)
+{
 	struct insn *insn = &decoder->insn;
 	u64 offset = insn->offset + distance;
 
 	insn->kind = kind;
 	insn->value = decoder->image->addr + offset;
-	if (!last)
-		return;
+	insn->value_at = replace_last_operand(decoder,
+					      offset < decoder->image->size ? offset : insn->value);
+	insn->value_len = insn->value_at ? strlen(decoder->text + insn->value_at) : 0;
+}
 
-	insn->value_at = last - decoder->text + 1 + (last[1] == ' ');
-	snprintf(decoder->text + insn->value_at, sizeof(decoder->text) - insn->value_at, "0x%llx",
-		 offset < decoder->image->size ? offset : insn->value);
-	insn->value_len = strlen(decoder->text + insn->value_at);
+void decoder__address(struct decoder *decoder, u64 addr)
+{
+	replace_last_operand(decoder, addr);
 }
 
 void decoder__constant(struct decoder *decoder, u32 reg, u64 value, const u8 bpf_regs[10])
@@ -71,7 +82,8 @@ const u8 *decoder__literal(struct decoder *decoder, s64 distance, u32 size)
 {
 	if (distance < decoder->insn.size || distance + size > decoder->left)
 		return NULL;
-	decoder->data_start = min(decoder->data_start, decoder->insn.offset + distance);
+	if (!decoder->image->is_compiled)
+		decoder->data_start = min(decoder->data_start, decoder->insn.offset + distance);
 	return decoder->bytes + distance;
 }
 
@@ -126,6 +138,10 @@ static bool ask_capstone(struct disassembler *dis)
 	if (!cs_disasm_iter(dis->capstone, &bytes, &left, &offset, dis->scratch))
 		return false;
 
+	/* It takes some instructions that it does not know for others, of another size. */
+	if (dis->isa->size && dis->isa->size(decoder) != dis->scratch->size)
+		return false;
+
 	decoder->insn.size = dis->scratch->size;
 	to = stpcpy(decoder->text, dis->scratch->mnemonic);
 	*to++ = ' ';
@@ -143,7 +159,7 @@ static void emit_bytes(struct decoder *decoder, enum insn_kind kind, u32 size)
 	char *to = stpcpy(decoder->text, ".byte ");
 
 	decoder->insn.kind = kind;
-	decoder->insn.size = min(min(size, MAX_RAW_BYTES), decoder->left);
+	decoder->insn.size = min(size, decoder->left);
 	for (u32 i = 0; i < decoder->insn.size; i++)
 		to += sprintf(to, "%s0x%02x", i ? "," : "", decoder->bytes[i]);
 }
@@ -159,8 +175,8 @@ static void emit_data(struct decoder *decoder)
 }
 
 /*
- * With variable-length instructions, resuming at the next byte would decode nonsense. So skip to
- * the next known start.
+ * Where not even the size is known, resuming at the next byte would decode nonsense. So skip to the
+ * next known start.
  */
 static u32 unknown_size(struct disassembler *dis)
 {
@@ -169,7 +185,7 @@ static u32 unknown_size(struct disassembler *dis)
 
 	if (dis->isa && dis->decoder.left < dis->isa->unit)
 		return dis->decoder.left;
-	if (dis->isa && dis->isa->size)
+	if (dis->isa && dis->isa->size && offset >= dis->resume_at && dis->isa->size(&dis->decoder))
 		return dis->isa->size(&dis->decoder);
 
 	while (dis->next_landmark < image->nr_landmarks &&
@@ -179,7 +195,7 @@ static u32 unknown_size(struct disassembler *dis)
 		return dis->scratch ? 1 : MAX_RAW_BYTES;
 
 	dis->resume_at = image->landmarks[dis->next_landmark];
-	return dis->resume_at - offset;
+	return min(dis->resume_at - offset, MAX_RAW_BYTES);
 }
 
 static void decode(struct disassembler *dis, u32 offset)

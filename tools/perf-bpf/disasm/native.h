@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Disassembles what a BPF JIT made, for any machine on any machine. */
+/* Disassembles what a BPF JIT or a compiler made, for any machine on any machine. */
 #ifndef PERF_BPF_DISASM_NATIVE_H
 #define PERF_BPF_DISASM_NATIVE_H
 
@@ -24,7 +24,9 @@ struct insn {
 	u8 kind;
 	u8 bpf_reg; /* INSN_CONSTANT: the BPF register that it loads, or NO_BPF_REG */
 	u8 value_at, value_len; /* where @text spells @value, if it does */
+	bool is_indirect_jump; /* its kind is INSN_PLAIN */
 	u64 value;
+	u64 reference; /* the address that it computes from its own, as for a variable; or 0 */
 	const char *text; /* with addresses inside the function as offsets */
 };
 
@@ -34,6 +36,7 @@ struct native_image {
 	const u8 *code;
 	u32 size;
 	u64 addr;
+	bool is_compiled; /* and so may go on after its literals, unlike a JIT's code */
 
 	/* Offsets at which an instruction is known to start, in rising order. */
 	const u32 *landmarks;

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
 
-#include "disasm/isa.h"
+#include "disasm/x86-layout.h"
 
 #define REX_W 0x48
-#define ADDRESS_SIZE_PREFIX 0x67
 
-static const char *const reg_names[] = {
+const char *const x86_reg_names[] = {
 	"rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi",
 	"r8",  "r9",  "r10", "r11", "r12", "r13", "r14", "r15",
 };
@@ -16,41 +15,10 @@ static const u8 bpf_regs[] = { 0, 7, 6, 2, 1, 8, 3, 13, 14, 15 };
 /* capstone always spells out the size of these. objdump does so only where nothing else tells. */
 #define ALWAYS_64_BITS " call jmp pop push ret "
 #define SHIFTS " rol ror sar shl shr "
-#define SIZED                                                                                 \
-	" adc add and bswap bt cmove cmovne cmp cmpxchg dec div idiv imul inc lea mov movbe " \
-	"mul neg not or sarx sbb shlx shrx sub test xadd xchg xor "
-
-/* With the SIB byte and the displacement. 0 if it is cut short. */
-static u32 modrm_size(const u8 *bytes, u32 left)
-{
-	u32 mod, base, size = 1;
-
-	if (!left)
-		return 0;
-	mod = bits(bytes[0], 7, 6);
-	base = bits(bytes[0], 2, 0);
-
-	if (mod != 3 && base == 4) {
-		if (left < ++size)
-			return 0;
-		base = bits(bytes[1], 2, 0);
-	}
-	size += mod == 1 ? 1 : mod == 2 || (mod == 0 && base == 5) ? 4 : 0;
-	return size <= left ? size : 0;
-}
-
-static bool fix_up_ud1(struct decoder *decoder)
-{
-	const u8 *bytes = decoder->bytes;
-	u32 at = bytes[0] == ADDRESS_SIZE_PREFIX, operands;
-
-	at += at < decoder->left && bits(bytes[at], 7, 4) == 4;
-	if (decoder->left < at + 2 || bytes[at] != 0x0f || bytes[at + 1] != 0xb9)
-		return false;
-
-	operands = modrm_size(bytes + at + 2, decoder->left - at - 2);
-	return operands && decoder__emit(decoder, at + 2 + operands, "ud1");
-}
+#define SIZED                                                                                    \
+	" adc add and andn blsi blsmsk blsr bsf bsr bswap bt btc btr bts bzhi cmp cmpxchg dec "  \
+	"div idiv imul in inc lea lzcnt mov movbe mul neg not or out popcnt rorx sarx sbb shld " \
+	"shlx shrd shrx sub test tzcnt xadd xchg xor "
 
 /* Versions of capstone differ on whether an address has a sign. */
 static void emit_constant(struct decoder *decoder, u8 size, const char *mnemonic, u8 low_reg,
@@ -58,7 +26,7 @@ static void emit_constant(struct decoder *decoder, u8 size, const char *mnemonic
 {
 	u32 reg = (decoder->bytes[0] & 1) << 3 | (low_reg & 7);
 
-	decoder__emit(decoder, size, "%s $0x%llx,%%%s", mnemonic, value, reg_names[reg]);
+	decoder__emit(decoder, size, "%s $0x%llx,%%%s", mnemonic, value, x86_reg_names[reg]);
 	decoder__constant(decoder, reg, value, bpf_regs);
 	decoder->insn.value_at = strlen(mnemonic) + strlen(" $");
 	decoder->insn.value_len = strcspn(decoder->text + decoder->insn.value_at, ",");
@@ -97,13 +65,24 @@ static bool fix_up_kernel_address(struct decoder *decoder)
 static bool x86__fix_up(struct decoder *decoder)
 {
 	static const u8 history_fence[] = { 0xf3, 0x48, 0x0f, 0x1e, 0xf8 };
+	struct x86_layout layout;
 
 	if (decoder->left >= sizeof(history_fence) &&
 	    !memcmp(decoder->bytes, history_fence, sizeof(history_fence)))
 		return decoder__emit(decoder, sizeof(history_fence), "ibhf");
 	if (decoder->left >= 2 && decoder->bytes[0] == 0x66 && decoder->bytes[1] == 0x90)
 		return decoder__emit(decoder, 2, "xchg %%ax,%%ax");
-	return fix_up_ud1(decoder) || fix_up_movabs(decoder) || fix_up_kernel_address(decoder);
+	if (fix_up_movabs(decoder) || fix_up_kernel_address(decoder))
+		return true;
+	return x86_layout__parse(&layout, decoder->bytes, decoder->left) &&
+	       x86__fix_up_newer(decoder, &layout);
+}
+
+static u8 x86__size(const struct decoder *decoder)
+{
+	struct x86_layout layout;
+
+	return x86_layout__parse(&layout, decoder->bytes, decoder->left) ? layout.size : 0;
 }
 
 static bool has_register_operand(const char *operands)
@@ -130,7 +109,8 @@ static void drop_needless_suffix(char *text)
 
 	if ((strstr(ALWAYS_64_BITS, stem) && operands[-1] == 'q') ||
 	    (strstr(SHIFTS, stem) && has_register_operand(strchr(operands, ',') ?: operands)) ||
-	    (strstr(SIZED, stem) && has_register_operand(operands)))
+	    starts_with(mnemonic, "cmov") ||
+	    (strstr(SIZED, stem) && has_register_operand(operands) && !strstr(operands, "mm")))
 		memmove(operands - 1, operands, strlen(operands) + 1);
 }
 
@@ -147,22 +127,77 @@ static void restore_sign(char *text)
 	memmove(mempcpy(number, sign_and_digits, len), rest, strlen(rest) + 1);
 }
 
+/* capstone 4 prints "movd" even if 64 bits are moved. */
+static void restore_width(char *text, const struct x86_layout *layout)
+{
+	if ((layout->rex & REX_BIT_W) && starts_with(text, "movd "))
+		text[strlen("mov")] = 'q';
+}
+
+/* With EVEX, capstone 4 may print an index register as a vector, which only gathers really have. */
+static void restore_index(char *text, const struct x86_layout *layout, const u8 *bytes)
+{
+	char *address = strchr(text, '('), *index = address ? strstr(address, "mm") : NULL;
+	char rest[sizeof(((struct decoder *)NULL)->text)];
+	u32 reg;
+
+	if (layout->encoding != X86_EVEX || !index || index > strchrnul(address, ')') ||
+	    strstr(text, "gather") || strstr(text, "scatter"))
+		return;
+	reg = (layout->rex & REX_BIT_X ? 8 : 0) | bits(bytes[layout->modrm_at + 1], 5, 3);
+	snprintf(rest, sizeof(rest), "%s", index + strcspn(index, ",)"));
+	if (reg == 4) /* there is none */
+		sprintf(index - strlen(",%x"), "%s", strchrnul(rest, ')'));
+	else
+		sprintf(index - 1, "%s%s", x86_reg_names[reg], rest);
+}
+
+static bool is_relative_jump(const struct x86_layout *layout)
+{
+	u8 opcode = layout->opcode;
+
+	if (layout->map != MAP_PLAIN)
+		return layout->map == MAP_0F && layout->encoding == X86_LEGACY && opcode >> 4 == 8;
+	return opcode >> 4 == 7 || (opcode & ~3) == 0xe0 || opcode == 0xe9 || opcode == 0xeb;
+}
+
+static s64 branch_distance(const struct decoder *decoder, const struct x86_layout *layout)
+{
+	const u8 *operand = decoder->bytes + layout->immediate_at;
+
+	if (layout->size - layout->immediate_at == 1)
+		return layout->size + sign_extend(*operand, 8);
+	return layout->size + sign_extend(load_le32(operand), 32);
+}
+
+/* Branches are encoded alike in 32-bit code. */
 static void x86__classify(struct decoder *decoder)
 {
-	const u8 *bytes = decoder->bytes;
-	u32 size = decoder->insn.size;
+	struct insn *insn = &decoder->insn;
+	struct x86_layout layout;
+	u8 modrm;
 
 	drop_needless_suffix(decoder->text);
 	restore_sign(decoder->text);
+	if (!x86_layout__parse(&layout, decoder->bytes, decoder->left) || layout.size != insn->size)
+		return;
+	restore_width(decoder->text, &layout);
+	restore_index(decoder->text, &layout, decoder->bytes);
+	modrm = decoder->bytes[layout.modrm_at];
 
-	if (size == 2 && (bytes[0] == 0xeb || bits(bytes[0], 7, 4) == 7))
-		decoder__branch(decoder, INSN_JUMP, size + sign_extend(bytes[1], 8));
-	else if ((size == 5 && (bytes[0] == 0xe8 || bytes[0] == 0xe9)) ||
-		 (size == 6 && bytes[0] == 0x0f && bits(bytes[1], 7, 4) == 8))
-		decoder__branch(decoder, bytes[0] == 0xe8 ? INSN_CALL : INSN_JUMP,
-				size + sign_extend(load_le32(bytes + size - 4), 32));
-	else if (starts_with(decoder->text, "call"))
-		decoder->insn.kind = INSN_CALL;
+	if (is_relative_jump(&layout))
+		decoder__branch(decoder, INSN_JUMP, branch_distance(decoder, &layout));
+	else if (layout.map == MAP_PLAIN && layout.opcode == 0xe8)
+		decoder__branch(decoder, INSN_CALL, branch_distance(decoder, &layout));
+	else if (layout.map == MAP_PLAIN && layout.opcode == 0xff && bits(modrm, 5, 3) == 2)
+		insn->kind = INSN_CALL;
+	else if (layout.map == MAP_PLAIN && layout.opcode == 0xff && bits(modrm, 5, 3) == 4)
+		insn->is_indirect_jump = true;
+
+	if (layout.modrm_at && strstr(decoder->text, "(%rip)") && (modrm & 0xc7) == 5 &&
+	    layout.immediate_at > layout.modrm_at + 4)
+		insn->reference = decoder->image->addr + insn->offset + insn->size +
+				  sign_extend(load_le32(decoder->bytes + layout.modrm_at + 1), 32);
 }
 
 const struct isa isa_x86_64 = {
@@ -172,5 +207,15 @@ const struct isa isa_x86_64 = {
 	.has_tight_commas = true,
 	.unit = 1,
 	.fix_up = x86__fix_up,
+	.size = x86__size,
+	.classify = x86__classify,
+};
+
+const struct isa isa_i386 = {
+	.names = { "i386", "i686" },
+	.arch = CS_ARCH_X86,
+	.mode = CS_MODE_32,
+	.has_tight_commas = true,
+	.unit = 1,
 	.classify = x86__classify,
 };

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* disasm ARCH little|big FILE [LANDMARK...]: prints the offset and text of each instruction. */
+/*
+ * disasm ARCH little|big FILE [LANDMARK...]: prints the offset and text of each instruction. The code
+ * is a JIT's, unless COMPILED is set.
+ */
 #include <err.h>
 
 #include "base/file.h"
@@ -47,8 +50,12 @@ int main(int argc, char **argv)
 	if (argc < 4 || argc > 4 + (int)ARRAY_SIZE(landmarks) || file__read(argv[3], &file))
 		errx(EXIT_FAILURE, "usage: disasm ARCH little|big FILE [LANDMARK...]");
 
-	image = (struct native_image){ argv[1], streq(argv[2], "big"), (const u8 *)file.data,
-				       file.len, .landmarks = landmarks };
+	image = (struct native_image){ argv[1],
+				       streq(argv[2], "big"),
+				       (const u8 *)file.data,
+				       file.len,
+				       .is_compiled = getenv("COMPILED"),
+				       .landmarks = landmarks };
 	for (int i = 4; i < argc && parse_u64(argv[i], &offset); i++)
 		landmarks[image.nr_landmarks++] = offset;
 
