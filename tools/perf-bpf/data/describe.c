@@ -63,6 +63,8 @@ static int apply_note(const struct note *note, struct cursor *in, struct perf_en
 		return env->kallsyms.err;
 	case NOTE_MISSED_PROGS:
 		return read_missed_progs(in, env);
+	case NOTE_KERNEL_CODE:
+		return kernel_code__read(&env->kernel_code, in);
 	case NOTE_FACTS:
 		return facts__read(&env->facts, in);
 	default:

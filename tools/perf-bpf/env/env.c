@@ -41,6 +41,7 @@ void perf_env__deinit(struct perf_env *env)
 	facts__deinit(&env->facts);
 	jit_parts__deinit(&env->jit_parts);
 	buf__deinit(&env->kallsyms);
+	kernel_code__deinit(&env->kernel_code);
 	hash_index__deinit(&env->build_ids_by_path);
 	array__deinit(&env->build_ids);
 	word_list__deinit(&env->cmdline);

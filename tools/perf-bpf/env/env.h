@@ -15,6 +15,7 @@
 #include "env/facts.h"
 #include "env/inlines.h"
 #include "env/jit-parts.h"
+#include "env/kernel-code.h"
 #include "env/prog.h"
 #include "format/event.h"
 
@@ -70,6 +71,7 @@ struct perf_env {
 	struct buf sections[NR_FEATURES];
 
 	struct buf kallsyms; /* the zstd frames of all NOTE_KALLSYMS */
+	struct kernel_code kernel_code;
 };
 
 RB_PROTOTYPE(prog_tree, prog, node, compare_progs)

@@ -18,6 +18,7 @@ enum note_kind {
 	NOTE_KALLSYMS = 2, /* one zstd frame of lines as in /proc/kallsyms */
 	NOTE_FACTS = 3, /* entries of env/facts.c */
 	NOTE_MISSED_PROGS = 4, /* u64 count of more programs whose code could not be saved */
+	NOTE_KERNEL_CODE = 7, /* for each function: u64 address, u32 size, and its code */
 };
 
 void note__write(enum note_kind kind, const void *data, size_t size, struct buf *out);

@@ -26,6 +26,7 @@ static void set_symbol(struct place *place, const struct symbol *symbol, u64 add
 {
 	place->symbol = symbol->name;
 	place->is_variable = symbol->is_variable;
+	place->symbol_size = min(symbol->end - symbol->start, U32_MAX);
 	place->offset = addr - symbol->start;
 	place->symbol_start = place->addr - place->offset;
 }

@@ -26,6 +26,7 @@ struct place {
 	u64 symbol_start; /* tells apart two symbols of one name in one object */
 	u64 offset; /* from there */
 	bool is_variable;
+	u32 symbol_size;
 
 	const struct prog *prog; /* if it is in a BPF program that the recording describes */
 	u32 func; /* its index in @prog */
