@@ -74,7 +74,8 @@ int record_file__finish(struct record_file *file)
 
 	writer->env->first_sample_time = file->first_time;
 	writer->env->last_sample_time = file->last_time;
-	err = writer__finish(writer) ?: jit_err;
+	err = code_saver__write_all(&file->kernel_code, writer) ?: writer__finish(writer);
+	err = err ?: jit_err;
 	writer->env->first_sample_time = writer->env->last_sample_time = 0;
 
 	file->counts.bytes = writer->size;
@@ -94,6 +95,7 @@ void record_file__delete(struct record_file *file)
 	close_fd(&file->writer.fd);
 	jit_saver__deinit(&file->jit);
 	writer__deinit(&file->writer);
+	code_saver__deinit(&file->kernel_code);
 	outfile__close(&file->out);
 	free(file);
 }

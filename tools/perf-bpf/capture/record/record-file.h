@@ -5,6 +5,7 @@
 
 #include "base/outfile.h"
 #include "capture/jit/saver.h"
+#include "capture/record/code-saver.h"
 #include "data/writer.h"
 
 struct record_counts {
@@ -20,6 +21,7 @@ struct record_file {
 	struct outfile out; /* NO_OUTFILE if the descriptor was handed to us */
 	struct record_counts counts;
 	struct jit_saver jit;
+	struct code_saver kernel_code;
 	u64 first_time, last_time; /* of its samples */
 	u64 prologue_size;
 };

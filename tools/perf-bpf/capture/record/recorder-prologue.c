@@ -64,6 +64,18 @@ static int add_kallsyms(struct recorder *recorder, struct writer *writer)
 	return 0;
 }
 
+static int start_code_saver(struct recorder *recorder, struct record_file *file)
+{
+	const struct record_opts *opts = recorder->opts;
+	u64 limit = min(opts->max_size ?: U64_MAX, opts->switch_output.size ?: U64_MAX);
+
+	if (opts->no_kallsyms || opts->writer.no_notes ||
+	    !engine__samples_kernel(&recorder->engine))
+		return 0;
+	return code_saver__init(&file->kernel_code, &recorder->engine.symbols.functions,
+				min(KERNEL_CODE_BUDGET, limit / 4));
+}
+
 static int add_start(const struct engine *engine, struct writer *writer)
 {
 	struct buf fact __autobuf = {};
@@ -96,6 +108,7 @@ int recorder__write_prologue(struct recorder *recorder)
 	err = err ?: writer__add_progs(writer, &recorder->scriptlets.env);
 	err = err ?: engine__describe(&recorder->engine, &sink);
 	err = err ?: add_kallsyms(recorder, writer) ?: add_start(&recorder->engine, writer);
+	err = err ?: start_code_saver(recorder, file);
 	err = err ?: writer__add_build_ids(writer) ?: writer__flush(writer);
 
 	/* They are megabytes, and the file has them now. */

@@ -99,8 +99,9 @@ static int add_sample(struct recorder *recorder, const struct perf_event_header 
 		add_with_leaf(event, record, &file->writer.records);
 	else
 		buf__add(&file->writer.records, record, record->size);
-	return jit_saver__add_sample(&file->jit, load_u32(bytes + event->layout.tid, false)) ?:
-		       writer__added(&file->writer);
+	err = jit_saver__add_sample(&file->jit, load_u32(bytes + event->layout.tid, false));
+	err = err ?: code_saver__add(&file->kernel_code, event, record);
+	return err ?: writer__added(&file->writer);
 }
 
 static int add_mapping(struct recorder *recorder, const struct perf_event_header *raw)
@@ -267,10 +268,10 @@ struct engine_sink recorder__sink(struct recorder *recorder)
 int recorder__end_round(struct recorder *recorder)
 {
 	struct writer *writer = &recorder->file->writer;
-	int err = add_mappings(recorder)		?:
-			  writer__add_build_ids(writer) ?:
-							  jit_saver__end_round(&recorder->file->jit);
+	int err = add_mappings(recorder) ?: writer__add_build_ids(writer);
 
+	err = err ?: jit_saver__end_round(&recorder->file->jit);
+	err = err ?: code_saver__write_some(&recorder->file->kernel_code, writer);
 	prog_filter__end_round(&recorder->filter);
 
 	/* Readers are a round behind, so a live one needs the empty rounds too. */

@@ -153,6 +153,41 @@ int window__excerpt(struct window *window, const struct excerpt *excerpt, struct
 	return write_records(window, &contents, &writer) ?: writer__finish(&writer);
 }
 
+static int queue_kernel_code(const struct window *window, const struct buf *records,
+			     struct code_saver *saver)
+{
+	const struct perf_event_header *record;
+	int err = 0;
+
+	for (size_t at = 0; !err && at < records->len; at += record->size) {
+		const struct event *event = NULL;
+
+		record = (const void *)(records->data + at);
+		if (record->type == PERF_RECORD_SAMPLE)
+			event = event_list__of_sample(&window->engine.env.events,
+						      (const u8 *)record, record->size);
+		err = event ? code_saver__add(saver, event, record) : 0;
+	}
+	return err;
+}
+
+static int add_kernel_code(struct window *window, struct code_saver *saver)
+{
+	int err = code_saver__init(saver, &window->engine.symbols.functions, KERNEL_CODE_BUDGET);
+
+	if (!code_saver__is_on(saver))
+		return err;
+	array__for_each(interval, &window->kept) {
+		err = err ?: queue_kernel_code(window, &interval->in_bpf, saver);
+		err = err ?: queue_kernel_code(window, &interval->elsewhere, saver);
+	}
+
+	/* The next save needs them too. */
+	window->engine.symbols.functions = saver->functions;
+	saver->functions = (struct kernel_functions){};
+	return err;
+}
+
 int window__save(struct window *window, const char *path)
 {
 	struct contents contents = { { .is_whole = true, .with_idle = true },
@@ -164,7 +199,12 @@ int window__save(struct window *window, const char *path)
 	if (!err) {
 		file->first_time = window->kept.items->first_time;
 		file->last_time = window__last(window)->last_time;
-		err = write_records(window, &contents, &file->writer) ?: record_file__finish(file);
+		err = window->opts->saves_kernel_code ?
+			      add_kernel_code(window, &file->kernel_code) :
+			      0;
+		err = err						      ?:
+			      write_records(window, &contents, &file->writer) ?:
+			      record_file__finish(file);
 	}
 	err = err ?: outfile__commit(&file->out);
 	record_file__delete(file);

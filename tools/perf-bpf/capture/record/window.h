@@ -22,6 +22,7 @@ struct window_opts {
 	struct word_list progs; /* excerpts have these even while they are idle */
 	u64 interval_nsec;
 	bool starts_early; /* the first interval is short, so that a screen is soon filled */
+	bool saves_kernel_code; /* in window__save(); never for a file that goes to other people */
 
 	/*
 	 * With these, the window is always on: it keeps so much time and memory, compressed, rather than

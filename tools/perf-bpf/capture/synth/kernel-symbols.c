@@ -47,6 +47,7 @@ static bool sift_lines(struct kernel_symbols *symbols, struct buf *kept)
 
 	while (kallsyms__next(&in, &entry) && !(is_bpf = kallsyms_entry__in(&entry, "bpf"))) {
 		note_bounds(symbols, &entry);
+		kernel_functions__add(&symbols->functions, &entry);
 		if (is_wanted(symbols, &entry))
 			buf__add(kept, text->data + line, in.at - line);
 		line = in.at;
@@ -145,6 +146,7 @@ void kernel_symbols__deinit(struct kernel_symbols *symbols)
 		close(symbols->fd);
 	buf__deinit(&symbols->frame);
 	buf__deinit(&symbols->unread);
+	kernel_functions__deinit(&symbols->functions);
 	*symbols = (struct kernel_symbols){};
 }
 

@@ -6,12 +6,14 @@
 #include <pthread.h>
 
 #include "base/buf.h"
+#include "capture/synth/kernel-functions.h"
 
 /* When zeroed, it is ready to start. */
 struct kernel_symbols {
 	struct buf frame; /* for a NOTE_KALLSYMS; empty if the addresses are hidden */
 	u64 start, end; /* of the image; 0 likewise */
 	const char *first; /* the symbol at @start */
+	struct kernel_functions functions;
 
 	bool with_data, is_open, is_running;
 	int fd, err;
