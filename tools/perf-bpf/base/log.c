@@ -5,12 +5,15 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
+#include "base/hash.h"
 #include "base/text.h"
 
 /* The process has one stderr, so this is the one piece of state that is not passed around. */
 static struct {
 	enum log_level level;
 	atomic_bool has_error;
+	bool drops_repeats;
+	_Atomic u64 printed[256]; /* hashes */
 } log_state = { .level = LOG_INFO };
 
 void log__set_level(enum log_level level)
@@ -21,6 +24,19 @@ void log__set_level(enum log_level level)
 bool log__has_error(void)
 {
 	return log_state.has_error;
+}
+
+void log__drop_repeats(void)
+{
+	log_state.drops_repeats = true;
+}
+
+static bool is_repeat(const char *line)
+{
+	u64 hash = hash_string(line);
+
+	return atomic_exchange(&log_state.printed[hash % ARRAY_SIZE(log_state.printed)], hash) ==
+	       hash;
 }
 
 void log__print(enum log_level level, const char *fmt, ...)
@@ -39,6 +55,7 @@ void log__print(enum log_level level, const char *fmt, ...)
 	va_end(args);
 	text__disarm(line, strlen(line));
 
-	fprintf(stderr, "perf-bpf: %s%s\n", level == LOG_WARNING ? "warning: " : "", line);
+	if (!log_state.drops_repeats || !is_repeat(line))
+		fprintf(stderr, "perf-bpf: %s%s\n", level == LOG_WARNING ? "warning: " : "", line);
 	errno = saved_errno;
 }

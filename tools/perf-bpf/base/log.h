@@ -21,6 +21,9 @@ enum log_level {
 void log__set_level(enum log_level level);
 bool log__has_error(void);
 
+/* From now on, a recent message is not printed again: for a command that reads its input twice. */
+void log__drop_repeats(void);
+
 /* Leaves errno alone, so "%m" and a later "-errno" both work. */
 void log__print(enum log_level level, const char *fmt, ...) __printf(2, 3);
 

@@ -18,7 +18,7 @@
 struct top_opts {
 	struct window_opts window;
 	struct progs_style style;
-	const char *output, *source_dir;
+	const char *output, *source_dir, *vmlinux;
 	u32 count;
 	bool stdio, all;
 };
@@ -32,6 +32,7 @@ static const struct option_spec options[] = {
 	OPT_FLAG(0, "all", all, "idle programs too"),
 	OPT_VALUE('o', "output", "FILE", output, "where the w key saves (default: perf.data)"),
 	OPT_VALUE(0, "source-dir", "DIR", source_dir, "look for source files here"),
+	OPT_VALUE(0, "vmlinux", "FILE", vmlinux, "the kernel's image, for its code and lines"),
 	OPT_BPF_OBJECT(window.engine.objects.paths),
 	OPT_INLINE(window.engine.objects.is_off),
 	OPT_FLAG(0, "stdio", stdio, "print a table after each interval, even on a terminal"),
@@ -66,6 +67,19 @@ static int print_tables(struct live *live, const struct top_opts *opts)
 	return result;
 }
 
+/* It is first needed deep in the browser, which is no place to fail. */
+static int check_vmlinux(const char *path)
+{
+	struct symbolizer *symbolizer = NULL;
+	struct perf_env env = {};
+	int err = path ? symbolizer__new(&symbolizer, &env,
+					 &(struct symbolizer_opts){ .vmlinux = path }) :
+			 0;
+
+	symbolizer__delete(symbolizer);
+	return err;
+}
+
 static int top(struct top_opts *opts)
 {
 	bool prints = opts->stdio || opts->count || opts->style.format != FORMAT_TEXT ||
@@ -74,6 +88,7 @@ static int top(struct top_opts *opts)
 	struct live live = {
 		.progs = { opts->all, .selectors = &opts->window.progs },
 		.source_dir = opts->source_dir,
+		.vmlinux = opts->vmlinux,
 		.shows_idle = opts->all,
 		.no_inline = opts->window.engine.objects.is_off,
 		.is_quiet = !prints,
@@ -89,6 +104,7 @@ static int top(struct top_opts *opts)
 
 	opts->window.starts_early = !prints;
 	result = source_dir__check(opts->source_dir);
+	result = result ?: check_vmlinux(opts->vmlinux);
 	result = result ?: measure__prepare(&opts->window.engine, RATE);
 	result = result ?: window__open(&live.window, &opts->window);
 	if (!result)
@@ -104,6 +120,7 @@ static int run(char **argv)
 	struct top_opts opts = {
 		.window.engine.inventory.run_stats = RUN_STATS_PART_TIME,
 		.style.stats_fix = LIVE_STATS_FIX,
+		.window.saves_kernel_code = true,
 		.window.interval_nsec = DEFAULT_DELAY,
 	};
 	int result = command__parse(&top_command, argv, &opts) ?: top(&opts);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* One function's source lines, bytecode or JIT code, with their shares of its samples. */
+/* One function's source lines, bytecode or machine code, with their shares of its samples. */
 #include "analysis/annotate/listing.h"
 #include "output/progs/progs.h"
 #include "tui/views.h"
@@ -11,8 +11,9 @@ struct code_view {
 	struct view view;
 	struct snapshot *snapshot;
 	struct live *live;
-	const struct bpf_function *function;
+	const struct function *function;
 	enum listing_view shows;
+	u32 prog_id; /* its own, or that of the program from which we came to it */
 
 	struct annotation annotation;
 	struct listing listing;
@@ -44,8 +45,7 @@ static int list(struct code_view *code)
 	return err;
 }
 
-static int show(struct code_view *code, struct snapshot *snapshot,
-		const struct bpf_function *function)
+static int show(struct code_view *code, struct snapshot *snapshot, const struct function *function)
 {
 	annotation__deinit(&code->annotation);
 	snapshot__hold(&code->snapshot, snapshot);
@@ -53,43 +53,73 @@ static int show(struct code_view *code, struct snapshot *snapshot,
 	return annotation__init(&code->annotation, &snapshot->annotator, function) ?: list(code);
 }
 
-/* Rows of calls come and go between source lines, so the cursor is put back on its line. */
-static void return_to_line(struct code_view *code, u32 line, u64 file)
-{
-	for (size_t i = 0; i < code->view.nr_rows; i++) {
-		const struct listing_row *row = row_at(code, i);
+/* Tells a row from all others, in this listing and in one of newer data. */
+struct row_key {
+	u64 line, row;
+};
 
-		if (!listing_row__is_under_line(row) && row->line == line &&
-		    hash_string(row->file) == file) {
-			code->view.cursor = i;
-			return;
-		}
+static struct row_key key_of(const struct listing_row *row)
+{
+	u64 line = hash_mix(hash_string(row->file), row->line);
+
+	if (row->insn)
+		return (struct row_key){ .row = hash_mix(hash_u64(row->kind), row->insn->offset) };
+	if (listing_row__is_under_line(row))
+		return (struct row_key){ line, hash_mix(line + row->kind, hash_string(row->text)) };
+	return row->kind == ROW_LINE || row->kind == ROW_CONTEXT ? (struct row_key){ line, line } :
+								   (struct row_key){};
+}
+
+/* Rows come and go with the samples, so the cursor is put back on its row, or else on its line. */
+static void return_to(struct code_view *code, struct row_key key)
+{
+	struct view *view = &code->view;
+	size_t from_top = view->cursor - min(view->top, view->cursor);
+
+	for (size_t i = 0; key.row && i < view->nr_rows; i++) {
+		u64 row = key_of(row_at(code, i)).row;
+
+		if (row == key.row || (key.line && row == key.line))
+			view->cursor = i;
+		if (row == key.row)
+			break;
 	}
+	view->top = view->cursor - min(view->cursor, from_top);
+}
+
+/* In top, the only native functions are the kernel's. */
+static int find_again(struct annotator *annotator, const struct function *old,
+		      const struct function **function)
+{
+	if (function__is_native(old))
+		return annotator__native_at(annotator,
+					    annotator__kernel_place(annotator, old->start.addr),
+					    function);
+	*function = annotator__find(annotator, old->prog_id, old->index);
+	return 0;
 }
 
 static int update(struct view *view)
 {
 	struct code_view *code = of(view);
 	const struct listing_row *row = row_at(code, view->cursor);
-	bool is_on_line = row && (row->kind == ROW_LINE || row->kind == ROW_CONTEXT);
-	u64 file = is_on_line ? hash_string(row->file) : 0;
-	u32 line = is_on_line ? row->line : 0, id = code->function->prog_id;
-	const struct bpf_function *function;
+	struct row_key key = row ? key_of(row) : (struct row_key){};
+	const struct function *function;
 	struct snapshot *snapshot;
 	int err;
 
-	if (!code->live || window__age(code->live->window, id) == PROG_IS_GONE)
+	if (!code->live || window__age(code->live->window, code->prog_id) == PROG_IS_GONE)
 		return 0;
-	err = live__whole(code->live, id, &snapshot);
+	err = live__whole(code->live, code->prog_id, &snapshot);
 	if (err || snapshot == code->snapshot)
 		return err;
-	if (!snapshot__annotator(snapshot))
+	if (!snapshot__annotator(snapshot) ||
+	    find_again(&snapshot->annotator, code->function, &function))
 		return -ENOMEM;
 
-	function = annotator__find(&snapshot->annotator, id, code->function->index);
 	err = function ? show(code, snapshot, function) : 0;
-	if (!err && is_on_line)
-		return_to_line(code, line, file);
+	if (!err)
+		return_to(code, key);
 	return err;
 }
 
@@ -102,16 +132,21 @@ static void draw_head(struct view *view, struct pen *pen)
 		[VIEW_ALL] = "BYTECODE AND JIT CODE",
 	};
 	const struct code_view *code = of(view);
-	const struct bpf_function *function = code->function;
+	const struct function *function = code->function;
 	struct buf title __autobuf = {};
 
-	buf__printf(&title, "%s  (%s, id %u)  %s  %llu samples", function->name,
-		    bpf_function__type(function).text, function->prog_id,
-		    base_name(code->annotation.file), function->heat.total.samples);
+	if (function__is_native(function))
+		buf__printf(&title, "%s  (%s)", function->name, function->object);
+	else
+		buf__printf(&title, "%s  (%s, id %u)", function->name,
+			    function__type(function).text, function->prog_id);
+	buf__printf(&title, "  %s  %llu samples", base_name(code->annotation.file),
+		    function->heat.total.samples);
 	draw_title(pen, code->live, buf__string(&title));
 
 	pen__printf(pen, STYLE_BAR, " %*s %*s  %s  (%% of this function)", FIGURE_WIDTH, "TOTAL",
-		    FIGURE_WIDTH, "SELF", titles[code->shows]);
+		    FIGURE_WIDTH, "SELF",
+		    function__is_native(function) && code->shows ? "CODE" : titles[code->shows]);
 	pen__end_line(pen, STYLE_BAR);
 	if (!view->nr_rows)
 		pen__puts(pen, STYLE_DIM,
@@ -136,7 +171,8 @@ static void draw_line(const struct code_view *code, const struct listing_row *ro
 	bool is_dim = row->kind == ROW_CONTEXT || !*row->file;
 	enum style style = row->kind == ROW_BLOCK ? STYLE_ACCENT : STYLE_PLAIN;
 
-	if (*row->file && !streq(row->file, code->annotation.file))
+	if (*row->file && (!streq(row->file, code->annotation.file) ||
+			   (code->annotation.bytes && !*text && row->kind != ROW_CONTEXT)))
 		pen__printf(pen, STYLE_ACCENT, "%s:%s  ", base_name(row->file),
 			    line_number(row->line).text);
 	else if (*row->file)
@@ -239,10 +275,19 @@ static int next_view(struct browser *browser __unused_arg, struct view *view)
 	struct listing_row at = row ? *row : (struct listing_row){};
 	int err;
 
-	code->shows = (code->shows + 1) & VIEW_ALL;
+	code->shows = (code->shows + 1) &
+		      (function__is_native(code->function) ? VIEW_JIT : VIEW_ALL);
 	err = list(code);
 	jump_to_hottest(code, at.file, at.line);
 	return err;
+}
+
+/* Numbers of lines, without their text, say less than the instructions do. */
+static bool has_source(const struct annotation *annotation)
+{
+	if (annotation->function->prog)
+		return prog__count(annotation->function->prog, PROG_LINE_INFO);
+	return annotation->lines.nr && annotation->lines.items[0].source;
 }
 
 static const struct view_ops ops;
@@ -258,11 +303,14 @@ static int open_view(struct browser *browser, struct snapshot *snapshot, struct 
 		return -ENOMEM;
 	code->view.ops = &ops;
 	code->live = live;
+	code->prog_id = target->function->prog_id ?: target->caller_id;
 	code->shows = VIEW_JIT;
-	if (target->shows_source && prog__count(target->function->prog, PROG_LINE_INFO))
-		code->shows = VIEW_SOURCE;
 
 	err = show(code, snapshot, target->function);
+	if (!err && target->shows_source && has_source(&code->annotation)) {
+		code->shows = VIEW_SOURCE;
+		err = list(code);
+	}
 	if (err) {
 		ops.destroy(&code->view);
 		return err;
@@ -276,24 +324,84 @@ static int open_view(struct browser *browser, struct snapshot *snapshot, struct 
 	return browser__push(browser, &code->view);
 }
 
+static int open_native(struct browser *browser, struct snapshot *snapshot, struct live *live,
+		       const struct code_target *target)
+{
+	struct buf why __autobuf = {};
+	struct function_code code;
+
+	if (annotator__read_code(&snapshot->annotator, target->function, &code))
+		return -ENOMEM;
+	if (code.bytes)
+		return open_view(browser, snapshot, live, target, NULL);
+
+	if (live)
+		return browser__say(browser,
+				    "No code for %s: run top as root where there is a /proc/kcore, or with --vmlinux.",
+				    target->function->name);
+	function__explain_no_code(target->function, &why);
+	return why.err ?: browser__say(browser, "N%s.", buf__string(&why) + 1);
+}
+
 int code_view__open(struct browser *browser, struct snapshot *snapshot, struct live *live,
 		    const struct code_target *target)
 {
+	if (target->function && function__is_native(target->function))
+		return open_native(browser, snapshot, live, target);
 	if (!target->function || !target->function->prog)
 		return browser__say(browser,
 				    "The recording has this program's name but not its code.");
 	return open_view(browser, snapshot, live, target, NULL);
 }
 
+static bool is_call(const struct listing_row *row)
+{
+	const struct annotated_insn *insn = row->insn;
+
+	if (insn)
+		return insn->is_call || insn->subprog || insn->target.at.dso || insn->target.name;
+	return row->kind == ROW_CALL || row->kind == ROW_CALLEE;
+}
+
+/* Sets @function to NULL if neither the code nor a sample tells. */
+static int find_callee(struct code_view *code, const struct listing_row *row,
+		       const struct function **function)
+{
+	struct annotator *annotator = &code->snapshot->annotator;
+	const struct annotated_call *made = row->made;
+	const struct annotated_insn *insn = made ? made->insn : row->insn;
+
+	*function = NULL;
+	if (row->subprog) {
+		*function = annotator__find(annotator, code->function->prog_id, row->subprog);
+		return 0;
+	}
+	if (row->kind == ROW_CALLEE)
+		return annotator__resolve(annotator, code->function, row->text, function);
+	if (annotator__list_natives(annotator))
+		return -ENOMEM;
+
+	/* A call through a pointer has a row for each function that it reached. */
+	if (made && made->callee &&
+	    (!insn || !insn->is_call || streq(row->text, made->callee->place.symbol ?: ""))) {
+		*function = annotator__function(annotator, made->callee);
+		return 0;
+	}
+	return insn ? annotation__follow(&code->annotation, annotator, insn, function) : 0;
+}
+
 static int open_row(struct browser *browser, struct view *view)
 {
 	struct code_view *code = of(view);
 	const struct listing_row *row = row_at(code, view->cursor);
-	struct code_target target = { code->function };
+	struct code_target target = { code->function, .caller_id = code->prog_id };
 
-	if (row && row->subprog) {
-		target.function = annotator__find(&code->snapshot->annotator,
-						  code->function->prog_id, row->subprog);
+	if (row && is_call(row)) {
+		if (find_callee(code, row, &target.function))
+			return -ENOMEM;
+		if (!target.function)
+			return browser__say(browser,
+					    "Neither the code nor a sample names a function that this leads to.");
 		target.shows_source = code->shows == VIEW_SOURCE;
 		return code_view__open(browser, code->snapshot, code->live, &target);
 	}
@@ -311,7 +419,7 @@ static void destroy(struct view *view)
 }
 
 static const struct action actions[] = {
-	{ "\r", "open", "a line's instructions, or the subprogram that is called", open_row },
+	{ "\r", "open", "a line's instructions, or the function that is called", open_row },
 	{ "\t", "next hottest", "go to the next hottest place", next_hottest },
 	{ "H", NULL, "go to the hottest", hottest },
 	{ "vs", "view", "show source, JIT code, bytecode or both of those, in turn", next_view },

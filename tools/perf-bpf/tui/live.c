@@ -13,6 +13,7 @@ static int load(struct live *live, const struct excerpt *excerpt, struct snapsho
 	profile_opts__bill(&opts);
 	opts.recording.symbols.no_inline = live->no_inline;
 	opts.recording.symbols.is_quiet = live->is_quiet;
+	opts.recording.symbols.vmlinux = excerpt->is_whole ? live->vmlinux : NULL;
 	opts.recording.symbols.kernel_table = window__kernel_table(live->window);
 
 	err = window__excerpt(live->window, excerpt, &bytes);

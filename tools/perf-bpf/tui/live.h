@@ -14,7 +14,7 @@ struct cost_history {
 struct live {
 	struct window *window;
 	struct progs_opts progs;
-	const char *source_dir; /* may be NULL */
+	const char *source_dir, *vmlinux; /* may be NULL */
 	bool no_inline;
 	bool is_quiet; /* a warning would spoil the screen */
 	bool is_paused;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* report's first view: its rows, whose call trees unfold. */
+#include "analysis/annotate/natives.h"
 #include "tui/report-tree.h"
 #include "tui/views.h"
 
@@ -332,11 +333,11 @@ static bool has_callers(const struct profile *profile)
 	return false;
 }
 
-static int warn_of_gaps(struct browser *browser, const struct profile *profile)
+static int warn_of_gaps(struct browser *browser, const struct profile *profile, const char *lacks)
 {
 	if (has_callers(profile) || browser->message.len)
 		return 0;
-	return browser__say(browser, "This report has no call chains, so TOTAL lacks helpers.");
+	return browser__say(browser, "This report has no call chains, so TOTAL lacks %s.", lacks);
 }
 
 static int annotate(struct browser *browser, struct view *view)
@@ -350,17 +351,22 @@ static int annotate(struct browser *browser, struct view *view)
 
 	if (!location)
 		return 0;
-	if (!bpf_symbol__name(location->frame->place.symbol ?: ""))
-		return browser__say(browser,
-				    "This is not BPF code; 'perf annotate' shows other code.");
+	if (!location->frame->place.symbol)
+		return browser__say(browser, "This address is in no function with a name.");
 
 	err = take_snapshot(report, location->profile);
 	annotator = err ? NULL : snapshot__annotator(report->snapshot);
 	if (!annotator)
 		return err ?: -ENOMEM;
+	if (!frame__is_in_prog(location->frame) && annotator__list_natives(annotator))
+		return -ENOMEM;
 	target.function = annotator__function(annotator, location->frame);
+	if (!target.function && !frame__is_in_prog(location->frame))
+		return browser__say(browser, "This is not a function.");
 	err = code_view__open(browser, report->snapshot, NULL, &target);
-	return err ?: warn_of_gaps(browser, location->profile);
+	return err   ?:
+		       warn_of_gaps(browser, location->profile,
+				    frame__is_in_prog(location->frame) ? "helpers" : "calls");
 }
 
 static int list_programs(struct browser *browser, struct view *view)
@@ -371,7 +377,7 @@ static int list_programs(struct browser *browser, struct view *view)
 
 	err = err ?: browser__push(browser, progs_view__new(report->snapshot, NULL, false));
 	if (err || report->profiles->all.nr == 1)
-		return err ?: warn_of_gaps(browser, first);
+		return err ?: warn_of_gaps(browser, first, "helpers");
 	return browser__say(browser,
 			    "These are of the first recording; 'perf bpf progs' merges them all.");
 }
@@ -409,7 +415,7 @@ static const struct action actions[] = {
 	{ "\r+", "unfold", "unfold or fold the call tree by one level", toggle },
 	{ "eE", NULL, "unfold all that is below", unfold_all },
 	{ "cC", NULL, "fold everything", fold_all },
-	{ "a", "annotate", "show a BPF function's code and lines", annotate },
+	{ "a", "annotate", "show a function's code and lines", annotate },
 	{ "p", "programs", "show the table of BPF programs", list_programs },
 	{ "\t", NULL, "go to the next event", next_event },
 	{},

@@ -19,9 +19,10 @@ struct view *progs_view__new(struct snapshot *snapshot, struct live *live, bool 
 struct view *prog_view__new(struct snapshot *snapshot, struct live *live, struct prog_row *row);
 
 struct code_target {
-	const struct bpf_function *function;
+	const struct function *function;
 	const struct frame *frame; /* whose line to go to; NULL for the hottest place */
 	bool shows_source; /* or else instructions */
+	u32 caller_id; /* of the program from which a native function was reached */
 };
 
 /* Opens one function's code, or says why not. @target is in @snapshot. */

@@ -55,8 +55,7 @@ static int find_sources(struct annotation *annotation, struct annotator *annotat
 	array__for_each(line, &annotation->lines) {
 		if (line > annotation->lines.items && streq(line[-1].file, line->file))
 			line->source = line[-1].source;
-		else if (annotation->ops->find_source(annotation, annotator, line->file,
-						      &line->source))
+		else if (annotation->ops->find_source(annotation, annotator, line, &line->source))
 			return -ENOMEM;
 
 		line->text = source_file__line(line->source, line->line) ?: line->text;
@@ -64,35 +63,21 @@ static int find_sources(struct annotation *annotation, struct annotator *annotat
 	return 0;
 }
 
-/* One frame of the function in one stack. */
-struct hit {
-	const struct stack *stack;
-	const struct charge *charge;
-	const struct charged_frame *at;
-};
-
 static void heat_sum__add(struct heat_sum *tally, const struct hit *hit)
 {
 	struct heat *heat = &tally->heat;
 
-	if (!hit->at->callee)
+	if (!hit->callee)
 		cost__add(&heat->self, hit->stack->cost);
 	if (tally->counted != hit->stack)
-		cost__add(hit->charge->is_interrupted ? &heat->interrupted : &heat->total,
+		cost__add(hit->is_interrupted ? &heat->interrupted : &heat->total,
 			  hit->stack->cost);
 	tally->counted = hit->stack;
 }
 
-static u64 site_offset(const struct frame *frame)
-{
-	return frame->place.offset - (frame->kind == FRAME_RETURN && frame->place.offset);
-}
-
 struct annotated_line *annotation__line_of(struct annotation *annotation, const struct frame *frame)
 {
-	if (!annotation->ops)
-		return &annotation->no_line;
-	return annotation->ops->line_at(annotation, site_offset(frame));
+	return annotation->ops->line_at(annotation, frame__site_offset(frame));
 }
 
 static int compare_offset_to_insn(const void *key, const void *item)
@@ -111,19 +96,26 @@ static int compare_insn_to_block(const void *key, const void *item)
 	return index < block->first_insn ? -1 : index >= block->end_insn;
 }
 
-static void charge_insn(struct annotation *annotation, const struct hit *hit)
+struct annotated_insn *annotation__insn_at(const struct annotation *annotation, u64 offset)
 {
-	u64 offset = site_offset(hit->at->frame);
-	struct annotated_block *block;
-	struct annotated_insn *insn;
-	u32 index;
+	if (!annotation->insns.nr)
+		return NULL;
+	return bsearch(&offset, annotation->insns.items, annotation->insns.nr,
+		       sizeof(struct annotated_insn), compare_offset_to_insn);
+}
 
-	insn = bsearch(&offset, annotation->insns.items, annotation->insns.nr, sizeof(*insn),
-		       compare_offset_to_insn);
-	if (!insn)
-		return;
-	index = insn - annotation->insns.items;
+static void charge_insn(struct annotation *annotation, struct annotated_insn *insn,
+			const struct hit *hit)
+{
+	u32 index = insn - annotation->insns.items;
+	struct annotated_block *block;
+
 	heat_sum__add(&insn->tally, hit);
+	if (insn->is_call && hit->callee && !hit->is_interrupted &&
+	    hit->stack->cost.period >= insn->sampled_period) {
+		insn->sampled_callee = hit->callee;
+		insn->sampled_period = hit->stack->cost.period;
+	}
 
 	block = bsearch(&index, annotation->blocks.items, annotation->blocks.nr, sizeof(*block),
 			compare_insn_to_block);
@@ -131,12 +123,26 @@ static void charge_insn(struct annotation *annotation, const struct hit *hit)
 		heat_sum__add(&block->tally, hit);
 }
 
-/* Returns NULL when out of memory. */
-static struct annotated_call *charge_call(struct annotation *annotation,
-					  struct annotated_line *line, struct callsite site,
-					  const struct stack *stack)
+struct annotated_line *annotation__charge(struct annotation *annotation, const struct hit *hit,
+					  u64 offset)
 {
-	struct annotated_call first = { site, stack->cost, stack };
+	struct annotated_line *line = annotation->ops->line_at(annotation, offset);
+	struct annotated_insn *insn = annotation__insn_at(annotation, offset);
+
+	heat_sum__add(&line->tally, hit);
+	if (insn)
+		charge_insn(annotation, insn, hit);
+	return line;
+}
+
+struct annotated_call *annotation__charge_call(struct annotation *annotation,
+					       struct annotated_line *line, struct callsite site,
+					       const struct hit *hit, u64 offset)
+{
+	const struct stack *stack = hit->stack;
+	struct annotated_call first = { site, stack->cost, stack,
+					.insn = annotation__insn_at(annotation, offset),
+					.callee = hit->callee };
 
 	array__for_each(call, &line->calls) {
 		if (call->site.kind != site.kind || call->site.map_id != site.map_id ||
@@ -151,77 +157,6 @@ static struct annotated_call *charge_call(struct annotation *annotation,
 	if (!first.inside || array__push(&line->calls, first))
 		return NULL;
 	return &line->calls.items[line->calls.nr - 1];
-}
-
-/*
- * Prefers the name that the call instruction gives. The call chain may lack the helper that was
- * called, if that ended in a jump to another function.
- */
-static struct callsite name_callee(struct callsite site, const struct frame *callee)
-{
-	if (!callee)
-		return site;
-	if (frame__role(callee) == ROLE_FAULT)
-		return (struct callsite){ CALLSITE_UNKNOWN, "page faults" };
-
-	/* The code has no call here, but the charging walk found no interrupt either. */
-	if (site.kind == CALLSITE_INTERRUPT)
-		site.kind = CALLSITE_UNKNOWN;
-	if (!site.callee)
-		site.callee = callee->place.symbol ?: "[unknown]";
-	return site;
-}
-
-static bool add_stages(struct annotation *annotation, struct cost_node *root,
-		       const struct charger *charger, const struct hit *hit)
-{
-	return cost_trees__add_stages(&annotation->trees, root, charger, hit->stack, hit->at,
-				      hit->at);
-}
-
-static int charge_frame(struct annotation *annotation, struct charger *charger,
-			const struct hit *hit)
-{
-	struct annotated_line *line = annotation__line_of(annotation, hit->at->frame);
-	struct annotated_call *call;
-	const struct callsite *site;
-
-	heat_sum__add(&line->tally, hit);
-	if (annotation->insns.nr)
-		charge_insn(annotation, hit);
-	if (hit->charge->is_interrupted)
-		return 0;
-
-	if (hit->at == hit->charge->frames)
-		cost__add(&line->own, hit->stack->cost);
-	if (annotation->inlines && (!add_stages(annotation, &annotation->stages, charger, hit) ||
-				    !add_stages(annotation, &line->stages, charger, hit)))
-		return -ENOMEM;
-
-	site = charger__callsite(charger, hit->at);
-	if (!site || site->kind == CALLSITE_NONE)
-		return site ? 0 : -ENOMEM;
-	call = charge_call(annotation, line, name_callee(*site, hit->at->callee), hit->stack);
-	if (!call || hit->at != hit->charge->frames)
-		return call ? 0 : -ENOMEM;
-	return cost_trees__add_helper(&annotation->trees, call->inside, charger, hit->stack,
-				      hit->charge);
-}
-
-static int charge_stack(struct annotation *annotation, struct annotator *annotator,
-			const struct stack *stack)
-{
-	struct charge charge;
-
-	charger__for_each(&charge, &annotator->charger, stack) {
-		charge__for_each_frame(at, &charge) {
-			if (annotator__function(annotator, at->frame) == annotation->function &&
-			    charge_frame(annotation, &annotator->charger,
-					 &(struct hit){ stack, &charge, at }))
-				return -ENOMEM;
-		}
-	}
-	return annotator->charger.err;
 }
 
 static int compare_calls(const void *left, const void *right)
@@ -246,7 +181,7 @@ static int sort_calls(struct annotated_line *line)
 static int charge_stacks(struct annotation *annotation, struct annotator *annotator)
 {
 	array__for_each(stack, &annotation->function->stacks) {
-		if (charge_stack(annotation, annotator, *stack))
+		if (annotation->ops->charge_stack(annotation, annotator, *stack))
 			return -ENOMEM;
 	}
 
@@ -269,25 +204,57 @@ static int read_code(struct annotation *annotation, struct annotator *annotator)
 }
 
 int annotation__init(struct annotation *annotation, struct annotator *annotator,
-		     const struct bpf_function *function)
+		     const struct function *function)
 {
 	int err;
 
 	*annotation = (struct annotation){
 		.function = function,
-		.ops = function->prog ? &bpf_code_ops : NULL,
+		.ops = function__is_native(function) ? &native_code_ops : &bpf_code_ops,
 		.file = "",
 		.no_line = { .file = "", .text = "" },
 	};
-	err = annotation->ops ? read_code(annotation, annotator) : 0;
-	err = err ?: charge_stacks(annotation, annotator);
-	if (!err && annotation->ops && annotation->ops->finish)
+	err = read_code(annotation, annotator) ?: charge_stacks(annotation, annotator);
+	if (!err && annotation->ops->finish)
 		annotation->ops->finish(annotation);
+	return err;
+}
+
+/* A stub of the PLT is only in the way, if we can tell where it leads. */
+static int skip_stub(const struct annotation *annotation, struct annotator *annotator,
+		     const struct function **function)
+{
+	char *name __autofree = strndup((*function)->name,
+					strlen((*function)->name) - strlen("@plt"));
+
+	return name ? annotator__resolve(annotator, annotation->function, name, function) : -ENOMEM;
+}
+
+int annotation__follow(const struct annotation *annotation, struct annotator *annotator,
+		       const struct annotated_insn *insn, const struct function **function)
+{
+	const struct function *direct = NULL;
+	int err = annotator__native_at(annotator, insn->target.at, &direct);
+
+	if (!err && insn->target.name)
+		err = annotator__resolve(annotator, annotation->function, insn->target.name,
+					 &direct);
+
+	*function = direct && !is_indirect_thunk(direct->name) ? direct : NULL;
+	if (!err && *function && ends_with(direct->name, "@plt"))
+		err = skip_stub(annotation, annotator, function);
+	if (!err && !*function && insn->sampled_callee)
+		*function = annotator__function(annotator, insn->sampled_callee);
+	*function = *function ?: direct;
 	return err;
 }
 
 void annotation__deinit(struct annotation *annotation)
 {
+	if (annotation->ops && annotation->ops->release)
+		annotation->ops->release(annotation);
+	annotation->native = NULL;
+
 	array__for_each(line, &annotation->lines)
 		array__deinit(&line->calls);
 	array__deinit(&annotation->lines);

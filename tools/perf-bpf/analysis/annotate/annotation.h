@@ -7,7 +7,7 @@
 #ifndef PERF_BPF_ANALYSIS_ANNOTATE_ANNOTATION_H
 #define PERF_BPF_ANALYSIS_ANNOTATE_ANNOTATION_H
 
-#include "analysis/annotate/annotator.h"
+#include "analysis/annotate/natives.h"
 #include "analysis/bpf/cost-tree.h"
 
 /* What ran on top of a line. */
@@ -16,6 +16,8 @@ struct annotated_call {
 	struct cost cost;
 	const struct stack *counted;
 	struct cost_node *inside; /* a root, under which is where a helper spent its time */
+	const struct annotated_insn *insn; /* one that makes the call, or NULL */
+	const struct frame *callee; /* in one of its stacks; NULL for an inlined helper */
 };
 
 /*
@@ -47,6 +49,13 @@ struct annotated_insn {
 	u32 label; /* from 1 if a jump leads here */
 	u32 subprog; /* the index of the one that it calls, or 0 */
 	struct heat_sum tally; /* in bytecode, only calls have any */
+
+	/* For a call, or a jump to another function. */
+	bool is_call;
+	const char *callee; /* the name of @target */
+	struct code_reference target; /* empty if the code does not tell, or it is a subprogram */
+	const struct frame *sampled_callee; /* in its costliest stack, or NULL */
+	u64 sampled_period; /* of that stack */
 };
 
 /* A run of instructions from one line. A line may have many. */
@@ -62,9 +71,11 @@ typedef ARRAY(struct annotated_insn) insn_list;
 
 /* Must not move once it is made, nor outlive its annotator. */
 struct annotation {
-	const struct bpf_function *function;
-	const struct code_ops *ops; /* NULL if its code is not to be had */
+	const struct function *function;
+	const struct code_ops *ops;
 	const struct func_code *code; /* for BPF; NULL if the recording lacks the program */
+	const struct function_code *bytes; /* for a native function, or else NULL */
+	struct native_function *native; /* private */
 	const char *file; /* where it begins; "" if unknown */
 
 	ARRAY(struct annotated_line) lines; /* by file, @file first, and by number, 0 last */
@@ -80,12 +91,19 @@ struct annotation {
 
 /* Returns 0 or -ENOMEM, and needs annotation__deinit() either way. */
 int annotation__init(struct annotation *annotation, struct annotator *annotator,
-		     const struct bpf_function *function);
+		     const struct function *function);
 void annotation__deinit(struct annotation *annotation);
 #define __autoannotation __cleanup(annotation__deinit)
 
 /* The line of a frame in this function, which may be @no_line. */
 struct annotated_line *annotation__line_of(struct annotation *annotation,
 					   const struct frame *frame);
+
+/*
+ * Sets @function to where @insn leads, or to NULL. Where the code does not tell, it takes what was
+ * sampled there. Returns 0 or -ENOMEM.
+ */
+int annotation__follow(const struct annotation *annotation, struct annotator *annotator,
+		       const struct annotated_insn *insn, const struct function **function);
 
 #endif

@@ -10,10 +10,9 @@ static u64 key_of(u32 prog_id, u32 index)
 	return (u64)prog_id << 32 | index;
 }
 
-static struct bpf_function *add_function(struct annotator *annotator, u64 key,
-					 struct bpf_function function)
+static struct function *add_function(struct annotator *annotator, u64 key, struct function function)
 {
-	struct bpf_function *copy = arena__copy(&annotator->arena, &function, sizeof(function));
+	struct function *copy = arena__copy(&annotator->arena, &function, sizeof(function));
 
 	if (!copy || !function.name || !function.symbol ||
 	    array__push(&annotator->functions, copy) ||
@@ -32,7 +31,7 @@ static const char *keep(struct annotator *annotator, struct buf *text)
 static int add_described(struct annotator *annotator, const struct prog *prog, u32 index)
 {
 	const struct perf_env *env = profile__env(annotator->profile);
-	struct bpf_function function = { prog, index, prog->info.id };
+	struct function function = { prog, index, prog->info.id };
 	struct buf symbol __autobuf = {}, name __autobuf = {};
 
 	prog__func_symbol(prog, perf_env__prog_btf(env, prog), index, &symbol);
@@ -57,12 +56,12 @@ static int list_described(struct annotator *annotator)
 }
 
 /* For a function that the recording names but does not describe. NULL when out of memory. */
-static struct bpf_function *undescribed(struct annotator *annotator, const struct frame *frame,
-					const char *name)
+static struct function *undescribed(struct annotator *annotator, const struct frame *frame,
+				    const char *name)
 {
 	u64 key = hash_pointer(frame->place.symbol) | BIT(31);
-	struct bpf_function *known = hash_index__find_u64(&annotator->index, key);
-	struct bpf_function function = {
+	struct function *known = hash_index__find_u64(&annotator->index, key);
+	struct function function = {
 		.prog_id = frame->at.dso ? frame->at.dso->prog_id : 0,
 		.name = *name ? name : frame->place.symbol,
 		.symbol = frame->place.symbol,
@@ -75,7 +74,7 @@ static int place_frame(struct annotator *annotator, const struct frame *frame)
 {
 	const struct place *place = &frame->place;
 	const char *name = place->symbol ? bpf_symbol__name(place->symbol) : NULL;
-	struct bpf_function **function = &annotator->by_frame[frame->id];
+	struct function **function = &annotator->by_frame[frame->id];
 
 	if (place->prog) {
 		*function = hash_index__find_u64(&annotator->index,
@@ -93,15 +92,15 @@ static int place_frame(struct annotator *annotator, const struct frame *frame)
 	return *function ? 0 : -ENOMEM;
 }
 
-static int charge_function(struct bpf_function *function, const struct stack *stack,
-			   const struct charge *charge, const struct charged_frame *at)
+int function__charge(struct function *function, const struct stack *stack, bool is_self,
+		     bool is_interrupted)
 {
 	if (function->stacks.nr && function->stacks.items[function->stacks.nr - 1] == stack)
 		return 0;
 
-	if (!at->callee)
+	if (is_self)
 		cost__add(&function->heat.self, stack->cost);
-	cost__add(charge->is_interrupted ? &function->heat.interrupted : &function->heat.total,
+	cost__add(is_interrupted ? &function->heat.interrupted : &function->heat.total,
 		  stack->cost);
 	return array__push(&function->stacks, stack);
 }
@@ -112,9 +111,10 @@ static int charge_stack(struct annotator *annotator, const struct stack *stack)
 
 	charger__for_each(&charge, &annotator->charger, stack) {
 		charge__for_each_frame(at, &charge) {
-			struct bpf_function *function = annotator->by_frame[at->frame->id];
+			struct function *function = annotator->by_frame[at->frame->id];
 
-			if (function && charge_function(function, stack, &charge, at))
+			if (function &&
+			    function__charge(function, stack, !at->callee, charge.is_interrupted))
 				return -ENOMEM;
 		}
 	}
@@ -123,8 +123,8 @@ static int charge_stack(struct annotator *annotator, const struct stack *stack)
 
 static int compare_functions(const void *left, const void *right)
 {
-	const struct bpf_function *a = *(struct bpf_function *const *)left;
-	const struct bpf_function *b = *(struct bpf_function *const *)right;
+	const struct function *a = *(struct function *const *)left;
+	const struct function *b = *(struct function *const *)right;
 
 	if (a->heat.total.period != b->heat.total.period)
 		return compare(b->heat.total.period, a->heat.total.period);
@@ -147,6 +147,7 @@ int annotator__init(struct annotator *annotator, const struct event_choice *chos
 		.profile = profile,
 		.chosen = *chosen,
 		.sources = { .dir = source_dir },
+		.reader = { profile->recording.symbolizer },
 		.by_frame = calloc(profile__nr_frames(profile) + 1, sizeof(*annotator->by_frame)),
 	};
 	err = annotator->by_frame ? charger__init(&annotator->charger, profile) : -ENOMEM;
@@ -167,6 +168,11 @@ void annotator__deinit(struct annotator *annotator)
 	array__for_each(function, &annotator->functions)
 		array__deinit(&(*function)->stacks);
 	array__deinit(&annotator->functions);
+	array__for_each(function, &annotator->natives)
+		array__deinit(&(*function)->stacks);
+	array__deinit(&annotator->natives);
+	hash_index__deinit(&annotator->native_index);
+	code_reader__deinit(&annotator->reader);
 	free(annotator->by_frame);
 	charger__deinit(&annotator->charger);
 	source_files__deinit(&annotator->sources);
@@ -174,21 +180,20 @@ void annotator__deinit(struct annotator *annotator)
 	arena__deinit(&annotator->arena);
 }
 
-const struct bpf_function *annotator__find(const struct annotator *annotator, u32 prog_id,
-					   u32 index)
+const struct function *annotator__find(const struct annotator *annotator, u32 prog_id, u32 index)
 {
 	return hash_index__find_u64(&annotator->index, key_of(prog_id, index));
 }
 
-const struct bpf_function *annotator__main_of(const struct annotator *annotator,
-					      const struct bpf_function *function)
+const struct function *annotator__main_of(const struct annotator *annotator,
+					  const struct function *function)
 {
-	const struct bpf_function *first = annotator__find(annotator, function->prog_id, 0);
+	const struct function *first = annotator__find(annotator, function->prog_id, 0);
 
 	return function->prog && first ? first : function;
 }
 
-bool annotator__is_in(const struct annotator *annotator, const struct bpf_function *function,
+bool annotator__is_in(const struct annotator *annotator, const struct function *function,
 		      const struct word_list *progs)
 {
 	if (function->prog)
@@ -196,7 +201,7 @@ bool annotator__is_in(const struct annotator *annotator, const struct bpf_functi
 	return bpf_symbol__is_selected(function->symbol, function->prog_id, progs);
 }
 
-static bool is_meant(const struct annotator *annotator, const struct bpf_function *function,
+static bool is_meant(const struct annotator *annotator, const struct function *function,
 		     const struct word_list *names, const struct word_list *progs)
 {
 	if (progs->words.nr && !annotator__is_in(annotator, function, progs))
@@ -210,10 +215,10 @@ static bool is_meant(const struct annotator *annotator, const struct bpf_functio
 /* Orders functions by program, with each main function before its subprograms. */
 static int compare_in_prog(const void *left, const void *right, void *annotator)
 {
-	const struct bpf_function *a = *(const struct bpf_function *const *)left;
-	const struct bpf_function *b = *(const struct bpf_function *const *)right;
-	const struct bpf_function *main_a = annotator__main_of(annotator, a);
-	const struct bpf_function *main_b = annotator__main_of(annotator, b);
+	const struct function *a = *(const struct function *const *)left;
+	const struct function *b = *(const struct function *const *)right;
+	const struct function *main_a = annotator__main_of(annotator, a);
+	const struct function *main_b = annotator__main_of(annotator, b);
 
 	if (main_a != main_b)
 		return compare_functions(&main_a, &main_b);
@@ -236,8 +241,13 @@ int annotator__select(const struct annotator *annotator, const struct word_list 
 	return 0;
 }
 
-struct type_name bpf_function__type(const struct bpf_function *function)
+struct type_name function__type(const struct function *function)
 {
+	if (function__is_in_kernel(function) ||
+	    (function__is_native(function) && function->start.dso->kind == DSO_KSYMBOL))
+		return (struct type_name){ "kernel" };
+	if (function__is_native(function))
+		return (struct type_name){ "user" };
 	if (!function->prog)
 		return (struct type_name){ "unknown" };
 	return prog_type__name(function->prog->info.type);

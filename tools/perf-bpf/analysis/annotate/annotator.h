@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * Lists a profile's BPF functions, each with its samples. Choose some with annotator__select(), and
- * pass each to annotation__init() for its lines and instructions. Not thread-safe.
+ * pass each to annotation__init() for its lines and instructions. natives.h adds user and
+ * kernel functions. Not thread-safe.
  */
 #ifndef PERF_BPF_ANALYSIS_ANNOTATE_ANNOTATOR_H
 #define PERF_BPF_ANALYSIS_ANNOTATE_ANNOTATOR_H
@@ -10,6 +11,7 @@
 #include "analysis/bpf/charge.h"
 #include "analysis/profile/event-choice.h"
 #include "env/hook.h"
+#include "symbol/code.h"
 
 struct heat {
 	struct cost self; /* the sampled address is in it */
@@ -17,29 +19,37 @@ struct heat {
 	struct cost interrupted; /* in interrupts that landed on it, which are no part of @total */
 };
 
-struct bpf_function {
-	const struct prog *prog; /* NULL if the recording has only its symbol */
+struct function {
+	const struct prog *prog; /* NULL if it is native, or the recording has only its symbol */
 	u32 index; /* in @prog; 0 is the main function */
 	u32 prog_id; /* 0 if unknown */
 	const char *name;
 	const char *symbol; /* as report shows it */
 	struct heat heat;
 	ARRAY(const struct stack *) stacks; /* all that pass through it */
+
+	/* Only for a native one. */
+	struct code_addr start;
+	u32 size;
+	const char *object; /* as report shows it */
 };
 
-typedef ARRAY(const struct bpf_function *) function_list;
+typedef ARRAY(const struct function *) function_list;
 
 /* Must not move once it is made. */
 struct annotator {
 	const struct profile *profile;
 	struct event_choice chosen;
 
-	ARRAY(struct bpf_function *) functions; /* sampled or not, the hottest first */
-	struct bpf_function **by_frame;
+	ARRAY(struct function *) functions; /* of BPF: sampled or not, the hottest first */
+	ARRAY(struct function *) natives; /* by the samples in their own code, the most first */
+	bool has_natives;
+	struct function **by_frame;
 
 	struct charger charger;
 	struct source_files sources;
-	struct hash_index index;
+	struct code_reader reader;
+	struct hash_index index, native_index;
 	struct arena arena;
 };
 
@@ -48,23 +58,22 @@ int annotator__init(struct annotator *annotator, const struct event_choice *chos
 		    const char *source_dir);
 void annotator__deinit(struct annotator *annotator);
 
-/* NULL if @frame is not in a BPF function. */
-static inline const struct bpf_function *annotator__function(const struct annotator *annotator,
-							     const struct frame *frame)
+/* NULL if @frame is in no BPF function, nor in a native one that has been listed. */
+static inline const struct function *annotator__function(const struct annotator *annotator,
+							 const struct frame *frame)
 {
 	return annotator->by_frame[frame->id];
 }
 
 /* NULL if the recording does not describe it. */
-const struct bpf_function *annotator__find(const struct annotator *annotator, u32 prog_id,
-					   u32 index);
+const struct function *annotator__find(const struct annotator *annotator, u32 prog_id, u32 index);
 
 /* The main function of its program, or itself if that is unknown. */
-const struct bpf_function *annotator__main_of(const struct annotator *annotator,
-					      const struct bpf_function *function);
+const struct function *annotator__main_of(const struct annotator *annotator,
+					  const struct function *function);
 
 /* Whether @function is part of one of @progs, as for --prog. */
-bool annotator__is_in(const struct annotator *annotator, const struct bpf_function *function,
+bool annotator__is_in(const struct annotator *annotator, const struct function *function,
 		      const struct word_list *progs);
 
 /*
@@ -75,10 +84,30 @@ bool annotator__is_in(const struct annotator *annotator, const struct bpf_functi
 int annotator__select(const struct annotator *annotator, const struct word_list *names,
 		      const struct word_list *progs, function_list *selected);
 
-/* "xdp", or "unknown". */
-struct type_name bpf_function__type(const struct bpf_function *function);
+/* Counts @stack for a function that is in it, unless that has been done. Returns 0 or -ENOMEM. */
+int function__charge(struct function *function, const struct stack *stack, bool is_self,
+		     bool is_interrupted);
 
-static inline bool bpf_function__has_code(const struct bpf_function *function)
+static inline bool function__is_native(const struct function *function)
+{
+	return function->start.dso;
+}
+
+static inline bool dso__is_kernel_code(const struct dso *dso)
+{
+	return dso->kind == DSO_KERNEL || dso->kind == DSO_MODULE;
+}
+
+/* Whether it is a native function of the kernel or a module. */
+static inline bool function__is_in_kernel(const struct function *function)
+{
+	return function__is_native(function) && dso__is_kernel_code(function->start.dso);
+}
+
+/* "xdp", "user", "kernel" or "unknown". */
+struct type_name function__type(const struct function *function);
+
+static inline bool function__has_jit_code(const struct function *function)
 {
 	return function->prog && prog__func(function->prog, function->index).code;
 }

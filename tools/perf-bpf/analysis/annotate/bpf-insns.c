@@ -7,6 +7,7 @@ struct describer {
 	struct annotation *annotation;
 	const struct func_code *code;
 	struct callsites *sites;
+	const struct annotator *annotator;
 	struct callsite *calls; /* by slot, from the function's first */
 	u32 first_slot;
 	struct buf name, text;
@@ -119,6 +120,10 @@ static int describe_insn(struct describer *describer, const struct insn *insn,
 		name = site.callee;
 		entry->map = site.map;
 		entry->subprog = site.subprog;
+		entry->is_call = true;
+		if (site.kind == CALLSITE_HELPER && site.callee)
+			entry->target.at = annotator__kernel_place(describer->annotator,
+								   insn->value);
 		if (slot != NO_SLOT)
 			describer->calls[slot - describer->first_slot] = site;
 	} else if (insn->kind == INSN_JUMP) {
@@ -200,10 +205,11 @@ static int describe_range(struct describer *describer, const struct line_range *
 	return err ?: array__push(&annotation->blocks, block);
 }
 
-int annotation__describe_bpf(struct annotation *annotation, struct callsites *sites)
+int annotation__describe_bpf(struct annotation *annotation, struct annotator *annotator)
 {
 	const struct func_code *code = annotation->code;
-	struct describer describer __cleanup(describer__deinit) = { annotation, code, sites };
+	struct describer describer __cleanup(
+		describer__deinit) = { annotation, code, &annotator->charger.sites, annotator };
 	size_t nr = code->ranges.nr;
 	int err;
 

@@ -59,6 +59,7 @@ static int add_call(struct listing *listing, struct listing_row row,
 	row.text = call->site.callee;
 	row.map = call->site.map;
 	row.subprog = call->site.subprog;
+	row.made = call;
 	err = array__push(&listing->rows, row);
 
 	/* The call's own row stands for the helper. */

@@ -42,6 +42,7 @@ struct listing_row {
 	const char *map;
 	const struct annotated_insn *insn; /* for ROW_BYTECODE and ROW_INSN */
 	u32 subprog; /* the index of the one that it calls, or 0 */
+	const struct annotated_call *made; /* for ROW_CALL */
 	u32 depth; /* of a ROW_CALLEE, from 1 */
 	const struct inlined_call *call; /* that an instruction is in, or NULL */
 };

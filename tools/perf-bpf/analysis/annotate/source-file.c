@@ -2,7 +2,6 @@
 #include "analysis/annotate/source-file.h"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/log.h"
@@ -11,8 +10,9 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* A checkout also holds such files as .env and .git/config, and the recording chooses the name. */
-static const char *const source_suffixes[] = { ".c",  ".h",   ".cc", ".cpp", ".hpp", ".inc",
-					       ".rs", ".zig", ".bt", ".s",   ".S" };
+static const char *const source_suffixes[] = { ".c",  ".h",   ".cc",  ".cpp", ".cxx",
+					       ".hh", ".hpp", ".tcc", ".inc", ".rs",
+					       ".go", ".zig", ".bt",  ".s",   ".S" };
 
 int source_dir__check(const char *dir)
 {
@@ -78,6 +78,9 @@ static int open_source(const struct source_files *files, const char *path)
 	if (!real)
 		return last_error();
 
+	if (!files->dir)
+		return has_source_suffix(real) ? open_below("/", real + 1) : -EPERM;
+
 	below = path_below(real, files->real_dir);
 	if (!below) {
 		pr_warn("%s leads outside %s, and is left out; give --source-dir a folder that holds the file itself",
@@ -95,11 +98,11 @@ static int read_lines(const struct source_files *files, struct source_file *file
 {
 	int fd __autoclose = open_source(files, file->path);
 	const char *line, *end;
+	struct stat *st = &file->stat;
 	struct cursor in;
-	struct stat st;
 
 	/* Files in procfs claim to be empty, and some never end. */
-	if (fd < 0 || fstat(fd, &st) || !st.st_size || (u64)st.st_size > MAX_SOURCE_SIZE ||
+	if (fd < 0 || fstat(fd, st) || !st->st_size || (u64)st->st_size > MAX_SOURCE_SIZE ||
 	    file__read_fd(fd, &file->text))
 		return file->text.err;
 
@@ -146,10 +149,18 @@ static bool same_but_for_spaces(const char *a, const char *b)
 	}
 }
 
-static bool contradicts(const struct source_file *file, const char *path,
-			const struct bpf_lines *known)
+/* What the recording says of a file. */
+struct evidence {
+	const struct bpf_lines *lines; /* may be NULL */
+	u32 last_line;
+};
+
+static bool contradicts(const struct source_file *file, const char *path, struct evidence known)
 {
-	array__for_each(entry, &known->entries) {
+	if (!known.lines)
+		return file->lines.nr < known.last_line;
+
+	array__for_each(entry, &known.lines->entries) {
 		const char *text = source_file__line(file, entry->line);
 
 		if (!entry->line || !streq(plain_path(entry->file), path))
@@ -161,10 +172,14 @@ static bool contradicts(const struct source_file *file, const char *path,
 }
 
 /* The program was built somewhere else, so try each tail of its path, the longest first. */
-static int find_in_dir(struct source_files *files, const char *path, const struct bpf_lines *known,
+static int find_in_dir(struct source_files *files, const char *path, struct evidence known,
 		       const struct source_file **result)
 {
 	struct source_file *file, *stale = NULL;
+
+	files->real_dir = files->real_dir ?: realpath(files->dir, NULL);
+	if (!files->real_dir)
+		return errno == ENOMEM ? -ENOMEM : 0;
 
 	for (const char *tail = path; tail; tail = strchr(tail, '/')) {
 		struct buf whole __autobuf = {};
@@ -197,11 +212,40 @@ int source_files__find(struct source_files *files, const char *path, const struc
 		       const struct source_file **result)
 {
 	*result = NULL;
-	if (!files->dir)
+	return files->dir ? find_in_dir(files, path, (struct evidence){ known }, result) : 0;
+}
+
+/* Whoever owns a binary chose the paths in it, so it must not get us to show anyone else's files. */
+static bool could_be_read_by(const struct source_file *file, uid_t owner)
+{
+	char *real __autofree = realpath(file->path, NULL);
+
+	return file->stat.st_uid == owner ||
+	       (real && starts_with(real, "/usr/") && (file->stat.st_mode & S_IROTH));
+}
+
+int source_files__find_native(struct source_files *files, const char *path, u32 last_line,
+			      const struct stat *binary, const struct source_file **result)
+{
+	struct source_file *file;
+
+	*result = NULL;
+	if (files->dir)
+		return find_in_dir(files, path, (struct evidence){ NULL, last_line }, result);
+	if (!binary || path[0] != '/')
 		return 0;
 
-	files->real_dir = files->real_dir ?: realpath(files->dir, NULL);
-	if (!files->real_dir)
-		return errno == ENOMEM ? -ENOMEM : 0;
-	return find_in_dir(files, path, known, result);
+	if (open_file(files, path, &file))
+		return -ENOMEM;
+	if (!file->lines.nr || !could_be_read_by(file, binary->st_uid))
+		return 0;
+
+	if (file->stat.st_mtime <= binary->st_mtime && file->lines.nr >= last_line) {
+		*result = file;
+	} else if (!file->has_warned) {
+		pr_warn("%s has changed since the code was built, and is left out; point --source-dir at that version",
+			path);
+		file->has_warned = true;
+	}
+	return 0;
 }

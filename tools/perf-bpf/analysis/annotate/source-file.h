@@ -1,13 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Finds the source of a BPF program in a folder that the user names.
+ * Finds the source of a function, in a folder that the user names.
  *
  * A recording can name any path, and can guess some lines of a secret file, so a match with the text
  * in BTF does not prove that a file is the source. It only catches the wrong version. What we may
- * show is decided by the user's folder and the file's suffix, and without a folder nothing is read.
+ * show is decided by the user's folder and the file's suffix. Without a folder, we read only the
+ * source of a binary on this machine, and only what its owner could have read.
  */
 #ifndef PERF_BPF_ANALYSIS_ANNOTATE_SOURCE_FILE_H
 #define PERF_BPF_ANALYSIS_ANNOTATE_SOURCE_FILE_H
+
+#include <sys/stat.h>
 
 #include "base/buf.h"
 #include "base/hash.h"
@@ -17,6 +20,7 @@ struct source_file {
 	char *path;
 	struct buf text;
 	ARRAY(const char *) lines; /* none if it cannot be read */
+	struct stat stat;
 	bool has_warned;
 };
 
@@ -39,6 +43,13 @@ void source_files__deinit(struct source_files *files);
  */
 int source_files__find(struct source_files *files, const char *path, const struct bpf_lines *known,
 		       const struct source_file **file);
+
+/*
+ * Likewise for a file that DWARF calls @path, and that has at least @last_line lines. Without a
+ * folder it is looked for at @path, unless @binary, the status of the file with the code, is NULL.
+ */
+int source_files__find_native(struct source_files *files, const char *path, u32 last_line,
+			      const struct stat *binary, const struct source_file **file);
 
 /* Counts from 1. NULL if there is no such line. */
 static inline const char *source_file__line(const struct source_file *file, u32 line)

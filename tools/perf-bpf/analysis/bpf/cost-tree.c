@@ -92,6 +92,26 @@ struct cost_node *cost_trees__add_stages(struct cost_trees *trees, struct cost_n
 	return node;
 }
 
+int cost_trees__add_inlined(struct cost_trees *trees, struct cost_node *root,
+			    const struct inlined_path *path, const struct stack *stack,
+			    const struct charged_frame *at)
+{
+	struct cost_node *node = child_like(trees, root, (struct cost_node){ path->function });
+	const struct inlined_call *calls[MAX_INLINED];
+	size_t nr = 0;
+
+	for (const struct inlined_call *call = path->call; call && nr < MAX_INLINED;
+	     call = inlines__outer(path->inlines, call))
+		calls[nr++] = call;
+	while (nr--)
+		node = child_like(trees, node,
+				  (struct cost_node){ calls[nr]->function, calls[nr]->file,
+						      calls[nr]->line, true });
+	if (node)
+		charge_path(node, stack, !at->callee, at, false);
+	return node ? 0 : -ENOMEM;
+}
+
 int cost_trees__add_helper(struct cost_trees *trees, struct cost_node *root,
 			   struct charger *charger, const struct stack *stack,
 			   const struct charge *charge)

@@ -46,6 +46,18 @@ struct cost_node *cost_trees__add_stages(struct cost_trees *trees, struct cost_n
 					 const struct charged_frame *at,
 					 const struct charged_frame *last);
 
+/* A place in a function: inside @call of its @inlines, or inside none if that is NULL. */
+struct inlined_path {
+	const char *function;
+	const struct inlines *inlines;
+	const struct inlined_call *call;
+};
+
+/* Likewise for the one frame @at, whose stages are known already. Returns 0 or -ENOMEM. */
+int cost_trees__add_inlined(struct cost_trees *trees, struct cost_node *root,
+			    const struct inlined_path *path, const struct stack *stack,
+			    const struct charged_frame *at);
+
 /* Adds what ran in the call that @charge's innermost frame was making. Returns 0 or -ENOMEM. */
 int cost_trees__add_helper(struct cost_trees *trees, struct cost_node *root,
 			   struct charger *charger, const struct stack *stack,

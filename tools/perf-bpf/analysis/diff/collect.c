@@ -130,7 +130,7 @@ static int add_line(struct collector *collector, struct diff_item item,
 }
 
 static int add_function(struct collector *collector, struct diff_item item,
-			const struct bpf_function *function)
+			const struct function *function)
 {
 	bool is_apart = collector->diff->opts.level != DIFF_PROGRAMS;
 	struct annotation annotation __autoannotation;
@@ -174,7 +174,7 @@ static int add_stages(struct collector *collector, struct diff_item item,
 	return 0;
 }
 
-static bool is_selected(const struct collector *collector, const struct bpf_function *function)
+static bool is_selected(const struct collector *collector, const struct function *function)
 {
 	const struct word_list *progs = collector->diff->opts.progs;
 
@@ -183,10 +183,9 @@ static bool is_selected(const struct collector *collector, const struct bpf_func
 	return annotator__is_in(&collector->annotator, function, progs);
 }
 
-static int visit(struct collector *collector, const struct bpf_function *function)
+static int visit(struct collector *collector, const struct function *function)
 {
-	const struct bpf_function *main_function = annotator__main_of(&collector->annotator,
-								      function);
+	const struct function *main_function = annotator__main_of(&collector->annotator, function);
 	const struct prog_row *row = prog_table__find(&collector->table, function->prog_id);
 	bool is_known = hash_index__find_u64(&collector->active, (uintptr_t)main_function);
 	struct diff_item item = { .prog_id = function->prog_id };
@@ -198,7 +197,7 @@ static int visit(struct collector *collector, const struct bpf_function *functio
 		return 0;
 
 	item.program = intern(collector, main_function->name);
-	item.type = intern(collector, bpf_function__type(function).text);
+	item.type = intern(collector, function__type(function).text);
 	if (!item.program || !item.type)
 		return -ENOMEM;
 

@@ -2,12 +2,15 @@
 /* Annotations for other programs to read. */
 #include "output/annotate/annotate.h"
 
+#include <stdio.h>
+
+#include "base/log.h"
 #include "output/progs/cost-tree.h"
 
 static const struct column csv_columns[] = {
-	{ .key = "prog_id" }, { .key = "function" }, { .key = "kind" }, { .key = "file" },
-	{ .key = "line" },    { .key = "offset" },   { .key = "text" }, { .key = "map" },
-	{ .key = "self" },    { .key = "total" },
+	{ .key = "prog_id" }, { .key = "function" }, { .key = "kind" },	  { .key = "file" },
+	{ .key = "line" },    { .key = "offset" },   { .key = "text" },	  { .key = "map" },
+	{ .key = "self" },    { .key = "total" },    { .key = "object" },
 };
 
 static void json_heat(struct json *json, const struct heat *heat)
@@ -17,7 +20,8 @@ static void json_heat(struct json *json, const struct heat *heat)
 	json__u64(json, "interrupted", heat->interrupted.samples);
 }
 
-static void json_calls(struct json *json, const char *key, const struct annotated_line *line)
+static void json_calls(struct json *json, const char *key, const struct annotation *annotation,
+		       const struct annotated_line *line)
 {
 	static const char *const kinds[] = {
 		[CALLSITE_UNKNOWN] = "unknown",
@@ -29,7 +33,7 @@ static void json_calls(struct json *json, const char *key, const struct annotate
 	array__for_each(call, &line->calls) {
 		json__begin_object(json, NULL);
 		json__string(json, "name", call->site.callee);
-		json__string(json, "kind", kinds[call->site.kind]);
+		json__string(json, "kind", annotation->bytes ? "native" : kinds[call->site.kind]);
 		json__string(json, "map", call->site.map);
 		if (call->site.map)
 			json__u64(json, "map_id", call->site.map_id);
@@ -51,12 +55,12 @@ static void json_lines(struct json *json, const struct annotation *annotation)
 		json__u64(json, "line", line->line);
 		json__string(json, "text", skip_indent(line->text));
 		json_heat(json, &line->tally.heat);
-		json_calls(json, "calls", line);
+		json_calls(json, "calls", annotation, line);
 		cost_node__json(&line->stages, "stages", json);
 		json__end_object(json);
 	}
 	json__end_array(json);
-	json_calls(json, "calls_without_line", &annotation->no_line);
+	json_calls(json, "calls_without_line", annotation, &annotation->no_line);
 }
 
 /* Innermost first, each with the place that it was called from. */
@@ -120,16 +124,32 @@ static void json_code(struct json *json, const char *key, const struct annotatio
 	json__end_array(json);
 }
 
+static void json_native(struct json *json, const struct annotation *annotation)
+{
+	const struct function_code *code = annotation->bytes;
+	char address[sizeof("0x") + 2 * sizeof(code->addr)];
+
+	/* As a number, a kernel's address would lose its last digits in most readers. */
+	snprintf(address, sizeof(address), "0x%llx", code->addr);
+	json__null(json, "prog_id");
+	json__string(json, "object", annotation->function->object);
+	json__string(json, "address", code->bytes ? address : NULL);
+	json__string(json, "code_from", code->bytes ? code_origin__name(code->origin) : NULL);
+}
+
 static void json_function(struct json *json, const struct annotation *annotation,
 			  enum listing_view view)
 {
-	const struct bpf_function *function = annotation->function;
+	const struct function *function = annotation->function;
 
 	json__begin_object(json, NULL);
-	json__u64(json, "prog_id", function->prog_id);
+	if (annotation->bytes)
+		json_native(json, annotation);
+	else
+		json__u64(json, "prog_id", function->prog_id);
 	json__string(json, "name", function->name);
 	json__string(json, "symbol", function->symbol);
-	json__string(json, "type", bpf_function__type(function).text);
+	json__string(json, "type", function__type(function).text);
 	json_heat(json, &function->heat);
 	cost_node__json(&annotation->stages, "stages", json);
 	json_lines(json, annotation);
@@ -151,7 +171,10 @@ static void add_csv_rows(struct table *table, const struct annotation *annotatio
 	array__for_each(row, &listing.rows) {
 		if (row->kind == ROW_BLOCK || row->kind == ROW_INLINED)
 			continue;
-		table__u64(table, annotation->function->prog_id);
+		if (annotation->bytes)
+			table__unknown(table);
+		else
+			table__u64(table, annotation->function->prog_id);
 		table__string(table, annotation->function->name);
 		table__string(table, listing_row__kind_name(row));
 		table__string(table, row->file);
@@ -164,7 +187,21 @@ static void add_csv_rows(struct table *table, const struct annotation *annotatio
 		table__string(table, row->map);
 		table__u64(table, row->heat.self.samples);
 		table__u64(table, row->heat.total.samples);
+		if (table->nr_columns == ARRAY_SIZE(csv_columns))
+			table__string(table, annotation->function->object);
 	}
+}
+
+/* Unlike BTF, DWARF has only the numbers of lines. Returns whether it said anything. */
+static bool tell_of_missing_source(const struct annotation *annotation,
+				   const struct annotator *annotator)
+{
+	if (!annotation->bytes || !annotation->lines.nr || annotation->lines.items[0].source)
+		return false;
+	pr_info("no text for the lines of %s; give --source-dir %s folder that has %s",
+		annotation->function->name, annotator->sources.dir ? "another" : "a",
+		base_name(annotation->file));
+	return true;
 }
 
 void annotate__print(struct annotator *annotator, const function_list *functions,
@@ -172,6 +209,11 @@ void annotate__print(struct annotator *annotator, const function_list *functions
 {
 	struct table table __autotable = TABLE(csv_columns);
 	struct json json = json__for(out);
+	bool has_told = false;
+
+	/* Only native functions have an object, and they come last. */
+	if (!functions->nr || !function__is_native(functions->items[functions->nr - 1]))
+		table.nr_columns--;
 
 	if (style->format == FORMAT_JSON) {
 		json__begin_object(&json, NULL);
@@ -190,6 +232,7 @@ void annotate__print(struct annotator *annotator, const function_list *functions
 		} else if (style->format == FORMAT_CSV) {
 			add_csv_rows(&table, &annotation, style->view);
 		} else {
+			has_told = has_told || tell_of_missing_source(&annotation, annotator);
 			buf__fill(out, '\n', i > 0);
 			annotation__print_text(&annotation, annotator, style, out);
 		}

@@ -172,13 +172,15 @@ static void print_stages(const struct printer *printer, const struct cost_node *
 static void print_title(const struct printer *printer, const struct annotation *annotation,
 			const struct annotator *annotator)
 {
-	const struct bpf_function *function = annotation->function;
+	const struct function *function = annotation->function;
 	struct buf *out = printer->out;
 
 	set_colour(printer, BOLD);
 	buf__textf(out, " TOTAL   SELF  %s  (%s", function->name,
-		   bpf_function__type(function).text);
-	if (!printer->style->counted)
+		   function->object ?: function__type(function).text);
+	if (annotation->bytes && annotation->bytes->bytes)
+		buf__printf(out, " at 0x%llx", annotation->bytes->addr);
+	if (!annotation->bytes && !printer->style->counted)
 		buf__printf(out, ", id %u", function->prog_id);
 	if (function->index)
 		buf__textf(out, ", part of %s", annotator__main_of(annotator, function)->name);

@@ -162,7 +162,7 @@ static void write_rows(const struct export_job *export, const struct listing *li
 }
 
 static int write_function(const struct export_job *export, struct annotator *annotator,
-			  const struct bpf_function *function, struct json *json)
+			  const struct function *function, struct json *json)
 {
 	struct listing source __autolisting = {}, code __autolisting = {};
 	struct annotation annotation __autoannotation;
@@ -176,7 +176,7 @@ static int write_function(const struct export_job *export, struct annotator *ann
 	json__u64(json, "program", function->prog_id);
 	json__string(json, "name", function->name);
 	json__string(json, "symbol", function->symbol);
-	json__string(json, "type", bpf_function__type(function).text);
+	json__string(json, "type", function__type(function).text);
 	json__u64(json, "total", flame_opts__weigh(&export->flames, function->heat.total));
 	write_rows(export, &source, "source", json);
 	write_rows(export, &code, "code", json);

@@ -164,7 +164,7 @@ test_what_cannot_be_shown_is_explained() {
 	refuses 'withheld.*kptr_restrict' perf-bpf annotate -i "$FIXTURES/kptr-restrict-2.data"
 	refuses 'withheld.*kptr_restrict' perf-bpf annotate -i "$FIXTURES/kptr-restrict-2.data" "$MAIN"
 	refuses 'withheld.*kptr_restrict' perf-bpf annotate -i "$FIXTURES/kptr-restrict-2.data" --comms nobody
-	refuses "no BPF function or program 'nothing'; try '$MAIN'" hot amd64 heavy nothing
+	refuses "no sampled function or BPF program 'nothing'; try '$MAIN'" hot amd64 heavy nothing
 	refuses "'heavy' under --prog" hot amd64 heavy --prog 6
 	refuses 'no bytecode.*--view jit' hot amd64 --view bytecode
 	refuses 'no sample .* is in a BPF program' hot amd64 --comms nobody

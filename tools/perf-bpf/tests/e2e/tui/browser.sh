@@ -80,8 +80,8 @@ test_report_unfolds_trees_and_annotates() {
 	expect '58 +bpf_map_update_elem\(&flows'
 	press q Escape
 	expect 'bpf_test_run'
-	press Home a
-	expect 'not BPF code'
+	press / bpf_test_run Enter a
+	expect 'No code for bpf_test_run: give --vmlinux'
 
 	press p
 	expect '69\.8% .*classify.*hot\.bpf\.c:58'
