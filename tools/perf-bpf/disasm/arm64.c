@@ -132,18 +132,30 @@ static s64 distance(u32 word, int high, int low)
 	return sign_extend(bits(word, high, low), high - low + 1) * INSN_SIZE;
 }
 
-/* adrp gives only an address's page. The instruction after it often adds the rest. */
+/* Errs towards forgetting: it takes the field of any instruction's first register for a result. */
+static void forget_pages(struct decoder *decoder, u32 word)
+{
+	bool leaves = bits(word, 30, 26) == 0x05 || bits(word, 31, 25) == 0x6b; /* b, bl, ret */
+
+	if (leaves)
+		memset(decoder->pages, 0, sizeof(decoder->pages));
+	if ((word & 0x3a400000) == 0x28400000) /* ldp */
+		decoder->pages[bits(word, 14, 10)] = 0;
+	decoder->pages[bits(word, 4, 0)] = 0;
+}
+
+/* adrp gives only an address's page. A later instruction adds the rest. */
 static void find_reference(struct decoder *decoder, u32 word)
 {
 	s64 count = sign_extend(bits(word, 23, 5) << 2 | bits(word, 30, 29), 21);
 	u64 here = decoder->image->addr + decoder->insn.offset;
-	u64 page = decoder__just_loaded(decoder, bits(word, 9, 5));
+	u64 page = decoder->pages[bits(word, 9, 5)];
 
+	forget_pages(decoder, word);
 	if ((word & 0x9f000000) == 0x90000000) { /* adrp */
 		page = (here & ~(PAGE_SIZE_4K - 1)) + count * PAGE_SIZE_4K;
 		decoder__address(decoder, page);
-		decoder__constant(decoder, bits(word, 4, 0), page, bpf_regs);
-		decoder->insn.kind = INSN_PLAIN;
+		decoder->pages[bits(word, 4, 0)] = page;
 	} else if ((word & 0x9f000000) == 0x10000000) { /* adr */
 		decoder->insn.reference = here + count;
 		decoder__address(decoder, decoder->insn.reference);

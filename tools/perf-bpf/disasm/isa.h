@@ -29,6 +29,8 @@ struct decoder {
 		u32 reg;
 		u64 value;
 	} constant;
+
+	u64 pages[32]; /* on arm64: what adrp has left in each register, or 0 */
 };
 
 struct isa {

@@ -50,6 +50,7 @@ static const struct {
 	{ &mem_command, "mem report -j1 --maps" },
 	{ &annotate_command, "annotate -j1 --all --view all --asm-raw" },
 	{ &annotate_command, "annotate -j1 --format json" },
+	{ &annotate_command, "annotate -j1 --native --all" },
 	{ &export_command, "export -j1 --lines" },
 	{ &export_command, "export -j1 --to html" },
 	{ &export_command, "export -j1 --to pprof -o /dev/null" },

@@ -166,7 +166,12 @@ static void save_notes(struct seeder *seeder)
 				       "ffffffff81000000 t first\n"
 				       "ffffffff81000100 W second\n"
 				       "ffffffffc1000000 t third\t[module]\n";
+	struct buf code __autobuf = {};
 
+	buf__u64(&code, 0xffffffff81000000);
+	buf__u32(&code, 32);
+	buf__fill(&code, 0x55, 32);
+	add_note(&seeder->notes, NOTE_KERNEL_CODE, code.data, code.len);
 	add_note(&seeder->notes, FUZZ_PLAIN_KALLSYMS, kallsyms, strlen(kallsyms));
 	save(seeder, "notes", &seeder->notes);
 }

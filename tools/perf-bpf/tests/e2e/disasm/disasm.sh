@@ -67,6 +67,31 @@ test_x86_fence_and_traps_have_their_length() {
 	assert_eq "$(cut -f 2 ours | xargs)" "ibhf ud1 ud1 ud1 ud1 ret"
 }
 
+test_x86_keeps_in_step_past_what_capstone_does_not_know() {
+	need_objdump_for i386
+	cat >code.s <<-'END'
+		tileloadd 8(%rax,%rbx,4),%tmm1; tilerelease; vgf2p8affineqb $3,0x1000(%rip),%zmm2,%zmm3
+		vpdpbusd 64(%r12),%zmm17,%zmm3{%k1}; vaddph %zmm1,%zmm2,%zmm3; vpshldq $9,(%rsp),%ymm2,%ymm3
+		movdir64b 0x100(%r13),%rax; rdpid %rax; gf2p8affineqb $1,%xmm1,%xmm2; hreset $1; wrussq %rax,(%rbx)
+		vprotd $2,%xmm1,%xmm2; bextr $0x12345,%eax,%ebx; testw $1,(%rax); notw (%rax); enter $8,$0; ret
+	END
+	assemble x86_64 code.s
+	diff <(objdump_insns i386:x86-64 little code | cut -f 1) <(disasm x86_64 little code | cut -f 1)
+}
+
+test_x86_masks_and_vectors_agree_with_objdump() {
+	cat >code.s <<-'END'
+		kmovd %k1,%r9d; kmovq %rax,%k2; kmovq 8(%rsp),%k3; kmovw %k1,(%r13); kortestd %k0,%k1
+		kunpckdq %k0,%k1,%k2; kshiftrq $3,%k1,%k2; vpcmpeqb -32(%rsi,%r10,2),%ymm17,%k1{%k2}
+		vpcmpltub %zmm30,%zmm9,%k1; vpcmpub $7,%xmm1,%xmm2,%k1; vptestnmb %ymm19,%ymm19,%k0
+		vpternlogd $0xde,8(%rdi){1to16},%zmm17,%zmm18{%k3}{z}; vpbroadcastb 3(%rsi),%zmm16
+		vpshufb 0x1234(%rip),%zmm1,%zmm2; vpxorq -64(%rdi,%rdx),%ymm17,%ymm17
+		movq 16(%r12),%xmm1; movq %rax,%xmm0; cmovl %eax,%ebx; rdpkru; serialize
+	END
+	assemble x86_64 code.s
+	agrees_with_objdump x86_64 little i386:x86-64
+}
+
 test_x86_resumes_at_the_next_line_after_unknown_bytes() {
 	bytes 55 06b8000000 5d c3
 	assert_eq "$(disasm x86_64 little code 0 6 | xargs)" \

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # top, and the browser that it shares with report, as a terminal shows them.
 . "$TESTS/zoo.sh"
+. "$TESTS/native.sh"
 
 HOT="-i $FIXTURES/hot-amd64.data --kallsyms $FIXTURES/hot-amd64.kallsyms.gz"
 
@@ -142,6 +143,40 @@ test_enter_follows_a_call_into_its_subprogram() {
 	expect Children
 	press / classify_ Enter a Tab Enter
 	expect '^ heavy  \(xdp'
+}
+
+test_enter_follows_native_calls_and_comes_back() {
+	build_libraries
+	forge_calls
+	open_terminal 100 'perf-bpf report'
+	expect Children
+	press / outer Enter a
+	expect '75\.0% +[0-9a-f]+: (call|bl) inner'
+	cp screen caller
+	press Enter
+	expect '^ inner  \(native\.so\) .* 3 samples'
+	press q
+	expect '^ outer '
+	diff caller screen
+
+	# Through the PLT, to a function that has no sample.
+	for _ in $(seq "$(awk '/: (call|bl) inner/ { from = NR } /imported@plt/ { print NR - from }' screen)"); do
+		press Down
+	done
+	press Enter
+	expect '^ imported  \(libimported\.so\.1\.0\) .* 0 samples'
+
+	press q v H Down Enter
+	expect '^ inner '
+	expect 'SOURCE'
+	expect 'return counter \+= value'
+}
+
+test_enter_on_a_helper_says_where_its_code_could_come_from() {
+	open_terminal 120 "perf-bpf report $HOT"
+	expect Children
+	press / classify_ Enter a Enter
+	expect 'No code for htab_map_update_elem: give --vmlinux'
 }
 
 test_keys_move_fold_and_edit_the_filter() {
