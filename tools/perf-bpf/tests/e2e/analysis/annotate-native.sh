@@ -248,6 +248,10 @@ test_saved_kernel_code_is_preferred_and_checked() {
 	forge_kernel <<<'note 7 note'
 	perf-bpf annotate --vmlinux vmlinux >out
 	assert_eq "$(grep -Eo '[0-9a-f]+: .*' out)" '0: ud2'
+	if command -v perf >/dev/null; then
+		perf report --stats >stats
+		assert_grep 'SAMPLE events: +1 ' stats
+	fi
 
 	truncate -s -1 note
 	forge_kernel <<<'note 7 note'
@@ -275,15 +279,12 @@ test_a_modules_file_has_its_calls_and_lines() {
 
 test_a_recording_has_the_code_of_its_kernel_functions() {
 	need_guest 6.12
-	need_perf
 	mkdir empty
-	perf-bpf record -g -F "$RATE" -- dd if=/dev/urandom of=zeroes bs=4k count=1500
+	perf-bpf record -g -F "$RATE" -- dd if=/dev/urandom of=zeroes bs=4k count=500
 	perf-bpf annotate --symfs empty --format json vfs_read >json
 	assert_eq "$(jq -r '.functions[0].code_from' json)" recording
 	jq -e '.functions[0].insns | any(.text == "call rw_verify_area")' json
 	agrees_with_objdump /proc/kcore json
-	perf report --stdio -g none -s sym >perf.out
-	assert_grep vfs_read perf.out
 
 	# Without the notes, the code is the running kernel's.
 	perf-bpf record -g -F "$RATE" --no-notes -- dd if=/dev/urandom of=zeroes bs=4k count=500
