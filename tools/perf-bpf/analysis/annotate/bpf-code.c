@@ -42,8 +42,11 @@ static struct annotated_line *line_of(struct annotation *annotation, const struc
 
 static int list_insns(struct annotation *annotation, struct annotator *annotator)
 {
-	int err = annotation->code ? annotation__describe_bpf(annotation, annotator) : 0;
+	int err;
 
+	if (!annotation->code)
+		return 0;
+	err = annotation__describe_bpf(annotation, annotator);
 	for (size_t i = 0; !err && i < annotation->blocks.nr; i++) {
 		const struct bpf_line *entry = annotation->code->ranges.items[i].line;
 		struct annotated_block *block = &annotation->blocks.items[i];

@@ -45,9 +45,9 @@ test_lines_calls_and_inlined_functions_get_their_samples() {
 
 	assert_eq "$(query '[.prog_id, .type, .object, .code_from, .self, .total] | @csv' outer)" \
 		',"user","native.so","file",1,4'
-	perf-bpf annotate outer --format csv >csv
-	assert_grep '^prog_id,.*,total,object$' csv
-	assert_grep '^,outer,call,.*,inner,,0,3,native\.so$' csv
+	perf-bpf annotate outer --format csv >out.csv
+	assert_grep '^prog_id,.*,total,object$' out.csv
+	assert_grep '^,outer,call,.*,inner,,0,3,native\.so$' out.csv
 
 	# Without a name, they are in order of their own samples.
 	assert_eq "$(perf-bpf annotate | awk '$1 == "TOTAL" { print $3 }' | xargs)" 'inner outer'
@@ -155,11 +155,11 @@ test_a_system_call_and_the_vdso_are_annotated() {
 	END
 	cc -O1 clock.c -o clock
 	perf-bpf record -g -e cpu-clock -F "$RATE" -- ./clock
-	perf-bpf annotate --native --format json >json
-	jq -e 'all(.functions[]; .self == ([.insns[].samples] | add))' json
-	jq -e 'any(.functions[]; .object == "[vdso]" and (.insns | length) > 3)' json
+	perf-bpf annotate --native --format json >out.json
+	jq -e 'all(.functions[]; .self == ([.insns[].samples] | add))' out.json
+	jq -e 'any(.functions[]; .object == "[vdso]" and (.insns | length) > 3)' out.json
 	jq -e 'any(.functions[] | select(.name | test("getppid")).insns[];
-		(.text | test("^(syscall|svc)")) and .total > .samples)' json
+		(.text | test("^(syscall|svc)")) and .total > .samples)' out.json
 }
 
 test_source_is_read_only_if_it_can_be_trusted() {
@@ -237,8 +237,8 @@ test_kernel_code_comes_from_vmlinux() {
 	assert_grep "outer  \(\[kernel\.kallsyms\] at 0x$OUTER\)" out
 	assert_grep ': call imported$' out
 	assert_grep 'calls inner' out
-	perf-bpf annotate --vmlinux vmlinux --kallsyms kallsyms --format json >json
-	agrees_with_objdump vmlinux json "0x$(nm vmlinux | awk '$3 == "outer" { print $1 }')"
+	perf-bpf annotate --vmlinux vmlinux --kallsyms kallsyms --format json >out.json
+	agrees_with_objdump vmlinux out.json "0x$(nm vmlinux | awk '$3 == "outer" { print $1 }')"
 }
 
 test_saved_kernel_code_is_preferred_and_checked() {
@@ -280,15 +280,15 @@ test_a_modules_file_has_its_calls_and_lines() {
 test_a_recording_has_the_code_of_its_kernel_functions() {
 	need_guest 6.12
 	mkdir empty
-	perf-bpf record -g -F "$RATE" -- dd if=/dev/urandom of=zeroes bs=4k count=500
-	perf-bpf annotate --symfs empty --format json vfs_read >json
-	assert_eq "$(jq -r '.functions[0].code_from' json)" recording
-	jq -e '.functions[0].insns | any(.text == "call rw_verify_area")' json
-	agrees_with_objdump /proc/kcore json
+	perf-bpf record -g -F "$RATE" -- dd if=/dev/urandom of=zeroes bs=4k count=1500
+	perf-bpf annotate --symfs empty --format json vfs_read >out.json
+	assert_eq "$(jq -r '.functions[0].code_from' out.json)" recording
+	jq -e '.functions[0].insns | any(.text == "call rw_verify_area")' out.json
+	agrees_with_objdump /proc/kcore out.json
 
 	# Without the notes, the code is the running kernel's.
-	perf-bpf record -g -F "$RATE" --no-notes -- dd if=/dev/urandom of=zeroes bs=4k count=500
+	perf-bpf record -g -F "$RATE" --no-notes -- dd if=/dev/urandom of=zeroes bs=4k count=1500
 	perf-bpf annotate --format json vfs_read >live.json
 	assert_eq "$(jq -r '.functions[0].code_from' live.json)" kernel
-	diff <(jq '.functions[0].insns[].text' json) <(jq '.functions[0].insns[].text' live.json)
+	diff <(jq '.functions[0].insns[].text' out.json) <(jq '.functions[0].insns[].text' live.json)
 }

@@ -146,7 +146,7 @@ test_enter_follows_a_call_into_its_subprogram() {
 }
 
 test_enter_follows_native_calls_and_comes_back() {
-	build_libraries
+	build_libraries -fno-omit-frame-pointer
 	forge_calls
 	open_terminal 100 'perf-bpf report'
 	expect Children
