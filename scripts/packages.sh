@@ -9,11 +9,11 @@ declare -gA PACKAGES=(
 		libdebuginfod-dev'
 	[test]='libcmocka-dev python3-docutils jq time zstd iproute2 strace libclang-rt-dev
 		binutils-multiarch lld dwz zsh git libbpf-tools tmux bpftrace xdp-tools libxml2-utils procps tcpdump
-		curl openssl
+		curl openssl xz-utils
 		bpftool|linux-tools-generic linux-perf|linux-tools-generic'
 	[lint]='git clang-format clang-tidy shellcheck node-typescript libcmocka-dev python3-docutils'
 	[viewers]='chromium-headless-shell|chromium fonts-dejavu-core golang-go'
-	[fleet]='prometheus runc systemd yq'
+	[fleet]='prometheus runc systemd yq debuginfod'
 	[vmtest]='qemu-system-x86 busybox-static cpio xz-utils'
 	[release]='debootstrap git'
 	[vmtest_arm64]='qemu-system-arm gcc-aarch64-linux-gnu'

@@ -98,9 +98,11 @@ static int annotate(struct profile *profile, const struct annotate_opts *opts)
 static int load_and_annotate(struct annotate_opts *opts, bool kernel_only)
 {
 	struct profiles profiles __cleanup(profiles__deinit) = {};
+	int result;
 
 	opts->profile.recording.symbols.kernel_only = kernel_only;
-	return profiles__load(&profiles, &opts->profile) ?: annotate(profiles.all.items[0], opts);
+	result = profiles__load(&profiles, &opts->profile) ?: annotate(profiles.all.items[0], opts);
+	return result || kernel_only ? result : profiles__tell_of_unnamed(&profiles);
 }
 
 /*

@@ -204,7 +204,7 @@ int module_file__read_lines(struct module_file *module)
 		    starts_with(elf_file__section_name(file, &list.target.header), ".debug_"))
 			relocate(file, &list);
 	}
-	return dwarf_lines__init(&module->lines, file->elf, NULL);
+	return dwarf_lines__init(&module->lines, file, NULL);
 }
 
 const struct symbol *module_file__function(const struct module_file *module, const char *name)

@@ -117,18 +117,31 @@ static int list_lines(struct annotation *annotation, struct annotator *annotator
 	return err;
 }
 
+static int download_source(const struct annotation *annotation, struct annotator *annotator,
+			   const char *path, const struct source_file **file)
+{
+	char *copy __autofree = symbolizer__fetch_source(annotator->reader.symbolizer,
+							 annotation->function->start.dso, path);
+
+	return copy ? source_files__read(&annotator->sources, copy, file) : 0;
+}
+
 static int find_source(const struct annotation *annotation, struct annotator *annotator,
 		       const struct annotated_line *first, const struct source_file **file)
 {
 	const struct annotated_line *end = annotation->lines.items + annotation->lines.nr;
 	const struct native_function *native = annotation->native;
 	u32 last_line = 0;
+	int err;
 
 	for (const struct annotated_line *at = first; at < end && streq(at->file, first->file);
 	     at++)
 		last_line = max(last_line, at->line);
-	return source_files__find_native(&annotator->sources, first->file, last_line,
-					 native->is_original ? &native->file : NULL, file);
+	err = source_files__find_native(&annotator->sources, first->file, last_line,
+					native->is_original ? &native->file : NULL, file);
+	if (err || *file || annotator->sources.dir || first->file[0] != '/')
+		return err;
+	return download_source(annotation, annotator, first->file, file);
 }
 
 static struct annotated_line *line_of(struct annotation *annotation,

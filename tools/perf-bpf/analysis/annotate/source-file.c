@@ -249,3 +249,13 @@ int source_files__find_native(struct source_files *files, const char *path, u32 
 	}
 	return 0;
 }
+
+int source_files__read(struct source_files *files, const char *path,
+		       const struct source_file **result)
+{
+	struct source_file *file;
+	int err = open_file(files, path, &file);
+
+	*result = !err && file->lines.nr ? file : NULL;
+	return err;
+}

@@ -51,6 +51,10 @@ int source_files__find(struct source_files *files, const char *path, const struc
 int source_files__find_native(struct source_files *files, const char *path, u32 last_line,
 			      const struct stat *binary, const struct source_file **file);
 
+/* Likewise for a file that is known to be the right one. There must be no folder. */
+int source_files__read(struct source_files *files, const char *path,
+		       const struct source_file **file);
+
 /* Counts from 1. NULL if there is no such line. */
 static inline const char *source_file__line(const struct source_file *file, u32 line)
 {

@@ -75,6 +75,7 @@ static int add_sample(struct recorder *recorder, const struct perf_event_header 
 	struct record_file *file = recorder->file;
 	struct sample sample;
 	u64 time;
+	int err;
 
 	if (unlikely(!event || record->size < event->layout.fixed_size))
 		return 0;

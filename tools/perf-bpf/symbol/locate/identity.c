@@ -41,7 +41,9 @@ static bool has_generation(int fd, u64 wanted)
 	/* File systems write an int, though the request is declared with a long. */
 	u32 generation[2] = {};
 
-	return !wanted || ioctl(fd, FS_IOC_GETVERSION, generation) || *generation == (u32)wanted;
+	/* perf inject gives its own files a generation of 1, whatever theirs is. */
+	return wanted <= 1 || ioctl(fd, FS_IOC_GETVERSION, generation) ||
+	       *generation == (u32)wanted;
 }
 
 enum inode_match inode_id__match(const struct inode_id *inode, int fd, const struct stat *st)

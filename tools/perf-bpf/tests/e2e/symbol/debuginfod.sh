@@ -55,7 +55,10 @@ test_names_lines_and_code_are_downloaded_only_when_they_are_missing() {
 	assert_eq "$(name_there)" hidden
 	assert_empty err
 	assert_grep ' app\.c:1 *$' <(there perf-bpf report --stdio -s srcline)
-	cmp app.c "$(there fetch-source "$PWD/app" "$PWD/app.c")"
+	there perf-bpf annotate hidden >out
+	cmp app.c downloads/*/source*app.c
+	mv app.c app.c.gone
+	assert_grep 'static int hidden' <(there perf-bpf annotate hidden)
 	mv app kept
 	assert_eq "$(name_there)" hidden
 	cmp kept downloads/*/executable
