@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # What it costs to leave the agent running, with its defaults.
-# shellcheck source=../tests/agent.sh
-. "$TESTS/agent.sh"
+# shellcheck source=../tests/serving.sh
+. "$TESTS/serving.sh"
 
 # Taking samples and counting runs happen in other processes, so only the agent's own figures have them.
 bench_budget_with_1000_programs() {

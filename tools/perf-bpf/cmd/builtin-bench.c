@@ -109,6 +109,7 @@ static int record_object(struct bench *bench, u32 index, const struct bench_opts
 			    .bpf_capture = BPF_CAPTURE_THREAD },
 		.output = opts->output,
 		.is_read_back = true,
+		.is_kept = true,
 		.duration_nsec = opts->nsec,
 	};
 	struct recorder *recorder = NULL;

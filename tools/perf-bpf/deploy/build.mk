@@ -2,7 +2,8 @@
 # The unit is installed, and never enabled.
 
 UNITDIR	  ?= $(PREFIX)/lib/systemd/system
-DEPLOYDIR ?= $(PREFIX)/share/perf-bpf/deploy
+DATADIR	  := $(PREFIX)/share/perf-bpf
+DEPLOYDIR := $(DATADIR)/deploy
 
 UNIT	     := perf-bpf-agent.service
 DEPLOY_FILES := alerts.yaml Containerfile daemonset.yaml dashboard.json prometheus.yaml
@@ -18,4 +19,5 @@ install-deploy:
 
 uninstall-deploy:
 	$(RM) "$(DESTDIR)$(UNITDIR)/$(UNIT)" $(patsubst %,"$(DESTDIR)$(DEPLOYDIR)/%",$(DEPLOY_FILES))
-	! [ -d "$(DESTDIR)$(DEPLOYDIR)" ] || rmdir --ignore-fail-on-non-empty "$(DESTDIR)$(DEPLOYDIR)"
+	! [ -d "$(DESTDIR)$(DEPLOYDIR)" ] || \
+		rmdir --ignore-fail-on-non-empty "$(DESTDIR)$(DEPLOYDIR)" "$(DESTDIR)$(DATADIR)"

@@ -93,6 +93,11 @@ assert_empty() {
 	[ "$text" = . ] || fail "$1 is not empty:"$'\n'"${text%.}"
 }
 
+# As assert_empty, but for the note on frames without names, which any stripped library can cause.
+assert_quiet() {
+	assert_empty <(sed '/^perf-bpf: warning: frames have no names in /d' "$1")
+}
+
 # refuses REGEX COMMAND...: it fails without crashing, and says why in one line that matches.
 refuses() {
 	local regex=$1 status=0

@@ -129,7 +129,7 @@ assert_perfs_agree() {
 	fi
 
 	rows "$1" sym 2>ours.err | grep -F '[k]' >ours
-	assert_empty ours.err
+	assert_quiet ours.err
 	for perf in "${PERFS[@]}"; do
 		READER=$perf rows "$1" sym "${options[@]}" 2>theirs.err | grep -F '[k]' >theirs
 		assert_empty theirs.err

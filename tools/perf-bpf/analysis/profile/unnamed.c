@@ -21,7 +21,8 @@ static const struct {
 				 "point --symfs at a copy of that file, or at / if it is the same" },
 	[UNNAMED_NEVER_SEEN] = { "out of the recorder's reach",
 				 "record as root while it keeps running, or point --symfs at a copy" },
-	[UNNAMED_JIT] = { "generated code", "have the runtime write a perf map or a jitdump" },
+	[UNNAMED_JIT] = { "generated code",
+			  "have the runtime write a jitdump, or a perf map if it seldom reuses addresses" },
 	[UNNAMED_KERNEL] = { "no kernel symbols",
 			     "give --kallsyms or --vmlinux, or record as root" },
 };

@@ -11,11 +11,7 @@
 #define MAX_JOBS 256
 #define FDS_PER_JOB 2
 
-/*
- * A file that is still at its path is saved only in case it is rebuilt. Such files get a part of the limit,
- * and at the end we wait only for this many bytes of them.
- */
-#define SPARE_COPIES_SHARE 2
+/* At the end, we wait only for this many bytes of the files that are still at their paths. */
 #define SPARE_BYTES_AT_END (16 * MiB)
 
 #define MAX_WAIT_NSEC (3 * NSEC_PER_SEC)
@@ -25,7 +21,6 @@ struct copy_queue {
 	struct store store; /* the thread's */
 	pthread_t thread;
 	bool has_thread;
-	u64 spare_bytes; /* of the jobs for files that are at their paths */
 
 	pthread_mutex_t lock; /* of all below */
 	pthread_cond_t changed;
@@ -120,22 +115,12 @@ bool copy_queue__has_room(struct copy_queue *queue)
 	return nr < MAX_JOBS && !fd_limit__check(FDS_PER_JOB);
 }
 
-static bool fits_share(struct copy_queue *queue, const struct found_file *file)
-{
-	u64 size = file->is_at_path ? file->stat.st_size : 0;
-
-	if (queue->spare_bytes + size > queue->store.limit / SPARE_COPIES_SHARE)
-		return false;
-	queue->spare_bytes += size;
-	return true;
-}
-
 int copy_queue__add(struct copy_queue *queue, struct copy_job *job)
 {
 	int err = queue->has_thread ? 0 : thread__start(&queue->thread, copy_files, queue);
 
 	queue->has_thread = !err;
-	if (err || !fits_share(queue, &job->file)) {
+	if (err) {
 		copy_job__delete(job);
 		return err;
 	}

@@ -97,12 +97,13 @@ static int fill(struct copy *copy, int from, const struct stat *source, int to)
 static int add_leaf(struct copy *copy, const char *leaf, int from, const struct stat *source)
 {
 	int dir __autoclose = -1, to __autoclose = -1;
-	int err = store__reserve(copy->store, source->st_size);
+	bool is_spare = copy->job->file.is_at_path;
+	int err = store__reserve(copy->store, source->st_size, is_spare);
 	char partial[32];
 
 	if (err)
 		return err;
-	dir = store__open_entry(copy->store, copy->folder);
+	dir = store__open_entry(copy->store, copy->folder, is_spare);
 	if (dir < 0)
 		return dir;
 
@@ -114,8 +115,10 @@ static int add_leaf(struct copy *copy, const char *leaf, int from, const struct 
 	err = fill(copy, from, source, to);
 	if (!err && renameat(dir, partial, dir, leaf))
 		err = last_error();
-	if (err)
+	if (err) {
 		unlinkat(dir, partial, 0);
+		copy->store->is_counted = false;
+	}
 	return err;
 }
 
@@ -150,7 +153,7 @@ static int compare_with(struct copy *copy, int kept, int from, const struct stat
  */
 static void disown(struct copy *copy, const char *leaf)
 {
-	int dir __autoclose = store__open_entry(copy->store, copy->folder);
+	int dir __autoclose = store__open_entry(copy->store, copy->folder, false);
 
 	if (streq(leaf, "elf")) {
 		store__unlink(copy->store, copy->folder);

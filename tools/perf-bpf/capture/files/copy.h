@@ -10,8 +10,10 @@
 
 struct copy_job {
 	struct found_file file;
-	struct access
-		access; /* the root in which to look for a debug file, and the rights for both */
+
+	/* The root in which to look for a debug file, and the rights for both. */
+	struct access access;
+
 	char *path;
 	struct build_id id; /* may be a stand-in */
 	bool is_id_taken; /* a trusted file has the same, so this one must not get perf's link */

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/id-set.h"
 #include "capture/files/copy-queue.h"
+#include "capture/system/clock.h"
 #include "symbol/elf/build-id.h"
 #include "symbol/locate/identity.h"
 
@@ -19,6 +20,7 @@ struct wanted_file {
 	struct inode_id inode;
 	struct build_id id;
 	const char *path;
+	u64 seen_at; /* in nanoseconds since 1970 */
 	bool is_queued;
 };
 
@@ -108,6 +110,7 @@ static int add_mapping(void *ctx, const struct mmap_record *mmap, const struct b
 	if (!file) {
 		if (saver->files.nr == MAX_FILES)
 			return 0;
+		wanted.seen_at = clock_nsec(CLOCK_REALTIME_COARSE);
 		wanted.path = arena__strdup(&saver->arena, mmap->path);
 		file = arena__copy(&saver->arena, &wanted, sizeof(wanted));
 		if (!file || !file->path || hash_index__add(&saver->files, hash, file) ||
@@ -239,9 +242,12 @@ static void take_root(struct access *access, u32 pid, const struct found_file *f
 static bool is_still(const struct wanted_file *file, const struct found_file *found)
 {
 	struct build_id id = build_id__stand_in(file->path, &found->stat);
+	const struct timespec *written = &found->stat.st_mtim;
 
-	/* A real id is checked in the copy. */
-	return !build_id__is_stand_in(&file->id) || build_id__equal(&id, &file->id);
+	/* A real id is checked in the copy. A stand-in also changes when the file is merely removed. */
+	return !build_id__is_stand_in(&file->id) || build_id__equal(&id, &file->id) ||
+	       (!found->stat.st_nlink &&
+		written->tv_sec * NSEC_PER_SEC + written->tv_nsec < file->seen_at);
 }
 
 /* If the file cannot be opened through this process, another that maps it may have more luck. */

@@ -12,6 +12,8 @@
 #include "symbol/locate/cache.h"
 
 #define INDEX ".perf-bpf"
+#define SPARE_SUFFIX ".spare"
+#define SPARE_SHARE 2
 
 /* A copy may be of a file that other users could not reach. */
 #define FOLDER_MODE 0700
@@ -20,17 +22,18 @@
 #define MIN_CHARGE (64 * KiB)
 
 /* We leave a tenth of the disk free, or this much if that is less. */
-#define SPARE_SPACE (4 * GiB)
+#define FREE_SPACE (4 * GiB)
 
 struct entry {
 	const char *name; /* in INDEX */
 	struct timespec used_at;
 	u64 size;
+	bool is_spare;
 };
 
 void store__init(struct store *store, u64 limit)
 {
-	*store = (struct store){ .dir = -1, .limit = limit, .used = U64_MAX };
+	*store = (struct store){ .dir = -1, .limit = limit };
 	cache__find_root(store->root, NULL);
 	clock_gettime(CLOCK_REALTIME_COARSE, &store->opened_at);
 }
@@ -41,9 +44,24 @@ void store__deinit(struct store *store)
 }
 
 /* Under sudo, $HOME may be the user's. They could send our writes anywhere, and not remove our files. */
-int store__open(struct store *store)
+static bool could_be_redirected(const char *root)
 {
 	char parent[PATH_MAX];
+	struct stat st;
+
+	snprintf(parent, sizeof(parent), "%s", root);
+	for (size_t len = strlen(parent); len > 1 && parent[len - 1] == '/'; len--)
+		parent[len - 1] = '\0';
+	if (!lstat(parent, &st) && !uid__is_root_or_self(st.st_uid))
+		return true;
+
+	*basename(parent) = '\0';
+	return !stat(*parent ? parent : ".", &st) &&
+	       (!uid__is_root_or_self(st.st_uid) || (st.st_mode & (S_IWOTH | S_ISVTX)) == S_IWOTH);
+}
+
+int store__open(struct store *store)
+{
 	int dir __autoclose = -1;
 	struct stat st;
 
@@ -51,11 +69,7 @@ int store__open(struct store *store)
 		return 0;
 	if (!*store->root)
 		return -ENOENT;
-
-	snprintf(parent, sizeof(parent), "%s", store->root);
-	*basename(parent) = '\0';
-	if (access(store->root, F_OK) && !stat(*parent ? parent : ".", &st) &&
-	    !uid__is_root_or_self(st.st_uid))
+	if (could_be_redirected(store->root))
 		return -EPERM;
 	if (mkdir(store->root, FOLDER_MODE) && errno != EEXIST)
 		return last_error();
@@ -63,7 +77,7 @@ int store__open(struct store *store)
 	dir = open(store->root, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	if (dir < 0 || fstat(dir, &st))
 		return last_error();
-	if (st.st_uid != geteuid() || (st.st_mode & S_IWOTH))
+	if (st.st_uid != geteuid() || (st.st_mode & (S_IWGRP | S_IWOTH)))
 		return -EPERM;
 	store->dir = take_fd(&dir);
 	return 0;
@@ -79,17 +93,19 @@ static void make_parents(const struct store *store, const char *path)
 	}
 }
 
-static struct cache_name index_name(const char *folder)
+static struct cache_name index_name(const char *folder, bool is_spare)
 {
 	struct cache_name name;
 
-	snprintf(name.path, sizeof(name.path), INDEX "/%016llx", hash_string(folder));
+	snprintf(name.path, sizeof(name.path), INDEX "/%016llx%s", hash_string(folder),
+		 is_spare ? SPARE_SUFFIX : "");
 	return name;
 }
 
-void store__touch(struct store *store, const char *folder)
+bool store__touch(struct store *store, const char *folder)
 {
-	utimensat(store->dir, index_name(folder).path, NULL, AT_SYMLINK_NOFOLLOW);
+	return !utimensat(store->dir, index_name(folder, false).path, NULL, AT_SYMLINK_NOFOLLOW) ||
+	       !utimensat(store->dir, index_name(folder, true).path, NULL, AT_SYMLINK_NOFOLLOW);
 }
 
 static int make_link(const struct store *store, const char *link, const char *up,
@@ -104,13 +120,15 @@ static int make_link(const struct store *store, const char *link, const char *up
 }
 
 /* It is listed first, so that whatever a killed recorder leaves is counted and removed in time. */
-int store__open_entry(struct store *store, const char *folder)
+int store__open_entry(struct store *store, const char *folder, bool is_spare)
 {
-	int fd = make_link(store, index_name(folder).path, "../", folder);
+	int fd = 0;
 
+	/* A folder that is there and not listed is perf's, and stays so. */
+	if (!store__touch(store, folder) && faccessat(store->dir, folder, F_OK, 0))
+		fd = make_link(store, index_name(folder, is_spare).path, "../", folder);
 	if (fd < 0)
 		return fd;
-	store__touch(store, folder);
 	make_parents(store, folder);
 	if (mkdirat(store->dir, folder, FOLDER_MODE) && errno != EEXIST)
 		return last_error();
@@ -157,6 +175,20 @@ static u64 visit_files(const struct store *store, const char *name, bool removes
 	return max(size, MIN_CHARGE);
 }
 
+/* 'perf probe' and 'perf buildid-cache' may add to an entry of ours. */
+static bool has_perfs_files(const struct store *store, const char *name)
+{
+	struct word_list files __cleanup(word_list__deinit) = {};
+
+	kernfs__list(store->dir, &files, INDEX "/%s", name);
+	array__for_each(file, &files.words) {
+		if (!streq(*file, "elf") && !streq(*file, "debug") &&
+		    !starts_with(*file, "partial."))
+			return true;
+	}
+	return false;
+}
+
 static void remove_entry(struct store *store, const char *name)
 {
 	char link[PATH_MAX], target[PATH_MAX] = {}, *folder = target + strlen("../"), *slash;
@@ -166,8 +198,10 @@ static void remove_entry(struct store *store, const char *name)
 	    !starts_with(target, "../") || strstr(target, "/../"))
 		return;
 
-	store__unlink(store, folder);
-	visit_files(store, name, true);
+	if (!has_perfs_files(store, name)) {
+		store__unlink(store, folder);
+		visit_files(store, name, true);
+	}
 	while (!unlinkat(store->dir, folder, AT_REMOVEDIR) && (slash = strrchr(folder, '/')))
 		*slash = '\0';
 	unlinkat(store->dir, link, 0);
@@ -184,41 +218,57 @@ static int oldest_first(const void *a, const void *b)
 			     ((const struct entry *)b)->used_at);
 }
 
+static bool has_room(const struct store *store, struct store_use use, u64 size, bool is_spare)
+{
+	return use.all + size <= store->limit &&
+	       (!is_spare || use.spare + size <= store->limit / SPARE_SHARE);
+}
+
+static void add_use(struct store_use *use, s64 size, bool is_spare)
+{
+	use->all += size;
+	use->spare += is_spare ? size : 0;
+}
+
 /* Counts what is used. If @size more would not fit, it frees somewhat more, so that this is rare. */
-static int make_room(struct store *store, u64 size)
+static int make_room(struct store *store, u64 size, bool is_spare)
 {
 	struct word_list names __cleanup(word_list__deinit) = {};
-	ARRAY(struct entry) entries __autofree_array = {};
-	u64 used = 0, in_use = 0;
+	ARRAY(struct entry) removable __autofree_array = {};
+	struct store_use fixed = {};
 	char path[PATH_MAX];
 	struct stat st;
 
 	if (kernfs__list(store->dir, &names, INDEX) == -ENOMEM ||
-	    array__reserve(&entries, names.words.nr))
+	    array__reserve(&removable, names.words.nr))
 		return -ENOMEM;
+
+	store->used = (struct store_use){};
+	store->is_counted = true;
 	array__for_each(name, &names.words) {
-		struct entry entry = { *name, .size = visit_files(store, *name, false) };
+		struct entry entry = { *name, .size = visit_files(store, *name, false),
+				       .is_spare = ends_with(*name, SPARE_SUFFIX) };
 
 		snprintf(path, sizeof(path), INDEX "/%s", *name);
 		if (fstatat(store->dir, path, &st, AT_SYMLINK_NOFOLLOW))
 			continue;
 		entry.used_at = st.st_mtim;
-		used += entry.size;
-		if (compare_times(entry.used_at, store->opened_at) < 0)
-			entries.items[entries.nr++] = entry;
+		add_use(&store->used, entry.size, entry.is_spare);
+		if (compare_times(entry.used_at, store->opened_at) < 0 &&
+		    (entry.is_spare || !is_spare))
+			removable.items[removable.nr++] = entry;
 		else
-			in_use += entry.size;
+			add_use(&fixed, entry.size, entry.is_spare);
 	}
 
-	store->used = used;
-	if (used + size <= store->limit || in_use + size > store->limit)
+	if (has_room(store, store->used, size, is_spare) || !has_room(store, fixed, size, is_spare))
 		return 0;
-	array__sort(&entries, oldest_first);
-	array__for_each(entry, &entries) {
-		if (store->used + size <= store->limit - store->limit / 10)
+	array__sort(&removable, oldest_first);
+	array__for_each(entry, &removable) {
+		if (has_room(store, store->used, size + store->limit / 10, is_spare))
 			break;
 		remove_entry(store, entry->name);
-		store->used -= entry->size;
+		add_use(&store->used, -entry->size, entry->is_spare);
 	}
 	return 0;
 }
@@ -231,20 +281,21 @@ static bool disk_has_room(const struct store *store, u64 size)
 	if (fstatvfs(store->dir, &fs) || !fs.f_blocks)
 		return true;
 	return (u64)fs.f_bavail * fs.f_frsize >=
-	       size + min((u64)fs.f_blocks * fs.f_frsize / 10, SPARE_SPACE);
+	       size + min((u64)fs.f_blocks * fs.f_frsize / 10, FREE_SPACE);
 }
 
-int store__reserve(struct store *store, u64 size)
+int store__reserve(struct store *store, u64 size, bool is_spare)
 {
 	size = max(size, MIN_CHARGE);
 	if (size > store->limit)
 		return -EDQUOT;
-	if ((store->used == U64_MAX || store->used + size > store->limit) && make_room(store, size))
-		return -ENOMEM;
-	if (store->used + size > store->limit)
-		return -EDQUOT;
 	if (!disk_has_room(store, size))
 		return -ENOSPC;
-	store->used += size;
+	if ((!store->is_counted || !has_room(store, store->used, size, is_spare)) &&
+	    make_room(store, size, is_spare))
+		return -ENOMEM;
+	if (!has_room(store, store->used, size, is_spare))
+		return -EDQUOT;
+	add_use(&store->used, size, is_spare);
 	return 0;
 }

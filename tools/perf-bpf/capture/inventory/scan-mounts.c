@@ -78,10 +78,18 @@ void scan__cgroups(struct scan *scan)
 		walk_mounts((struct walk){ scan, .visit_folder = visit_cgroup }, "cgroup2");
 }
 
-static void visit_pin(struct walk *walk, const char *path)
+/* Reading takes less privilege, but the kernel opens a link only for writing too. */
+static int open_pin(const char *path)
 {
 	LIBBPF_OPTS(bpf_obj_get_opts, opts, .file_flags = BPF_F_RDONLY);
-	int fd __autoclose = bpf_obj_get_opts(path, &opts);
+	int fd = bpf_obj_get_opts(path, &opts);
+
+	return fd == -EINVAL ? bpf_obj_get(path) : fd;
+}
+
+static void visit_pin(struct walk *walk, const char *path)
+{
+	int fd __autoclose = open_pin(path);
 	struct scan *scan = walk->scan;
 	size_t begin = scan->out->len;
 	u64 id;

@@ -21,7 +21,7 @@ struct jit_candidate {
 void jit_saver__init(struct jit_saver *saver, struct writer *writer, u64 max_size)
 {
 	/* A file has each part twice, and half of it is to be left for samples. */
-	u64 budget = max_size ? min(max_size / 4, JIT_MAX_SAVED) : JIT_MAX_SAVED;
+	u64 budget = min(max_size / 4, JIT_MAX_SAVED);
 
 	*saver = (struct jit_saver){ writer, budget, clock_nsec(CLOCK_REALTIME) };
 }

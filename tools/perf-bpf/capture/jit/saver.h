@@ -33,7 +33,7 @@ struct jit_saver {
 	u32 last_sampled;
 };
 
-/* @max_size is what the file may grow to, or 0. */
+/* @max_size is what the file may grow to, or U64_MAX. */
 void jit_saver__init(struct jit_saver *saver, struct writer *writer, u64 max_size);
 void jit_saver__deinit(struct jit_saver *saver);
 

@@ -64,16 +64,20 @@ static int add_kallsyms(struct recorder *recorder, struct writer *writer)
 	return 0;
 }
 
+static u64 max_file_size(const struct record_opts *opts)
+{
+	return min(opts->max_size ?: U64_MAX, opts->switch_output.size ?: U64_MAX);
+}
+
 static int start_code_saver(struct recorder *recorder, struct record_file *file)
 {
 	const struct record_opts *opts = recorder->opts;
-	u64 limit = min(opts->max_size ?: U64_MAX, opts->switch_output.size ?: U64_MAX);
 
-	if (opts->no_kallsyms || opts->writer.no_notes ||
+	if (!opts->is_kept || opts->no_kallsyms || opts->writer.no_notes ||
 	    !engine__samples_kernel(&recorder->engine))
 		return 0;
 	return code_saver__init(&file->kernel_code, &recorder->engine.symbols.functions,
-				min(KERNEL_CODE_BUDGET, limit / 4));
+				min(KERNEL_CODE_BUDGET, max_file_size(opts) / 4));
 }
 
 static int add_start(const struct engine *engine, struct writer *writer)
@@ -98,9 +102,8 @@ int recorder__write_prologue(struct recorder *recorder)
 
 	writer->env = &recorder->engine.env;
 	writer->opts = recorder->opts->writer;
-	if (recorder->opts->saves_jit_names && !writer->opts.no_notes)
-		jit_saver__init(&file->jit, writer,
-				recorder->opts->switch_output.size ?: recorder->opts->max_size);
+	if (recorder->opts->is_kept && !writer->opts.no_notes)
+		jit_saver__init(&file->jit, writer, max_file_size(recorder->opts));
 
 	build_ids__begin_round(&recorder->build_ids, 0);
 	err = writer__start(writer) ?: add_tasks(recorder, writer);

@@ -50,7 +50,7 @@ struct record_opts {
 	const char *output; /* "-" is standard output */
 	int output_fd; /* if above 0, the pipe format goes here instead; the recorder has a copy */
 	bool is_read_back; /* so @output must be a regular file */
-	bool saves_jit_names; /* for a recording that is kept: see capture/jit/saver.h */
+	bool is_kept; /* and so is worth the names of JIT code, and the kernel's code */
 	struct outfile *text_output; /* the caller's; committed once the command has started */
 	struct writer_opts writer;
 	bool no_kallsyms; /* for a reader on this machine, which has its own */

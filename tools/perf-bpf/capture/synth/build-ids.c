@@ -5,6 +5,7 @@
 #include <link.h>
 #include <stdio.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include "capture/system/clock.h"
@@ -186,7 +187,8 @@ int build_ids__identify(struct build_ids *ids, struct sideband *record)
 	struct known_file *file;
 	int err;
 
-	if (ids->is_off || mmap->path[0] != '/' || !mmap->inode)
+	if (ids->is_off || mmap->path[0] != '/' || !mmap->inode ||
+	    (is_code && mmap_record__is_anonymous(mmap) && !(mmap->flags & MAP_HUGETLB)))
 		return 0;
 	err = find_file(ids, mmap, &file);
 	if (err || (file && !file->id.size))

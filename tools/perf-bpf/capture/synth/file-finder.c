@@ -154,6 +154,23 @@ bool file__is_at(const char *path, const struct stat *file)
 	return !stat(path, &st) && st.st_dev == file->st_dev && st.st_ino == file->st_ino;
 }
 
+/* The process chose the path, and could put a device there between a look and an open. */
+static bool try_our_root(struct lookup *lookup, enum inode_match least)
+{
+	int fd __autoclose = open(lookup->mmap->path, O_PATH | O_CLOEXEC);
+
+	return fd >= 0 && judge(lookup, access__reopen(&lookup->access, fd), least);
+}
+
+/* A container can see to it that its file has the same path for us, through the mount of its root. */
+static bool is_in_other_overlay(int fd)
+{
+	struct statfs fs, ours;
+
+	return !fstatfs(fd, &fs) && fs.f_type == OVERLAYFS_SUPER_MAGIC &&
+	       (statfs("/usr", &ours) || ours.f_type != OVERLAYFS_SUPER_MAGIC);
+}
+
 bool file_finder__open(struct file_finder *finder, const struct mmap_record *mmap,
 		       struct found_file *file)
 {
@@ -163,18 +180,18 @@ bool file_finder__open(struct file_finder *finder, const struct mmap_record *mma
 	*file = (struct found_file){ .fd = -1, .is_at_path = true };
 	access__init(&lookup.access, finder->proc);
 
-	is_found = judge(&lookup, file__open_regular(mmap->path), INODE_MATCHES);
+	is_found = try_our_root(&lookup, INODE_MATCHES);
 	if (!is_found && try_processes(&lookup)) {
 		is_found = true;
 		file->is_at_path = file__is_at(mmap->path, &file->stat);
 		is_ours = file->is_at_path || lookup.access.has_our_mounts;
 	} else if (!is_found) {
 		file->guide = 0;
-		is_found = judge(&lookup, file__open_regular(mmap->path), INODE_MAY_MATCH);
+		is_found = try_our_root(&lookup, INODE_MAY_MATCH);
 	}
 	access__deinit(&lookup.access);
 
 	file->is_trusted = is_ours && uid__is_root_or_self(file->stat.st_uid) &&
-			   !(file->stat.st_mode & S_IWOTH);
+			   !(file->stat.st_mode & S_IWOTH) && !is_in_other_overlay(file->fd);
 	return is_found;
 }

@@ -89,6 +89,7 @@ int measure__record(struct profile **profile, struct record_opts *opts,
 	int err;
 
 	profile_opts->is_quiet = opts->is_read_back = true;
+	opts->is_kept = opts->output;
 	err = open_recorder(&relay.recorder, opts, spares_stdout);
 	if (!err && opts->output)
 		err = recorder__run(relay.recorder, &relay.result) ?:

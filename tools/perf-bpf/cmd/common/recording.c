@@ -70,7 +70,7 @@ int recording__run(struct recording_opts *opts, char **command)
 							    DEFAULT_CACHE_SIZE;
 
 	err = scriptlet_specs__check(&opts->record.scriptlets, opts->prints_maps);
-	opts->record.saves_jit_names = true;
+	opts->record.is_kept = true;
 	err = err ?: recorder__open(&recorder, &opts->record) ?: recorder__run(recorder, &result);
 	err = err ?: sum_up_scriptlets(opts, recorder);
 	if (!err)

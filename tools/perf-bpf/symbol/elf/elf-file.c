@@ -11,6 +11,9 @@
 #include "base/log.h"
 #include "symbol/elf/build-id.h"
 
+/* A binary can name any file as its debug file, even /proc/kcore, which claims terabytes. */
+#define MAX_ELF_SIZE (64 * GiB)
+
 /* objcopy leaves a debug file's segments their addresses, but not their places in the original. */
 static void restore_offsets(struct elf_file *file)
 {
@@ -76,6 +79,8 @@ int elf_file__open(struct elf_file *file, const char *path)
 		return fd;
 	if (fstat(fd, &st))
 		return last_error();
+	if ((u64)st.st_size > MAX_ELF_SIZE)
+		return -EFBIG;
 
 	elf = strstr(path, ".ko") ? dwelf_elf_begin(fd) : elf_begin(fd, ELF_C_READ_MMAP, NULL);
 

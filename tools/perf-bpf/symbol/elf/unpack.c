@@ -19,7 +19,8 @@ static int unpack_zstd(struct elf_file *file, struct elf_section *section, const
 	void *bytes __autofree = NULL;
 
 	if (!data || data->d_size < skipped ||
-	    packed->ch_size > min(FREE_EXPANSION + MAX_EXPANSION * data->d_size, SIZE_MAX / 2))
+	    packed->ch_size >
+		    min(FREE_EXPANSION + MAX_EXPANSION * data->d_size, min(U32_MAX, SIZE_MAX / 2)))
 		return -EBADMSG;
 	bytes = malloc(packed->ch_size + 1);
 	if (!bytes || array__reserve(&file->unpacked, 1))

@@ -39,7 +39,7 @@ static void visit_by_path(const struct visitor *visitor, const char *path, const
 	const char *base = strrchr(path, '/') + 1;
 	int dir_len = base - path;
 
-	if (link) {
+	if (link && !strchr(link, '/')) {
 		visit(visitor, BESIDE | LINKED, "%.*s%s", dir_len, path, link);
 		visit(visitor, BESIDE | LINKED, "%.*s.debug/%s", dir_len, path, link);
 		visit(visitor, LINKED, DEBUG_ROOT "%.*s%s", dir_len, path, link);

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # What the agent measures, serves and saves.
-. "$TESTS/agent.sh"
+. "$TESTS/serving.sh"
 
 CPU='program_cpu_seconds_total{name='
 

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The static build, and the files in deploy/.
-. "$TESTS/agent.sh"
+. "$TESTS/serving.sh"
 
 DEPLOY=$TESTS/../deploy
 

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Whom the agent serves, and its limits.
-. "$TESTS/agent.sh"
+. "$TESTS/serving.sh"
 
 # Sets FD to a connection to the agent.
 connect() {

@@ -91,7 +91,7 @@ test_many_programs() {
 }
 
 test_many_counted_programs_and_shared_counters() {
-	need_any_guest
+	need_guest 6.1
 	start_zoo steady:run two_maps:run
 	STEP=8 sweep stat -b "${ID[steady]},${ID[two_maps]}" -e cs true
 	STEP=8 sweep stat --bpf-counters -a -e cs,faults,migrations,cpu-clock true

@@ -79,10 +79,8 @@ quietly() {
 	local status=0
 
 	"$@" >out 2>err || status=$?
-	sed -i '/^perf-bpf: warning: frames have no names in /d' err
-	if [ "$status" != 0 ] || [ -s err ]; then
-		fail "$* ended with $status: $(head -n 5 err)"
-	fi
+	[ "$status" = 0 ] || fail "$* ended with $status: $(head -n 5 err)"
+	assert_quiet err
 }
 
 reads() {

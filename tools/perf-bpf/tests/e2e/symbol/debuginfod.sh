@@ -55,10 +55,11 @@ test_names_lines_and_code_are_downloaded_only_when_they_are_missing() {
 	assert_eq "$(name_there)" hidden
 	assert_empty err
 	assert_grep ' app\.c:1 *$' <(there perf-bpf report --stdio -s srcline)
-	there perf-bpf annotate hidden >out
-	cmp app.c downloads/*/source*app.c
-	mv app.c app.c.gone
+
+	# The server reads the source where it lies. annotate does not, once it is a stranger's.
+	chown 60001 app.c
 	assert_grep 'static int hidden' <(there perf-bpf annotate hidden)
+	cmp app.c downloads/*/source*app.c
 	mv app kept
 	assert_eq "$(name_there)" hidden
 	cmp kept downloads/*/executable

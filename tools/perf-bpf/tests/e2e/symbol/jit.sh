@@ -63,7 +63,7 @@ test_a_dump_is_saved_and_follows_loads_and_moves() {
 		finish
 		rm jit-*.dump
 		assert_eq "$(pairs)" 'a=a b=b c=c d=d w=w' "$flavour"
-		assert_empty err
+		assert_quiet err
 
 		# The function that was moved has one row, and keeps its lines.
 		perf-bpf report --stdio -g none --no-children --comms c -s sym,srcline >rows
@@ -259,11 +259,11 @@ test_a_file_over_the_budget_is_left_for_the_reader() {
 	assert_between "$(stat -c %s perf.data)" 1 20000000 size
 }
 
-test_progs_saves_no_names_of_user_code() {
+test_progs_saves_names_in_a_recording_that_it_keeps() {
 	need_root
 	perf-bpf progs -o perf.data -- jit dump plain load 0 a run 0 250 >out
 	rm jit-*.dump
-	assert_eq "$(pairs)" 'a=[unknown]'
+	assert_eq "$(pairs)" a=a
 }
 
 # share NAME: the percentage of the samples in JIT code that are in functions with this in their name.

@@ -98,7 +98,7 @@ test_a_container_is_named_from_its_own_file_and_never_from_the_hosts() {
 		launch contained image
 		watch
 		assert_eq "$(hottest)" inside "$flag"
-		assert_empty err
+		assert_quiet err
 		for perf in "${PERFS[@]}"; do
 			[ "$flag" = "$NO_ID" ] || assert_eq "$(hottest "$perf")" inside "$perf"
 		done
@@ -316,6 +316,23 @@ test_the_cache_keeps_to_its_size_and_spares_perfs_entries() {
 	assert_grep 'is not saved.*raise --buildid-cache-size' said
 }
 
+test_a_spare_copy_never_displaces_the_only_one() {
+	build gone only -static
+	build stays spare -static
+	truncate -s 3M gone
+	truncate -s 1500K stays
+	launch ./gone
+	rm gone
+	watch --buildid-cache-size 4M
+	mv perf.data first.data
+	find .debug/.perf-bpf -type l -exec touch -h -d '-1 hour' {} +
+
+	launch ./stays
+	watch --buildid-cache-size 4M
+	mv first.data perf.data
+	assert_eq "$(hottest)" only
+}
+
 test_a_full_disk_or_a_strangers_home_is_left_alone() {
 	build image/spin inside
 	mkdir small theirs
@@ -324,6 +341,12 @@ test_a_full_disk_or_a_strangers_home_is_left_alone() {
 	HOME=$PWD/theirs watch
 	assert_grep "is not saved.*not this user's alone" said
 	assert_eq "$(ls -A theirs)" ''
+
+	mkdir roots
+	ln -s ../roots theirs/.debug
+	launch contained image
+	HOME=$PWD/theirs watch
+	assert_eq "$(ls -A roots)" '' 'what was written through their link'
 
 	RECORD=(unshare -m sh -c 'mount -t tmpfs -o size=1M,mode=700 none small && fallocate -l 940K small/full &&
 		PERF_BUILDID_DIR=small exec "$@"' - "${RECORD[@]}")

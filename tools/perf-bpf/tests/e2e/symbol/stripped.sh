@@ -44,7 +44,7 @@ test_bad_mini_debug_info_leaves_dynsym() {
 	for bad in cut.xz changed.xz text.xz; do
 		objcopy --add-section .gnu_debugdata=$bad bare app
 		assert_eq "$(names)" '[unknown] main+0x1' $bad
-		assert_empty err
+		assert_quiet err
 	done
 
 	# Only an index that claims 512 MiB, and the footer that points to it. gzip ends with a CRC.

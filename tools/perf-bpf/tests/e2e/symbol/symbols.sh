@@ -329,7 +329,7 @@ test_damaged_binaries_only_lose_their_names() {
 		head -c "$size" whole >"root$PWD/whole"
 		perf-bpf report --stdio --symfs root -s dso,srcline >out 2>err
 		assert_grep ' whole ' out
-		assert_no_grep . <(sed '/frames have no names/d' err)
+		assert_quiet err
 	done
 }
 
