@@ -10,7 +10,7 @@ start_staged() {
 
 assert_valid() {
 	need promtool
-	promtool check metrics <metrics
+	promtool check metrics <./metrics
 }
 
 test_metrics_have_programs_hooks_payers_and_maps() {

@@ -148,7 +148,7 @@ assert_lacks() {
 }
 
 test_check_names_what_the_container_lacks() {
-	local capability=.containers[0].securityContext.capabilities.add each
+	local capability='.containers[0].securityContext.capabilities.add' each
 	local checks='^(kernel|bpf-code|maps|hooks|loaders|objects|host-processes|host-cgroups|host-pins|container-names),'
 
 	enter_namespaces

@@ -89,8 +89,8 @@ test_slow_huge_and_many_requests() {
 
 	# A request that keeps coming is cut off all the same.
 	connect
-	(for _ in $(seq 100); do printf G && sleep 0.5; done) >&"$FD" 2>cut &
-	read -rt 40 _ <&"$FD" 2>cut || status=$?
+	(for _ in $(seq 100); do printf G && sleep 0.5; done) 1>&"$FD" 2>sender.err &
+	read -rt 40 _ <&"$FD" 2>reader.err || status=$?
 	assert_eq $status 1 'the status of a read, which is over 128 after its time limit'
 
 	scrape

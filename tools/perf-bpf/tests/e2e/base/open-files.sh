@@ -33,13 +33,13 @@ runs_under() {
 	return 1
 }
 
-# sweep ARGUMENT...: goes up in steps of $STEP to the first limit that perf-bpf accepts. No system
-# call may run out of descriptors there, since that is how a result becomes incomplete.
+# sweep ARGUMENT...: goes up from $FROM in steps of $STEP to the first limit that perf-bpf accepts. No
+# system call may run out of descriptors there, since that is how a result becomes incomplete.
 sweep() {
 	local limit
 
 	need strace
-	limit=$(least_limit)
+	limit=${FROM:-$(least_limit)}
 	until runs_under "$limit" perf-bpf "$@"; do
 		limit=$((limit < 16 ? limit + 1 : limit + ${STEP:-16}))
 		[ "$limit" -le 1024 ] || fail "perf-bpf $* is refused at the usual limit"
@@ -90,9 +90,12 @@ test_many_programs() {
 	sweep progs -d 0.1 --all
 }
 
+# Below the reserve of 128, nothing that needs a guest is reached.
 test_many_counted_programs_and_shared_counters() {
+	local FROM=128
+
 	need_guest 6.1
-	start_zoo steady:run two_maps:run
+	start_zoo steady:none two_maps:none
 	STEP=8 sweep stat -b "${ID[steady]},${ID[two_maps]}" -e cs true
 	STEP=8 sweep stat --bpf-counters -a -e cs,faults,migrations,cpu-clock true
 }
