@@ -42,20 +42,20 @@ same_report() {
 		fail "report $* differs from $perf's:"$'\n'"$(head -n 20 rows.diff)"
 }
 
-# perf misnames some PLT stubs, so where ours names one, both files lose the name.
-# A line may have two names, each before a "(DSO)".
+# perf misnames some PLT stubs, and 6.1 has no name for their header, so where ours names one,
+# both files lose the name. A line may have two names, each before a "(DSO)".
 unname_stubs() {
 	awk 'function unname(line, stubs,  count, parts, i, result) {
 			count = split(line, parts, / \(/)
 			for (i = 1; i < count; i++) {
-				if (stubs[i] ~ /@plt[^ ]*$/)
+				if (stubs[i] ~ /(@| \.)plt[^ ]*$/)
 					sub(/[^ ]+$/, "STUB", parts[i])
 				result = result parts[i] " ("
 			}
 			return result parts[count]
 		}
 		{ getline theirs <"perf.script" }
-		$0 != theirs && /@plt/ {
+		$0 != theirs && /(@| \.)plt/ {
 			split($0, ours, / \(/)
 			$0 = unname($0, ours)
 			theirs = unname(theirs, ours)
@@ -74,7 +74,7 @@ same_script() {
 	perf-bpf script --like "$("$perf" version | cut -d ' ' -f 3)" "$@" >our.script 2>our.err
 	[ -s perf.script ] || fail "$perf script $* printed nothing: $(cat perf.err)"
 	! cmp -s perf.script our.script || return 0
-	! grep -q @plt our.script || unname_stubs
+	! grep -Eq '(@| \.)plt' our.script || unname_stubs
 	cmp -s perf.script our.script ||
 		fail "script $* differs from $perf's:"$'\n'"$(diff perf.script our.script | head -n 20)"
 }

@@ -13,7 +13,7 @@ link() {
 
 # compile FLAG...: makes unit.o and lib.so.
 compile() {
-	clang -O2 -g -fPIC -fdebug-compilation-dir=/ "$@" -c unit.c
+	clang -O2 -g -fPIC -fdebug-compilation-dir=/ "$@" -c unit.c -o unit.o
 	link unit.o -o lib.so
 }
 

@@ -192,10 +192,10 @@ test_the_time_in_a_map_is_that_of_mem() {
 	look -d 0.5 -o perf.data
 	assert_between "$(of_map busy .cpu_percent)" 1 101
 	assert_eq "$(of_map other .cpu_percent)" 0
-	perf-bpf mem report --maps --format json >times
+	perf-bpf mem report --maps --format json >costs
 	assert_between "$(jq --argjson id "${ID[busy]}" --slurpfile ours out '$ours[0] as $ours |
 		(.maps[] | select(.id == $id).time_ns) / 1e7 / $ours.seconds /
-		($ours.maps[] | select(.id == $id).cpu_percent)' times)" 0.999 1.001
+		($ours.maps[] | select(.id == $id).cpu_percent)' costs)" 0.999 1.001
 
 	cp out live
 	look -i perf.data
