@@ -30,7 +30,7 @@ rate_of() {
 
 	before=$(runs_of "$1") started=$EPOCHREALTIME
 	sleep 2
-	calc "(($(runs_of "$1") - $before + 2 ** 32) % 2 ** 32) / ($EPOCHREALTIME - $started)"
+	calc "(($(runs_of "$1") - $before + 2 ^ 32) % 2 ^ 32) / ($EPOCHREALTIME - $started)"
 }
 
 # A program of one lookup, which is the worst case for run statistics. Each round is a pair, since

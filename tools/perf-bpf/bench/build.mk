@@ -10,4 +10,4 @@ test-programs: $(BENCH_TOOLS)
 
 .PHONY: bench
 bench: test-programs
-	$(Q)bash bench/run $(O) $(BENCH)
+	$(Q)set -f; bash bench/run $(O) $(BENCH)

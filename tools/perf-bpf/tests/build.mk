@@ -21,7 +21,7 @@ test-programs: all $(UNIT_TESTS) $(TEST_TOOLS) $(O)/tests/tools/staged.bpf.o \
 	$(O)/tests/tools/balancer.bpf.o
 
 test: test-programs
-	$(Q)bash tests/run $(O) $(TESTS)
+	$(Q)set -f; bash tests/run $(O) $(TESTS)
 
 # scripts/fuzz builds these, with clang.
 FUZZERS := $(patsubst %.c,$(O)/%,$(wildcard tests/fuzz/fuzz-*.c))
