@@ -166,10 +166,29 @@ static int print_list(const struct parser *parser, bool has_options)
 	return command__finish_output(&out) ?: -ECANCELED;
 }
 
+static bool refusal__has(const struct refusal *refusal, const char *flag)
+{
+	for (const char *at = refusal->flags; *at; at += strspn(at, " ")) {
+		size_t len = strcspn(at, " ");
+
+		if (len == strlen(flag) && !strncmp(at, flag, len))
+			return true;
+		at += len;
+	}
+	return false;
+}
+
 static int refuse(const struct parser *parser, const char *shown)
 {
+	const struct command *command = parser->command;
+
+	for (const struct refusal *known = command->refusals; known && known->flags; known++) {
+		if (refusal__has(known, shown))
+			return pr_fail(-EINVAL, "%s does not support %s: %s", command->name, shown,
+				       known->reason);
+	}
 	return pr_fail(-EINVAL, "%s does not support %s; 'perf bpf %s --help' lists what it does",
-		       parser->command->name, shown, parser->command->name);
+		       command->name, shown, command->name);
 }
 
 /* @attached is the text after "--name=" or "-x", if there was any. */

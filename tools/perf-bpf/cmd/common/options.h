@@ -67,12 +67,19 @@ int option__choose(void *field, const char *arg, const char *const *names, size_
 #define OPT_END() {}
 /* clang-format on */
 
+/* Flags that perf's command of the same name has and ours lacks. */
+struct refusal {
+	const char *flags; /* each spelling, with spaces between: "-S --snapshot" */
+	const char *reason; /* and what to do instead, if there is a way */
+};
+
 struct command {
 	const char *name;
 	const char *summary;
 	const char *operands; /* for the usage line; NULL if it takes none */
 	bool runs_command; /* the first operand ends our options */
 	const struct option_spec *options;
+	const struct refusal *refusals; /* ends with an empty one; may be NULL */
 
 	/* Returns an exit status or a negative errno. argv[0] is the command's name. */
 	int (*run)(char **argv);
