@@ -47,6 +47,13 @@ int file__pwrite_all(int fd, const void *data, size_t size, u64 offset)
 	return 0;
 }
 
+int file__open_temporary(void)
+{
+	int fd = open(file__temporary_folder(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+
+	return fd < 0 ? last_error() : fd;
+}
+
 int file__write_all(int fd, const void *data, size_t size)
 {
 	return file__pwrite_all(fd, data, size, AT_POSITION);

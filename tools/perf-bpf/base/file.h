@@ -38,6 +38,14 @@ int file__open_regular(const char *path);
 /* Likewise, as openat() does. With O_NOFOLLOW in @flags, a symbolic link gives -ELOOP. */
 int file__open_regular_at(int dir, const char *path, int flags);
 
+/* An empty file without a name, in file__temporary_folder(). */
+int file__open_temporary(void);
+
+static inline const char *file__temporary_folder(void)
+{
+	return getenv("TMPDIR") ?: "/tmp";
+}
+
 int file__write_all(int fd, const void *data, size_t size);
 int file__pwrite_all(int fd, const void *data, size_t size, u64 offset);
 

@@ -29,7 +29,8 @@ static int summarize(struct session *session, const struct report_opts *opts)
 {
 	struct pager pager __autopager = pager__open();
 	struct dumper dumper = { session, &pager.out };
-	struct visitor visitor = { .reading = { .watch = opts->dump ? dump_record : NULL,
+	struct visitor visitor = { .reading = { .only_counts = true,
+						.watch = opts->dump ? dump_record : NULL,
 						.ctx = &dumper } };
 	bool header_comes_late = session->reader.input.is_pipe;
 	bool has_header = opts->header || opts->header_only;

@@ -4,69 +4,95 @@
 void order_queue__deinit(struct order_queue *queue)
 {
 	array__deinit(&queue->waiting);
-	array__deinit(&queue->scratch);
+	array__deinit(&queue->runs);
+	array__deinit(&queue->heads);
 }
 
-static size_t end_of_run(const struct record_ref *refs, size_t start, size_t nr)
+static inline bool is_before(const struct record_ref *a, const struct record_ref *b)
 {
-	while (++start < nr && refs[start - 1].when <= refs[start].when)
-		;
-	return min(start, nr);
+	return a->when < b->when || (a->when == b->when && a->serial < b->serial);
 }
 
-/* Merges each two neighbouring runs. Returns how many runs that made. */
-static size_t merge_runs(const struct record_ref *from, struct record_ref *to, size_t nr)
+static inline struct heap_item head_of(struct sorted_run *run)
 {
-	size_t nr_runs = 0;
+	return (struct heap_item){ run->at->when, run->at->serial, run };
+}
 
-	for (size_t left = 0; left < nr; nr_runs++) {
-		size_t middle = end_of_run(from, left, nr), end = end_of_run(from, middle, nr);
-		size_t right = middle;
+static int find_runs(struct order_queue *queue)
+{
+	struct record_ref *at = queue->waiting.items, *end = at + queue->waiting.nr;
 
-		while (left < middle && right < end)
-			*to++ = from[from[right].when < from[left].when ? right++ : left++];
-		to = mempcpy(to, from + left, (middle - left) * sizeof(*to));
-		to = mempcpy(to, from + right, (end - right) * sizeof(*to));
-		left = end;
+	queue->runs.nr = 0;
+	while (at < end) {
+		struct record_ref *start = at;
+
+		while (++at < end && is_before(at - 1, at))
+			;
+		if (array__push(&queue->runs, (struct sorted_run){ start, at }))
+			return -ENOMEM;
 	}
-	return nr_runs;
+	return 0;
 }
 
-static int sort_refs(struct order_queue *queue, struct record_ref *refs, size_t nr)
+static int merge_runs(struct order_queue *queue, u64 limit, record_refs *ready)
 {
-	if (end_of_run(refs, 0, nr) == nr)
-		return 0;
-	if (array__reserve(&queue->scratch, nr))
+	struct record_ref *to = ready->items + ready->nr;
+	min_heap *heads = &queue->heads;
+
+	array__for_each(run, &queue->runs) {
+		if (run->at->when <= limit && heap__push(heads, head_of(run)))
+			return -ENOMEM;
+	}
+
+	while (heads->nr > 1) {
+		struct sorted_run *run = heads->items[0].data;
+
+		*to++ = *run->at++;
+		if (run->at < run->end && run->at->when <= limit)
+			heap__replace_first(heads, head_of(run));
+		else
+			heap__remove_first(heads);
+	}
+	if (heads->nr) {
+		struct sorted_run *run = heads->items[--heads->nr].data;
+
+		while (run->at < run->end && run->at->when <= limit)
+			*to++ = *run->at++;
+	}
+	ready->nr = to - ready->items;
+	return 0;
+}
+
+static int flush_sorted(struct order_queue *queue, u64 limit, record_refs *ready)
+{
+	struct record_ref *kept = queue->waiting.items;
+
+	if (find_runs(queue) || merge_runs(queue, limit, ready))
 		return -ENOMEM;
 
-	do {
-		merge_runs(refs, queue->scratch.items, nr);
-	} while (merge_runs(queue->scratch.items, refs, nr) > 1);
+	array__for_each(run, &queue->runs) {
+		memmove(kept, run->at, (run->end - run->at) * sizeof(*kept));
+		kept += run->end - run->at;
+	}
+	queue->waiting.nr = kept - queue->waiting.items;
 	return 0;
 }
 
 int order_queue__flush(struct order_queue *queue, u64 limit, record_refs *ready)
 {
-	size_t first = ready->nr, kept = 0;
+	struct record_ref *kept = queue->waiting.items, *to;
 
 	if (!queue->waiting.nr)
 		return 0;
 	if (array__reserve(ready, queue->waiting.nr))
 		return -ENOMEM;
+	if (queue->sorts)
+		return flush_sorted(queue, limit, ready);
 
-	array__for_each(ref, &queue->waiting) {
-		if (ref->when <= limit)
-			ready->items[ready->nr++] = *ref;
-		else
-			queue->waiting.items[kept++] = *ref;
-	}
-	queue->waiting.nr = kept;
-	return queue->sorts ? sort_refs(queue, ready->items + first, ready->nr - first) : 0;
-}
-
-u32 order_queue__first_block(const struct order_queue *queue, u32 block_nr)
-{
-	array__for_each(ref, &queue->waiting)
-		block_nr = min(block_nr, ref->block_nr);
-	return block_nr;
+	to = ready->items + ready->nr;
+	for (struct record_ref *ref = kept, *end = ref + queue->waiting.nr; ref < end; ref++)
+		*(ref->when <= limit ? to++ : kept++) = *ref;
+	queue->waiting.nr = kept - queue->waiting.items;
+	ready->nr = to - ready->items;
+	return 0;
 }

@@ -6,7 +6,7 @@
 #ifndef PERF_BPF_DATA_ORDER_H
 #define PERF_BPF_DATA_ORDER_H
 
-#include "base/array.h"
+#include "base/heap.h"
 #include "format/event.h"
 
 struct record_ref {
@@ -16,24 +16,28 @@ struct record_ref {
 	u64 period; /* if not 0, it replaces the sample's own */
 	u32 size : 18;
 	u32 member : 14; /* the index of the event that it counts for, which may be in @event's group */
-	u32 block_nr;
+	u32 serial; /* its position, which decides among records of the same time */
 };
 
 typedef ARRAY(struct record_ref) record_refs;
 
+struct sorted_run {
+	struct record_ref *at, *end;
+};
+
 /* When zeroed, it is empty, and hands records on unsorted. */
 struct order_queue {
 	record_refs waiting;
-	record_refs scratch;
 	bool sorts;
+
+	/* Only for the merge. */
+	ARRAY(struct sorted_run) runs;
+	min_heap heads;
 };
 
 void order_queue__deinit(struct order_queue *queue);
 
-/* Moves those up to @limit to the end of @ready. Equal times keep their order. */
+/* Moves those up to @limit to the end of @ready. */
 int order_queue__flush(struct order_queue *queue, u64 limit, record_refs *ready);
-
-/* The earliest block that a waiting record is in, if that is before @block_nr. */
-u32 order_queue__first_block(const struct order_queue *queue, u32 block_nr);
 
 #endif

@@ -1,13 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "data/reader.h"
 
+#include "base/log.h"
 #include "format/sideband.h"
 
 /* Large enough to share out among threads, and small enough to stay in their caches. */
 #define BATCH_BYTES (2 * MiB)
 
-/* Without FINISHED_ROUND records nothing is ever known to be in order, and the window fills. */
-#define MAX_WINDOW (1 * GiB)
+/*
+ * Once the records that wait take this much memory, more go to the backlog. It is higher where that
+ * means writing them out.
+ */
+#define MAX_HELD (4 * MiB)
+#define MAX_HELD_IF_COPIED (32 * MiB)
+
+/* Without FINISHED_ROUND records nothing is known to be in order before the end, and a pipe has none. */
+#define MAX_COPIES (1 * GiB)
 
 int reader__open(struct reader *reader, struct source source, struct perf_env *env)
 {
@@ -19,6 +27,7 @@ int reader__open(struct reader *reader, struct source source, struct perf_env *e
 		return err;
 
 	stream__init(&reader->stream, &reader->input, env->events.swap);
+	backlog__init(&reader->backlog, &reader->stream);
 	expander__init(&reader->expander, &env->events);
 	return 0;
 }
@@ -27,6 +36,7 @@ void reader__finish(struct reader *reader)
 {
 	order_queue__deinit(&reader->sideband);
 	order_queue__deinit(&reader->records);
+	backlog__deinit(&reader->backlog);
 	stream__deinit(&reader->stream);
 	reader->stream = (struct stream){};
 }
@@ -47,6 +57,7 @@ void batch__deinit(struct batch *batch)
 	array__deinit(&batch->descriptions);
 	buf__deinit(&batch->tracing_data);
 	arena__deinit(&batch->arena);
+	blocks__free(&batch->blocks);
 }
 
 static int notice_new_events(struct reader *reader)
@@ -80,28 +91,96 @@ static struct cursor payload_of(const struct reader *reader, const struct raw_re
 	return in;
 }
 
+static bool changes_timeline(u32 type)
+{
+	return type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2 || type == PERF_RECORD_COMM ||
+	       type == PERF_RECORD_FORK || type == PERF_RECORD_EXIT ||
+	       type == PERF_RECORD_KSYMBOL || type == PERF_RECORD_BPF_EVENT ||
+	       type == PERF_RECORD_CGROUP;
+}
+
 /* A record without a time takes effect at once. */
 static inline bool must_wait(const struct reader *reader, u64 time)
 {
 	return reader->has_times && time && time != U64_MAX;
 }
 
-/* @event is NULL unless it is a sample. */
-static inline void make_ref(struct reader *reader, const struct raw_record *record,
-			    const struct event *event, u64 time, struct record_ref *ref)
+static inline int add_ref(record_refs *to, const struct raw_record *record,
+			  const struct event *event, u64 when, u32 serial)
 {
-	if (!must_wait(reader, time))
-		time = reader->has_times ? reader->flushed : ++reader->flushed;
+	if (array__reserve(to, 1))
+		return -ENOMEM;
 
-	*ref = (struct record_ref){
+	/* In place: copying a struct that was just written field by field stalls the CPU. */
+	to->items[to->nr++] = (struct record_ref){
 		.data = record->data,
-		.when = time,
+		.when = when,
 		.event = event,
 		.size = record->header.size,
 		.member = event ? event->index : 0,
-		.block_nr = record->block_nr,
+		.serial = serial,
 	};
-	reader->newest = max(reader->newest, ref->when);
+	record->block->is_used = true;
+	return 0;
+}
+
+/* Adds it to those of the two lists that it is for. @event is NULL unless it is a sample. */
+static __always_inline int add_refs(const struct reader *reader, record_refs *records,
+				    record_refs *sideband, const struct raw_record *record,
+				    const struct event *event, u64 when, u32 serial)
+{
+	u32 type = record->header.type;
+
+	if (!event && changes_timeline(type) && add_ref(sideband, record, NULL, when, serial))
+		return -ENOMEM;
+	if (event ||
+	    (type == RECORD_CALLCHAIN_DEFERRED ? reader->expands : reader->opts.with_sideband))
+		return add_ref(records, record, event, when, serial);
+	return 0;
+}
+
+static __always_inline int hold(struct reader *reader, const struct raw_record *record,
+				const struct event *event, u64 time, u32 serial)
+{
+	record->block->until = max(record->block->until, time);
+	return add_refs(reader, &reader->records.waiting, &reader->sideband.waiting, record, event,
+			time, serial);
+}
+
+static inline bool has_no_room(const struct reader *reader)
+{
+	size_t held = reader->stream.blocks.held_bytes;
+
+	return held >= MAX_HELD &&
+	       (held >= MAX_HELD_IF_COPIED || stream__can_reread(&reader->stream));
+}
+
+/* For the record that the stream has just returned. */
+static __always_inline int enqueue(struct reader *reader, struct batch *batch,
+				   const struct raw_record *record, const struct event *event,
+				   u64 time)
+{
+	u32 serial = reader->serial++;
+
+	if (unlikely(reader->opts.only_counts))
+		return 0;
+	if (unlikely(!must_wait(reader, time))) {
+		time = reader->has_times ? reader->flushed : ++reader->flushed;
+		reader->newest = max(reader->newest, time);
+		return add_refs(reader, &batch->records, &batch->sideband, record, event, time,
+				serial);
+	}
+
+	reader->newest = max(reader->newest, time);
+	return has_no_room(reader) ? backlog__add(&reader->backlog, record, time, serial) :
+				     hold(reader, record, event, time, serial);
+}
+
+static inline u64 time_of_sample(const struct event *event, const struct raw_record *record)
+{
+	return event->layout.time ?
+		       load_u64(record->data + event->layout.time, event->layout.swap) :
+		       0;
 }
 
 static inline int add_sample(struct reader *reader, struct batch *batch,
@@ -109,8 +188,6 @@ static inline int add_sample(struct reader *reader, struct batch *batch,
 {
 	const struct event *event = event_list__of_sample(&reader->env->events, record->data,
 							  record->header.size);
-	record_refs *to;
-	u64 time = 0;
 
 	if (unlikely(!event)) {
 		reader->stats.orphans++;
@@ -119,24 +196,8 @@ static inline int add_sample(struct reader *reader, struct batch *batch,
 	if (unlikely(record->header.size < event->layout.fixed_size))
 		return damaged(reader, record, "sample is too short for its event");
 
-	if (event->layout.time)
-		time = load_u64(record->data + event->layout.time, event->layout.swap);
-	to = must_wait(reader, time) ? &reader->records.waiting : &batch->records;
-	if (array__reserve(to, 1))
-		return -ENOMEM;
-
-	/* In place: copying a struct that was just written field by field stalls the CPU. */
-	make_ref(reader, record, event, time, &to->items[to->nr++]);
 	reader->stats.samples.items[event->index]++;
-	return 0;
-}
-
-static bool changes_timeline(u32 type)
-{
-	return type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2 || type == PERF_RECORD_COMM ||
-	       type == PERF_RECORD_FORK || type == PERF_RECORD_EXIT ||
-	       type == PERF_RECORD_KSYMBOL || type == PERF_RECORD_BPF_EVENT ||
-	       type == PERF_RECORD_CGROUP;
+	return enqueue(reader, batch, record, event, time_of_sample(event, record));
 }
 
 /*
@@ -154,8 +215,6 @@ static bool is_idle_clock(const struct reader *reader, const struct raw_record *
 static int add_sideband(struct reader *reader, struct batch *batch, const struct raw_record *record)
 {
 	struct sideband parsed;
-	struct record_ref ref;
-	bool waits;
 
 	if (!record__type_name(record->header.type))
 		return 0;
@@ -169,35 +228,92 @@ static int add_sideband(struct reader *reader, struct batch *batch, const struct
 	if (parsed.type == PERF_RECORD_THROTTLE && !is_idle_clock(reader, record, parsed.id.pid))
 		reader->stats.throttles++;
 
-	waits = must_wait(reader, parsed.id.time);
-	make_ref(reader, record, NULL, parsed.id.time, &ref);
-	if (changes_timeline(parsed.type) &&
-	    array__push(waits ? &reader->sideband.waiting : &batch->sideband, ref))
-		return -ENOMEM;
-
-	if (parsed.type == RECORD_CALLCHAIN_DEFERRED ? reader->expands : reader->opts.with_sideband)
-		return array__push(waits ? &reader->records.waiting : &batch->records, ref);
-	return 0;
+	return enqueue(reader, batch, record, NULL, parsed.id.time);
 }
 
-static int flush(struct reader *reader, struct batch *batch, u64 limit)
+/* It has been checked once, but someone may have changed the file since. */
+static inline int hold_again(struct reader *reader, const struct raw_record *record, u32 serial)
 {
-	int err = order_queue__flush(&reader->records, limit, &batch->records);
+	const struct event_list *events = &reader->env->events;
+	const struct event *event;
+	struct sideband parsed;
 
+	if (likely(record->header.type == PERF_RECORD_SAMPLE)) {
+		event = event_list__of_sample(events, record->data, record->header.size);
+		if (likely(event && record->header.size >= event->layout.fixed_size &&
+			   time_of_sample(event, record)))
+			return hold(reader, record, event, time_of_sample(event, record), serial);
+	} else if (sideband__parse(&parsed, events, record->data, record->header.size) &&
+		   parsed.id.time) {
+		return hold(reader, record, NULL, parsed.id.time, serial);
+	}
+	return pr_fail(-ESTALE,
+		       "%s changed while it was being read; try again when nothing writes to it",
+		       reader->input.source.name);
+}
+
+static bool has_backlog_due(const struct reader *reader)
+{
+	return reader->backlog.chunks.nr && backlog__oldest(&reader->backlog) <= reader->due;
+}
+
+/*
+ * Brings back enough of the backlog for one batch. A flush looks at all that waits, so with more
+ * waiting it is only worth a larger batch.
+ */
+static ssize_t load_backlog(struct reader *reader)
+{
+	size_t bytes = 0, wanted = max(BATCH_BYTES, reader->stream.blocks.held_bytes / 4);
+
+	while (bytes < wanted && has_backlog_due(reader)) {
+		struct raw_record record;
+		int size, err = 0;
+		u32 serial;
+
+		size = backlog__load(&reader->backlog, &serial);
+		while (size > 0 && !err && backlog__next(&reader->backlog, &record))
+			err = hold_again(reader, &record, serial++);
+		if (size < 0 || err)
+			return err ?: size;
+		bytes += size;
+	}
+	return bytes;
+}
+
+/* Hands on the records that are due, or the oldest of them. Returns how many bytes it has loaded. */
+static ssize_t flush(struct reader *reader, struct batch *batch)
+{
+	ssize_t bytes = backlog__end_chunk(&reader->backlog) ?: load_backlog(reader);
+	u64 limit;
+
+	if (bytes < 0)
+		return bytes;
+
+	reader->is_flushing = has_backlog_due(reader);
+	limit = reader->is_flushing ? backlog__oldest(&reader->backlog) - 1 : reader->due;
 	reader->flushed = max(reader->flushed, min(limit, reader->newest));
-	return err ?: order_queue__flush(&reader->sideband, limit, &batch->sideband);
+	if (order_queue__flush(&reader->records, limit, &batch->records) ||
+	    order_queue__flush(&reader->sideband, limit, &batch->sideband))
+		return -ENOMEM;
+
+	block_pool__hand_on(&reader->stream.blocks, limit, &batch->blocks);
+	return bytes;
+}
+
+static void start_flush(struct reader *reader, u64 due)
+{
+	reader->due = due;
+	reader->is_flushing = true;
 }
 
 /*
  * A round means that every ring has been read again. So no later record can be older than the end
  * of the previous round.
  */
-static int finish_round(struct reader *reader, struct batch *batch)
+static void finish_round(struct reader *reader)
 {
-	u64 limit = reader->next_flush;
-
-	reader->next_flush = reader->newest;
-	return flush(reader, batch, limit);
+	start_flush(reader, reader->next_due);
+	reader->next_due = reader->newest;
 }
 
 static int add_event(struct reader *reader, const struct raw_record *record)
@@ -250,7 +366,8 @@ static int add_other(struct reader *reader, struct batch *batch, const struct ra
 {
 	switch (record->header.type) {
 	case RECORD_FINISHED_ROUND:
-		return finish_round(reader, batch);
+		finish_round(reader);
+		return 0;
 	case RECORD_COMPRESSED:
 	case RECORD_COMPRESSED2:
 		return stream__unpack(&reader->stream, record);
@@ -265,6 +382,7 @@ static int add_other(struct reader *reader, struct batch *batch, const struct ra
 	case RECORD_BUILD_ID:
 	case RECORD_TIME_CONV:
 	case RECORD_FEATURE:
+		record->block->is_used = true;
 		return array__push(&batch->descriptions,
 				   (struct description_ref){
 					   record->data, stream__offset(&reader->stream, record) });
@@ -296,24 +414,37 @@ static inline int add_record(struct reader *reader, struct batch *batch,
 }
 
 /*
- * A batch ends at a size, even within a round. But it must have some records, or the other threads
+ * A batch ends at a size, even within a round. But it should have some records, or the other threads
  * would sit idle.
  */
 static inline bool is_full(const struct batch *batch, size_t bytes)
 {
-	return bytes >= BATCH_BYTES && (batch->records.nr || bytes >= 16 * BATCH_BYTES);
+	return bytes >= BATCH_BYTES &&
+	       (batch->records.nr || batch->sideband.nr || bytes >= 16 * BATCH_BYTES);
 }
 
 static int read_records(struct reader *reader, struct batch *batch, bool alone)
 {
 	struct raw_record record;
 
-	for (size_t bytes = 0; !is_full(batch, bytes); bytes += record.header.size) {
-		int result = stream__next(&reader->stream, alone && !bytes, &record);
+	for (size_t bytes = 0; !is_full(batch, bytes);) {
+		ssize_t result;
 
-		if (unlikely(result <= 0)) {
-			batch->is_last = !result;
+		if (unlikely(reader->is_flushing)) {
+			result = flush(reader, batch);
+			batch->is_last = reader->due == U64_MAX && !reader->is_flushing;
+			if (result < 0 || batch->is_last)
+				return min(result, 0);
+			bytes += result;
+			continue;
+		}
+
+		result = stream__next(&reader->stream, alone && !bytes, &record);
+		if (unlikely(result < 0))
 			return result == -EAGAIN ? 0 : result;
+		if (unlikely(!result)) {
+			start_flush(reader, U64_MAX);
+			continue;
 		}
 		if (unlikely(record.header.type == RECORD_ATTR && !alone)) {
 			stream__put_back(&reader->stream, &record);
@@ -323,51 +454,29 @@ static int read_records(struct reader *reader, struct batch *batch, bool alone)
 		result = add_record(reader, batch, &record);
 		if (unlikely(result))
 			return result;
+		bytes += record.header.size;
 	}
 	return 0;
 }
 
-static u32 first_needed_block(const struct reader *reader)
-{
-	u32 block_nr = stream__open_block(&reader->stream);
-
-	block_nr = order_queue__first_block(&reader->sideband, block_nr);
-	return order_queue__first_block(&reader->records, block_nr);
-}
-
-/*
- * With no round to go by, assume that the older half of the window is complete, and release that.
- */
-static int make_room_in_window(struct reader *reader, struct batch *batch)
-{
-	const record_refs *waiting = reader->records.waiting.nr ? &reader->records.waiting :
-								  &reader->sideband.waiting;
-
-	if (reader->stream.nr_blocks_held < MAX_WINDOW / STREAM_BLOCK_SIZE || !waiting->nr)
-		return 0;
-	return flush(reader, batch,
-		     max(waiting->items[0].when, waiting->items[waiting->nr / 2].when));
-}
-
 int reader__fill(struct reader *reader, struct batch *batch, bool alone)
 {
+	u64 oldest = backlog__oldest(&reader->backlog);
 	int err;
 
-	stream__release_before(&reader->stream, batch->frees_before);
+	block_pool__take_back(&reader->stream.blocks, &batch->blocks);
 	arena__deinit(&batch->arena);
 	batch->records.nr = batch->sideband.nr = batch->descriptions.nr = 0;
 	batch->tracing_data.len = 0;
 
+	/* With no round to go by, assume that the older half is complete. */
+	if (!reader->is_flushing && reader->backlog.size_of_copies >= MAX_COPIES)
+		start_flush(reader, oldest + (reader->newest - oldest) / 2);
+
 	err = notice_new_events(reader) ?: read_records(reader, batch, alone);
-	if (!err)
-		err = batch->is_last ? flush(reader, batch, U64_MAX) :
-				       make_room_in_window(reader, batch);
 	if (!err && reader->expands)
 		err = expander__run(&reader->expander, &batch->records, &batch->arena,
 				    batch->is_last);
-
-	/* Looking through the queues is wasted on a batch that took nothing out of them. */
-	if (batch->records.nr || batch->sideband.nr || !reader->records.waiting.nr)
-		batch->frees_before = first_needed_block(reader);
+	block_pool__hand_on(&reader->stream.blocks, 0, &batch->blocks);
 	return err;
 }

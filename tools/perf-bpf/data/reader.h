@@ -6,13 +6,14 @@
 #ifndef PERF_BPF_DATA_READER_H
 #define PERF_BPF_DATA_READER_H
 
+#include "data/backlog.h"
 #include "data/expand.h"
-#include "data/stream.h"
 #include "format/note.h"
 
 struct reader_opts {
 	bool in_time_order; /* or else samples come in any order */
 	bool with_sideband; /* among the samples too, in time order */
+	bool only_counts; /* batches have no records, and no side-band for the timeline */
 
 	/* Sees every record as it is stored, on whichever thread reads it. */
 	int (*watch)(void *ctx, const struct raw_record *record, u64 offset);
@@ -33,7 +34,7 @@ struct batch {
 	struct buf tracing_data;
 
 	struct arena arena;
-	u32 frees_before; /* the blocks that nothing needs after this batch */
+	struct block *blocks; /* those that nothing needs after this batch */
 	bool is_last;
 };
 
@@ -55,10 +56,15 @@ struct reader {
 
 	struct stream stream;
 	struct order_queue records, sideband;
+	struct backlog backlog;
 	struct expander expander;
 	struct note note;
 	bool has_times, expands, has_newer_notes;
-	u64 flushed, next_flush, newest; /* times */
+	u32 serial; /* of the next record */
+
+	/* Times. All records up to @due have been seen, and those up to @flushed handed on. */
+	u64 flushed, due, next_due, newest;
+	bool is_flushing;
 };
 
 int reader__open(struct reader *reader, struct source source, struct perf_env *env);
@@ -71,6 +77,12 @@ void batch__deinit(struct batch *batch);
  * an empty batch.
  */
 int reader__fill(struct reader *reader, struct batch *batch, bool alone);
+
+/* How many of the source's bytes have been dealt with, roughly. */
+static inline u64 reader__progress(const struct reader *reader)
+{
+	return reader->stream.read_offset - (reader->backlog.size - reader->backlog.size_of_copies);
+}
 
 /* Frees the window once all batches have ended. What it has learnt stays. */
 void reader__finish(struct reader *reader);

@@ -67,6 +67,10 @@ ssize_t source__read(const struct source *source, void *data, size_t size, u64 o
 		memcpy(data, (const u8 *)source->memory + offset, n);
 	} else if (source->is_seekable) {
 		n = TEMP_FAILURE_RETRY(pread(source->fd, data, size, source->base + offset));
+		if (!n && size && offset < source->size)
+			return pr_fail(-ESTALE,
+				       "%s shrank while it was being read; try again when nothing writes to it",
+				       source->name);
 	} else {
 		n = TEMP_FAILURE_RETRY(read(source->fd, data, size));
 	}
@@ -98,9 +102,8 @@ bool source__is_ready(const struct source *source)
 
 int source__spool(struct source *source, const void *start, size_t size)
 {
-	const char *folder = getenv("TMPDIR") ?: "/tmp";
-	int fd __autoclose = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
-	int err = fd < 0 ? last_error() : file__write_all(fd, start, size);
+	int fd __autoclose = file__open_temporary();
+	int err = fd < 0 ? fd : file__write_all(fd, start, size);
 	char *chunk __autofree = malloc(SPOOL_CHUNK);
 	ssize_t n = size;
 
@@ -115,7 +118,7 @@ int source__spool(struct source *source, const void *start, size_t size)
 	if (err)
 		return pr_fail(err,
 			       "cannot keep a copy of %s in %s: %s; set TMPDIR, or use -i FILE",
-			       source->name, folder, strerror(-err));
+			       source->name, file__temporary_folder(), strerror(-err));
 
 	source->is_seekable = true;
 	return dup3(fd, source->fd, O_CLOEXEC) < 0 ? last_error() : 0;

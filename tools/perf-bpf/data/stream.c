@@ -11,12 +11,6 @@
 /* What zstd asks for next when it has ended a block but not the frame. */
 #define ZSTD_BLOCK_HEADER_SIZE 3
 
-struct block {
-	struct block *next;
-	u32 nr;
-	u64 data[STREAM_BLOCK_SIZE / sizeof(u64)];
-};
-
 void stream__init(struct stream *stream, struct input *input, bool swap)
 {
 	*stream = (struct stream){
@@ -27,73 +21,31 @@ void stream__init(struct stream *stream, struct input *input, bool swap)
 	};
 }
 
-static void free_blocks(struct block *block)
-{
-	for (struct block *next; block; block = next) {
-		next = block->next;
-		free(block);
-	}
-}
-
 void stream__deinit(struct stream *stream)
 {
-	free_blocks(stream->oldest);
-	free_blocks(stream->spare);
+	free(stream->file.block);
+	free(stream->unpacked.block);
+	block_pool__deinit(&stream->blocks);
 	ZSTD_freeDStream(stream->zstd);
 }
 
-u32 stream__open_block(const struct stream *stream)
+/* If @framer is full, moves the bytes that it has not split into records yet to a new block. */
+static int make_room(struct stream *stream, struct framer *framer)
 {
-	return stream->unpacked.block ? min(stream->file.block_nr, stream->unpacked.block_nr) :
-					stream->file.block_nr;
-}
-
-void stream__release_before(struct stream *stream, u32 block_nr)
-{
-	while (stream->oldest && stream->oldest->nr < block_nr) {
-		struct block *block = stream->oldest;
-
-		stream->oldest = block->next;
-		block->next = stream->spare;
-		stream->spare = block;
-		stream->nr_blocks_held--;
-	}
-}
-
-static size_t room_in(const struct framer *framer)
-{
-	return framer->block ? (u8 *)framer->block->data + STREAM_BLOCK_SIZE - framer->end : 0;
-}
-
-/* Moves the bytes that @framer has not split into records yet to a new block. */
-static int renew_block(struct stream *stream, struct framer *framer)
-{
-	struct block *block = stream->spare ?: malloc(sizeof(*block));
 	size_t left = framer->end - framer->at;
+	struct block *block;
 
+	if (framer__room(framer))
+		return 0;
+	block = block_pool__open(&stream->blocks, LARGE_BLOCK);
 	if (!block)
 		return -ENOMEM;
-	if (stream->spare)
-		stream->spare = block->next;
-
-	block->next = NULL;
-	block->nr = stream->nr_blocks_made++;
-	*(stream->oldest ? &stream->newest->next : &stream->oldest) = block;
-	stream->newest = block;
-	stream->nr_blocks_held++;
 
 	if (left)
 		memcpy(block->data, framer->at, left);
-	*framer = (struct framer){ block, (u8 *)block->data, (u8 *)block->data + left, block->nr };
+	block_pool__close(&stream->blocks, framer->block);
+	*framer = (struct framer){ block, (u8 *)block->data, (u8 *)block->data + left };
 	return 0;
-}
-
-/* Blocks are freed in order, so a framer that is not being used must not keep an old one. */
-static int renew_if_old(struct stream *stream, struct framer *framer)
-{
-	if (!framer->block || stream->nr_blocks_made - framer->block_nr <= 16)
-		return 0;
-	return renew_block(stream, framer);
 }
 
 /* Returns how many bytes it added. */
@@ -106,11 +58,10 @@ static ssize_t read_more(struct stream *stream, bool may_wait)
 
 	if (!may_wait && !source__is_ready(&input->source))
 		return -EAGAIN;
-	if (renew_if_old(stream, &stream->unpacked) ||
-	    (!room_in(file) && renew_block(stream, file)))
+	if (make_room(stream, file))
 		return -ENOMEM;
 
-	size = min(room_in(file), input->records_end - stream->read_offset);
+	size = min(framer__room(file), input->records_end - stream->read_offset);
 	n = source__read(&input->source, file->end, size, stream->read_offset);
 	if (n < 0)
 		return n;
@@ -118,17 +69,6 @@ static ssize_t read_more(struct stream *stream, bool may_wait)
 	file->end += n;
 	stream->read_offset += n;
 	return n;
-}
-
-static u64 file_offset(const struct stream *stream, const u8 *at)
-{
-	return stream->read_offset - (stream->file.end - at);
-}
-
-u64 stream__offset(const struct stream *stream, const struct raw_record *record)
-{
-	return stream->current == &stream->file ? file_offset(stream, record->data) :
-						  stream->packed_offset;
 }
 
 static int end_with_damage(struct stream *stream, u64 offset, const char *problem)
@@ -146,7 +86,8 @@ static int end_of_input(struct stream *stream, bool within_record)
 	/* A file with its features is whole, so it was the size of some record that was wrong. */
 	if (within_record && !input->is_pipe && !input->is_cut &&
 	    stream->read_offset == input->records_end)
-		return end_with_damage(stream, file_offset(stream, stream->file.at),
+		return end_with_damage(stream,
+				       stream->read_offset - (stream->file.end - stream->file.at),
 				       "record runs past the end of the data");
 
 	input->is_cut |= within_record || stream->zstd_is_within_block ||
@@ -164,12 +105,12 @@ static int unpack_more(struct stream *stream)
 
 	if (stream->zstd_is_drained) {
 		stream->current = &stream->file;
-		return renew_if_old(stream, &stream->file);
+		return 0;
 	}
-	if (!room_in(unpacked) && renew_block(stream, unpacked))
+	if (make_room(stream, unpacked))
 		return -ENOMEM;
 
-	out = (ZSTD_outBuffer){ .dst = unpacked->end, .size = room_in(unpacked) };
+	out = (ZSTD_outBuffer){ .dst = unpacked->end, .size = framer__room(unpacked) };
 	result = ZSTD_decompressStream(stream->zstd, &out, &stream->packed);
 	if (ZSTD_isError(result))
 		return end_with_damage(stream, stream->packed_offset, ZSTD_getErrorName(result));
@@ -274,10 +215,6 @@ int stream__take_payload(struct stream *stream, u64 size, struct buf *to)
 		size -= step;
 		if (!size || (to && to->err))
 			return to ? to->err : 0;
-
-		/* Nothing points into a block that holds only payload, so it can be used again. */
-		if (file->at - step == (u8 *)file->block->data)
-			file->at = file->end = (u8 *)file->block->data;
 
 		n = read_more(stream, true);
 		if (n <= 0)

@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * The records of a recording in the order they are stored, with compressed ones unpacked. They lie
- * in numbered blocks, which stay put until they are released.
+ * in blocks. A record is gone at the next call, unless its block is marked as used.
  */
 #ifndef PERF_BPF_DATA_STREAM_H
 #define PERF_BPF_DATA_STREAM_H
 
 #include <zstd.h>
 
+#include "data/block.h"
 #include "data/input.h"
 #include "format/record.h"
 
@@ -17,7 +18,6 @@
 struct framer {
 	struct block *block;
 	u8 *at, *end;
-	u32 block_nr;
 };
 
 struct stream {
@@ -37,17 +37,14 @@ struct stream {
 	u64 packed_offset;
 	u64 packed_size, unpacked_size; /* so far */
 
-	struct block *oldest, *newest, *spare;
-	u32 nr_blocks_made, nr_blocks_held;
+	struct block_pool blocks;
 };
 
 struct raw_record {
 	struct perf_event_header header;
 	const u8 *data;
-	u32 block_nr;
+	struct block *block;
 };
-
-#define STREAM_BLOCK_SIZE (256 * KiB)
 
 void stream__init(struct stream *stream, struct input *input, bool swap);
 void stream__deinit(struct stream *stream);
@@ -63,9 +60,14 @@ static inline bool framer__take(struct framer *framer, bool swap, struct raw_rec
 		return false;
 
 	record->data = framer->at;
-	record->block_nr = framer->block_nr;
+	record->block = framer->block;
 	framer->at += record->header.size;
 	return true;
+}
+
+static inline size_t framer__room(const struct framer *framer)
+{
+	return framer->block ? (u8 *)framer->block->data + framer->block->size - framer->end : 0;
 }
 
 int stream__refill(struct stream *stream, bool may_wait, struct raw_record *record);
@@ -80,14 +82,22 @@ static inline int stream__next(struct stream *stream, bool may_wait, struct raw_
 
 /* These are about the record that was just returned. */
 void stream__put_back(struct stream *stream, const struct raw_record *record);
-u64 stream__offset(const struct stream *stream, const struct raw_record *record);
 int stream__unpack(struct stream *stream, const struct raw_record *record);
+
+static inline u64 stream__offset(const struct stream *stream, const struct raw_record *record)
+{
+	return stream->current == &stream->file ?
+		       stream->read_offset - (stream->file.end - record->data) :
+		       stream->packed_offset;
+}
+
+/* Whether the record itself is in the source at that offset, to be read again. */
+static inline bool stream__can_reread(const struct stream *stream)
+{
+	return stream->current == &stream->file && stream->input->source.is_seekable;
+}
 
 /* Takes the bytes that follow a record outside its size. Adds them to @to, if that is not NULL. */
 int stream__take_payload(struct stream *stream, u64 size, struct buf *to);
-
-/* No later record will be in an earlier block than this. */
-u32 stream__open_block(const struct stream *stream);
-void stream__release_before(struct stream *stream, u32 block_nr);
 
 #endif

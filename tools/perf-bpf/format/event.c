@@ -107,26 +107,6 @@ int event_list__add_id(struct event_list *list, struct event *event, u64 id)
 	return array__push(&event->ids, id) ?: hash_index__add_u64(&list->by_id, id, event);
 }
 
-/* Synthesized records have id 0, which stands for the first event. */
-static inline struct event *event_at(const struct event_list *list, const u8 *id_field)
-{
-	u64 id = load_u64(id_field, list->swap);
-
-	return event_list__find(list, id) ?: id ? NULL : list->all.items[0];
-}
-
-/* All events keep the id in the same place, or nobody could tell them apart. */
-struct event *event_list__of_sample(const struct event_list *list, const u8 *record, size_t size)
-{
-	struct event *first = list->all.nr ? list->all.items[0] : NULL;
-
-	if (list->all.nr <= 1 || !first->layout.id)
-		return first;
-	if (size < first->layout.id + sizeof(u64))
-		return NULL;
-	return event_at(list, record + first->layout.id);
-}
-
 struct event *event_list__of_sideband(const struct event_list *list, const u8 *record, size_t size)
 {
 	struct event *first = list->all.nr ? list->all.items[0] : NULL;
@@ -135,5 +115,5 @@ struct event *event_list__of_sideband(const struct event_list *list, const u8 *r
 		return first;
 	if (size < RECORD_HEADER_SIZE + first->layout.trailer_id)
 		return NULL;
-	return event_at(list, record + size - first->layout.trailer_id);
+	return event_list__at(list, record + size - first->layout.trailer_id);
 }

@@ -35,10 +35,10 @@ struct event {
 	char *group_name;
 };
 
-/* When zeroed, it is empty, in host order. Events never move. */
 /* The kernel hands out ids in order, so most recordings fit all theirs, and need no hashing. */
 #define NR_ID_SHORTCUTS 256
 
+/* When zeroed, it is empty, in host order. Events never move. */
 struct event_list {
 	ARRAY(struct event *) all;
 	struct hash_index by_id;
@@ -63,8 +63,30 @@ static inline struct event *event_list__find(const struct event_list *list, u64 
 		       hash_index__find_u64(&list->by_id, id);
 }
 
-/* NULL if the record does not say, or gives an id that no event has. */
-struct event *event_list__of_sample(const struct event_list *list, const u8 *record, size_t size);
+/* By the id in a record. Synthesized records have id 0, which stands for the first event. */
+static inline struct event *event_list__at(const struct event_list *list, const u8 *id_field)
+{
+	u64 id = load_u64(id_field, list->swap);
+
+	return event_list__find(list, id) ?: id ? NULL : list->all.items[0];
+}
+
+/*
+ * NULL if the record does not say, or gives an id that no event has. All events keep the id in the
+ * same place, or nobody could tell them apart.
+ */
+static inline struct event *event_list__of_sample(const struct event_list *list, const u8 *record,
+						  size_t size)
+{
+	struct event *first = list->all.nr ? list->all.items[0] : NULL;
+
+	if (list->all.nr <= 1 || !first->layout.id)
+		return first;
+	if (size < first->layout.id + sizeof(u64))
+		return NULL;
+	return event_list__at(list, record + first->layout.id);
+}
+
 struct event *event_list__of_sideband(const struct event_list *list, const u8 *record, size_t size);
 
 static inline bool event_list__has_only_tracepoints(const struct event_list *list)

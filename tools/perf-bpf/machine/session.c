@@ -185,7 +185,7 @@ int session__run(struct session *session, const struct visitor *visitor)
 		err = run_batch(&pass);
 		if (pass.current->is_last)
 			break;
-		progress__update(&progress, session->reader.stream.read_offset,
+		progress__update(&progress, reader__progress(&session->reader),
 				 session->reader.input.source.size);
 	}
 

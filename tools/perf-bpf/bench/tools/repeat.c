@@ -5,7 +5,6 @@
  */
 #include <zstd.h>
 
-#include "base/file.h"
 #include "base/parse.h"
 #include "bench/tools/mapped-file.h"
 
@@ -74,27 +73,9 @@ static void add_records(struct copy *copy, const u8 *at, const u8 *end, u64 time
 		buf__fail(&copy->out, -ENOMEM);
 }
 
-static void add_features(struct copy *copy, const struct file_header *file, size_t size)
-{
-	const u8 *at = (const u8 *)file + file->data.offset + file->data.size;
-
-	for (int bit = 0; bit < FEATURE_BITS; bit++) {
-		struct file_section section;
-
-		if (!(file->features[bit / 64] & BIT(bit % 64)))
-			continue;
-		memcpy(&section, at, sizeof(section));
-		section.offset += copy->data_size - file->data.size;
-		buf__add(&copy->out, &section, sizeof(section));
-		at += sizeof(section);
-	}
-	buf__add(&copy->out, at, (const u8 *)file + size - at);
-}
-
 int main(int argc, char **argv)
 {
 	const struct file_header *file;
-	struct file_header header;
 	struct copy copy = {};
 	const u8 *data;
 	size_t size;
@@ -105,24 +86,14 @@ int main(int argc, char **argv)
 
 	file = map_recording(argv[1], &size);
 	data = (const u8 *)file + file->data.offset;
-	copy.out = buf__for_fd(open(argv[2], O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
+	copy.out = begin_copy(argv[2], file);
 	if (streq(argv[4], "zstd")) {
 		copy.zstd = ZSTD_createCCtx();
 		ZSTD_CCtx_setParameter(copy.zstd, ZSTD_c_compressionLevel, 1);
 	}
 
-	buf__add(&copy.out, file, file->data.offset);
 	add_records(&copy, data, data + file->data.size, times);
-	add_features(&copy, file, size);
-
-	header = *file;
-	header.data.size = copy.data_size;
-	errno = -(buf__flush(&copy.out) ?:
-					  file__pwrite_all(copy.out.fd, &header, sizeof(header), 0));
-	if (errno)
-		err(EXIT_FAILURE, "%s", argv[2]);
-
+	end_copy(&copy.out, file, size, copy.data_size);
 	ZSTD_freeCCtx(copy.zstd);
-	buf__deinit(&copy.out);
 	return 0;
 }
