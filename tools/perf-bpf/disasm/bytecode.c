@@ -41,26 +41,6 @@ struct bytecode bytecode__of(const struct prog *prog, bool is_big_endian)
 	};
 }
 
-struct bytecode_insn bytecode__at(const struct bytecode *bytecode, u32 index)
-{
-	const u8 *slot = bytecode->slots + (size_t)index * BYTECODE_SLOT_SIZE;
-	bool swap = bytecode->is_big_endian != HOST_IS_BIG_ENDIAN;
-	struct bytecode_insn insn = {
-		.code = slot[0],
-		.dst = bytecode->is_big_endian ? slot[1] >> 4 : slot[1] & 0xf,
-		.src = bytecode->is_big_endian ? slot[1] & 0xf : slot[1] >> 4,
-		.nr_slots = 1,
-		.off = load_u16(slot + 2, swap),
-		.imm = load_u32(slot + 4, swap),
-	};
-
-	if (insn.code == (BPF_LD | BPF_IMM | BPF_DW) && index + 1 < bytecode->nr_slots) {
-		insn.nr_slots = 2;
-		insn.imm_high = load_u32(slot + BYTECODE_SLOT_SIZE + 4, swap);
-	}
-	return insn;
-}
-
 static bool is_jump_class(const struct bytecode_insn *insn)
 {
 	return BPF_CLASS(insn->code) == BPF_JMP || BPF_CLASS(insn->code) == BPF_JMP32;

@@ -27,14 +27,22 @@ static void collector__deinit(struct collector *collector)
 	hash_index__deinit(&collector->active);
 }
 
+/* Both strings are interned. */
+static u64 hash_of_program(const struct diff_item *item)
+{
+	return hash_mix(hash_pointer(item->program), (uintptr_t)item->type);
+}
+
 static struct diff_program *find_program(const struct diff_recording *side,
 					 const struct diff_item *item)
 {
-	array__for_each(program, &side->programs) {
+	struct diff_program *program;
+
+	hash_index__for_each(program, &side->by_name, hash_of_program(item)) {
 		if (program->name == item->program && program->type == item->type)
-			return program;
+			break;
 	}
-	return NULL;
+	return program;
 }
 
 const struct diff_program *diff__program(const struct diff *diff, enum diff_side side,
@@ -91,10 +99,11 @@ static int add_program(struct collector *collector, const struct diff_item *item
 	struct diff_program *program = find_program(collector->side, item);
 
 	if (!program) {
-		if (array__push(&collector->side->programs,
-				(struct diff_program){ item->program, item->type }))
+		program = arena__alloc(&collector->diff->arena, sizeof(*program));
+		if (!program || array__push(&collector->side->programs, program) ||
+		    hash_index__add(&collector->side->by_name, hash_of_program(item), program))
 			return -ENOMEM;
-		program = find_program(collector->side, item);
+		*program = (struct diff_program){ item->program, item->type };
 	}
 
 	program->last.nr_active++;
@@ -249,7 +258,11 @@ int diff__collect(struct diff *diff, enum diff_side side, const struct event_cho
 		err = err ?: visit(&collector, *function);
 
 	collector.side->samples += input->whole.samples;
-	array__for_each(program, &collector.side->programs)
-		observe(program, input->whole.samples);
+	array__for_each(program, &collector.side->programs) {
+		observe(*program, input->whole.samples);
+		collector.side->most_samples = max(collector.side->most_samples,
+						   (*program)->samples);
+		collector.side->most_nsec = max(collector.side->most_nsec, (*program)->nsec);
+	}
 	return err;
 }

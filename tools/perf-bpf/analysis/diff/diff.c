@@ -220,7 +220,9 @@ void diff__deinit(struct diff *diff)
 	for (int side = 0; side < NR_DIFF_SIDES; side++) {
 		array__deinit(&diff->sides[side].items);
 		array__deinit(&diff->sides[side].programs);
+		hash_index__deinit(&diff->sides[side].by_name);
 	}
 	array__deinit(&diff->rows);
 	strpool__deinit(&diff->strings);
+	arena__deinit(&diff->arena);
 }

@@ -117,12 +117,16 @@ struct diff {
 	struct diff_recording {
 		u64 samples;
 		diff_items items;
-		ARRAY(struct diff_program) programs;
+		ARRAY(struct diff_program *) programs;
+		struct hash_index by_name; /* and type */
+		u64 most_samples; /* of any one program */
+		double most_nsec;
 	} sides[NR_DIFF_SIDES];
 
 	/* What grew, then what shrank, then what stayed within the noise; the largest first. */
 	ARRAY(struct diff_row) rows;
 	struct strpool strings;
+	struct arena arena;
 };
 
 /* The profiles should be billed, and @inputs must outlive it. Returns 0 or -ENOMEM, and needs diff__deinit() either way. */

@@ -28,17 +28,10 @@ static const struct diff_row *worst_row(const struct diff *diff, double limit)
 static bool matters(const struct diff *diff, const struct diff_row *row, enum diff_side side)
 {
 	const struct diff_program *program = diff__program(diff, side, diff_row__item(row));
-	u64 most_samples = 0;
-	double most_nsec = 0;
+	const struct diff_recording *all = &diff->sides[side];
 
-	if (!program)
-		return false;
-	array__for_each(other, &diff->sides[side].programs) {
-		most_samples = max(most_samples, other->samples);
-		most_nsec = max(most_nsec, other->nsec);
-	}
-	return (double)program->samples > NEGLIGIBLE * (double)most_samples ||
-	       program->nsec > NEGLIGIBLE * most_nsec;
+	return program && ((double)program->samples > NEGLIGIBLE * (double)all->most_samples ||
+			   program->nsec > NEGLIGIBLE * all->most_nsec);
 }
 
 static enum gate_outcome judge_program(const struct diff *programs, const struct diff_row *row,

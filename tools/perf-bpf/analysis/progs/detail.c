@@ -160,15 +160,13 @@ static int list_slowed(struct prog_detail *detail, const struct prog_table *tabl
 	const struct profile *profile = table->charger.profile;
 	struct hash_index index __cleanup(hash_index__deinit) = {};
 
-	array__for_each(entry, &profile->stacks) {
+	array__for_each(entry, &detail->row->stacks) {
 		const struct stack *stack = *entry;
 		const struct bill *bill = stack__bill(stack);
 		struct slowed_process *process;
 		u64 hash;
 
-		if (!bill || bill->kind != HOOK_SLOW_SYSCALL ||
-		    bill->prog->key != detail->row->id ||
-		    !cost_scale__counts(&table->scale, profile__event(profile, stack->key.event)))
+		if (!bill || bill->kind != HOOK_SLOW_SYSCALL || bill->prog->key != detail->row->id)
 			continue;
 
 		hash = hash_mix(hash_pointer(stack->origin->process), stack->origin->cgroup);
@@ -199,12 +197,8 @@ int prog_detail__init(struct prog_detail *detail, struct prog_table *table, stru
 	err = row->prog ? list_parts(detail, table) : 0;
 	if (!err && row->hook_parts[HOOK_SLOW_SYSCALL].samples)
 		err = list_slowed(detail, table);
-	for (size_t i = 0; !err && row->total.samples && i < profile->stacks.nr; i++) {
-		const struct stack *stack = profile->stacks.items[i];
-
-		if (cost_scale__counts(&table->scale, profile__event(profile, stack->key.event)))
-			err = charge_stack(detail, table, row, stack);
-	}
+	array__for_each(stack, &row->stacks)
+		err = err ?: charge_stack(detail, table, row, *stack);
 
 	array__sort(&detail->funcs, compare_parts);
 	array__sort(&detail->helpers, compare_parts);

@@ -155,6 +155,13 @@ static int add_to_total(struct prog_table *table, struct prog_row *row, const st
 	return 0;
 }
 
+static int keep_for_detail(struct prog_row *row, const struct stack *stack)
+{
+	if (row->stacks.nr && row->stacks.items[row->stacks.nr - 1] == stack)
+		return 0;
+	return array__push(&row->stacks, stack);
+}
+
 static int bill_stack(struct prog_table *table, const struct stack *stack, const struct bill *bill)
 {
 	struct prog_row *row = row_for(table, bill->prog->key);
@@ -167,7 +174,7 @@ static int bill_stack(struct prog_table *table, const struct stack *stack, const
 		return add_to_total(table, row, stack, true, true);
 
 	payer = payer_of(table, row, stack);
-	if (!payer)
+	if (!payer || (bill->kind == HOOK_SLOW_SYSCALL && keep_for_detail(row, stack)))
 		return -ENOMEM;
 	payer->hook_share += share;
 	payer->slow_path_share += bill->kind == HOOK_SLOW_SYSCALL ? share : 0;
@@ -231,7 +238,8 @@ static int charge_stack(struct prog_table *table, const struct stack *stack,
 			return -ENOMEM;
 		is_innermost = false;
 
-		if (!row->is_overhead && charge_source(table, row, stack, &charge, lines))
+		if (!row->is_overhead && (keep_for_detail(row, stack) ||
+					  charge_source(table, row, stack, &charge, lines)))
 			return -ENOMEM;
 	}
 	return table->charger.err;
@@ -369,6 +377,7 @@ int prog_table__init(struct prog_table *table, struct profile *profile,
 void prog_table__deinit(struct prog_table *table)
 {
 	array__for_each(row, &table->all) {
+		array__deinit(&(*row)->stacks);
 		array__deinit(&(*row)->merged);
 		array__deinit(&(*row)->payers);
 		array__deinit(&(*row)->entries);

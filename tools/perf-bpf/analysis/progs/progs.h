@@ -114,6 +114,7 @@ struct prog_row {
 	struct cost_node stages; /* empty without inlined calls */
 
 	/* Private. */
+	ARRAY(const struct stack *) stacks; /* those that its detail is made from */
 	struct prog_row *host; /* the program that it replaces a function of */
 	ARRAY(struct prog_row *) entries; /* programs whose run time has its own in it */
 	double chain_samples, chain_callee_samples; /* in its run time: all, and other programs' */
