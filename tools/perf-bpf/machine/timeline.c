@@ -9,22 +9,23 @@ struct thread {
 	const char *late_comm;
 };
 
-static const struct task *task_at(const struct timeline *timeline, u32 tid, u64 when)
+static const struct task *task_at(const struct timeline *timeline, u32 tid, u64 when,
+				  struct span *valid)
 {
 	const struct thread *thread = hash_index__find_u64(&timeline->threads, tid);
-	struct span unused = ALL_TIME;
 
-	return thread ? history__at(thread->tasks, when, &unused) : NULL;
+	return thread ? history__at(thread->tasks, when, valid) : NULL;
 }
 
-struct task timeline__task(const struct timeline *timeline, u32 pid, u32 tid, u64 when)
+struct task timeline__find_task(const struct timeline *timeline, u32 pid, u32 tid, u64 when,
+				struct span *valid)
 {
-	const struct task *task = task_at(timeline, tid, when);
+	const struct task *task = task_at(timeline, tid, when, valid);
 
 	if (likely(task))
 		return *task;
 
-	task = task_at(timeline, pid, when);
+	task = task_at(timeline, pid, when, valid);
 	return (struct task){ .space = task ? task->space : NULL, .pid = pid };
 }
 
@@ -52,6 +53,7 @@ static int set_task(struct timeline *timeline, u32 tid, struct task task)
 
 	if (!copy || !thread || !task.space)
 		return -ENOMEM;
+	timeline->threads_version++;
 	return history__push(&thread->tasks, &timeline->arena, copy, timeline->now);
 }
 
@@ -252,7 +254,7 @@ static int apply_mmap(struct timeline *timeline, const struct sideband *record)
  */
 static int apply_exit(struct timeline *timeline, const struct task_record *exit)
 {
-	const struct task *known = task_at(timeline, exit->tid, timeline->now);
+	const struct task *known = task_at(timeline, exit->tid, timeline->now, &(struct span){});
 
 	if (!known)
 		return 0;

@@ -36,6 +36,7 @@ struct timeline {
 	u64 now;
 
 	struct hash_index threads;
+	u64 threads_version; /* look-ups that were cached under another one are stale */
 	u32 nr_spaces;
 
 	struct hash_index files;
@@ -60,7 +61,15 @@ void timeline__deinit(struct timeline *timeline);
  */
 int timeline__apply(struct timeline *timeline, const struct sideband *record, u64 when);
 
-struct task timeline__task(const struct timeline *timeline, u32 pid, u32 tid, u64 when);
+/* Narrows @valid to a span in which the answer holds. */
+struct task timeline__find_task(const struct timeline *timeline, u32 pid, u32 tid, u64 when,
+				struct span *valid);
+
+static inline struct task timeline__task(const struct timeline *timeline, u32 pid, u32 tid,
+					 u64 when)
+{
+	return timeline__find_task(timeline, pid, tid, when, &(struct span){});
+}
 
 /* The name that a thread was given after it had been seen without one, or NULL. */
 const char *timeline__late_comm(const struct timeline *timeline, u32 tid);

@@ -39,6 +39,14 @@ struct resolver {
 	u64 when;
 	const struct address_space *user_space;
 
+	/* A thread usually has many samples in a row. */
+	struct {
+		struct task task;
+		u32 pid, tid;
+		struct span valid;
+		u64 version;
+	} last;
+
 	struct region cache[BIT(CACHE_BITS)];
 	u64 unwound[MAX_CHAIN];
 	struct jit_address jit_cache[BIT(JIT_CACHE_BITS)];
@@ -62,13 +70,23 @@ void resolver__delete(struct resolver *resolver)
 
 struct task resolver__begin(struct resolver *resolver, const struct sample *sample, u64 when)
 {
-	struct task task = timeline__task(&resolver->recording->session.timeline, sample->pid,
-					  sample->tid, when);
+	const struct timeline *timeline = &resolver->recording->session.timeline;
+	typeof(resolver->last) *last = &resolver->last;
+
+	if (last->tid != sample->tid || last->pid != sample->pid ||
+	    last->version != timeline->threads_version || !span__has(last->valid, when)) {
+		last->pid = sample->pid;
+		last->tid = sample->tid;
+		last->version = timeline->threads_version;
+		last->valid = ALL_TIME;
+		last->task = timeline__find_task(timeline, sample->pid, sample->tid, when,
+						 &last->valid);
+	}
 
 	resolver->sample = sample;
 	resolver->when = when;
-	resolver->user_space = task.space;
-	return task;
+	resolver->user_space = last->task.space;
+	return last->task;
 }
 
 void resolver__forget_mappings(struct resolver *resolver)
@@ -110,9 +128,8 @@ static const struct dso *find_jit_dso(struct resolver *resolver, const struct re
 	return cached->dso;
 }
 
-/* Always inline: returning the struct from a call stalls the CPU at every frame. */
-static __always_inline struct address resolve(struct resolver *resolver, u8 cpumode, u64 ip,
-					      enum frame_kind kind)
+/* NULL if we know of no mappings in that mode. */
+static __always_inline const struct region *region_at(struct resolver *resolver, u8 cpumode, u64 ip)
 {
 	const struct address_space *space = NULL;
 	struct region *region;
@@ -122,13 +139,23 @@ static __always_inline struct address resolve(struct resolver *resolver, u8 cpum
 	else if (cpumode == PERF_RECORD_MISC_USER)
 		space = resolver->user_space;
 	if (unlikely(!space))
-		return (struct address){ { NULL, ip }, ip, 0, kind, cpumode };
+		return NULL;
 
 	region = &resolver->cache[hash_mix((uintptr_t)space, ip >> GRANULE_BITS) >>
 				  (64 - CACHE_BITS)];
 	if (unlikely(region->space != space || region->version != space->version ||
 		     !span__has(region->extent, ip) || !span__has(region->valid, resolver->when)))
 		find_region(region, space, ip, resolver->when);
+	return region;
+}
+
+/* Always inline: returning the struct from a call stalls the CPU at every frame. */
+static __always_inline struct address resolve_in(struct resolver *resolver,
+						 const struct region *region, u8 cpumode, u64 ip,
+						 enum frame_kind kind)
+{
+	if (unlikely(!region))
+		return (struct address){ { NULL, ip }, ip, 0, kind, cpumode };
 
 	if (unlikely(region->jit_mapping) && !resolver->recording->kernel_only) {
 		const struct dso *dso = find_jit_dso(resolver, region, ip);
@@ -143,6 +170,12 @@ static __always_inline struct address resolve(struct resolver *resolver, u8 cpum
 	return (struct address){
 		{ region->dso, ip + region->bias }, ip, region->dso_rank, kind, cpumode
 	};
+}
+
+static __always_inline struct address resolve(struct resolver *resolver, u8 cpumode, u64 ip,
+					      enum frame_kind kind)
+{
+	return resolve_in(resolver, region_at(resolver, cpumode, ip), cpumode, ip, kind);
 }
 
 struct address resolver__leaf(struct resolver *resolver)
@@ -198,13 +231,17 @@ static u32 add_recorded(struct resolver *resolver, u32 room, struct address *cha
 	const struct words words = resolver->sample->chain;
 	u8 cpumode = PERF_RECORD_MISC_USER;
 	enum frame_kind kind = FRAME_EXACT;
+	const struct region *region = NULL;
 	u32 depth = 0;
 
 	for (u32 i = 0; i < words.nr && depth < room; i++) {
 		u64 ip = words__at(words, i);
 
 		if (likely(ip < PERF_CONTEXT_MAX)) {
-			chain[depth++] = resolve(resolver, cpumode, ip, kind);
+			/* Most callers are in the same object as their callee. */
+			if (!region || !span__has(region->extent, ip))
+				region = region_at(resolver, cpumode, ip);
+			chain[depth++] = resolve_in(resolver, region, cpumode, ip, kind);
 			kind = FRAME_RETURN;
 			continue;
 		}
@@ -223,6 +260,7 @@ static u32 add_recorded(struct resolver *resolver, u32 room, struct address *cha
 		if (cpumode == PERF_RECORD_MISC_USER && resolver->recording->kernel_only)
 			room = min(room, depth + 1);
 		kind = FRAME_EXACT;
+		region = NULL;
 	}
 	return depth;
 }

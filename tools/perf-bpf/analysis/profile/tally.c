@@ -6,6 +6,8 @@
 /* A look-up has several steps that miss the cache. Each is prefetched this many samples ahead. */
 #define AHEAD 8
 
+#define NAMES_CACHE_BITS 14
+
 /* A sample, ready to be counted. */
 struct digest {
 	u64 fingerprint;
@@ -26,6 +28,8 @@ struct digester {
 	ARRAY(struct stack_origin) origins;
 	u64 first_time, last_time;
 	struct clock_rate clock_rate;
+	u64 has_name[BIT(
+		NAMES_CACHE_BITS)]; /* an address's hash, with the answer as its last bit */
 };
 
 struct tally {
@@ -120,16 +124,40 @@ static void add_payload(const struct sample *sample, struct buf *extras)
 		buf__add(extras, sample->extras.raw, size);
 }
 
-static u64 fingerprint_of(const struct tally *tally, const struct digester *digester,
+/*
+ * Each process has a library at another address. That only shows in a frame without a name, so the
+ * others need not keep stacks apart.
+ */
+static bool shows_ip(const struct tally *tally, struct digester *digester,
+		     const struct address *address, u64 hash)
+{
+	u64 *cached = &digester->has_name[hash >> (64 - NAMES_CACHE_BITS)];
+	struct place place;
+
+	if ((*cached | 1) != (hash | 1)) {
+		/* A failure comes again when the frame is named, and is reported then. */
+		int err = symbolizer__name(tally->profile->recording.symbolizer, address->at,
+					   &place);
+
+		*cached = (hash & ~1ULL) | (!err && place.symbol);
+	}
+	return !(*cached & 1);
+}
+
+static u64 fingerprint_of(const struct tally *tally, struct digester *digester,
 			  const struct digest *digest)
 {
 	u64 hash = hash_bytes(0, &digest->key, sizeof(digest->key));
-	u64 ip_mask = tally->details & BY_IP ? U64_MAX : 0;
+	bool is_by_ip = tally->details & BY_IP;
 
 	for (size_t i = digest->first_address; i < digester->addresses.nr; i++) {
 		const struct address *address = &digester->addresses.items[i];
+		u64 own = address__hash(address);
 
-		hash = hash_mix(hash, address__hash(address) + (address->ip & ip_mask));
+		if (is_by_ip && address->at.addr != address->ip &&
+		    shows_ip(tally, digester, address, own))
+			own += address->ip;
+		hash = hash_mix(hash, own);
 	}
 	if (digest->extra_size)
 		hash = hash_bytes(hash, digester->extras.data + digest->extra_offset,

@@ -179,16 +179,15 @@ void symtab__finish(struct symtab *symtab, bool demangles)
 struct symbol *symtab__find(const struct symtab *symtab, u64 addr)
 {
 	struct symbol *symbols = symtab->symbols.items;
-	size_t low = 0, high = symtab->symbols.nr;
+	size_t low = 0, nr = symtab->symbols.nr;
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (symbols[middle].start <= addr)
-			low = middle + 1;
-		else
-			high = middle;
+	/* No branch to mispredict, and both symbols that may be needed next are on their way. */
+	for (size_t half; (half = nr / 2); nr -= half) {
+		prefetch(&symbols[low + half / 2]);
+		prefetch(&symbols[low + half + half / 2]);
+		low += symbols[low + half].start <= addr ? half : 0;
 	}
+	low += nr && symbols[low].start <= addr;
 
 	for (int tries = 0; low-- && tries < MAX_NESTED; tries++) {
 		if (addr < symbols[low].end || addr == symbols[low].start)
