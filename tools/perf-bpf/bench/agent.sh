@@ -24,34 +24,59 @@ bench_budget_with_1000_programs() {
 	stop_agent
 }
 
-# Runs a second of the program that counts in the map COUNTER.
-rate_of() {
-	local before started
-
-	before=$(runs_of "$1") started=$EPOCHREALTIME
-	sleep 2
-	calc "(($(runs_of "$1") - $before + 2 ^ 32) % 2 ^ 32) / ($EPOCHREALTIME - $started)"
+# runs_since COUNT: how often the program has run since its counter was COUNT, which wraps.
+runs_since() {
+	calc "($(runs_of "$COUNTER") - $1 + 2 ^ 32) % 2 ^ 32"
 }
 
-# A program of one lookup, which is the worst case for run statistics. Each round is a pair, since
-# a shared machine's own speed drifts by more than what is measured.
+runs_a_second() {
+	local before started
+
+	before=$(runs_of "$COUNTER") started=$EPOCHREALTIME
+	sleep 1
+	calc "$(runs_since "$before") / ($EPOCHREALTIME - $started)"
+}
+
+timed_runs() {
+	bpftool -j prog show | jq --argjson map "$COUNTER" \
+		'map(select(.map_ids // [] | index($map)).run_cnt // 0) | add'
+}
+
+# slowdown_with OPTION...: the median of pairs, since a shared machine's own speed drifts.
+slowdown_with() {
+	local alone
+
+	for _ in $(seq 7); do
+		alone=$(runs_a_second)
+		start_agent "$@"
+		sleep 0.5
+		calc "$alone / $(runs_a_second) - 1"
+		echo
+		stop_agent
+	done | sort -g | sed -n 4p
+}
+
+# A program of one lookup, which is the worst case for run statistics. The drift is ten times the
+# target, so both costs are magnified, and then scaled back to the defaults.
 bench_added_to_programs() {
-	local counter alone
+	local sampling timing runs timed
 
 	need bpftool
 	start_loader make-maps small:hash:64:64:run=looks_up
-	counter=$(newest_run_counter)
-	for _ in $(seq 31); do
-		alone=$(rate_of "$counter")
-		start_agent
-		sleep 1
-		calc "100 * ($alone / $(rate_of "$counter") - 1)"
-		echo
-		stop_agent
-	done | sort -g >pairs
-	figure 'lower quartile' "$(sed -n 8p pairs)"
-	figure 'upper quartile' "$(sed -n 24p pairs)"
-	target 'percent added, the median' "$(sed -n 16p pairs)" '< 1'
+	COUNTER=$(newest_run_counter)
+	sampling=$(calc "$(slowdown_with -F 19400) / 200")
+	timing=$(slowdown_with --run-stats)
+
+	start_agent
+	runs=$(runs_of "$COUNTER") timed=$(timed_runs)
+	sleep 30
+	timed=$(calc "($(timed_runs) - $timed) / $(runs_since "$runs")")
+	stop_agent
+
+	figure 'percent added by samples' "100 * $sampling"
+	figure 'percent added to a timed run' "100 * $timing"
+	figure 'percent of runs that are timed' "100 * $timed"
+	target 'percent added in all' "100 * ($sampling + $timing * $timed)" '< 1'
 }
 
 load_and_scrape() {

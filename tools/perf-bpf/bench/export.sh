@@ -3,19 +3,26 @@
 . "$BENCH/report.sh"
 
 # The collapser is in awk, and quicker than the usual one in Perl.
-bench_folded() {
+race_folded() {
 	local perf name
 
-	record_load mixed.data 1000000 $RATE -a -g
+	unset 'WALL[perf]'
+	echo "  $1"
 	for perf in "${PERFS[@]}"; do
 		name="$("$perf" version | cut -d ' ' -f 1,3) script, collapsed"
 		# shellcheck disable=SC2016 # the inner shell expands them
 		RUNS=1 measure "$name" bash -o pipefail -c \
-			'"$0" script -i mixed.data --no-inline | awk -f "$TESTS/collapse.awk" | sort >perf.folded' "$perf"
+			'"$0" script -i "$1" --no-inline | awk -f "$TESTS/collapse.awk" | sort >perf.folded' "$perf" "$1"
 		WALL[perf]=$(least "${WALL[$name]}" "${WALL[perf]:-}")
 	done
-	RUNS=5 measure perf-bpf perf-bpf export -i mixed.data
-	target "times as fast as perf" "${WALL[perf]} / ${WALL[perf-bpf]}" '>= 30'
+	RUNS=5 measure perf-bpf perf-bpf export -i "$1"
+	target "times as fast as perf" "${WALL[perf]} / ${WALL[perf-bpf]}" '>= 40'
+}
+
+bench_folded() {
+	record_both
+	race_folded mixed.data
+	race_folded large-rounds.data
 
 	# perfs differ among themselves in a few names. report/script holds our script against them.
 	perf-bpf export -i mixed.data | sort >our.folded

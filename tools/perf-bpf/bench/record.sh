@@ -13,7 +13,7 @@ bench_start() {
 	need_perf
 	measure_perfs record -q -a -o start.data -- true
 	RUNS=7 measure perf-bpf perf-bpf record -q -a -o start.data -- true
-	target "share of perf's wall time" "${WALL[perf-bpf]} / ${WALL[perf]}" '<= 0.2'
+	target "share of perf's wall time" "${WALL[perf-bpf]} / ${WALL[perf]}" '<= 0.1'
 }
 
 bench_many_programs() {

@@ -32,13 +32,22 @@ record_load() {
 	figure "thousands of samples" "$taken / 1e3"
 }
 
-# race TARGET ARGUMENT...
+# The same load twice: in rounds of perf's default size, and in rounds as large as a server's.
+record_both() {
+	record_load mixed.data 1000000 $RATE -a -g
+	record_load large-rounds.data 800000 $RATE -a -g -m 16384
+}
+
+# race FILE SPEED MEMORY ARGUMENT...: the targets are of perf's figures over ours.
 race() {
-	local wanted=$1
-	shift
-	RUNS=${PERF_RUNS:-2} measure_perfs "$@" --no-inline
-	RUNS=5 measure perf-bpf perf-bpf "$@" --no-inline
-	target "times as fast as perf" "${WALL[perf]} / ${WALL[perf-bpf]}" ">= $wanted"
+	local file=$1 speed=$2 memory=$3
+	shift 3
+	unset 'WALL[perf]' 'CPU[perf]' 'RSS[perf]'
+	echo "  $file"
+	RUNS=${PERF_RUNS:-2} measure_perfs "$@" -i "$file" --no-inline
+	RUNS=5 measure perf-bpf perf-bpf "$@" -i "$file" --no-inline
+	target "times as fast as perf" "${WALL[perf]} / ${WALL[perf-bpf]}" ">= $speed"
+	target "perf's memory over ours" "${RSS[perf]} / ${RSS[perf-bpf]}" ">= $memory"
 }
 
 against_a_walk() {
@@ -52,34 +61,51 @@ agreed() {
 }
 
 bench_graph() {
-	record_load mixed.data 1000000 $RATE -a -g
-	PERF_RUNS=1 race 20 report -i mixed.data --stdio
-	target "perf's memory over ours" "${RSS[perf]} / ${RSS[perf-bpf]}" '>= 5'
-	against_a_walk mixed.data
-	same_report "$PERF" --no-demangle -i mixed.data --no-inline
-	agreed "lines of rows and graphs" our.rows
+	local file
+
+	record_both
+	for file in mixed.data large-rounds.data; do
+		PERF_RUNS=1 race $file 35 5 report --stdio
+		against_a_walk $file
+	done
 }
 
 bench_flat() {
-	record_load mixed.data 1000000 $RATE -a -g
-	race 5 report -i mixed.data --stdio --no-children -g none
-	against_a_walk mixed.data
-	same_report "$PERF" --no-demangle -i mixed.data --no-children -g none -n
-	agreed rows our.rows
+	local file
+
+	record_both
+	for file in mixed.data large-rounds.data; do
+		race $file 12 3 report --stdio --no-children -g none
+	done
 }
 
 bench_script() {
-	record_load mixed.data 1000000 $RATE -a -g
-	race 8 script -i mixed.data
-	against_a_walk mixed.data
-	same_script "$PERF" --no-demangle -i mixed.data --no-inline
-	agreed lines our.script
-	rm our.script perf.script
+	local file
+
+	record_both
+	for file in mixed.data large-rounds.data; do
+		PERF_RUNS=1 race $file 25 3 script
+	done
+}
+
+bench_agreement() {
+	local file
+
+	record_both
+	for file in mixed.data large-rounds.data; do
+		same_report "$PERF" --no-demangle -i $file --no-inline
+		agreed "lines of rows and graphs" our.rows
+		same_report "$PERF" --no-demangle -i $file --no-children -g none -n
+		agreed "rows without children" our.rows
+		same_script "$PERF" --no-demangle -i $file --no-inline
+		agreed "lines of script" our.script
+		rm our.script perf.script
+	done
 }
 
 bench_dwarf() {
 	record_load dwarf.data 50000 2500 -a --call-graph dwarf -m 32M
-	race 5 report -i dwarf.data --stdio
+	race dwarf.data 5 1 report --stdio
 	same_report "$PERF" --no-demangle -i dwarf.data --no-children -g none -n
 	agreed "rows without children" our.rows
 }

@@ -24,21 +24,22 @@ agree() {
 	assert_between "$(comm -3 <(sort theirs) <(sort ours) | wc -l)" 0 "$2" "lines that differ"
 }
 
+# against_perf COMMAND TARGET
 against_perf() {
 	RUNS=5 measure_perfs sched "$1" -i sched.data
 	RUNS=5 measure perf-bpf perf-bpf sched "$1" -i sched.data
 	figure "perf's CPU time over ours" "${CPU[perf]} / ${CPU[perf-bpf]}"
-	target "times as fast as perf" "${WALL[perf]} / ${WALL[perf-bpf]}" '>= 5'
+	target "times as fast as perf" "${WALL[perf]} / ${WALL[perf-bpf]}" ">= $2"
 }
 
 bench_latency() {
 	record_switches
-	against_perf latency
+	against_perf latency 10
 	agree latency 0
 }
 
 bench_timehist() {
 	record_switches
-	against_perf timehist
+	against_perf timehist 5
 	agree timehist 100
 }
