@@ -57,7 +57,8 @@ static int notice_new_events(struct reader *reader)
 		const struct event *event = events->all.items[reader->stats.samples.nr];
 
 		if (!event->index)
-			reader->has_times = event->attr.sample_id_all && event->layout.time;
+			reader->has_times = event->attr.sample_id_all && event->layout.time &&
+					    !reader->opts.as_stored;
 		reader->expands |= event__needs_expanding(event);
 		if (array__push(&reader->stats.samples, 0))
 			return -ENOMEM;
@@ -250,7 +251,8 @@ static int add_other(struct reader *reader, struct batch *batch, const struct ra
 {
 	switch (record->header.type) {
 	case RECORD_FINISHED_ROUND:
-		return finish_round(reader, batch);
+		return reader->opts.as_stored ? add_sideband(reader, batch, record) :
+						finish_round(reader, batch);
 	case RECORD_COMPRESSED:
 	case RECORD_COMPRESSED2:
 		return stream__unpack(&reader->stream, record);

@@ -13,6 +13,7 @@
 struct reader_opts {
 	bool in_time_order; /* or else samples come in any order */
 	bool with_sideband; /* among the samples too, in time order */
+	bool as_stored; /* ignores times, and keeps the FINISHED_ROUNDs among the records */
 
 	/* Sees every record as it is stored, on whichever thread reads it. */
 	int (*watch)(void *ctx, const struct raw_record *record, u64 offset);

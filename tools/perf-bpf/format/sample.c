@@ -97,7 +97,6 @@ static bool parse_extras(struct sample_extras *extras, const struct perf_event_a
 			 struct cursor *in)
 {
 	u64 type = attr->sample_type, unused;
-	struct words unused_regs;
 
 	/*
 	 * Cleared in two halves, or gcc uses "rep stos", which takes longer than the rest of the
@@ -122,7 +121,7 @@ static bool parse_extras(struct sample_extras *extras, const struct perf_event_a
 	    !take_if(type & PERF_SAMPLE_TRANSACTION, in, &unused))
 		return false;
 	if ((type & PERF_SAMPLE_REGS_INTR) &&
-	    !parse_regs(in, attr->sample_regs_intr, &unused, &unused_regs))
+	    !parse_regs(in, attr->sample_regs_intr, &extras->intr_regs_abi, &extras->intr_regs))
 		return false;
 	return take_if(type & PERF_SAMPLE_PHYS_ADDR, in, &extras->phys_addr) &&
 	       take_if(type & PERF_SAMPLE_CGROUP, in, &extras->cgroup) &&

@@ -41,6 +41,8 @@ struct sample {
 		struct words branches; /* from, to and flags for each */
 		u64 regs_abi;
 		struct words regs; /* one for each bit of attr.sample_regs_user */
+		u64 intr_regs_abi;
+		struct words intr_regs; /* likewise for attr.sample_regs_intr */
 		const void *stack;
 		u64 stack_size; /* the part that the kernel filled */
 		u64 weight, data_src, phys_addr, cgroup;
@@ -51,12 +53,12 @@ struct sample {
 
 static inline bool sample__has_extras(const struct sample *sample)
 {
-	return event__has(sample->event, PERF_SAMPLE_RAW | PERF_SAMPLE_BRANCH_STACK |
-						 PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER |
-						 PERF_SAMPLE_WEIGHT_TYPE | PERF_SAMPLE_DATA_SRC |
-						 PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_CGROUP |
-						 PERF_SAMPLE_DATA_PAGE_SIZE |
-						 PERF_SAMPLE_CODE_PAGE_SIZE);
+	return event__has(sample->event,
+			  PERF_SAMPLE_RAW | PERF_SAMPLE_BRANCH_STACK | PERF_SAMPLE_REGS_USER |
+				  PERF_SAMPLE_STACK_USER | PERF_SAMPLE_WEIGHT_TYPE |
+				  PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_PHYS_ADDR |
+				  PERF_SAMPLE_CGROUP | PERF_SAMPLE_DATA_PAGE_SIZE |
+				  PERF_SAMPLE_CODE_PAGE_SIZE | PERF_SAMPLE_REGS_INTR);
 }
 
 static inline u16 sample__cpumode(const struct sample *sample)

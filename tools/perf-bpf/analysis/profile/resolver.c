@@ -164,6 +164,13 @@ struct address resolver__data(struct resolver *resolver)
 		       addr, FRAME_DATA);
 }
 
+struct address resolver__code(struct resolver *resolver, u64 ip)
+{
+	struct address code = resolve(resolver, PERF_RECORD_MISC_USER, ip, FRAME_EXACT);
+
+	return code.at.dso ? code : resolve(resolver, PERF_RECORD_MISC_KERNEL, ip, FRAME_EXACT);
+}
+
 /* The recorder asks for this one register when it takes no user call chain. */
 struct address resolver__user_pc(struct resolver *resolver)
 {

@@ -22,6 +22,9 @@ void resolver__forget_mappings(struct resolver *resolver);
 struct address resolver__leaf(struct resolver *resolver);
 struct address resolver__data(struct resolver *resolver);
 
+/* Code that may be the kernel's or the user's, whichever was sampled, as an end of a branch may. */
+struct address resolver__code(struct resolver *resolver, u64 ip);
+
 /* Where the thread was in user space, from the sample's registers. Its ip is 0 if they do not say. */
 struct address resolver__user_pc(struct resolver *resolver);
 

@@ -6,6 +6,7 @@
 #include "symbol/elf/build-id.h"
 
 #define BYTES_PER_LINE 16
+#define NAMESPACES_PER_LINE 4
 
 static void dump_mmap(const struct sideband *record, struct buf *out)
 {
@@ -27,6 +28,55 @@ static void dump_mmap(const struct sideband *record, struct buf *out)
 	buf__textf(out, "]: %c%c%c%c %s", mmap->prot & PROT_READ ? 'r' : '-',
 		   mmap->prot & PROT_WRITE ? 'w' : '-', mmap->prot & PROT_EXEC ? 'x' : '-',
 		   mmap->flags & MAP_SHARED ? 's' : 'p', mmap->path);
+}
+
+static void dump_switch(const struct sideband *record, struct buf *out)
+{
+	bool is_out = record->misc & PERF_RECORD_MISC_SWITCH_OUT;
+	bool is_preempted = record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT;
+
+	buf__printf(out, " %-11s", !is_out ? "IN" : is_preempted ? "OUT preempt" : "OUT");
+	if (record->type == PERF_RECORD_SWITCH_CPU_WIDE)
+		buf__printf(out, "  %s pid/tid: %5d/%-5d", is_out ? "next" : "prev",
+			    (int)record->context_switch.pid, (int)record->context_switch.tid);
+}
+
+static void dump_namespaces(const struct namespaces_record *record, struct buf *out)
+{
+	static const char *const names[] = { "net", "uts", "ipc", "pid", "user", "mnt", "cgroup" };
+	u32 nr = record->links.nr / 2;
+
+	buf__printf(out, " %d/%d - nr_namespaces: %u\n\t\t[", (int)record->pid, (int)record->tid,
+		    nr);
+	for (u32 i = 0; i < nr; i++) {
+		if (i)
+			buf__puts(out, i % NAMESPACES_PER_LINE ? ", " : ", \n\t\t ");
+		buf__printf(out, "%u/%s: %llu/%#llx", i,
+			    i < ARRAY_SIZE(names) ? names[i] : "UNKNOWN",
+			    words__at(record->links, 2 * i), words__at(record->links, 2 * i + 1));
+	}
+	buf__putc(out, ']');
+}
+
+static void dump_code(const char *age, const u8 *bytes, size_t size, struct buf *out)
+{
+	for (size_t i = 0; i < size; i++) {
+		if (!(i % BYTES_PER_LINE))
+			buf__printf(out, "\n%15s bytes:", age);
+		buf__printf(out, " %02x", bytes[i]);
+	}
+}
+
+void dump__text_poke(const struct text_poke_record *poke, const char *symbol, u64 offset,
+		     struct buf *out)
+{
+	buf__printf(out, "PERF_RECORD_TEXT_POKE %llx ", poke->addr);
+	if (symbol)
+		buf__textf(out, "%s+0x%llx", symbol, offset);
+	buf__printf(out, " old len %u new len %u", poke->old_len, poke->new_len);
+	dump_code("Old", poke->bytes, poke->old_len, out);
+	dump_code("New", (const u8 *)poke->bytes + poke->old_len, poke->new_len, out);
+	buf__putc(out, '\n');
 }
 
 static void dump_details(const struct sideband *record, struct buf *out)
@@ -55,6 +105,16 @@ static void dump_details(const struct sideband *record, struct buf *out)
 		buf__printf(out, " type %u, flags %u, id %u", record->bpf.type, record->bpf.flags,
 			    record->bpf.id);
 		break;
+	case PERF_RECORD_SWITCH:
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+		dump_switch(record, out);
+		break;
+	case PERF_RECORD_NAMESPACES:
+		dump_namespaces(&record->namespaces, out);
+		break;
+	case PERF_RECORD_CGROUP:
+		buf__textf(out, " cgroup: %llu %s", record->cgroup.id, record->cgroup.path);
+		break;
 	case PERF_RECORD_LOST:
 	case PERF_RECORD_LOST_SAMPLES:
 		buf__printf(out, " %s %llu",
@@ -67,6 +127,10 @@ static void dump_details(const struct sideband *record, struct buf *out)
 
 void dump__sideband(const struct sideband *record, struct buf *out)
 {
+	if (record->type == PERF_RECORD_TEXT_POKE) {
+		dump__text_poke(&record->text_poke, NULL, 0, out);
+		return;
+	}
 	buf__printf(out, "PERF_RECORD_%s", record__type_name(record->type) ?: "UNKNOWN");
 	dump_details(record, out);
 }
@@ -155,4 +219,26 @@ void dump__record(const struct input *input, const struct event_list *events,
 
 	dump_place(NULL, 0, 0, offset, size, out);
 	buf__printf(out, "PERF_RECORD_%s\n", record__type_name(record->header.type) ?: "UNKNOWN");
+}
+
+struct dumper {
+	const struct session *session;
+	struct buf *out;
+};
+
+static int dump_next(void *ctx, const struct raw_record *record, u64 offset)
+{
+	const struct dumper *dumper = ctx;
+	const struct session *session = dumper->session;
+
+	dump__record(&session->reader.input, &session->env.events, record, offset, dumper->out);
+	return dumper->out->err;
+}
+
+int dump__recording(struct session *session, struct buf *out)
+{
+	struct dumper dumper = { session, out };
+
+	return session__run(session,
+			    &(struct visitor){ .reading = { .watch = dump_next, .ctx = &dumper } });
 }

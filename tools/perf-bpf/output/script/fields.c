@@ -13,7 +13,7 @@
 
 static const struct {
 	const char *name;
-	u32 field;
+	u64 field;
 	u64 needs; /* any of these in sample_type */
 	const char *flag; /* of record, which adds them */
 } known_fields[] = {
@@ -41,6 +41,37 @@ static const struct {
 	{ "phys_addr", SHOW_PHYS_ADDR, PERF_SAMPLE_PHYS_ADDR },
 	{ "data_page_size", SHOW_DATA_PAGE_SIZE, PERF_SAMPLE_DATA_PAGE_SIZE },
 	{ "code_page_size", SHOW_CODE_PAGE_SIZE, PERF_SAMPLE_CODE_PAGE_SIZE },
+	{ "tod", SHOW_TOD, PERF_SAMPLE_TIME },
+	{ "cgroup", SHOW_CGROUP, PERF_SAMPLE_CGROUP, "--all-cgroups" },
+	{ "iregs", SHOW_IREGS, PERF_SAMPLE_REGS_INTR, "-I" },
+	{ "uregs", SHOW_UREGS, PERF_SAMPLE_REGS_USER, "--user-regs" },
+	{ "brstack", SHOW_BRSTACK },
+	{ "brstacksym", SHOW_BRSTACKSYM },
+	{ "brstackoff", SHOW_BRSTACKOFF },
+	{ "insn", SHOW_INSN },
+	{ "insnlen", SHOW_INSNLEN },
+	{ "disasm", SHOW_DISASM },
+	{ "srccode", SHOW_SRCCODE },
+};
+
+#define FROM_A_TRACE "only a hardware trace has it, and perf can decode that"
+#define ALONG_BRANCHES "it follows the code between branches; use brstacksym, and annotate"
+
+/* perf's other fields. They may be taken away, which changes nothing. */
+static const struct {
+	const char *name, *reason;
+} refused_fields[] = {
+	{ "flags", FROM_A_TRACE },
+	{ "callindent", FROM_A_TRACE },
+	{ "synth", FROM_A_TRACE },
+	{ "ipc", FROM_A_TRACE },
+	{ "machine_pid", FROM_A_TRACE },
+	{ "vcpu", FROM_A_TRACE },
+	{ "brstackinsn", ALONG_BRANCHES },
+	{ "brstackinsnlen", ALONG_BRANCHES },
+	{ "brstackdisasm", ALONG_BRANCHES },
+	{ "brcntr", ALONG_BRANCHES },
+	{ "metric", "the period field has each member's count, and stat has metrics" },
 };
 
 static const char *const type_prefixes[PERF_TYPE_MAX + 1] = {
@@ -49,10 +80,17 @@ static const char *const type_prefixes[PERF_TYPE_MAX + 1] = {
 	[PERF_TYPE_BREAKPOINT] = "break:",
 };
 
-static int find_field(const char *name, u32 *field)
+static int find_field(const char *name, bool is_removed, u64 *field)
 {
 	struct buf names __autobuf = {};
 
+	for (size_t i = 0; i < ARRAY_SIZE(refused_fields); i++) {
+		if (streq(name, refused_fields[i].name))
+			return is_removed ? 0 :
+					    pr_fail(-EINVAL,
+						    "script does not support the field '%s': %s",
+						    name, refused_fields[i].reason);
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(known_fields); i++) {
 		if (streq(name, known_fields[i].name)) {
 			*field = known_fields[i].field;
@@ -73,9 +111,9 @@ static int parse_list(const char *text, struct field_choice *change)
 	for (size_t i = 0; !err && i < words.words.nr; i++) {
 		const char *word = words.words.items[i];
 		bool has_sign = *word == '+' || *word == '-';
-		u32 field = 0;
+		u64 field = 0;
 
-		err = find_field(word + has_sign, &field);
+		err = find_field(word + has_sign, *word == '-', &field);
 		nr_signed += has_sign;
 		change->added = *word == '-' ? change->added & ~field : change->added | field;
 		change->removed = *word == '-' ? change->removed | field : change->removed & ~field;
@@ -115,7 +153,7 @@ int script_fields__parse(struct script_fields *fields, const char *text)
 	return err;
 }
 
-static u32 defaults_for(u32 type, const struct field_choice *choice, bool has_chains)
+static u64 defaults_for(u32 type, const struct field_choice *choice, bool has_chains)
 {
 	if (choice->replaces_defaults)
 		return 0;
@@ -126,7 +164,7 @@ static u32 defaults_for(u32 type, const struct field_choice *choice, bool has_ch
 }
 
 int script_fields__for_event(const struct script_fields *fields, const struct event *event,
-			     bool has_chains, u32 *shown)
+			     bool has_chains, u64 *shown)
 {
 	const struct field_choice *choice = &fields->by_type[min(event->attr.type, PERF_TYPE_MAX)];
 
@@ -134,6 +172,8 @@ int script_fields__for_event(const struct script_fields *fields, const struct ev
 		 ~choice->removed;
 	if (*shown & SHOW_DSOFF)
 		*shown |= SHOW_DSO;
+	if (*shown & SHOW_BRSTACK)
+		*shown &= ~SHOW_BRSTACKSYM;
 
 	for (size_t i = 0; i < ARRAY_SIZE(known_fields); i++) {
 		if (!known_fields[i].needs || event__has(event, known_fields[i].needs))

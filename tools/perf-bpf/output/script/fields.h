@@ -5,40 +5,52 @@
 
 #include "format/event.h"
 
-enum script_field {
-	/* These say how a frame prints. */
-	SHOW_SYM = 1 << 0,
-	SHOW_SYMOFF = 1 << 1,
-	SHOW_DSO = 1 << 2,
-	SHOW_DSOFF = 1 << 3,
-	SHOW_SRCLINE = 1 << 4,
-	FRAME_FIELDS = (1 << 5) - 1,
+/* These say how a frame prints. */
+#define SHOW_SYM BIT(0)
+#define SHOW_SYMOFF BIT(1)
+#define SHOW_DSO BIT(2)
+#define SHOW_DSOFF BIT(3)
+#define SHOW_SRCLINE BIT(4)
+#define FRAME_FIELDS (BIT(5) - 1)
 
-	SHOW_COMM = 1 << 5,
-	SHOW_PID = 1 << 6,
-	SHOW_TID = 1 << 7,
-	SHOW_CPU = 1 << 8,
-	SHOW_MISC = 1 << 9,
-	SHOW_TIME = 1 << 10,
-	SHOW_PERIOD = 1 << 11,
-	SHOW_EVENT = 1 << 12,
-	SHOW_TRACE = 1 << 13,
-	SHOW_ADDR = 1 << 14,
-	SHOW_DATA_SRC = 1 << 15,
-	SHOW_WEIGHT = 1 << 16,
-	SHOW_INS_LAT = 1 << 17,
-	SHOW_RETIRE_LAT = 1 << 18,
-	SHOW_IP = 1 << 19,
-	SHOW_BPF_OUTPUT = 1 << 20,
-	SHOW_PHYS_ADDR = 1 << 21,
-	SHOW_DATA_PAGE_SIZE = 1 << 22,
-	SHOW_CODE_PAGE_SIZE = 1 << 23,
-};
+#define SHOW_COMM BIT(5)
+#define SHOW_PID BIT(6)
+#define SHOW_TID BIT(7)
+#define SHOW_CPU BIT(8)
+#define SHOW_MISC BIT(9)
+#define SHOW_TIME BIT(10)
+#define SHOW_PERIOD BIT(11)
+#define SHOW_EVENT BIT(12)
+#define SHOW_TRACE BIT(13)
+#define SHOW_ADDR BIT(14)
+#define SHOW_DATA_SRC BIT(15)
+#define SHOW_WEIGHT BIT(16)
+#define SHOW_INS_LAT BIT(17)
+#define SHOW_RETIRE_LAT BIT(18)
+#define SHOW_IP BIT(19)
+#define SHOW_BPF_OUTPUT BIT(20)
+#define SHOW_PHYS_ADDR BIT(21)
+#define SHOW_DATA_PAGE_SIZE BIT(22)
+#define SHOW_CODE_PAGE_SIZE BIT(23)
+#define SHOW_TOD BIT(24)
+#define SHOW_CGROUP BIT(25)
+#define SHOW_IREGS BIT(26)
+#define SHOW_UREGS BIT(27)
+#define SHOW_BRSTACK BIT(28)
+#define SHOW_BRSTACKSYM BIT(29)
+#define SHOW_BRSTACKOFF BIT(30)
+#define SHOW_INSN BIT(31)
+#define SHOW_INSNLEN BIT(32)
+#define SHOW_DISASM BIT(33)
+#define SHOW_SRCCODE BIT(34)
+
+#define BRANCH_FIELDS (SHOW_BRSTACK | SHOW_BRSTACKSYM | SHOW_BRSTACKOFF)
+#define INSN_FIELDS (SHOW_INSN | SHOW_INSNLEN | SHOW_DISASM)
 
 /* When zeroed, it leaves the defaults alone. */
 struct script_fields {
 	struct field_choice {
-		u32 added, removed;
+		u64 added, removed;
 		bool replaces_defaults;
 	} by_type[PERF_TYPE_MAX + 1]; /* the last is for any other PMU */
 };
@@ -48,6 +60,6 @@ int script_fields__parse(struct script_fields *fields, const char *text);
 
 /* Leaves out what the samples lack, but says so and fails if the user asked for that. */
 int script_fields__for_event(const struct script_fields *fields, const struct event *event,
-			     bool has_chains, u32 *shown);
+			     bool has_chains, u64 *shown);
 
 #endif

@@ -37,7 +37,9 @@ static int format_srcline(const struct frame_texts *texts, const struct frame *f
 
 	buf__puts(out, "\n  ");
 	if (nr)
-		buf__textf(out, "%s:%s", basename(line.file), line_number(line.line).text);
+		buf__textf(out, "%s:%s",
+			   texts->opts->shows_full_paths ? line.file : basename(line.file),
+			   line_number(line.line).text);
 	else
 		buf__textf(out, "%s[%llx]", place->dso_name, place->addr);
 	return 0;
@@ -45,7 +47,7 @@ static int format_srcline(const struct frame_texts *texts, const struct frame *f
 
 static struct frame_text *format_level(struct frame_texts *texts, const struct frame *frame,
 				       const struct place *place, const struct source_line *level,
-				       u32 fields)
+				       u64 fields)
 {
 	bool is_inlined = level && place__is_inlined(place, level);
 	struct buf *out = &texts->scratch;
@@ -81,7 +83,7 @@ static struct frame_text *format_level(struct frame_texts *texts, const struct f
 }
 
 static struct frame_text *format_frame(struct frame_texts *texts, const struct frame *frame,
-				       u32 fields)
+				       u64 fields)
 {
 	struct symbolizer *symbolizer = texts->recording->symbolizer;
 	struct source_line levels[MAX_INLINED];
@@ -104,10 +106,12 @@ static struct frame_text *format_frame(struct frame_texts *texts, const struct f
 			return NULL;
 		text->outer = outer;
 		text->is_unnamed = (fields & SHOW_SYM) && frame->at.dso && !place.symbol;
-		text->is_wanted_place = filter__has_place(texts->filter, &place);
-		text->is_wanted_prog = filter__has_prog(texts->filter,
+		text->is_wanted_place = filter__has_place(texts->opts->filter, &place);
+		text->is_wanted_prog = filter__has_prog(texts->opts->filter,
 							&texts->recording->session.env, frame,
 							&place);
+		text->ends_chain = place.symbol &&
+				   word_list__has(&texts->opts->last_frames, place.symbol);
 	}
 	return text;
 }
@@ -120,7 +124,7 @@ static void empty_cache(struct frame_texts *texts)
 }
 
 static const struct frame_text *add_text(struct frame_texts *texts, const struct address *address,
-					 u32 fields, u64 hash)
+					 u64 fields, u64 hash)
 {
 	struct frame frame = address__frame(address);
 	struct frame_text *text;
@@ -132,7 +136,7 @@ static const struct frame_text *add_text(struct frame_texts *texts, const struct
 }
 
 inline const struct frame_text *frame_texts__get(struct frame_texts *texts,
-						 const struct address *address, u32 fields)
+						 const struct address *address, u64 fields)
 {
 	/*
 	 * Without frame pointers, chains have many addresses outside any mapping. They all print
@@ -142,6 +146,19 @@ inline const struct frame_text *frame_texts__get(struct frame_texts *texts,
 		   (fields & (FRAME_FIELDS | FRAME_IS_ALONE));
 
 	return hash_index__first(&texts->known, hash) ?: add_text(texts, address, fields, hash);
+}
+
+int frame_texts__cut_chain(struct frame_texts *texts, address_list *chain, u64 fields)
+{
+	for (size_t i = 0; i < chain->nr; i++) {
+		const struct frame_text *text = frame_texts__get(texts, &chain->items[i], fields);
+
+		if (!text)
+			return -ENOMEM;
+		if (text->ends_chain)
+			chain->nr = i + 1;
+	}
+	return 0;
 }
 
 /* Spreads the eight digits over the bytes of a word, and turns them all into text at once. */
@@ -166,7 +183,7 @@ static inline void put_address(char *to, u64 ip)
 		to[zeroes - 1] = ' ';
 }
 
-int frame_texts__print_chain(struct frame_texts *texts, const address_list *chain, u32 fields,
+int frame_texts__print_chain(struct frame_texts *texts, const address_list *chain, u64 fields,
 			     bool shows_offsets, struct buf *out)
 {
 	/* In a pipe, a program's inlined calls come a little after its first samples. */

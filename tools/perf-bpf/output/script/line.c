@@ -2,13 +2,20 @@
 #include "output/script/line.h"
 
 #include <stdio.h>
+#include <time.h>
 
 #include "format/data-src.h"
 #include "output/common/message.h"
+#include "output/script/branches.h"
 #include "output/script/dump.h"
 
 #define COMM_WIDTH 16
+#define NARROW_COMM_WIDTH 8
 #define BPF_BYTES_PER_LINE 8
+
+#define END_FIELDS                                                                 \
+	(SHOW_IREGS | SHOW_UREGS | BRANCH_FIELDS | SHOW_BPF_OUTPUT | INSN_FIELDS | \
+	 SHOW_PHYS_ADDR | SHOW_DATA_PAGE_SIZE | SHOW_CODE_PAGE_SIZE | SHOW_SRCCODE)
 
 /* What samples and other records both start with. */
 struct line_start {
@@ -29,7 +36,9 @@ struct script_printer *script_printer__new(struct recording *recording,
 		return NULL;
 	printer->opts = opts;
 	printer->recording = recording;
-	printer->texts = (struct frame_texts){ recording, opts->filter };
+	printer->texts = (struct frame_texts){ recording, opts };
+	printer->code = (struct sampled_code){ recording, { recording->symbolizer } };
+	printer->is_off = opts->switch_on;
 	printer->resolver = resolver__new(recording);
 	if (printer->resolver)
 		return printer;
@@ -43,6 +52,7 @@ void script_printer__delete(struct script_printer *printer)
 		return;
 	buf__deinit(&printer->out);
 	array__deinit(&printer->chain);
+	sampled_code__deinit(&printer->code);
 	frame_texts__deinit(&printer->texts);
 	resolver__delete(printer->resolver);
 	free(printer);
@@ -67,24 +77,61 @@ static void print_misc(const struct line_start *start, struct buf *out)
 {
 	static const char *const modes[] = { "", "K", "U", "H", "G", "g", "", "" };
 	bool is_mmap = start->type == PERF_RECORD_MMAP || start->type == PERF_RECORD_MMAP2;
+	bool is_switch = start->type == PERF_RECORD_SWITCH ||
+			 start->type == PERF_RECORD_SWITCH_CPU_WIDE;
 	const char *flag = "";
-	char text[3];
+	char text[4];
 
 	if (is_mmap && (start->misc & PERF_RECORD_MISC_MMAP_DATA))
 		flag = "M";
 	if (start->type == PERF_RECORD_COMM && (start->misc & PERF_RECORD_MISC_COMM_EXEC))
 		flag = "E";
+	if (is_switch && (start->misc & PERF_RECORD_MISC_SWITCH_OUT))
+		flag = start->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? "Sp" : "S";
 	snprintf(text, sizeof(text), "%s%s", modes[start->misc & PERF_RECORD_MISC_CPUMODE_MASK],
 		 flag);
 	buf__printf(out, "%-6s", text);
 }
 
-static void print_start(const struct script_printer *printer, const struct event_format *format,
+static inline void print_fraction(u64 time, bool in_nsec, struct buf *out)
+{
+	u64 nsec = time % NSEC_PER_SEC;
+
+	buf__putc(out, '.');
+	buf__decimal(out, in_nsec ? nsec : nsec / NSEC_PER_USEC, in_nsec ? 9 : 6, '0');
+}
+
+static void print_time_of_day(u64 time, bool in_nsec, struct buf *out)
+{
+	time_t seconds = time / NSEC_PER_SEC;
+	char date[64] = "";
+	struct tm tm;
+
+	if (localtime_r(&seconds, &tm))
+		strftime(date, sizeof(date), "%F %T", &tm);
+	buf__puts(out, date);
+	print_fraction(time, in_nsec, out);
+	buf__putc(out, ' ');
+}
+
+/* A record that has no time, or comes too late for its own, is shown at 0. */
+static u64 relative_time(struct script_printer *printer, u64 time)
+{
+	u64 base = printer->time_base ?: time;
+
+	printer->time_base = printer->opts->since_previous && time ? time : base;
+	return time - min(base, time);
+}
+
+static void print_start(struct script_printer *printer, const struct event_format *format,
 			const struct line_start *start, struct buf *out)
 {
-	u32 fields = format->fields;
+	const struct script_opts *opts = printer->opts;
+	u64 fields = format->fields;
 
-	if (fields & SHOW_COMM) {
+	if (unlikely(opts->is_narrow) && (fields & SHOW_COMM)) {
+		buf__textf(out, "%*.*s ", NARROW_COMM_WIDTH, NARROW_COMM_WIDTH, start->comm);
+	} else if (fields & SHOW_COMM) {
 		buf__fill(out, ' ',
 			  format->shows_chain ? 0 : COMM_WIDTH - (s64)strlen(start->comm));
 		buf__text(out, start->comm);
@@ -98,26 +145,30 @@ static void print_start(const struct script_printer *printer, const struct event
 			buf__printf(out, "/%-*d", width, (int)start->tid);
 		buf__putc(out, ' ');
 	}
-	if (fields & SHOW_CPU) {
+	if (unlikely(opts->is_narrow) && (fields & SHOW_CPU)) {
+		buf__printf(out, "%3d ", (int)start->cpu);
+	} else if (fields & SHOW_CPU) {
 		buf__putc(out, '[');
 		print_id(start->cpu, 3, '0', out);
 		buf__puts(out, "] ");
 	}
 	if (fields & SHOW_MISC)
 		print_misc(start, out);
+	if (fields & SHOW_TOD)
+		print_time_of_day(start->time + format->wall_clock_offset, opts->in_nsec, out);
 	if (fields & SHOW_TIME) {
-		u64 nsec = start->time % NSEC_PER_SEC;
+		bool is_relative = opts->since_start || opts->since_previous;
+		u64 time = unlikely(is_relative) ? relative_time(printer, start->time) :
+						   start->time;
 
-		buf__decimal(out, start->time / NSEC_PER_SEC, 5, ' ');
-		buf__putc(out, '.');
-		buf__decimal(out, printer->opts->in_nsec ? nsec : nsec / NSEC_PER_USEC,
-			     printer->opts->in_nsec ? 9 : 6, '0');
+		buf__decimal(out, time / NSEC_PER_SEC, 5, ' ');
+		print_fraction(time, opts->in_nsec, out);
 		buf__puts(out, ": ");
 	}
 }
 
 /* Without its newline. */
-static int print_place(struct script_printer *printer, struct address address, u32 fields)
+static int print_place(struct script_printer *printer, struct address address, u64 fields)
 {
 	const struct frame_text *text = frame_texts__get(&printer->texts, &address,
 							 fields | FRAME_IS_ALONE);
@@ -137,7 +188,14 @@ static bool is_page_fault(const struct perf_event_attr *attr)
 						    attr->config == PERF_COUNT_SW_PAGE_FAULTS_MAJ);
 }
 
-static int print_access(struct script_printer *printer, u32 fields, const struct event *event,
+static const struct sample_extras *extras_of(const struct sample *sample)
+{
+	static const struct sample_extras none;
+
+	return sample__has_extras(sample) ? &sample->extras : &none;
+}
+
+static int print_access(struct script_printer *printer, u64 fields, const struct event *event,
 			const struct sample *sample)
 {
 	struct buf *out = &printer->out;
@@ -163,6 +221,12 @@ static int print_access(struct script_printer *printer, u32 fields, const struct
 		buf__decimal(out, sample->extras.insn_latency, 16, ' ');
 	if (fields & SHOW_RETIRE_LAT)
 		buf__decimal(out, sample->extras.pipeline_latency, 16, ' ');
+	if (fields & SHOW_CGROUP) {
+		const struct timeline *timeline = &printer->recording->session.timeline;
+
+		buf__putc(out, ' ');
+		buf__text(out, timeline__cgroup(timeline, extras_of(sample)->cgroup) ?: "unknown");
+	}
 	return 0;
 }
 
@@ -202,28 +266,68 @@ static void print_page_size(u64 size, struct buf *out)
 		buf__puts(out, " N/A");
 }
 
-static bool has_bpf_output(u32 fields, const struct event *event, const struct sample *sample)
+static bool has_bpf_output(u64 fields, const struct event *event, const struct sample *sample)
 {
 	return (fields & SHOW_BPF_OUTPUT) && attr__is_bpf_output(&event->attr) &&
 	       event__has(sample->event, PERF_SAMPLE_RAW);
 }
 
-static void print_end(u32 fields, const struct event *event, const struct sample *sample,
-		      struct buf *out)
+static void print_registers(const char *const *names, u64 mask, u64 abi, struct words values,
+			    struct buf *out)
 {
+	if (values.nr)
+		buf__printf(out, " ABI:%llu ", abi);
+	for (u32 i = 0; i < values.nr; i++, mask &= mask - 1) {
+		buf__printf(out, "%5s:0x", names[__builtin_ctzll(mask)] ?: "unknown");
+		buf__hex(out, words__at(values, i), 0, ' ');
+		buf__putc(out, ' ');
+	}
+}
+
+/* All that follows the sampled address, with the newline. */
+static int print_end(struct script_printer *printer, const struct event_format *format, u64 fields,
+		     const struct event *event, const struct sample *sample)
+{
+	const struct sample_extras *extras = extras_of(sample);
+	const struct perf_event_attr *layout = &sample->event->attr;
+	struct address leaf = resolver__leaf(printer->resolver);
+	struct buf *out = &printer->out;
+
+	if (fields & SHOW_IREGS)
+		print_registers(format->registers, layout->sample_regs_intr, extras->intr_regs_abi,
+				extras->intr_regs, out);
+	if (fields & SHOW_UREGS)
+		print_registers(format->registers, layout->sample_regs_user, extras->regs_abi,
+				extras->regs, out);
+	if ((fields & BRANCH_FIELDS) && script_printer__branches(printer, format, extras->branches))
+		return -ENOMEM;
 	if (has_bpf_output(fields, event, sample))
-		print_bpf_output(sample->extras.raw, sample->extras.raw_size, out);
+		print_bpf_output(extras->raw, extras->raw_size, out);
+	if ((fields & INSN_FIELDS) && sampled_code__print_insn(&printer->code, &leaf, fields, out))
+		return -ENOMEM;
 	if (fields & SHOW_PHYS_ADDR)
-		buf__hex(out, sample->extras.phys_addr, 16, ' ');
+		buf__hex(out, extras->phys_addr, 16, ' ');
 	if (fields & SHOW_DATA_PAGE_SIZE)
-		print_page_size(sample->extras.data_page_size, out);
+		print_page_size(extras->data_page_size, out);
 	if (fields & SHOW_CODE_PAGE_SIZE)
-		print_page_size(sample->extras.code_page_size, out);
+		print_page_size(extras->code_page_size, out);
 	buf__putc(out, '\n');
+	if (fields & SHOW_SRCCODE)
+		return sampled_code__print_source(&printer->code, &leaf, sample->tid, out);
+	return 0;
+}
+
+/* Applies --switch-on and --switch-off. */
+static bool is_switched_on(struct script_printer *printer, const struct event_format *format)
+{
+	if (likely(!(printer->is_off ? format->turns_on : format->turns_off)))
+		return !printer->is_off;
+	printer->is_off = !printer->is_off;
+	return printer->opts->shows_switching_samples;
 }
 
 /* Returns 1 if the filters on code let the sample through, 0 if not, or -ENOMEM. */
-static int is_wanted_code(struct script_printer *printer, u32 fields)
+static int is_wanted_code(struct script_printer *printer, u64 fields)
 {
 	struct address leaf = resolver__leaf(printer->resolver);
 	const struct frame_text *text = frame_texts__get(&printer->texts, &leaf, fields);
@@ -240,6 +344,9 @@ static int print_code(struct script_printer *printer, const struct event_format 
 {
 	unnamed__add_samples(&printer->texts.unnamed, 1);
 	if (format->shows_chain) {
+		if (unlikely(printer->opts->last_frames.words.nr) &&
+		    frame_texts__cut_chain(&printer->texts, &printer->chain, format->fields))
+			return -ENOMEM;
 		buf__putc(&printer->out, '\n');
 		return frame_texts__print_chain(&printer->texts, &printer->chain, format->fields,
 						!format->is_newer, &printer->out);
@@ -269,11 +376,11 @@ int script_printer__sample(struct script_printer *printer, const struct event_fo
 	const struct perf_env *env = &printer->recording->session.env;
 	struct tracing *tracing = printer->recording->tracing;
 	struct buf *out = &printer->out;
-	u32 fields = format->fields;
+	u64 fields = format->fields;
 	struct task task;
 	int err = 0;
 
-	if (!fields || !filter__has_sample(filter, sample))
+	if (!filter__has_sample(filter, sample))
 		return 0;
 	task = resolver__begin(printer->resolver, sample, when);
 	if (format->is_newer && task.has_exited)
@@ -291,6 +398,9 @@ int script_printer__sample(struct script_printer *printer, const struct event_fo
 		if (result <= 0)
 			return result;
 	}
+
+	if (!is_switched_on(printer, format) || !fields)
+		return err;
 
 	print_start(printer, format, &start, out);
 	if (fields & SHOW_PERIOD) {
@@ -313,7 +423,10 @@ int script_printer__sample(struct script_printer *printer, const struct event_fo
 	err = err ?: print_access(printer, fields, event, sample);
 	if (!err && (fields & SHOW_IP))
 		err = print_code(printer, format, sample);
-	print_end(fields, event, sample, out);
+	if (likely(!(fields & END_FIELDS)))
+		buf__putc(out, '\n');
+	else
+		err = err ?: print_end(printer, format, fields, event, sample);
 	return err ?: out->err;
 }
 
@@ -326,6 +439,8 @@ static u32 subject_of(const struct sideband *record)
 		return record->mmap.tid;
 	case PERF_RECORD_COMM:
 		return record->comm.tid;
+	case PERF_RECORD_NAMESPACES:
+		return record->namespaces.tid;
 	case PERF_RECORD_FORK:
 		return record->task.ptid; /* whose name the child has at first */
 	case PERF_RECORD_EXIT:
@@ -333,6 +448,21 @@ static u32 subject_of(const struct sideband *record)
 	default:
 		return record->id.tid;
 	}
+}
+
+static int print_text_poke(struct script_printer *printer, const struct text_poke_record *poke,
+			   u64 when)
+{
+	const struct address_space *kernel = &printer->recording->session.timeline.kernel;
+	struct span valid = ALL_TIME;
+	struct code_addr at = mapping__locate(address_space__find(kernel, poke->addr, when, &valid),
+					      poke->addr);
+	struct place place;
+
+	if (symbolizer__name(printer->recording->symbolizer, at, &place))
+		return -ENOMEM;
+	dump__text_poke(poke, place.symbol, place.offset, &printer->out);
+	return printer->out.err;
 }
 
 int script_printer__sideband(struct script_printer *printer, const struct event_format *format,
@@ -346,7 +476,11 @@ int script_printer__sideband(struct script_printer *printer, const struct event_
 	u32 tid = subject_of(record);
 	const char *comm;
 
-	if (cpus->ids.nr && !id_list__has(cpus, id->cpu))
+	if (record->type == RECORD_FINISHED_ROUND) {
+		dump__sideband(record, &printer->out);
+		return printer->out.err;
+	}
+	if (cpus->ids.nr && id->cpu != NO_CPU && !id_list__has(cpus, id->cpu))
 		return 0;
 
 	if (record->type == PERF_RECORD_COMM)
@@ -355,6 +489,8 @@ int script_printer__sideband(struct script_printer *printer, const struct event_
 		comm = timeline__task(&printer->recording->session.timeline, tid, tid, when).comm;
 	name_thread(&start, comm, tid);
 	print_start(printer, format, &start, &printer->out);
+	if (record->type == PERF_RECORD_TEXT_POKE)
+		return print_text_poke(printer, &record->text_poke, when);
 	dump__sideband(record, &printer->out);
 	return printer->out.err;
 }

@@ -3,14 +3,18 @@
 #ifndef PERF_BPF_OUTPUT_SCRIPT_LINE_H
 #define PERF_BPF_OUTPUT_SCRIPT_LINE_H
 
+#include "output/script/code.h"
 #include "output/script/frames.h"
 #include "output/script/script.h"
 
 struct event_format {
-	u32 fields;
+	u64 fields;
 	bool shows_chain;
 	bool is_newer; /* see enum script_dialect */
 	const char *label; /* its name, padded and disarmed, and a colon */
+	const char *const *registers; /* their names */
+	u64 wall_clock_offset; /* from a sample's time to the time of day */
+	bool turns_on, turns_off; /* the output */
 };
 
 struct script_printer {
@@ -20,7 +24,12 @@ struct script_printer {
 	struct frame_texts texts;
 	address_list chain;
 	struct buf out;
+
+	/* Text that depends on these needs one printer to see all records. */
 	s64 data_src_width; /* the widest so far */
+	u64 time_base; /* what times are relative to; 0 until the first */
+	bool is_off;
+	struct sampled_code code;
 };
 
 struct script_printer *script_printer__new(struct recording *recording,

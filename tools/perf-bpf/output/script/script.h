@@ -23,8 +23,20 @@ struct script_opts {
 	enum script_dialect dialect;
 	u32 max_depth;
 	bool hides_chains;
+	struct word_list last_frames; /* a chain ends at these symbols */
 	bool in_nsec;
-	bool shows_task_events, shows_mmap_events, shows_bpf_events, shows_lost_events;
+	bool since_start, since_previous; /* times */
+	bool is_narrow; /* perf's "latency" format */
+	bool shows_full_paths; /* in srcline */
+	bool splits_by_event; /* into files */
+
+	/* Samples of these events turn the output on and off. Either may be NULL. */
+	const char *switch_on, *switch_off;
+	bool shows_switching_samples;
+
+	struct shown_records {
+		bool tasks, mmaps, bpf, lost, switches, namespaces, cgroups, text_pokes, rounds;
+	} shows;
 };
 
 /* Runs the recording's session. If it stops because @out has failed, it leaves that unsaid. */

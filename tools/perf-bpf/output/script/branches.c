@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "output/script/branches.h"
+
+#define TYPE_IS_EXTENDED 15
+
+/* The flags are a C bit field, which a big-endian compiler fills from the top. */
+static u32 flag_bits(u64 flags, bool is_big_endian, int first, int nr)
+{
+	return flags >> (is_big_endian ? 64 - first - nr : first) & (BIT(nr) - 1);
+}
+
+static void print_flags(u64 flags, bool is_big_endian, bool is_newer, struct buf *out)
+{
+	static const char *const types[] = {
+		"",	  "COND",      "UNCOND",   "IND",  "CALL", "IND_CALL", "RET",	"SYSCALL",
+		"SYSRET", "COND_CALL", "COND_RET", "ERET", "IRQ",  "SERROR",   "NO_TX",
+	};
+	static const char *const extended_types[16] = {
+		"FAULT_ALGN", "FAULT_DATA", "FAULT_INST", "ARCH_1",
+		"ARCH_2",     "ARCH_3",	    "ARCH_4",	  "ARCH_5",
+	};
+	static const char *const speculation[] = { "-", "SPEC_WRONG_PATH", "NON_SPEC_CORRECT_PATH",
+						   "SPEC_CORRECT_PATH" };
+	u32 type = flag_bits(flags, is_big_endian, 20, 4);
+	char marks[] = "/-/-/-/";
+
+	if (flag_bits(flags, is_big_endian, 0, 1))
+		marks[1] = 'M';
+	if (flag_bits(flags, is_big_endian, 1, 1))
+		marks[1] = 'P';
+	if (flag_bits(flags, is_big_endian, 2, 1))
+		marks[3] = 'X';
+	if (flag_bits(flags, is_big_endian, 3, 1))
+		marks[5] = 'A';
+	buf__puts(out, marks);
+	buf__decimal(out, flag_bits(flags, is_big_endian, 4, 16), 0, ' ');
+	buf__putc(out, '/');
+	if (type == TYPE_IS_EXTENDED)
+		buf__puts(out, extended_types[flag_bits(flags, is_big_endian, 26, 4)] ?: "");
+	else
+		buf__puts(out, types[type]);
+	if (is_newer) {
+		buf__putc(out, '/');
+		buf__puts(out, speculation[flag_bits(flags, is_big_endian, 24, 2)]);
+	}
+	buf__putc(out, ' ');
+}
+
+static int print_name(struct script_printer *printer, const struct address *address, u64 fields,
+		      bool with_space)
+{
+	const struct frame_text *text = frame_texts__get(&printer->texts, address,
+							 fields | FRAME_IS_ALONE);
+
+	if (!text)
+		return -ENOMEM;
+	buf__add(&printer->out, text->text + !with_space, text->len - 1 - !with_space);
+	return 0;
+}
+
+static int print_end(struct script_printer *printer, const struct event_format *format, u64 ip)
+{
+	struct address address = resolver__code(printer->resolver, ip);
+	u64 fields = format->fields;
+	int err = 0;
+
+	if (fields & SHOW_BRSTACKSYM) {
+		err = print_name(printer, &address, SHOW_SYM | SHOW_SYMOFF, false);
+	} else {
+		buf__puts(&printer->out, "0x");
+		buf__hex(&printer->out, fields & SHOW_BRSTACK ? ip : address.at.addr, 0, ' ');
+	}
+	if (err || !(fields & SHOW_DSO))
+		return err;
+	return print_name(printer, &address, fields & (SHOW_DSO | SHOW_DSOFF), format->is_newer);
+}
+
+int script_printer__branches(struct script_printer *printer, const struct event_format *format,
+			     struct words branches)
+{
+	bool is_big_endian = perf_env__is_big_endian(&printer->recording->session.env);
+	struct buf *out = &printer->out;
+
+	for (u32 i = 0; i < branches.nr; i += WORDS_PER_BRANCH) {
+		if (!(format->fields & SHOW_BRSTACKSYM))
+			buf__putc(out, ' ');
+		if (print_end(printer, format, words__at(branches, i)))
+			return -ENOMEM;
+		buf__putc(out, '/');
+		if (print_end(printer, format, words__at(branches, i + 1)))
+			return -ENOMEM;
+		print_flags(words__at(branches, i + 2), is_big_endian, format->is_newer, out);
+	}
+	return 0;
+}
