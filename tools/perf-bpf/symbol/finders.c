@@ -113,6 +113,17 @@ static int read_elf(struct object *object)
 	return err ?: symtab__add_plt(symtab, code, &object->arena);
 }
 
+/* Returns 1 or -ENOMEM, as a finder does. */
+static int show_symbol(struct object *object, const struct symbol *symbol, struct place *place)
+{
+	if (symbol->is_plt || may_be_mangled(symbol->name)) {
+		guard(object);
+
+		place->symbol = object__shown_name(object, symbol->name, symbol->is_plt);
+	}
+	return place->symbol ? 1 : -ENOMEM;
+}
+
 static int find_in_elf(struct object *object, u64 addr __unused_arg, struct place *place)
 {
 	int err = object->has_symbols ? 0 : load_symtab(object, read_elf);
@@ -122,12 +133,7 @@ static int find_in_elf(struct object *object, u64 addr __unused_arg, struct plac
 		return err ?: 1;
 	set_symbol(place, symbol, place->addr);
 
-	if (object->dso->kind != DSO_MODULE && (symbol->is_plt || may_be_mangled(symbol->name))) {
-		guard(object);
-
-		place->symbol = object__shown_name(object, symbol->name, symbol->is_plt);
-	}
-	return place->symbol ? 1 : -ENOMEM;
+	return show_symbol(object, symbol, place);
 }
 
 static int lines_in_dwarf(struct object *object, u64 addr, struct source_line *lines, int room)
@@ -175,9 +181,10 @@ static int find_in_kernel_table(struct object *object, u64 addr, struct place *p
 		return 0;
 
 	symbol = symtab__find(&view->table->symtab, addr + view->shift);
-	if (symbol && symbol->module == view->module)
-		set_symbol(place, symbol, addr + view->shift);
-	return 1;
+	if (!symbol || symbol->module != view->module)
+		return 1;
+	set_symbol(place, symbol, addr + view->shift);
+	return object->context->opts.demangles_kernel ? show_symbol(object, symbol, place) : 1;
 }
 
 static const struct symbol_finder finders[] = {

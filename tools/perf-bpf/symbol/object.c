@@ -89,6 +89,13 @@ enum unnamed_cause object__why_unnamed(struct object *object)
 	}
 }
 
+static bool demangles(const struct object *object)
+{
+	const struct symbolizer_opts *opts = &object->context->opts;
+
+	return object->dso->kind >= DSO_KERNEL ? opts->demangles_kernel : !opts->keep_mangled;
+}
+
 const char *object__shown_name(struct object *object, const char *name, bool is_plt)
 {
 	u64 key = (u64)(uintptr_t)name << 1 | is_plt;
@@ -98,7 +105,7 @@ const char *object__shown_name(struct object *object, const char *name, bool is_
 	if (shown)
 		return shown;
 
-	plain = object->context->opts.keep_mangled ? NULL : demangle(name);
+	plain = demangles(object) ? demangle(name) : NULL;
 	shown = arena__printf(&object->arena, "%s%s", plain ?: name, is_plt ? "@plt" : "");
 	return shown && !hash_index__add_u64(&object->shown_names, key, shown) ? shown : NULL;
 }

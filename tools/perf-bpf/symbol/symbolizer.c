@@ -47,11 +47,13 @@ int symbolizer__new(struct symbolizer **result, const struct perf_env *env,
 
 	elf_version(EV_CURRENT);
 	search_roots__init(&context->roots, opts->symfs);
+	context->roots.ignores_vmlinux = opts->ignores_vmlinux;
+	context->opts.vmlinux = opts->ignores_vmlinux ? NULL : opts->vmlinux;
 	context->jit = jit__new(env, &context->opts);
 	err = context->jit ? check_symfs(opts->symfs) : -ENOMEM;
 	if (!err && !opts->no_downloads)
 		err = debuginfod__new(&context->roots.debuginfod);
-	err = err ?: kernel_names__new(&context->kernel, env, &context->roots, opts);
+	err = err ?: kernel_names__new(&context->kernel, env, &context->roots, &context->opts);
 	err = err ?: bpf_sources__new(&symbolizer->bpf, env, opts);
 	if (err)
 		symbolizer__delete(symbolizer);

@@ -66,6 +66,11 @@ int option__words(void *field, const char *arg)
 	return word_list__split(field, arg);
 }
 
+int option__only_on(__unused_arg void *field, const char *arg)
+{
+	return arg ? 0 : -EINVAL;
+}
+
 struct parser {
 	const struct command *command;
 	void *opts;
@@ -229,7 +234,7 @@ static int parse_long(struct parser *parser, const char *word)
 
 	if (streq(word, "--list-opts") || streq(word, "--list-cmds"))
 		return print_list(parser, streq(word, "--list-opts"));
-	if (!match.spec || (negated && match.spec->value))
+	if (!match.spec || (negated && (match.spec->value || match.spec->parse == option__only_on)))
 		return streq(word, "--help") ? print_help(parser) : refuse(parser, shown);
 	if (equals && !match.spec->value)
 		return pr_fail(-EINVAL, "%s takes no value; leave out '%s'", shown, equals);

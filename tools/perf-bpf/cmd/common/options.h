@@ -36,6 +36,7 @@ int option__u64(void *field, const char *arg);
 int option__double(void *field, const char *arg);
 int option__ids(void *field, const char *arg);
 int option__words(void *field, const char *arg);
+int option__only_on(void *field, const char *arg);
 
 /* For the parser of an enum: sets @field to the index of @arg in @names, which may have holes. */
 int option__choose(void *field, const char *arg, const char *const *names, size_t nr);
@@ -63,6 +64,8 @@ int option__choose(void *field, const char *arg, const char *const *names, size_
 #define OPT_FLAG(letter, name, field, help) OPT_VALUE(letter, name, NULL, field, help)
 #define OPT_COUNT(letter, name, field, help) OPT_CUSTOM(letter, name, NULL, field, option__count, help)
 #define OPT_GROUP(table, field) { .group = (table), .offset = offsetof(OPTIONS_TYPE, field) }
+/* Asks for what is always done, so its --no- form is refused. */
+#define OPT_ALWAYS(letter, name, help) { letter, name, NULL, help, option__only_on }
 #define OPT_WITHOUT(letter, name) { letter, name, .parse = option__flag }
 #define OPT_END() {}
 /* clang-format on */

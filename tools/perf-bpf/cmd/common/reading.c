@@ -13,6 +13,12 @@ int option__always(__unused_arg void *field, __unused_arg const char *arg)
 	return 0;
 }
 
+int option__verbose(__unused_arg void *field, const char *arg)
+{
+	log__set_level(arg ? LOG_DEBUG : LOG_INFO);
+	return 0;
+}
+
 int option__percent(void *field, const char *arg)
 {
 	char *number __autofree = strndup(arg, strlen(arg) - ends_with(arg, "%"));
@@ -51,12 +57,17 @@ const char *only_input(const struct profile_opts *opts)
 const struct option_spec symbol_options[] = {
 	OPT_VALUE(0, "kallsyms", "FILE", symbols.kallsyms,
 		  "the kernel's symbols, plain or gzipped"),
-	OPT_VALUE(0, "vmlinux", "FILE", symbols.vmlinux, "the kernel's image"),
+	OPT_VALUE('k', "vmlinux", "FILE", symbols.vmlinux, "the kernel's image"),
+	OPT_FLAG(0, "ignore-vmlinux", symbols.ignores_vmlinux,
+		 "use no image, even if there is one"),
+	OPT_ALWAYS('m', "modules", "name the code of kernel modules (default)"),
 	OPT_VALUE(0, "symfs", "DIR", symbols.symfs, "look for binaries under this folder"),
 	OPT_CUSTOM(0, "demangle", NULL, symbols.keep_mangled, option__negated,
 		   "show names as the source has them (default)"),
+	OPT_FLAG(0, "demangle-kernel", symbols.demangles_kernel, "those of the kernel too"),
 	OPT_BPF_OBJECT(symbols.bpf_objects),
 	OPT_INLINE(symbols.no_inline),
+	{ 'v', "verbose", NULL, "say where each object's files are looked for", option__verbose },
 	OPT_END(),
 };
 #undef OPTIONS_TYPE

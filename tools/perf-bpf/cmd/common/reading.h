@@ -25,6 +25,9 @@ int option__path(void *field, const char *arg);
 /* For perf's flags that ask for what we always do. They take any field, and leave it alone. */
 int option__always(void *field, const char *arg);
 
+/* Turns on pr_debug(). It takes any field, and leaves it alone. */
+int option__verbose(void *field, const char *arg);
+
 /* For a flag that is on by default, whose field says that it is off. */
 int option__negated(void *field, const char *arg);
 
@@ -40,6 +43,14 @@ int option__percent(void *field, const char *arg);
 int option__format(void *field, const char *arg);
 #define OPT_FORMAT(field) \
 	OPT_CUSTOM(0, "format", "FORMAT", field, option__format, "text, json or csv")
+
+/* clang-format off */
+/* The first rows of a reader's refusals. It does no harm that perf's command lacks some. */
+#define READING_REFUSALS									\
+	{ "--addr2line", "source lines are read from the DWARF, with no other program" },	\
+	{ "--itrace", "hardware traces are not decoded; perf can do that" },			\
+	{ "--stitch-lbr", "it guesses at calls that the hardware has dropped; record with --call-graph fp or dwarf for whole chains" }
+/* clang-format on */
 
 /* For commands that read one recording. Says so and returns NULL if -i was given twice. */
 const char *only_input(const struct profile_opts *opts);

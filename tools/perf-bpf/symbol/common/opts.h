@@ -18,6 +18,8 @@ struct symbolizer_opts {
 	bool is_quiet; /* about BPF objects that the recorder could not use */
 	bool no_downloads; /* a live view cannot wait for debuginfod */
 	bool keep_mangled;
+	bool demangles_kernel; /* whatever @keep_mangled says */
+	bool ignores_vmlinux; /* be it given or found */
 	bool kernel_only; /* names no user code, and so opens and warns of no binary */
 };
 

@@ -64,7 +64,10 @@ static bool is_same_build(const struct lookup *lookup)
 
 static bool is_over(const struct lookup *lookup)
 {
-	return lookup->err || lookup->file->elf;
+	const struct search *search = lookup->search;
+
+	return lookup->err || lookup->file->elf ||
+	       (search->roots->ignores_vmlinux && search->dso->kind == DSO_KERNEL);
 }
 
 static void judge(struct lookup *lookup, int open_err)
@@ -94,8 +97,11 @@ static __printf(2, 3) void try_path(struct lookup *lookup, const char *fmt, ...)
 	va_start(args, fmt);
 	len = vsnprintf(path, sizeof(path), fmt, args);
 	va_end(args);
-	if (len > 0 && len < PATH_MAX)
-		judge(lookup, elf_file__open(lookup->file, path));
+	if (len <= 0 || len >= PATH_MAX)
+		return;
+	judge(lookup, elf_file__open(lookup->file, path));
+	pr_debug("looking for the %s of %s: %s %s", lookup->section ?: "code",
+		 lookup->search->dso->name, lookup->file->elf ? "found in" : "not in", path);
 }
 
 /*

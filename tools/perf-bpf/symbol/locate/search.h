@@ -29,6 +29,7 @@ struct search_roots {
 	const char *symfs; /* "" for none */
 	char cache[PATH_MAX]; /* perf's, by build id; "" for none */
 	struct debuginfod *debuginfod; /* NULL for none; borrowed */
+	bool ignores_vmlinux;
 };
 
 void search_roots__init(struct search_roots *roots, const char *symfs);

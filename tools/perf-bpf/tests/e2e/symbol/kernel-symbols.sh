@@ -210,6 +210,29 @@ test_vmlinux_gives_names_and_lines() {
 	assert_grep 'image is not the kernel that was recorded, 1234' err
 }
 
+test_a_vmlinux_can_be_traced_or_ignored() {
+	need ld.lld
+	build_vmlinux image
+	record_helper "build-id $(build_id_of image) [kernel.kallsyms]"
+	install -D image root/boot/vmlinux
+	assert_eq "$(names -k image)" helper+0x1
+	assert_eq "$(names --symfs root -v)" helper+0x1
+	assert_grep 'symtab of \[kernel.kallsyms\]: not in root/vmlinux$' err
+	assert_grep 'symtab of \[kernel.kallsyms\]: found in root/boot/vmlinux$' err
+	assert_eq "$(names --symfs root -k image --ignore-vmlinux)" '[unknown]'
+}
+
+test_the_kernels_names_are_demangled_on_request() {
+	local mangled=_RNvCs1234_6kernel6helper
+
+	write_kallsyms
+	sed -i "s/helper/$mangled/" kallsyms
+	record_kernel
+	assert_eq "$(names --kallsyms kallsyms -m)" "${NAMED/helper/$mangled}"
+	assert_eq "$(names --kallsyms kallsyms --demangle-kernel)" "${NAMED/helper/kernel::helper}"
+	refuses 'does not support --no-modules' perf-bpf script --no-modules
+}
+
 test_a_strangers_vmlinux_in_a_shared_folder_is_not_used() {
 	need_root
 	need ld.lld
