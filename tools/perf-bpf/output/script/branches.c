@@ -58,6 +58,12 @@ static int print_name(struct script_printer *printer, const struct address *addr
 	return 0;
 }
 
+/* A place in a file is an offset already, and its dso starts at 0. */
+static u64 offset_of(struct code_addr at)
+{
+	return at.addr - (at.dso ? at.dso->start : 0);
+}
+
 static int print_end(struct script_printer *printer, const struct event_format *format, u64 ip)
 {
 	struct address address = resolver__code(printer->resolver, ip);
@@ -68,7 +74,7 @@ static int print_end(struct script_printer *printer, const struct event_format *
 		err = print_name(printer, &address, SHOW_SYM | SHOW_SYMOFF, false);
 	} else {
 		buf__puts(&printer->out, "0x");
-		buf__hex(&printer->out, fields & SHOW_BRSTACK ? ip : address.at.addr, 0, ' ');
+		buf__hex(&printer->out, fields & SHOW_BRSTACK ? ip : offset_of(address.at), 0, ' ');
 	}
 	if (err || !(fields & SHOW_DSO))
 		return err;

@@ -73,34 +73,34 @@ static const struct function_code *find_function(struct sampled_code *code,
 	return read_function(code, &place, function) ? NULL : function;
 }
 
-/* As in perf, a branch names its target. */
-static int print_with_target(const struct sampled_code *code, const struct function_code *function,
-			     const struct insn *insn, struct buf *out)
+/* As in perf, a branch names its target. @bias is from the code's addresses to the process's. */
+static int print_with_target(const struct sampled_code *code, const struct insn *insn, u64 bias,
+			     struct buf *out)
 {
-	struct code_addr target = { function->start.dso,
-				    function->start.addr + (insn->value - function->addr) };
 	struct buf name __autobuf = {};
-	struct place place = {};
+	u64 target = insn->value + bias;
+	struct place place;
 
-	if (insn->kind != INSN_CALL && insn->kind != INSN_JUMP) {
+	if ((insn->kind != INSN_CALL && insn->kind != INSN_JUMP) || !insn->value) {
 		insn__print(insn, NULL, out);
 		return 0;
 	}
-	if (insn->value && symbolizer__name(code->reader.symbolizer, target, &place))
+	if (symbolizer__name(code->reader.symbolizer, resolver__code(code->resolver, target).at,
+			     &place))
 		return -ENOMEM;
 
-	/* All of a BPF function's dso has its name, so there the bounds must decide. */
-	if (place.symbol && place.offset < place.symbol_size)
+	if (place.symbol)
 		buf__textf(&name, "%s+0x%llx", place.symbol, place.offset);
 	else
-		buf__printf(&name, "0x%llx", insn->value);
+		buf__printf(&name, "0x%llx", target);
 	insn__print(insn, buf__string(&name), out);
 	return name.err;
 }
 
 static struct sampled_insn *decode(struct sampled_code *code, const struct function_code *function,
-				   u64 offset)
+				   const struct address *address)
 {
+	u64 offset = address->at.addr - function->start.addr;
 	struct native_code decoded __cleanup(native_code__deinit) = {};
 	struct sampled_insn known = {}, *insn;
 	struct buf text __autobuf = {};
@@ -118,7 +118,8 @@ static struct sampled_insn *decode(struct sampled_code *code, const struct funct
 	}
 	if (decoded.insns.nr && decoded.insns.items[0].kind != INSN_UNKNOWN) {
 		known.size = decoded.insns.items[0].size;
-		if (print_with_target(code, function, decoded.insns.items, &text))
+		if (print_with_target(code, decoded.insns.items,
+				      address->ip - (function->addr + offset), &text))
 			return NULL;
 	}
 
@@ -142,7 +143,7 @@ static const struct sampled_insn *find_insn(struct sampled_code *code,
 		return insn ?: &unknown;
 
 	function = find_function(code, address);
-	insn = function ? decode(code, function, address->at.addr - function->start.addr) : NULL;
+	insn = function ? decode(code, function, address) : NULL;
 	return insn && !hash_index__add(&code->insns, address__hash(address), insn) ? insn : NULL;
 }
 

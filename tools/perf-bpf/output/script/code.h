@@ -4,12 +4,13 @@
 #define PERF_BPF_OUTPUT_SCRIPT_CODE_H
 
 #include "analysis/annotate/source-file.h"
-#include "analysis/profile/recording.h"
+#include "analysis/profile/resolver.h"
 #include "symbol/code.h"
 
-/* With @recording and @reader.symbolizer set and the rest zeroed, it is empty. For one thread. */
+/* With the first two and @reader.symbolizer set, and the rest zeroed, it is empty. */
 struct sampled_code {
 	struct recording *recording;
+	struct resolver *resolver; /* which is at the sample that is being printed */
 	struct code_reader reader;
 	struct source_files sources;
 

@@ -37,9 +37,10 @@ struct script_printer *script_printer__new(struct recording *recording,
 	printer->opts = opts;
 	printer->recording = recording;
 	printer->texts = (struct frame_texts){ recording, opts };
-	printer->code = (struct sampled_code){ recording, { recording->symbolizer } };
 	printer->is_off = opts->switch_on;
 	printer->resolver = resolver__new(recording);
+	printer->code =
+		(struct sampled_code){ recording, printer->resolver, { recording->symbolizer } };
 	if (printer->resolver)
 		return printer;
 	free(printer);
@@ -474,7 +475,7 @@ int script_printer__sideband(struct script_printer *printer, const struct event_
 		.pid = id->pid, id->tid, id->cpu, id->time, record->type, record->misc
 	};
 	u32 tid = subject_of(record);
-	const char *comm;
+	struct task task;
 
 	if (record->type == RECORD_FINISHED_ROUND) {
 		dump__sideband(record, &printer->out);
@@ -483,11 +484,12 @@ int script_printer__sideband(struct script_printer *printer, const struct event_
 	if (cpus->ids.nr && id->cpu != NO_CPU && !id_list__has(cpus, id->cpu))
 		return 0;
 
+	task = timeline__task(&printer->recording->session.timeline, tid, tid, when);
 	if (record->type == PERF_RECORD_COMM)
-		comm = record->comm.name;
-	else
-		comm = timeline__task(&printer->recording->session.timeline, tid, tid, when).comm;
-	name_thread(&start, comm, tid);
+		task.comm = record->comm.name;
+	else if (format->is_newer && task.has_exited && record->type == PERF_RECORD_SWITCH_CPU_WIDE)
+		task.comm = NULL;
+	name_thread(&start, task.comm, tid);
 	print_start(printer, format, &start, &printer->out);
 	if (record->type == PERF_RECORD_TEXT_POKE)
 		return print_text_poke(printer, &record->text_poke, when);

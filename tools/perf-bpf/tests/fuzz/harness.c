@@ -39,6 +39,10 @@ static const struct {
 	{ &script_command, "script -j1" },
 	{ &script_command, "script -j1 -F +pid,+cpu,+srcline --header --show-bpf-events "
 			   "--show-mmap-events --show-task-events --show-lost-events" },
+	{ &script_command, "script -j1 -F +brstacksym,+insn,+disasm,+srccode --deltatime "
+			   "--show-switch-events --show-namespace-events --show-cgroup-events "
+			   "--show-text-poke-events --show-round-events" },
+	{ &script_command, "script -j1 -F iregs,uregs,cgroup,tod" },
 	{ &progs_command, "progs -j1 --all" },
 	{ &progs_command, "progs -j1 --all --verbose --format json" },
 	{ &progs_command, "progs -j1 --all --verbose" },

@@ -18,6 +18,7 @@
  *   snapshot PID IP REGISTER... STACK-WORD...  a sample for user-stacks
  *   calls PID IP FROM TO...                    a sample for lbr, innermost call first
  *   sweep PID START LEN STEP                   a sample at every STEP-th address
+ *   text-poke PID ADDR LEN                     of made-up bytes
  *   lost-samples COUNT MISC
  *   zeroes TYPE SIZE COUNT                     records with nothing else in them
  */
@@ -138,6 +139,18 @@ static void add_huge_data(struct forge *forge, u32 pid, u64 start, u64 len, cons
 	forge__end(forge);
 }
 
+static void add_text_poke(struct forge *forge, u32 pid, u64 addr, u16 len)
+{
+	forge__begin(forge, PERF_RECORD_TEXT_POKE, PERF_RECORD_MISC_KERNEL);
+	forge__u64(forge, addr);
+	forge__u16(forge, len);
+	forge__u16(forge, len);
+	for (size_t i = 2 * sizeof(len); i < round_up(2 * (sizeof(len) + len), sizeof(u64)); i++)
+		forge__number(forge, i, 1);
+	forge__sample_id(forge, pid);
+	forge__end(forge);
+}
+
 static void add_lost_samples(struct forge *forge, u64 count, u16 misc)
 {
 	forge__begin(forge, PERF_RECORD_LOST_SAMPLES, misc);
@@ -222,6 +235,9 @@ static void obey(struct forge *forge, char *line)
 			errx(2, "a sweep of more than %llu samples", MOST_SWEPT);
 		for (u64 at = 0; at < n[2]; at += n[3])
 			add_sample(forge, n[0], n[1] + at, NULL);
+	} else if (streq(verb, "text-poke")) {
+		take_numbers(&line, n, 3);
+		add_text_poke(forge, n[0], n[1], n[2]);
 	} else if (streq(verb, "lost-samples")) {
 		take_numbers(&line, n, 2);
 		add_lost_samples(forge, n[0], n[1]);

@@ -125,7 +125,13 @@ test_a_closed_pipe_ends_it_quietly() {
 
 test_mistakes_get_one_line() {
 	set -- script -i "$FIXTURES/sched-amd64.data"
-	refuses "does not support the field 'insn'; use comm" perf-bpf "$@" -F insn
+	refuses "does not support the field 'name'; use comm" perf-bpf "$@" -F name
+	refuses "field 'ipc': only a hardware trace" perf-bpf "$@" -F +ipc
+	refuses 'have no iregs; .* record with -I' perf-bpf "$@" -F +iregs
+	refuses 'time of day; .* -k mono' perf-bpf "$@" -F +tod
+	refuses 'give one' perf-bpf "$@" --reltime --deltatime
+	refuses "no event 'nothing' for --switch-on" perf-bpf "$@" --switch-on nothing
+	refuses 'give -i FILE' perf-bpf script -i - --per-event-dump
 	refuses 'mixes two kinds' perf-bpf "$@" -F +pid,comm
 	refuses 'have no addr; .* record with -d' perf-bpf "$@" -F +addr
 	refuses 'bad value' perf-bpf "$@" --like new
