@@ -1,18 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <dirent.h>
+#include <limits.h>
 #include <math.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "analysis/bpf/billing.h"
 #include "base/log.h"
 #include "base/outfile.h"
 #include "cmd/builtin.h"
-#include "cmd/common/reading.h"
+#include "cmd/diff/symbols.h"
 #include "output/common/pager.h"
 #include "output/diff/diff.h"
 
 struct diff_command_opts {
 	struct profile_opts profile;
 	struct diff_opts diff;
+	struct diff_symbols_opts symbols;
+	bool has_level, is_by_symbol; /* from --by */
+	bool may_fall_back; /* to symbols, if no program has a cost */
 	struct flame_opts flames;
 	enum output_format format;
 	double fail_above; /* NAN if it is not to fail */
@@ -30,8 +36,31 @@ static int option__by(void *field, const char *arg)
 		[DIFF_LINES] = "line",
 		[DIFF_INLINED] = "inlined",
 	};
+	struct diff_command_opts *opts = field;
 
-	return option__choose(field, arg, names, ARRAY_SIZE(names));
+	opts->is_by_symbol = streq(arg, "symbol") || streq(arg, "sym");
+	opts->has_level = !opts->is_by_symbol;
+	return opts->has_level ? option__choose(&opts->diff.level, arg, names, ARRAY_SIZE(names)) :
+				 0;
+}
+
+/* perf's -c and -C are not report's, which diff had first. Their values tell which is meant. */
+static int option__method_or_comms(void *field, const char *arg)
+{
+	struct diff_command_opts *opts = field;
+
+	if (diff_method__is_named(arg))
+		return option__method(&opts->symbols, arg);
+	return option__words(&opts->profile.filter.comms, arg);
+}
+
+static int option__cpus_or_comms(void *field, const char *arg)
+{
+	struct filter *filter = field;
+
+	if (arg[strspn(arg, "0123456789,- ")])
+		return option__words(&filter->comms, arg);
+	return option__ids(&filter->cpus, arg);
 }
 
 #define OPTIONS_TYPE struct diff_command_opts
@@ -39,8 +68,8 @@ static const struct option_spec options[] = {
 	OPT_CUSTOM(0, "old", "FILE", paths[OLD], option__path,
 		   "an old recording, or a folder of them; give several"),
 	OPT_CUSTOM(0, "new", "FILE", paths[NEW], option__path, "likewise a new one"),
-	OPT_CUSTOM(0, "by", "WHAT", diff.level, option__by,
-		   "program (default), function, inlined or line"),
+	{ 0, "by", "WHAT", "program (default), function, inlined or line; or symbol, for all code",
+	  option__by },
 	OPT_CUSTOM(0, "fail-above", "PERCENT", fail_above, option__percent,
 		   "exit with 1 if a row made its program so much costlier"),
 	OPT_FLAG(0, "shares", diff.by_share,
@@ -55,9 +84,28 @@ static const struct option_spec options[] = {
 	OPT_VALUE('j', "jobs", "N", profile.recording.jobs,
 		  "threads to use (default: one for each CPU)"),
 	OPT_GROUP(symbol_options, profile.recording),
+	OPT_GROUP(diff_symbols_options, symbols),
+	{ 'c', NULL, "METHOD|NAMES", "--compute, or else --comms", option__method_or_comms },
+	OPT_CUSTOM('C', NULL, "CPUS|NAMES", profile.filter, option__cpus_or_comms,
+		   "--cpu, or else --comms"),
 	OPT_GROUP(filter_options, profile.filter),
 	OPT_END(),
 };
+
+static const struct refusal refusals[] = {
+	{ "-D --dump-raw-trace",
+	  "it compares, and dumps nothing; use report -D on each recording" },
+	{ "--cycles-hist",
+	  "it is for -c cycles, which needs the cycles between branches; use -c delta" },
+	{ "--stream",
+	  "it matches the hottest runs of branches; for call chains, -o draws a flame graph of the changes" },
+	{},
+};
+
+static const char *const default_inputs[] = { [OLD] = "perf.data.old", [NEW] = "perf.data" };
+
+/* compare_profiles() returns it when the programs have nothing to show, and the symbols may. */
+#define FALL_BACK INT_MAX
 
 static int is_recording_name(const struct dirent *entry)
 {
@@ -87,7 +135,6 @@ static int add_input(struct word_list *inputs, const char *path)
 
 static int name_inputs(struct diff_command_opts *opts, char **operands, int nr)
 {
-	static const char *const defaults[] = { [OLD] = "perf.data.old", [NEW] = "perf.data" };
 	struct word_list *inputs = &opts->profile.inputs;
 	size_t nr_named = !!opts->paths[OLD].words.nr + !!opts->paths[NEW].words.nr;
 	int err = 0;
@@ -108,7 +155,7 @@ static int name_inputs(struct diff_command_opts *opts, char **operands, int nr)
 	for (int side = 0; !err && side < NR_DIFF_SIDES; side++) {
 		opts->nr_old = inputs->words.nr;
 		if (!nr_named)
-			err = add_input(inputs, side < nr ? operands[side] : defaults[side]);
+			err = add_input(inputs, side < nr ? operands[side] : default_inputs[side]);
 		array__for_each(path, &opts->paths[side].words)
 			err = err ?: add_input(inputs, *path);
 	}
@@ -154,7 +201,6 @@ static int choose_events(const struct profiles *profiles, const struct diff_comm
 		if (array__push(&inputs[i < opts->nr_old ? OLD : NEW], chosen))
 			return -ENOMEM;
 	}
-	warn_of_mismatch(inputs);
 	return 0;
 }
 
@@ -227,9 +273,13 @@ static int compare_profiles(const struct profiles *profiles, const struct diff_c
 	int err = choose_events(profiles, opts, inputs);
 
 	err = err ?: diff__init(&diff, inputs, &opts->diff);
+	if (!err && !diff.rows.nr && opts->may_fall_back)
+		return FALL_BACK;
+	if (!err)
+		warn_of_mismatch(inputs);
 	if (!err && !diff.rows.nr && !opts->output)
 		return pr_fail(-ENODATA,
-			       "neither recording has a sample in a BPF program%s; record while one is busy ('perf diff' does other code)",
+			       "neither recording has a sample in a BPF program%s; record while one is busy, or give --by symbol for other code",
 			       opts->diff.progs->words.nr ? " that --prog names" : "");
 
 	if (!err && diff.without_stages)
@@ -242,38 +292,123 @@ static int compare_profiles(const struct profiles *profiles, const struct diff_c
 	return err || isnan(opts->fail_above) ? err : judge(&diff, opts->fail_above);
 }
 
-static int run(char **argv)
+/* One of the flags that only the comparison of programs has, or NULL. */
+static const char *program_flag(const struct diff_command_opts *opts)
 {
-	struct diff_command_opts opts = {
-		.profile.details = BY_COMM,
-		.fail_above = NAN,
-	};
+	if (opts->paths[OLD].words.nr || opts->paths[NEW].words.nr)
+		return "--old or --new";
+	if (opts->output || opts->flames.has_lines || opts->flames.is_bpf_only)
+		return "the flame graph";
+	if (!isnan(opts->fail_above))
+		return "--fail-above";
+	return opts->diff.by_share ? "--shares" : opts->has_level ? "that --by" : NULL;
+}
+
+/* A pipe cannot be read a second time, and perf has no folders of recordings. */
+static bool are_plain_files(char **operands, int nr)
+{
+	struct stat st;
+
+	for (int i = 0; i < NR_DIFF_SIDES; i++) {
+		const char *path = i < nr ? operands[i] : default_inputs[i];
+
+		if (streq(path, "-") || stat(path, &st) || !S_ISREG(st.st_mode))
+			return false;
+	}
+	return true;
+}
+
+static int compare_programs(struct diff_command_opts *opts, char **operands, int nr)
+{
 	struct profiles profiles __cleanup(profiles__deinit) = {};
 	diff_inputs inputs[NR_DIFF_SIDES] = {};
-	int nr = command__parse(&diff_command, argv, &opts), result = min(nr, 0);
+	struct symbolizer_opts *symbols = &opts->profile.recording.symbols;
+	int result;
 
-	profile_opts__bill(&opts.profile);
-	opts.diff.progs = &opts.profile.filter.progs;
-	opts.profile.recording.symbols.kernel_only = !opts.output || opts.flames.is_bpf_only;
-	opts.profile.recording.symbols.no_inline |= !opts.output && opts.diff.level != DIFF_INLINED;
-	result = result ?: name_inputs(&opts, argv, nr);
-	result = result ?: profiles__load(&profiles, &opts.profile);
-	result = result ?: compare_profiles(&profiles, &opts, inputs);
-	if (!result && opts.output)
+	opts->profile.details = BY_COMM;
+	profile_opts__bill(&opts->profile);
+	opts->diff.progs = &opts->profile.filter.progs;
+	symbols->kernel_only = !opts->output || opts->flames.is_bpf_only;
+	symbols->no_inline |= !opts->output && opts->diff.level != DIFF_INLINED;
+	result = name_inputs(opts, operands, nr);
+	result = result ?: profiles__load(&profiles, &opts->profile);
+	result = result ?: compare_profiles(&profiles, opts, inputs);
+	if (!result && opts->output)
 		result = profiles__tell_of_unnamed(&profiles);
 
-	for (int side = 0; side < NR_DIFF_SIDES; side++) {
+	for (int side = 0; side < NR_DIFF_SIDES; side++)
 		array__deinit(&inputs[side]);
-		word_list__deinit(&opts.paths[side]);
+	return result;
+}
+
+static int compare_symbols(struct diff_command_opts *opts, char **operands, int nr)
+{
+	int err = 0;
+
+	word_list__deinit(&opts->profile.inputs);
+	for (int i = 0; !err && i < max(nr, NR_DIFF_SIDES); i++)
+		err = option__path(&opts->profile.inputs, i < nr ? operands[i] : default_inputs[i]);
+
+	opts->profile.before_filters = NULL;
+	opts->profile.recording.symbols.kernel_only = false;
+	opts->symbols.diff.event = opts->event;
+	return err ?: diff_symbols__run(&opts->symbols, &opts->profile, opts->format);
+}
+
+/* The flags choose the comparison. If they do not, it is of programs, unless none has a cost. */
+static int run_comparison(struct diff_command_opts *opts, char **operands, int nr)
+{
+	const char *for_programs = program_flag(opts);
+	const char *for_symbols = opts->is_by_symbol ? "--by symbol" :
+						       diff_symbols_opts__flag(&opts->symbols);
+	bool is_open = !for_programs && !opts->profile.filter.progs.words.nr &&
+		       opts->format == FORMAT_TEXT;
+	int result;
+
+	if (for_symbols && for_programs)
+		return pr_fail(-EINVAL,
+			       "%s is for comparing symbols, and %s for BPF programs; leave one out",
+			       for_symbols, for_programs);
+	if (for_symbols || (nr > NR_DIFF_SIDES && !for_programs))
+		return compare_symbols(opts, operands, nr);
+
+	opts->may_fall_back = is_open && are_plain_files(operands, nr);
+	if (opts->may_fall_back)
+		log__drop_repeats();
+	result = compare_programs(opts, operands, nr);
+	if (result == FALL_BACK)
+		return compare_symbols(opts, operands, nr);
+
+	if (!result && opts->may_fall_back && isatty(STDOUT_FILENO))
+		pr_info("these are the BPF programs; --by symbol compares all code, as perf diff does");
+	return result;
+}
+
+static int run(char **argv)
+{
+	struct diff_command_opts opts = { .symbols.diff.order = 1, .fail_above = NAN };
+	int nr = command__parse(&diff_command, argv, &opts), result = min(nr, 0);
+	u64 order;
+
+	/* perf's -o is --order. A file's name needs a suffix, and so is no number. */
+	if (!result && opts.output && parse_u64(opts.output, &order)) {
+		opts.symbols.has_order = true;
+		opts.symbols.diff.order = min(order, U32_MAX);
+		opts.output = NULL;
 	}
+	result = result ?: run_comparison(&opts, argv, nr);
+
+	for (int side = 0; side < NR_DIFF_SIDES; side++)
+		word_list__deinit(&opts.paths[side]);
 	profile_opts__deinit(&opts.profile);
 	return result;
 }
 
 const struct command diff_command = {
 	.name = "diff",
-	.summary = "Compare the cost of BPF programs, functions or lines in two recordings",
-	.operands = "[OLD [NEW]]",
+	.summary = "Compare the cost of BPF programs, or of all symbols, between recordings",
+	.operands = "[OLD [NEW...]]",
 	.options = options,
+	.refusals = refusals,
 	.run = run,
 };

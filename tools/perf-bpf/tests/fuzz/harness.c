@@ -50,6 +50,7 @@ static const struct {
 	{ &progs_command, "progs -j1 --group-by loader --format csv" },
 	{ &diff_command, "diff -j1 --by line" },
 	{ &diff_command, "diff -j1 --by inlined" },
+	{ &diff_command, "diff -j1 -s comm,dso,sym -c wdiff:1,2 -p -F" },
 	{ &mem_command, "mem report -j1" },
 	{ &mem_command, "mem report -j1 --maps" },
 	{ &annotate_command, "annotate -j1 --all --view all --asm-raw" },

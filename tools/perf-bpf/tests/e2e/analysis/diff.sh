@@ -131,7 +131,7 @@ test_it_compares_the_last_two_recordings_by_default() {
 
 test_bad_requests_are_refused() {
 	refuses 'cannot open perf.data.old' perf-bpf diff
-	refuses 'only OLD and NEW' perf-bpf diff a b c
+	refuses 'only OLD and NEW' perf-bpf diff --by line a b c
 	refuses 'bad value' perf-bpf diff --by file
 	refuses 'bad value' perf-bpf diff --fail-above -1
 	refuses 'give -o, or .* --by line' perf-bpf diff "$OLD" "$NEW" --lines
