@@ -4,9 +4,26 @@
 #include "cmd/common/recording.h"
 #include "cmd/common/scriptlet-options.h"
 
+/* No macro's name starts as a delay does. */
+static int option__delay_or_define(void *field, const char *arg)
+{
+	struct record_opts *opts = field;
+
+	if (*arg && strchr("-0123456789", *arg))
+		return option__delay(&opts->control, arg);
+	return option__define(&opts->scriptlets.compiler.args, arg);
+}
+
 #define OPTIONS_TYPE struct recording_opts
 static const struct option_spec options[] = {
 	{ .group = recording_options },
+	OPT_GROUP(user_options, record.engine.target),
+	OPT_FLAG(0, "per-thread", record.engine.sampling.per_thread,
+		 "a buffer for each thread; new threads are left out"),
+	OPT_GROUP(level_options, record.engine.sampling.levels),
+	OPT_CUSTOM('D', NULL, "MS|NAME", record, option__delay_or_define,
+		   "--delay if it is a number, or else --define"),
+	OPT_GROUP(control_options, record.control),
 	OPT_CUSTOM(0, "ev", "EVENTS", record, option__events_or_scriptlets, "the same as -e"),
 	OPT_GROUP(compiler_options, record.scriptlets.compiler),
 	OPT_BPF_OBJECT(record.engine.objects.paths),

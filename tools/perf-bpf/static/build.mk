@@ -12,7 +12,7 @@ UNLINKABLE_USERS  := libpcap.a libgnutls.a
 STATIC_LDLIBS = $(filter-out $(UNLINKABLE),$(shell $(PKG_CONFIG) --static --libs $(PACKAGES))) -liberty -lm
 
 # See the C files here.
-REPLACED := dlopen getpwuid getpwuid_r newterm
+REPLACED := dlopen getpwnam getpwuid getpwuid_r newterm
 
 # libpcap looks up the names in a filter expression with these, and we give it none.
 UNUSED := getaddrinfo gethostbyname getnetbyname_r getprotobyname_r

@@ -23,6 +23,7 @@ struct opener {
 	struct event_spec *spec;
 	const struct target_thread *thread;
 	bool is_at_filter;
+	bool has_skipped; /* a thread that is closed to us */
 };
 
 static bool is_unsupported(int err)
@@ -250,6 +251,12 @@ static int open_group_at(struct opener *opener, struct event_spec *leader, u32 c
 		if (err)
 			close_from(opener->fds, first);
 	} while (may_have_raced(opener, err) && ++tries < MAX_GROUP_TRIES);
+
+	/* Even its own user may not watch a process that keeps secrets, such as ssh-agent. */
+	if (err == -EACCES && opener->target->is_user) {
+		opener->has_skipped = true;
+		return 0;
+	}
 	return err == -ESRCH && opener->thread->may_vanish ? 0 : err;
 }
 
@@ -288,7 +295,7 @@ static int open_all(struct opener *opener)
 	}
 
 	if (!err && !opener->fds->all.nr)
-		err = opener->spec ? -ESRCH : -EXDEV;
+		err = opener->has_skipped ? -EACCES : opener->spec ? -ESRCH : -EXDEV;
 	if (err)
 		event_fds__close(opener->fds);
 	return err;
@@ -347,6 +354,8 @@ int event_fds__open(struct event_fds *fds, struct event_specs *specs, const stru
 	struct opener opener = { fds, specs, target };
 	int err = open_all(&opener);
 
+	if (!err && opener.has_skipped && !specs->all.items[0].attr.comm)
+		pr_warn("some of the user's processes may not be watched; run as root to include them");
 	if (!err || err == -ENOMEM)
 		return err;
 	if (!opener.spec)
@@ -368,13 +377,37 @@ void event_fds__close(struct event_fds *fds)
 	array__deinit(&fds->all);
 }
 
+static int control_one(const struct event_fd *event, unsigned long request)
+{
+	if (ioctl(event->fd, request, 0))
+		return pr_fail(last_error(), "cannot switch an event on or off: %m");
+	return 0;
+}
+
 static int control(const struct event_fds *fds, unsigned long request)
 {
+	int err = 0;
+
+	array__for_each(event, &fds->all)
+		err = err ?: control_one(event, request);
+	return err;
+}
+
+int event_fds__switch(const struct event_fds *fds, const struct event_specs *specs,
+		      const char *name, bool on)
+{
+	bool is_known = false;
+	int err = 0;
+
 	array__for_each(event, &fds->all) {
-		if (ioctl(event->fd, request, 0))
-			return pr_fail(last_error(), "cannot switch an event on or off: %m");
+		if (name && !streq(specs->all.items[event->spec].name, name))
+			continue;
+		is_known = true;
+		err = err   ?:
+			      control_one(event,
+					  on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE);
 	}
-	return 0;
+	return is_known || !name ? err : -ENOENT;
 }
 
 int event_fds__enable(const struct event_fds *fds)

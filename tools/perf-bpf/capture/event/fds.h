@@ -33,6 +33,10 @@ void event_fds__close(struct event_fds *fds);
 int event_fds__enable(const struct event_fds *fds);
 int event_fds__disable(const struct event_fds *fds);
 
+/* Those called @name, or all if it is NULL. Returns -ENOENT, silently, if none has that name. */
+int event_fds__switch(const struct event_fds *fds, const struct event_specs *specs,
+		      const char *name, bool on);
+
 /* Puts the descriptors of the event with that index into a BPF_MAP_TYPE_PERF_EVENT_ARRAY. */
 int event_fds__connect(const struct event_fds *fds, u32 event, int map);
 

@@ -7,13 +7,14 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "format/count.h"
 
 #define SMALLEST_RING (16 * KiB)
 
-static struct ring *ring_of(const struct rings *rings, u32 cpu)
+static struct ring *ring_of(const struct rings *rings, const struct event_fd *event)
 {
 	array__for_each(ring, &rings->all) {
-		if (ring->cpu == cpu)
+		if (ring->cpu == event->cpu && (ring->cpu != ANY_CPU || ring->tid == event->tid))
 			return ring;
 	}
 	return NULL;
@@ -31,7 +32,7 @@ static int map_all(struct rings *rings, const struct event_fds *owners)
 	array__for_each(event, &owners->all) {
 		u8 *memory;
 
-		if (ring_of(rings, event->cpu))
+		if (ring_of(rings, event))
 			continue;
 		if (array__reserve(&rings->all, 1))
 			return -ENOMEM;
@@ -45,6 +46,7 @@ static int map_all(struct rings *rings, const struct event_fds *owners)
 			.data = memory + getpagesize(),
 			.fd = event->fd,
 			.cpu = event->cpu,
+			.tid = event->tid,
 		};
 	}
 	return 0;
@@ -88,7 +90,8 @@ int rings__map(struct rings *rings, const struct event_fds *owners, size_t size,
 		rings->size /= 2;
 	}
 	if (err)
-		return pr_fail(err, "cannot map %zu KiB for each CPU: %s; %s", rings->size / 1024,
+		return pr_fail(err, "cannot map %zu KiB for each %s: %s; %s", rings->size / 1024,
+			       owners->all.items[0].cpu == ANY_CPU ? "thread" : "CPU",
 			       strerror(-err),
 			       err == -EPERM ? "lower -m, or raise kernel.perf_event_mlock_kb" :
 					       "lower -m");
@@ -106,8 +109,11 @@ void rings__unmap(struct rings *rings)
 int rings__share(struct rings *rings, const struct event_fds *fds)
 {
 	array__for_each(event, &fds->all) {
-		const struct ring *ring = ring_of(rings, event->cpu);
+		const struct ring *ring = ring_of(rings, event);
 
+		/* The thread ended before it could get a ring. */
+		if (!ring && event->cpu == ANY_CPU)
+			continue;
 		if (!ring)
 			return pr_fail(-ENODEV, "CPU %u has just come or gone; try again",
 				       event->cpu);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The ring buffers through which the kernel hands over records, one for each CPU. Map them, poll
- * @epoll, and then call rings__acknowledge(), rings__mark() and rings__drain(). For one thread at a
+ * The ring buffers through which the kernel hands over records, one for each CPU or thread. Map
+ * them, poll @epoll, and then call rings__acknowledge(), rings__mark() and rings__drain(). For one thread at a
  * time.
  */
 #ifndef PERF_BPF_CAPTURE_EVENT_RING_H
@@ -15,6 +15,7 @@ struct ring {
 	u64 mark;
 	int fd; /* the event that it was mapped through */
 	u32 cpu;
+	u32 tid; /* whose it is, if @cpu is ANY_CPU */
 };
 
 /* When zeroed, it is empty. */

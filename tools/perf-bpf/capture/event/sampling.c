@@ -164,6 +164,7 @@ int sampling__configure(struct event_specs *specs, const struct sampling_opts *o
 	if (!err && target->cgroups.nr > specs->all.nr)
 		return pr_fail(-EINVAL,
 			       "-G names more cgroups than there are events; name their parent, or give an -e for each");
+	err = err ?: event_specs__set_levels(specs, &opts->levels);
 
 	array__for_each(spec, &specs->all) {
 		struct perf_event_attr *attr = &spec->attr;
@@ -172,15 +173,18 @@ int sampling__configure(struct event_specs *specs, const struct sampling_opts *o
 			return pr_fail(-EINVAL,
 				       "%s can be counted but not sampled; leave out the :b",
 				       spec->name);
+		if (opts->per_thread && (spec->is_cpu_wide || attr__is_bpf_output(attr)))
+			return pr_fail(-EINVAL,
+				       "BPF programs write to each CPU's buffer; leave out --per-thread");
 		if (!spec->is_member)
 			leader = spec;
 
 		attr->sample_type |= sample_type | (is_trace(attr) ? PERF_SAMPLE_RAW : 0);
 		attr->read_format = PERF_FORMAT_ID | PERF_FORMAT_LOST;
 		attr->sample_id_all = true;
-		attr->inherit = !opts->no_inherit && !leader->no_inherit;
+		attr->inherit = !opts->no_inherit && !opts->per_thread && !leader->no_inherit;
 		attr->disabled = spec == leader;
-		attr->enable_on_exec = spec == leader && target->is_workload;
+		attr->enable_on_exec = spec == leader && target->is_workload && !opts->is_delayed;
 
 		/*
 		 * A bpf-output event is not the workload's, so no exec would enable it. Its
@@ -199,7 +203,7 @@ int sampling__configure(struct event_specs *specs, const struct sampling_opts *o
 }
 
 int sampling__add_tracker(struct event_specs *tracker, const struct event_specs *specs,
-			  bool with_mappings)
+			  const struct target *target, bool with_mappings)
 {
 	struct event_spec *spec = event_specs__add(tracker, "dummy:u", PERF_TYPE_SOFTWARE,
 						   PERF_COUNT_SW_DUMMY);
@@ -214,7 +218,7 @@ int sampling__add_tracker(struct event_specs *tracker, const struct event_specs 
 	attr->sample_type = first->sample_type & SAMPLE_ID_FIELDS;
 	attr->read_format = PERF_FORMAT_LOST;
 	attr->sample_id_all = attr->disabled = true;
-	attr->enable_on_exec = first->enable_on_exec;
+	attr->enable_on_exec = target->is_workload;
 	attr->comm = attr->comm_exec = attr->task = true;
 	attr->mmap = attr->mmap2 = with_mappings;
 

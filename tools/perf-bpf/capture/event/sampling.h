@@ -14,7 +14,10 @@ struct sampling_opts {
 	u64 period;
 	struct call_graph call_graph;
 	u64 sample_type; /* more to put in each sample, such as PERF_SAMPLE_ADDR */
+	struct event_levels levels;
 	bool no_inherit;
+	bool per_thread; /* a ring for each thread, not for each CPU */
+	bool is_delayed; /* the events stay off until the caller enables them */
 	bool for_billing; /* add what it takes to tell whose time a sample is, and on which uprobe */
 };
 
@@ -27,7 +30,7 @@ int sampling__configure(struct event_specs *specs, const struct sampling_opts *o
  * @specs. As a separate event, it can start earlier and cover more of the machine than they do.
  */
 int sampling__add_tracker(struct event_specs *tracker, const struct event_specs *specs,
-			  bool with_mappings);
+			  const struct target *target, bool with_mappings);
 
 /*
  * Copies the tracker's flags into @attr, so that the file's first event claims the tracker's

@@ -4,6 +4,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/log.h"
+
 /* A sample must fit in a record. */
 #define MAX_STACK_SIZE 65528
 
@@ -75,6 +77,22 @@ struct event_spec *event_specs__add(struct event_specs *specs, const char *name,
 		return &specs->all.items[specs->all.nr - 1];
 	free(spec.name);
 	return NULL;
+}
+
+int event_specs__set_levels(struct event_specs *specs, const struct event_levels *levels)
+{
+	if (levels->all_user && levels->all_kernel)
+		return pr_fail(-EINVAL,
+			       "--all-user and --all-kernel leave nothing; give one of them");
+	if (!levels->all_user && !levels->all_kernel)
+		return 0;
+
+	array__for_each(spec, &specs->all) {
+		spec->has_level = true;
+		spec->attr.exclude_kernel = levels->all_user;
+		spec->attr.exclude_user = levels->all_kernel;
+	}
+	return 0;
 }
 
 int event_spec__rename(struct event_spec *spec, const char *fmt, ...)

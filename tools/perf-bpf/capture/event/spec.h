@@ -83,6 +83,14 @@ static inline void event_spec__exclude_kernel(struct event_spec *spec)
 	spec->attr.exclude_kernel = spec->attr.exclude_hv = true;
 }
 
+/* --all-user and --all-kernel. When zeroed, each event keeps its own modifiers. */
+struct event_levels {
+	bool all_user, all_kernel;
+};
+
+/* Call it once all events are there, the default ones too. */
+int event_specs__set_levels(struct event_specs *specs, const struct event_levels *levels);
+
 int event_spec__rename(struct event_spec *spec, const char *fmt, ...) __printf(2, 3);
 
 #endif

@@ -20,12 +20,39 @@ void engine_opts__deinit(struct engine_opts *opts)
 	word_list__deinit(&opts->objects.paths);
 }
 
+/* As in perf, a CPU-wide target wins over --per-thread. */
+static int init_target(struct engine *engine, pid_t workload)
+{
+	struct engine_opts *opts = engine->opts;
+	int err = target__init(&engine->target, &opts->target, workload);
+
+	if (err || !opts->sampling.per_thread)
+		return err;
+	if (target__is_cpu_wide(&engine->target) || opts->target.cpus.ids.nr) {
+		pr_warn("whole CPUs have a buffer each, so --per-thread does not apply");
+		opts->sampling.per_thread = false;
+	} else {
+		target__set_per_thread(&engine->target);
+	}
+	return 0;
+}
+
+static int open_tracker(struct engine *engine)
+{
+	const struct engine_opts *opts = engine->opts;
+	const struct target *target = opts->sampling.per_thread ? &engine->target :
+								  &engine->wide_target;
+	int err = sampling__add_tracker(&engine->tracker, &opts->events, target, !opts->no_code);
+
+	return err ?: event_fds__open(&engine->tracker_fds, &engine->tracker, target);
+}
+
 int engine__open(struct engine *engine, struct engine_opts *opts, pid_t workload)
 {
 	int err;
 
 	engine->opts = opts;
-	err = target__init(&engine->target, &opts->target, workload);
+	err = init_target(engine, workload);
 	err = err ?: sampling__configure(&opts->events, &opts->sampling, &engine->target);
 	if (err)
 		return err;
@@ -39,10 +66,7 @@ int engine__open(struct engine *engine, struct engine_opts *opts, pid_t workload
 	opts->events.all.items[0].attr.cgroup = opts->no_tasks && opts->sampling.for_billing;
 	err = event_fds__open(&engine->fds, &opts->events, &engine->target);
 	err = err ?: target__widen(&engine->wide_target, &engine->target);
-	if (err || opts->no_tasks)
-		return err;
-	err = sampling__add_tracker(&engine->tracker, &opts->events, !opts->no_code);
-	return err ?: event_fds__open(&engine->tracker_fds, &engine->tracker, &engine->wide_target);
+	return err || opts->no_tasks ? err : open_tracker(engine);
 }
 
 static int list_event(struct engine *engine, const struct event_spec *spec)
@@ -108,7 +132,8 @@ enum recording_scope engine__scope(const struct engine *engine)
 {
 	const struct target *target = &engine->target;
 
-	if (target->cgroups.nr || target->cpus.ids.nr < engine->wide_target.cpus.ids.nr)
+	if (engine->opts->sampling.per_thread || target->cgroups.nr ||
+	    target->cpus.ids.nr < engine->wide_target.cpus.ids.nr)
 		return SCOPE_PART;
 	if (target__is_cpu_wide(target))
 		return SCOPE_MACHINE;
@@ -149,13 +174,15 @@ static int watch_bpf(struct engine *engine)
 
 static size_t default_ring_size(const struct engine *engine)
 {
+	size_t nr = engine->opts->sampling.per_thread ? engine->target.threads.nr :
+							engine->wide_target.cpus.ids.nr;
 	size_t size = MOST_RING;
 
 	array__for_each(spec, &engine->opts->events.all) {
 		if (spec->attr.sample_stack_user || attr__is_bpf_output(&spec->attr))
 			size = 4 * MOST_RING;
 	}
-	while (size > LEAST_RING && size * engine->wide_target.cpus.ids.nr > RING_BUDGET)
+	while (size > LEAST_RING && size * nr > RING_BUDGET)
 		size /= 2;
 	return min(size, engine->opts->max_ring_size ?: size);
 }

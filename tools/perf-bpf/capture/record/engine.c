@@ -139,7 +139,9 @@ int engine__start(struct engine *engine)
 {
 	int err = start_inventory(engine);
 
-	return err || engine->target.is_workload ? err : event_fds__enable(&engine->fds);
+	if (err || engine->target.is_workload || engine->opts->sampling.is_delayed)
+		return err;
+	return event_fds__enable(&engine->fds);
 }
 
 static int drain_progs(struct engine *engine, const struct engine_sink *sink)

@@ -101,7 +101,7 @@ int engine__track_tasks(struct engine *engine);
  */
 int engine__describe(struct engine *engine, const struct engine_sink *sink);
 
-/* The events of a workload start by themselves, at its exec. */
+/* The events of a workload start by themselves, at its exec. Delayed ones are left off. */
 int engine__start(struct engine *engine);
 
 /* Gives @sink all that has happened up to now. It does not wait. */

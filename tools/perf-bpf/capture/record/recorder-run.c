@@ -18,7 +18,6 @@
 
 struct schedule {
 	u64 end, next_switch; /* times, or U64_MAX */
-	bool must_stop, must_switch;
 };
 
 static u64 time_after(u64 nsec)
@@ -69,6 +68,7 @@ static int start(struct recorder *recorder)
 	err = err ?: tell_listener(recorder, true);
 	if (!err && recorder->workload.pid)
 		err = workload__start(&recorder->workload);
+	err = err ?: control__start(&recorder->control);
 
 	/* Only now is it certain that there will be something to show for the files that we replace. */
 	err = err ?: outfile__commit(&recorder->file->out);
@@ -145,16 +145,16 @@ static int switch_file(struct recorder *recorder)
 	return err ?: engine__restate_facts(&recorder->engine, &sink);
 }
 
-static void read_signals(struct recorder *recorder, struct schedule *schedule)
+static void read_signals(struct recorder *recorder)
 {
 	for (int number; (number = signals__take(&recorder->signals));) {
-		schedule->must_switch |= number == SIGUSR2;
-		schedule->must_stop |= number != SIGUSR2;
+		recorder->must_switch |= number == SIGUSR2;
+		recorder->must_stop |= number != SIGUSR2;
 	}
 }
 
 /* Returns when a round is due. */
-static void wait_for_work(struct recorder *recorder, struct schedule *schedule)
+static int wait_for_work(struct recorder *recorder, const struct schedule *schedule)
 {
 	u64 time = now_nsec(), usual_msec = recorder->opts->flush_msec ?: DEFAULT_FLUSH_MSEC;
 	u64 msec = time < recorder->hurries_until ? min(usual_msec, HURRIED_MSEC) : usual_msec;
@@ -164,21 +164,25 @@ static void wait_for_work(struct recorder *recorder, struct schedule *schedule)
 		SIGNALS,
 		RINGS,
 		WORKLOAD,
+		CONTROL,
 	};
 	struct pollfd fds[] = {
 		[STOP] = { recorder->stop, POLLIN },
 		[SIGNALS] = { recorder->signals.fd, POLLIN },
 		[RINGS] = { engine__fd(&recorder->engine), POLLIN },
 		[WORKLOAD] = { recorder->workload.pidfd, POLLIN },
+		[CONTROL] = { recorder->control.fd, POLLIN },
 	};
 
 	poll(fds, ARRAY_SIZE(fds), (deadline - min(deadline, time)) / NSEC_PER_MSEC + 1);
 	time = now_nsec();
 
 	if (fds[SIGNALS].revents)
-		read_signals(recorder, schedule);
-	schedule->must_stop |= fds[STOP].revents || time >= schedule->end;
-	schedule->must_switch |= time >= schedule->next_switch;
+		read_signals(recorder);
+	recorder->must_stop |= fds[STOP].revents || time >= schedule->end;
+	recorder->must_switch |= time >= schedule->next_switch;
+	return fds[CONTROL].revents ? control__serve(&recorder->control, recorder__obey, recorder) :
+				      0;
 }
 
 /* A command's events can end a moment before it does, and we want its status. */
@@ -214,19 +218,18 @@ static int record(struct recorder *recorder)
 		recorder->hurries_until = time_after(HURRY_AT_START_NSEC);
 
 	for (;;) {
-		int err;
+		int err = wait_for_work(recorder, &schedule);
 
-		wait_for_work(recorder, &schedule);
-		if (schedule.must_stop)
-			return 0;
+		if (err || recorder->must_stop)
+			return err;
 
 		err = do_round(recorder);
 		if (err || target_has_ended(recorder) || recorder__is_full(recorder))
 			return err;
 
-		if (schedule.must_switch ||
+		if (recorder->must_switch ||
 		    has_outgrown(recorder->file, opts->switch_output.size)) {
-			schedule.must_switch = false;
+			recorder->must_switch = false;
 			schedule.next_switch = time_after(opts->switch_output.nsec);
 			err = switch_file(recorder);
 		}

@@ -36,10 +36,15 @@ struct recorder {
 
 	int stop; /* an eventfd */
 	struct signals signals;
+	struct control control;
+	bool must_stop, must_switch;
 };
 
 /* recorder-prologue.c: writes all that the newest file needs before its first sample. */
 int recorder__write_prologue(struct recorder *recorder);
+
+/* recorder-control.c: a control_fn. */
+int recorder__obey(void *recorder, enum control_verb verb, const char *arg);
 
 /* recorder-sink.c */
 struct engine_sink recorder__sink(struct recorder *recorder);

@@ -113,7 +113,9 @@ static int set_up(struct recorder *recorder, struct record_opts *opts)
 		err = workload__prepare(&recorder->workload, opts->command,
 					record_opts__use_stdout(opts));
 	err = err ?: signals__catch_terminating(&recorder->signals, switch_signal);
+	err = err ?: control__open(&recorder->control, &opts->control);
 
+	opts->engine.sampling.is_delayed = opts->control.is_delayed;
 	opts->engine.no_inventory = opts->writer.no_notes;
 	err = err ?: engine__open(engine, &opts->engine, recorder->workload.pid);
 	err = err ?: load_scriptlets(recorder);
@@ -137,6 +139,7 @@ int recorder__open(struct recorder **result, struct record_opts *opts)
 		.workload = NO_WORKLOAD,
 		.stop = eventfd(0, EFD_CLOEXEC),
 		.signals = NO_SIGNALS,
+		.control = NO_CONTROL,
 	};
 	return recorder->stop < 0 ? last_error() : set_up(recorder, opts);
 }
@@ -161,6 +164,7 @@ void recorder__delete(struct recorder *recorder)
 	/* In this order, so that a signal can end the wait for a command that will not end. */
 	signals__release(&recorder->signals);
 	workload__deinit(&recorder->workload);
+	control__close(&recorder->control);
 	close_fd(&recorder->stop);
 	free(recorder);
 }

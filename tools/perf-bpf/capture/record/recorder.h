@@ -15,6 +15,7 @@
 #include "capture/record/engine.h"
 #include "capture/record/record-file.h"
 #include "capture/scriptlet/scriptlets.h"
+#include "capture/system/control.h"
 
 /* When to finish the output file and start another. When zeroed, never. */
 struct switch_opts {
@@ -57,6 +58,7 @@ struct record_opts {
 	u64 cache_size; /* for copies of the files that are sampled; 0 to make none */
 	u32 flush_msec; /* how long a record may wait; 0 for 100 */
 
+	struct control_opts control;
 	u64 duration_nsec;
 	u64 max_size;
 	struct switch_opts switch_output;

@@ -2,6 +2,7 @@
 #include "capture/system/target.h"
 
 #include <fcntl.h>
+#include <pwd.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -9,6 +10,7 @@
 #include "base/hash.h"
 #include "base/log.h"
 #include "capture/system/kernfs.h"
+#include "format/count.h"
 
 #define ONLINE_CPUS "/sys/devices/system/cpu/online"
 
@@ -89,21 +91,53 @@ static bool has_process(const struct target *target, u32 pid)
 	return false;
 }
 
-static int add_threads(struct target *target, int proc, u32 tid, bool with_siblings)
+static int add_process(struct target *target, int proc, u32 pid)
 {
 	struct word_list tids __cleanup(word_list__deinit) = {};
-	struct target_thread thread = { .tid = tid, .may_vanish = with_siblings };
-	int err = find_process(proc, tid, &thread.pid);
+	struct target_thread thread = { pid, pid, .may_vanish = true };
+	int err = 0;
 
-	if (err || has_process(target, thread.pid))
-		return err;
-	if (!with_siblings || kernfs__list(proc, &tids, "%u/task", thread.pid) || !tids.words.nr)
+	if (kernfs__list(proc, &tids, "%u/task", pid) || !tids.words.nr)
 		return array__push(&target->threads, thread);
 
 	array__for_each(name, &tids.words) {
 		thread.tid = strtoul(*name, NULL, 10);
 		err = err ?: array__push(&target->threads, thread);
 	}
+	return err;
+}
+
+static int add_threads(struct target *target, int proc, u32 tid, bool with_siblings)
+{
+	struct target_thread thread = { .tid = tid };
+	int err = find_process(proc, tid, &thread.pid);
+
+	if (err || has_process(target, thread.pid))
+		return err;
+	return with_siblings ? add_process(target, proc, thread.pid) :
+			       array__push(&target->threads, thread);
+}
+
+static int add_user(struct target *target, int proc, const char *user)
+{
+	struct word_list names __cleanup(word_list__deinit) = {};
+	const struct passwd *account = getpwnam(user);
+	u64 uid = account ? account->pw_uid : 0, pid;
+	struct stat st;
+	int err;
+
+	if (!account && !parse_u64(user, &uid))
+		return pr_fail(-ENOENT, "cannot find user '%s'; give the number that 'id -u' prints", user);
+
+	target->is_user = true;
+	err = kernfs__list(proc, &names, ".");
+	array__for_each(name, &names.words) {
+		if (!err && parse_u64(*name, &pid) && pid != (u64)getpid() &&
+		    !fstatat(proc, *name, &st, 0) && st.st_uid == uid)
+			err = add_process(target, proc, pid);
+	}
+	if (!err && !target->threads.nr)
+		return pr_fail(-ESRCH, "user %s has no process; start one first, or use -a", user);
 	return err;
 }
 
@@ -114,6 +148,8 @@ static int add_named_threads(struct target *target, const struct target_opts *op
 
 	if (proc < 0)
 		return pr_fail(proc, "/proc is not that of this pid namespace; mount one that is");
+	if (opts->user)
+		return add_user(target, proc, opts->user);
 	array__for_each(pid, &opts->pids.ids)
 		err = err ?: add_threads(target, proc, *pid, true);
 	array__for_each(tid, &opts->tids.ids)
@@ -162,11 +198,14 @@ static int add_cgroups(struct target *target, const char *list)
 
 int target__init(struct target *target, const struct target_opts *opts, pid_t workload)
 {
-	bool has_threads = opts->pids.ids.nr || opts->tids.ids.nr;
+	bool has_threads = target_opts__has_tasks(opts);
 	struct target_thread only = { ALL_THREADS, ALL_THREADS };
 	int err;
 
 	*target = (struct target){};
+	if (opts->user &&
+	    (opts->pids.ids.nr || opts->tids.ids.nr || opts->all_cpus || opts->cgroups))
+		return pr_fail(-EINVAL, "-u does not go with -a, -p, -t or -G; choose one");
 	if (has_threads && (opts->all_cpus || opts->cgroups))
 		return pr_fail(-EINVAL, "-p and -t do not go with %s; leave one of them out",
 			       opts->cgroups ? "-G" : "-a");
@@ -185,12 +224,18 @@ int target__init(struct target *target, const struct target_opts *opts, pid_t wo
 
 int target__widen(struct target *target, const struct target *from)
 {
-	*target = (struct target){ .is_workload = from->is_workload };
+	*target = (struct target){ .is_workload = from->is_workload, .is_user = from->is_user };
 	array__for_each(thread, &from->threads) {
 		if (array__push(&target->threads, *thread))
 			return -ENOMEM;
 	}
 	return cpus__online(&target->cpus);
+}
+
+void target__set_per_thread(struct target *target)
+{
+	target->cpus.ids.items[0] = ANY_CPU;
+	target->cpus.ids.nr = 1;
 }
 
 void target__deinit(struct target *target)

@@ -14,7 +14,13 @@ struct target_opts {
 	bool all_cpus;
 	struct id_list cpus, pids, tids;
 	const char *cgroups; /* one for all events, or one for each with commas between */
+	const char *user; /* a name or a number: the processes that this user has now */
 };
+
+static inline bool target_opts__has_tasks(const struct target_opts *opts)
+{
+	return opts->pids.ids.nr || opts->tids.ids.nr || opts->user;
+}
 
 void target_opts__deinit(struct target_opts *opts);
 
@@ -29,6 +35,7 @@ struct target {
 	ARRAY(struct target_thread) threads; /* just ALL_THREADS if it is CPU-wide */
 	ARRAY(int) cgroups; /* a descriptor, or -1 for none */
 	bool is_workload; /* the one thread has yet to exec */
+	bool is_user; /* the threads are a user's, and some may be closed to us */
 };
 
 /* @workload is the pid of a command that waits to start, or 0. */
@@ -40,6 +47,9 @@ void target__deinit(struct target *target);
  * wherever they happen.
  */
 int target__widen(struct target *target, const struct target *from);
+
+/* Makes ANY_CPU its one CPU, so that an event follows its thread. Such an event is not inherited. */
+void target__set_per_thread(struct target *target);
 
 static inline bool target__is_cpu_wide(const struct target *target)
 {

@@ -56,12 +56,14 @@ static bool got_signal(const struct waiter *waiter)
 	return false;
 }
 
-static void sleep_on_signals(const struct waiter *waiter, u64 nsec)
+/* Returns whether the control has a request. */
+static bool sleep_until_woken(const struct waiter *waiter, u64 nsec)
 {
-	struct pollfd signals = { waiter->signals.fd, POLLIN };
+	struct pollfd fds[] = { { waiter->control, POLLIN }, { waiter->signals.fd, POLLIN } };
 	struct timespec limit = { min(nsec / NSEC_PER_SEC, INT32_MAX), nsec % NSEC_PER_SEC };
 
-	ppoll(&signals, 1, &limit, NULL);
+	ppoll(fds, ARRAY_SIZE(fds), &limit, NULL);
+	return fds[0].revents;
 }
 
 enum wait_result waiter__wait(const struct waiter *waiter, struct workload *workload, u64 deadline)
@@ -77,6 +79,7 @@ enum wait_result waiter__wait(const struct waiter *waiter, struct workload *work
 			return WAIT_ENDED;
 		if (now >= deadline)
 			return WAIT_DEADLINE;
-		sleep_on_signals(waiter, min(deadline - now, longest));
+		if (sleep_until_woken(waiter, min(deadline - now, longest)))
+			return WAIT_CONTROL;
 	}
 }

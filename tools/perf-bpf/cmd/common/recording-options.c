@@ -211,7 +211,38 @@ const struct option_spec target_options[] = {
 	OPT_VALUE('G', "cgroup", "NAME", cgroups, "this cgroup and those below it"),
 	OPT_END(),
 };
+
+const struct option_spec user_options[] = {
+	OPT_VALUE('u', "uid", "USER", user, "this user's processes, by name or number"),
+	OPT_END(),
+};
 #undef OPTIONS_TYPE
+
+#define OPTIONS_TYPE struct event_levels
+const struct option_spec level_options[] = {
+	OPT_FLAG(0, "all-user", all_user, "every event only in user space, as with :u"),
+	OPT_FLAG(0, "all-kernel", all_kernel, "every event only in the kernel, as with :k"),
+	OPT_END(),
+};
+#undef OPTIONS_TYPE
+
+int option__delay(void *field, const char *arg)
+{
+	return control_opts__parse_delay(field, arg);
+}
+
+static int option__control(void *field, const char *arg)
+{
+	return control_opts__parse_channel(field, arg);
+}
+
+const struct option_spec control_options[] = {
+	{ 'D', "delay", "MS", "start this late, or when told if -1; or only in 10-20,30-40",
+	  option__delay },
+	{ 0, "control", "CHANNEL", "take commands from fifo:CTL[,ACK] or fd:CTL[,ACK]",
+	  option__control },
+	OPT_END(),
+};
 
 #define OPTIONS_TYPE struct recording_opts
 const struct option_spec recording_options[] = {

@@ -20,6 +20,16 @@ extern const struct option_spec recording_options[];
 /* -a, -C, -p, -t and -G, over a struct target_opts. */
 extern const struct option_spec target_options[];
 
+/* -u, over the same. A command that takes it must ask target_opts__has_tasks(). */
+extern const struct option_spec user_options[];
+
+/* --all-user and --all-kernel, over a struct event_levels. */
+extern const struct option_spec level_options[];
+
+/* --control, and -D or --delay, over a struct control_opts. */
+extern const struct option_spec control_options[];
+int option__delay(void *field, const char *arg);
+
 int option__events(void *field, const char *arg); /* a struct event_specs */
 int option__filter(void *field, const char *arg); /* likewise */
 int option__duration(void *field, const char *arg); /* "1.5", "20ms" or "2h", as a u64 of ns */

@@ -6,7 +6,7 @@
 #include "base/log.h"
 #include "output/trace/map-dump.h"
 
-static int option__define(void *field, const char *arg)
+int option__define(void *field, const char *arg)
 {
 	/* perf's -D is a delay. */
 	if (!isalpha((u8)arg[0]) && arg[0] != '_')

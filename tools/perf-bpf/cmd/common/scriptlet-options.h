@@ -8,6 +8,7 @@
 
 /* -D, --clang-opt and --clang-path, over a struct compiler_opts. */
 extern const struct option_spec compiler_options[];
+int option__define(void *field, const char *arg); /* its @args */
 
 /* -e with scriptlets among the events, over a struct record_opts. */
 int option__events_or_scriptlets(void *field, const char *arg);
