@@ -16,14 +16,9 @@ static int option__delay_or_define(void *field, const char *arg)
 
 #define OPTIONS_TYPE struct recording_opts
 static const struct option_spec options[] = {
-	{ .group = recording_options },
-	OPT_GROUP(user_options, record.engine.target),
-	OPT_FLAG(0, "per-thread", record.engine.sampling.per_thread,
-		 "a buffer for each thread; new threads are left out"),
-	OPT_GROUP(level_options, record.engine.sampling.levels),
 	OPT_CUSTOM('D', NULL, "MS|NAME", record, option__delay_or_define,
 		   "--delay if it is a number, or else --define"),
-	OPT_GROUP(control_options, record.control),
+	{ .group = recording_options },
 	OPT_CUSTOM(0, "ev", "EVENTS", record, option__events_or_scriptlets, "the same as -e"),
 	OPT_GROUP(compiler_options, record.scriptlets.compiler),
 	OPT_BPF_OBJECT(record.engine.objects.paths),
@@ -31,6 +26,27 @@ static const struct option_spec options[] = {
 		   "save programs' inlined functions (default)"),
 	OPT_FLAG(0, "maps", prints_maps, "print the scriptlets' maps at the end"),
 	OPT_END(),
+};
+
+static const struct refusal refusals[] = {
+	{ "-S --snapshot --aux-sample",
+	  "it is for hardware traces, which only perf decodes; --overwrite takes snapshots of samples" },
+	{ "--affinity",
+	  "the reader does not move between CPUs; --threads=cpu or =numa puts one on each" },
+	{ "--aio",
+	  "each write must be done before the file's header may count it; use --threads or a larger -m" },
+	{ "--mmap-flush",
+	  "every buffer is emptied each 100 ms, so that a killed recording is whole" },
+	{ "--num-thread-synthesize",
+	  "one thread reads /proc, before sampling starts; --synth makes it read less" },
+	{ "--proc-map-timeout",
+	  "a process's mappings are always read to the end; --synth=task reads none" },
+	{ "--kcore", "the sampled kernel functions are saved from /proc/kcore without it" },
+	{ "--vmlinux", "nothing is named while recording; give it to report or annotate" },
+	{ "--debuginfod",
+	  "nothing is downloaded while recording; set DEBUGINFOD_URLS for report or annotate" },
+	{ "--setup-filter", "--filter loads no BPF program here, so any user may use it" },
+	{},
 };
 
 static int run(char **argv)
@@ -53,5 +69,6 @@ const struct command record_command = {
 	.operands = "[--] [COMMAND...]",
 	.runs_command = true,
 	.options = options,
+	.refusals = refusals,
 	.run = run,
 };

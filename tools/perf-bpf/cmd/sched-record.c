@@ -17,6 +17,10 @@ static const struct option_spec options[] = {
 	OPT_WITHOUT('F', "freq"),
 	OPT_WITHOUT('c', "count"),
 	OPT_WITHOUT(0, "prog"),
+	OPT_WITHOUT('n', "no-samples"),
+	OPT_WITHOUT(0, "all-user"),
+	OPT_WITHOUT(0, "per-thread"),
+	OPT_WITHOUT(0, "exclude-perf"),
 	{ .group = recording_options },
 	OPT_END(),
 };
@@ -25,7 +29,7 @@ static int settle(struct record_opts *record)
 {
 	struct target_opts *target = &record->engine.target;
 	struct call_graph *graph = &record->engine.sampling.call_graph;
-	bool has_tasks = target->pids.ids.nr || target->tids.ids.nr;
+	bool has_tasks = target_opts__has_tasks(target);
 
 	/*
 	 * As in perf, a command only sets the duration. Its delays are caused by other tasks, so

@@ -234,6 +234,11 @@ bool feature__write(enum feature_bit bit, const struct perf_env *env, struct buf
 
 	if (!feature->name)
 		return false;
+
+	/* It has no bytes: its bit says it all. */
+	if (bit == FEATURE_BRANCH_STACK)
+		return env->features & BIT(bit);
+
 	if (feature->write) {
 		if (!feature->write(env, out) && !out->err)
 			out->len = before;

@@ -40,14 +40,23 @@ static bool parse_mmap(struct sideband *record, struct cursor *in)
 	return parse_padded_string(in, &mmap->path);
 }
 
-/* Only to find where it ends: an address, two lengths, and the old and new code. */
-static bool skip_text_poke(struct cursor *in)
+static bool parse_text_poke(struct text_poke_record *poke, struct cursor *in)
 {
-	u16 old_len, new_len;
-
-	return cursor__skip(in, sizeof(u64)) && cursor__u16(in, &old_len) &&
-	       cursor__u16(in, &new_len) && cursor__skip(in, old_len + new_len) &&
+	return cursor__u64(in, &poke->addr) && cursor__u16(in, &poke->old_len) &&
+	       cursor__u16(in, &poke->new_len) &&
+	       cursor__bytes(in, poke->old_len + poke->new_len, &poke->bytes) &&
 	       cursor__skip(in, -in->at % sizeof(u64));
+}
+
+static bool parse_namespaces(struct namespaces_record *record, struct cursor *in)
+{
+	u64 nr;
+
+	if (!cursor__u32(in, &record->pid) || !cursor__u32(in, &record->tid) ||
+	    !cursor__u64(in, &nr))
+		return false;
+	record->links = (struct words){ .nr = 2 * nr, .swap = in->swap };
+	return cursor__array(in, nr, 2 * sizeof(u64), &record->links.data);
 }
 
 static bool parse_payload(struct sideband *r, struct cursor *in)
@@ -76,7 +85,12 @@ static bool parse_payload(struct sideband *r, struct cursor *in)
 	case PERF_RECORD_CGROUP:
 		return cursor__u64(in, &r->cgroup.id) && parse_padded_string(in, &r->cgroup.path);
 	case PERF_RECORD_TEXT_POKE:
-		return skip_text_poke(in);
+		return parse_text_poke(&r->text_poke, in);
+	case PERF_RECORD_NAMESPACES:
+		return parse_namespaces(&r->namespaces, in);
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+		return cursor__u32(in, &r->context_switch.pid) &&
+		       cursor__u32(in, &r->context_switch.tid);
 	case PERF_RECORD_LOST:
 		return cursor__u64(in, &r->lost.id) && cursor__u64(in, &r->lost.count);
 	case PERF_RECORD_LOST_SAMPLES:
@@ -264,6 +278,13 @@ static void write_payload(const struct sideband *r, struct buf *out)
 	case PERF_RECORD_CGROUP:
 		buf__u64(out, r->cgroup.id);
 		write_padded_string(r->cgroup.path, out);
+		break;
+	case PERF_RECORD_NAMESPACES:
+		buf__u32(out, r->namespaces.pid);
+		buf__u32(out, r->namespaces.tid);
+		buf__u64(out, r->namespaces.links.nr / 2);
+		for (u32 i = 0; i < r->namespaces.links.nr; i++)
+			buf__u64(out, words__at(r->namespaces.links, i));
 		break;
 	case PERF_RECORD_LOST:
 		buf__add(out, &r->lost, sizeof(r->lost));

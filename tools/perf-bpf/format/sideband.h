@@ -58,6 +58,18 @@ struct sideband {
 			u64 id;
 			u64 count;
 		} lost;
+		struct switch_record { /* SWITCH_CPU_WIDE: the other thread */
+			u32 pid, tid;
+		} context_switch;
+		struct namespaces_record {
+			u32 pid, tid;
+			struct words links; /* a device and an inode for each */
+		} namespaces;
+		struct text_poke_record {
+			u64 addr;
+			u16 old_len, new_len;
+			const void *bytes; /* the old code, and then the new */
+		} text_poke;
 		struct deferred_record {
 			u64 cookie;
 			struct words chain;

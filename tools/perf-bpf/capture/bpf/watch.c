@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "capture/event/ring.h"
+#include "capture/event/sampling.h"
 #include "capture/synth/synth.h"
 
 /*
@@ -150,6 +151,7 @@ static int open_listener(struct bpf_watch *watch)
 	spec->attr.read_format = PERF_FORMAT_LOST;
 	spec->attr.inherit = spec->attr.watermark = true;
 	spec->attr.wakeup_watermark = 1;
+	attr__copy_clock(&spec->attr, &watch->opts.event->attr);
 
 	err = target__init(&machine, &(struct target_opts){}, 0);
 	if (!err && event_fds__try_open(&watch->fds, specs, &machine))

@@ -4,12 +4,14 @@
 #include <bpf/bpf.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
+#include <time.h>
 
 #include "base/fd-limit.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "capture/event/pmu.h"
 #include "capture/system/privilege.h"
+#include "format/attr.h"
 #include "format/count.h"
 
 #define MAX_GROUP_TRIES 100
@@ -41,7 +43,8 @@ static bool fall_back_to_clock(struct event_spec *spec)
 	const char *modifiers = strchr(spec->name, ':');
 
 	if (spec->attr.type != PERF_TYPE_HARDWARE ||
-	    spec->attr.config != PERF_COUNT_HW_CPU_CYCLES || !spec->attr.sample_period)
+	    spec->attr.config != PERF_COUNT_HW_CPU_CYCLES ||
+	    !(spec->attr.sample_period || spec->attr.freq) || spec->attr.branch_sample_type)
 		return false;
 
 	if (!spec->is_default)
@@ -94,7 +97,9 @@ static bool settle_for_less(struct event_spec *spec, const struct target *target
 		attr->read_format &= ~PERF_FORMAT_LOST;
 	else if (attr->sample_type & PERF_SAMPLE_WEIGHT_STRUCT)
 		attr->sample_type ^= PERF_SAMPLE_WEIGHT_STRUCT | PERF_SAMPLE_WEIGHT;
-	else if (attr->sample_type & PERF_SAMPLE_CGROUP)
+	else if (attr->branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX)
+		attr->branch_sample_type &= ~PERF_SAMPLE_BRANCH_HW_INDEX;
+	else if (attr->sample_type & PERF_SAMPLE_CGROUP && !spec->sample_filter.terms.nr)
 		attr__drop_cgroup(attr);
 	else
 		return false;
@@ -173,6 +178,7 @@ static int open_one(struct opener *opener, u32 cpu, int leader)
 	if (err)
 		return err;
 	event.tid = opener->thread->tid;
+	event.is_backward = spec->attr.write_backward;
 	if (array__reserve(&opener->fds->all, 1))
 		return -ENOMEM;
 	do {
@@ -321,6 +327,8 @@ static const char *why_failed(const struct opener *opener, int err)
 
 	if (opener->is_at_filter)
 		return "the kernel rejects its filter; its 'format' file in tracefs has the fields";
+	if (err == -EACCES && attr->namespaces)
+		return "--namespaces takes privilege; run as root or with CAP_PERFMON";
 	if (err == -EACCES || err == -EPERM)
 		return why_refused(opener);
 	if (err == -ESRCH)
@@ -342,6 +350,15 @@ static const char *why_failed(const struct opener *opener, int err)
 	if (err == -EBADF ||
 	    (err == -ENOENT && attr->type == PERF_TYPE_SOFTWARE && opener->target->cgroups.nr))
 		return "the cgroup has no perf_event controller; enable any controller in its parent";
+	if (attr->branch_sample_type)
+		return "this machine cannot sample such branches with it; leave out -b, -j or lbr";
+	if (attr->type == PERF_TYPE_BREAKPOINT && err == -ENOSPC)
+		return "the CPU has no more breakpoints; set fewer";
+	if (attr->type == PERF_TYPE_BREAKPOINT)
+		return "the CPU cannot watch that; align the address to the length, and try :w, :rw or :x";
+	if (attr->use_clockid && err == -EINVAL && attr->type != PERF_TYPE_SOFTWARE &&
+	    attr->clockid != CLOCK_MONOTONIC && attr->clockid != CLOCK_MONOTONIC_RAW)
+		return "not every event can read that clock; try -k mono";
 	if (attr->precise_ip)
 		return "this machine cannot sample it that precisely; use fewer :p, or :P";
 	if (is_unsupported(err))
@@ -349,11 +366,22 @@ static const char *why_failed(const struct opener *opener, int err)
 	return "the kernel rejects these settings; not every event can be sampled or grouped";
 }
 
+static void log_attr(const struct event_spec *spec)
+{
+	struct buf text __autobuf = {};
+
+	attr__print(&spec->full_attr, &text);
+	pr_debug("opening %s%s", spec->name, buf__string(&text));
+}
+
 int event_fds__open(struct event_fds *fds, struct event_specs *specs, const struct target *target)
 {
 	struct opener opener = { fds, specs, target };
-	int err = open_all(&opener);
+	int err;
 
+	array__for_each(spec, &specs->all)
+		log_attr(spec);
+	err = open_all(&opener);
 	if (!err && opener.has_skipped && !specs->all.items[0].attr.comm)
 		pr_warn("some of the user's processes may not be watched; run as root to include them");
 	if (!err || err == -ENOMEM)
@@ -438,7 +466,8 @@ u64 event_fds__count_lost(const struct event_fds *fds, const struct event_specs 
 		u64 format = specs->all.items[event->spec].attr.read_format;
 		ssize_t size;
 
-		if ((format & (PERF_FORMAT_LOST | PERF_FORMAT_GROUP)) != PERF_FORMAT_LOST)
+		if ((format & (PERF_FORMAT_LOST | PERF_FORMAT_GROUP)) != PERF_FORMAT_LOST ||
+		    event->is_backward)
 			continue;
 		size = read(event->fd, words, sizeof(words));
 		if (size >= (ssize_t)sizeof(u64))

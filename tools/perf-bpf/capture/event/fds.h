@@ -11,6 +11,7 @@ struct event_fd {
 	u32 spec; /* its index */
 	u32 cpu;
 	u32 tid;
+	bool is_backward; /* it needs a ring that is overwritten */
 	u64 id;
 };
 

@@ -3,12 +3,14 @@
  *	list   = item {"," item}
  *	item   = event | [name] "{" event {"," event} "}" [":" modifiers]
  *	event  = source ["/" terms "/"] [[":"] modifiers]
- *	source = name | pmu | system ":" tracepoint
+ *	source = name | pmu | system ":" tracepoint | "mem:" address ["/" length] [":" access]
  */
 #include "capture/event/parser.h"
 
+#include <ctype.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <linux/hw_breakpoint.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -16,6 +18,13 @@
 #include "capture/system/kernfs.h"
 #include "capture/system/tracefs.h"
 #include "format/event.h"
+
+/* x86 insists on the size of a long for an instruction, and arm64 on the size of one. */
+#ifdef __aarch64__
+#define CODE_BREAKPOINT_LEN HW_BREAKPOINT_LEN_4
+#else
+#define CODE_BREAKPOINT_LEN sizeof(long)
+#endif
 
 int event_parser__fail(const struct event_parser *parser, const char *fmt, ...)
 {
@@ -35,7 +44,8 @@ size_t event_text__item_length(const char *list)
 	const char *at;
 
 	for (at = list; *at && (*at != ',' || in_terms || in_group); at++) {
-		in_terms ^= *at == '/';
+		/* The slash before a breakpoint's length starts no terms. */
+		in_terms ^= *at == '/' && (in_terms || !isdigit((u8)at[1]));
 		if (!in_terms && strchr("{}", *at))
 			in_group = *at == '{';
 	}
@@ -223,6 +233,63 @@ static int add_source(struct event_parser *parser, const struct event_parts *par
 	return nr ?: event_parser__fail(parser, "this machine has no event or PMU of that name");
 }
 
+/* Cuts the number off the start of @text. */
+static bool take_number(char **text, u64 *value)
+{
+	size_t len = strcspn(*text, ":/");
+	char *number __autofree = strndup(*text, len);
+
+	*text += len;
+	return number && parse_u64(number, value);
+}
+
+static u32 take_access(char **text)
+{
+	size_t len = **text == ':' ? strspn(*text + 1, "rwx") : 0;
+	u32 type = 0;
+
+	for (size_t i = 1; i <= len; i++)
+		type |= (*text)[i] == 'r' ? HW_BREAKPOINT_R :
+			(*text)[i] == 'w' ? HW_BREAKPOINT_W :
+					    HW_BREAKPOINT_X;
+	*text += len ? len + 1 : 0;
+	return type ?: HW_BREAKPOINT_RW;
+}
+
+/* @rest is what follows "mem:". */
+static int parse_breakpoint(struct event_parser *parser, char *rest)
+{
+	struct event_spec *spec = event_specs__add(parser->specs, parser->text,
+						   PERF_TYPE_BREAKPOINT, 0);
+	size_t first = parser->specs->all.nr - 1;
+	const char *terms = NULL;
+	u64 addr, len = 0;
+
+	if (!spec)
+		return -ENOMEM;
+	if (!take_number(&rest, &addr))
+		return event_parser__fail(parser, "its address is no number");
+	if (rest[0] == '/' && isdigit((u8)rest[1])) {
+		rest++;
+		if (!take_number(&rest, &len) || !len)
+			return event_parser__fail(parser, "its length is no positive number");
+	}
+	spec->attr.bp_addr = addr;
+	spec->attr.bp_type = take_access(&rest);
+	spec->attr.bp_len = len						  ?:
+				    spec->attr.bp_type == HW_BREAKPOINT_X ? CODE_BREAKPOINT_LEN :
+									    HW_BREAKPOINT_LEN_4;
+
+	if (*rest == '/') {
+		rest++;
+		terms = strsep(&rest, "/");
+	}
+	if (!rest)
+		return event_parser__fail(parser, "its terms do not end with '/'");
+	return apply_terms_from(parser, first, terms) ?:
+		       apply_modifiers_from(parser, first, *rest ? rest + (*rest == ':') : NULL);
+}
+
 static int parse_event(struct event_parser *parser, const char *text)
 {
 	char *copy __autofree = strdup(text), *rest = copy, *head;
@@ -234,6 +301,9 @@ static int parse_event(struct event_parser *parser, const char *text)
 	if (!copy)
 		return -ENOMEM;
 	parser->text = text;
+	if (starts_with(text, "mem:") && isdigit((u8)text[strlen("mem:")]) && first < MAX_EVENTS)
+		return parse_breakpoint(parser, copy + strlen("mem:"));
+
 	head = strsep(&rest, "/");
 	parts.terms = strsep(&rest, "/");
 	if (parts.terms && !rest)

@@ -12,10 +12,9 @@
 int call_graph__parse(struct call_graph *call_graph, const char *text)
 {
 	static const char *const modes[] = {
-		[CALL_GRAPH_NONE] = "none",
-		[CALL_GRAPH_KERNEL] = "kernel",
-		[CALL_GRAPH_FP] = "fp",
-		[CALL_GRAPH_DWARF] = "dwarf",
+		[CALL_GRAPH_NONE] = "none", [CALL_GRAPH_KERNEL] = "kernel",
+		[CALL_GRAPH_FP] = "fp",	    [CALL_GRAPH_DWARF] = "dwarf",
+		[CALL_GRAPH_LBR] = "lbr",
 	};
 	size_t len = strcspn(text, ",");
 	struct call_graph parsed = {};
@@ -49,6 +48,7 @@ void event_specs__truncate(struct event_specs *specs, size_t nr)
 		free(spec->name);
 		free(spec->tracepoint);
 		free(spec->filter);
+		sample_filter__deinit(&spec->sample_filter);
 		free(spec->group_name);
 		id_list__deinit(&spec->cpus);
 	}

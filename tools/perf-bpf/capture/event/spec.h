@@ -4,6 +4,7 @@
 #define PERF_BPF_CAPTURE_EVENT_SPEC_H
 
 #include "base/parse.h"
+#include "capture/event/sample-filter.h"
 #include "format/abi.h"
 
 #define MAX_PRECISION 3 /* :ppp */
@@ -14,6 +15,7 @@ enum call_graph_mode {
 	CALL_GRAPH_KERNEL,
 	CALL_GRAPH_FP,
 	CALL_GRAPH_DWARF,
+	CALL_GRAPH_LBR,
 };
 
 struct call_graph {
@@ -33,6 +35,7 @@ struct event_spec {
 	char *name;
 	char *tracepoint; /* "sched/sched_switch", if it was given as one */
 	char *filter; /* for a tracepoint */
+	struct sample_filter sample_filter; /* for any other */
 	struct id_list cpus; /* where its PMU counts; empty if anywhere */
 	struct call_graph call_graph;
 
@@ -46,6 +49,8 @@ struct event_spec {
 	bool reads_counters; /* :S */
 	bool uses_bpf; /* :b */
 	bool no_inherit;
+	bool has_overwrite_term, has_branch_term; /* which then win over the options */
+	bool excludes_self; /* the recorder drops its own samples */
 	bool is_cpu_wide; /* whichever threads the target has */
 	bool is_default; /* the user did not ask for it */
 };

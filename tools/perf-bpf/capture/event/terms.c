@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What follows an event's name: "/period=1000,name=x/" and ":upp". */
 #include "capture/event/parser.h"
+#include "capture/event/sample-fields.h"
 
 #define MODIFIERS "ukhIGHpPSDeb"
 
@@ -73,6 +74,17 @@ static int set_call_graph(struct event_spec *spec, const char *mode)
 	return 0;
 }
 
+static int set_branch_type(struct event_spec *spec, const char *filter)
+{
+	u64 type = 0;
+
+	if (!streq(filter, "no") && branch_filter__parse(&type, filter))
+		return -ERANGE;
+	spec->has_branch_term = true;
+	spec->attr.branch_sample_type = type;
+	return 0;
+}
+
 /* Returns -ENOENT for a term that means nothing here, and -ERANGE for a bad value. */
 static int set_number(struct event_spec *spec, const struct pmu *pmu, const char *term, u64 value)
 {
@@ -86,6 +98,9 @@ static int set_number(struct event_spec *spec, const struct pmu *pmu, const char
 		return value && value <= INT64_MAX ? 0 : -ERANGE;
 	} else if (streq(term, "inherit") || streq(term, "no-inherit")) {
 		spec->no_inherit = streq(term, "inherit") != !!value;
+	} else if (streq(term, "overwrite") || streq(term, "no-overwrite")) {
+		spec->has_overwrite_term = true;
+		spec->attr.write_backward = streq(term, "overwrite") == !!value;
 	} else if (streq(term, "stack-size")) {
 		spec->call_graph.stack_size = round_up(value, sizeof(u64));
 		return value <= RECORD_MAX_SIZE ? 0 : -ERANGE;
@@ -107,6 +122,8 @@ static int set_term(struct event_spec *spec, const struct pmu *pmu, const char *
 		return set_name(spec, text ?: "");
 	if (streq(term, "call-graph"))
 		return set_call_graph(spec, text ?: "");
+	if (streq(term, "branch_type"))
+		return set_branch_type(spec, text ?: "");
 	if (text && !parse_u64(text, &value))
 		return set_number(spec, pmu, term, 1) == -ENOENT ? -ENOENT : -ERANGE;
 	return set_number(spec, pmu, term, value);

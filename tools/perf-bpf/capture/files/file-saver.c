@@ -36,6 +36,7 @@ struct process {
 struct file_saver {
 	struct build_ids *ids;
 	struct copy_queue *queue;
+	bool wants_all;
 
 	struct hash_index files;
 	struct hash_index trusted_ids;
@@ -117,6 +118,8 @@ static int add_mapping(void *ctx, const struct mmap_record *mmap, const struct b
 		    (is_trusted && hash_index__add(&saver->trusted_ids, hash_id(id), file)))
 			return -ENOMEM;
 	}
+	if (saver->wants_all && file_saver__add_sample(saver, mmap->pid))
+		return -ENOMEM;
 	return add_unsaved(saver, mmap->pid,
 			   (struct unsaved_mapping){ file, mmap->start, mmap->len });
 }
@@ -132,6 +135,11 @@ int file_saver__new(struct file_saver **result, struct build_ids *ids, u64 limit
 	saver->queue = copy_queue__new(limit);
 	ids->listener = (struct mapping_listener){ saver, add_mapping };
 	return saver->queue ? 0 : -ENOMEM;
+}
+
+void file_saver__want_all(struct file_saver *saver)
+{
+	saver->wants_all = true;
 }
 
 void file_saver__delete(struct file_saver *saver)
@@ -308,6 +316,7 @@ static int save_files_of(struct file_saver *saver, u32 pid)
 int file_saver__end_round(struct file_saver *saver)
 {
 	int err = inherit_mappings(saver);
+	size_t nr_sampled = saver->sampled.nr;
 
 	array__for_each(pid, &saver->sampled)
 		err = err ?: save_files_of(saver, *pid);
@@ -318,5 +327,11 @@ int file_saver__end_round(struct file_saver *saver)
 	id_set__deinit(&saver->has_execed);
 	saver->sampled.nr = saver->exited.nr = saver->forks.nr = 0;
 	saver->last_sampled = 0;
+
+	/* Those that found no room in the queue may have no sample to bring them back. */
+	for (size_t i = 0; saver->wants_all && !err && i < nr_sampled; i++) {
+		if (hash_index__find_u64(&saver->processes, saver->sampled.items[i]))
+			err = file_saver__add_sample(saver, saver->sampled.items[i]);
+	}
 	return err;
 }

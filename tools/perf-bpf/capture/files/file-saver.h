@@ -18,6 +18,9 @@ struct file_saver;
 /* It listens to @ids, which must outlive it. @limit is the most that our part of the cache may hold. */
 int file_saver__new(struct file_saver **saver, struct build_ids *ids, u64 limit);
 
+/* From now on, every process counts as sampled. */
+void file_saver__want_all(struct file_saver *saver);
+
 /* Waits a little for the last copies. */
 void file_saver__delete(struct file_saver *saver);
 

@@ -52,12 +52,14 @@ static bool open_event(struct clock_probe *probe)
 {
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_SOFTWARE,
-		.size = PERF_ATTR_SIZE_VER0,
+		.size = PERF_ATTR_SIZE_VER3,
 		.config = PERF_COUNT_SW_PAGE_FAULTS,
 		.sample_period = 1,
 		.sample_type = PERF_SAMPLE_TIME,
 		.exclude_kernel = true,
 		.exclude_hv = true,
+		.use_clockid = probe->clock.is_set,
+		.clockid = probe->clock.id,
 	};
 	int fd __autoclose = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1,
 					  PERF_FLAG_FD_CLOEXEC);

@@ -8,10 +8,12 @@
 
 #include <linux/perf_event.h>
 
+#include "capture/event/sample-fields.h"
 #include "env/jit-parts.h"
 
 /* When zeroed, it is ready. It belongs to the thread that reads it first. */
 struct clock_probe {
+	struct sample_clock clock; /* that of the samples; set it before the first reading */
 	bool has_tried;
 	struct perf_event_mmap_page *ring; /* NULL if the kernel refused */
 	char *page; /* to fault on */

@@ -37,7 +37,8 @@ void jit_saver__deinit(struct jit_saver *saver)
 
 static int ask(struct jit_saver *saver, struct jit_request request)
 {
-	int err = saver->thread ? 0 : jit_thread__start(&saver->thread, saver->budget);
+	const struct event *event = saver->writer->env->events.all.items[0];
+	int err = saver->thread ? 0 : jit_thread__start(&saver->thread, saver->budget, event);
 
 	if (err)
 		free(request.path);

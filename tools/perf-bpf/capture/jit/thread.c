@@ -213,7 +213,7 @@ static void *run(void *arg)
 	return NULL;
 }
 
-int jit_thread__start(struct jit_thread **result, u64 budget)
+int jit_thread__start(struct jit_thread **result, u64 budget, const struct event *event)
 {
 	struct jit_thread *thread = calloc(1, sizeof(*thread));
 	int err;
@@ -223,6 +223,8 @@ int jit_thread__start(struct jit_thread **result, u64 budget)
 		return -ENOMEM;
 	pthread_mutex_init(&thread->lock, NULL);
 	thread->out = (struct jit_output){ add_part, thread, .budget = budget };
+	thread->out.probe.clock = (struct sample_clock){ event->attr.use_clockid,
+							 event->attr.clockid };
 	thread->wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 
 	err = thread->wake < 0 ? last_error() : thread__start(&thread->id, run, thread);

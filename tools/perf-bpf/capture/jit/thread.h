@@ -18,8 +18,8 @@ struct jit_request {
 	u64 inode;
 };
 
-/* It copies up to @budget bytes. If it fails, it says why. */
-int jit_thread__start(struct jit_thread **thread, u64 budget);
+/* It copies up to @budget bytes, and goes by the clock of @event. If it fails, it says why. */
+int jit_thread__start(struct jit_thread **thread, u64 budget, const struct event *event);
 
 /* Takes @request's path, even if it fails. Returns 0 or -ENOMEM. */
 int jit_thread__ask(struct jit_thread *thread, struct jit_request request);

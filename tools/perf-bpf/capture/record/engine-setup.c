@@ -4,6 +4,7 @@
 #include "capture/bpf/info.h"
 #include "capture/record/engine.h"
 #include "capture/synth/host.h"
+#include "capture/system/clock.h"
 #include "capture/system/privilege.h"
 #include "capture/system/tracefs.h"
 
@@ -12,6 +13,8 @@
 #define LEAST_RING (512 * KiB)
 #define MOST_RING (2 * MiB)
 #define MANY_CPUS 32
+
+#define CLOCK_DATA_VERSION 1
 
 void engine_opts__deinit(struct engine_opts *opts)
 {
@@ -42,7 +45,8 @@ static int open_tracker(struct engine *engine)
 	const struct engine_opts *opts = engine->opts;
 	const struct target *target = opts->sampling.per_thread ? &engine->target :
 								  &engine->wide_target;
-	int err = sampling__add_tracker(&engine->tracker, &opts->events, target, !opts->no_code);
+	int err = sampling__add_tracker(&engine->tracker, &opts->events, &opts->sampling, target,
+					!opts->no_code);
 
 	return err ?: event_fds__open(&engine->tracker_fds, &engine->tracker, target);
 }
@@ -80,6 +84,7 @@ static int list_event(struct engine *engine, const struct event_spec *spec)
 		if (!engine->opts->no_tasks)
 			attr__add_tracking(&full.attr, &engine->tracker.all.items[0].attr);
 		full.attr.ksymbol = full.attr.bpf_event = !engine->opts->no_bpf_event;
+		full.attr.build_id = engine->opts->ids_in_mappings;
 	}
 	err = event_list__add(events, &full, &event) ?: event__set_name(event, spec->name);
 	if (err)
@@ -117,6 +122,31 @@ static int describe_events(struct engine *engine)
 	if (!err && tracepoints.words.nr)
 		err = tracefs__describe(&tracepoints, &env->sections[FEATURE_TRACING_DATA]);
 	return err;
+}
+
+/* With these, a reader can tell the time of day of each sample. */
+static int describe_clock(struct perf_env *env, clockid_t clock)
+{
+	struct buf *resolution = &env->sections[FEATURE_CLOCKID],
+		   *data = &env->sections[FEATURE_CLOCK_DATA];
+	struct timespec step = {};
+
+	clock_getres(clock, &step);
+	buf__u64(resolution, step.tv_sec * NSEC_PER_SEC + step.tv_nsec);
+	buf__u32(data, CLOCK_DATA_VERSION);
+	buf__u32(data, clock);
+	buf__u64(data, clock_nsec(CLOCK_REALTIME));
+	buf__u64(data, clock_nsec(clock));
+	return resolution->err ?: data->err;
+}
+
+static int describe_sampling(struct engine *engine)
+{
+	const struct sampling_opts *opts = &engine->opts->sampling;
+
+	if (opts->branch_type)
+		engine->env.features |= BIT(FEATURE_BRANCH_STACK);
+	return opts->clock.is_set ? describe_clock(&engine->env, opts->clock.id) : 0;
 }
 
 bool engine__samples_kernel(const struct engine *engine)
@@ -220,6 +250,7 @@ int engine__listen(struct engine *engine)
 	/* The side-band thread maps its rings first, since ours may take all that we can lock. */
 	int err = describe_events(engine) ?: watch_bpf(engine) ?: map_rings(engine);
 
+	err = err ?: describe_sampling(engine);
 	return err ?: start_finder(engine) ?: perf_env__describe_host(&engine->env);
 }
 

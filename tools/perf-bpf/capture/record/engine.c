@@ -49,7 +49,7 @@ static int describe_kernel(struct engine *engine, const struct engine_sink *sink
 {
 	const struct event *event = engine__first_event(engine);
 	struct buf records __autobuf = {}, facts __autobuf = {};
-	int err = event->attr.cgroup && !engine->opts->no_tasks ?
+	int err = event->attr.cgroup && !engine->opts->no_tasks && !engine->opts->synth.no_cgroups ?
 			  synthesize_cgroups(event, &records, &facts) :
 			  0;
 

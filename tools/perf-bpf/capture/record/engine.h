@@ -23,7 +23,7 @@
 #include "capture/inventory/load-queue.h"
 #include "capture/bpf/watch.h"
 #include "capture/object/finder.h"
-#include "capture/synth/kernel-symbols.h"
+#include "capture/synth/synth.h"
 
 /* When zeroed, it samples the whole machine with the default event. */
 struct engine_opts {
@@ -39,7 +39,9 @@ struct engine_opts {
 	struct inventory_opts inventory;
 	struct object_finder_opts objects;
 
+	struct synth_opts synth;
 	bool no_build_ids;
+	bool ids_in_mappings;
 	bool no_code; /* nobody will name an address, so leave out mappings and symbols */
 	bool no_tasks; /* leave out forks, exits, names of threads and their mappings */
 };

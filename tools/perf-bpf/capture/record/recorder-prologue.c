@@ -12,15 +12,17 @@ static bool is_first_file(const struct recorder *recorder)
 
 static int add_tasks(struct recorder *recorder, struct writer *writer)
 {
+	const struct synth_opts *opts = &recorder->opts->engine.synth;
 	struct workload *workload = &recorder->workload;
 	struct sideband comm = { PERF_RECORD_COMM };
 	char name[16] = {};
 
 	/* By the second file, there is no telling which processes have inherited the events. */
 	if (!is_first_file(recorder))
-		return synthesize_threads(NULL, &recorder->build_ids, writer);
+		return synthesize_threads(NULL, opts, &recorder->build_ids, writer);
 	if (!recorder->engine.target.is_workload)
-		return synthesize_threads(&recorder->engine.target, &recorder->build_ids, writer);
+		return synthesize_threads(&recorder->engine.target, opts, &recorder->build_ids,
+					  writer);
 
 	/* For the samples between the start of its exec and the record of that. */
 	strncpy(name, basename(workload->name), sizeof(name) - 1);
@@ -118,4 +120,19 @@ int recorder__write_prologue(struct recorder *recorder)
 	kernel_symbols__deinit(&recorder->engine.symbols);
 	file->prologue_size = writer__size(writer);
 	return err;
+}
+
+int recorder__describe_end(struct recorder *recorder)
+{
+	const struct target *target = &recorder->engine.target;
+	struct synth_opts opts = recorder->opts->engine.synth;
+	struct record_file *file = recorder->file;
+
+	if (!recorder->opts->describes_end)
+		return 0;
+
+	/* After all else, or it would be taken for how things were during the samples. */
+	opts.time = max(file->last_time, recorder->last_task_time) + 1;
+	return synthesize_threads(target, &opts, &recorder->build_ids, &file->writer) ?:
+		       writer__add_build_ids(&file->writer);
 }

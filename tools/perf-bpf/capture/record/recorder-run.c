@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "capture/record/recorder-state.h"
 #include "capture/system/clock.h"
+#include "capture/system/thread.h"
 
 /* What is older than this is in the file, which leaves room for a slow round within 250 ms. */
 #define DEFAULT_FLUSH_MSEC 100
@@ -32,7 +33,7 @@ static int create_first_file(struct recorder *recorder)
 	if (opts->output_fd > 0)
 		return record_file__over(&recorder->file, opts->output_fd);
 	return record_file__create(&recorder->file, opts->output ?: DEFAULT_OUTPUT,
-				   opts->is_read_back || switch_opts__any(&opts->switch_output));
+				   opts->is_read_back || record_opts__dates_files(opts));
 }
 
 static int do_round(struct recorder *recorder)
@@ -65,7 +66,9 @@ static int start(struct recorder *recorder)
 
 	err = err ?: engine__track_tasks(&recorder->engine);
 	err = err ?: recorder__write_prologue(recorder) ?: engine__start(&recorder->engine);
-	err = err ?: tell_listener(recorder, true);
+	err = err				    ?:
+		      tell_listener(recorder, true) ?:
+						      thread__set_priority(recorder->opts->priority);
 	if (!err && recorder->workload.pid)
 		err = workload__start(&recorder->workload);
 	err = err ?: control__start(&recorder->control);
@@ -109,7 +112,7 @@ static int finish_file(struct recorder *recorder)
 	sum->missed_progs += file->counts.missed_progs;
 	recorder->result.nr_files++;
 
-	if (err || !switch_opts__any(&recorder->opts->switch_output))
+	if (err || !record_opts__dates_files(recorder->opts))
 		return err;
 	err = record_file__archive(file) ?: forget_oldest_file(recorder, file->out.path);
 	if (!err)
@@ -132,7 +135,7 @@ static int switch_file(struct recorder *recorder)
 	err = err ?: recorder__write_prologue(recorder);
 	if (!err)
 		engine__end_interval(&recorder->engine);
-	err = err ?: do_round(recorder);
+	err = err ?: do_round(recorder) ?: recorder__describe_end(recorder);
 	err = err ?: outfile__commit(&recorder->next_file->out);
 	if (err) {
 		record_file__delete(take_pointer(recorder->next_file));
@@ -254,6 +257,7 @@ static int stop(struct recorder *recorder)
 	int err = tell_listener(recorder, false) ?: engine__stop(&recorder->engine, &sink);
 
 	err = err ?: recorder__end_round(recorder) ?: recorder__add_untold_losses(recorder);
+	err = err ?: recorder__describe_end(recorder);
 	if (err)
 		return err;
 

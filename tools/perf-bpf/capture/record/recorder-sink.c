@@ -67,6 +67,19 @@ static bool has_user_code(const struct event *event, const struct perf_event_hea
 	       (event__has(event, PERF_SAMPLE_CALLCHAIN) && !event->attr.exclude_callchain_user);
 }
 
+static bool passes_own_filters(const struct recorder *recorder, const struct event *event,
+			       const struct perf_event_header *record)
+{
+	const struct event_spec *spec = &recorder->opts->engine.events.all.items[event->index];
+	struct sample sample;
+
+	if (likely(!spec->excludes_self && !spec->sample_filter.terms.nr))
+		return true;
+	return sample__parse(&sample, event, (const u8 *)record, record->size) &&
+	       !(spec->excludes_self && sample.pid == recorder->own_pid) &&
+	       sample_filter__keeps(&spec->sample_filter, &sample);
+}
+
 static int add_sample(struct recorder *recorder, const struct perf_event_header *record)
 {
 	const u8 *bytes = (const u8 *)record;
@@ -77,7 +90,8 @@ static int add_sample(struct recorder *recorder, const struct perf_event_header 
 	u64 time;
 	int err;
 
-	if (unlikely(!event || record->size < event->layout.fixed_size))
+	if (unlikely(!event || record->size < event->layout.fixed_size) ||
+	    !passes_own_filters(recorder, event, record))
 		return 0;
 	if (scriptlets__hide(&recorder->scriptlets, event->index,
 			     load_u32(bytes + event->layout.tid + sizeof(u32), false)))
@@ -208,6 +222,14 @@ static int add_record(void *ctx, const struct perf_event_header *record)
 	case PERF_RECORD_LOST:
 	case PERF_RECORD_LOST_SAMPLES:
 		return add_loss(recorder, record, record->size);
+	case PERF_RECORD_SWITCH:
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+	case PERF_RECORD_READ:
+		/* Like samples, these are measurements, and must not be counted in two files. */
+		recorder->has_records = true;
+		return recorder__is_full(recorder) ?
+			       0 :
+			       writer__add(&recorder->file->writer, record, record->size);
 	default:
 		return add_to_files(recorder, record, record->size);
 	}

@@ -13,6 +13,7 @@
 
 struct recorder {
 	struct record_opts *opts;
+	u32 own_pid;
 	struct workload workload;
 	struct engine engine;
 
@@ -42,6 +43,9 @@ struct recorder {
 
 /* recorder-prologue.c: writes all that the newest file needs before its first sample. */
 int recorder__write_prologue(struct recorder *recorder);
+
+/* Writes the threads and mappings as they are now, if the options ask for that. */
+int recorder__describe_end(struct recorder *recorder);
 
 /* recorder-control.c: a control_fn. */
 int recorder__obey(void *recorder, enum control_verb verb, const char *arg);

@@ -22,11 +22,15 @@ bool record_opts__use_stdout(const struct record_opts *opts)
 	       (streq(opts->output, "-") || streq(opts->output, "/dev/stdout"));
 }
 
-static int check_opts(const struct record_opts *opts)
+int record_opts__check(const struct record_opts *opts)
 {
-	if (switch_opts__any(&opts->switch_output) &&
+	if (opts->engine.no_build_ids && (opts->saves_all_files || opts->engine.ids_in_mappings))
+		return pr_fail(-EINVAL, "-B records no build ids; leave it out, or --buildid-%s",
+			       opts->saves_all_files ? "all" : "mmap");
+	if (record_opts__dates_files(opts) &&
 	    (record_opts__use_stdout(opts) || opts->output_fd > 0))
-		return pr_fail(-EINVAL, "--switch-output needs files; use -o FILE");
+		return pr_fail(-EINVAL, "%s needs files; use -o FILE",
+			       opts->is_dated ? "--timestamp-filename" : "--switch-output");
 	if (opts->switch_output.max_files && !switch_opts__any(&opts->switch_output))
 		return pr_fail(-EINVAL, "--switch-max-files needs --switch-output; add that");
 	if (opts->progs.words.nr && opts->engine.no_bpf_event)
@@ -91,16 +95,21 @@ static int follow_files(struct recorder *recorder)
 		return 0;
 	}
 	err = build_ids__init(&recorder->build_ids, &recorder->engine.env);
+	recorder->build_ids.are_in_records = opts->engine.ids_in_mappings;
 	if (err || !opts->cache_size)
 		return err;
-	return file_saver__new(&recorder->saver, &recorder->build_ids, opts->cache_size);
+
+	err = file_saver__new(&recorder->saver, &recorder->build_ids, opts->cache_size);
+	if (!err && opts->saves_all_files)
+		file_saver__want_all(recorder->saver);
+	return err;
 }
 
 static int set_up(struct recorder *recorder, struct record_opts *opts)
 {
 	int switch_signal = opts->switch_output.on_signal ? SIGUSR2 : 0;
 	struct engine *engine = &recorder->engine;
-	int err = check_opts(opts);
+	int err = record_opts__check(opts);
 
 	if (!err && needs_follower(opts))
 		err = check_tracing_privilege();
@@ -136,6 +145,7 @@ int recorder__open(struct recorder **result, struct record_opts *opts)
 		return -ENOMEM;
 	*recorder = (struct recorder){
 		.opts = opts,
+		.own_pid = getpid(),
 		.workload = NO_WORKLOAD,
 		.stop = eventfd(0, EFD_CLOEXEC),
 		.signals = NO_SIGNALS,

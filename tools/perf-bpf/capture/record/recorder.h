@@ -56,6 +56,10 @@ struct record_opts {
 	struct writer_opts writer;
 	bool no_kallsyms; /* for a reader on this machine, which has its own */
 	u64 cache_size; /* for copies of the files that are sampled; 0 to make none */
+	bool saves_all_files; /* even those of processes without samples */
+	bool describes_end; /* each file ends with the threads and mappings as they are then */
+	bool is_dated; /* the finished file gets the time in its name */
+	u32 priority; /* of the threads that drain, under SCHED_FIFO; 0 for an ordinary one */
 	u32 flush_msec; /* how long a record may wait; 0 for 100 */
 
 	struct control_opts control;
@@ -66,6 +70,14 @@ struct record_opts {
 
 void record_opts__deinit(struct record_opts *opts);
 bool record_opts__use_stdout(const struct record_opts *opts);
+
+/* Refuses options that do not go together. recorder__open() does this too. */
+int record_opts__check(const struct record_opts *opts);
+
+static inline bool record_opts__dates_files(const struct record_opts *opts)
+{
+	return opts->is_dated || switch_opts__any(&opts->switch_output);
+}
 
 struct record_result {
 	struct record_counts counts; /* of all its files */

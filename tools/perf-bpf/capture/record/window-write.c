@@ -113,7 +113,7 @@ static int add_machine(struct window *window, struct writer *writer)
 	const struct buf *frame = &window->engine.symbols.frame;
 	int err = build_ids__init(&ids, &window->engine.env);
 
-	err = err ?: synthesize_threads(NULL, &ids, writer);
+	err = err ?: synthesize_threads(NULL, &(struct synth_opts){}, &ids, writer);
 	if (!err && frame->len)
 		err = writer__add_note(writer, NOTE_KALLSYMS, frame->data, frame->len);
 	return err ?: writer__add_build_ids(writer);

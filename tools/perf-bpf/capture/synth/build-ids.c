@@ -167,6 +167,12 @@ static int put_id(struct build_ids *ids, struct sideband *record, const struct k
 	const char *path = record->mmap.path;
 	const struct build_id *listed;
 
+	/* perf would take a stand-in there for a real id, and then not find the file. */
+	if (ids->are_in_records && !build_id__is_stand_in(&file->id)) {
+		put_in_record(record, &file->id);
+		return 0;
+	}
+
 	snprintf(name, sizeof(name), STAND_IN_PREFIX "%s", path);
 	listed = perf_env__build_id(ids->env, path) ?: perf_env__build_id(ids->env, name);
 	if (!build_id__is_stand_in(&file->id))

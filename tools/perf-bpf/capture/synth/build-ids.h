@@ -24,6 +24,7 @@ struct build_ids {
 	struct file_finder finder;
 	struct mapping_listener listener;
 	bool is_off;
+	bool are_in_records; /* all of them, and none in the env */
 
 	struct hash_index files;
 	struct arena arena;

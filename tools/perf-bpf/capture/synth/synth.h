@@ -27,8 +27,14 @@ static inline void synthesize(struct sideband *record, const struct event *event
 int synthesize_kernel(const struct kernel_symbols *symbols, struct perf_env *env,
 		      bool lists_build_ids, struct buf *out);
 
+/* What to leave out. When zeroed, nothing. */
+struct synth_opts {
+	bool no_tasks, no_mappings, no_cgroups;
+	u64 time; /* of the records; 0 is before all others */
+};
+
 /* The processes of @target, or all if it is NULL, with their threads and mappings. */
-int synthesize_threads(const struct target *target, struct build_ids *build_ids,
-		       struct writer *writer);
+int synthesize_threads(const struct target *target, const struct synth_opts *opts,
+		       struct build_ids *build_ids, struct writer *writer);
 
 #endif

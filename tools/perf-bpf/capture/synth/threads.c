@@ -2,6 +2,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 
 #include "base/log.h"
 #include "capture/synth/jit-users.h"
@@ -11,6 +12,7 @@
 /* Anything here may fail because the process has ended, or is not ours to see. It is left out. */
 struct synth {
 	int proc;
+	const struct synth_opts *opts;
 	const struct event *event;
 	struct build_ids *build_ids;
 	struct jit_users jit_users;
@@ -18,6 +20,12 @@ struct synth {
 	struct buf text;
 	struct buf *out;
 };
+
+static void add_record(struct synth *synth, struct sideband *record)
+{
+	record->id.time = synth->opts->time;
+	synthesize(record, synth->event, synth->out);
+}
 
 /* "55d0c000-55d0e000 r-xp 00002000 fe:01 1234    /usr/bin/cat" */
 static bool parse_mapping(const char *line, struct mmap_record *mmap)
@@ -61,9 +69,32 @@ static int add_mappings(struct synth *synth, u32 pid, u32 tid)
 		err = build_ids__identify(synth->build_ids, &record);
 		if (synth->writes_notes)
 			jit_users__note(&synth->jit_users, synth->proc, &record.mmap, synth->out);
-		synthesize(&record, synth->event, synth->out);
+		add_record(synth, &record);
 	}
 	return err;
+}
+
+static void add_namespaces(struct synth *synth, u32 pid, u32 tid)
+{
+	static const char *const names[NR_NAMESPACES] = {
+		[NET_NS_INDEX] = "net",	      [UTS_NS_INDEX] = "uts",	[IPC_NS_INDEX] = "ipc",
+		[PID_NS_INDEX] = "pid",	      [USER_NS_INDEX] = "user", [MNT_NS_INDEX] = "mnt",
+		[CGROUP_NS_INDEX] = "cgroup",
+	};
+	struct sideband record = { PERF_RECORD_NAMESPACES };
+	u64 links[2 * NR_NAMESPACES];
+
+	for (size_t i = 0; i < NR_NAMESPACES; i++) {
+		struct stat st = {};
+		char path[64];
+
+		snprintf(path, sizeof(path), "%u/task/%u/ns/%s", pid, tid, names[i]);
+		fstatat(synth->proc, path, &st, 0);
+		links[2 * i] = st.st_dev;
+		links[2 * i + 1] = st.st_ino;
+	}
+	record.namespaces = (struct namespaces_record){ pid, tid, { links, ARRAY_SIZE(links) } };
+	add_record(synth, &record);
 }
 
 /* "17 (a (strange) name) S 1 ..." */
@@ -83,7 +114,10 @@ static void add_thread(struct synth *synth, u32 pid, u32 tid)
 		return;
 
 	fork.task = (struct task_record){ .pid = pid, .ppid = parent, .tid = tid, .ptid = parent };
-	synthesize(&fork, synth->event, synth->out);
+
+	/* To a reader, a later fork would be that of a new thread with the same number. */
+	if (!synth->opts->time)
+		add_record(synth, &fork);
 
 	/*
 	 * A kworker's name in /proc ends with its current job. The kernel's records have only the
@@ -93,7 +127,9 @@ static void add_thread(struct synth *synth, u32 pid, u32 tid)
 	if (name_end - name > 16)
 		name[16] = '\0';
 	comm.comm.name = name + 1;
-	synthesize(&comm, synth->event, synth->out);
+	add_record(synth, &comm);
+	if (synth->event->attr.namespaces)
+		add_namespaces(synth, pid, tid);
 }
 
 static int add_process(struct synth *synth, u32 pid)
@@ -111,7 +147,7 @@ static int add_process(struct synth *synth, u32 pid)
 			add_thread(synth, pid, tid);
 	}
 
-	if (!synth->event->attr.mmap2)
+	if (!synth->event->attr.mmap2 || synth->opts->no_mappings)
 		return 0;
 
 	/* A main thread that has ended shows no mappings, though the others run on. */
@@ -155,11 +191,12 @@ static int add_target(struct synth *synth, const struct target *target)
 	return err;
 }
 
-int synthesize_threads(const struct target *target, struct build_ids *build_ids,
-		       struct writer *writer)
+int synthesize_threads(const struct target *target, const struct synth_opts *opts,
+		       struct build_ids *build_ids, struct writer *writer)
 {
 	struct synth synth = {
 		.proc = build_ids->proc,
+		.opts = opts,
 		.event = build_ids->env->events.all.items[0],
 		.build_ids = build_ids,
 		.writes_notes = !writer->opts.no_notes,
@@ -167,6 +204,8 @@ int synthesize_threads(const struct target *target, struct build_ids *build_ids,
 	};
 	int err;
 
+	if (opts->no_tasks)
+		return 0;
 	if (synth.proc < 0) {
 		pr_warn("/proc is not that of this pid namespace, so processes that are already running get no names; mount one that is");
 		return 0;

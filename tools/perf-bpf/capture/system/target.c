@@ -127,7 +127,8 @@ static int add_user(struct target *target, int proc, const char *user)
 	int err;
 
 	if (!account && !parse_u64(user, &uid))
-		return pr_fail(-ENOENT, "cannot find user '%s'; give the number that 'id -u' prints", user);
+		return pr_fail(-ENOENT,
+			       "cannot find user '%s'; give the number that 'id -u' prints", user);
 
 	target->is_user = true;
 	err = kernfs__list(proc, &names, ".");
@@ -157,8 +158,7 @@ static int add_named_threads(struct target *target, const struct target_opts *op
 	return err;
 }
 
-/* @name is as in /proc/PID/cgroup, or else a whole path. */
-static int open_cgroup(const char *name)
+int cgroup__open(const char *name)
 {
 	int root __autoclose = kernfs__open_cgroups();
 	const char *below = name + strspn(name, "/");
@@ -188,7 +188,7 @@ static int add_cgroups(struct target *target, const char *list)
 		if (array__reserve(&target->cgroups, 1))
 			return -ENOMEM;
 		if (*name)
-			fd = fd_limit__check(1) ?: open_cgroup(name);
+			fd = fd_limit__check(1) ?: cgroup__open(name);
 		if (*name && fd < 0)
 			return fd;
 		target->cgroups.items[target->cgroups.nr++] = fd;

@@ -71,6 +71,9 @@ static inline int target__cgroup_fd(const struct target *target, size_t event)
 	return index < 0 ? -1 : target->cgroups.items[index];
 }
 
+/* @name is as in /proc/PID/cgroup, or else a whole path. Returns a descriptor, or says why not. */
+int cgroup__open(const char *name);
+
 int cpus__online(struct id_list *cpus);
 
 /* A number that changes whenever a CPU goes off or on line, even if it has come back since. */

@@ -21,6 +21,16 @@ int thread__start(pthread_t *thread, void *(*fn)(void *arg), void *arg)
 	return -err;
 }
 
+int thread__set_priority(unsigned int priority)
+{
+	struct sched_param param = { (int)priority };
+
+	if (!priority || !sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &param))
+		return 0;
+	return pr_fail(last_error(),
+		       "cannot run at real-time priority: %m; raise 'ulimit -r', or leave out -r");
+}
+
 void cond__init_monotonic(pthread_cond_t *cond)
 {
 	pthread_condattr_t attr;

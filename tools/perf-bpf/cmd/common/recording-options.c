@@ -8,6 +8,7 @@
 
 #define MAX_RING_SIZE (1 * GiB)
 #define MAX_ZSTD_LEVEL 22
+#define MAX_PRIORITY 99
 
 struct unit {
 	const char *name;
@@ -87,75 +88,91 @@ int option__call_graph(void *field, const char *arg)
 	return call_graph__parse(field, arg);
 }
 
+static int add_tracepoint_filter(struct event_spec *spec, const char *text)
+{
+	struct buf filter __autobuf = {};
+
+	if (spec->filter)
+		buf__printf(&filter, "(%s) && ", spec->filter);
+	buf__printf(&filter, "(%s)", text);
+	free(spec->filter);
+	spec->filter = strdup(buf__string(&filter));
+	return filter.err || !spec->filter ? -ENOMEM : 0;
+}
+
+static bool ends_with_tracepoint(const struct event_specs *specs)
+{
+	return specs->all.nr &&
+	       specs->all.items[specs->all.nr - 1].attr.type == PERF_TYPE_TRACEPOINT;
+}
+
 int option__filter(void *field, const char *arg)
 {
 	struct event_specs *specs = field;
-	struct event_spec *last = specs->all.nr ? &specs->all.items[specs->all.nr - 1] : NULL;
-	struct buf filter __autobuf = {};
+	int err = 0;
 
-	if (!last || last->attr.type != PERF_TYPE_TRACEPOINT)
+	if (!ends_with_tracepoint(specs))
 		return pr_fail(-EINVAL, "--filter is for tracepoints; put it after the -e of one");
 
-	for (size_t i = specs->last_added; i < specs->all.nr; i++) {
-		struct event_spec *spec = &specs->all.items[i];
-
-		if (spec->attr.type != PERF_TYPE_TRACEPOINT)
-			continue;
-		filter.len = 0;
-		if (spec->filter)
-			buf__printf(&filter, "(%s) && ", spec->filter);
-		buf__printf(&filter, "(%s)", arg);
-		free(spec->filter);
-		spec->filter = strdup(buf__string(&filter));
-		if (filter.err || !spec->filter)
-			return -ENOMEM;
+	for (size_t i = specs->last_added; !err && i < specs->all.nr; i++) {
+		if (specs->all.items[i].attr.type == PERF_TYPE_TRACEPOINT)
+			err = add_tracepoint_filter(&specs->all.items[i], arg);
 	}
+	return err;
+}
+
+static int option__any_filter(void *field, const char *arg)
+{
+	struct event_specs *specs = field;
+	int err = 0;
+
+	if (ends_with_tracepoint(specs))
+		return option__filter(specs, arg);
+	if (specs->last_added >= specs->all.nr)
+		return pr_fail(-EINVAL, "--filter is for the -e before it; put it after one");
+
+	for (size_t i = specs->last_added; !err && i < specs->all.nr; i++)
+		err = sample_filter__parse(&specs->all.items[i].sample_filter, arg);
+	return err;
+}
+
+static int option__exclude_self(void *field, const char *arg)
+{
+	struct event_specs *specs = field;
+
+	if (!specs->all.nr)
+		return pr_fail(-EINVAL, "--exclude-perf is for the -e before it; put it after one");
+	for (size_t i = specs->last_added; i < specs->all.nr; i++)
+		specs->all.items[i].excludes_self = arg;
 	return 0;
 }
 
-static int option__frequency(void *field, const char *arg)
+static int option__synth(void *field, const char *arg)
 {
-	if (streq(arg, "max"))
-		*(u32 *)field = FREQUENCY_MAX;
-	else if (option__u32(field, arg))
-		return -EINVAL;
-	return *(u32 *)field ? 0 : -EINVAL;
+	struct word_list words __cleanup(word_list__deinit) = {};
+	struct synth_opts opts = { .no_tasks = true, .no_mappings = true, .no_cgroups = true };
+	int err = word_list__split(&words, arg);
+
+	array__for_each(word, &words.words) {
+		bool is_all = !strcasecmp(*word, "all");
+
+		if (is_all || !strcasecmp(*word, "mmap"))
+			opts.no_tasks = opts.no_mappings = false;
+		else if (!strcasecmp(*word, "task"))
+			opts.no_tasks = false;
+		else if (!strcasecmp(*word, "cgroup"))
+			opts.no_cgroups = false;
+		else if (strcasecmp(*word, "no") && strcasecmp(*word, "none"))
+			return -EINVAL;
+		opts.no_cgroups &= !is_all;
+	}
+	*(struct synth_opts *)field = opts;
+	return err ?: words.words.nr ? 0 : -EINVAL;
 }
 
-static int option__period(void *field, const char *arg)
+static int option__priority(void *field, const char *arg)
 {
-	return !option__u64(field, arg) && *(s64 *)field > 0 ? 0 : -EINVAL;
-}
-
-/* As in perf, it does not override --call-graph. */
-static int option__user_chains(void *field, const char *arg __unused_arg)
-{
-	struct call_graph *graph = field;
-
-	if (graph->mode != CALL_GRAPH_DWARF)
-		graph->mode = CALL_GRAPH_FP;
-	return 0;
-}
-
-static int set_sample_bits(u64 *sample_type, u64 bits, bool on)
-{
-	*sample_type = on ? *sample_type | bits : *sample_type & ~bits;
-	return 0;
-}
-
-static int option__sample_data(void *field, const char *arg)
-{
-	return set_sample_bits(field, PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC, arg);
-}
-
-static int option__sample_weight(void *field, const char *arg)
-{
-	return set_sample_bits(field, PERF_SAMPLE_WEIGHT, arg);
-}
-
-static int option__sample_cpu(void *field, const char *arg)
-{
-	return set_sample_bits(field, PERF_SAMPLE_CPU, arg);
+	return option__u32(field, arg) || *(u32 *)field > MAX_PRIORITY ? -EINVAL : 0;
 }
 
 static int option__zstd_level(void *field, const char *arg)
@@ -247,27 +264,24 @@ const struct option_spec control_options[] = {
 #define OPTIONS_TYPE struct recording_opts
 const struct option_spec recording_options[] = {
 	OPT_GROUP(target_options, record.engine.target),
+	OPT_GROUP(user_options, record.engine.target),
 	OPT_FLAG('i', "no-inherit", record.engine.sampling.no_inherit,
 		 "leave out new threads and children"),
 
 	OPT_CUSTOM('e', "event", "EVENTS", record, option__events_or_scriptlets,
 		   "what to sample (default cycles, or else cpu-clock), or a scriptlet"),
-	OPT_CUSTOM(0, "filter", "EXPR", record.engine.events, option__filter,
-		   "for the tracepoints of the -e before it"),
-	OPT_CUSTOM('F', "freq", "HZ", record.engine.sampling.frequency, option__frequency,
-		   "samples a second on each CPU, or 'max' (default 4000)"),
-	OPT_CUSTOM('c', "count", "N", record.engine.sampling.period, option__period,
-		   "one sample every N events"),
-	OPT_CUSTOM('g', NULL, NULL, record.engine.sampling.call_graph, option__user_chains,
-		   "user call chains too, by frame pointer"),
-	OPT_CUSTOM(0, "call-graph", "MODE", record.engine.sampling.call_graph, option__call_graph,
-		   "kernel (default), fp[,DEPTH], dwarf[,BYTES] or none"),
-	OPT_CUSTOM('d', "data", NULL, record.engine.sampling.sample_type, option__sample_data,
-		   "sample data addresses"),
-	OPT_CUSTOM('W', "weight", NULL, record.engine.sampling.sample_type, option__sample_weight,
-		   "sample weights, such as a load's latency"),
-	OPT_CUSTOM(0, "sample-cpu", NULL, record.engine.sampling.sample_type, option__sample_cpu,
-		   "sample the CPU, even of a command or process"),
+	OPT_CUSTOM(0, "filter", "EXPR", record.engine.events, option__any_filter,
+		   "keep only these samples of the -e before it"),
+	OPT_CUSTOM(0, "exclude-perf", NULL, record.engine.events, option__exclude_self,
+		   "leave out our own samples of the -e before it"),
+	OPT_GROUP(sampling_options, record.engine.sampling),
+	OPT_GROUP(control_options, record.control),
+	OPT_CUSTOM(0, "synth", "LIST", record.engine.synth, option__synth,
+		   "what to record of the past: task, mmap, cgroup, all (default) or no"),
+	OPT_FLAG(0, "tail-synthesize", record.describes_end,
+		 "record the threads and mappings at the end too"),
+	OPT_CUSTOM('r', "realtime", "N", record.priority, option__priority,
+		   "drain the buffers at this real-time priority, up to 99"),
 	OPT_CUSTOM('m', "mmap-pages", "N", record.engine.ring_size, option__ring_size,
 		   "each CPU's buffer, in pages or such as 8M"),
 
@@ -287,6 +301,10 @@ const struct option_spec recording_options[] = {
 	OPT_FLAG('N', "no-buildid-cache", no_cache, "copy no sampled file into ~/.debug"),
 	OPT_FLAG('B', "no-buildid", record.engine.no_build_ids,
 		 "the same, and record no build ids"),
+	OPT_FLAG(0, "buildid-all", record.saves_all_files,
+		 "copy every mapped file, sampled or not"),
+	OPT_FLAG(0, "buildid-mmap", record.engine.ids_in_mappings,
+		 "put build ids in the records of mappings, and copy no file"),
 	OPT_CUSTOM(0, "buildid-cache-size", "SIZE", record.cache_size, option__size,
 		   "the most that those copies may take in all (default 1G)"),
 	OPT_CUSTOM(0, "duration", "TIME", record.duration_nsec, option__duration,
@@ -297,7 +315,10 @@ const struct option_spec recording_options[] = {
 		     "start a new file on 'signal' (SIGUSR2), at 100M, or every 10m"),
 	OPT_VALUE(0, "switch-max-files", "N", record.switch_output.max_files,
 		  "keep only the last N of those files"),
+	OPT_FLAG(0, "timestamp-filename", record.is_dated,
+		 "add the time to the name of the finished file"),
 
+	OPT_FLAG(0, "dry-run", is_dry_run, "check the options, and record nothing"),
 	OPT_FLAG('q', "quiet", quiet, "print only errors"),
 	OPT_COUNT('v', "verbose", verbosity, "print what goes on"),
 	OPT_END(),

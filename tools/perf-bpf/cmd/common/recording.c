@@ -24,7 +24,7 @@ static void print_closing_line(const struct record_opts *opts, const struct reco
 
 	if (result->nr_files > 1)
 		buf__printf(&line, " in %u files", result->nr_files);
-	else if (!streq(name, "-") && !switch_opts__any(&opts->switch_output))
+	else if (!streq(name, "-") && !record_opts__dates_files(opts))
 		buf__printf(&line, " in %s", name);
 	buf__printf(&line, " (%.1f MB)", (double)counts->bytes / MiB);
 
@@ -65,11 +65,17 @@ int recording__run(struct recording_opts *opts, char **command)
 
 	recording_opts__set_log_level(opts);
 	opts->record.command = command;
-	opts->record.cache_size = opts->no_cache	  ? 0 :
-				  opts->record.cache_size ?:
-							    DEFAULT_CACHE_SIZE;
+	opts->record.cache_size = opts->record.cache_size ?: DEFAULT_CACHE_SIZE;
+	if (opts->no_cache || opts->record.engine.ids_in_mappings)
+		opts->record.cache_size = 0;
 
 	err = scriptlet_specs__check(&opts->record.scriptlets, opts->prints_maps);
+	if (opts->is_dry_run) {
+		err = err ?: record_opts__check(&opts->record);
+		record_opts__deinit(&opts->record);
+		return err;
+	}
+
 	opts->record.is_kept = true;
 	err = err ?: recorder__open(&recorder, &opts->record) ?: recorder__run(recorder, &result);
 	err = err ?: sum_up_scriptlets(opts, recorder);

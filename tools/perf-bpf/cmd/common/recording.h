@@ -10,6 +10,7 @@ struct recording_opts {
 	struct record_opts record;
 	bool no_cache;
 	bool prints_maps;
+	bool is_dry_run;
 	bool quiet;
 	u32 verbosity;
 };
@@ -25,6 +26,9 @@ extern const struct option_spec user_options[];
 
 /* --all-user and --all-kernel, over a struct event_levels. */
 extern const struct option_spec level_options[];
+
+/* -F, -g, -d and all else that goes into a struct sampling_opts. */
+extern const struct option_spec sampling_options[];
 
 /* --control, and -D or --delay, over a struct control_opts. */
 extern const struct option_spec control_options[];
