@@ -279,6 +279,13 @@ static void write_payload(const struct sideband *r, struct buf *out)
 		buf__u64(out, r->cgroup.id);
 		write_padded_string(r->cgroup.path, out);
 		break;
+	case PERF_RECORD_NAMESPACES:
+		buf__u32(out, r->namespaces.pid);
+		buf__u32(out, r->namespaces.tid);
+		buf__u64(out, r->namespaces.links.nr / 2);
+		for (u32 i = 0; i < r->namespaces.links.nr; i++)
+			buf__u64(out, words__at(r->namespaces.links, i));
+		break;
 	case PERF_RECORD_LOST:
 		buf__add(out, &r->lost, sizeof(r->lost));
 		break;

@@ -4,12 +4,14 @@
 #include <bpf/bpf.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
+#include <time.h>
 
 #include "base/fd-limit.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "capture/event/pmu.h"
 #include "capture/system/privilege.h"
+#include "format/attr.h"
 #include "format/count.h"
 
 #define MAX_GROUP_TRIES 100
@@ -23,6 +25,7 @@ struct opener {
 	struct event_spec *spec;
 	const struct target_thread *thread;
 	bool is_at_filter;
+	bool has_skipped; /* a thread that is closed to us */
 };
 
 static bool is_unsupported(int err)
@@ -40,7 +43,8 @@ static bool fall_back_to_clock(struct event_spec *spec)
 	const char *modifiers = strchr(spec->name, ':');
 
 	if (spec->attr.type != PERF_TYPE_HARDWARE ||
-	    spec->attr.config != PERF_COUNT_HW_CPU_CYCLES || !spec->attr.sample_period)
+	    spec->attr.config != PERF_COUNT_HW_CPU_CYCLES ||
+	    !(spec->attr.sample_period || spec->attr.freq) || spec->attr.branch_sample_type)
 		return false;
 
 	if (!spec->is_default)
@@ -93,7 +97,9 @@ static bool settle_for_less(struct event_spec *spec, const struct target *target
 		attr->read_format &= ~PERF_FORMAT_LOST;
 	else if (attr->sample_type & PERF_SAMPLE_WEIGHT_STRUCT)
 		attr->sample_type ^= PERF_SAMPLE_WEIGHT_STRUCT | PERF_SAMPLE_WEIGHT;
-	else if (attr->sample_type & PERF_SAMPLE_CGROUP)
+	else if (attr->branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX)
+		attr->branch_sample_type &= ~PERF_SAMPLE_BRANCH_HW_INDEX;
+	else if (attr->sample_type & PERF_SAMPLE_CGROUP && !spec->sample_filter.terms.nr)
 		attr__drop_cgroup(attr);
 	else
 		return false;
@@ -172,6 +178,7 @@ static int open_one(struct opener *opener, u32 cpu, int leader)
 	if (err)
 		return err;
 	event.tid = opener->thread->tid;
+	event.is_backward = spec->attr.write_backward;
 	if (array__reserve(&opener->fds->all, 1))
 		return -ENOMEM;
 	do {
@@ -250,6 +257,12 @@ static int open_group_at(struct opener *opener, struct event_spec *leader, u32 c
 		if (err)
 			close_from(opener->fds, first);
 	} while (may_have_raced(opener, err) && ++tries < MAX_GROUP_TRIES);
+
+	/* Even its own user may not watch a process that keeps secrets, such as ssh-agent. */
+	if (err == -EACCES && opener->target->is_user) {
+		opener->has_skipped = true;
+		return 0;
+	}
 	return err == -ESRCH && opener->thread->may_vanish ? 0 : err;
 }
 
@@ -288,7 +301,7 @@ static int open_all(struct opener *opener)
 	}
 
 	if (!err && !opener->fds->all.nr)
-		err = opener->spec ? -ESRCH : -EXDEV;
+		err = opener->has_skipped ? -EACCES : opener->spec ? -ESRCH : -EXDEV;
 	if (err)
 		event_fds__close(opener->fds);
 	return err;
@@ -314,6 +327,8 @@ static const char *why_failed(const struct opener *opener, int err)
 
 	if (opener->is_at_filter)
 		return "the kernel rejects its filter; its 'format' file in tracefs has the fields";
+	if (err == -EACCES && attr->namespaces)
+		return "--namespaces takes privilege; run as root or with CAP_PERFMON";
 	if (err == -EACCES || err == -EPERM)
 		return why_refused(opener);
 	if (err == -ESRCH)
@@ -335,6 +350,15 @@ static const char *why_failed(const struct opener *opener, int err)
 	if (err == -EBADF ||
 	    (err == -ENOENT && attr->type == PERF_TYPE_SOFTWARE && opener->target->cgroups.nr))
 		return "the cgroup has no perf_event controller; enable any controller in its parent";
+	if (attr->branch_sample_type)
+		return "this machine cannot sample such branches with it; leave out -b, -j or lbr";
+	if (attr->type == PERF_TYPE_BREAKPOINT && err == -ENOSPC)
+		return "the CPU has no more breakpoints; set fewer";
+	if (attr->type == PERF_TYPE_BREAKPOINT)
+		return "the CPU cannot watch that; align the address to the length, and try :w, :rw or :x";
+	if (attr->use_clockid && err == -EINVAL && attr->type != PERF_TYPE_SOFTWARE &&
+	    attr->clockid != CLOCK_MONOTONIC && attr->clockid != CLOCK_MONOTONIC_RAW)
+		return "not every event can read that clock; try -k mono";
 	if (attr->precise_ip)
 		return "this machine cannot sample it that precisely; use fewer :p, or :P";
 	if (is_unsupported(err))
@@ -342,11 +366,24 @@ static const char *why_failed(const struct opener *opener, int err)
 	return "the kernel rejects these settings; not every event can be sampled or grouped";
 }
 
+static void log_attr(const struct event_spec *spec)
+{
+	struct buf text __autobuf = {};
+
+	attr__print(&spec->full_attr, &text);
+	pr_debug("opening %s%s", spec->name, buf__string(&text));
+}
+
 int event_fds__open(struct event_fds *fds, struct event_specs *specs, const struct target *target)
 {
 	struct opener opener = { fds, specs, target };
-	int err = open_all(&opener);
+	int err;
 
+	array__for_each(spec, &specs->all)
+		log_attr(spec);
+	err = open_all(&opener);
+	if (!err && opener.has_skipped && !specs->all.items[0].attr.comm)
+		pr_warn("some of the user's processes may not be watched; run as root to include them");
 	if (!err || err == -ENOMEM)
 		return err;
 	if (!opener.spec)
@@ -368,13 +405,37 @@ void event_fds__close(struct event_fds *fds)
 	array__deinit(&fds->all);
 }
 
+static int control_one(const struct event_fd *event, unsigned long request)
+{
+	if (ioctl(event->fd, request, 0))
+		return pr_fail(last_error(), "cannot switch an event on or off: %m");
+	return 0;
+}
+
 static int control(const struct event_fds *fds, unsigned long request)
 {
+	int err = 0;
+
+	array__for_each(event, &fds->all)
+		err = err ?: control_one(event, request);
+	return err;
+}
+
+int event_fds__switch(const struct event_fds *fds, const struct event_specs *specs,
+		      const char *name, bool on)
+{
+	bool is_known = false;
+	int err = 0;
+
 	array__for_each(event, &fds->all) {
-		if (ioctl(event->fd, request, 0))
-			return pr_fail(last_error(), "cannot switch an event on or off: %m");
+		if (name && !streq(specs->all.items[event->spec].name, name))
+			continue;
+		is_known = true;
+		err = err   ?:
+			      control_one(event,
+					  on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE);
 	}
-	return 0;
+	return is_known || !name ? err : -ENOENT;
 }
 
 int event_fds__enable(const struct event_fds *fds)
@@ -405,7 +466,8 @@ u64 event_fds__count_lost(const struct event_fds *fds, const struct event_specs 
 		u64 format = specs->all.items[event->spec].attr.read_format;
 		ssize_t size;
 
-		if ((format & (PERF_FORMAT_LOST | PERF_FORMAT_GROUP)) != PERF_FORMAT_LOST)
+		if ((format & (PERF_FORMAT_LOST | PERF_FORMAT_GROUP)) != PERF_FORMAT_LOST ||
+		    event->is_backward)
 			continue;
 		size = read(event->fd, words, sizeof(words));
 		if (size >= (ssize_t)sizeof(u64))

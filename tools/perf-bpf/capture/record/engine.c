@@ -49,7 +49,7 @@ static int describe_kernel(struct engine *engine, const struct engine_sink *sink
 {
 	const struct event *event = engine__first_event(engine);
 	struct buf records __autobuf = {}, facts __autobuf = {};
-	int err = event->attr.cgroup && !engine->opts->no_tasks ?
+	int err = event->attr.cgroup && !engine->opts->no_tasks && !engine->opts->synth.no_cgroups ?
 			  synthesize_cgroups(event, &records, &facts) :
 			  0;
 
@@ -139,7 +139,9 @@ int engine__start(struct engine *engine)
 {
 	int err = start_inventory(engine);
 
-	return err || engine->target.is_workload ? err : event_fds__enable(&engine->fds);
+	if (err || engine->target.is_workload || engine->opts->sampling.is_delayed)
+		return err;
+	return event_fds__enable(&engine->fds);
 }
 
 static int drain_progs(struct engine *engine, const struct engine_sink *sink)

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "capture/record/recorder-state.h"
 #include "capture/system/clock.h"
+#include "capture/system/thread.h"
 
 /* What is older than this is in the file, which leaves room for a slow round within 250 ms. */
 #define DEFAULT_FLUSH_MSEC 100
@@ -18,7 +19,6 @@
 
 struct schedule {
 	u64 end, next_switch; /* times, or U64_MAX */
-	bool must_stop, must_switch;
 };
 
 static u64 time_after(u64 nsec)
@@ -33,7 +33,7 @@ static int create_first_file(struct recorder *recorder)
 	if (opts->output_fd > 0)
 		return record_file__over(&recorder->file, opts->output_fd);
 	return record_file__create(&recorder->file, opts->output ?: DEFAULT_OUTPUT,
-				   opts->is_read_back || switch_opts__any(&opts->switch_output));
+				   opts->is_read_back || record_opts__dates_files(opts));
 }
 
 static int do_round(struct recorder *recorder)
@@ -66,9 +66,12 @@ static int start(struct recorder *recorder)
 
 	err = err ?: engine__track_tasks(&recorder->engine);
 	err = err ?: recorder__write_prologue(recorder) ?: engine__start(&recorder->engine);
-	err = err ?: tell_listener(recorder, true);
+	err = err				    ?:
+		      tell_listener(recorder, true) ?:
+						      thread__set_priority(recorder->opts->priority);
 	if (!err && recorder->workload.pid)
 		err = workload__start(&recorder->workload);
+	err = err ?: control__start(&recorder->control);
 
 	/* Only now is it certain that there will be something to show for the files that we replace. */
 	err = err ?: outfile__commit(&recorder->file->out);
@@ -109,7 +112,7 @@ static int finish_file(struct recorder *recorder)
 	sum->missed_progs += file->counts.missed_progs;
 	recorder->result.nr_files++;
 
-	if (err || !switch_opts__any(&recorder->opts->switch_output))
+	if (err || !record_opts__dates_files(recorder->opts))
 		return err;
 	err = record_file__archive(file) ?: forget_oldest_file(recorder, file->out.path);
 	if (!err)
@@ -132,7 +135,7 @@ static int switch_file(struct recorder *recorder)
 	err = err ?: recorder__write_prologue(recorder);
 	if (!err)
 		engine__end_interval(&recorder->engine);
-	err = err ?: do_round(recorder);
+	err = err ?: do_round(recorder) ?: recorder__describe_end(recorder);
 	err = err ?: outfile__commit(&recorder->next_file->out);
 	if (err) {
 		record_file__delete(take_pointer(recorder->next_file));
@@ -145,16 +148,16 @@ static int switch_file(struct recorder *recorder)
 	return err ?: engine__restate_facts(&recorder->engine, &sink);
 }
 
-static void read_signals(struct recorder *recorder, struct schedule *schedule)
+static void read_signals(struct recorder *recorder)
 {
 	for (int number; (number = signals__take(&recorder->signals));) {
-		schedule->must_switch |= number == SIGUSR2;
-		schedule->must_stop |= number != SIGUSR2;
+		recorder->must_switch |= number == SIGUSR2;
+		recorder->must_stop |= number != SIGUSR2;
 	}
 }
 
 /* Returns when a round is due. */
-static void wait_for_work(struct recorder *recorder, struct schedule *schedule)
+static int wait_for_work(struct recorder *recorder, const struct schedule *schedule)
 {
 	u64 time = now_nsec(), usual_msec = recorder->opts->flush_msec ?: DEFAULT_FLUSH_MSEC;
 	u64 msec = time < recorder->hurries_until ? min(usual_msec, HURRIED_MSEC) : usual_msec;
@@ -164,21 +167,25 @@ static void wait_for_work(struct recorder *recorder, struct schedule *schedule)
 		SIGNALS,
 		RINGS,
 		WORKLOAD,
+		CONTROL,
 	};
 	struct pollfd fds[] = {
 		[STOP] = { recorder->stop, POLLIN },
 		[SIGNALS] = { recorder->signals.fd, POLLIN },
 		[RINGS] = { engine__fd(&recorder->engine), POLLIN },
 		[WORKLOAD] = { recorder->workload.pidfd, POLLIN },
+		[CONTROL] = { recorder->control.fd, POLLIN },
 	};
 
 	poll(fds, ARRAY_SIZE(fds), (deadline - min(deadline, time)) / NSEC_PER_MSEC + 1);
 	time = now_nsec();
 
 	if (fds[SIGNALS].revents)
-		read_signals(recorder, schedule);
-	schedule->must_stop |= fds[STOP].revents || time >= schedule->end;
-	schedule->must_switch |= time >= schedule->next_switch;
+		read_signals(recorder);
+	recorder->must_stop |= fds[STOP].revents || time >= schedule->end;
+	recorder->must_switch |= time >= schedule->next_switch;
+	return fds[CONTROL].revents ? control__serve(&recorder->control, recorder__obey, recorder) :
+				      0;
 }
 
 /* A command's events can end a moment before it does, and we want its status. */
@@ -214,19 +221,18 @@ static int record(struct recorder *recorder)
 		recorder->hurries_until = time_after(HURRY_AT_START_NSEC);
 
 	for (;;) {
-		int err;
+		int err = wait_for_work(recorder, &schedule);
 
-		wait_for_work(recorder, &schedule);
-		if (schedule.must_stop)
-			return 0;
+		if (err || recorder->must_stop)
+			return err;
 
 		err = do_round(recorder);
 		if (err || target_has_ended(recorder) || recorder__is_full(recorder))
 			return err;
 
-		if (schedule.must_switch ||
+		if (recorder->must_switch ||
 		    has_outgrown(recorder->file, opts->switch_output.size)) {
-			schedule.must_switch = false;
+			recorder->must_switch = false;
 			schedule.next_switch = time_after(opts->switch_output.nsec);
 			err = switch_file(recorder);
 		}
@@ -251,6 +257,7 @@ static int stop(struct recorder *recorder)
 	int err = tell_listener(recorder, false) ?: engine__stop(&recorder->engine, &sink);
 
 	err = err ?: recorder__end_round(recorder) ?: recorder__add_untold_losses(recorder);
+	err = err ?: recorder__describe_end(recorder);
 	if (err)
 		return err;
 

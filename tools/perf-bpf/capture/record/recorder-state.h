@@ -13,6 +13,7 @@
 
 struct recorder {
 	struct record_opts *opts;
+	u32 own_pid;
 	struct workload workload;
 	struct engine engine;
 
@@ -36,10 +37,18 @@ struct recorder {
 
 	int stop; /* an eventfd */
 	struct signals signals;
+	struct control control;
+	bool must_stop, must_switch;
 };
 
 /* recorder-prologue.c: writes all that the newest file needs before its first sample. */
 int recorder__write_prologue(struct recorder *recorder);
+
+/* Writes the threads and mappings as they are now, if the options ask for that. */
+int recorder__describe_end(struct recorder *recorder);
+
+/* recorder-control.c: a control_fn. */
+int recorder__obey(void *recorder, enum control_verb verb, const char *arg);
 
 /* recorder-sink.c */
 struct engine_sink recorder__sink(struct recorder *recorder);
