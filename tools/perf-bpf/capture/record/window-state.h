@@ -17,11 +17,17 @@ struct interval {
 	u64 nsec;
 	u64 started_at; /* in nanoseconds since 1970 */
 	u64 first_time, last_time; /* of its samples */
+	struct sample_counts counts;
 	struct buf in_bpf, elsewhere; /* samples with and without a frame in BPF code */
 	struct buf packed; /* or the same, compressed */
 	struct buf runs; /* entries of facts */
 	struct id_set pids; /* that were sampled in the kernel */
 	struct buf names; /* a COMM record for each of those */
+};
+
+struct task_log {
+	struct buf records;
+	u64 since; /* the number of the interval at which it starts; 0 if it has not */
 };
 
 struct window {
@@ -38,8 +44,10 @@ struct window {
 	struct buf kernel_records;
 	struct buf cgroup_records, container_facts;
 	size_t max_cgroup_bytes;
+	struct task_log tasks, next_tasks;
 
 	struct interval current;
+	u64 current_since; /* by now_nsec() */
 	ARRAY(struct interval) kept; /* the oldest first */
 	u64 kept_bytes, kept_nsec;
 	ZSTD_CCtx *zstd; /* if it is always on */
@@ -59,6 +67,11 @@ static inline const struct interval *window__last(const struct window *window)
 int window__list_cgroups(struct window *window);
 int window__add_cgroup(struct window *window, const struct perf_event_header *record);
 int window__name_process(struct window *window, u32 pid);
+
+/* window-tasks.c. Roll them just after an interval has begun. */
+int window__start_tasks(struct window *window);
+int window__add_task_record(struct window *window, const struct perf_event_header *record);
+int window__roll_tasks(struct window *window);
 
 /* For the engine's sink. */
 int window__add_facts(void *ctx, const struct buf *entries);

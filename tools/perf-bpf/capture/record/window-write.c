@@ -130,6 +130,12 @@ static int write_records(struct window *window, const struct contents *contents,
 	err = err ?: writer__add(writer, window->cgroup_records.data, window->cgroup_records.len);
 	if (contents->stands_alone)
 		err = err ?: add_machine(window, writer);
+	if (window->opts->follows_tasks) {
+		err = err ?: writer__add_build_ids(writer);
+		err = err   ?:
+			      writer__add(writer, window->tasks.records.data,
+					  window->tasks.records.len);
+	}
 	err = err ?: add_progs(window, contents, writer);
 	return err ?: add_samples(window, contents, writer);
 }

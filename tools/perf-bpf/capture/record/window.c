@@ -64,8 +64,16 @@ static void count_lost(struct window *window, const struct perf_event_header *ra
 {
 	struct sideband record;
 
-	if (sideband__parse(&record, &window->engine.env.events, (const u8 *)raw, raw->size))
-		window->nr_lost += record.lost.count;
+	if (!sideband__parse(&record, &window->engine.env.events, (const u8 *)raw, raw->size))
+		return;
+	window->nr_lost += record.lost.count;
+	window->current.counts.lost += record.lost.count;
+}
+
+static bool is_about_tasks(u32 type)
+{
+	return type == PERF_RECORD_COMM || type == PERF_RECORD_FORK || type == PERF_RECORD_EXIT ||
+	       type == PERF_RECORD_MMAP2;
 }
 
 static int add_record(void *ctx, const struct perf_event_header *record)
@@ -79,16 +87,23 @@ static int add_record(void *ctx, const struct perf_event_header *record)
 
 	if (record->type == PERF_RECORD_CGROUP)
 		return window__add_cgroup(window, record);
+	if (window->opts->follows_tasks && is_about_tasks(record->type))
+		return window__add_task_record(window, record);
 	if (record->type == PERF_RECORD_LOST)
 		count_lost(window, record);
 	if (record->type == PERF_RECORD_SAMPLE)
 		event = event_list__of_sample(&window->engine.env.events, bytes, record->size);
 	if (event && sample__parse(&sample, event, bytes, record->size)) {
+		bool is_in_kernel = sample__cpumode(&sample) == PERF_RECORD_MISC_KERNEL;
+
+		interval->counts.all++;
+		interval->counts.in_kernel += is_in_kernel;
+		interval->counts.exact += !!(sample.misc & PERF_RECORD_MISC_EXACT_IP);
 		interval->first_time = min(interval->first_time ?: U64_MAX, sample.time);
 		interval->last_time = max(interval->last_time, sample.time);
 		if (loaded_progs__mark(&window->progs, &sample, interval->number))
 			to = &interval->in_bpf;
-		if (sample__cpumode(&sample) == PERF_RECORD_MISC_KERNEL &&
+		if (is_in_kernel && !window->opts->follows_tasks &&
 		    window__name_process(window, sample.pid))
 			return -ENOMEM;
 	}
@@ -116,7 +131,7 @@ static int check_events(const struct event_specs *events)
 	array__for_each(spec, &events->all) {
 		if (spec->tracepoint)
 			return pr_fail(-EINVAL,
-				       "%s is a tracepoint, which top does not sample; use 'perf bpf record'",
+				       "%s is a tracepoint, which has no cost to bill; use 'perf bpf record', or top --by symbol",
 				       spec->name);
 	}
 	return 0;
@@ -137,9 +152,9 @@ static void configure_engine(struct window *window)
 	struct engine_opts *opts = &window->opts->engine;
 
 	opts->inventory.is_always_on = is_always_on(window);
-	opts->no_tasks = opts->sampling.for_billing = true;
+	opts->no_tasks = opts->sampling.for_billing = !window->opts->follows_tasks;
 	opts->inventory.max_window_period = window->opts->interval_nsec / WINDOWS_PER_INTERVAL;
-	opts->max_ring_size = ring_size(opts->sampling.frequency);
+	opts->max_ring_size = opts->no_tasks ? ring_size(opts->sampling.frequency) : 0;
 	opts->inventory.reads_on_request = opts->inventory.is_frugal = true;
 	opts->objects.is_frugal = true;
 
@@ -182,7 +197,8 @@ int window__open(struct window **result, struct window_opts *opts)
 	window->cpus = cpus__generation();
 	configure_engine(window);
 
-	err = check_events(&opts->engine.events) ?: engine__open(engine, &opts->engine, 0);
+	err = opts->follows_tasks ? 0 : check_events(&opts->engine.events);
+	err = err ?: engine__open(engine, &opts->engine, 0);
 	err = err ?: engine__listen(engine) ?: engine__describe(engine, &window->sink);
 	err = err ?: window__list_cgroups(window);
 	if (!err && is_always_on(window))
@@ -190,6 +206,9 @@ int window__open(struct window **result, struct window_opts *opts)
 
 	/* The programs so far were loaded in interval 0, before us. */
 	begin_interval(window, 1);
+	if (!err && opts->follows_tasks)
+		err = window__start_tasks(window);
+	window->current_since = now_nsec();
 	return err ?: engine__start(engine) ?: start_timer(window, first_nsec, opts->interval_nsec);
 }
 
@@ -210,6 +229,8 @@ void window__delete(struct window *window)
 	buf__deinit(&window->kernel_records);
 	buf__deinit(&window->cgroup_records);
 	buf__deinit(&window->container_facts);
+	buf__deinit(&window->tasks.records);
+	buf__deinit(&window->next_tasks.records);
 	kernel_table__deinit(&window->kernel_table);
 	loaded_progs__deinit(&window->progs);
 	engine__close(&window->engine);
@@ -249,7 +270,8 @@ static bool is_overfull(const struct window *window, size_t more)
 	const struct window_opts *opts = window->opts;
 
 	if (!is_always_on(window))
-		return window->kept.nr > WINDOW_INTERVALS || window->kept_bytes > MAX_KEPT_SIZE;
+		return window->kept.nr > WINDOW_INTERVALS ||
+		       window->kept_bytes + window->tasks.records.len > MAX_KEPT_SIZE;
 	return window->kept_nsec - window->kept.items->nsec >= opts->keep_nsec ||
 	       window->kept_bytes + more > opts->keep_bytes;
 }
@@ -281,9 +303,11 @@ static int keep_current(struct window *window)
 /* Returns whether it was kept, or an error. */
 static int end_interval(struct window *window, bool is_paused)
 {
-	u64 number = window->current.number;
+	u64 number = window->current.number, now = now_nsec();
 	int err;
 
+	window->current.counts.nsec = now - window->current_since;
+	window->current_since = now;
 	engine__end_interval(&window->engine);
 	err = engine__drain(&window->engine, &window->sink) ?: window__settle_facts(window);
 
@@ -298,6 +322,8 @@ static int end_interval(struct window *window, bool is_paused)
 
 	err = loaded_progs__prune(&window->progs, window->kept.items->number,
 				  window__last(window)->number, number);
+	if (!err && window->opts->follows_tasks)
+		err = window__roll_tasks(window);
 	return err ?: !is_paused;
 }
 
@@ -313,7 +339,7 @@ static int follow_cpus(struct window *window)
 	u64 cpus = cpus__generation();
 	int err;
 
-	if (cpus == window->cpus)
+	if (cpus == window->cpus || window->opts->follows_tasks)
 		return 0;
 	err = engine__drain(engine, &window->sink) ?: engine__reopen_cpus(engine, &window->sink);
 	if (!err && epoll_ctl(window->epoll, EPOLL_CTL_ADD, engine__fd(engine),
@@ -363,6 +389,16 @@ const struct perf_env *window__env(const struct window *window)
 u64 window__nr_lost(const struct window *window)
 {
 	return window->nr_lost;
+}
+
+struct sample_counts window__counts(const struct window *window)
+{
+	return window__last(window)->counts;
+}
+
+bool window__target_has_ended(const struct window *window)
+{
+	return engine__target_has_ended(&window->engine);
 }
 
 int window__fd(const struct window *window)

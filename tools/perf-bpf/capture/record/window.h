@@ -24,6 +24,9 @@ struct window_opts {
 	bool starts_early; /* the first interval is short, so that a screen is soon filled */
 	bool saves_kernel_code; /* in window__save(); never for a file that goes to other people */
 
+	/* Excerpts can name user code, and bill nobody. Such a window must not be paused or saved. */
+	bool follows_tasks;
+
 	/*
 	 * With these, the window is always on: it keeps so much time and memory, compressed, rather than
 	 * WINDOW_INTERVALS. Only window__end_interval() ends an interval, and @interval_nsec is how often
@@ -82,6 +85,18 @@ int window__read_maps(const struct window *window, struct facts *facts);
 
 /* How many records the rings have had no room for, since the window was opened. */
 u64 window__nr_lost(const struct window *window);
+
+struct sample_counts {
+	u64 all, in_kernel, exact;
+	u64 lost; /* records of any kind */
+	u64 nsec;
+};
+
+/* Those of the last interval. */
+struct sample_counts window__counts(const struct window *window);
+
+/* Whether all the threads that it was to sample have ended. */
+bool window__target_has_ended(const struct window *window);
 
 /* How far back the window goes. */
 double window__seconds(const struct window *window);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/common/options.h"
 
+#include <stdio.h>
 #include <unistd.h>
 
 #include "base/log.h"
@@ -80,11 +81,34 @@ struct parser {
 struct match {
 	const struct option_spec *spec;
 	void *field;
+	const struct option_spec **mark;
 };
 
 static bool is_end(const struct option_spec *spec)
 {
 	return !spec->parse && !spec->group;
+}
+
+static bool has_spelling(const char *spellings, const char *flag)
+{
+	for (const char *at = spellings; *at; at += strspn(at, " ")) {
+		size_t len = strcspn(at, " ");
+
+		if (len == strlen(flag) && !strncmp(at, flag, len))
+			return true;
+		at += len;
+	}
+	return false;
+}
+
+static bool is_taken(const struct option_spec *group, char letter, const char *name)
+{
+	char flag[64];
+
+	if (!group->only)
+		return true;
+	snprintf(flag, sizeof(flag), name ? "--%s" : "-%s", name ?: (char[]){ letter, '\0' });
+	return has_spelling(group->only, flag);
 }
 
 /* By @name if there is one, else by @letter. */
@@ -93,10 +117,14 @@ static struct match find(const struct option_spec *spec, void *opts, char letter
 	for (; !is_end(spec); spec++) {
 		struct match match = { spec, (u8 *)opts + spec->offset };
 
+		if (!is_taken(spec, letter, name))
+			continue;
 		if (spec->group)
 			match = find(spec->group, match.field, letter, name);
 		else if (name ? !spec->name || !streq(spec->name, name) : spec->letter != letter)
 			continue;
+		if (spec->mark)
+			match.mark = (void *)((u8 *)opts + spec->mark);
 		if (match.spec)
 			return match;
 	}
@@ -171,29 +199,24 @@ static int print_list(const struct parser *parser, bool has_options)
 	return command__finish_output(&out) ?: -ECANCELED;
 }
 
-static bool refusal__has(const struct refusal *refusal, const char *flag)
-{
-	for (const char *at = refusal->flags; *at; at += strspn(at, " ")) {
-		size_t len = strcspn(at, " ");
-
-		if (len == strlen(flag) && !strncmp(at, flag, len))
-			return true;
-		at += len;
-	}
-	return false;
-}
-
 static int refuse(const struct parser *parser, const char *shown)
 {
 	const struct command *command = parser->command;
 
 	for (const struct refusal *known = command->refusals; known && known->flags; known++) {
-		if (refusal__has(known, shown))
+		if (has_spelling(known->flags, shown))
 			return pr_fail(-EINVAL, "%s does not support %s: %s", command->name, shown,
 				       known->reason);
 	}
 	return pr_fail(-EINVAL, "%s does not support %s; 'perf bpf %s --help' lists what it does",
 		       command->name, shown, command->name);
+}
+
+static int set(struct match match, const char *arg)
+{
+	if (match.mark)
+		*match.mark = match.spec;
+	return match.spec->parse(match.field, arg);
 }
 
 /* @attached is the text after "--name=" or "-x", if there was any. */
@@ -211,7 +234,7 @@ static int apply(struct parser *parser, struct match match, const char *shown, c
 				       spec->value);
 	}
 
-	err = spec->parse(match.field, arg);
+	err = set(match, arg);
 	if (err == -EINVAL && !log__has_error())
 		pr_err("bad value '%s' for %s %s (%s)", arg, shown, spec->value, spec->help);
 	return err;
@@ -239,7 +262,7 @@ static int parse_long(struct parser *parser, const char *word)
 	if (equals && !match.spec->value)
 		return pr_fail(-EINVAL, "%s takes no value; leave out '%s'", shown, equals);
 	if (negated)
-		return match.spec->parse(match.field, NULL);
+		return set(match, NULL);
 	return apply(parser, match, shown, equals ? equals + 1 : NULL);
 }
 

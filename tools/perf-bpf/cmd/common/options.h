@@ -26,6 +26,8 @@ struct option_spec {
 	bool value_is_optional; /* then a missing one is "" */
 	bool value_is_attached; /* and the next argument is never it */
 	const struct option_spec *group; /* a shared table, with offsets from @offset */
+	const char *only; /* if set, the spellings that are taken from @group: "-s --sort" */
+	size_t mark; /* if not 0, the offset of a pointer to whichever option of @group was given */
 };
 
 int option__flag(void *field, const char *arg);
@@ -64,6 +66,9 @@ int option__choose(void *field, const char *arg, const char *const *names, size_
 #define OPT_FLAG(letter, name, field, help) OPT_VALUE(letter, name, NULL, field, help)
 #define OPT_COUNT(letter, name, field, help) OPT_CUSTOM(letter, name, NULL, field, option__count, help)
 #define OPT_GROUP(table, field) { .group = (table), .offset = offsetof(OPTIONS_TYPE, field) }
+#define OPT_SOME_OF(table, field, spellings) \
+	{ .group = (table), .offset = offsetof(OPTIONS_TYPE, field), .only = (spellings) }
+#define OPT_MARKED(table, mark_field) { .group = (table), .mark = offsetof(OPTIONS_TYPE, mark_field) }
 /* Asks for what is always done, so its --no- form is refused. */
 #define OPT_ALWAYS(letter, name, help) { letter, name, NULL, help, option__only_on }
 #define OPT_WITHOUT(letter, name) { letter, name, .parse = option__flag }
