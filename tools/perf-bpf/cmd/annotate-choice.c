@@ -130,6 +130,20 @@ int annotate_opts__need_natives(const struct annotate_opts *opts, const struct a
 				!has_bpf_samples(annotator));
 }
 
+/* As in perf, --percent-limit goes by the samples in a function's own code. */
+static void drop_cheap(const struct annotator *annotator, const struct annotate_opts *opts,
+		       function_list *functions)
+{
+	double least = (double)annotator->chosen.whole.period * opts->percent_limit / 100;
+	size_t kept = 0;
+
+	array__for_each(function, functions) {
+		if ((double)(*function)->heat.self.period >= least)
+			functions->items[kept++] = *function;
+	}
+	functions->nr = kept;
+}
+
 static int choose_bpf(const struct annotator *annotator, const struct annotate_opts *opts,
 		      function_list *functions)
 {
@@ -142,7 +156,8 @@ static int choose_bpf(const struct annotator *annotator, const struct annotate_o
 	if (annotator__select(annotator, &opts->names, progs, functions))
 		return -ENOMEM;
 
-	if (!is_named && !opts->all && opts->style.format == FORMAT_TEXT) {
+	drop_cheap(annotator, opts, functions);
+	if (functions->nr && !is_named && !opts->all && opts->style.format == FORMAT_TEXT) {
 		while (nr < functions->nr && functions->items[nr]->prog &&
 		       functions->items[nr]->prog == functions->items[0]->prog)
 			nr++;
@@ -235,6 +250,7 @@ static int choose_natives(struct annotator *annotator, const struct annotate_opt
 	size_t nr_lacking = 0;
 	int err = list_candidates(annotator, opts, &candidates);
 
+	drop_cheap(annotator, opts, &candidates);
 	for (size_t i = 0; !err && i < candidates.nr && (wants_all || functions->nr < NR_HOTTEST);
 	     i++) {
 		struct function_code code;
@@ -288,6 +304,10 @@ int annotate_opts__choose(const struct annotate_opts *opts, struct annotator *an
 
 	if (!err && needs_natives)
 		err = choose_natives(annotator, opts, functions);
+	if (!err && !functions->nr && opts->percent_limit > 0)
+		return pr_fail(-ENOENT,
+			       "no such function has %g%% of the samples; lower --percent-limit",
+			       opts->percent_limit);
 	if (err || !functions->nr)
 		return err ?: explain_no_function(annotator, opts);
 

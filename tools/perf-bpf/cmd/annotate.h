@@ -11,6 +11,9 @@ struct annotate_opts {
 	struct word_list names;
 	const char *event;
 	const char *source_dir;
+	u32 nr_stripped;
+	double percent_limit;
+	bool is_quiet;
 	bool all;
 	bool native;
 };

@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <unistd.h>
-
 #include "base/log.h"
 #include "cmd/annotate.h"
 #include "cmd/builtin.h"
 #include "cmd/common/reading.h"
-#include "output/common/colour.h"
 #include "output/common/pager.h"
 
 static int option__view(void *field, const char *arg)
@@ -32,42 +29,57 @@ static int option__percent_type(void *field, const char *arg)
 	return 0;
 }
 
-static bool terminal_has_colour(void)
-{
-	return isatty(STDOUT_FILENO) && !colour__is_unwanted() &&
-	       !streq(getenv("TERM") ?: "dumb", "dumb");
-}
-
-static int option__colour(void *field, const char *arg)
-{
-	if (!streq(arg, "always") && !streq(arg, "never") && !streq(arg, "auto"))
-		return -EINVAL;
-	*(bool *)field = streq(arg, "auto") ? terminal_has_colour() : streq(arg, "always");
-	return 0;
-}
-
 #define OPTIONS_TYPE struct annotate_opts
 static const struct option_spec options[] = {
 	OPT_GROUP(input_options, profile),
 	OPT_VALUE('s', "symbol", "NAMES", names, "the same as NAME"),
 	OPT_FLAG(0, "all", all, "every sampled function, not just the hottest"),
+	OPT_CUSTOM(0, "percent-limit", "PERCENT", percent_limit, option__percent,
+		   "every function with this share of the samples"),
+	OPT_ALWAYS(0, "skip-missing", "go on past a function that has no code (default)"),
+	OPT_ALWAYS(0, "skip-empty", "pass over events that have no samples (default)"),
 	OPT_FLAG(0, "native", native, "user and kernel functions, rather than BPF"),
 	OPT_CUSTOM(0, "view", "VIEW", style.view, option__view,
 		   "source, bytecode, jit (default) or all"),
 	OPT_VALUE(0, "source-dir", "DIR", source_dir, "look for source files here"),
+	OPT_VALUE(0, "prefix", "DIR", source_dir, "the same"),
+	OPT_VALUE(0, "prefix-strip", "N", nr_stripped,
+		  "and only without the first N folders of their paths"),
+	OPT_CUSTOM(0, "source", NULL, style.hides_source, option__negated,
+		   "show source lines (default)"),
+	OPT_ALWAYS('l', "print-line", "start with the sampled lines (default)"),
+	OPT_FLAG('P', "full-paths", style.shows_full_paths, "show source files with their folders"),
 	OPT_VALUE(0, "context", "N", style.context,
 		  "source lines to show around each (default: 2)"),
 	OPT_VALUE('e', "event", "NAME", event, "the event to show, if there are several"),
 	OPT_CUSTOM(0, "percent-type", "TYPE", style.percent, option__percent_type,
 		   "local (default) or global, and -period (default) or -hits"),
 	OPT_FLAG('n', "show-nr-samples", style.shows_samples, "numbers of samples, not shares"),
+	OPT_FLAG(0, "show-total-period", style.shows_periods, "periods, not shares"),
+	OPT_VALUE(0, "objdump", "PROGRAM", style.objdump.program,
+		  "have this spell the instructions"),
+	OPT_VALUE('M', "disassembler-style", "STYLE", style.objdump.style,
+		  "have objdump spell them so, such as intel"),
 	OPT_FLAG(0, "asm-raw", style.shows_bytes, "each instruction's bytes too"),
 	OPT_FORMAT(style.format),
 	OPT_CUSTOM(0, "stdio", NULL, all, option__always, "print, rather than browse (default)"),
+	OPT_FLAG(0, "stdio2", style.shows_offsets, "print native code as the browser shows it"),
+	OPT_FLAG('q', "quiet", is_quiet, "give no warnings"),
 	OPT_CUSTOM(0, "stdio-color", "WHEN", style.has_colour, option__colour,
 		   "always, never or auto (default)"),
 	OPT_GROUP(filter_options, profile.filter),
 	OPT_END(),
+};
+
+static const struct refusal refusals[] = {
+	READING_REFUSALS,
+	{ "-D --dump-raw-trace", "'perf bpf report -D' prints the records" },
+	{ "--data-type --insn-stat --type-stat",
+	  "the types that instructions touch are not worked out; 'perf bpf mem report' names the variables" },
+	{ "--group", "code is shown for one event at a time; choose it with -e" },
+	{ "--tui --gtk",
+	  "annotate always prints; 'perf bpf report' has the browser, where a annotates" },
+	{},
 };
 
 static int print(struct annotator *annotator, const function_list *functions,
@@ -75,8 +87,8 @@ static int print(struct annotator *annotator, const function_list *functions,
 {
 	struct pager pager __autopager = pager__open();
 
-	annotate__print(annotator, functions, style, &pager.out);
-	return command__finish_output(&pager.out);
+	return annotate__print(annotator, functions, style, &pager.out) ?:
+		       command__finish_output(&pager.out);
 }
 
 /* Returns 1, having printed nothing, if it needs the user code that @profile was read without. */
@@ -88,6 +100,7 @@ static int annotate(struct profile *profile, const struct annotate_opts *opts)
 	int err = event_choice__init(&chosen, profile, opts->event);
 
 	err = err ?: annotator__init(&annotator, &chosen, opts->source_dir);
+	annotator.sources.nr_stripped = opts->nr_stripped;
 	if (!err && profile->recording.kernel_only)
 		err = annotate_opts__need_natives(opts, &annotator);
 	err = err ?: annotate_opts__choose(opts, &annotator, &functions);
@@ -121,6 +134,21 @@ static int read_as_needed(struct annotate_opts *opts)
 	return result > 0 ? load_and_annotate(opts, false) : result;
 }
 
+static int settle(struct annotate_opts *opts)
+{
+	if (opts->nr_stripped && !opts->source_dir)
+		return pr_fail(-EINVAL,
+			       "--prefix-strip needs a folder to put in their place; give --prefix too");
+	if (opts->style.hides_source &&
+	    (opts->style.view == VIEW_SOURCE || opts->style.format != FORMAT_TEXT))
+		return pr_fail(-EINVAL,
+			       "--no-source is for instructions as text; leave it out, or --view and --format");
+	if (opts->is_quiet)
+		log__set_level(LOG_ERROR);
+	opts->all |= opts->percent_limit > 0;
+	return source_dir__check(opts->source_dir);
+}
+
 static int run(char **argv)
 {
 	struct annotate_opts opts = {
@@ -135,7 +163,7 @@ static int run(char **argv)
 		err = -EINVAL;
 	for (int i = 0; !err && i < nr_names; i++)
 		err = word_list__add(&opts.names, argv[i], strlen(argv[i]));
-	err = err ?: source_dir__check(opts.source_dir);
+	err = err ?: settle(&opts);
 	err = err ?: read_as_needed(&opts);
 
 	word_list__deinit(&opts.names);
@@ -148,5 +176,6 @@ const struct command annotate_command = {
 	.summary = "Show a function's source lines and code with their samples",
 	.operands = "[NAME...]",
 	.options = options,
+	.refusals = refusals,
 	.run = run,
 };

@@ -45,6 +45,7 @@ struct annotated_insn {
 	u32 size;
 	const u8 *bytes;
 	const char *text; /* with names for addresses */
+	const char *operand; /* that name, or NULL */
 	const char *map; /* that it uses, if @text does not say */
 	u32 label; /* from 1 if a jump leads here */
 	u32 subprog; /* the index of the one that it calls, or 0 */

@@ -138,6 +138,9 @@ static int describe_insn(struct describer *describer, const struct insn *insn,
 		buf__printf(&describer->name, "0x%llx", insn->value);
 		name = buf__string(&describer->name);
 	}
+	entry->operand = name ? arena__strdup(&describer->annotation->arena, name) : NULL;
+	if (name && !entry->operand)
+		return -ENOMEM;
 	insn__print(insn, name, &describer->text);
 	return err ?: keep_text(describer, entry);
 }

@@ -130,12 +130,11 @@ static int describe_insn(struct describer *describer, const struct insn *insn,
 	insn__print(insn, name, &describer->text);
 	entry->text = arena__strdup(arena, buf__string(&describer->text));
 	entry->is_call = insn->kind == INSN_CALL;
-
-	if (name && (entry->target.at.dso || entry->target.name)) {
-		entry->callee = arena__strdup(arena, name);
-		if (!entry->callee)
-			return -ENOMEM;
-	}
+	entry->operand = name ? arena__strdup(arena, name) : NULL;
+	if (name && !entry->operand)
+		return -ENOMEM;
+	if (entry->target.at.dso || entry->target.name)
+		entry->callee = entry->operand;
 	return entry->text ? describer->name.err ?: describer->text.err : -ENOMEM;
 }
 

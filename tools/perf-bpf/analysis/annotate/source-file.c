@@ -176,16 +176,18 @@ static int find_in_dir(struct source_files *files, const char *path, struct evid
 		       const struct source_file **result)
 {
 	struct source_file *file, *stale = NULL;
+	u32 depth = 0;
 
 	files->real_dir = files->real_dir ?: realpath(files->dir, NULL);
 	if (!files->real_dir)
 		return errno == ENOMEM ? -ENOMEM : 0;
 
-	for (const char *tail = path; tail; tail = strchr(tail, '/')) {
+	for (const char *tail = path; tail; tail = strchr(tail, '/'), depth++) {
 		struct buf whole __autobuf = {};
 
 		tail += strspn(tail, "/");
-		if (!*tail || strstr(tail, "../"))
+		if (!*tail || strstr(tail, "../") ||
+		    (files->nr_stripped && depth != files->nr_stripped))
 			continue;
 
 		buf__printf(&whole, "%s/%s", files->dir, tail);

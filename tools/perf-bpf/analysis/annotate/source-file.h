@@ -27,6 +27,7 @@ struct source_file {
 /* Reads each file once. With @dir set or NULL, and the rest zeroed, it is empty. */
 struct source_files {
 	const char *dir;
+	u32 nr_stripped; /* if not 0, a path is tried only without so many of its first folders */
 	char *real_dir; /* @dir with its links resolved */
 	ARRAY(struct source_file *) all;
 	struct hash_index by_path;

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/common/reading.h"
 
+#include <unistd.h>
+
 #include "base/log.h"
+#include "output/common/colour.h"
 
 int option__path(void *field, const char *arg)
 {
@@ -42,6 +45,20 @@ int option__format(void *field, const char *arg)
 int option__negated(void *field, const char *arg)
 {
 	*(bool *)field = !arg;
+	return 0;
+}
+
+bool terminal_has_colour(void)
+{
+	return isatty(STDOUT_FILENO) && !colour__is_unwanted() &&
+	       !streq(getenv("TERM") ?: "dumb", "dumb");
+}
+
+int option__colour(void *field, const char *arg)
+{
+	if (!streq(arg, "always") && !streq(arg, "never") && !streq(arg, "auto"))
+		return -EINVAL;
+	*(bool *)field = streq(arg, "auto") ? terminal_has_colour() : streq(arg, "always");
 	return 0;
 }
 

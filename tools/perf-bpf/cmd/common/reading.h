@@ -40,6 +40,10 @@ int option__negated(void *field, const char *arg);
 /* A double that is not negative, with or without "%". */
 int option__percent(void *field, const char *arg);
 
+/* "always", "never" or "auto", which is terminal_has_colour(), as a bool. */
+int option__colour(void *field, const char *arg);
+bool terminal_has_colour(void);
+
 int option__format(void *field, const char *arg);
 #define OPT_FORMAT(field) \
 	OPT_CUSTOM(0, "format", "FORMAT", field, option__format, "text, json or csv")

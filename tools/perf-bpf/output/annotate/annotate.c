@@ -204,8 +204,8 @@ static bool tell_of_missing_source(const struct annotation *annotation,
 	return true;
 }
 
-void annotate__print(struct annotator *annotator, const function_list *functions,
-		     const struct annotate_style *style, struct buf *out)
+int annotate__print(struct annotator *annotator, const function_list *functions,
+		    const struct annotate_style *style, struct buf *out)
 {
 	struct table table __autotable = TABLE(csv_columns);
 	struct json json = json__for(out);
@@ -224,15 +224,21 @@ void annotate__print(struct annotator *annotator, const function_list *functions
 
 	for (size_t i = 0; !out->err && i < functions->nr; i++) {
 		struct annotation annotation __autoannotation;
+		int err = annotation__init(&annotation, annotator, functions->items[i]);
 
-		if (annotation__init(&annotation, annotator, functions->items[i])) {
-			buf__fail(out, -ENOMEM);
-		} else if (style->format == FORMAT_JSON) {
+		if (!err && objdump_opts__are_set(&style->objdump))
+			err = annotation__respell(&annotation, profile__env(annotator->profile),
+						  &style->objdump);
+		if (err)
+			return err;
+
+		if (style->format == FORMAT_JSON) {
 			json_function(&json, &annotation, style->view);
 		} else if (style->format == FORMAT_CSV) {
 			add_csv_rows(&table, &annotation, style->view);
 		} else {
-			has_told = has_told || tell_of_missing_source(&annotation, annotator);
+			has_told = has_told || style->hides_source ||
+				   tell_of_missing_source(&annotation, annotator);
 			buf__fill(out, '\n', i > 0);
 			annotation__print_text(&annotation, annotator, style, out);
 		}
@@ -244,4 +250,5 @@ void annotate__print(struct annotator *annotator, const function_list *functions
 	} else if (style->format == FORMAT_CSV) {
 		table__print(&table, FORMAT_CSV, NULL, out);
 	}
+	return 0;
 }

@@ -4,6 +4,7 @@
 #define PERF_BPF_OUTPUT_ANNOTATE_ANNOTATE_H
 
 #include "analysis/annotate/listing.h"
+#include "output/annotate/objdump.h"
 #include "output/common/table.h"
 
 /*
@@ -22,13 +23,18 @@ struct annotate_style {
 	u32 context;
 	const char *counted; /* if set, periods are counts of this, and samples mean nothing */
 	bool shows_samples; /* in place of shares */
+	bool shows_periods; /* likewise */
+	bool shows_full_paths;
+	bool hides_source;
+	bool shows_offsets; /* in native code, as in BPF, rather than perf's lines with addresses */
+	struct objdump_opts objdump;
 	bool shows_bytes;
 	bool has_colour;
 };
 
-/* Failures stick in @out. */
-void annotate__print(struct annotator *annotator, const function_list *functions,
-		     const struct annotate_style *style, struct buf *out);
+/* Fails, and says why, only if objdump does. Other failures stick in @out. */
+int annotate__print(struct annotator *annotator, const function_list *functions,
+		    const struct annotate_style *style, struct buf *out);
 
 /* One function of the above. */
 void annotation__print_text(const struct annotation *annotation, const struct annotator *annotator,

@@ -9,6 +9,15 @@
 #define HOT_SHARE 0.05
 #define WARM_SHARE 0.005
 
+#define RED "\033[31m"
+#define GREEN "\033[32m"
+#define PLAIN "\033[m"
+
+static inline const char *colour__of_share(double share)
+{
+	return share >= HOT_SHARE ? RED : share >= WARM_SHARE ? GREEN : "";
+}
+
 static inline bool colour__is_unwanted(void)
 {
 	const char *value = getenv("NO_COLOR");

@@ -37,8 +37,8 @@ test_lines_calls_and_inlined_functions_get_their_samples() {
 	assert_grep '^ TOTAL   SELF  outer  \(native\.so at 0x[0-9a-f]+\)  /.*/native\.c$' out
 	assert_grep "^ +3 +native\.c:$(line_of 'calls inner') +sum \+= inner" out
 	assert_grep '^ +3 in inner$' out
-	assert_grep '^ +3 +[0-9a-f]+: (call|bl) inner$' out
-	assert_grep ': (call|bl) imported@plt$' out
+	assert_grep '^ +0 : +[0-9a-f]+: +(call|bl) inner  \(total 3\)$' out
+	assert_grep ': +(call|bl) imported@plt$' out
 	assert_grep 'in mix at native\.c:[0-9]+ \(inlined\)' out
 	perf-bpf annotate -s outer -n | diff out -
 	perf-bpf annotate -i - outer -n <perf.data | diff out -
@@ -77,7 +77,7 @@ test_calls_are_named_on_every_machine() {
 
 	NATIVE_CC='clang --target=aarch64-linux-gnu -fuse-ld=lld' build_libraries -Wl,-z,separate-loadable-segments
 	forge_calls
-	perf-bpf annotate outer -n >out
+	perf-bpf annotate outer -n --stdio2 >out
 	assert_grep '^ +3 +[0-9a-f]+: bl inner$' out
 	assert_grep ': bl imported@plt$' out
 	assert_grep ': ldr x[0-9]+, \[x[0-9]+, #0x[0-9a-f]+\] <counter>$' out
@@ -86,7 +86,7 @@ test_calls_are_named_on_every_machine() {
 
 	NATIVE_CC='clang --target=i386-linux-gnu -fuse-ld=lld' build_libraries -Wl,-z,separate-loadable-segments
 	forge_calls
-	perf-bpf annotate outer -n >out
+	perf-bpf annotate outer -n --stdio2 >out
 	assert_grep '^ +3 +[0-9a-f]+: calll? inner$' out
 
 	NATIVE_CC='clang --target=x86_64-linux-gnu -fuse-ld=lld' build_libraries -Wl,-z,separate-loadable-segments -fno-plt
@@ -235,7 +235,7 @@ test_kernel_code_comes_from_vmlinux() {
 
 	perf-bpf annotate --vmlinux vmlinux >out
 	assert_grep "outer  \(\[kernel\.kallsyms\] at 0x$OUTER\)" out
-	assert_grep ': call imported$' out
+	assert_grep ': +call imported$' out
 	assert_grep 'calls inner' out
 	perf-bpf annotate --vmlinux vmlinux --kallsyms kallsyms --format json >out.json
 	agrees_with_objdump vmlinux out.json "0x$(nm vmlinux | awk '$3 == "outer" { print $1 }')"
@@ -246,7 +246,7 @@ test_saved_kernel_code_is_preferred_and_checked() {
 	forge_kernel </dev/null
 	printf '%b' "$(fold -w 2 <<<"$OUTER" | tac | sed 's/^/\\x/' | tr -d '\n')" '\x04\0\0\0\x0f\x0b\xcc\x90' >note
 	forge_kernel <<<'note 7 note'
-	perf-bpf annotate --vmlinux vmlinux >out
+	perf-bpf annotate --vmlinux vmlinux --stdio2 >out
 	assert_eq "$(grep -Eo '[0-9a-f]+: .*' out)" '0: ud2'
 	if command -v perf >/dev/null; then
 		perf report --stats >stats
@@ -269,7 +269,7 @@ test_a_modules_file_has_its_calls_and_lines() {
 	END
 	perf-bpf annotate --kallsyms kallsyms --source-dir . >out
 	assert_grep 'outer  \(\[native\]' out
-	assert_eq "$(sed -En 's/.*: (call|bl) //p' out | xargs)" 'inner imported'
+	assert_eq "$(sed -En 's/.*: +(call|bl) //p' out | xargs)" 'inner imported'
 	assert_grep '<counter>$' out
 	assert_grep "native\.c:$(line_of mixes) +return value \* 77" out
 

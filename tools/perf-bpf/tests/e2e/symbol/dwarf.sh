@@ -270,5 +270,5 @@ test_stages_of_a_rust_bpf_program() {
 	llc -filetype=obj rust.ll -o rust.o
 	perf-bpf record -q -F 999 -- bpfrun rust.o entry 1 >ids
 	assert_eq "$(stage_names entry)" 'b::Table<K,V>::mix entry spin<u32>'
-	assert_grep ' call spin<u32>$' <(perf-bpf annotate --stdio entry)
+	assert_grep ' call spin<u32>( |$)' <(perf-bpf annotate --stdio entry)
 }
