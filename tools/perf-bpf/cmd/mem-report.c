@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/log.h"
 #include "cmd/mem.h"
-#include "cmd/report.h"
+#include "cmd/report/report.h"
 #include "output/common/pager.h"
 #include "output/maps/map-costs.h"
 
@@ -33,7 +33,7 @@ static const struct option_spec options[] = {
 
 static void options__deinit(struct options *opts)
 {
-	profile_opts__deinit(&opts->report.profile);
+	report_opts__deinit(&opts->report);
 	buf__deinit(&opts->sort);
 }
 
@@ -106,10 +106,16 @@ static int report_accesses(struct options *opts)
 	report->adapt = adapt;
 	report->order = report->order ?: ORDER_CALLER;
 	report->layout.children = false;
-	report->layout.shows_samples = true;
 	report->profile.details |= BY_ACCESS;
 	report->profile.counts_weight = true;
 	return choose_columns(opts, true) ?: report__run(report);
+}
+
+int mem_report__run(struct report_opts *report)
+{
+	struct options opts __cleanup(options__deinit) = { *report, ALL_OPERATIONS };
+
+	return report_accesses(&opts);
 }
 
 static int print_maps(const struct map_costs *costs, enum output_format format)
@@ -178,6 +184,7 @@ static int run(char **argv)
 		return err;
 	if (opts.maps && (opts.physical || opts.operations != ALL_OPERATIONS))
 		return pr_fail(-EINVAL, "--maps shows time, not accesses; leave out -t and -p");
+	opts.report.layout.shows_samples = true;
 	return opts.maps ? report_maps(&opts.report) : report_accesses(&opts);
 }
 
@@ -185,5 +192,6 @@ const struct command mem_report_command = {
 	.name = "mem report",
 	.summary = "Show what the sampled accesses touched, and what they cost",
 	.options = options,
+	.refusals = report_refusals,
 	.run = run,
 };

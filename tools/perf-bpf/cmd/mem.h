@@ -8,6 +8,11 @@
 extern const struct command mem_record_command;
 extern const struct command mem_report_command;
 
+struct report_opts;
+
+/* For report --mem-mode. Takes over what @report owns. */
+int mem_report__run(struct report_opts *report);
+
 /* "load", "store" or both, as a u32 of PERF_MEM_OP_*. */
 int option__mem_operations(void *field, const char *arg);
 

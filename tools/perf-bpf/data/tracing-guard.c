@@ -57,6 +57,8 @@ struct trace_field trace_field__of(const struct tep_format_field *field)
 		.offset = field->offset,
 		.size = field->size,
 		.is_signed = field->flags & TEP_FIELD_IS_SIGNED,
+		.is_array = field->flags & TEP_FIELD_IS_ARRAY,
+		.is_string = field->flags & TEP_FIELD_IS_STRING,
 		.is_dynamic = field->flags & TEP_FIELD_IS_DYNAMIC,
 		.is_relative = field->flags & TEP_FIELD_IS_RELATIVE,
 		.swap = tep_is_file_bigendian(field->event->tep) != HOST_IS_BIG_ENDIAN,

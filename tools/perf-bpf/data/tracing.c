@@ -207,6 +207,21 @@ static int parse_format(struct tracing *tracing, struct tracepoint *point)
 	return 0;
 }
 
+const char *tracing__field_name(struct tracing *tracing, u64 id, u32 index)
+{
+	struct tracepoint *point = hash_index__find_u64(&tracing->by_id, id);
+	const struct tep_format_field *field = NULL;
+
+	pthread_mutex_lock(&tracing->lock);
+	if (point && !parse_format(tracing, point) && point->event)
+		field = point->event->format.fields;
+	pthread_mutex_unlock(&tracing->lock);
+
+	while (field && index--)
+		field = field->next;
+	return field ? field->name : NULL;
+}
+
 int tracing__field(struct tracing *tracing, u64 id, const char *name, struct trace_field *field)
 {
 	struct tracepoint *point = hash_index__find_u64(&tracing->by_id, id);

@@ -48,6 +48,7 @@ struct trace_field {
 	u32 offset;
 	u32 size;
 	bool is_signed;
+	bool is_array, is_string; /* a string is an array too */
 	bool is_dynamic; /* it holds the place and length of the value */
 	bool is_relative; /* and that place counts from the field's end */
 	bool swap;
@@ -55,6 +56,9 @@ struct trace_field {
 
 /* Returns 0, -ENOENT or -ENOMEM, and prints nothing. */
 int tracing__field(struct tracing *tracing, u64 id, const char *name, struct trace_field *field);
+
+/* The name of its @index'th field after the common ones, or NULL. Lives as long as @tracing. */
+const char *tracing__field_name(struct tracing *tracing, u64 id, u32 index);
 
 /* Sign-extended if it is signed. 0 if it is no number, or the payload is too short. */
 static inline u64 trace_field__number(const struct trace_field *field, const void *raw, u32 size)

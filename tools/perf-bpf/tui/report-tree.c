@@ -62,7 +62,10 @@ static bool repeats_row(const struct report_tree *tree, const struct row *row)
 
 int report_tree__add(struct report_tree *tree, struct row *row)
 {
-	struct tree_line line = { row, .can_unfold = tree->style->graph != GRAPH_NONE };
+	u32 depth = tree->style->hierarchy ? hierarchy__level(tree->style->hierarchy, row) : 0;
+	struct tree_line line = { row, .depth = depth,
+				  .can_unfold = row->levels_below ||
+						tree->style->graph != GRAPH_NONE };
 
 	if (array__push(&tree->lines, line))
 		return -ENOMEM;
@@ -70,10 +73,10 @@ int report_tree__add(struct report_tree *tree, struct row *row)
 		return 0;
 
 	if (!repeats_row(tree, row))
-		return add_children(tree, row, row->calls, 1);
+		return add_children(tree, row, row->calls, depth + 1);
 	if (row->calls->children->nr_calls > 1)
-		return add_node(tree, row, row->calls->children, 1, 1);
-	return add_children(tree, row, row->calls->children, 1);
+		return add_node(tree, row, row->calls->children, 1, depth + 1);
+	return add_children(tree, row, row->calls->children, depth + 1);
 }
 
 static int mark_unfolded(struct report_tree *tree, const void *item)
@@ -103,7 +106,7 @@ int report_tree__unfold(struct report_tree *tree, const struct tree_line *line, 
 	if (line->node)
 		return unfold_node(tree, line->node, is_deep);
 
-	if (!row->calls)
+	if (!row->calls && !row->levels_below)
 		err = hists__build_calls(tree->hists, &row, 1, threshold);
 	err = err ?: mark_unfolded(tree, row);
 	return err || !row->calls ? err : unfold_node(tree, row->calls, is_deep);

@@ -41,7 +41,7 @@ static const struct tree_line *selected(struct view *view)
 
 static bool is_percent(const struct field *field)
 {
-	return field->kind == FIELD_CHILDREN || field->kind == FIELD_OVERHEAD;
+	return field->kind != FIELD_KEY && measures[field->kind].is_percent;
 }
 
 static void measure(struct report_view *report)
@@ -63,6 +63,7 @@ static void measure(struct report_view *report)
 			sort_key__print(field->key, row__value(*row, field), &report->text);
 			*width = max(*width, (int)report->text.len);
 		}
+		*width = (int)report->tree.style->widths[i] ?: *width;
 	}
 }
 
@@ -81,6 +82,26 @@ static bool matches(struct report_view *report, const struct row *row)
 		buf__putc(&report->text, '\n');
 	}
 	return view__matches(&report->view, buf__string(&report->text));
+}
+
+/* The end of the rows that @row is the sum of, in a hierarchy. They follow it. */
+static struct row *const *end_of_parts(const struct report_view *report, struct row *const *row)
+{
+	struct row *const *part = row + 1, *const *end = report->hist->rows.items +
+							 report->hist->rows.nr;
+
+	while ((*row)->levels_below && part < end && (*part)->levels_below < (*row)->levels_below)
+		part++;
+	return part;
+}
+
+static bool matches_below(struct report_view *report, struct row *const *row)
+{
+	for (struct row *const *end = end_of_parts(report, row); row < end; row++) {
+		if (matches(report, *row))
+			return true;
+	}
+	return false;
 }
 
 static bool is_bpf_row(const struct report_view *report, const struct row *row)
@@ -105,7 +126,8 @@ static size_t costliest_bpf_line(const struct report_view *report)
 	u64 most = 0;
 
 	array__for_each(line, &report->tree.lines) {
-		if (line->row->costs[0].total.period > most && is_bpf_row(report, line->row)) {
+		if (!line->row->levels_below && line->row->costs[0].total.period > most &&
+		    is_bpf_row(report, line->row)) {
 			most = line->row->costs[0].total.period;
 			found = line - report->tree.lines.items;
 		}
@@ -116,13 +138,20 @@ static size_t costliest_bpf_line(const struct report_view *report)
 static int update(struct view *view)
 {
 	struct report_view *report = of(view);
+	u32 folded = 0; /* the levels below the last row, if that is a folded sum */
 	int err = 0;
 
 	report->tree.lines.nr = 0;
 	array__for_each(row, &report->hist->rows) {
-		if (!err && report__shows_row(report->tree.style, report->hist, *row) &&
-		    matches(report, *row))
-			err = report_tree__add(&report->tree, *row);
+		if ((*row)->levels_below < folded)
+			continue;
+		folded = (*row)->levels_below;
+		if (err || !report__shows_row(report->tree.style, report->hist, *row) ||
+		    !matches_below(report, row))
+			continue;
+		err = report_tree__add(&report->tree, *row);
+		if (report_tree__is_unfolded(&report->tree, &(struct tree_line){ *row }))
+			folded = 0;
 	}
 	view->nr_rows = report->tree.lines.nr;
 	if (report->is_new_table)
@@ -186,26 +215,49 @@ static void draw_head(struct view *view, struct pen *pen)
 {
 	struct report_view *report = of(view);
 	const struct field_list *fields = &layout_of(report)->shown;
+	const struct hierarchy *hierarchy = report->tree.style->hierarchy;
 
 	draw_summary(report, pen);
 	pen->x = -view->shift;
 	pen__fill(pen, STYLE_BAR, 2);
 	for (size_t i = 0; i < fields->nr; i++) {
+		if (hierarchy && fields->items[i].kind == FIELD_KEY)
+			continue;
 		buf__puts(pen->text, report__title(layout_of(report), &fields->items[i]));
 		draw_cell(report, i, STYLE_BAR, pen);
 		pen__fill(pen, STYLE_BAR, 1 + (fields->items[i].kind == FIELD_OVERHEAD));
 	}
+	if (hierarchy) {
+		hierarchy__print_title(hierarchy, pen->text);
+		pen__flush(pen, STYLE_BAR);
+	}
 	pen__end_line(pen, STYLE_BAR);
+}
+
+static void draw_level(const struct hierarchy *hierarchy, const struct row *row, struct pen *pen)
+{
+	u32 level = hierarchy__level(hierarchy, row);
+
+	for (u32 i = hierarchy->first[level]; i < hierarchy->first[level + 1]; i++) {
+		const struct field *field = &hierarchy->keys.items[i];
+
+		sort_key__print(field->key, row__value(row, field), pen->text);
+		buf__putc(pen->text, ' ');
+	}
+	pen__flush(pen, STYLE_PLAIN);
 }
 
 static void draw_cells(const struct report_view *report, const struct row *row, struct pen *pen)
 {
+	const struct hierarchy *hierarchy = report->tree.style->hierarchy;
 	const struct field_list *fields = &layout_of(report)->shown;
 
 	for (size_t i = 0; i < fields->nr; i++) {
 		const struct field *field = &fields->items[i];
 		double most = 0;
 
+		if (hierarchy && field->kind == FIELD_KEY)
+			continue;
 		if (field->kind == FIELD_KEY)
 			sort_key__print(field->key, row__value(row, field), pen->text);
 		for (size_t m = 0; field->kind != FIELD_KEY && m < report->hist->members.nr; m++) {
@@ -222,6 +274,8 @@ static void draw_cells(const struct report_view *report, const struct row *row, 
 		draw_cell(report, i, style__of_share(most / 100), pen);
 		pen__fill(pen, STYLE_PLAIN, 1 + (field->kind == FIELD_OVERHEAD));
 	}
+	if (hierarchy)
+		draw_level(hierarchy, row, pen);
 }
 
 static void draw_call(const struct report_view *report, const struct tree_line *line,
@@ -257,7 +311,7 @@ static int toggle(struct browser *browser, struct view *view)
 	const struct tree_line *line = selected(view);
 	int err = 0;
 
-	if (line && tree->style->graph == GRAPH_NONE)
+	if (line && !line->row->levels_below && tree->style->graph == GRAPH_NONE)
 		return browser__say(browser, "There are no call chains to unfold; a annotates.");
 	if (!line || !line->can_unfold)
 		return 0;
@@ -271,11 +325,24 @@ static int toggle(struct browser *browser, struct view *view)
 
 static int unfold_all(struct browser *browser __unused_arg, struct view *view)
 {
+	struct report_view *report = of(view);
 	const struct tree_line *line = selected(view);
+	struct row *const *row = report->hist->rows.items;
+	int err = 0;
 
 	if (!line || !line->can_unfold)
 		return 0;
-	return report_tree__unfold(&of(view)->tree, line, true) ?: update(view);
+	if (!line->row->levels_below)
+		return report_tree__unfold(&report->tree, line, true) ?: update(view);
+
+	while (*row != line->row)
+		row++;
+	for (struct row *const *end = end_of_parts(report, row); !err && row < end; row++) {
+		if ((*row)->levels_below)
+			err = report_tree__unfold(&report->tree, &(struct tree_line){ *row },
+						  false);
+	}
+	return err ?: update(view);
 }
 
 static int fold_all(struct browser *browser __unused_arg, struct view *view)
@@ -351,6 +418,8 @@ static int annotate(struct browser *browser, struct view *view)
 
 	if (!location)
 		return 0;
+	if (line->row->levels_below)
+		return browser__say(browser, "This is a sum; Enter shows its parts.");
 	if (!location->frame->place.symbol)
 		return browser__say(browser, "This address is in no function with a name.");
 

@@ -15,6 +15,8 @@ void filter__deinit(struct filter *filter)
 	word_list__deinit(&filter->dsos);
 	word_list__deinit(&filter->symbols);
 	word_list__deinit(&filter->progs);
+	symbol_pattern__deinit(&filter->ignored_callees);
+	array__deinit(&filter->switches.spans);
 	array__deinit(&filter->spans);
 }
 
@@ -126,6 +128,8 @@ bool filter__has_thread(const struct filter *filter, u32 pid, u32 tid, const cha
 
 bool filter__has_place(const struct filter *filter, const struct place *place)
 {
+	if (filter->symbol_part && !strstr(place->symbol ?: "", filter->symbol_part))
+		return false;
 	return (!filter->dsos.words.nr || word_list__has(&filter->dsos, place->dso_name) ||
 		word_list__has(&filter->dsos, place->dso_path)) &&
 	       (!filter->symbols.words.nr ||

@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analysis/profile/branches.h"
+#include "analysis/profile/prune.h"
 #include "analysis/profile/tally.h"
 #include "analysis/profile/unnamed.h"
 #include "base/log.h"
@@ -121,13 +123,18 @@ int profile__load(struct profile **result, struct source source, struct profile_
 	if (!profile)
 		return -ENOMEM;
 	err = recording__open(&profile->recording, source, &opts->recording);
+	err = err ?: switches__find(&opts->filter.switches, source);
 	err = err ?: filter__prepare(&opts->filter, profile__env(profile));
-	err = err ?: profile__tally(profile, opts, details_for(opts));
+	if (opts->details & BY_BRANCH)
+		err = err ?: profile__tally_branches(profile, opts, details_for(opts));
+	else
+		err = err ?: profile__tally(profile, opts, details_for(opts));
 	if (!err)
 		err = frame_table__name(&profile->recording.frames,
 					profile->recording.session.workers);
 	if (!err && opts->before_filters)
 		err = opts->before_filters(profile);
+	err = err ?: profile__prune(profile, opts);
 	err = err ?: sift_stacks(profile, opts);
 	profile->has_all_samples = !filter__narrows(&opts->filter);
 	if (err)

@@ -29,6 +29,9 @@ enum profile_detail {
 	BY_LONE_PAYLOAD = 1 << 7, /* the same, if the recording has nothing but tracepoints */
 	BY_IP = 1 << 8, /* of code without a name: perf shows where each process had it */
 	BY_ORIGIN = 1 << 9, /* see struct stack_origin */
+	BY_BRANCH = 1 << 10, /* see branches.h */
+	BY_HISTORY = 1 << 11, /* a chain starts with its sample's last branches */
+	BY_TIME = 1 << 12, /* the quantum that a stack's @first is in */
 };
 
 struct profile;
@@ -41,6 +44,8 @@ struct profile_opts {
 
 	unsigned int details; /* the filter adds those that it needs */
 	u32 max_depth; /* of a chain */
+	u64 time_quantum; /* in nanoseconds, for BY_TIME */
+	struct reader_opts reading; /* to watch the other records go by */
 	bool keeps_outer_frames; /* of a longer chain, rather than the inner ones */
 	bool keeps_all_places; /* the caller applies filter__has_place() itself */
 	bool takes_late_comms; /* for a thread with no name yet: so does perf report, but not script */
@@ -55,6 +60,11 @@ void profile_opts__deinit(struct profile_opts *opts);
 
 /* The @index'th input, or the default one. */
 const char *profile_opts__input(const struct profile_opts *opts, size_t index);
+
+static inline u64 profile_opts__quantum_of(const struct profile_opts *opts, u64 when)
+{
+	return unlikely(opts->details & BY_TIME) ? when / opts->time_quantum : 0;
+}
 
 struct event_total {
 	struct cost all; /* on the chosen CPUs, in the chosen time */

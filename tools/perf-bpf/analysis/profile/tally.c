@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/profile/tally.h"
 
+#include "analysis/profile/branches.h"
 #include "analysis/profile/resolver.h"
 
 /* A look-up has several steps that miss the cache. Each is prefetched this many samples ahead. */
@@ -123,7 +124,8 @@ static void add_payload(const struct sample *sample, struct buf *extras)
 static u64 fingerprint_of(const struct tally *tally, const struct digester *digester,
 			  const struct digest *digest)
 {
-	u64 hash = hash_bytes(0, &digest->key, sizeof(digest->key));
+	u64 hash = hash_bytes(profile_opts__quantum_of(tally->opts, digest->when), &digest->key,
+			      sizeof(digest->key));
 	u64 ip_mask = tally->details & BY_IP ? U64_MAX : 0;
 
 	for (size_t i = digest->first_address; i < digester->addresses.nr; i++) {
@@ -183,6 +185,10 @@ static int digest_sample(const struct tally *tally, struct digester *digester,
 		.first_address = digester->addresses.nr,
 		.extra_offset = digester->extras.len,
 	};
+	if (unlikely(tally->details & BY_HISTORY) &&
+	    resolver__history(digester->resolver, sample, tally->opts->max_depth,
+			      &digester->addresses))
+		return -ENOMEM;
 	err = add_addresses(tally, digester, digest);
 	if (!err && (tally->details & BY_ACCESS))
 		err = add_access(tally, digester, sample, digest);
@@ -360,6 +366,7 @@ int profile__tally(struct profile *profile, const struct profile_opts *opts, uns
 {
 	struct tally tally = { profile, opts, details };
 	struct visitor visitor = {
+		.reading = opts->reading,
 		.ctx = &tally,
 		.prepare = prepare_batch,
 		.visit = digest_slice,

@@ -224,6 +224,10 @@ u64 row__measure(const struct row *row, size_t member, enum field_kind kind)
 	const struct row_cost *costs = &row->costs[member];
 	const struct cost *cost = measures[kind].includes_callees ? &costs->total : &costs->self;
 
+	if (measures[kind].cpumode)
+		return row->mode_periods ?
+			       row->mode_periods[member * NR_MODES + kind - FIELD_KERNEL] :
+			       0;
 	return measures[kind].counts_samples ? cost->samples : cost->period;
 }
 

@@ -17,6 +17,8 @@ struct row {
 	u32 max_depth; /* of its call graph */
 	u32 stamp; /* of the last path that counted for it */
 	u32 job; /* while its call graph is being built */
+	u32 levels_below; /* in a hierarchy; if there are any, the row is the sum of others */
+	u64 *mode_periods; /* NR_MODES for each member, or NULL: see refine.h */
 	const struct call_node *calls; /* see hists__build_calls() */
 
 	struct row_cost {
@@ -46,6 +48,7 @@ struct hists_opts {
 	struct path_opts paths;
 	enum grouping grouping;
 	bool callers_first; /* in call graphs */
+	u32 sorted_member; /* of a group: its figures come before the leader's in the order of rows */
 };
 
 struct event_slot {

@@ -108,9 +108,12 @@ static int describe_call_detail(const struct key_subject *subject, enum call_key
 
 int path_set__name_call(struct path_set *set, struct location *location, enum call_key key)
 {
-	struct key_subject subject = { location->profile, &set->strings, .frame = location->frame,
+	struct key_subject subject = { location->profile,
+				       &set->strings,
+				       .frame = location->frame,
 				       .is_in_chain = location->is_in_chain,
-				       .inlined = location->inlined };
+				       .inlined = location->inlined,
+				       .opts = set->key_opts };
 	struct key_value values[NR_CALL_VALUES] = {};
 
 	key_subject__function(&subject, &values[CALL_FUNCTION]);
@@ -153,8 +156,9 @@ static int add_location(const struct builder *builder, struct location location,
 static int find_location(const struct builder *builder, const struct frame *frame, bool is_in_chain,
 			 const struct source_line *inlined, u32 *id)
 {
-	struct key_subject subject = { builder->profile, &builder->set->strings, .frame = frame,
-				       .is_in_chain = is_in_chain, .inlined = inlined };
+	struct key_subject subject = { builder->profile,   &builder->set->strings,
+				       .frame = frame,	   .is_in_chain = is_in_chain,
+				       .inlined = inlined, .opts = builder->set->key_opts };
 	struct location location = {
 		.profile = builder->profile,
 		.frame = frame,
@@ -241,7 +245,8 @@ static int translate_leaf(struct builder *builder, u32 frame_id, u32 *location_i
 static int translate(struct builder *builder, const struct stack *stack, struct draft *draft)
 {
 	struct path_set *set = builder->set;
-	struct key_subject subject = { builder->profile, &set->strings, stack, &builder->charger };
+	struct key_subject subject = { builder->profile, &set->strings, stack, &builder->charger,
+				       .opts = set->key_opts };
 	size_t nr_locations = set->locations.nr;
 	int err;
 
@@ -332,10 +337,12 @@ int path_set__add(struct path_set *set, struct profile *profile, const u32 *even
 				   profile,
 				   opts,
 				   events,
-				   .shares_locations = keys_decide_calls(opts),
+				   .shares_locations = keys_decide_calls(opts) &&
+						       !opts->layout->has_modes,
 				   .frames = frames };
 	int err = frames ? array__reserve(&builder.chains, 1) : -ENOMEM;
 
+	set->key_opts = &opts->layout->key_opts;
 	if (!err && (opts->layout->details & BY_CHAIN))
 		err = charger__init(&builder.charger, profile);
 	for (size_t i = 0; !err && i < profile->stacks.nr; i += BATCH)

@@ -53,6 +53,7 @@ struct path_set {
 	ARRAY(u32)
 	first_locations; /* by the id of a place: one more than that of its first location */
 
+	const struct key_opts *key_opts;
 	struct strpool strings;
 	struct arena arena;
 	struct hash_index path_index;

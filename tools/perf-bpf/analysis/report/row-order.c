@@ -54,6 +54,9 @@ static void choose_criteria(struct sorter *sorter, const struct hists_opts *opts
 	array__for_each(field, &layout->order) {
 		if (field->kind == FIELD_KEY)
 			add_key(sorter, field);
+		else if (opts->sorted_member && opts->sorted_member < nr_members)
+			add(sorter,
+			    (struct criterion){ BY_MEASURE, field, opts->sorted_member, true });
 		for (size_t i = 0; field->kind != FIELD_KEY && i < nr_members; i++)
 			add(sorter, (struct criterion){ BY_MEASURE, field, i, true });
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The sort keys that perf has too. */
-#include "analysis/report/sort.h"
-
+#include "analysis/report/trace-keys.h"
 #include "base/text.h"
 
 #define ADDRESS_DIGITS 16
@@ -59,11 +58,13 @@ static bool known_id(const struct key_value *value, u64 *number)
 	return value->number != U64_MAX;
 }
 
-static int describe_dso(const struct key_subject *subject, struct key_value *value)
+int key_subject__object(const struct key_subject *subject, struct key_value *value)
 {
 	const struct frame *frame = subject->frame;
 
-	value->text = frame->at.dso ? frame->place.dso_name : NULL;
+	if (frame->at.dso)
+		value->text = subject->opts->is_verbose ? frame->place.dso_path :
+							  frame->place.dso_name;
 	value->min_width = frame->place.symbol ? 0 : ADDRESS_DIGITS;
 	return 0;
 }
@@ -88,16 +89,52 @@ void key_subject__function(const struct key_subject *subject, struct key_value *
 		value->number = 0;
 }
 
-static int describe_symbol(const struct key_subject *subject, struct key_value *value)
+int key_subject__symbol(const struct key_subject *subject, struct key_value *value)
 {
 	key_subject__function(subject, value);
 	value->level = frame__level(subject->frame);
 	value->min_width = value->text ? 0 : strlen("[.] 0x") + ADDRESS_DIGITS;
+	value->shows_address = subject->opts->is_verbose;
 	return 0;
+}
+
+int key_subject__offset(const struct key_subject *subject, struct key_value *value)
+{
+	const struct place *place = &subject->frame->place;
+	struct buf text __autobuf = {};
+
+	value->level = frame__level(subject->frame);
+	if (!place->symbol) {
+		value->number = place->addr;
+		return 0;
+	}
+	value->object = place->dso_name;
+	buf__printf(&text, "%s+0x%llx", place->symbol, place->offset);
+	return key_subject__keep_text(subject, &text, value);
+}
+
+static int describe_symbol_size(const struct key_subject *subject, struct key_value *value)
+{
+	const struct frame *frame = subject->frame;
+
+	if (frame->place.symbol)
+		value->number = frame->at.dso->kind == DSO_KSYMBOL ? frame->at.dso->len :
+								     frame->place.symbol_size;
+	return 0;
+}
+
+static void print_size(const struct key_value *value, struct buf *out)
+{
+	if (value->number)
+		buf__decimal(out, value->number, 0, ' ');
+	else
+		buf__puts(out, "unknown");
 }
 
 void key_value__print_symbol(const struct key_value *value, struct buf *out)
 {
+	if (value->shows_address)
+		buf__printf(out, "%-#*llx ", ADDRESS_DIGITS + 2, value->number);
 	buf__add(out, (char[]){ '[', value->level, ']', ' ' }, 4);
 	if (value->text) {
 		buf__text(out, value->text);
@@ -106,6 +143,11 @@ void key_value__print_symbol(const struct key_value *value, struct buf *out)
 		buf__puts(out, value->number ? "0x" : "");
 		buf__hex(out, value->number, ADDRESS_DIGITS, '0');
 	}
+}
+
+static const char *shown_file(const struct key_subject *subject, const struct source_line *line)
+{
+	return subject->opts->shows_source_paths ? line->file : basename(line->file);
 }
 
 const char *key_subject__srcline(const struct key_subject *subject)
@@ -122,11 +164,11 @@ const char *key_subject__srcline(const struct key_subject *subject)
 			return nr ? NULL : "";
 		line = &innermost;
 	}
-	buf__printf(&text, "%s:%s", basename(line->file), line_number(line->line).text);
+	buf__printf(&text, "%s:%s", shown_file(subject, line), line_number(line->line).text);
 	return text.err ? NULL : strpool__intern(subject->strings, buf__string(&text));
 }
 
-static int describe_srcline(const struct key_subject *subject, struct key_value *value)
+int key_subject__line(const struct key_subject *subject, struct key_value *value)
 {
 	const struct place *place = &subject->frame->place;
 	struct buf text __autobuf = {};
@@ -144,6 +186,53 @@ static int describe_srcline(const struct key_subject *subject, struct key_value 
 	return key_subject__keep_text(subject, &text, value);
 }
 
+static int describe_srcfile(const struct key_subject *subject, struct key_value *value)
+{
+	const char *line = key_subject__srcline(subject);
+	struct buf file __autobuf = {};
+
+	if (!line || !*line)
+		return line ? 0 : -ENOMEM;
+	buf__add(&file, line, strrchr(line, ':') - line);
+	return key_subject__keep_text(subject, &file, value);
+}
+
+static int describe_time(const struct key_subject *subject, struct key_value *value)
+{
+	const struct event *event = profile__event(subject->profile, subject->stack->key.event);
+	u64 time = subject->stack->first - subject->stack->first % subject->opts->time_quantum;
+	bool is_exact = subject->opts->shows_nanoseconds;
+	struct buf text __autobuf = {};
+
+	if (!event__has(event, PERF_SAMPLE_TIME))
+		return 0;
+	value->number = time;
+	value->min_width = is_exact ? 16 : 12;
+	buf__printf(&text, "%llu.%0*llu", time / NSEC_PER_SEC, is_exact ? 9 : 6,
+		    time % NSEC_PER_SEC / (is_exact ? 1 : NSEC_PER_USEC));
+	return key_subject__keep_text(subject, &text, value);
+}
+
+static bool known_time(const struct key_value *value, u64 *number)
+{
+	*number = value->number;
+	return value->text;
+}
+
+static int describe_parent(const struct key_subject *subject, struct key_value *value)
+{
+	const struct stack *stack = subject->stack;
+
+	for (u32 i = stack->key.chain_start; i < stack->key.depth; i++) {
+		const struct frame *frame = profile__frame(subject->profile, stack->frames[i]);
+
+		if ((!value->text || subject->opts->prefers_outer_parent) &&
+		    symbol_pattern__matches(subject->opts->parents, frame))
+			value->text = frame->place.symbol;
+	}
+	return 0;
+}
+
 static int describe_payload(const struct key_subject *subject, struct key_value *value)
 {
 	const struct event *event = profile__event(subject->profile, subject->stack->key.event);
@@ -155,8 +244,12 @@ static int describe_payload(const struct key_subject *subject, struct key_value 
 	if (err || !recording->tracing || !payload || event->attr.type != PERF_TYPE_TRACEPOINT)
 		return err;
 
-	tracing__print(recording->tracing, event->attr.config, payload->raw, payload->size, &text);
-	return key_subject__keep_text(subject, &text, value);
+	if (subject->opts->is_raw)
+		err = key_subject__raw_trace(subject, &text);
+	else
+		tracing__print(recording->tracing, event->attr.config, payload->raw, payload->size,
+			       &text);
+	return err ?: key_subject__keep_text(subject, &text, value);
 }
 
 const struct sort_key basic_sort_keys[] = {
@@ -169,12 +262,23 @@ const struct sort_key basic_sort_keys[] = {
 	  .as_number = known_id },
 	{ "cpu", NULL, "CPU", SCOPE_STACK, BY_CPU, true, describe_cpu, print_cpu,
 	  .as_number = known_id },
-	{ "dso", NULL, "Shared Object", SCOPE_FRAME, .describe = describe_dso,
+	{ "dso", NULL, "Shared Object", SCOPE_FRAME, .describe = key_subject__object,
 	  .none = "[unknown]" },
-	{ "sym", "symbol", "Symbol", SCOPE_FRAME, .describe = describe_symbol, .is_ragged = true,
-	  .print = key_value__print_symbol },
-	{ "srcline", NULL, "Source:Line", SCOPE_FRAME, .describe = describe_srcline,
+	{ "sym", "symbol", "Symbol", SCOPE_FRAME, .describe = key_subject__symbol,
+	  .is_ragged = true, .print = key_value__print_symbol },
+	{ "srcline", NULL, "Source:Line", SCOPE_FRAME, .describe = key_subject__line,
 	  .is_ragged = true },
+	{ "srcfile", NULL, "Source File", SCOPE_FRAME, .describe = describe_srcfile,
+	  .is_ragged = true, .none = "" },
+	{ "symoff", NULL, "Symbol Offset", SCOPE_FRAME, .describe = key_subject__offset,
+	  .is_ragged = true, .print = key_value__print_symbol },
+	{ "symbol_size", NULL, "Symbol size", SCOPE_FRAME, 0, true, describe_symbol_size,
+	  print_size, .as_number = key_value__nonzero, .is_right_aligned = true,
+	  .is_descending = true },
+	{ "parent", NULL, "Parent symbol", SCOPE_STACK, BY_CHAIN, .describe = describe_parent,
+	  .none = "[other]" },
+	{ "time", NULL, "Time", SCOPE_STACK, BY_TIME, true, describe_time, .none = "N/A",
+	  .as_number = known_time, .is_ragged = true },
 	{ "trace", NULL, "Trace output", SCOPE_STACK, BY_PAYLOAD, .describe = describe_payload,
 	  .is_ragged = true, .none = "N/A" },
 	{},

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/report/sort.h"
 
-static const struct sort_key *const tables[] = { basic_sort_keys, bpf_sort_keys, mem_sort_keys };
+static const struct sort_key *const tables[] = { basic_sort_keys, bpf_sort_keys, mem_sort_keys,
+						 branch_sort_keys };
 
 const struct sort_key *sort_key__find(const char *name)
 {
@@ -37,6 +38,12 @@ int key_subject__keep_text(const struct key_subject *subject, struct buf *text,
 {
 	value->text = text->err ? NULL : strpool__intern(subject->strings, buf__string(text));
 	return value->text ? 0 : -ENOMEM;
+}
+
+bool key_value__nonzero(const struct key_value *value, u64 *number)
+{
+	*number = value->number;
+	return value->number;
 }
 
 static int compare_texts(const char *a, const char *b)

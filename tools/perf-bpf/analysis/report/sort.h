@@ -14,6 +14,17 @@ enum key_scope {
 
 struct charger;
 
+/* When zeroed, it is the default, but for the keys that need a member. */
+struct key_opts {
+	u64 time_quantum; /* as in the profile's options */
+	bool shows_nanoseconds;
+	bool shows_source_paths; /* rather than the names of files */
+	bool is_verbose; /* objects have their paths, and symbols their addresses */
+	bool is_raw; /* a tracepoint's fields are as recorded, whatever its format makes of them */
+	const struct symbol_pattern *parents;
+	bool prefers_outer_parent; /* of several in a chain */
+};
+
 struct key_subject {
 	struct profile *profile;
 	struct strpool *strings; /* for text that has no other home */
@@ -24,6 +35,8 @@ struct key_subject {
 	const struct frame *frame; /* in SCOPE_FRAME */
 	bool is_in_chain;
 	const struct source_line *inlined; /* one of several levels of @frame, or NULL */
+
+	const struct key_opts *opts;
 };
 
 /* Starts as zeroes. Values without text go last. */
@@ -36,6 +49,7 @@ struct key_value {
 	/* These are shown but not compared. When rows merge, the larger value is kept. */
 	unsigned char level;
 	u8 min_width;
+	bool shows_address; /* the number, before a symbol */
 };
 
 struct sort_key {
@@ -46,6 +60,7 @@ struct sort_key {
 	unsigned int details; /* that the profile must have */
 	bool by_number; /* before text */
 
+	/* NULL for the field of a tracepoint that @name names: see trace-keys.h. */
 	int (*describe)(const struct key_subject *subject, struct key_value *value);
 
 	/*
@@ -62,6 +77,7 @@ struct sort_key {
 	const char *id_name; /* there too, for a number beside the text */
 
 	bool is_ragged; /* as the last column, perf does not pad it */
+	bool is_right_aligned;
 	bool is_descending;
 	bool is_bpf_only; /* only samples under a BPF program have text */
 	bool is_summed; /* a row shows the number times its samples */
@@ -89,7 +105,17 @@ void key_value__print_symbol(const struct key_value *value, struct buf *out);
 /* "file.c:12". NULL when out of memory; "" if unknown. */
 const char *key_subject__srcline(const struct key_subject *subject);
 
+/* What the keys "dso", "sym", "symoff" and "srcline" say of the subject's frame. */
+int key_subject__object(const struct key_subject *subject, struct key_value *value);
+int key_subject__symbol(const struct key_subject *subject, struct key_value *value);
+int key_subject__offset(const struct key_subject *subject, struct key_value *value);
+int key_subject__line(const struct key_subject *subject, struct key_value *value);
+
+/* For a key's as_number(), if 0 stands for unknown. */
+bool key_value__nonzero(const struct key_value *value, u64 *number);
+
 /* Each ends with an empty entry. */
-extern const struct sort_key basic_sort_keys[], bpf_sort_keys[], mem_sort_keys[];
+extern const struct sort_key basic_sort_keys[], bpf_sort_keys[], mem_sort_keys[],
+	branch_sort_keys[];
 
 #endif

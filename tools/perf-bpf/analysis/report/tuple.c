@@ -68,10 +68,12 @@ int tuple_set__describe(struct tuple_set *set, const struct field_list *keys,
 	struct key_value values[MAX_FIELDS];
 
 	for (size_t i = 0; i < keys->nr; i++) {
+		const struct sort_key *key = keys->items[i].key;
 		int err;
 
 		values[i] = (struct key_value){};
-		err = keys->items[i].key->describe(subject, &values[i]);
+		err = key->describe ? key->describe(subject, &values[i]) :
+				      trace_key__describe(key, subject, &values[i]);
 		if (err)
 			return err;
 	}

@@ -2,28 +2,34 @@
 /* report as JSON and CSV. Each row has all its figures, whichever columns the text would show. */
 #include "output/report/report.h"
 
-/* The event's name, each measure, and each key with the id that it may have. */
-#define MAX_COLUMNS (1 + NR_MEASURES + 2 * MAX_FIELDS)
+/* The event's name, the level, each measure, and each key with the id that it may have. */
+#define MAX_COLUMNS (2 + NR_MEASURES + 2 * MAX_FIELDS)
 
 /* The text of a key that has no number. NULL if it is unknown. */
 static const char *plain_text(const struct sort_key *key, const struct key_value *value,
 			      struct buf *scratch)
 {
+	struct key_value plain = *value;
+
 	if (value->text || !key->print || key->none)
 		return value->text;
 
 	scratch->len = 0;
-	sort_key__print(key, value, scratch);
+	plain.shows_address = false;
+	sort_key__print(key, &plain, scratch);
 	return buf__string(scratch) + (value->level && scratch->len ? strlen("[k] ") : 0);
 }
 
-static void fill_row(const struct hists *hists, const struct row *row, struct table *table)
+static void fill_row(const struct hists *hists, const struct row *row,
+		     const struct hierarchy *hierarchy, struct table *table)
 {
 	const struct layout *layout = hists->opts.paths.layout;
 	const struct member *event = hists->all.items[row->hist].members.items;
 	struct buf scratch __autobuf = {};
 
 	table__string(table, event->event->name);
+	if (hierarchy)
+		table__u64(table, hierarchy__level(hierarchy, row));
 	for (enum field_kind kind = 0; kind < NR_MEASURES; kind++) {
 		u64 value = row__measure(row, 0, kind);
 
@@ -41,6 +47,12 @@ static void fill_row(const struct hists *hists, const struct row *row, struct ta
 
 		if (field->kind != FIELD_KEY)
 			continue;
+		if (hierarchy && !hierarchy__row_has(hierarchy, row, field)) {
+			table__unknown(table);
+			if (field->key->id_name)
+				table__unknown(table);
+			continue;
+		}
 		value = row__shown_value(row, field);
 		if (!field->key->as_number)
 			table__string(table, plain_text(field->key, &value, &scratch));
@@ -57,11 +69,14 @@ static void fill_row(const struct hists *hists, const struct row *row, struct ta
 	table->err = table->err ?: scratch.err;
 }
 
-static struct table table_for(const struct layout *layout, struct column *columns)
+static struct table table_for(const struct layout *layout, const struct report_style *style,
+			      struct column *columns)
 {
 	size_t nr = 0;
 
 	columns[nr++] = (struct column){ .key = "event" };
+	if (style->hierarchy)
+		columns[nr++] = (struct column){ .key = "level" };
 	for (enum field_kind kind = 0; kind < NR_MEASURES; kind++) {
 		if (layout__can_show(layout, kind))
 			columns[nr++] = (struct column){ .key = measures[kind].key };
@@ -80,14 +95,14 @@ static struct table table_for(const struct layout *layout, struct column *column
 void report__print_csv(const struct hists *hists, const struct report_style *style, struct buf *out)
 {
 	struct column columns[MAX_COLUMNS];
-	struct table table __autotable = table_for(hists->opts.paths.layout, columns);
+	struct table table __autotable = table_for(hists->opts.paths.layout, style, columns);
 	struct json sink = json__for(out);
 
 	table__begin_stream(&table, FORMAT_CSV, &sink, NULL);
 	array__for_each(hist, &hists->all) {
 		array__for_each(row, &hist->rows) {
 			if (report__shows_row(style, hist, *row))
-				fill_row(hists, *row, &table);
+				fill_row(hists, *row, style->hierarchy, &table);
 		}
 	}
 	table__end_stream(&table);
@@ -131,12 +146,13 @@ static void print_event(const struct hists *hists, const struct hist *hist,
 
 	json__begin_array(json, "rows");
 	array__for_each(row, &hist->rows) {
-		struct table table __autotable = table_for(hists->opts.paths.layout, columns);
+		struct table table __autotable = table_for(hists->opts.paths.layout, style,
+							   columns);
 
 		if (!report__shows_row(style, hist, *row))
 			continue;
 		columns[0].key = NULL; /* the event is named once, above its rows */
-		fill_row(hists, *row, &table);
+		fill_row(hists, *row, style->hierarchy, &table);
 
 		json__begin_object(json, NULL);
 		table__json_members(&table, 0, json);
@@ -163,5 +179,7 @@ void report__print_json(const struct hists *hists, const struct report_style *st
 			print_event(hists, hist, style, &json);
 	}
 	json__end_array(&json);
+	if (style->thread_counts)
+		thread_counts__print_data(style->thread_counts, FORMAT_JSON, &json);
 	json__end_object(&json);
 }

@@ -22,7 +22,8 @@ int report__build_graphs(struct hists *hists, const struct report_style *style)
 
 		rows.nr = 0;
 		array__for_each(row, &hist->rows) {
-			if (report__shows_row(style, hist, *row) && array__push(&rows, *row))
+			if (!(*row)->levels_below && report__shows_row(style, hist, *row) &&
+			    array__push(&rows, *row))
 				return -ENOMEM;
 		}
 		err = hists__build_calls(hists, rows.items, rows.nr, threshold);

@@ -4,7 +4,8 @@
 #define PERF_BPF_OUTPUT_REPORT_REPORT_H
 
 #include "analysis/report/calls.h"
-#include "output/common/table.h"
+#include "analysis/report/hierarchy.h"
+#include "output/report/threads.h"
 
 enum graph_style {
 	GRAPH_ABSOLUTE,
@@ -31,6 +32,11 @@ struct report_style {
 	const char *time; /* as the user gave it */
 	const char *weighted_by; /* the sort keys, if periods are the weights of accesses */
 	bool is_quiet; /* rows only */
+	bool is_relative; /* the totals are of the rows that filters have left */
+	bool has_colour;
+	u32 widths[MAX_FIELDS]; /* of the columns; 0 to fit what is in one */
+	const struct hierarchy *hierarchy; /* NULL for a flat table */
+	const struct thread_counts *thread_counts; /* for JSON to end with; may be NULL */
 
 	const char *source_dir; /* for the browser; may be NULL */
 	u64 nr_lost, nr_throttled, nr_cut; /* to be stated */

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
 
+#include "output/common/colour.h"
 #include "output/report/report.h"
 
 #define PERCENT_WIDTH 8
 #define COUNT_WIDTH 12
+#define LEVEL_INDENT 3
 
 #define BASE_NOTE "# Percentages are of that count, which is of all that was sampled on all CPUs\n"
+#define RELATIVE_NOTE "# Percentages are of that count, which is of what passes the filters\n"
 
 struct page {
 	const struct hists *hists;
@@ -14,6 +17,7 @@ struct page {
 	const struct hist *hist;
 	const struct report_style *style;
 	struct buf *out;
+	struct field_list shown;
 	size_t widths[MAX_FIELDS];
 };
 
@@ -26,8 +30,15 @@ const char *report__title(const struct layout *layout, const struct field *field
 	return measures[field->kind].title;
 }
 
-static size_t measure_column(const struct page *page, const struct field *field)
+/* For one member of a group. */
+static u32 usual_width(const struct measure *measure)
 {
+	return max(measure->is_percent ? PERCENT_WIDTH : COUNT_WIDTH, strlen(measure->title));
+}
+
+static size_t measure_column(const struct page *page, size_t index)
+{
+	const struct field *field = &page->shown.items[index];
 	const char *last_text = NULL;
 	u64 last_number = 0;
 	size_t width, nr_members = 0;
@@ -37,8 +48,10 @@ static size_t measure_column(const struct page *page, const struct field *field)
 		array__for_each(member, &page->hist->members)
 			nr_members += member->total.samples > 0;
 		return nr_members *
-		       (measures[field->kind].is_percent ? PERCENT_WIDTH : COUNT_WIDTH);
+		       max(page->style->widths[index], usual_width(&measures[field->kind]));
 	}
+	if (page->style->widths[index])
+		return page->style->widths[index];
 
 	width = strlen(field->key->title);
 	array__for_each(row, &page->hist->rows) {
@@ -88,22 +101,28 @@ static void print_heading(const struct page *page)
 		buf__printf(page->out, "\n# Total weight : %llu\n# Sort order   : %s\n#\n",
 			    total.period, page->style->weighted_by);
 	else
-		buf__printf(page->out, "\n# Event count (approx.): %llu\n" BASE_NOTE "#\n",
-			    total.period);
+		buf__printf(page->out, "\n# Event count (approx.): %llu\n%s#\n", total.period,
+			    page->style->is_relative ? RELATIVE_NOTE : BASE_NOTE);
+}
+
+static bool is_left_aligned(const struct field *field)
+{
+	return field->kind == FIELD_KEY && !field->key->is_right_aligned;
 }
 
 static void print_titles(const struct page *page)
 {
-	const struct field_list *fields = &page->layout->shown;
+	const struct field_list *fields = &page->shown;
 	const char *separator = page->style->separator;
 
 	buf__puts(page->out, "# ");
 	for (size_t i = 0; i < fields->nr; i++) {
+		const struct field *field = &fields->items[i];
 		int width = page->widths[i];
 
-		buf__printf(page->out, "%s%*s", i ? separator ?: "  " : "",
-			    fields->items[i].kind == FIELD_KEY ? -width : width,
-			    report__title(page->layout, &fields->items[i]));
+		buf__puts(page->out, i ? separator ?: "  " : "");
+		buf__textf(page->out, "%*.*s", is_left_aligned(field) ? -width : width, width,
+			   report__title(page->layout, field));
 	}
 	buf__putc(page->out, '\n');
 	if (separator)
@@ -114,6 +133,48 @@ static void print_titles(const struct page *page)
 		buf__fill(page->out, '.', page->widths[i]);
 	}
 	buf__puts(page->out, "\n#\n");
+}
+
+/* The width of the widest level's keys, with its indent. */
+static size_t measure_levels(const struct page *page)
+{
+	const struct field_list *fields = &page->shown;
+	const struct hierarchy *hierarchy = page->style->hierarchy;
+	size_t most = 0, width = 0;
+
+	for (size_t i = 0, key = 0, level = 0; i < fields->nr; i++) {
+		if (fields->items[i].kind != FIELD_KEY)
+			continue;
+		width = key++ == hierarchy->first[level] ? LEVEL_INDENT * level++ : width + 1;
+		width += page->widths[i];
+		most = max(most, width);
+	}
+	return most;
+}
+
+static void print_hierarchy_titles(const struct page *page)
+{
+	const struct field_list *fields = &page->shown;
+	const char *separator = page->style->separator;
+	int indent = separator ? 0 : LEVEL_INDENT * (page->style->hierarchy->nr_levels - 1);
+	struct buf title __autobuf = {}, rule __autobuf = {};
+
+	buf__printf(page->out, "# %*s", indent, "");
+	for (size_t i = 0; i < fields->nr; i++) {
+		if (fields->items[i].kind == FIELD_KEY)
+			continue;
+		buf__printf(page->out, "%*s%s", (int)page->widths[i],
+			    report__title(page->layout, &fields->items[i]), separator ?: "  ");
+		buf__puts(&rule, rule.len ? separator ?: ".." : "");
+		buf__fill(&rule, '.', page->widths[i] + indent);
+		indent = 0;
+	}
+	hierarchy__print_title(page->style->hierarchy, &title);
+	buf__puts(&rule, separator ?: "  ");
+	buf__fill(&rule, '.', max(title.len, measure_levels(page)));
+	buf__printf(page->out, "%s\n# %s\n#\n", buf__string(&title), buf__string(&rule));
+	if (title.err || rule.err)
+		buf__fail(page->out, -ENOMEM);
 }
 
 /*
@@ -134,71 +195,179 @@ static void print_percent(double percent, int width, struct buf *out)
 	buf__putc(out, '%');
 }
 
-static void print_measure(const struct page *page, const struct row *row, const struct field *field)
+/* Returns how many of the bytes that it has added to @cell take no room. */
+static size_t print_measure(const struct page *page, const struct row *row, size_t index,
+			    struct buf *cell)
 {
-	bool aligns = !page->style->separator;
+	enum field_kind kind = page->shown.items[index].kind;
+	int width = page->style->separator     ? 0 :
+		    page->style->widths[index] ?:
+						 usual_width(&measures[kind]);
+	size_t nr_unseen = 0;
 
 	for (size_t i = 0; i < page->hist->members.nr; i++) {
 		struct cost total = page->hist->members.items[i].total;
-		u64 value = row__measure(row, i, field->kind);
+		u64 value = row__measure(row, i, kind);
+		double percent = percent_of(value, total.period);
+		const char *colour = page->style->has_colour && measures[kind].is_percent ?
+					     colour__of_share(percent / 100) :
+					     "";
 
 		if (!total.samples)
 			continue;
-		buf__putc(page->out, ' ');
-		if (measures[field->kind].is_percent)
-			print_percent(percent_of(value, total.period),
-				      aligns ? PERCENT_WIDTH - 2 : 0, page->out);
+		if (*colour)
+			buf__puts(cell, colour);
+		buf__putc(cell, ' ');
+		if (measures[kind].is_percent)
+			print_percent(percent, max(width - 2, 0), cell);
 		else
-			buf__decimal(page->out, value, aligns ? COUNT_WIDTH - 1 : 0, ' ');
+			buf__decimal(cell, value, max(width - 1, 0), ' ');
+		if (*colour) {
+			buf__puts(cell, PLAIN);
+			nr_unseen += strlen(colour) + strlen(PLAIN);
+		}
+	}
+	return nr_unseen;
+}
+
+static void print_key(const struct page *page, const struct row *row, size_t index,
+		      struct buf *cell)
+{
+	const struct field *field = &page->shown.items[index];
+	struct key_value value = row__shown_value(row, field);
+	const char *separator = page->style->separator;
+
+	sort_key__print(field->key, &value, cell);
+
+	/* Only -w makes a column too narrow. A number is never cut, and nor is a character. */
+	if (value.text && cell->len > page->widths[index]) {
+		cell->len = page->widths[index];
+		while (cell->len && (cell->data[cell->len] & 0xc0) == 0x80)
+			cell->len--;
+	}
+
+	/* So that the separator separates. */
+	for (size_t i = 0; separator && i < cell->len; i++) {
+		if (cell->data[i] == *separator)
+			cell->data[i] = '.';
 	}
 }
 
 static void print_cell(const struct page *page, const struct row *row, size_t index,
 		       struct buf *cell)
 {
-	const struct field *field = &page->layout->shown.items[index];
+	const struct field *field = &page->shown.items[index];
 	const char *separator = page->style->separator;
-	struct page into_cell = { .hist = page->hist, .style = page->style, .out = cell };
+	bool is_last = index + 1 == page->shown.nr || (field->key && page->style->hierarchy);
+	s64 padding = page->widths[index];
 
 	cell->len = 0;
-	if (field->kind == FIELD_KEY) {
-		struct key_value value = row__shown_value(row, field);
-
-		sort_key__print(field->key, &value, cell);
-	} else {
-		print_measure(&into_cell, row, field);
-	}
-
-	/* So that the separator separates. */
-	for (size_t i = 0; separator && field->kind == FIELD_KEY && i < cell->len; i++) {
-		if (cell->data[i] == *separator)
-			cell->data[i] = '.';
-	}
+	if (field->key)
+		print_key(page, row, index, cell);
+	else
+		padding += print_measure(page, row, index, cell);
+	padding -= cell->len;
 
 	buf__puts(page->out, !separator ? "  " : index ? separator : "");
-	buf__add(page->out, cell->data, cell->len);
-	if (index + 1 < page->layout->shown.nr || (field->key && !field->key->is_ragged))
-		buf__fill(page->out, ' ', (s64)page->widths[index] - (s64)cell->len);
+	if (field->key && page->style->hierarchy) {
+		buf__puts(page->out, buf__string(cell) + strspn(buf__string(cell), " "));
+	} else {
+		if (field->key && field->key->is_right_aligned)
+			buf__fill(page->out, ' ', padding);
+		buf__add(page->out, cell->data, cell->len);
+	}
+	if (field->key ? !field->key->is_right_aligned && !(is_last && field->key->is_ragged) :
+			 !is_last)
+		buf__fill(page->out, ' ', padding);
+}
+
+/* Whether any of the rows that @at is the sum of, on the next level, is shown. */
+static bool shows_parts(const struct page *page, struct row *const *at)
+{
+	struct row *const *end = page->hist->rows.items + page->hist->rows.nr;
+
+	for (struct row *const *part = at + 1;
+	     part < end && (*part)->levels_below < (*at)->levels_below; part++) {
+		if (report__shows_row(page->style, page->hist, *part))
+			return true;
+	}
+	return !(*at)->levels_below;
+}
+
+static void print_hierarchy_row(const struct page *page, struct row *const *at, struct buf *cell)
+{
+	const struct hierarchy *hierarchy = page->style->hierarchy;
+	const struct field_list *fields = &page->shown;
+	u32 level = hierarchy__level(hierarchy, *at), key = 0;
+	size_t margin = page->style->separator ? 0 : LEVEL_INDENT * (hierarchy->nr_levels - 1);
+	size_t indent = margin + LEVEL_INDENT * (level + 1) + strlen("  ");
+
+	buf__fill(page->out, ' ', LEVEL_INDENT * (s64)level);
+	for (size_t i = 0; i < fields->nr; i++) {
+		if (fields->items[i].kind == FIELD_KEY)
+			continue;
+		print_cell(page, *at, i, cell);
+		indent += strlen("  ") + page->widths[i];
+	}
+	buf__fill(page->out, ' ', margin);
+	for (size_t i = 0; i < fields->nr; i++) {
+		if (fields->items[i].kind != FIELD_KEY)
+			continue;
+		if (key >= hierarchy->first[level] && key < hierarchy->first[level + 1])
+			print_cell(page, *at, i, cell);
+		key++;
+	}
+	buf__putc(page->out, '\n');
+	if (!shows_parts(page, at))
+		buf__printf(page->out, "%*sno entry >= %.2f%%\n", (int)indent, "",
+			    page->style->percent_limit);
+}
+
+static void print_flat_row(const struct page *page, const struct row *row, struct buf *cell)
+{
+	for (size_t i = 0; i < page->shown.nr; i++)
+		print_cell(page, row, i, cell);
+	buf__putc(page->out, '\n');
+}
+
+/* The field of a tracepoint has a column only in the tables of the events that have it. */
+static bool has_column(const struct page *page, const struct field *field)
+{
+	if (!field->key || field->key->describe || page->style->hierarchy)
+		return true;
+	array__for_each(row, &page->hist->rows) {
+		if (row__value(*row, field)->text)
+			return true;
+	}
+	return false;
 }
 
 static void print_page(struct page *page)
 {
 	struct buf cell __autobuf = {};
 
-	for (size_t i = 0; i < page->layout->shown.nr; i++)
-		page->widths[i] = measure_column(page, &page->layout->shown.items[i]);
+	array__for_each(field, &page->layout->shown) {
+		if (has_column(page, field))
+			page->shown.items[page->shown.nr++] = *field;
+	}
+	for (size_t i = 0; i < page->shown.nr; i++)
+		page->widths[i] = measure_column(page, i);
 	if (!page->style->is_quiet) {
 		print_heading(page);
-		print_titles(page);
+		if (page->style->hierarchy)
+			print_hierarchy_titles(page);
+		else
+			print_titles(page);
 	}
 
 	array__for_each(row, &page->hist->rows) {
 		hist__prefetch(page->hist, row);
 		if (!report__shows_row(page->style, page->hist, *row))
 			continue;
-		for (size_t i = 0; i < page->layout->shown.nr; i++)
-			print_cell(page, *row, i, &cell);
-		buf__putc(page->out, '\n');
+		if (page->style->hierarchy)
+			print_hierarchy_row(page, row, &cell);
+		else
+			print_flat_row(page, *row, &cell);
 		if ((*row)->calls)
 			report__print_graph(page->hists, *row, page->style, page->out);
 	}

@@ -36,6 +36,10 @@ static const struct {
 	{ &report_command, "report -j1 --header-only -I" },
 	{ &report_command, "report -j1 --stats" },
 	{ &report_command, "report -j1 -D" },
+	{ &report_command, "report -j1 --mmaps" },
+	{ &report_command, "report -j1 -b -H -U -T" },
+	{ &report_command, "report -j1 --branch-history -s time,parent --show-cpu-utilization" },
+	{ &report_command, "report -j1 -s trace_fields,trace --raw-trace" },
 	{ &script_command, "script -j1" },
 	{ &script_command, "script -j1 -F +pid,+cpu,+srcline --header --show-bpf-events "
 			   "--show-mmap-events --show-task-events --show-lost-events" },

@@ -351,10 +351,11 @@ test_mistakes_get_one_line() {
 	refuses 'perf.data.*record' perf-bpf report
 	refuses 'empty' perf-bpf report -i empty.data
 	refuses 'not a perf' perf-bpf report -i text.data
-	refuses "'parent' is not a key; use .*srcline" perf-bpf report -i "$flat" -s parent
+	refuses "'simd' is not a key; use .*srcline" perf-bpf report -i "$flat" -s simd
+	refuses 'no callers to match' perf-bpf report -i "$flat" -s parent
 	refuses "-g does not support 'branch'" perf-bpf report -i "$flat" -g branch
 	refuses 'no call chains' perf-bpf report -i "$flat" -g graph
-	refuses 'does not support --hierarchy' perf-bpf report -i "$flat" --hierarchy
+	refuses 'does not support --gtk' perf-bpf report -i "$flat" --gtk
 	refuses 'START,STOP' perf-bpf report -i "$flat" --time 5,4
 	refuses 'START,STOP' perf-bpf report -i "$flat" --time 50%/3
 	refuses 'bad value' perf-bpf report -i "$flat" --format xml

@@ -90,6 +90,23 @@ test_report_unfolds_trees_and_annotates() {
 	expect_end 0
 }
 
+test_report_unfolds_a_hierarchy_level_by_level() {
+	open_terminal 100 "perf-bpf report $HOT -H"
+	expect 'Overhead +Command / Shared Object / Symbol'
+	expect '^\+ +[0-9.]+% +bpfload'
+	expect_no 'kernel.kallsyms'
+	press Enter
+	expect '^  \+ +[0-9.]+% +\[kernel.kallsyms\]'
+	expect_no 'htab_map_update_elem'
+	press e
+	expect '^    \+ +38\.63% +\[k\] htab_map_update_elem'
+	press c / native_safe Enter
+	expect '9\.79% +swapper'
+	expect_no bpfload
+	press Q
+	expect_end 0
+}
+
 test_report_reads_source_files_only_under_source_dir() {
 	sed 's|^#pragma nounroll|/* around */|' "$FIXTURES/maps.bpf.c" >maps.bpf.c
 	open_terminal 100 "perf-bpf report -i $FIXTURES/maps-old.data"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* What report shares with mem report, which is report with other columns. */
-#ifndef PERF_BPF_CMD_REPORT_H
-#define PERF_BPF_CMD_REPORT_H
+#ifndef PERF_BPF_CMD_REPORT_REPORT_H
+#define PERF_BPF_CMD_REPORT_REPORT_H
 
 #include "cmd/common/reading.h"
 #include "output/report/report.h"
@@ -23,9 +23,20 @@ struct report_opts {
 	enum call_key call_key;
 	bool needs_chains; /* the user asked for a graph */
 
+	u32 sorted_member;
+	bool branches, branch_history, mem_mode;
+	struct symbol_pattern parents;
+	bool excludes_other; /* rows that have no parent */
+
+	bool is_hierarchy;
+	struct hierarchy hierarchy;
+
+	bool threads, has_raw_counts;
+	struct thread_counts thread_counts;
+
 	bool stdio, tui;
 	bool header, header_only, full_header;
-	bool stats, dump;
+	bool stats, dump, tasks, mmaps;
 
 	/* Optional. May refuse the profiles, or take keys out of layout.default_sort to suit them. */
 	int (*adapt)(struct report_opts *opts, const struct profiles *profiles);
@@ -33,11 +44,16 @@ struct report_opts {
 
 /* For OPT_GROUP() on a struct report_opts that starts as report_opts__default(). */
 extern const struct option_spec report_options[];
+extern const struct refusal report_refusals[];
 
 struct report_opts report_opts__default(void);
+void report_opts__deinit(struct report_opts *opts);
 
 int option__separator(void *field, const char *arg);
 
 int report__run(struct report_opts *opts);
+
+/* For report__run(): the header, the records, their numbers, or the tasks. */
+int report__show_records(const struct report_opts *opts);
 
 #endif

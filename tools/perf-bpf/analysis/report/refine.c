@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/report/refine.h"
+
+static int charge_mode(void *ctx, struct row *row, const struct path *path, bool is_self,
+		       __unused_arg u32 depth)
+{
+	struct hists *hists = ctx;
+	size_t nr_members = hists->all.items[row->hist].members.nr;
+	size_t member = hists->slots.items[path->event].member;
+	u8 cpumode = hists->paths.locations.items[path->leaf].frame->cpumode;
+
+	if (!is_self)
+		return 0;
+	if (!row->mode_periods)
+		row->mode_periods = arena__alloc(&hists->arena,
+						 nr_members * NR_MODES * sizeof(u64));
+	if (!row->mode_periods)
+		return -ENOMEM;
+
+	for (size_t mode = 0; mode < NR_MODES; mode++) {
+		if (measures[FIELD_KERNEL + mode].cpumode == cpumode)
+			row->mode_periods[member * NR_MODES + mode] += path->cost.period;
+	}
+	return 0;
+}
+
+int hists__split_by_mode(struct hists *hists)
+{
+	int err;
+
+	if (!hists->opts.paths.layout->has_modes)
+		return 0;
+	err = hists__visit_rows(hists, NULL, charge_mode, hists);
+	array__for_each(hist, &hists->all)
+		err = err ?: hist__sort(hist, &hists->opts);
+	return err;
+}
+
+void hists__drop_unknown(struct hists *hists, const struct field *field)
+{
+	array__for_each(hist, &hists->all) {
+		size_t kept = 0;
+
+		array__for_each(row, &hist->rows) {
+			if (row__value(*row, field)->text)
+				hist->rows.items[kept++] = *row;
+		}
+		hist->rows.nr = kept;
+	}
+}
+
+void hists__make_relative(struct hists *hists)
+{
+	array__for_each(hist, &hists->all) {
+		for (size_t i = 0; i < hist->members.nr; i++) {
+			struct cost total = {};
+
+			array__for_each(row, &hist->rows)
+				cost__add(&total, (*row)->costs[i].self);
+			hist->members.items[i].total = total;
+		}
+	}
+}
