@@ -3,7 +3,7 @@
 
 #include "analysis/bpf/billing.h"
 #include "base/log.h"
-#include "cmd/report.h"
+#include "cmd/report/report.h"
 #include "output/common/pager.h"
 
 #define DEFAULT_SORT "dso,sym"
@@ -144,6 +144,10 @@ static int choose_layout(struct layout *layout, const char *sort, struct profile
 
 	if (err)
 		return err;
+	if ((layout->details & (BY_BRANCH | BY_TIME)) || layout__key(layout, "parent") ||
+	    ((layout->details & BY_PAYLOAD) && (layout->details & BY_ACCESS)))
+		return pr_fail(-EINVAL,
+			       "diff has no keys of branches, times or parents, and no rows of both a tracepoint and a memory access; leave them out of -s");
 	if (filter->comms.words.nr == 1)
 		layout__elide(layout, "comm");
 	if (filter->dsos.words.nr == 1)
@@ -190,6 +194,7 @@ int diff_symbols__run(const struct diff_symbols_opts *opts, struct profile_opts 
 		log__set_level(LOG_ERROR);
 
 	err = choose_layout(&layout, opts->sort, profile) ?: load(&profiles, profile);
+	err = err ?: layout__check(&layout, &profiles);
 	err = err ?: symbol_diff__init(&diff, &profiles, &paths, &opts->diff);
 	err = err ?: print(&diff, &opts->style, format);
 	return err ?: profiles__verdict(&profiles) ?: profiles__tell_of_unnamed(&profiles);

@@ -1,15 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "output/script/branches.h"
 
+#include "format/branch.h"
+
 #define TYPE_IS_EXTENDED 15
 
-/* The flags are a C bit field, which a big-endian compiler fills from the top. */
-static u32 flag_bits(u64 flags, bool is_big_endian, int first, int nr)
-{
-	return flags >> (is_big_endian ? 64 - first - nr : first) & (BIT(nr) - 1);
-}
-
-static void print_flags(u64 flags, bool is_big_endian, bool is_newer, struct buf *out)
+static void print_flags(u64 word, bool is_big_endian, bool is_newer, struct buf *out)
 {
 	static const char *const types[] = {
 		"",	  "COND",      "UNCOND",   "IND",  "CALL", "IND_CALL", "RET",	"SYSCALL",
@@ -21,27 +17,24 @@ static void print_flags(u64 flags, bool is_big_endian, bool is_newer, struct buf
 	};
 	static const char *const speculation[] = { "-", "SPEC_WRONG_PATH", "NON_SPEC_CORRECT_PATH",
 						   "SPEC_CORRECT_PATH" };
-	u32 type = flag_bits(flags, is_big_endian, 20, 4);
-	char marks[] = "/-/-/-/";
+	u32 type = branch_bits(word, is_big_endian, 20, 4);
+	struct branch_flags flags = branch_flags__of(word, is_big_endian);
+	char prediction = flags.is_predicted ? 'P' : flags.is_mispredicted ? 'M' : '-';
+	const char marks[] = { '/', prediction,
+			       '/', flags.is_in_transaction ? 'X' : '-',
+			       '/', flags.is_abort ? 'A' : '-',
+			       '/' };
 
-	if (flag_bits(flags, is_big_endian, 0, 1))
-		marks[1] = 'M';
-	if (flag_bits(flags, is_big_endian, 1, 1))
-		marks[1] = 'P';
-	if (flag_bits(flags, is_big_endian, 2, 1))
-		marks[3] = 'X';
-	if (flag_bits(flags, is_big_endian, 3, 1))
-		marks[5] = 'A';
-	buf__puts(out, marks);
-	buf__decimal(out, flag_bits(flags, is_big_endian, 4, 16), 0, ' ');
+	buf__add(out, marks, sizeof(marks));
+	buf__decimal(out, flags.cycles, 0, ' ');
 	buf__putc(out, '/');
 	if (type == TYPE_IS_EXTENDED)
-		buf__puts(out, extended_types[flag_bits(flags, is_big_endian, 26, 4)] ?: "");
+		buf__puts(out, extended_types[branch_bits(word, is_big_endian, 26, 4)] ?: "");
 	else
 		buf__puts(out, types[type]);
 	if (is_newer) {
 		buf__putc(out, '/');
-		buf__puts(out, speculation[flag_bits(flags, is_big_endian, 24, 2)]);
+		buf__puts(out, speculation[branch_bits(word, is_big_endian, 24, 2)]);
 	}
 	buf__putc(out, ' ');
 }
