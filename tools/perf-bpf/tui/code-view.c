@@ -142,7 +142,7 @@ static void draw_head(struct view *view, struct pen *pen)
 			    function__type(function).text, function->prog_id);
 	buf__printf(&title, "  %s  %llu samples", base_name(code->annotation.file),
 		    function->heat.total.samples);
-	draw_title(pen, code->live, buf__string(&title));
+	draw_title(pen, live__is_paused(code->live), buf__string(&title));
 
 	pen__printf(pen, STYLE_BAR, " %*s %*s  %s  (%% of this function)", FIGURE_WIDTH, "TOTAL",
 		    FIGURE_WIDTH, "SELF",

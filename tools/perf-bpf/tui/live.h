@@ -28,6 +28,11 @@ struct live {
 	struct hash_index by_key;
 };
 
+static inline bool live__is_paused(const struct live *live)
+{
+	return live && live->is_paused;
+}
+
 /* Call it when window__fd() is readable. Returns 1 if there is a new @latest, 0, or an error. */
 int live__serve(struct live *live);
 

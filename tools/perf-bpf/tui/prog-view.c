@@ -93,7 +93,7 @@ static void draw_head(struct view *view, struct pen *pen)
 	const struct prog_view *prog = of(view);
 	const struct cost_scale *scale = &prog->snapshot->table.scale;
 
-	draw_title(pen, prog->live, prog->outline.rows.items[0].text);
+	draw_title(pen, live__is_paused(prog->live), prog->outline.rows.items[0].text);
 
 	buf__putc(pen->text, ' ');
 	prog_row__print_field(prog->row, scale, FIELD_BILL, pen->text);

@@ -98,7 +98,7 @@ static void draw_head(struct view *view, struct pen *pen)
 	struct buf *text = &progs->text;
 
 	if (!progs->snapshot) {
-		draw_title(pen, progs->live, "Sampling...");
+		draw_title(pen, live__is_paused(progs->live), "Sampling...");
 		return;
 	}
 
@@ -107,7 +107,7 @@ static void draw_head(struct view *view, struct pen *pen)
 	text->len -= !!text->len;
 	if (progs->live)
 		buf__printf(text, ", %u loaded", window__nr_progs(progs->live->window));
-	draw_title(pen, progs->live, buf__string(text));
+	draw_title(pen, live__is_paused(progs->live), buf__string(text));
 
 	pen->x = -view->shift;
 	columns__draw_titles(&progs->columns, pen);

@@ -21,6 +21,7 @@ struct report_view {
 	int widths[MAX_FIELDS];
 	struct snapshot *snapshot; /* made when a view wants one */
 	bool is_new_table; /* the cursor has yet to be placed */
+	const bool *is_paused; /* NULL unless it is live */
 	struct buf text;
 };
 
@@ -208,7 +209,9 @@ static void draw_summary(struct report_view *report, struct pen *pen)
 	pen__abridge(pen, max(room, LEAST_PATH_WIDTH));
 	buf__printf(title, "%s%s", buf__string(pen->text), buf__string(&end));
 	pen->text->len = 0;
-	draw_title(pen, NULL, buf__string(title));
+	draw_title(pen,
+		   report->is_paused && (*report->is_paused || report_view__is_held(&report->view)),
+		   buf__string(title));
 }
 
 static void draw_head(struct view *view, struct pen *pen)
@@ -513,4 +516,34 @@ struct view *report_view__new(struct hists *hists, const struct profiles *profil
 	};
 	choose_hist(report, 0);
 	return &report->view;
+}
+
+void report_view__make_live(struct view *view, const bool *is_paused)
+{
+	of(view)->is_paused = is_paused;
+	of(view)->is_new_table = false;
+}
+
+bool report_view__is_held(struct view *view)
+{
+	const struct report_tree *tree = &of(view)->tree;
+
+	array__for_each(line, &tree->lines) {
+		if (report_tree__is_unfolded(tree, line))
+			return true;
+	}
+	return false;
+}
+
+void report_view__replace(struct view *view, struct hists *hists, const struct profiles *profiles)
+{
+	struct report_view *report = of(view);
+	size_t index = report->hist - report->tree.hists->all.items;
+
+	hash_index__deinit(&report->tree.unfolded);
+	report->tree.lines.nr = view->nr_rows = 0;
+	report->tree.hists = hists;
+	report->profiles = profiles;
+	choose_hist(report, index);
+	report->is_new_table = false;
 }

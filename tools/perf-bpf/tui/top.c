@@ -7,9 +7,9 @@ struct top {
 	const char *save_path;
 };
 
-void draw_title(struct pen *pen, const struct live *live, const char *title)
+void draw_title(struct pen *pen, bool is_paused, const char *title)
 {
-	const char *state = live && live->is_paused ? " PAUSED " : "";
+	const char *state = is_paused ? " PAUSED " : "";
 
 	buf__printf(pen->text, " %s", title);
 	pen__cell(pen, STYLE_BOLD, -max(pen->width - text__width(state), 1));

@@ -33,7 +33,16 @@ int code_view__open(struct browser *browser, struct snapshot *snapshot, struct l
 struct view *report_view__new(struct hists *hists, const struct profiles *profiles,
 			      const struct report_style *style);
 
+/* For top, whose reports replace one another. @is_paused must outlive the view. */
+void report_view__make_live(struct view *view, const bool *is_paused);
+
+/* Whether the user has unfolded a row, and so would lose their place in a new report. */
+bool report_view__is_held(struct view *view);
+
+/* Keeps the event, the filter and the cursor. The view must be updated before it is drawn. */
+void report_view__replace(struct view *view, struct hists *hists, const struct profiles *profiles);
+
 /* The top line: what this is, on the left, and in top whether it is live, on the right. */
-void draw_title(struct pen *pen, const struct live *live, const char *title);
+void draw_title(struct pen *pen, bool is_paused, const char *title);
 
 #endif

@@ -91,6 +91,10 @@ static int add_record(void *ctx, const struct perf_event_header *record)
 		return window__add_task_record(window, record);
 	if (record->type == PERF_RECORD_LOST)
 		count_lost(window, record);
+
+	/* The reader of each excerpt would warn of it again. */
+	if (record->type == PERF_RECORD_LOST && window->opts->follows_tasks)
+		return 0;
 	if (record->type == PERF_RECORD_SAMPLE)
 		event = event_list__of_sample(&window->engine.env.events, bytes, record->size);
 	if (event && sample__parse(&sample, event, bytes, record->size)) {

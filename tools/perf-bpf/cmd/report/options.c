@@ -57,7 +57,7 @@ static bool parse_graph_word(struct report_opts *opts, const char *word)
 	return true;
 }
 
-static int option__graph(void *field, const char *arg)
+int option__graph(void *field, const char *arg)
 {
 	struct word_list words __cleanup(word_list__deinit) = {};
 	struct report_opts *opts = field;

@@ -50,6 +50,7 @@ struct report_opts report_opts__default(void);
 void report_opts__deinit(struct report_opts *opts);
 
 int option__separator(void *field, const char *arg);
+int option__graph(void *field, const char *arg); /* a struct report_opts */
 
 int report__run(struct report_opts *opts);
 

@@ -46,7 +46,7 @@ static const struct {
 	{ &script_command, "script -j1 -F +brstacksym,+insn,+disasm,+srccode --deltatime "
 			   "--show-switch-events --show-namespace-events --show-cgroup-events "
 			   "--show-text-poke-events --show-round-events" },
-	{ &script_command, "script -j1 -F iregs,uregs,cgroup,tod" },
+	{ &script_command, "script -j1 -F uregs,ip --stop-bt main -L" },
 	{ &progs_command, "progs -j1 --all" },
 	{ &progs_command, "progs -j1 --all --verbose --format json" },
 	{ &progs_command, "progs -j1 --all --verbose" },

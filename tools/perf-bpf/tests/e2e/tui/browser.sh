@@ -449,6 +449,35 @@ test_top_waits_for_a_program_that_is_not_loaded() {
 	expect 'No program that --prog names is loaded'
 }
 
+test_top_browses_the_symbols_of_a_process() {
+	local spinner
+
+	need_root
+	need cc
+	echo 'void spin(void) { for (;;); } int main(void) { spin(); }' | cc -g -O0 -x c - -o spin
+	in_background ./spin
+	spinner=$PID
+	open_terminal 100 "perf-bpf top -d 0.1 -g --no-children -p $spinner"
+	expect '^\+ +[0-9.]+% +spin +\[\.\] spin'
+	press Home Enter
+	expect 'PAUSED'
+	expect '% main'
+	press c
+	expect_no 'PAUSED'
+	press z
+	expect 'in the last interval *$'
+	press f
+	expect 'PAUSED'
+	press f Home a
+	expect 'jmp|for \(;;\)'
+	press q
+	expect '\[\.\] spin'
+	stop "$spinner"
+	expect 'has ended'
+	press q
+	expect_end 0
+}
+
 test_top_says_why_it_cannot_save_and_goes_on() {
 	need_root
 	open_terminal 120 'perf-bpf top -d 0.2 -o missing/perf.data'
