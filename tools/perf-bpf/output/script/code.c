@@ -6,12 +6,6 @@
 
 #define MAX_INSN_SIZE 16
 
-struct sampled_insn {
-	const u8 *bytes;
-	u8 size; /* 0 if unknown */
-	char text[];
-};
-
 struct sampled_line {
 	const char *file;
 	u32 number;
@@ -97,12 +91,21 @@ static int print_with_target(const struct sampled_code *code, const struct insn 
 	return name.err;
 }
 
+static bool always_branches(const struct insn *insn)
+{
+	return insn->kind == INSN_CALL || insn->is_indirect_jump ||
+	       starts_with(insn->text, "jmp") || starts_with(insn->text, "ret") ||
+	       starts_with(insn->text, "b ");
+}
+
 static struct sampled_insn *decode(struct sampled_code *code, const struct function_code *function,
 				   const struct address *address)
 {
 	u64 offset = address->at.addr - function->start.addr;
 	struct native_code decoded __cleanup(native_code__deinit) = {};
-	struct sampled_insn known = {}, *insn;
+	struct sampled_insn known = { .symbol = *function->name ? function->name : NULL,
+				      .offset = offset },
+			    *insn;
 	struct buf text __autobuf = {};
 
 	if (function->bytes && offset < function->size) {
@@ -118,6 +121,7 @@ static struct sampled_insn *decode(struct sampled_code *code, const struct funct
 	}
 	if (decoded.insns.nr && decoded.insns.items[0].kind != INSN_UNKNOWN) {
 		known.size = decoded.insns.items[0].size;
+		known.always_branches = always_branches(decoded.insns.items);
 		if (print_with_target(code, decoded.insns.items,
 				      address->ip - (function->addr + offset), &text))
 			return NULL;
@@ -132,8 +136,8 @@ static struct sampled_insn *decode(struct sampled_code *code, const struct funct
 	return insn;
 }
 
-static const struct sampled_insn *find_insn(struct sampled_code *code,
-					    const struct address *address)
+const struct sampled_insn *sampled_code__insn(struct sampled_code *code,
+					      const struct address *address)
 {
 	static const struct sampled_insn unknown;
 	struct sampled_insn *insn = hash_index__first(&code->insns, address__hash(address));
@@ -150,7 +154,7 @@ static const struct sampled_insn *find_insn(struct sampled_code *code,
 int sampled_code__print_insn(struct sampled_code *code, const struct address *address, u64 fields,
 			     struct buf *out)
 {
-	const struct sampled_insn *insn = find_insn(code, address);
+	const struct sampled_insn *insn = sampled_code__insn(code, address);
 
 	if (!insn)
 		return -ENOMEM;

@@ -7,6 +7,15 @@
 #include "analysis/profile/resolver.h"
 #include "symbol/code.h"
 
+struct sampled_insn {
+	const u8 *bytes;
+	u8 size; /* 0 if unknown */
+	bool always_branches;
+	const char *symbol; /* that it is in, or NULL */
+	u64 offset; /* from there */
+	char text[];
+};
+
 /* With the first two and @reader.symbolizer set, and the rest zeroed, it is empty. */
 struct sampled_code {
 	struct recording *recording;
@@ -20,6 +29,10 @@ struct sampled_code {
 };
 
 void sampled_code__deinit(struct sampled_code *code);
+
+/* It lives as long as @code. NULL when out of memory. */
+const struct sampled_insn *sampled_code__insn(struct sampled_code *code,
+					      const struct address *address);
 
 /* These print nothing of code that is not to be had. They return 0 or -ENOMEM. */
 int sampled_code__print_insn(struct sampled_code *code, const struct address *address, u64 fields,

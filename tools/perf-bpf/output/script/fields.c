@@ -48,6 +48,9 @@ static const struct {
 	{ "brstack", SHOW_BRSTACK },
 	{ "brstacksym", SHOW_BRSTACKSYM },
 	{ "brstackoff", SHOW_BRSTACKOFF },
+	{ "brstackinsn", SHOW_BRSTACKINSN, PERF_SAMPLE_BRANCH_STACK, "-b" },
+	{ "brstackinsnlen", SHOW_BRSTACKINSNLEN, PERF_SAMPLE_BRANCH_STACK, "-b" },
+	{ "brstackdisasm", SHOW_BRSTACKDISASM, PERF_SAMPLE_BRANCH_STACK, "-b" },
 	{ "insn", SHOW_INSN },
 	{ "insnlen", SHOW_INSNLEN },
 	{ "disasm", SHOW_DISASM },
@@ -55,7 +58,6 @@ static const struct {
 };
 
 #define FROM_A_TRACE "only a hardware trace has it, and perf can decode that"
-#define ALONG_BRANCHES "it follows the code between branches; use brstacksym, and annotate"
 
 /* perf's other fields. They may be taken away, which changes nothing. */
 static const struct {
@@ -67,10 +69,7 @@ static const struct {
 	{ "ipc", FROM_A_TRACE },
 	{ "machine_pid", FROM_A_TRACE },
 	{ "vcpu", FROM_A_TRACE },
-	{ "brstackinsn", ALONG_BRANCHES },
-	{ "brstackinsnlen", ALONG_BRANCHES },
-	{ "brstackdisasm", ALONG_BRANCHES },
-	{ "brcntr", ALONG_BRANCHES },
+	{ "brcntr", "the counters of branches are not read; perf can do that" },
 	{ "metric", "the period field has each member's count, and stat has metrics" },
 };
 
@@ -186,5 +185,9 @@ int script_fields__for_event(const struct script_fields *fields, const struct ev
 				       known_fields[i].flag ?: "");
 		*shown &= ~known_fields[i].field;
 	}
+	if ((*shown & BLOCK_FIELDS) && !(event->attr.branch_sample_type & PERF_SAMPLE_BRANCH_ANY))
+		return pr_fail(-EINVAL,
+			       "%s has only some kinds of branch, so the code between them is unknown; record with -b",
+			       event->name);
 	return 0;
 }

@@ -6,6 +6,7 @@
 
 #include "format/data-src.h"
 #include "output/common/message.h"
+#include "output/script/blocks.h"
 #include "output/script/branches.h"
 #include "output/script/dump.h"
 
@@ -13,8 +14,8 @@
 #define NARROW_COMM_WIDTH 8
 #define BPF_BYTES_PER_LINE 8
 
-#define END_FIELDS                                                                 \
-	(SHOW_IREGS | SHOW_UREGS | BRANCH_FIELDS | SHOW_BPF_OUTPUT | INSN_FIELDS | \
+#define END_FIELDS                                                                                \
+	(SHOW_IREGS | SHOW_UREGS | BRANCH_FIELDS | SHOW_BPF_OUTPUT | INSN_FIELDS | BLOCK_FIELDS | \
 	 SHOW_PHYS_ADDR | SHOW_DATA_PAGE_SIZE | SHOW_CODE_PAGE_SIZE | SHOW_SRCCODE)
 
 /* What samples and other records both start with. */
@@ -305,6 +306,9 @@ static int print_end(struct script_printer *printer, const struct event_format *
 	if (has_bpf_output(fields, event, sample))
 		print_bpf_output(extras->raw, extras->raw_size, out);
 	if ((fields & INSN_FIELDS) && sampled_code__print_insn(&printer->code, &leaf, fields, out))
+		return -ENOMEM;
+	if ((fields & BLOCK_FIELDS) && extras->branches.nr &&
+	    script_printer__blocks(printer, fields, sample, extras->branches))
 		return -ENOMEM;
 	if (fields & SHOW_PHYS_ADDR)
 		buf__hex(out, extras->phys_addr, 16, ' ');

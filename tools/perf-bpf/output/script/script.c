@@ -86,7 +86,8 @@ static int choose_format(struct script *script, const struct event *event, int n
 		err = find_wall_clock(env, &format.wall_clock_offset);
 	if (!attr__is_bpf_output(&event->attr) && format.fields != SHOW_BPF_OUTPUT)
 		format.fields &= ~SHOW_BPF_OUTPUT;
-	script->is_serial |= !!(format.fields & (SHOW_DATA_SRC | INSN_FIELDS | SHOW_SRCCODE));
+	script->is_serial |= !!(format.fields &
+				(SHOW_DATA_SRC | INSN_FIELDS | BLOCK_FIELDS | SHOW_SRCCODE));
 	format.shows_chain &= !!(format.fields & SHOW_IP);
 	buf__textf(&label, "%*s: ", name_width, event->name);
 	format.label = strpool__intern(&script->labels, buf__string(&label));

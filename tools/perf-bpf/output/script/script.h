@@ -22,6 +22,7 @@ struct script_opts {
 	struct script_fields fields;
 	enum script_dialect dialect;
 	u32 max_depth;
+	u32 max_blocks; /* for BLOCK_FIELDS; 0 for all */
 	bool hides_chains;
 	struct word_list last_frames; /* a chain ends at these symbols */
 	bool in_nsec;

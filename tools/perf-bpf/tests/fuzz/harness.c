@@ -47,6 +47,7 @@ static const struct {
 			   "--show-switch-events --show-namespace-events --show-cgroup-events "
 			   "--show-text-poke-events --show-round-events" },
 	{ &script_command, "script -j1 -F uregs,ip --stop-bt main -L" },
+	{ &script_command, "script -j1 -F +brstackinsn,+srcline" },
 	{ &progs_command, "progs -j1 --all" },
 	{ &progs_command, "progs -j1 --all --verbose --format json" },
 	{ &progs_command, "progs -j1 --all --verbose" },

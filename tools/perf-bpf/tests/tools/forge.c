@@ -5,7 +5,7 @@
  *
  *   pipe | big-endian | zstd | callchains      the form; these come first
  *   perffile | short-header | old-build-ids    likewise, as perf was before 3.4
- *   32-bit-longs | lbr                        likewise
+ *   32-bit-longs | lbr | any-branches          likewise
  *   user-stacks REGISTER-MASK                  likewise
  *   feature BIT TEXT                           a header feature that is one string
  *   build-id HEX PATH
@@ -17,6 +17,7 @@
  *   sample PID IP CALLER...
  *   snapshot PID IP REGISTER... STACK-WORD...  a sample for user-stacks
  *   calls PID IP FROM TO...                    a sample for lbr, innermost call first
+ *   branches PID IP FROM TO FLAGS...           a sample for any-branches, newest branch first
  *   sweep PID START LEN STEP                   a sample at every STEP-th address
  *   text-poke PID ADDR LEN                     of made-up bytes
  *   lost-samples COUNT MISC
@@ -84,6 +85,23 @@ static void add_calls(struct forge *forge, u32 pid, u64 ip, char *rest)
 						     .ip = ip,
 						     .chain = WORDS(PERF_CONTEXT_USER, ip),
 						     .branches = { branches, nr } });
+}
+
+static void add_branches(struct forge *forge, u32 pid, u64 ip, char *rest)
+{
+	u64 words[3 * 32];
+	size_t nr = 0;
+
+	while (rest && nr < ARRAY_SIZE(words))
+		words[nr++] = number(&rest);
+	forge__sample(forge,
+		      (struct forged_sample){ .pid = pid, .ip = ip, .branches = { words, nr } });
+}
+
+static void ask_for_branches(struct perf_event_attr *attr)
+{
+	attr->sample_type |= PERF_SAMPLE_BRANCH_STACK;
+	attr->branch_sample_type = PERF_SAMPLE_BRANCH_ANY;
 }
 
 static void ask_for_calls(struct perf_event_attr *attr)
@@ -180,6 +198,8 @@ static bool set_form(struct forge *forge, const char *verb)
 		forge->events.items[0].sample_type |= PERF_SAMPLE_CALLCHAIN;
 	else if (streq(verb, "lbr"))
 		ask_for_calls(forge->events.items);
+	else if (streq(verb, "any-branches"))
+		ask_for_branches(forge->events.items);
 	else
 		return false;
 	return true;
@@ -229,6 +249,9 @@ static void obey(struct forge *forge, char *line)
 	} else if (streq(verb, "calls")) {
 		take_numbers(&line, n, 2);
 		add_calls(forge, n[0], n[1], line);
+	} else if (streq(verb, "branches")) {
+		take_numbers(&line, n, 2);
+		add_branches(forge, n[0], n[1], line);
 	} else if (streq(verb, "sweep")) {
 		take_numbers(&line, n, 4);
 		if (!n[3] || n[2] / n[3] > MOST_SWEPT)

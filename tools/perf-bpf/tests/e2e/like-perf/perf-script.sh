@@ -122,21 +122,51 @@ test_branches_and_switches_in_the_corpus_are_perfs() {
 	like_newest_perf "$@" -i "$CORPUS/switch-ns-4.14.data" <<<'--show-switch-events -F +misc'
 }
 
-test_branches_are_named_as_by_perf() {
-	local main
+# A call, a loop that goes round once and a return, with a sample after them or in the middle.
+forge_branches() {
+	local name address
+	local -A at
 
 	need cc
-	echo 'int main(void) { return 0; }' >tiny.c
-	cc -static tiny.c -o tiny
-	main=$(nm tiny | awk '$3 == "main" { print $1 }')
-	forge calls.data <<-END
-		lbr
-		comm 1 tiny
-		mmap 1 400000 100000 0 $PWD/tiny
-		calls 1 $main $(printf '%x' $((0x$main + 4))) $main
+	[ "$(uname -m)" = x86_64 ] || skip "the program is for x86"
+	cat >tiny.s <<-END
+		.globl main
+		.type main, @function
+		main: mov \$2, %ecx
+		call count
+		xor %eax, %eax
+		nop
+		ret
+		.size main, . - main
+		.type count, @function
+		count: add %ecx, %eax
+		dec %ecx
+		jnz count
+		ret
+		.size count, . - count
 	END
-	like_newest_perf -i calls.data -G <<<'-F ip,dsoff,brstacksym'
-	assert_grep 'main\+0x4 \(.*/main\+0x0 ' our.script
+	cc -g -static -nostdlib -e main tiny.s -o tiny
+	while read -r address _ name; do at[$name]=0x$address; done < <(nm tiny)
+	{
+		printf 'any-branches\ncomm 1 tiny\nmmap 1 400000 10000 0 %s\n' "$PWD/tiny"
+		for address in $((at[main] + 12)) $((at[count] + 6)) $((at[count] + 2)); do
+			printf 'branches 1 %x %x %x 600052 %x %x 100031 %x %x 400002\n' "$address" \
+				$((at[count] + 6)) $((at[main] + 10)) $((at[count] + 4)) $((at[count])) \
+				$((at[main] + 5)) $((at[count]))
+		done
+	} | forge branches.data
+}
+
+test_branches_and_the_code_between_them_are_perfs() {
+	forge_branches
+	like_newest_perf -i branches.data <<-END
+		-F ip,dsoff,brstacksym
+		-F ip,brstackinsn
+		-F ip,brstackinsnlen,srcline --max-blocks 1
+	END
+	assert_grep 'not reaching sample' our.script
+	perf-bpf script -i branches.data -F brstackdisasm >out
+	assert_grep 'jne count\+0x0 +	# MISPRED 3 cycles \[3\] 1.00 IPC' out
 }
 
 test_changes_to_the_kernels_code_are_shown_as_by_perf() {
