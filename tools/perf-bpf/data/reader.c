@@ -68,7 +68,8 @@ static int notice_new_events(struct reader *reader)
 		const struct event *event = events->all.items[reader->stats.samples.nr];
 
 		if (!event->index)
-			reader->has_times = event->attr.sample_id_all && event->layout.time;
+			reader->has_times = event->attr.sample_id_all && event->layout.time &&
+					    !reader->opts.as_stored;
 		reader->expands |= event__needs_expanding(event);
 		if (array__push(&reader->stats.samples, 0))
 			return -ENOMEM;
@@ -366,6 +367,8 @@ static int add_other(struct reader *reader, struct batch *batch, const struct ra
 {
 	switch (record->header.type) {
 	case RECORD_FINISHED_ROUND:
+		if (reader->opts.as_stored)
+			return add_sideband(reader, batch, record);
 		finish_round(reader);
 		return 0;
 	case RECORD_COMPRESSED:

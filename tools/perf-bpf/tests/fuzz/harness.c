@@ -36,9 +36,18 @@ static const struct {
 	{ &report_command, "report -j1 --header-only -I" },
 	{ &report_command, "report -j1 --stats" },
 	{ &report_command, "report -j1 -D" },
+	{ &report_command, "report -j1 --mmaps" },
+	{ &report_command, "report -j1 -b -H -U -T" },
+	{ &report_command, "report -j1 --branch-history -s time,parent --show-cpu-utilization" },
+	{ &report_command, "report -j1 -s trace_fields,trace --raw-trace" },
 	{ &script_command, "script -j1" },
 	{ &script_command, "script -j1 -F +pid,+cpu,+srcline --header --show-bpf-events "
 			   "--show-mmap-events --show-task-events --show-lost-events" },
+	{ &script_command, "script -j1 -F +brstacksym,+insn,+disasm,+srccode --deltatime "
+			   "--show-switch-events --show-namespace-events --show-cgroup-events "
+			   "--show-text-poke-events --show-round-events" },
+	{ &script_command, "script -j1 -F uregs,ip --stop-bt main -L" },
+	{ &script_command, "script -j1 -F +brstackinsn,+srcline" },
 	{ &progs_command, "progs -j1 --all" },
 	{ &progs_command, "progs -j1 --all --verbose --format json" },
 	{ &progs_command, "progs -j1 --all --verbose" },
@@ -46,6 +55,7 @@ static const struct {
 	{ &progs_command, "progs -j1 --group-by loader --format csv" },
 	{ &diff_command, "diff -j1 --by line" },
 	{ &diff_command, "diff -j1 --by inlined" },
+	{ &diff_command, "diff -j1 -s comm,dso,sym -c wdiff:1,2 -p -F" },
 	{ &mem_command, "mem report -j1" },
 	{ &mem_command, "mem report -j1 --maps" },
 	{ &annotate_command, "annotate -j1 --all --view all --asm-raw" },

@@ -90,6 +90,23 @@ test_report_unfolds_trees_and_annotates() {
 	expect_end 0
 }
 
+test_report_unfolds_a_hierarchy_level_by_level() {
+	open_terminal 100 "perf-bpf report $HOT -H"
+	expect 'Overhead +Command / Shared Object / Symbol'
+	expect '^\+ +[0-9.]+% +bpfload'
+	expect_no 'kernel.kallsyms'
+	press Enter
+	expect '^  \+ +[0-9.]+% +\[kernel.kallsyms\]'
+	expect_no 'htab_map_update_elem'
+	press e
+	expect '^    \+ +38\.63% +\[k\] htab_map_update_elem'
+	press c / native_safe Enter
+	expect '9\.79% +swapper'
+	expect_no bpfload
+	press Q
+	expect_end 0
+}
+
 test_report_reads_source_files_only_under_source_dir() {
 	sed 's|^#pragma nounroll|/* around */|' "$FIXTURES/maps.bpf.c" >maps.bpf.c
 	open_terminal 100 "perf-bpf report -i $FIXTURES/maps-old.data"
@@ -430,6 +447,35 @@ test_top_waits_for_a_program_that_is_not_loaded() {
 	need_root
 	open_terminal 80 'perf-bpf top -d 0.2 --prog no_such_program'
 	expect 'No program that --prog names is loaded'
+}
+
+test_top_browses_the_symbols_of_a_process() {
+	local spinner
+
+	need_root
+	need cc
+	echo 'void spin(void) { for (;;); } int main(void) { spin(); }' | cc -g -O0 -x c - -o spin
+	in_background ./spin
+	spinner=$PID
+	open_terminal 100 "perf-bpf top -d 0.1 -g --no-children -p $spinner"
+	expect '^\+ +[0-9.]+% +spin +\[\.\] spin'
+	press Home Enter
+	expect 'PAUSED'
+	expect '% main'
+	press c
+	expect_no 'PAUSED'
+	press z
+	expect 'in the last interval *$'
+	press f
+	expect 'PAUSED'
+	press f Home a
+	expect 'jmp|for \(;;\)'
+	press q
+	expect '\[\.\] spin'
+	stop "$spinner"
+	expect 'has ended'
+	press q
+	expect_end 0
 }
 
 test_top_says_why_it_cannot_save_and_goes_on() {
