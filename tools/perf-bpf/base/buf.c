@@ -118,35 +118,50 @@ void buf__textf(struct buf *buf, const char *fmt, ...)
 		text__disarm(buf->data + buf->len - len, len);
 }
 
-static inline void add_number(struct buf *buf, u64 value, unsigned int base, int width, char pad)
+/* Returns where the digits end, or NULL. */
+static inline char *add_padded(struct buf *buf, int nr_digits, int width, char pad)
 {
-	int len = 1;
-	char *first, *at;
+	char *first = buf__extend(buf, max(nr_digits, width));
 
-	for (u64 rest = value; rest >= base; rest /= base)
-		len++;
-	len = max(len, width);
-	first = buf__extend(buf, len);
-	if (!first)
-		return;
+	for (; first && width > nr_digits; width--)
+		*first++ = pad;
+	return first ? first + nr_digits : NULL;
+}
 
-	at = first + len;
-	do {
-		*--at = "0123456789abcdef"[value % base];
-		value /= base;
-	} while (value);
-	if (at > first)
-		memset(first, pad, at - first);
+static inline int nr_decimal_digits(u64 value)
+{
+	int nr = 1;
+
+	for (u64 power = 10; nr < 20 && value >= power; power *= 10)
+		nr++;
+	return nr;
 }
 
 void buf__decimal(struct buf *buf, u64 value, int width, char pad)
 {
-	add_number(buf, value, 10, width, pad);
+	char *at = add_padded(buf, nr_decimal_digits(value), width, pad);
+
+	if (!at)
+		return;
+
+	/* Two digits at a time halves the chain of divisions. */
+	for (; value >= 100; value /= 100) {
+		u8 pair = value % 100;
+
+		*--at = '0' + pair % 10;
+		*--at = '0' + pair / 10;
+	}
+	*--at = '0' + (u8)value % 10;
+	if (value >= 10)
+		*--at = '0' + (u8)value / 10;
 }
 
 void buf__hex(struct buf *buf, u64 value, int width, char pad)
 {
-	add_number(buf, value, 16, width, pad);
+	int nr_digits = 16 - __builtin_clzll(value | 1) / 4;
+
+	for (char *at = add_padded(buf, nr_digits, width, pad); at && nr_digits--; value >>= 4)
+		*--at = "0123456789abcdef"[value & 0xf];
 }
 
 const char *buf__string(struct buf *buf)

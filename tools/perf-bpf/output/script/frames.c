@@ -11,7 +11,10 @@
  * The cache's size. In a larger one, a look-up misses the CPU's cache and is as slow as formatting
  * again.
  */
-#define MAX_KNOWN 24000
+#define MAX_KNOWN 40000
+
+/* Nearly every text is shorter. A copy of fixed size has no branch to mispredict. */
+#define COPY_SIZE 96
 
 void frame_texts__deinit(struct frame_texts *texts)
 {
@@ -74,7 +77,8 @@ static struct frame_text *format_level(struct frame_texts *texts, const struct f
 		return NULL;
 	buf__puts(out, is_inlined ? " (inlined)\n" : "\n");
 
-	text = out->err ? NULL : arena__alloc(&texts->arena, sizeof(*text) + out->len);
+	text = out->err ? NULL :
+			  arena__alloc_readable(&texts->arena, sizeof(*text) + out->len, COPY_SIZE);
 	if (text) {
 		text->len = out->len;
 		memcpy(text->text, out->data, out->len);
@@ -135,15 +139,20 @@ static const struct frame_text *add_text(struct frame_texts *texts, const struct
 	return text && !hash_index__add(&texts->known, hash, text) ? text : NULL;
 }
 
+/*
+ * Without frame pointers, chains have many addresses outside any mapping. They all print alike, so
+ * they share one entry.
+ */
+static inline u64 key_of(const struct address *address, u64 fields)
+{
+	return (address->at.dso ? address__hash(address) : 0) ^
+	       (fields & (FRAME_FIELDS | FRAME_IS_ALONE));
+}
+
 inline const struct frame_text *frame_texts__get(struct frame_texts *texts,
 						 const struct address *address, u64 fields)
 {
-	/*
-	 * Without frame pointers, chains have many addresses outside any mapping. They all print
-	 * alike, so they share one entry.
-	 */
-	u64 hash = (address->at.dso ? address__hash(address) : 0) ^
-		   (fields & (FRAME_FIELDS | FRAME_IS_ALONE));
+	u64 hash = key_of(address, fields);
 
 	return hash_index__first(&texts->known, hash) ?: add_text(texts, address, fields, hash);
 }
@@ -161,26 +170,39 @@ int frame_texts__cut_chain(struct frame_texts *texts, address_list *chain, u64 f
 	return 0;
 }
 
-/* Spreads the eight digits over the bytes of a word, and turns them all into text at once. */
-static inline void put_hex32(char *to, u32 value)
+/* Sixteen digits at once, with spaces for the leading zeroes. */
+static inline void put_address(char *to, u64 ip)
 {
-	const u64 ones = 0x0101010101010101;
-	u64 digits = value;
+	typedef s8 bytes __attribute__((vector_size(ADDRESS_WIDTH)));
+	static const bytes positions = { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15 };
+	u64 halves[2] = { ip >> 32, (u32)ip };
+	bytes digits, is_blank = positions < (s8)(__builtin_clzll(ip | 1) / 4);
 
-	digits = (digits | digits << 16) & 0x0000ffff0000ffff;
-	digits = (digits | digits << 8) & 0x00ff00ff00ff00ff;
-	digits = (digits | digits << 4) & 0x0f0f0f0f0f0f0f0f;
-	digits += '0' * ones + ((digits + 6 * ones) >> 4 & ones) * ('a' - '0' - 10);
-	digits = htobe64(digits);
+	for (int i = 0; i < 2; i++) {
+		halves[i] = (halves[i] | halves[i] << 16) & 0x0000ffff0000ffff;
+		halves[i] = (halves[i] | halves[i] << 8) & 0x00ff00ff00ff00ff;
+		halves[i] = htobe64((halves[i] | halves[i] << 4) & 0x0f0f0f0f0f0f0f0f);
+	}
+	digits = (bytes)(u64 __attribute__((vector_size(ADDRESS_WIDTH)))){ halves[0], halves[1] };
+	digits += '0' + ((digits > 9) & ('a' - '0' - 10)) + (is_blank & (' ' - '0'));
 	memcpy(to, &digits, sizeof(digits));
 }
 
-static inline void put_address(char *to, u64 ip)
+static inline int print_line(const struct frame_text *text, u64 ip, struct buf *out)
 {
-	put_hex32(to, ip >> 32);
-	put_hex32(to + 8, ip);
-	for (int zeroes = __builtin_clzll(ip | 1) / 4; zeroes > 0; zeroes--)
-		to[zeroes - 1] = ' ';
+	char *to = buf__extend(out, 1 + ADDRESS_WIDTH + text->len + COPY_SIZE);
+
+	if (!to)
+		return out->err;
+	out->len -= COPY_SIZE;
+
+	*to++ = '\t';
+	put_address(to, ip);
+	if (likely(text->len <= COPY_SIZE))
+		memcpy(to + ADDRESS_WIDTH, text->text, COPY_SIZE);
+	else
+		memcpy(to + ADDRESS_WIDTH, text->text, text->len);
+	return 0;
 }
 
 int frame_texts__print_chain(struct frame_texts *texts, const address_list *chain, u64 fields,
@@ -190,6 +212,8 @@ int frame_texts__print_chain(struct frame_texts *texts, const address_list *chai
 	if (unlikely(texts->nr_inlines != texts->recording->session.env.nr_inlines))
 		empty_cache(texts);
 
+	array__for_each(address, chain)
+		hash_index__prefetch(&texts->known, key_of(address, fields));
 	array__for_each(address, chain) {
 		const struct frame_text *text = frame_texts__get(texts, address, fields);
 
@@ -197,13 +221,8 @@ int frame_texts__print_chain(struct frame_texts *texts, const address_list *chai
 		    (text->is_unnamed && unnamed__add_frame(&texts->unnamed, address->at.dso)))
 			return -ENOMEM;
 		for (; text; text = text->outer) {
-			char *to = buf__extend(out, 1 + ADDRESS_WIDTH + text->len);
-
-			if (!to)
+			if (print_line(text, shows_offsets ? address->at.addr : address->ip, out))
 				return out->err;
-			*to = '\t';
-			put_address(to + 1, shows_offsets ? address->at.addr : address->ip);
-			memcpy(to + 1 + ADDRESS_WIDTH, text->text, text->len);
 		}
 	}
 	return 0;
