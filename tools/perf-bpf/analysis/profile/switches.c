@@ -22,16 +22,14 @@ static int add_slice(void *ctx, struct slice slice)
 	struct switches *switches = finder->switches;
 
 	for (const struct record_ref *ref = slice.refs; ref < slice.refs + slice.nr; ref++) {
-		struct span *last = switches->spans.nr ?
-					    &switches->spans.items[switches->spans.nr - 1] :
-					    NULL;
-		bool is_on = last && last->until == U64_MAX;
+		size_t nr = switches->spans.nr;
+		bool is_on = nr && switches->spans.items[nr - 1].until == U64_MAX;
+		const char *awaited = is_on ? switches->off : switches->on;
 
-		if (!ref->event || !is_named(session__event(finder->session, ref),
-					     is_on ? switches->off : switches->on))
+		if (!ref->event || !is_named(session__event(finder->session, ref), awaited))
 			continue;
 		if (is_on)
-			last->until = ref->when + switches->are_shown;
+			switches->spans.items[nr - 1].until = ref->when + switches->are_shown;
 		else if (array__push(&switches->spans,
 				     (struct span){ ref->when + !switches->are_shown, U64_MAX }))
 			return -ENOMEM;

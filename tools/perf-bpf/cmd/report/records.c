@@ -54,13 +54,26 @@ static int print_tasks(const struct task_tree *tree, const struct report_opts *o
 	return command__finish_output(&pager.out);
 }
 
+static void filter_tasks(struct task_tree *tree, const struct filter *filter)
+{
+	size_t kept = 0;
+
+	array__for_each(task, &tree->tasks) {
+		if (filter__has_thread(filter, (*task)->pid, (*task)->tid, (*task)->comm ?: ""))
+			tree->tasks.items[kept++] = *task;
+	}
+	tree->tasks.nr = kept;
+}
+
 static int list_tasks(struct session *session, const struct report_opts *opts)
 {
 	struct task_tree tree __cleanup(task_tree__deinit);
 	int err = task_tree__read(&tree, session, opts->mmaps);
 
-	err = err ?: print_tasks(&tree, opts);
-	return err ?: session__verdict(session);
+	if (err)
+		return err;
+	filter_tasks(&tree, &opts->profile.filter);
+	return print_tasks(&tree, opts) ?: session__verdict(session);
 }
 
 int report__show_records(const struct report_opts *opts)

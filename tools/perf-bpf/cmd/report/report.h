@@ -49,6 +49,14 @@ extern const struct refusal report_refusals[];
 struct report_opts report_opts__default(void);
 void report_opts__deinit(struct report_opts *opts);
 
+/* Checks the options for a report of rows, and fills in what follows from them. */
+int report_opts__settle(struct report_opts *opts);
+
+static inline bool report_opts__puts_callers_first(const struct report_opts *opts)
+{
+	return opts->order ? opts->order == ORDER_CALLER : opts->layout.children;
+}
+
 int option__separator(void *field, const char *arg);
 
 int report__run(struct report_opts *opts);

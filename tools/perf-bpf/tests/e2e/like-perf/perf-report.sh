@@ -129,7 +129,7 @@ test_fields_of_tracepoints_are_perfs() {
 test_counts_of_threads_and_switches_are_perfs() {
 	need_root
 	prepare
-	"$PERF" record -q -N -s -e cpu-clock/period=100000,name=clock/,page-faults/period=10,name=faults/ sh -c 'ls; ls; true' >/dev/null ||
+	"$PERF" record -q -N -s -e cpu-clock/period=1000000,name=clock/,page-faults/period=1,name=faults/ sh -c 'ls; ls; true' >/dev/null ||
 		skip "perf cannot record"
 	same_lines -i perf.data -s dso <<-END
 		-T
@@ -175,6 +175,7 @@ test_mappings_end_at_an_exec_and_can_be_split() {
 	assert_eq "$(perf-bpf report --mmaps --format csv | cut -d , -f 5,6,8,10 | xargs)" \
 		'start,end,offset,path 0x1000,0x2000,0,/wide 0x2000,0x3000,0,/narrow 0x3000,0x4000,8192,/wide'
 	assert_eq "$(perf-bpf report --task --format csv | xargs)" 'pid,tid,ppid,comm 0,0,,swapper 1,1,,one'
+	assert_eq "$(perf-bpf report --tasks --pid 1 --format csv | xargs)" 'pid,tid,ppid,comm 1,1,,one'
 }
 
 test_branches_are_perfs() {
