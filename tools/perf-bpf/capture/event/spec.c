@@ -4,16 +4,17 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/log.h"
+
 /* A sample must fit in a record. */
 #define MAX_STACK_SIZE 65528
 
 int call_graph__parse(struct call_graph *call_graph, const char *text)
 {
 	static const char *const modes[] = {
-		[CALL_GRAPH_NONE] = "none",
-		[CALL_GRAPH_KERNEL] = "kernel",
-		[CALL_GRAPH_FP] = "fp",
-		[CALL_GRAPH_DWARF] = "dwarf",
+		[CALL_GRAPH_NONE] = "none", [CALL_GRAPH_KERNEL] = "kernel",
+		[CALL_GRAPH_FP] = "fp",	    [CALL_GRAPH_DWARF] = "dwarf",
+		[CALL_GRAPH_LBR] = "lbr",
 	};
 	size_t len = strcspn(text, ",");
 	struct call_graph parsed = {};
@@ -47,6 +48,7 @@ void event_specs__truncate(struct event_specs *specs, size_t nr)
 		free(spec->name);
 		free(spec->tracepoint);
 		free(spec->filter);
+		sample_filter__deinit(&spec->sample_filter);
 		free(spec->group_name);
 		id_list__deinit(&spec->cpus);
 	}
@@ -75,6 +77,22 @@ struct event_spec *event_specs__add(struct event_specs *specs, const char *name,
 		return &specs->all.items[specs->all.nr - 1];
 	free(spec.name);
 	return NULL;
+}
+
+int event_specs__set_levels(struct event_specs *specs, const struct event_levels *levels)
+{
+	if (levels->all_user && levels->all_kernel)
+		return pr_fail(-EINVAL,
+			       "--all-user and --all-kernel leave nothing; give one of them");
+	if (!levels->all_user && !levels->all_kernel)
+		return 0;
+
+	array__for_each(spec, &specs->all) {
+		spec->has_level = true;
+		spec->attr.exclude_kernel = levels->all_user;
+		spec->attr.exclude_user = levels->all_kernel;
+	}
+	return 0;
 }
 
 int event_spec__rename(struct event_spec *spec, const char *fmt, ...)

@@ -4,6 +4,7 @@
 #include "capture/bpf/info.h"
 #include "capture/record/engine.h"
 #include "capture/synth/host.h"
+#include "capture/system/clock.h"
 #include "capture/system/privilege.h"
 #include "capture/system/tracefs.h"
 
@@ -13,6 +14,8 @@
 #define MOST_RING (2 * MiB)
 #define MANY_CPUS 32
 
+#define CLOCK_DATA_VERSION 1
+
 void engine_opts__deinit(struct engine_opts *opts)
 {
 	event_specs__deinit(&opts->events);
@@ -20,12 +23,40 @@ void engine_opts__deinit(struct engine_opts *opts)
 	word_list__deinit(&opts->objects.paths);
 }
 
+/* As in perf, a CPU-wide target wins over --per-thread. */
+static int init_target(struct engine *engine, pid_t workload)
+{
+	struct engine_opts *opts = engine->opts;
+	int err = target__init(&engine->target, &opts->target, workload);
+
+	if (err || !opts->sampling.per_thread)
+		return err;
+	if (target__is_cpu_wide(&engine->target) || opts->target.cpus.ids.nr) {
+		pr_warn("whole CPUs have a buffer each, so --per-thread does not apply");
+		opts->sampling.per_thread = false;
+	} else {
+		target__set_per_thread(&engine->target);
+	}
+	return 0;
+}
+
+static int open_tracker(struct engine *engine)
+{
+	const struct engine_opts *opts = engine->opts;
+	const struct target *target = opts->sampling.per_thread ? &engine->target :
+								  &engine->wide_target;
+	int err = sampling__add_tracker(&engine->tracker, &opts->events, &opts->sampling, target,
+					!opts->no_code);
+
+	return err ?: event_fds__open(&engine->tracker_fds, &engine->tracker, target);
+}
+
 int engine__open(struct engine *engine, struct engine_opts *opts, pid_t workload)
 {
 	int err;
 
 	engine->opts = opts;
-	err = target__init(&engine->target, &opts->target, workload);
+	err = init_target(engine, workload);
 	err = err ?: sampling__configure(&opts->events, &opts->sampling, &engine->target);
 	if (err)
 		return err;
@@ -39,10 +70,7 @@ int engine__open(struct engine *engine, struct engine_opts *opts, pid_t workload
 	opts->events.all.items[0].attr.cgroup = opts->no_tasks && opts->sampling.for_billing;
 	err = event_fds__open(&engine->fds, &opts->events, &engine->target);
 	err = err ?: target__widen(&engine->wide_target, &engine->target);
-	if (err || opts->no_tasks)
-		return err;
-	err = sampling__add_tracker(&engine->tracker, &opts->events, !opts->no_code);
-	return err ?: event_fds__open(&engine->tracker_fds, &engine->tracker, &engine->wide_target);
+	return err || opts->no_tasks ? err : open_tracker(engine);
 }
 
 static int list_event(struct engine *engine, const struct event_spec *spec)
@@ -56,6 +84,7 @@ static int list_event(struct engine *engine, const struct event_spec *spec)
 		if (!engine->opts->no_tasks)
 			attr__add_tracking(&full.attr, &engine->tracker.all.items[0].attr);
 		full.attr.ksymbol = full.attr.bpf_event = !engine->opts->no_bpf_event;
+		full.attr.build_id = engine->opts->ids_in_mappings;
 	}
 	err = event_list__add(events, &full, &event) ?: event__set_name(event, spec->name);
 	if (err)
@@ -95,6 +124,31 @@ static int describe_events(struct engine *engine)
 	return err;
 }
 
+/* With these, a reader can tell the time of day of each sample. */
+static int describe_clock(struct perf_env *env, clockid_t clock)
+{
+	struct buf *resolution = &env->sections[FEATURE_CLOCKID],
+		   *data = &env->sections[FEATURE_CLOCK_DATA];
+	struct timespec step = {};
+
+	clock_getres(clock, &step);
+	buf__u64(resolution, step.tv_sec * NSEC_PER_SEC + step.tv_nsec);
+	buf__u32(data, CLOCK_DATA_VERSION);
+	buf__u32(data, clock);
+	buf__u64(data, clock_nsec(CLOCK_REALTIME));
+	buf__u64(data, clock_nsec(clock));
+	return resolution->err ?: data->err;
+}
+
+static int describe_sampling(struct engine *engine)
+{
+	const struct sampling_opts *opts = &engine->opts->sampling;
+
+	if (opts->branch_type)
+		engine->env.features |= BIT(FEATURE_BRANCH_STACK);
+	return opts->clock.is_set ? describe_clock(&engine->env, opts->clock.id) : 0;
+}
+
 bool engine__samples_kernel(const struct engine *engine)
 {
 	array__for_each(spec, &engine->opts->events.all) {
@@ -108,7 +162,8 @@ enum recording_scope engine__scope(const struct engine *engine)
 {
 	const struct target *target = &engine->target;
 
-	if (target->cgroups.nr || target->cpus.ids.nr < engine->wide_target.cpus.ids.nr)
+	if (engine->opts->sampling.per_thread || target->cgroups.nr ||
+	    target->cpus.ids.nr < engine->wide_target.cpus.ids.nr)
 		return SCOPE_PART;
 	if (target__is_cpu_wide(target))
 		return SCOPE_MACHINE;
@@ -149,13 +204,15 @@ static int watch_bpf(struct engine *engine)
 
 static size_t default_ring_size(const struct engine *engine)
 {
+	size_t nr = engine->opts->sampling.per_thread ? engine->target.threads.nr :
+							engine->wide_target.cpus.ids.nr;
 	size_t size = MOST_RING;
 
 	array__for_each(spec, &engine->opts->events.all) {
 		if (spec->attr.sample_stack_user || attr__is_bpf_output(&spec->attr))
 			size = 4 * MOST_RING;
 	}
-	while (size > LEAST_RING && size * engine->wide_target.cpus.ids.nr > RING_BUDGET)
+	while (size > LEAST_RING && size * nr > RING_BUDGET)
 		size /= 2;
 	return min(size, engine->opts->max_ring_size ?: size);
 }
@@ -193,6 +250,7 @@ int engine__listen(struct engine *engine)
 	/* The side-band thread maps its rings first, since ours may take all that we can lock. */
 	int err = describe_events(engine) ?: watch_bpf(engine) ?: map_rings(engine);
 
+	err = err ?: describe_sampling(engine);
 	return err ?: start_finder(engine) ?: perf_env__describe_host(&engine->env);
 }
 

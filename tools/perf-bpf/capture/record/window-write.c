@@ -113,7 +113,7 @@ static int add_machine(struct window *window, struct writer *writer)
 	const struct buf *frame = &window->engine.symbols.frame;
 	int err = build_ids__init(&ids, &window->engine.env);
 
-	err = err ?: synthesize_threads(NULL, &ids, writer);
+	err = err ?: synthesize_threads(NULL, &(struct synth_opts){}, &ids, writer);
 	if (!err && frame->len)
 		err = writer__add_note(writer, NOTE_KALLSYMS, frame->data, frame->len);
 	return err ?: writer__add_build_ids(writer);
@@ -130,6 +130,12 @@ static int write_records(struct window *window, const struct contents *contents,
 	err = err ?: writer__add(writer, window->cgroup_records.data, window->cgroup_records.len);
 	if (contents->stands_alone)
 		err = err ?: add_machine(window, writer);
+	if (window->opts->follows_tasks) {
+		err = err ?: writer__add_build_ids(writer);
+		err = err   ?:
+			      writer__add(writer, window->tasks.records.data,
+					  window->tasks.records.len);
+	}
 	err = err ?: add_progs(window, contents, writer);
 	return err ?: add_samples(window, contents, writer);
 }

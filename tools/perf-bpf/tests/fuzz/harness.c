@@ -43,6 +43,10 @@ static const struct {
 	{ &script_command, "script -j1" },
 	{ &script_command, "script -j1 -F +pid,+cpu,+srcline --header --show-bpf-events "
 			   "--show-mmap-events --show-task-events --show-lost-events" },
+	{ &script_command, "script -j1 -F +brstacksym,+insn,+disasm,+srccode --deltatime "
+			   "--show-switch-events --show-namespace-events --show-cgroup-events "
+			   "--show-text-poke-events --show-round-events" },
+	{ &script_command, "script -j1 -F iregs,uregs,cgroup,tod" },
 	{ &progs_command, "progs -j1 --all" },
 	{ &progs_command, "progs -j1 --all --verbose --format json" },
 	{ &progs_command, "progs -j1 --all --verbose" },
@@ -50,6 +54,7 @@ static const struct {
 	{ &progs_command, "progs -j1 --group-by loader --format csv" },
 	{ &diff_command, "diff -j1 --by line" },
 	{ &diff_command, "diff -j1 --by inlined" },
+	{ &diff_command, "diff -j1 -s comm,dso,sym -c wdiff:1,2 -p -F" },
 	{ &mem_command, "mem report -j1" },
 	{ &mem_command, "mem report -j1 --maps" },
 	{ &annotate_command, "annotate -j1 --all --view all --asm-raw" },
