@@ -26,7 +26,7 @@ test_native_figures_are_perfs() {
 	local options
 
 	need_perf_from 6.12
-	build_libraries
+	build_libraries -O1
 	{
 		echo "feature 6 $(uname -m)"
 		mapped "$PWD/native.so"
@@ -48,7 +48,7 @@ test_native_figures_are_perfs() {
 
 test_objdump_spells_instructions_on_request() {
 	[ "$(uname -m)" = x86_64 ] || skip "it is about x86's two syntaxes"
-	build_libraries
+	build_libraries -O1
 	forge_calls
 	objdump -d -M intel --no-show-raw-insn --disassemble=outer native.so |
 		sed -n 's/^ *[0-9a-f]*:\t//p' | grep -v '<' | tr -s ' ' >theirs
@@ -65,7 +65,7 @@ test_objdump_spells_instructions_on_request() {
 test_source_can_be_moved_hidden_or_named_in_full() {
 	local -i depth
 
-	build_libraries
+	build_libraries -O1
 	forge_calls
 	assert_grep " $PWD/native\.c:[0-9]+ +sum \+= inner" <(perf-bpf annotate outer -P)
 	assert_no_grep 'native\.c:' <(perf-bpf annotate outer --no-source)
