@@ -100,10 +100,10 @@ int frame_table__intern(struct frame_table *table, const struct address *address
 static int name_some_frames(void *ctx, size_t task, __unused_arg unsigned int worker)
 {
 	struct frame_table *table = ctx;
-	size_t end = min((task + 1) * FRAMES_PER_TASK, table->all.nr);
+	struct share share = share_of(table->all.nr, FRAMES_PER_TASK, task);
 	int err = 0;
 
-	for (size_t i = task * FRAMES_PER_TASK; !err && i < end; i++) {
+	for (size_t i = share.first; !err && i < share.end; i++) {
 		struct frame *frame = table->all.items[i];
 
 		if (!frame->place.dso_name)
@@ -115,6 +115,6 @@ static int name_some_frames(void *ctx, size_t task, __unused_arg unsigned int wo
 int frame_table__name(struct frame_table *table, struct workers *workers)
 {
 	hash_index__deinit(&table->index);
-	return workers__run(workers, round_up(table->all.nr, FRAMES_PER_TASK) / FRAMES_PER_TASK,
-			    name_some_frames, table);
+	return workers__run(workers, nr_shares(table->all.nr, FRAMES_PER_TASK), name_some_frames,
+			    table);
 }

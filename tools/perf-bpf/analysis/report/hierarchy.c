@@ -118,7 +118,7 @@ static int add_level(struct summer *summer, struct row *const *rows, size_t nr, 
 		}
 		err = err ?: array__push(&siblings.rows, row);
 	}
-	err = err ?: hist__sort(&siblings, &summer->hists->opts);
+	err = err ?: hists__sort(summer->hists, &siblings);
 
 	array__for_each(row, &siblings.rows) {
 		struct row *const *first = hash_index__find_u64(&firsts, (uintptr_t)*row);

@@ -249,7 +249,7 @@ int hists__init(struct hists *hists, const struct profiles *profiles, const stru
 
 	err = err ?: hists__visit_rows(hists, NULL, charge_row, hists);
 	array__for_each(hist, &hists->all)
-		err = err ?: hist__sort(hist, opts);
+		err = err ?: hists__sort(hists, hist);
 	return err;
 }
 

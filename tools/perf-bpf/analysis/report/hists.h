@@ -106,8 +106,8 @@ static inline const struct location *hists__location(const struct hists *hists,
 	return &hists->paths.locations.items[row->location];
 }
 
-/* For hists.c. */
-int hist__sort(struct hist *hist, const struct hists_opts *opts);
+/* For the files of this folder. */
+int hists__sort(const struct hists *hists, struct hist *hist);
 
 /* Call it at the top of a loop over a table's rows. Sorted rows are scattered in memory. */
 static inline void hist__prefetch(const struct hist *hist, struct row *const *at)

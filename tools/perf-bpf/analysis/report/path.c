@@ -37,6 +37,7 @@ struct builder {
 	struct charger charger;
 	bool shares_locations;
 	struct frame_locations *frames;
+	u32 nr_frames_seen;
 	ARRAY(u32) inlined;
 	ARRAY(u32) chains;
 };
@@ -297,16 +298,38 @@ static int count_path(struct path_set *set, const struct draft *draft, const u32
 	return draft->has_new_location ? 0 : hash_index__add(&set->path_index, draft->hash, path);
 }
 
+/*
+ * Without frame pointers, most frames are stray numbers that come only once. Frames are numbered in
+ * the order of the stacks, so those that are new follow the last that was seen.
+ */
+static void prefetch_new_places(struct builder *builder, u32 nr_frames)
+{
+	struct path_set *set = builder->set;
+	struct key_subject subject = { builder->profile, &set->strings, .is_in_chain = true,
+				       .opts = set->key_opts };
+
+	for (; builder->nr_frames_seen < nr_frames; builder->nr_frames_seen++) {
+		subject.frame = profile__frame(builder->profile, builder->nr_frames_seen);
+		if (!subject.frame->at.dso)
+			tuple_set__prefetch(&set->tuples, &builder->opts->layout->keys[SCOPE_FRAME],
+					    &subject);
+	}
+}
+
 static int add_batch(struct builder *builder, struct stack *const *stacks, size_t nr)
 {
 	struct path_set *set = builder->set;
 	struct draft drafts[BATCH];
+	u32 nr_frames = 0;
 	int err = 0;
 
 	for (size_t i = 0; i < nr; i++) {
-		for (u32 level = 0; level < stacks[i]->key.depth; level++)
+		for (u32 level = 0; level < stacks[i]->key.depth; level++) {
 			prefetch(&builder->frames[stacks[i]->frames[level]]);
+			nr_frames = max(nr_frames, stacks[i]->frames[level] + 1);
+		}
 	}
+	prefetch_new_places(builder, nr_frames);
 
 	builder->chains.nr = 0;
 	for (size_t i = 0; !err && i < nr; i++)

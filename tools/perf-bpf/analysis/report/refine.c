@@ -32,7 +32,7 @@ int hists__split_by_mode(struct hists *hists)
 		return 0;
 	err = hists__visit_rows(hists, NULL, charge_mode, hists);
 	array__for_each(hist, &hists->all)
-		err = err ?: hist__sort(hist, &hists->opts);
+		err = err ?: hists__sort(hists, hist);
 	return err;
 }
 

@@ -2,7 +2,7 @@
 /*
  * Sorts a table by one criterion at a time, each time only within the runs of rows that still tie.
  * Most rows of a long report tie on nearly everything, and a comparison sort would fetch each from
- * memory many times.
+ * memory many times. Long runs are sorted side by side.
  */
 #include <endian.h>
 
@@ -21,9 +21,21 @@ struct criterion {
 	bool is_descending;
 };
 
+#define LONG_RUN 512
+
+/* Rows that tie before one criterion, or before @offset in its text. */
+struct run {
+	struct keyed *rows;
+	size_t nr;
+	size_t criterion, offset;
+};
+
+typedef ARRAY(struct run) run_list;
+
 struct sorter {
 	ARRAY(struct criterion) criteria;
-	struct keyed *spare;
+	size_t nr_rows; /* as much scratch space follows them */
+	run_list runs, next_runs[MAX_WORKERS];
 	int err;
 };
 
@@ -96,47 +108,83 @@ static u64 word_of(const struct criterion *criterion, const struct row *row, siz
 	return criterion->kind == BY_TEXT ? text_word(value->text, offset) : value->number;
 }
 
-static void sort_from(const struct sorter *sorter, struct keyed *rows, size_t nr, size_t index,
-		      size_t offset)
+/* Adds to @later the long runs that still tie, and sorts the others at once. */
+static int sort_run(const struct sorter *sorter, struct run run, run_list *later)
 {
-	const struct criterion *criterion = &sorter->criteria.items[index];
+	const struct criterion *criterion = &sorter->criteria.items[run.criterion];
 	u64 flip = criterion->is_descending ? U64_MAX : 0;
+	struct keyed *rows = run.rows;
+	int err = 0;
 
-	for (size_t i = 0; i < nr; i++) {
-		prefetch(rows[min(i + 8, nr - 1)].item);
-		rows[i].key = word_of(criterion, rows[i].item, offset) ^ flip;
+	for (size_t i = 0; i < run.nr; i++) {
+		prefetch(rows[min(i + 8, run.nr - 1)].item);
+		rows[i].key = word_of(criterion, rows[i].item, run.offset) ^ flip;
 	}
-	sort_keyed(rows, sorter->spare, nr);
+	sort_keyed(rows, rows + sorter->nr_rows, run.nr);
 
-	for (size_t first = 0, end; first < nr; first = end) {
+	for (size_t first = 0, end; !err && first < run.nr; first = end) {
+		struct run ties = { rows + first, .criterion = run.criterion };
 		u64 word = rows[first].key ^ flip;
 
-		for (end = first + 1; end < nr && rows[end].key == rows[first].key;)
+		for (end = first + 1; end < run.nr && rows[end].key == rows[first].key;)
 			end++;
-		if (end - first == 1)
-			continue;
-
+		ties.nr = end - first;
 		if (criterion->kind == BY_TEXT && (u8)word && word != U64_MAX)
-			sort_from(sorter, rows + first, end - first, index, offset + sizeof(word));
-		else if (index + 1 < sorter->criteria.nr)
-			sort_from(sorter, rows + first, end - first, index + 1, 0);
+			ties.offset = run.offset + sizeof(word);
+		else
+			ties.criterion++;
+
+		if (ties.nr > 1 && ties.criterion < sorter->criteria.nr)
+			err = ties.nr < LONG_RUN ? sort_run(sorter, ties, later) :
+						   array__push(later, ties);
 	}
+	return err;
 }
 
-int hist__sort(struct hist *hist, const struct hists_opts *opts)
+static int sort_long_run(void *ctx, size_t task, unsigned int worker)
+{
+	struct sorter *sorter = ctx;
+
+	return sort_run(sorter, sorter->runs.items[task], &sorter->next_runs[worker]);
+}
+
+static int longest_first(const void *a, const void *b)
+{
+	return compare(((const struct run *)b)->nr, ((const struct run *)a)->nr);
+}
+
+static int sort_rows(struct sorter *sorter, struct keyed *rows, struct workers *workers)
+{
+	int err = array__push(&sorter->runs, (struct run){ rows, sorter->nr_rows });
+
+	while (!err && sorter->runs.nr) {
+		err = workers__run(workers, sorter->runs.nr, sort_long_run, sorter);
+
+		sorter->runs.nr = 0;
+		for (size_t i = 0; i < MAX_WORKERS; i++) {
+			array__for_each(run, &sorter->next_runs[i])
+				err = err ?: array__push(&sorter->runs, *run);
+			array__deinit(&sorter->next_runs[i]);
+		}
+		array__sort(&sorter->runs, longest_first);
+	}
+	array__deinit(&sorter->runs);
+	return err;
+}
+
+int hists__sort(const struct hists *hists, struct hist *hist)
 {
 	size_t nr = hist->rows.nr;
 	struct keyed *rows __autofree = reallocarray(NULL, 2 * nr + 1, sizeof(*rows));
-	struct sorter sorter = {};
+	struct sorter sorter = { .nr_rows = nr };
 
 	if (!rows)
 		return -ENOMEM;
-	sorter.spare = rows + nr;
-	choose_criteria(&sorter, opts, hist->members.nr);
+	choose_criteria(&sorter, &hists->opts, hist->members.nr);
 	if (!sorter.err && sorter.criteria.nr) {
 		for (size_t i = 0; i < nr; i++)
 			rows[i].item = hist->rows.items[i];
-		sort_from(&sorter, rows, nr, 0, 0);
+		sorter.err = sort_rows(&sorter, rows, hists->workers);
 		for (size_t i = 0; i < nr; i++)
 			hist->rows.items[i] = rows[i].item;
 	}

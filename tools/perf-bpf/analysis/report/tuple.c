@@ -62,21 +62,38 @@ const struct tuple *tuple_set__intern(struct tuple_set *set, const struct key_va
 	return hash_index__add(&set->index, hash, tuple) ? NULL : tuple;
 }
 
-int tuple_set__describe(struct tuple_set *set, const struct field_list *keys,
-			const struct key_subject *subject, const struct tuple **tuple)
+static int describe(const struct field_list *keys, const struct key_subject *subject,
+		    struct key_value *values)
 {
-	struct key_value values[MAX_FIELDS];
+	int err = 0;
 
-	for (size_t i = 0; i < keys->nr; i++) {
+	for (size_t i = 0; !err && i < keys->nr; i++) {
 		const struct sort_key *key = keys->items[i].key;
-		int err;
 
 		values[i] = (struct key_value){};
 		err = key->describe ? key->describe(subject, &values[i]) :
 				      trace_key__describe(key, subject, &values[i]);
-		if (err)
-			return err;
 	}
+	return err;
+}
+
+int tuple_set__describe(struct tuple_set *set, const struct field_list *keys,
+			const struct key_subject *subject, const struct tuple **tuple)
+{
+	struct key_value values[MAX_FIELDS];
+	int err = describe(keys, subject, values);
+
+	if (err)
+		return err;
 	*tuple = tuple_set__intern(set, values, keys->nr);
 	return *tuple ? 0 : -ENOMEM;
+}
+
+void tuple_set__prefetch(const struct tuple_set *set, const struct field_list *keys,
+			 const struct key_subject *subject)
+{
+	struct key_value values[MAX_FIELDS];
+
+	if (!describe(keys, subject, values))
+		hash_index__prefetch(&set->index, hash_values(values, keys->nr));
 }

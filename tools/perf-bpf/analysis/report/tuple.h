@@ -28,4 +28,8 @@ const struct tuple *tuple_set__intern(struct tuple_set *set, const struct key_va
 int tuple_set__describe(struct tuple_set *set, const struct field_list *keys,
 			const struct key_subject *subject, const struct tuple **tuple);
 
+/* Worth it only where describing @subject twice costs less than a cache miss. */
+void tuple_set__prefetch(const struct tuple_set *set, const struct field_list *keys,
+			 const struct key_subject *subject);
+
 #endif

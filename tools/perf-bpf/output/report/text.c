@@ -7,6 +7,10 @@
 #define PERCENT_WIDTH 8
 #define COUNT_WIDTH 12
 
+/* All threads format so many shares of the rows, which are then written in order. */
+#define ROWS_PER_TASK 512
+#define TASKS_AT_ONCE 32
+
 #define BASE_NOTE "# Percentages are of that count, which is of all that was sampled on all CPUs\n"
 #define RELATIVE_NOTE "# Percentages are of that count, which is of what passes the filters\n"
 
@@ -25,13 +29,50 @@ static u32 usual_width(const struct measure *measure)
 	return max(measure->is_percent ? PERCENT_WIDTH : COUNT_WIDTH, strlen(measure->title));
 }
 
-static size_t measure_column(const struct page *page, size_t index)
+struct ruler {
+	const struct page *page;
+	size_t widths[MAX_WORKERS][MAX_FIELDS];
+};
+
+static int measure_keys(void *ctx, size_t task, unsigned int worker)
 {
-	const struct field *field = &page->shown.items[index];
-	const char *last_text = NULL;
-	u64 last_number = 0;
-	size_t width, nr_members = 0;
+	struct ruler *ruler = ctx;
+	const struct page *page = ruler->page;
+	struct share share = share_of(page->hist->rows.nr, ROWS_PER_TASK, task);
+	struct key_value last[MAX_FIELDS] = {};
+	size_t *widths = ruler->widths[worker];
 	struct buf text __autobuf = {};
+
+	for (size_t at = share.first; at < share.end; at++) {
+		struct row *const *row = &page->hist->rows.items[at];
+
+		hist__prefetch(page->hist, row);
+		for (size_t i = 0; i < page->shown.nr; i++) {
+			const struct field *field = &page->shown.items[i];
+			struct key_value value;
+
+			if (field->kind != FIELD_KEY)
+				continue;
+			value = row__shown_value(*row, field);
+			widths[i] = max(widths[i], value.min_width);
+			if (value.text && value.text == last[i].text &&
+			    value.number == last[i].number && !value.is_inlined)
+				continue;
+			last[i] = value;
+
+			text.len = 0;
+			sort_key__print(field->key, &value, &text);
+			widths[i] = max(widths[i], text.len);
+		}
+	}
+	return text.err;
+}
+
+static size_t column_width(const struct ruler *ruler, size_t index)
+{
+	const struct page *page = ruler->page;
+	const struct field *field = &page->shown.items[index];
+	size_t width, nr_members = 0;
 
 	if (field->kind != FIELD_KEY) {
 		array__for_each(member, &page->hist->members)
@@ -39,26 +80,22 @@ static size_t measure_column(const struct page *page, size_t index)
 		return nr_members *
 		       max(page->style->widths[index], usual_width(&measures[field->kind]));
 	}
-	if (page->style->widths[index])
-		return page->style->widths[index];
 
 	width = strlen(field->key->title);
-	array__for_each(row, &page->hist->rows) {
-		struct key_value value = row__shown_value(*row, field);
+	for (size_t i = 0; i < MAX_WORKERS; i++)
+		width = max(width, ruler->widths[i][index]);
+	return page->style->widths[index] ?: width;
+}
 
-		hist__prefetch(page->hist, row);
-		width = max(width, value.min_width);
-		if (value.text && value.text == last_text && value.number == last_number &&
-		    !value.is_inlined)
-			continue;
-		last_text = value.text;
-		last_number = value.number;
+static int measure_columns(struct page *page)
+{
+	struct ruler ruler = { page };
+	int err = workers__run(page->hists->workers, nr_shares(page->hist->rows.nr, ROWS_PER_TASK),
+			       measure_keys, &ruler);
 
-		text.len = 0;
-		sort_key__print(field->key, &value, &text);
-		width = max(width, text.len);
-	}
-	return width;
+	for (size_t i = 0; i < page->shown.nr; i++)
+		page->widths[i] = column_width(&ruler, i);
+	return err;
 }
 
 static void print_heading(const struct page *page)
@@ -247,17 +284,71 @@ static bool has_column(const struct page *page, const struct field *field)
 	return false;
 }
 
-static void print_page(struct page *page)
+struct printing {
+	const struct page *page;
+	size_t first_task;
+	struct buf texts[TASKS_AT_ONCE];
+};
+
+static int format_rows(void *ctx, size_t task, __unused_arg unsigned int worker)
 {
-	struct buf cell __autobuf = {};
+	struct printing *printing = ctx;
+	struct page page = *printing->page;
+	struct share share = share_of(page.hist->rows.nr, ROWS_PER_TASK,
+				      printing->first_task + task);
+	struct buf cell __autobuf = {}, text = printing->texts[task];
+
+	page.out = &text;
+	for (size_t at = share.first; at < share.end; at++) {
+		struct row *const *row = &page.hist->rows.items[at];
+
+		hist__prefetch(page.hist, row);
+		if (!report__shows_row(page.style, page.hist, *row))
+			continue;
+		if (page.style->hierarchy)
+			page__print_hierarchy_row(&page, row, &cell);
+		else
+			print_flat_row(&page, *row, &cell);
+		if ((*row)->calls)
+			report__print_graph(page.hists, *row, page.style, &text);
+	}
+
+	/* Only now, since its neighbours are on the same cache line. */
+	printing->texts[task] = text;
+	return cell.err ?: text.err;
+}
+
+static int print_rows(const struct page *page)
+{
+	size_t nr_tasks = nr_shares(page->hist->rows.nr, ROWS_PER_TASK);
+	struct printing printing = { page };
+	int err = 0;
+
+	for (; !err && printing.first_task < nr_tasks; printing.first_task += TASKS_AT_ONCE) {
+		size_t nr = min(nr_tasks - printing.first_task, TASKS_AT_ONCE);
+
+		err = workers__run(page->hists->workers, nr, format_rows, &printing);
+		for (struct buf *text = printing.texts; !err && text < printing.texts + nr;
+		     text++) {
+			err = buf__pass_on(page->out, text->data, text->len);
+			text->len = 0;
+		}
+	}
+	for (size_t i = 0; i < TASKS_AT_ONCE; i++)
+		buf__deinit(&printing.texts[i]);
+	return err;
+}
+
+static int print_page(struct page *page)
+{
+	int err;
 
 	array__for_each(field, &page->layout->shown) {
 		if (has_column(page, field))
 			page->shown.items[page->shown.nr++] = *field;
 	}
-	for (size_t i = 0; i < page->shown.nr; i++)
-		page->widths[i] = measure_column(page, i);
-	if (!page->style->is_quiet) {
+	err = measure_columns(page);
+	if (!err && !page->style->is_quiet) {
 		print_heading(page);
 		if (page->style->hierarchy)
 			page__print_hierarchy_titles(page);
@@ -265,20 +356,9 @@ static void print_page(struct page *page)
 			print_titles(page);
 	}
 
-	array__for_each(row, &page->hist->rows) {
-		hist__prefetch(page->hist, row);
-		if (!report__shows_row(page->style, page->hist, *row))
-			continue;
-		if (page->style->hierarchy)
-			page__print_hierarchy_row(page, row, &cell);
-		else
-			print_flat_row(page, *row, &cell);
-		if ((*row)->calls)
-			report__print_graph(page->hists, *row, page->style, page->out);
-	}
+	err = err ?: print_rows(page);
 	buf__puts(page->out, "\n\n");
-	if (cell.err)
-		buf__fail(page->out, cell.err);
+	return err;
 }
 
 void report__print_text(const struct hists *hists, const struct report_style *style,
@@ -286,8 +366,9 @@ void report__print_text(const struct hists *hists, const struct report_style *st
 {
 	array__for_each(hist, &hists->all) {
 		struct page page = { hists, hists->opts.paths.layout, hist, style, out };
+		int err = hist__has_samples(hist) ? print_page(&page) : 0;
 
-		if (hist__has_samples(hist))
-			print_page(&page);
+		if (err)
+			buf__fail(out, err);
 	}
 }

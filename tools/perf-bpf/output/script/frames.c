@@ -173,10 +173,10 @@ int frame_texts__cut_chain(struct frame_texts *texts, address_list *chain, u64 f
 /* Sixteen digits at once, with spaces for the leading zeroes. */
 static inline void put_address(char *to, u64 ip)
 {
-	typedef s8 bytes __attribute__((vector_size(ADDRESS_WIDTH)));
+	typedef signed char bytes __attribute__((vector_size(ADDRESS_WIDTH)));
 	static const bytes positions = { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15 };
 	u64 halves[2] = { ip >> 32, (u32)ip };
-	bytes digits, is_blank = positions < (s8)(__builtin_clzll(ip | 1) / 4);
+	bytes digits, is_blank = positions < (signed char)(__builtin_clzll(ip | 1) / 4);
 
 	for (int i = 0; i < 2; i++) {
 		halves[i] = (halves[i] | halves[i] << 16) & 0x0000ffff0000ffff;
