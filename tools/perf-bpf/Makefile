@@ -17,7 +17,7 @@ FOLDERS_symbol	 := common elf locate dwarf go kernel jit bpf
 FOLDERS_capture	 := system event synth files bpf inventory object jit load count scriptlet record syscall
 FOLDERS_analysis := profile bpf report annotate progs maps diff export sched count latency
 FOLDERS_output	 := common report script progs maps annotate export diff bench verify sched stat trace latency
-FOLDERS_cmd	 := common
+FOLDERS_cmd	 := common stat
 
 FOLDERS := $(foreach layer,$(LAYERS),$(addprefix $(layer)/,$(FOLDERS_$(layer))) $(layer))
 

@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/log.h"
 #include "cmd/builtin.h"
-#include "cmd/common/reading.h"
 #include "cmd/common/recording.h"
-#include "cmd/stat.h"
+#include "cmd/stat/stat.h"
 
-#define NO_FD U32_MAX
+#define SHORTEST_NAME 3
 
 #define SOFTWARE_EVENTS "context-switches,cpu-migrations,page-faults"
 #define HARDWARE_EVENTS "cycles,instructions,branches,branch-misses"
@@ -17,9 +16,8 @@ struct stat_args {
 	struct stat_opts stat;
 	const char *each_cgroup;
 	u32 detail, verbosity;
-	bool json_lines;
-	bool has_format;
-	enum output_format format;
+	bool counts_nothing;
+	bool records;
 };
 
 static int option__positive(void *field, const char *arg)
@@ -37,27 +35,15 @@ static int option__timeout(void *field, const char *arg)
 	return 0;
 }
 
-static int option__separator(void *field, const char *arg)
-{
-	*(const char **)field = streq(arg, "\\t") ? "\t" : arg;
-	return *arg ? 0 : -EINVAL;
-}
-
-static int option__stat_format(void *field, const char *arg)
-{
-	struct stat_args *args = field;
-
-	args->has_format = true;
-	return option__format(&args->format, arg);
-}
-
 #define OPTIONS_TYPE struct stat_args
 static const struct option_spec options[] = {
 	OPT_CUSTOM('e', "event", "EVENTS", stat.counters.events, option__events,
 		   "what to count; :b after an event shares it"),
 	OPT_CUSTOM(0, "filter", "EXPR", stat.counters.events, option__filter,
 		   "for the tracepoints of the -e before it"),
-	OPT_COUNT('d', "detailed", detail, "add cache events; twice, TLB events too"),
+	OPT_COUNT('d', "detailed", detail, "add cache events; twice, TLBs; thrice, prefetches"),
+	OPT_GROUP(level_options, stat.counters.levels),
+	OPT_FLAG('n', "null", counts_nothing, "count no events, and only take the time"),
 
 	OPT_GROUP(target_options, stat.counters.target),
 	OPT_VALUE(0, "for-each-cgroup", "LIST", each_cgroup,
@@ -75,41 +61,54 @@ static const struct option_spec options[] = {
 		   option__positive, "how long to wait for that map (default 10000)"),
 
 	OPT_VALUE('r', "repeat", "N", stat.repeats, "the mean and noise of N runs; 0 is for ever"),
+	OPT_FLAG(0, "table", stat.print.view.lists_runs, "with -r, list the time of each run"),
+	OPT_VALUE(0, "pre", "COMMAND", stat.pre, "for the shell to run before each run"),
+	OPT_VALUE(0, "post", "COMMAND", stat.post, "and after each that succeeds"),
+	OPT_FLAG('S', "sync", stat.syncs, "write out cached files before each run"),
+	OPT_GROUP(control_options, stat.control),
 	OPT_CUSTOM('I', "interval-print", "MS", stat.interval_ms, option__positive,
 		   "print the counts of each interval"),
 	OPT_CUSTOM(0, "interval-count", "N", stat.interval_count, option__positive,
 		   "stop after N intervals"),
+	OPT_FLAG(0, "interval-clear", stat.print.view.clears_screen,
+		 "clear the screen before each"),
+	OPT_FLAG(0, "summary", stat.has_summary, "after the intervals, print their sum"),
+	OPT_FLAG(0, "no-csv-summary", stat.print.view.no_summary_field,
+		 "with -x, do not start its lines with 'summary'"),
 	OPT_CUSTOM(0, "duration", "TIME", stat.duration_nsec, option__duration,
 		   "stop after this many seconds, or such as 500ms or 2h"),
 	OPT_CUSTOM(0, "timeout", "MS", stat.duration_nsec, option__timeout,
 		   "the same, as perf has it"),
 
-	OPT_FLAG('A', "no-aggr", stat.counters.per_cpu, "a line for each CPU"),
-	OPT_FLAG(0, "scale", stat.scales, "make up for multiplexing (default; or --no-scale)"),
-	OPT_FLAG('B', "big-num", stat.view.groups_digits,
-		 "group digits as the locale does (default; or --no-big-num)"),
-	OPT_CUSTOM('x', "field-separator", "SEP", stat.view.separator, option__separator,
-		   "perf's lines of fields"),
-	OPT_FLAG('j', "json-output", json_lines, "perf's lines of JSON"),
-	{ 0, "format", "FORMAT", "text, json or csv, on stdout", option__stat_format },
-	OPT_VALUE('o', "output", "FILE", stat.output, "where to print (default stderr)"),
-	OPT_FLAG(0, "append", stat.appends, "add to that file"),
-	OPT_VALUE(0, "log-fd", "FD", stat.output_fd, "print to this descriptor"),
+	OPT_FLAG(0, "scale", stat.print.scales,
+		 "make up for multiplexing (default; or --no-scale)"),
+	OPT_GROUP(print_options, stat.print),
+	OPT_FLAG(0, "quiet", stat.print.is_quiet, "print nothing but errors"),
 	OPT_COUNT('v', "verbose", verbosity, "print what goes on"),
 	OPT_END(),
 };
 
-static bool has_tasks(const struct target_opts *target)
-{
-	return target->pids.ids.nr || target->tids.ids.nr;
-}
+static const struct refusal refusals[] = {
+	{ "-M --metrics --metric-no-group --metric-no-merge --metric-no-threshold --topdown "
+	  "--td-level -T --transaction --record-tpebs",
+	  "it needs perf's tables of each CPU model's metrics; use perf, or name the events with -e" },
+	{ "--metric-only",
+	  "the figures are beside their counts; 'metric' in --format csv has them" },
+	{ "--smi-cost", "it changes a setting of the whole machine; count -e msr/smi/ instead" },
+	{ "--iostat", "it needs perf's map of Intel's PCIe ports; use perf" },
+	{ "--cputype", "name the kind of core in each event, as in -e cpu_core/cycles/" },
+	{ "--hybrid-merge", "each kind of core has its own line, as their counts differ in worth" },
+	{ "--percore-show-thread", "events have no 'percore' term here; use --per-core or -A" },
+	{},
+};
 
 static bool is_cpu_wide(const struct stat_opts *opts)
 {
 	const struct target_opts *target = &opts->counters.target;
 
-	return !has_tasks(target) && (target->all_cpus || target->cpus.ids.nr || target->cgroups ||
-				      opts->counters.progs.words.nr || !opts->command);
+	return !target_opts__has_tasks(target) &&
+	       (target->all_cpus || target->cpus.ids.nr || target->cgroups ||
+		opts->counters.progs.words.nr || !opts->command);
 }
 
 static bool shares_any(const struct counters_opts *opts)
@@ -121,33 +120,62 @@ static bool shares_any(const struct counters_opts *opts)
 	return opts->shares_all;
 }
 
-static const char *find_conflict(const struct stat_args *args)
+static const char *find_target_conflict(const struct stat_opts *opts)
 {
-	const struct stat_opts *opts = &args->stat;
 	const struct counters_opts *counters = &opts->counters;
 	const struct target_opts *target = &counters->target;
+	enum aggr_mode mode = opts->print.aggregation.mode;
+	bool has_tasks = target_opts__has_tasks(target);
 
-	if (!!opts->view.separator + args->json_lines + args->has_format > 1)
-		return "-x, -j and --format do not go together; choose one";
-	if (opts->output && opts->output_fd != NO_FD)
-		return "-o and --log-fd do not go together; choose one";
-	if (opts->output_fd != NO_FD && fcntl(opts->output_fd, F_GETFD) < 0)
-		return "the descriptor after --log-fd is not open; open it in the shell";
+	if (has_tasks && target->cpus.ids.nr)
+		return "-p and -t do not go with -C; leave one of them out";
+	if (counters->progs.words.nr && (has_tasks || target->cgroups))
+		return "-b counts a program whoever runs it; leave out -p, -t and -G";
+	if (counters->progs.words.nr && shares_any(counters))
+		return "-b needs counters of its own; leave out --bpf-counters and :b";
+	if (mode == AGGR_CPU && !is_cpu_wide(opts))
+		return "-A is for whole CPUs; add -a or -C, without -p and -t";
+	if (aggr_mode__groups_cpus(mode) && !is_cpu_wide(opts))
+		return "--per-core and its kin are for whole CPUs; add -a or -C, without -p and -t";
+	if (mode == AGGR_THREAD &&
+	    (target->cpus.ids.nr || target->cgroups || counters->progs.words.nr))
+		return "--per-thread follows threads wherever they run; leave out -C, -G and -b";
+	if (mode == AGGR_THREAD && !has_tasks && !is_cpu_wide(opts))
+		return "--per-thread is for threads that are running already; add -p, -t or -a";
+	return NULL;
+}
+
+static const char *find_time_conflict(const struct stat_opts *opts)
+{
+	const struct stat_view *view = &opts->print.view;
+
 	if (opts->interval_count && !opts->interval_ms)
 		return "--interval-count needs intervals; add -I";
+	if ((opts->has_summary || view->clears_screen) && !opts->interval_ms)
+		return "--summary and --interval-clear need intervals; add -I";
+	if (view->clears_screen && (opts->print.output || !isatty(opts->print.output_fd)))
+		return "--interval-clear is for a terminal; leave it out when the counts go elsewhere";
 	if (opts->repeats != 1 && opts->interval_ms)
 		return "-r and -I do not go together; choose one";
 	if (opts->repeats != 1 && !opts->command && !opts->duration_nsec)
 		return "-r needs runs that end; add a command or --duration";
-	if (has_tasks(target) && target->cpus.ids.nr)
-		return "-p and -t do not go with -C; leave one of them out";
-	if (counters->progs.words.nr && (has_tasks(target) || target->cgroups))
-		return "-b counts a program whoever runs it; leave out -p, -t and -G";
-	if (counters->progs.words.nr && shares_any(counters))
-		return "-b needs counters of its own; leave out --bpf-counters and :b";
-	if (counters->per_cpu && !is_cpu_wide(opts))
-		return "-A is for whole CPUs; add -a or -C, without -p and -t";
+	if (view->lists_runs && (opts->repeats < 2 || view->style != STAT_TEXT))
+		return "--table lists the runs of -r as text; add -r, without -x, -j and --format";
 	return NULL;
+}
+
+static const char *find_conflict(const struct stat_args *args)
+{
+	const struct stat_opts *opts = &args->stat;
+	const struct counters_opts *counters = &opts->counters;
+
+	if (args->counts_nothing && (counters->events.all.nr || args->detail || args->records))
+		return "-n counts nothing; leave it out with -e, -d and 'stat record'";
+	if (args->records && opts->repeats != 1)
+		return "a recording holds one run; leave out -r";
+	if (args->records && (counters->in_each_cgroup || counters->progs.words.nr))
+		return "perf's format has no room for -b or --for-each-cgroup; save --format json instead";
+	return find_time_conflict(opts) ?: find_target_conflict(opts);
 }
 
 static int add_events(struct stat_args *args)
@@ -156,6 +184,7 @@ static int add_events(struct stat_args *args)
 		"L1-dcache-loads,L1-dcache-load-misses,LLC-loads,LLC-load-misses",
 		"L1-icache-loads,L1-icache-load-misses,dTLB-loads,dTLB-load-misses,iTLB-loads,"
 		"iTLB-load-misses",
+		"L1-dcache-prefetches,L1-dcache-prefetch-misses",
 	};
 	struct event_specs *events = &args->stat.counters.events;
 	const char *usual = "task-clock," SOFTWARE_EVENTS "," HARDWARE_EVENTS;
@@ -167,7 +196,7 @@ static int add_events(struct stat_args *args)
 	else if (is_cpu_wide(&args->stat))
 		usual = "cpu-clock," SOFTWARE_EVENTS "," HARDWARE_EVENTS;
 
-	err = nr_given ? 0 : event_specs__parse(events, usual);
+	err = nr_given || args->counts_nothing ? 0 : event_specs__parse(events, usual);
 	for (size_t i = 0; !err && i < min(args->detail, ARRAY_SIZE(details)); i++)
 		err = event_specs__parse(events, details[i]);
 	for (size_t i = nr_given; i < events->all.nr; i++)
@@ -209,70 +238,135 @@ static void describe_target(const struct stat_opts *opts, size_t nr_operands, st
 		describe_words("'", opts->command, nr_operands, " ", out);
 }
 
-/* perf's formats go to stderr as in perf, so that stdout is the command's. */
-static void choose_view(struct stat_args *args)
+/* A recording has the count of each CPU or thread, so that its reader can add them up any way. */
+static void choose_detail(struct stat_args *args)
 {
 	struct stat_opts *opts = &args->stat;
-	struct stat_view *view = &opts->view;
+	struct target_opts *target = &opts->counters.target;
+	enum aggr_mode mode = opts->print.aggregation.mode;
+	struct stat_view *view = &opts->print.view;
 
-	if (view->separator)
-		view->style = STAT_SEPARATED;
-	else if (args->json_lines)
-		view->style = STAT_JSON_LINES;
-	else if (args->format != FORMAT_TEXT)
-		view->style = args->format == FORMAT_JSON ? STAT_JSON : STAT_CSV;
+	opts->counters.per_cpu = args->records || mode == AGGR_CPU || aggr_mode__groups_cpus(mode);
+	opts->counters.per_thread = args->records || mode == AGGR_THREAD;
+	if (mode == AGGR_THREAD && is_cpu_wide(opts)) {
+		target->all_cpus = false;
+		target->user = ANY_USER;
+		view->hides_zeros = true;
+	}
 
 	view->has_intervals = opts->interval_ms;
-	view->has_cpus = opts->counters.per_cpu;
-	view->has_cgroups = opts->counters.target.cgroups;
+	view->has_cgroups = target->cgroups;
 	view->has_noise = opts->repeats > 1;
+}
 
-	if (opts->output && streq(opts->output, "-"))
-		opts->output = NULL;
-	if (opts->output_fd == NO_FD)
-		opts->output_fd = args->has_format ? STDOUT_FILENO : STDERR_FILENO;
+/* -o names the recording. As in perf, nothing is printed while that goes down a pipe. */
+static int choose_recording(struct stat_opts *opts)
+{
+	struct stat out;
+
+	if (opts->print.appends)
+		return pr_fail(-EINVAL, "a recording cannot be added to; leave out --append");
+
+	opts->recording = take_pointer(opts->print.output);
+	if (!opts->recording && !opts->print.has_format && !fstat(STDOUT_FILENO, &out) &&
+	    S_ISFIFO(out.st_mode))
+		opts->recording = "-";
+	if (!opts->recording)
+		opts->recording = "perf.data";
+	if (streq(opts->recording, "/dev/stdout"))
+		opts->recording = "-";
+	opts->print.is_quiet |= streq(opts->recording, "-");
+	return 0;
 }
 
 static int run_with(struct stat_args *args, size_t nr_operands)
 {
 	struct counters_opts *counters = &args->stat.counters;
+	struct print_opts *print = &args->stat.print;
 	struct buf target __autobuf = {};
 	const char *conflict;
 	int err;
 
+	log__set_level(print->is_quiet ? LOG_ERROR : args->verbosity ? LOG_DEBUG : LOG_INFO);
 	if (args->each_cgroup && counters->target.cgroups)
 		return pr_fail(-EINVAL, "-G and --for-each-cgroup do not go together; choose one");
 	counters->in_each_cgroup = args->each_cgroup;
 	counters->target.cgroups = args->each_cgroup ?: counters->target.cgroups;
 
+	err = (args->records ? choose_recording(&args->stat) : 0) ?: print_opts__prepare(print);
+	if (err)
+		return err;
 	conflict = find_conflict(args);
 	if (conflict)
 		return pr_fail(-EINVAL, "%s", conflict);
-	err = add_events(args);
+	err = add_events(args) ?: counters_opts__prepare(counters);
 	if (err)
 		return err;
 
-	log__set_level(args->verbosity ? LOG_DEBUG : LOG_INFO);
-	counters_opts__prepare(counters);
-	choose_view(args);
 	describe_target(&args->stat, nr_operands, &target);
-	args->stat.view.target = buf__string(&target);
+	print->view.target = buf__string(&target);
+	choose_detail(args);
 	return target.err ?: stat__run(&args->stat);
+}
+
+static const struct command stat_record_command = {
+	.name = "stat record",
+	.summary =
+		"Count events, and save the counts in the file that -o names (default perf.data)",
+	.operands = "[--] [COMMAND...]",
+	.runs_command = true,
+	.options = options,
+	.refusals = refusals,
+};
+
+/* Whether @operand, which is among the words as they were @given, stands for @name. */
+static bool names_member(char *const *given, const char *operand, const char *name)
+{
+	while (given[1] != operand)
+		given++;
+	return !streq(*given, "--") && strlen(operand) >= SHORTEST_NAME &&
+	       starts_with(name, operand);
+}
+
+/* What came before the word "report" is parsed again, as its options. */
+static int run_report(char **given, const char *word)
+{
+	size_t at = 0;
+
+	while (given[at] != word)
+		at++;
+	memmove(given + 1, given, at * sizeof(*given));
+	return stat_report_command.run(given + 1);
+}
+
+static int parse_and_run(struct stat_args *args, char **argv, char **given)
+{
+	int nr = command__parse(&stat_command, argv, args);
+
+	if (nr > 0 && names_member(given, argv[0], "report"))
+		return run_report(given, argv[0]);
+
+	args->records = nr > 0 && names_member(given, argv[0], "record");
+	if (args->records)
+		nr = command__parse(&stat_record_command, argv, args);
+	args->stat.command = nr > 0 ? argv : NULL;
+	return nr < 0 ? nr : run_with(args, nr);
 }
 
 static int run(char **argv)
 {
-	struct stat_args args = {
-		.stat = { .repeats = 1,
-			  .scales = true,
-			  .view.groups_digits = true,
-			  .output_fd = NO_FD },
-	};
-	int result = command__parse(&stat_command, argv, &args);
+	struct stat_args args = { .stat = { .repeats = 1, .print = DEFAULT_PRINT_OPTS } };
+	char **given __autofree = NULL;
+	size_t nr = 0;
+	int result;
 
-	args.stat.command = result > 0 ? argv : NULL;
-	if (result >= 0)
-		result = run_with(&args, result);
+	while (argv[nr])
+		nr++;
+	given = calloc(nr + 1, sizeof(*given));
+	if (!given)
+		return -ENOMEM;
+
+	result = parse_and_run(&args, argv, memcpy(given, argv, nr * sizeof(*given)));
 	counters_opts__deinit(&args.stat.counters);
 	return result;
 }
@@ -280,8 +374,9 @@ static int run(char **argv)
 const struct command stat_command = {
 	.name = "stat",
 	.summary = "Count events, shared with other tools or inside BPF programs",
-	.operands = "[--] [COMMAND...]",
+	.operands = "[record|report] [--] [COMMAND...]",
 	.runs_command = true,
 	.options = options,
+	.refusals = refusals,
 	.run = run,
 };

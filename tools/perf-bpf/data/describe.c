@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "data/feature.h"
 #include "data/reader.h"
+#include "data/stat-records.h"
 
 #define EVENT_UPDATE_NAME 2
 
@@ -115,7 +116,9 @@ int reader__describe(struct reader *reader, const struct batch *batch)
 		int err;
 
 		in = cursor__over(ref->data, header.size, swap);
-		err = describe(reader, header.type, &in);
+		err = record__is_of_counts(header.type) ? 0 : describe(reader, header.type, &in);
+		if (!err && reader->opts.counts && header.type != RECORD_EVENT_TYPE)
+			err = stat_reader__add(reader->opts.counts, &reader->env->events, &in);
 		if (err == -EBADMSG)
 			input__damaged(&reader->input, ref->offset, in.problem);
 		else if (err)

@@ -265,6 +265,7 @@ static int add_other(struct reader *reader, struct batch *batch, const struct ra
 	case RECORD_BUILD_ID:
 	case RECORD_TIME_CONV:
 	case RECORD_FEATURE:
+	case RECORD_THREAD_MAP ... RECORD_STAT_ROUND:
 		return array__push(&batch->descriptions,
 				   (struct description_ref){
 					   record->data, stream__offset(&reader->stream, record) });

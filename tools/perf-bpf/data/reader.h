@@ -17,6 +17,8 @@ struct reader_opts {
 	/* Sees every record as it is stored, on whichever thread reads it. */
 	int (*watch)(void *ctx, const struct raw_record *record, u64 offset);
 	void *ctx;
+
+	struct stat_reader *counts; /* gets what 'stat record' wrote, from reader__describe() */
 };
 
 struct description_ref {

@@ -7,6 +7,31 @@
 #include "format/abi.h"
 
 #define ANY_CPU U32_MAX
+#define COMM_SIZE 16
+#define MAX_CACHE_LEVEL 4
+
+/* What gets a line of its own. */
+enum aggr_mode {
+	AGGR_GLOBAL,
+	AGGR_THREAD,
+	AGGR_CPU,
+	AGGR_CORE,
+	AGGR_CACHE,
+	AGGR_CLUSTER,
+	AGGR_DIE,
+	AGGR_SOCKET,
+	AGGR_NODE,
+};
+
+struct aggregation {
+	enum aggr_mode mode;
+	u32 cache_level; /* 0 for the last */
+};
+
+static inline bool aggr_mode__groups_cpus(enum aggr_mode mode)
+{
+	return mode > AGGR_CPU;
+}
 
 struct counter_reading {
 	u64 value;
@@ -44,11 +69,18 @@ struct count {
 	struct count_unit unit;
 
 	u32 cpu;
+	u32 tid; /* 0 unless it is one thread's */
+	char comm[COMM_SIZE];
+	char group
+		[56]; /* of CPUs, such as the core "S0-D0-C1"; empty unless it is a sum of those */
+	u32 nr_cpus; /* that are in the sum */
 	const char *cgroup;
 	u32 prog_id;
 	const char *prog_name;
 	bool misses_tail_calls; /* the program may run without being counted, so 0 proves nothing */
 
+	bool is_disabled;
+	bool was_disabled; /* all the time that the sum is of */
 	struct counter_reading sum;
 	double estimate; /* of the value, had each counter run all the time */
 };
@@ -57,6 +89,32 @@ struct count {
 struct counts {
 	ARRAY(struct count) all;
 };
+
+static inline bool count__has_same_event(const struct count *a, const struct count *b)
+{
+	return a->kind == b->kind && a->attr == b->attr && a->cgroup == b->cgroup &&
+	       a->prog_id == b->prog_id;
+}
+
+/* Leaves it with nothing counted, not even a zero. */
+static inline void count__clear(struct count *count)
+{
+	count->sum = (struct counter_reading){};
+	count->estimate = 0;
+	count->was_disabled = true;
+}
+
+/* Adds the same event's count in another place, or at another time. */
+static inline void count__add(struct count *count, const struct count *more)
+{
+	count->sum.value += more->sum.value;
+	count->sum.enabled += more->sum.enabled;
+	count->sum.running += more->sum.running;
+	count->estimate += more->estimate;
+	count->was_disabled &= more->was_disabled;
+	if (more->source == SOURCE_NONE)
+		count->source = SOURCE_NONE;
+}
 
 /* Adds what one counter has counted since @last, which it brings up to date. */
 static inline void count__advance(struct count *count, struct counter_reading *last,

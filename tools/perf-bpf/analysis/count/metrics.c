@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The derived figure that stat prints beside a count: a ratio to another count of the same CPU,
- * cgroup or program, or else a rate.
+ * The derived figure that stat prints beside a count: a ratio to another count of the same CPUs,
+ * thread, cgroup or program, or else a rate.
  */
 #include "analysis/count/stats.h"
 
@@ -22,6 +22,13 @@ struct ratio {
 	struct event_id of, to;
 	const char *unit;
 	bool is_percent;
+};
+
+/* The rows that were counted in one place. */
+struct place_rows {
+	struct count_row **rows;
+	size_t nr;
+	double elapsed, clock, runs; /* 0 if there is no such count */
 };
 
 static const struct ratio ratios[] = {
@@ -53,10 +60,20 @@ static bool is_runs(const struct count *count)
 	return count->kind == COUNT_RUNS;
 }
 
-static bool in_same_place(const struct count *a, const struct count *b)
+static int compare_places(const struct count *a, const struct count *b)
 {
-	return a->cpu == b->cpu && a->prog_id == b->prog_id &&
-	       streq(a->cgroup ?: "", b->cgroup ?: "");
+	int order = compare(a->cpu, b->cpu) ?: compare(a->tid, b->tid);
+
+	order = order ?: compare(a->prog_id, b->prog_id) ?: strcmp(a->group, b->group);
+	return order ?: strcmp(a->cgroup ?: "", b->cgroup ?: "");
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+	const struct count_row *a = *(struct count_row *const *)left;
+	const struct count_row *b = *(struct count_row *const *)right;
+
+	return compare_places(a->count, b->count) ?: compare(a, b);
 }
 
 /*
@@ -71,24 +88,21 @@ static bool has_same_scope(const struct perf_event_attr *a, const struct perf_ev
 }
 
 /* These return 0 if there is no such count. */
-static double find_beside(const struct count_stats *stats, const struct count *count,
-			  bool (*is_wanted)(const struct count *))
+static double find_kind(const struct place_rows *place, bool (*is_wanted)(const struct count *))
 {
-	array__for_each(row, &stats->rows) {
-		if (is_wanted(row->count) && row->value.mean > 0 &&
-		    in_same_place(row->count, count))
-			return row->value.mean;
+	for (struct count_row **row = place->rows; row < place->rows + place->nr; row++) {
+		if (is_wanted((*row)->count) && (*row)->value.mean > 0)
+			return (*row)->value.mean;
 	}
 	return 0;
 }
 
-static double find_event_beside(const struct count_stats *stats, const struct count *count,
-				struct event_id id)
+static double find_event(const struct place_rows *place, const struct count *like,
+			 struct event_id id)
 {
-	array__for_each(row, &stats->rows) {
-		if (is_event(row->count, id) && in_same_place(row->count, count) &&
-		    has_same_scope(row->count->attr, count->attr))
-			return row->value.mean;
+	for (struct count_row **row = place->rows; row < place->rows + place->nr; row++) {
+		if (is_event((*row)->count, id) && has_same_scope((*row)->count->attr, like->attr))
+			return (*row)->value.mean;
 	}
 	return 0;
 }
@@ -108,46 +122,67 @@ static struct metric rate(double value, double nsec)
 	return metric;
 }
 
-static struct metric prog_metric(const struct count_stats *stats, const struct count_row *row)
+static struct metric prog_metric(const struct place_rows *place, const struct count_row *row)
 {
-	double runs = find_beside(stats, row->count, is_runs);
-
 	if (is_runs(row->count))
-		return rate(row->value.mean, stats->elapsed.mean);
-	if (runs <= 0)
+		return rate(row->value.mean, place->elapsed);
+	if (place->runs <= 0)
 		return (struct metric){};
-	return (struct metric){ row->value.mean / runs, is_clock(row->count) ? "ns/run" : "/run",
-				3 };
+	return (struct metric){ row->value.mean / place->runs,
+				is_clock(row->count) ? "ns/run" : "/run", 3 };
 }
 
-static struct metric metric_of(const struct count_stats *stats, const struct count_row *row)
+static struct metric metric_of(const struct place_rows *place, const struct count_row *row)
 {
 	const struct count *count = row->count;
 	double value = row->value.mean, base;
 
+	if (!count_row__is_counted(row))
+		return (struct metric){};
 	if (count->prog_id)
-		return prog_metric(stats, row);
-	if (is_clock(count) && stats->elapsed.mean > 0)
-		return (struct metric){ value / stats->elapsed.mean, "CPUs utilized", 3 };
+		return prog_metric(place, row);
+	if (is_clock(count) && place->elapsed > 0)
+		return (struct metric){ value / place->elapsed, "CPUs utilized", 3 };
 	if (*count->unit.name)
 		return (struct metric){};
 
 	for (const struct ratio *ratio = ratios; ratio < ratios + ARRAY_SIZE(ratios); ratio++) {
-		base = is_event(count, ratio->of) ? find_event_beside(stats, count, ratio->to) : 0;
+		base = is_event(count, ratio->of) ? find_event(place, count, ratio->to) : 0;
 		if (base > 0)
 			return (struct metric){ value / base * (ratio->is_percent ? 100 : 1),
 						ratio->unit, 2, ratio->is_percent };
 	}
 
-	base = find_beside(stats, count, is_clock);
-	if (base > 0 && is_event(count, (struct event_id){ HW(CPU_CYCLES) }))
-		return (struct metric){ value / base, "GHz", 3 };
-	return rate(value, base);
+	if (place->clock > 0 && is_event(count, (struct event_id){ HW(CPU_CYCLES) }))
+		return (struct metric){ value / place->clock, "GHz", 3 };
+	return rate(value, place->clock);
 }
 
-void count_stats__derive_metrics(struct count_stats *stats)
+static void derive_in(struct place_rows *place)
 {
-	array__for_each(row, &stats->rows)
-		row->metric = count_row__is_counted(row) ? metric_of(stats, row) :
-							   (struct metric){};
+	place->clock = find_kind(place, is_clock);
+	place->runs = find_kind(place, is_runs);
+	for (size_t i = 0; i < place->nr; i++)
+		place->rows[i]->metric = metric_of(place, place->rows[i]);
+}
+
+int count_stats__derive_metrics(struct count_stats *stats)
+{
+	ARRAY(struct count_row *) sorted __autofree_array = {};
+
+	array__for_each(row, &stats->rows) {
+		if (array__push(&sorted, row))
+			return -ENOMEM;
+	}
+	array__sort(&sorted, compare_rows);
+
+	for (size_t first = 0, end = 1; first < sorted.nr; end++) {
+		if (end < sorted.nr &&
+		    !compare_places(sorted.items[first]->count, sorted.items[end]->count))
+			continue;
+		derive_in(&(struct place_rows){ sorted.items + first, end - first,
+						stats->elapsed.mean });
+		first = end;
+	}
+	return 0;
 }

@@ -28,13 +28,15 @@ double spread__percent(const struct spread *spread)
 void count_stats__deinit(struct count_stats *stats)
 {
 	array__deinit(&stats->rows);
+	array__deinit(&stats->run_times);
 	*stats = (struct count_stats){};
 }
 
 /* A task that never ran has no enabled time, and did cause no events: that is a true zero. */
 static bool was_counted(const struct count *count)
 {
-	if (count->source == SOURCE_UNSUPPORTED || count->source == SOURCE_NONE)
+	if (count->source == SOURCE_UNSUPPORTED || count->source == SOURCE_NONE ||
+	    count->was_disabled)
 		return false;
 	if (count->misses_tail_calls && !count->sum.value)
 		return false;
@@ -67,5 +69,5 @@ int count_stats__add_run(struct count_stats *stats, const struct counts *counts,
 		spread__add(&stats->user, (double)times->user);
 		spread__add(&stats->system, (double)times->system);
 	}
-	return 0;
+	return array__push(&stats->run_times, times->elapsed);
 }

@@ -54,6 +54,7 @@ struct run_times {
 struct count_stats {
 	ARRAY(struct count_row) rows;
 	struct spread elapsed, user, system;
+	ARRAY(u64) run_times; /* the elapsed time of each */
 };
 
 void count_stats__deinit(struct count_stats *stats);
@@ -62,7 +63,7 @@ void count_stats__deinit(struct count_stats *stats);
 int count_stats__add_run(struct count_stats *stats, const struct counts *counts,
 			 const struct run_times *times, bool scales);
 
-/* count-metrics.c */
-void count_stats__derive_metrics(struct count_stats *stats);
+/* metrics.c. Returns 0 or -ENOMEM. */
+int count_stats__derive_metrics(struct count_stats *stats);
 
 #endif

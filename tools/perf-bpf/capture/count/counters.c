@@ -4,6 +4,7 @@
 #include "base/fd-limit.h"
 #include "base/log.h"
 #include "capture/count/prog-counters.h"
+#include "capture/system/kernfs.h"
 
 void counters_opts__deinit(struct counters_opts *opts)
 {
@@ -23,7 +24,7 @@ static bool counts_guests(const struct event_spec *spec)
 	return modifiers && (spec->has_level || spec->uses_bpf) && !strpbrk(modifiers, "upPH");
 }
 
-void counters_opts__prepare(struct counters_opts *opts)
+int counters_opts__prepare(struct counters_opts *opts)
 {
 	array__for_each(spec, &opts->events.all) {
 		spec->attr.exclude_guest &= !counts_guests(spec);
@@ -32,6 +33,7 @@ void counters_opts__prepare(struct counters_opts *opts)
 		spec->no_inherit |= opts->no_inherit;
 		spec->uses_bpf |= opts->shares_all;
 	}
+	return event_specs__set_levels(&opts->events, &opts->levels);
 }
 
 static bool wants_sharing(const struct event_counter *counter)
@@ -64,7 +66,8 @@ static int add_counter(struct counters *counters, struct counters_opts *opts,
 	counter = &counters->all.items[counters->all.nr++];
 	err = event_counter__init(counter, leader, &counters->target, cgroup);
 	counter->cgroup_name = cgroup_name(counters, cgroup);
-	counter->per_cpu = opts->per_cpu;
+	counter->per_cpu = opts->per_cpu && target__is_cpu_wide(&counters->target);
+	counter->per_thread = opts->per_thread && !target__is_cpu_wide(&counter->target);
 
 	if (!err && !opts->progs.words.nr && wants_sharing(counter))
 		err = fd_limit__check(1) ?:
@@ -103,6 +106,26 @@ static int split_cgroup_names(struct counters *counters, const char *list)
 	return counters->cgroup_names ? 0 : -ENOMEM;
 }
 
+/* Each event has the threads in the same order, so the first event's names serve the others. */
+static void name_threads(struct counters *counters)
+{
+	int proc __autoclose = kernfs__open_proc();
+	size_t nr = counters->target.threads.nr, seen = 0;
+	const struct count *named = NULL;
+	char comm[2 * COMM_SIZE];
+
+	array__for_each(count, &counters->counts.all) {
+		if (!count->tid)
+			continue;
+		named = named ?: count;
+		if (seen >= nr)
+			memcpy(count->comm, named[seen % nr].comm, COMM_SIZE);
+		else if (!kernfs__read_line(proc, comm, sizeof(comm), "%u/comm", count->tid))
+			memcpy(count->comm, comm, strnlen(comm, COMM_SIZE - 1));
+		seen++;
+	}
+}
+
 int counters__open(struct counters *counters, struct counters_opts *opts, pid_t workload)
 {
 	bool in_progs = opts->progs.words.nr;
@@ -121,6 +144,8 @@ int counters__open(struct counters *counters, struct counters_opts *opts, pid_t 
 			err = event_counter__add_counts(counter, &counters->counts,
 							&(struct count){});
 	}
+	if (opts->per_thread)
+		name_threads(counters);
 	return err;
 }
 
@@ -136,15 +161,10 @@ void counters__close(struct counters *counters)
 	*counters = (struct counters){};
 }
 
-int counters__read(struct counters *counters)
+static int add_readings(struct counters *counters)
 {
 	struct count *counts = counters->counts.all.items;
 	int err = 0;
-
-	array__for_each(count, &counters->counts.all) {
-		count->sum = (struct counter_reading){};
-		count->estimate = 0;
-	}
 
 	if (counters->progs)
 		return prog_counters__read(counters->progs, counters);
@@ -153,4 +173,55 @@ int counters__read(struct counters *counters)
 			err = event_counter__read(counter, counts + counter->first_count);
 	}
 	return err;
+}
+
+/* Brings the counts up to date, but for those that are disabled. */
+static int catch_up(struct counters *counters)
+{
+	ARRAY(struct count) kept __autofree_array = {};
+	size_t next = 0;
+	int err;
+
+	array__for_each(count, &counters->counts.all) {
+		if (counters->was_read)
+			count__clear(count);
+		count->was_disabled &= count->is_disabled;
+		if (count->is_disabled && array__push(&kept, *count))
+			return -ENOMEM;
+	}
+	counters->was_read = false;
+
+	err = add_readings(counters);
+	array__for_each(count, &counters->counts.all) {
+		if (count->is_disabled && next < kept.nr)
+			*count = kept.items[next++];
+	}
+	return err;
+}
+
+int counters__read(struct counters *counters)
+{
+	int err = catch_up(counters);
+
+	counters->was_read = true;
+	return err;
+}
+
+int counters__switch(struct counters *counters, const char *name, bool on)
+{
+	bool is_known = !name, has_caught_up = false;
+	int err = 0;
+
+	array__for_each(count, &counters->counts.all) {
+		if (name && !streq(count->name, name))
+			continue;
+		is_known = true;
+		if (count->is_disabled != on)
+			continue;
+		if (!has_caught_up)
+			err = catch_up(counters);
+		has_caught_up = true;
+		count->is_disabled = !on;
+	}
+	return is_known ? err : -ENOENT;
 }

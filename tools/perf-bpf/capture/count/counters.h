@@ -13,7 +13,9 @@ struct counters_opts {
 	struct target_opts target;
 	bool in_each_cgroup; /* every event in every cgroup, rather than one in each */
 	struct word_list progs;
-	bool per_cpu;
+	bool per_cpu; /* if the target is CPUs */
+	bool per_thread; /* if it is threads */
+	struct event_levels levels;
 	bool no_inherit;
 	bool shares_all;
 	struct sharing_opts sharing;
@@ -22,7 +24,7 @@ struct counters_opts {
 void counters_opts__deinit(struct counters_opts *opts);
 
 /* Turns the events as they were parsed into events that count. Call it once. */
-void counters_opts__prepare(struct counters_opts *opts);
+int counters_opts__prepare(struct counters_opts *opts);
 
 /* When zeroed, it is closed. */
 struct counters {
@@ -31,6 +33,7 @@ struct counters {
 	ARRAY(struct event_counter) all;
 	struct prog_counters *progs;
 	struct counts counts;
+	bool was_read; /* so the counts are to be cleared before more is added */
 };
 
 /*
@@ -42,5 +45,12 @@ void counters__close(struct counters *counters);
 
 /* Sets the counts to what was counted since the last reading. */
 int counters__read(struct counters *counters);
+
+/*
+ * Enables or disables the events called @name, or all if it is NULL. A disabled event runs on, as
+ * it must if it is shared, but what it counts is left out of the readings. Returns -ENOENT,
+ * silently, if none has that name.
+ */
+int counters__switch(struct counters *counters, const char *name, bool on);
 
 #endif

@@ -11,6 +11,8 @@ static const char *why_unshareable(const struct event_counter *counter)
 
 	if (counter->nr_specs > 1)
 		return "it leads a group";
+	if (counter->per_thread && counter->target.threads.nr > 1)
+		return "its threads are counted one by one";
 	if (spec->filter)
 		return "it has a filter";
 	if (event_spec__is_uncore(spec, NULL))

@@ -132,6 +132,8 @@ static enum count_source source_of(const struct event_counter *counter, struct e
 
 static size_t counts_per_spec(const struct event_counter *counter)
 {
+	if (counter->per_thread)
+		return counter->target.threads.nr;
 	return counter->per_cpu ? counter->target.cpus.ids.nr : 1;
 }
 
@@ -159,6 +161,7 @@ int event_counter__add_counts(struct event_counter *counter, struct counts *coun
 
 		for (size_t k = 0; k < counts_per_spec(counter); k++) {
 			count.cpu = counter->per_cpu ? counter->target.cpus.ids.items[k] : ANY_CPU;
+			count.tid = counter->per_thread ? counter->target.threads.items[k].tid : 0;
 			counts->all.items[counts->all.nr++] = count;
 		}
 	}
@@ -167,7 +170,7 @@ int event_counter__add_counts(struct event_counter *counter, struct counts *coun
 
 size_t event_counter__count_index(const struct event_counter *counter, u32 spec, u32 cpu)
 {
-	size_t nr = counts_per_spec(counter), index = 0;
+	size_t nr = counter->per_cpu ? counter->target.cpus.ids.nr : 1, index = 0;
 
 	while (index + 1 < nr && counter->target.cpus.ids.items[index] != cpu)
 		index++;
@@ -189,19 +192,21 @@ static ssize_t read_settled(int fd, struct group_reading *group, size_t size)
 	return len;
 }
 
-/* The descriptors of a group's members follow that of its leader, which is @first. */
+/*
+ * The descriptors of a group's members follow that of its leader, which is @first. @counts is the
+ * leader's count, and the members' are at even distances after it.
+ */
 static int read_group(struct event_counter *counter, size_t first, struct group_reading *group,
 		      size_t size, struct count *counts)
 {
-	const struct event_fd *leader = &counter->fds.all.items[first];
-	ssize_t len = read_settled(leader->fd, group, size);
+	ssize_t len = read_settled(counter->fds.all.items[first].fd, group, size);
 
 	if (len < 0)
 		return pr_fail(last_error(), "cannot read %s: %m", counter->specs->name);
 
 	/* A pinned event that lost its place on the PMU reads as an empty file. */
 	for (u32 i = 0; i < (len ? group->nr : counter->nr_specs); i++) {
-		struct count *count = &counts[event_counter__count_index(counter, i, leader->cpu)];
+		struct count *count = &counts[i * counts_per_spec(counter)];
 
 		if (len)
 			count__advance(count, &counter->last[first + i],
@@ -225,9 +230,17 @@ int event_counter__read(struct event_counter *counter, struct count *counts)
 	group = malloc(size);
 	if (!group)
 		return -ENOMEM;
-	for (size_t i = 0; !err && i < counter->fds.all.nr; i++) {
-		if (!counter->fds.all.items[i].spec)
-			err = read_group(counter, i, group, size, counts);
+	for (size_t i = 0, index = 0; !err && i < counter->fds.all.nr; i++) {
+		const struct event_fd *leader = &counter->fds.all.items[i];
+
+		if (leader->spec)
+			continue;
+
+		/* The descriptors are in the order of the counts, but some threads may have none. */
+		while ((counter->per_cpu && counts[index].cpu != leader->cpu) ||
+		       (counter->per_thread && counts[index].tid != leader->tid))
+			index++;
+		err = read_group(counter, i, group, size, counts + index);
 	}
 	return err;
 }

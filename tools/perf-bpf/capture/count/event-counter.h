@@ -10,7 +10,7 @@ struct event_counter {
 	struct event_spec *specs;
 	u32 nr_specs;
 	const char *cgroup_name;
-	bool per_cpu;
+	bool per_cpu, per_thread; /* at most one of them */
 
 	/* It borrows the threads and the cgroup. Its one CPU is ANY_CPU unless it is CPU-wide. */
 	struct target target;
@@ -31,8 +31,8 @@ void event_counter__deinit(struct event_counter *counter);
 int event_counter__open(struct event_counter *counter);
 
 /*
- * Adds one count for each event, or with per-CPU output one for each event and CPU. They start as
- * copies of @like.
+ * Adds one count for each event, or one for each event and CPU or thread. They start as copies of
+ * @like.
  */
 int event_counter__add_counts(struct event_counter *counter, struct counts *counts,
 			      const struct count *like);

@@ -126,14 +126,15 @@ static int add_user(struct target *target, int proc, const char *user)
 	struct stat st;
 	int err;
 
-	if (!account && !parse_u64(user, &uid))
-		return pr_fail(-ENOENT, "cannot find user '%s'; give the number that 'id -u' prints", user);
+	if (!account && !parse_u64(user, &uid) && !streq(user, ANY_USER))
+		return pr_fail(-ENOENT,
+			       "cannot find user '%s'; give the number that 'id -u' prints", user);
 
 	target->is_user = true;
 	err = kernfs__list(proc, &names, ".");
 	array__for_each(name, &names.words) {
 		if (!err && parse_u64(*name, &pid) && pid != (u64)getpid() &&
-		    !fstatat(proc, *name, &st, 0) && st.st_uid == uid)
+		    !fstatat(proc, *name, &st, 0) && (st.st_uid == uid || streq(user, ANY_USER)))
 			err = add_process(target, proc, pid);
 	}
 	if (!err && !target->threads.nr)

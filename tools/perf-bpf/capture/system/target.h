@@ -8,6 +8,7 @@
 #include "base/parse.h"
 
 #define ALL_THREADS U32_MAX
+#define ANY_USER "*"
 
 /* As on the command line. When zeroed, it is the command if there is one, or else the whole machine. */
 struct target_opts {

@@ -2,6 +2,7 @@
 /* All threads format slices of the recording, and take turns to write them. */
 #include "output/script/script.h"
 
+#include "output/script/counts.h"
 #include "output/script/line.h"
 
 struct script {
@@ -150,11 +151,13 @@ static int write_slice(void *ctx, struct slice slice)
 int script__print(struct recording *recording, const struct script_opts *opts, struct buf *out)
 {
 	struct script script = { recording, opts, out };
+	struct stat_reader counts __cleanup(stat_reader__deinit) = { script__print_counts, out };
 	struct visitor visitor = {
 		.reading.in_time_order = true,
 		.reading.with_sideband = opts->shows_task_events || opts->shows_mmap_events ||
 					 opts->shows_bpf_events || opts->shows_lost_events,
 		.ctx = &script,
+		.reading.counts = &counts,
 		.prepare = prepare,
 		.visit = visit_slice,
 		.commit = write_slice,

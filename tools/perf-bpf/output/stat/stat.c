@@ -9,6 +9,47 @@ const char *count_row__absence(const struct count_row *row)
 	return row->count->source == SOURCE_UNSUPPORTED ? "<not supported>" : "<not counted>";
 }
 
+const char *aggr_mode__name(enum aggr_mode mode)
+{
+	static const char *const names[] = {
+		[AGGR_GLOBAL] = "",   [AGGR_THREAD] = "thread", [AGGR_CPU] = "cpu",
+		[AGGR_CORE] = "core", [AGGR_CACHE] = "cache",	[AGGR_CLUSTER] = "cluster",
+		[AGGR_DIE] = "die",   [AGGR_SOCKET] = "socket", [AGGR_NODE] = "node",
+	};
+
+	return names[mode];
+}
+
+/* A thread chooses its own name, and must not shift the fields with a @separator in it. */
+static void name_thread(const struct count *count, const char *separator, struct buf *out)
+{
+	char comm[COMM_SIZE];
+
+	memcpy(comm, count->comm, sizeof(comm));
+	for (char *at = comm; separator && (at = strstr(at, separator)); at++)
+		*at = '_';
+	if (count->tid)
+		buf__textf(out, "%s-%u", comm, count->tid);
+	else
+		buf__puts(out, "all");
+}
+
+static void print_place(const struct stat_view *view, const struct count *count, struct buf *out)
+{
+	if (view->mode == AGGR_GLOBAL)
+		return;
+
+	if (view->mode == AGGR_THREAD)
+		name_thread(count, view->separator, out);
+	else if (view->mode != AGGR_CPU)
+		buf__printf(out, "%s%s%u", count->group, view->separator, count->nr_cpus);
+	else if (count->cpu != ANY_CPU)
+		buf__printf(out, "CPU%u", count->cpu);
+	else
+		buf__puts(out, "all");
+	buf__puts(out, view->separator);
+}
+
 static u64 mean_running(const struct count_stats *stats, const struct count_row *row)
 {
 	return row->running / stats->elapsed.nr;
@@ -20,13 +61,12 @@ static void print_separated(const struct stat_view *view, const struct count_sta
 	const char *absence = count_row__absence(row), *sep = view->separator;
 	const struct count *count = row->count;
 
-	if (view->has_intervals)
+	if (stat_view__has_time(view))
 		buf__printf(out, "%llu.%09llu%s", view->time / NSEC_PER_SEC,
 			    view->time % NSEC_PER_SEC, sep);
-	if (view->has_cpus && count->cpu != ANY_CPU)
-		buf__printf(out, "CPU%u%s", count->cpu, sep);
-	else if (view->has_cpus)
-		buf__printf(out, "all%s", sep);
+	else if (view->is_summary && !view->no_summary_field)
+		buf__printf(out, "summary%s", sep);
+	print_place(view, count, out);
 
 	if (absence)
 		buf__puts(out, absence);
@@ -65,6 +105,23 @@ static void json__quoted(struct json *json, const char *key, double value, int d
 		buf__fail(json->out, text.err);
 }
 
+static void json__place(struct json *json, enum aggr_mode mode, const struct count *count)
+{
+	struct buf thread __autobuf = {};
+
+	if (mode == AGGR_THREAD) {
+		name_thread(count, NULL, &thread);
+		json__string(json, aggr_mode__name(mode), buf__string(&thread));
+	} else if (aggr_mode__groups_cpus(mode)) {
+		json__string(json, aggr_mode__name(mode), count->group);
+		json__u64(json, "aggregate-number", count->nr_cpus);
+	} else if (count->cpu != ANY_CPU) {
+		json__quoted(json, "cpu", count->cpu, 0);
+	}
+	if (thread.err)
+		buf__fail(json->out, thread.err);
+}
+
 static void print_json_line(const struct stat_view *view, const struct count_stats *stats,
 			    const struct count_row *row, struct buf *out)
 {
@@ -73,10 +130,9 @@ static void print_json_line(const struct stat_view *view, const struct count_sta
 	struct json json = json__for(out);
 
 	json__begin_object(&json, NULL);
-	if (view->has_intervals)
+	if (stat_view__has_time(view))
 		json__double(&json, "interval", (double)view->time / NSEC_PER_SEC, 9);
-	if (count->cpu != ANY_CPU)
-		json__quoted(&json, "cpu", count->cpu, 0);
+	json__place(&json, view->mode, count);
 
 	if (absence)
 		json__literal(&json, "counter-value",
@@ -105,17 +161,24 @@ static void print_json_line(const struct stat_view *view, const struct count_sta
 
 void stat_view__print(struct stat_view *view, const struct count_stats *stats, struct buf *out)
 {
+	if (view->clears_screen && !view->is_summary)
+		buf__puts(out, "\033[H\033[2J");
+
 	switch (view->style) {
 	case STAT_TEXT:
 		stat_view__print_text(view, stats, out);
 		break;
 	case STAT_SEPARATED:
-		array__for_each(row, &stats->rows)
-			print_separated(view, stats, row, out);
+		array__for_each(row, &stats->rows) {
+			if (stat_view__shows(view, row))
+				print_separated(view, stats, row, out);
+		}
 		break;
 	case STAT_JSON_LINES:
-		array__for_each(row, &stats->rows)
-			print_json_line(view, stats, row, out);
+		array__for_each(row, &stats->rows) {
+			if (stat_view__shows(view, row))
+				print_json_line(view, stats, row, out);
+		}
 		break;
 	case STAT_JSON:
 	case STAT_CSV:

@@ -21,7 +21,14 @@ struct stat_view {
 	bool groups_digits; /* as the locale does, in text */
 
 	/* Which columns there are. */
-	bool has_intervals, has_cpus, has_cgroups, has_noise;
+	enum aggr_mode mode;
+	bool has_intervals, has_cgroups, has_noise;
+
+	bool hides_zeros;
+	bool lists_runs; /* --table */
+	bool clears_screen;
+	bool is_summary; /* of the intervals that were printed before */
+	bool no_summary_field;
 
 	u64 time; /* since the start, at the end of an interval */
 	u64 nr_printed;
@@ -31,6 +38,19 @@ void stat_view__print(struct stat_view *view, const struct count_stats *stats, s
 
 /* What the styles share. NULL if @row has a value. */
 const char *count_row__absence(const struct count_row *row);
+
+/* "core" */
+const char *aggr_mode__name(enum aggr_mode mode);
+
+static inline bool stat_view__shows(const struct stat_view *view, const struct count_row *row)
+{
+	return !view->hides_zeros || row->value.mean > 0;
+}
+
+static inline bool stat_view__has_time(const struct stat_view *view)
+{
+	return view->has_intervals && !view->is_summary;
+}
 
 static inline double count_row__value(const struct count_row *row)
 {
@@ -42,11 +62,11 @@ static inline int count_row__decimals(const struct count_row *row)
 	return row->count->unit.scale < 1 ? 2 : 0;
 }
 
-/* stat-text.c */
+/* text.c */
 void stat_view__print_text(const struct stat_view *view, const struct count_stats *stats,
 			   struct buf *out);
 
-/* stat-table.c */
+/* table.c */
 void stat_view__print_table(const struct stat_view *view, const struct count_stats *stats,
 			    struct buf *out);
 

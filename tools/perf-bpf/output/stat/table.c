@@ -9,7 +9,8 @@ static const struct column columns[] = {
 	{ .key = "prog_id" },	 { .key = "prog" },	   { .key = "event" },
 	{ .key = "value" },	 { .key = "unit" },	   { .key = "source" },
 	{ .key = "enabled_ns" }, { .key = "running_ns" },  { .key = "error_percent" },
-	{ .key = "metric" },	 { .key = "metric_unit" },
+	{ .key = "metric" },	 { .key = "metric_unit" }, { .key = "cpu_group" },
+	{ .key = "cpus" },	 { .key = "tid" },	   { .key = "comm" },
 };
 
 static const char *const sources[] = {
@@ -35,7 +36,7 @@ static void add_row(struct table *table, const struct stat_view *view,
 	const struct count *count = row->count;
 	bool is_rate = metric->per_second > 0;
 
-	add_number_if(table, view->has_intervals, (double)view->time / NSEC_PER_SEC, 9);
+	add_number_if(table, stat_view__has_time(view), (double)view->time / NSEC_PER_SEC, 9);
 	add_number_if(table, count->cpu != ANY_CPU, count->cpu, 0);
 	table__string(table, count->cgroup);
 	add_number_if(table, count->prog_id, count->prog_id, 0);
@@ -50,6 +51,10 @@ static void add_row(struct table *table, const struct stat_view *view,
 	add_number_if(table, row->value.nr > 1, spread__percent(&row->value), 2);
 	add_number_if(table, metric->unit, is_rate ? metric->per_second : metric->value, 6);
 	table__string(table, is_rate ? "/sec" : metric->unit);
+	table__string(table, *count->group ? count->group : NULL);
+	add_number_if(table, *count->group, count->nr_cpus, 0);
+	add_number_if(table, count->tid, count->tid, 0);
+	table__string(table, count->tid ? count->comm : NULL);
 }
 
 static double seconds(const struct spread *nsec)
@@ -87,8 +92,10 @@ void stat_view__print_table(const struct stat_view *view, const struct count_sta
 {
 	struct table table __autotable = TABLE(columns);
 
-	array__for_each(row, &stats->rows)
-		add_row(&table, view, stats, row);
+	array__for_each(row, &stats->rows) {
+		if (stat_view__shows(view, row))
+			add_row(&table, view, stats, row);
+	}
 
 	if (view->style == STAT_JSON)
 		print_json(&table, stats, out);

@@ -1,22 +1,55 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <locale.h>
 #include <math.h>
+#include <stdio.h>
 
 #include "output/stat/stat.h"
 
 #define VALUE_WIDTH 18
 #define NAME_WIDTH 32
+#define TID_WIDTH 7
 #define CGROUP_WIDTH 16
 #define METRIC_UNIT_WIDTH 26
+#define LONGEST_BAR 200
 #define INTERVALS_PER_HEADING 25
+
+static const int group_widths[] = {
+	[AGGR_CORE] = 18, [AGGR_CACHE] = 22, [AGGR_CLUSTER] = 20,
+	[AGGR_DIE] = 12,  [AGGR_SOCKET] = 6, [AGGR_NODE] = 6,
+};
+
+static void print_columns(enum aggr_mode mode, struct buf *out)
+{
+	buf__puts(out, "#           time ");
+	if (mode == AGGR_THREAD)
+		buf__printf(out, "%*s-%-*s ", COMM_SIZE, "comm", TID_WIDTH, "pid");
+	else if (mode == AGGR_CPU)
+		buf__puts(out, "cpu    ");
+	else if (mode != AGGR_GLOBAL)
+		buf__printf(out, "%-*s cpus ", group_widths[mode], aggr_mode__name(mode));
+	buf__printf(out, "%*s unit events\n", VALUE_WIDTH, "counts");
+}
+
+static void print_place(enum aggr_mode mode, const struct count *count, struct buf *out)
+{
+	if (aggr_mode__groups_cpus(mode))
+		buf__printf(out, "%-*s %4u ", group_widths[mode], count->group, count->nr_cpus);
+	else if (count->tid)
+		buf__textf(out, "%*s-%-*u ", COMM_SIZE, count->comm, TID_WIDTH, count->tid);
+	else if (count->cpu != ANY_CPU)
+		buf__printf(out, "CPU%-4u", count->cpu);
+	else if (mode == AGGR_THREAD)
+		buf__printf(out, "%*s %*s ", COMM_SIZE, "all", TID_WIDTH, "");
+	else if (mode == AGGR_CPU)
+		buf__puts(out, "all    ");
+}
 
 static void print_heading(const struct stat_view *view, const struct count_stats *stats,
 			  struct buf *out)
 {
-	if (view->has_intervals) {
-		if (view->nr_printed % INTERVALS_PER_HEADING == 0)
-			buf__printf(out, "#           time %s%*s unit events\n",
-				    view->has_cpus ? "cpu    " : "", VALUE_WIDTH, "counts");
+	if (stat_view__has_time(view)) {
+		if (view->clears_screen || view->nr_printed % INTERVALS_PER_HEADING == 0)
+			print_columns(view->mode, out);
 		return;
 	}
 
@@ -52,13 +85,10 @@ static void print_row(const struct stat_view *view, const struct count_row *row,
 	const char *absence = count_row__absence(row);
 	const struct count *count = row->count;
 
-	if (view->has_intervals)
+	if (stat_view__has_time(view))
 		buf__printf(out, "%6llu.%09llu ", view->time / NSEC_PER_SEC,
 			    view->time % NSEC_PER_SEC);
-	if (view->has_cpus && count->cpu != ANY_CPU)
-		buf__printf(out, "CPU%-4u", count->cpu);
-	else if (view->has_cpus)
-		buf__puts(out, "all    ");
+	print_place(view->mode, count, out);
 
 	if (absence)
 		buf__printf(out, "%*s", VALUE_WIDTH, absence);
@@ -80,11 +110,31 @@ static void print_row(const struct stat_view *view, const struct count_row *row,
 	end_line(out);
 }
 
+/* A run's bar has a mark for each 5% by which it is off the mean. */
+static void print_runs(const struct count_stats *stats, int places, struct buf *out)
+{
+	double mean = stats->elapsed.mean / NSEC_PER_SEC;
+	int indent = VALUE_WIDTH - snprintf(NULL, 0, "%.*f", places, mean);
+
+	buf__printf(out, "%*s# Table of individual measurements:\n", indent, "");
+	array__for_each(nsec, &stats->run_times) {
+		double run = (double)*nsec / NSEC_PER_SEC;
+
+		buf__printf(out, "%18.*f (%+.*f) ", places, run, places, run - mean);
+		buf__fill(out, '#', 1 + (s64)fmin(fabs(run - mean) / run * 20, LONGEST_BAR));
+		buf__putc(out, '\n');
+	}
+	buf__printf(out, "\n%*s# Final result:\n", indent, "");
+}
+
 static void print_times(const struct stat_view *view, const struct count_stats *stats,
 			struct buf *out)
 {
 	double elapsed = stats->elapsed.mean / NSEC_PER_SEC;
 	double error = spread__error(&stats->elapsed) / NSEC_PER_SEC;
+
+	if (stats->rows.nr)
+		buf__putc(out, '\n');
 
 	if (view->has_noise) {
 		/*
@@ -93,12 +143,14 @@ static void print_times(const struct stat_view *view, const struct count_stats *
 		 */
 		int places = error > 0 ? (int)fmin(fmax(ceil(-log10(error)), 0) + 2, 9) : 9;
 
-		buf__printf(out, "\n%18.*f +- %.*f seconds time elapsed  ( +-%6.2f%% )\n\n", places,
+		if (view->lists_runs)
+			print_runs(stats, places, out);
+		buf__printf(out, "%18.*f +- %.*f seconds time elapsed  ( +-%6.2f%% )\n\n", places,
 			    elapsed, places, error, spread__percent(&stats->elapsed));
 		return;
 	}
 
-	buf__printf(out, "\n%18.9f seconds time elapsed\n\n", elapsed);
+	buf__printf(out, "%18.9f seconds time elapsed\n\n", elapsed);
 	if (stats->user.nr)
 		buf__printf(out, "%18.9f seconds user\n%18.9f seconds sys\n\n\n",
 			    stats->user.mean / NSEC_PER_SEC, stats->system.mean / NSEC_PER_SEC);
@@ -115,9 +167,11 @@ void stat_view__print_text(const struct stat_view *view, const struct count_stat
 		unit_width = max(unit_width, strlen(row->count->unit.name));
 
 	print_heading(view, stats, out);
-	array__for_each(row, &stats->rows)
-		print_row(view, row, unit_width, out);
-	if (!view->has_intervals)
+	array__for_each(row, &stats->rows) {
+		if (stat_view__shows(view, row))
+			print_row(view, row, unit_width, out);
+	}
+	if (!stat_view__has_time(view))
 		print_times(view, stats, out);
 
 	uselocale(ours);

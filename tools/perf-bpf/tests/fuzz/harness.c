@@ -56,6 +56,8 @@ static const struct {
 	{ &export_command, "export -j1 --to pprof -o /dev/null" },
 	{ &sched_command, "sched latency -j1" },
 	{ &sched_command, "sched timehist -j1 --with-summary --wakeups --migrations" },
+	{ &stat_command, "stat report --format text" },
+	{ &stat_command, "stat report --per-cache -j --log-fd 1" },
 };
 
 _Static_assert(ARRAY_SIZE(choices) <= FUZZ_NR_CHOICES, "some commands would have no seeds");
@@ -95,7 +97,8 @@ static int run_choice(size_t choice, const char *last_words)
 	int fd __autoclose = memory_file(NULL, 0, output), result;
 	size_t argc = 0;
 
-	if (asprintf(&line, "%s " SYMFS " %s", choices[choice].line, last_words) < 0)
+	if (asprintf(&line, "%s%s %s", choices[choice].line,
+		     choices[choice].command == &stat_command ? "" : " " SYMFS, last_words) < 0)
 		err(2, "command line");
 	for (char *rest = line; rest;)
 		argv[argc++] = strsep(&rest, " ");

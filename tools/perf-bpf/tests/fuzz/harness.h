@@ -9,7 +9,7 @@
 #include "tests/support/forge.h"
 
 /* What the seeds and the targets must agree on. */
-#define FUZZ_NR_CHOICES 26 /* at least as many as there are commands */
+#define FUZZ_NR_CHOICES 28 /* at least as many as there are commands */
 #define FUZZ_ARCHES "x86_64", "aarch64", "s390x", "ppc64le", "riscv64"
 #define FUZZ_PLAIN_KALLSYMS 0 /* in place of a kind of note */
 
