@@ -158,8 +158,7 @@ static int add_named_threads(struct target *target, const struct target_opts *op
 	return err;
 }
 
-/* @name is as in /proc/PID/cgroup, or else a whole path. */
-static int open_cgroup(const char *name)
+int cgroup__open(const char *name)
 {
 	int root __autoclose = kernfs__open_cgroups();
 	const char *below = name + strspn(name, "/");
@@ -189,7 +188,7 @@ static int add_cgroups(struct target *target, const char *list)
 		if (array__reserve(&target->cgroups, 1))
 			return -ENOMEM;
 		if (*name)
-			fd = fd_limit__check(1) ?: open_cgroup(name);
+			fd = fd_limit__check(1) ?: cgroup__open(name);
 		if (*name && fd < 0)
 			return fd;
 		target->cgroups.items[target->cgroups.nr++] = fd;
