@@ -4,6 +4,7 @@
 #include "analysis/annotate/source-file.h"
 #include "base/log.h"
 #include "base/outfile.h"
+#include "capture/record/off-cpu.h"
 #include "cmd/builtin.h"
 #include "cmd/common/reading.h"
 #include "output/export/export.h"
@@ -14,6 +15,7 @@ struct export_opts {
 	const struct export_format *format;
 	const char *output;
 	const char *event;
+	bool has_weight;
 };
 
 static int option__to(void *field, const char *arg)
@@ -26,7 +28,10 @@ static int option__to(void *field, const char *arg)
 
 static int option__weight(void *field, const char *arg)
 {
-	*(bool *)field = streq(arg, "period");
+	struct export_opts *opts = field;
+
+	opts->has_weight = true;
+	opts->export.flames.is_by_period = streq(arg, "period");
 	return streq(arg, "period") || streq(arg, "samples") ? 0 : -EINVAL;
 }
 
@@ -39,8 +44,7 @@ static const struct option_spec options[] = {
 	OPT_FLAG(0, "bpf-only", export.flames.is_bpf_only,
 		 "only stacks through a BPF program, starting there"),
 	OPT_FLAG(0, "lines", export.flames.has_lines, "make BPF source lines frames"),
-	OPT_CUSTOM(0, "weight", "WHAT", export.flames.is_by_period, option__weight,
-		   "samples (default), or period"),
+	OPT_CUSTOM(0, "weight", "WHAT", profile, option__weight, "samples (default), or period"),
 	OPT_VALUE('e', "event", "NAME", event, "the event to export, if there are several"),
 	OPT_VALUE(0, "title", "TEXT", export.title, "for svg and html"),
 	OPT_VALUE(0, "source-dir", "DIR", export.source_dir,
@@ -110,6 +114,11 @@ static int choose_events(struct export_opts *opts, const struct profiles *profil
 		if (err)
 			return err;
 	}
+
+	/* How many samples a sleep has is a matter of chance. */
+	if (!opts->has_weight && export__has_one_event(export) &&
+	    streq(export->inputs.items->event->name, OFF_CPU_EVENT))
+		export->flames.is_by_period = true;
 
 	if (!export__has_one_event(export) && export->flames.is_by_period)
 		return pr_fail(-EINVAL,

@@ -4,21 +4,13 @@
 #include "cmd/common/recording.h"
 #include "cmd/common/scriptlet-options.h"
 
-/* No macro's name starts as a delay does. */
-static int option__delay_or_define(void *field, const char *arg)
-{
-	struct record_opts *opts = field;
-
-	if (*arg && strchr("-0123456789", *arg))
-		return option__delay(&opts->control, arg);
-	return option__define(&opts->scriptlets.compiler.args, arg);
-}
-
 #define OPTIONS_TYPE struct recording_opts
 static const struct option_spec options[] = {
 	OPT_CUSTOM('D', NULL, "MS|NAME", record, option__delay_or_define,
 		   "--delay if it is a number, or else --define"),
 	{ .group = recording_options },
+	OPT_FLAG(0, "off-cpu", record.measures_off_cpu,
+		 "also measure where threads sleep, with BPF"),
 	OPT_CUSTOM(0, "ev", "EVENTS", record, option__events_or_scriptlets, "the same as -e"),
 	OPT_GROUP(compiler_options, record.scriptlets.compiler),
 	OPT_BPF_OBJECT(record.engine.objects.paths),

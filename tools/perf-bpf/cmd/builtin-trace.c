@@ -48,16 +48,16 @@ static int print(void *ctx, struct source source)
 static int prepare_recorder(struct run *run, char **command)
 {
 	struct record_opts *opts = &run->opts->record;
-	bool has_tracepoints = false;
+	bool names_code = false;
 	char self[16];
 
 	array__for_each(event, &opts->engine.events.all)
-		has_tracepoints |= event->attr.type == PERF_TYPE_TRACEPOINT;
+		names_code |= !attr__is_bpf_output(&event->attr); /* some tracepoints do too */
 	opts->command = command;
 	opts->flush_msec = FLUSH_MSEC;
-	opts->engine.sampling.call_graph.mode = CALL_GRAPH_NONE;
 	opts->engine.no_bpf_event = opts->no_kallsyms = true;
-	opts->engine.no_code = !has_tracepoints; /* some of which print a function's name */
+	opts->engine.no_code = !names_code &&
+			       opts->engine.sampling.call_graph.mode == CALL_GRAPH_NONE;
 	opts->needs_follower = run->opts->syscalls == YES;
 
 	snprintf(self, sizeof(self), "%d", getpid());
@@ -80,6 +80,7 @@ static int set_up(struct run *run, char **command)
 	if (!ours)
 		return -ENOMEM;
 	ours->is_default = true;
+	ours->call_graph = opts->record.engine.sampling.call_graph;
 
 	err = recorder__open(&run->relay.recorder, &opts->record);
 	if (!err && opts->syscalls == YES)
@@ -143,6 +144,9 @@ static int run_command(char **argv)
 
 	if (!opts)
 		return -ENOMEM;
+	if (argv[1] && streq(argv[1], "record"))
+		return pr_fail(-EINVAL,
+			       "there is no 'trace record'; save the text with -o, or use record -e 'raw_syscalls:*'");
 	syscalls__init(&opts->calls);
 
 	result = command__parse(&trace_command, argv, opts);
@@ -158,5 +162,6 @@ const struct command trace_command = {
 	.operands = "[--] [COMMAND...]",
 	.runs_command = true,
 	.options = trace_options,
+	.refusals = trace_refusals,
 	.run = run_command,
 };

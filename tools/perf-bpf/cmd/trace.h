@@ -18,6 +18,7 @@ struct trace_command_opts {
 	struct trace_opts trace;
 	const char *output;
 	bool prints_maps;
+	bool shows_major_faults, shows_minor_faults;
 	u32 verbosity;
 
 	struct syscalls calls;
@@ -28,6 +29,7 @@ struct trace_command_opts {
 };
 
 extern const struct option_spec trace_options[];
+extern const struct refusal trace_refusals[];
 
 /* After parsing: checks them, and leaves @syscalls at YES or NO and the right @calls wanted. */
 int trace_command_opts__settle(struct trace_command_opts *opts);

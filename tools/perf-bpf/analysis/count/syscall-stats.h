@@ -13,15 +13,25 @@ struct call_stats {
 	struct spread durations; /* of which there is one for each call */
 };
 
+struct errno_stats {
+	u16 nr, flags; /* of the call */
+	u32 number;
+	u64 count;
+};
+
 struct thread_stats {
 	u32 pid, tid;
 	char comm[16];
 	u64 nr_events;
+	u64 nr_major_faults, nr_minor_faults;
 	ARRAY(struct call_stats) calls;
+	ARRAY(struct errno_stats) errnos;
 };
 
-/* Returns 0 or -ENOMEM. */
+void thread_stats__deinit(struct thread_stats *stats);
+
+/* @error is the errno with which the call failed, or 0. Returns 0 or -ENOMEM. */
 int thread_stats__add(struct thread_stats *stats, const struct syscall_record *record, u64 duration,
-		      bool has_failed);
+		      u32 error);
 
 #endif

@@ -75,6 +75,26 @@ static int add_counter(struct counters *counters, struct counters_opts *opts,
 	return err || counter->shared ? err : event_counter__open(counter);
 }
 
+/* As in perf, the members of a group with :W are counted one by one if they cannot be together. */
+static int add_group(struct counters *counters, struct counters_opts *opts,
+		     struct event_spec *leader, int cgroup)
+{
+	int err = add_counter(counters, opts, leader, cgroup);
+	struct event_counter *counter;
+
+	if (err || !leader->is_weak || leader->nr_members < 2)
+		return err;
+	counter = &counters->all.items[counters->all.nr - 1];
+	if (counter->fds.all.nr)
+		return 0;
+
+	event_counter__deinit(counter);
+	counters->all.nr--;
+	while (leader->nr_members)
+		leader[--leader->nr_members].is_member = false;
+	return add_counter(counters, opts, leader, cgroup);
+}
+
 static int add_counters(struct counters *counters, struct counters_opts *opts)
 {
 	size_t nr_cgroups = counters->target.cgroups.nr;
@@ -92,7 +112,7 @@ static int add_counters(struct counters *counters, struct counters_opts *opts)
 			if (opts->in_each_cgroup)
 				cgroup = round;
 			if (!specs[i].is_member)
-				err = add_counter(counters, opts, &specs[i], cgroup);
+				err = add_group(counters, opts, &specs[i], cgroup);
 		}
 	}
 	return err;

@@ -174,7 +174,7 @@ static u64 shared_sample_type(const struct event_specs *specs, const struct samp
 	return type;
 }
 
-static int add_default_event(struct event_specs *specs)
+int sampling__add_default_event(struct event_specs *specs)
 {
 	int err = event_specs__parse(specs, "cycles");
 
@@ -215,9 +215,9 @@ static int configure(struct event_spec *spec, const struct event_spec *leader,
 	struct perf_event_attr *attr = &spec->attr;
 	int err;
 
-	if (spec->uses_bpf)
-		return pr_fail(-EINVAL, "%s can be counted but not sampled; leave out the :b",
-			       spec->name);
+	if (spec->uses_bpf || spec->is_weak)
+		return pr_fail(-EINVAL, "%s can be counted but not sampled; leave out the :%c",
+			       spec->name, spec->uses_bpf ? 'b' : 'W');
 	if (opts->per_thread && (spec->is_cpu_wide || attr__is_bpf_output(attr)))
 		return pr_fail(-EINVAL,
 			       "BPF programs write to each CPU's buffer; leave out --per-thread");
@@ -270,7 +270,7 @@ static int check_opts(const struct sampling_opts *opts)
 int sampling__configure(struct event_specs *specs, const struct sampling_opts *opts,
 			const struct target *target)
 {
-	int err = check_opts(opts) ?: specs->all.nr ? 0 : add_default_event(specs);
+	int err = check_opts(opts) ?: specs->all.nr ? 0 : sampling__add_default_event(specs);
 	u64 sample_type = shared_sample_type(specs, opts, target);
 	const struct event_spec *leader = specs->all.items;
 

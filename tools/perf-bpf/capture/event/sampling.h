@@ -32,6 +32,8 @@ struct sampling_opts {
 	bool for_billing; /* add what it takes to tell whose time a sample is, and on which uprobe */
 };
 
+int sampling__add_default_event(struct event_specs *specs); /* to none */
+
 /* Fills in the attrs of @specs, after adding the default event if there is none. */
 int sampling__configure(struct event_specs *specs, const struct sampling_opts *opts,
 			const struct target *target);

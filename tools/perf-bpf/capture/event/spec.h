@@ -48,6 +48,7 @@ struct event_spec {
 	bool wants_max_precision; /* :P */
 	bool reads_counters; /* :S */
 	bool uses_bpf; /* :b */
+	bool is_weak; /* :W */
 	bool no_inherit;
 	bool has_overwrite_term, has_branch_term; /* which then win over the options */
 	bool excludes_self; /* the recorder drops its own samples */

@@ -3,7 +3,7 @@
 #include "capture/event/parser.h"
 #include "capture/event/sample-fields.h"
 
-#define MODIFIERS "ukhIGHpPSDeb"
+#define MODIFIERS "ukhIGHpPSDebW"
 
 bool is_event_modifiers(const char *text)
 {
@@ -52,6 +52,7 @@ int event_parser__apply_modifiers(const struct event_parser *parser, struct even
 	spec->wants_max_precision |= !!strchr(letters, 'P');
 	spec->reads_counters |= !!strchr(letters, 'S');
 	spec->uses_bpf |= !!strchr(letters, 'b');
+	spec->is_weak |= !!strchr(letters, 'W');
 	return 0;
 }
 

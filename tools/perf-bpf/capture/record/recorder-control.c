@@ -48,7 +48,9 @@ int recorder__obey(void *ctx, enum control_verb verb, const char *arg)
 	switch (verb) {
 	case CONTROL_ENABLE:
 	case CONTROL_DISABLE:
-		return event_fds__switch(&recorder->engine.fds, specs, arg, verb == CONTROL_ENABLE);
+		return off_cpu__switch(recorder->off_cpu, arg, verb == CONTROL_ENABLE) ?:
+			       event_fds__switch(&recorder->engine.fds, specs, arg,
+						 verb == CONTROL_ENABLE);
 	case CONTROL_EVLIST:
 		return list_events(specs, arg ?: "");
 	case CONTROL_STOP:

@@ -40,7 +40,9 @@ static int do_round(struct recorder *recorder)
 {
 	struct engine_sink sink = recorder__sink(recorder);
 
-	return engine__drain(&recorder->engine, &sink) ?: recorder__end_round(recorder);
+	return off_cpu__drain(recorder->off_cpu)	       ?:
+		       engine__drain(&recorder->engine, &sink) ?:
+								 recorder__end_round(recorder);
 }
 
 /* A slip of the keys should not come to light only at the end of an hour. */
@@ -69,6 +71,7 @@ static int start(struct recorder *recorder)
 	err = err				    ?:
 		      tell_listener(recorder, true) ?:
 						      thread__set_priority(recorder->opts->priority);
+	err = err ?: off_cpu__start(recorder->off_cpu);
 	if (!err && recorder->workload.pid)
 		err = workload__start(&recorder->workload);
 	err = err ?: control__start(&recorder->control);
@@ -254,7 +257,9 @@ static void explain_empty_filter(const struct recorder *recorder)
 static int stop(struct recorder *recorder)
 {
 	struct engine_sink sink = recorder__sink(recorder);
-	int err = tell_listener(recorder, false) ?: engine__stop(&recorder->engine, &sink);
+	int err = tell_listener(recorder, false)	   ?:
+			  off_cpu__stop(recorder->off_cpu) ?:
+							     engine__stop(&recorder->engine, &sink);
 
 	err = err ?: recorder__end_round(recorder) ?: recorder__add_untold_losses(recorder);
 	err = err ?: recorder__describe_end(recorder);

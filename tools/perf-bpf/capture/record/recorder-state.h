@@ -6,6 +6,7 @@
 #include "base/signals.h"
 #include "capture/bpf/prog-filter.h"
 #include "capture/files/file-saver.h"
+#include "capture/record/off-cpu.h"
 #include "capture/record/recorder.h"
 #include "capture/synth/build-ids.h"
 #include "capture/synth/jit-users.h"
@@ -19,6 +20,7 @@ struct recorder {
 
 	struct scriptlets scriptlets;
 	struct follower *follower; /* NULL if nobody needs one */
+	struct off_cpu *off_cpu; /* likewise */
 
 	struct build_ids build_ids;
 	struct file_saver *saver; /* NULL if no files are saved */

@@ -55,7 +55,7 @@ static int check_filter_privilege(void)
 
 static bool needs_follower(const struct record_opts *opts)
 {
-	return opts->needs_follower || opts->scriptlets.all.nr;
+	return opts->needs_follower || opts->scriptlets.all.nr || opts->measures_off_cpu;
 }
 
 static int check_tracing_privilege(void)
@@ -117,6 +117,9 @@ static int set_up(struct recorder *recorder, struct record_opts *opts)
 		      scriptlets__open(&recorder->scriptlets, &opts->scriptlets,
 				       &opts->engine.events);
 
+	if (!err && opts->measures_off_cpu)
+		err = off_cpu__add_event(&opts->engine);
+
 	/* Early, while there is one thread and little to copy. */
 	if (!err && opts->command && opts->command[0])
 		err = workload__prepare(&recorder->workload, opts->command,
@@ -128,6 +131,9 @@ static int set_up(struct recorder *recorder, struct record_opts *opts)
 	opts->engine.no_inventory = opts->writer.no_notes;
 	err = err ?: engine__open(engine, &opts->engine, recorder->workload.pid);
 	err = err ?: load_scriptlets(recorder);
+	if (!err && opts->measures_off_cpu)
+		err = off_cpu__new(&recorder->off_cpu, engine, recorder->follower,
+				   recorder__sink(recorder));
 	if (!err && opts->progs.words.nr)
 		err = check_filter_privilege();
 	err = err ?: engine__listen(engine);
@@ -160,6 +166,7 @@ void recorder__delete(struct recorder *recorder)
 		return;
 
 	scriptlets__close(&recorder->scriptlets);
+	off_cpu__delete(recorder->off_cpu);
 	follower__delete(recorder->follower);
 
 	record_file__delete(recorder->file);

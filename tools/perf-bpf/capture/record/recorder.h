@@ -46,6 +46,7 @@ struct record_opts {
 	struct id_list ignored_pids; /* whose output nobody wants */
 	bool needs_follower; /* even without scriptlets */
 
+	bool measures_off_cpu;
 	struct word_list progs; /* keep only the samples under these */
 
 	const char *output; /* "-" is standard output */

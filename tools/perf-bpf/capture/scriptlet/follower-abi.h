@@ -48,6 +48,24 @@ static __always_inline bool is_ignored(__u32 tid)
 
 	return !word || *word >> tid % 64 & 1;
 }
+
+static __always_inline struct upid *upid_at(struct pid *pid, __u32 level)
+{
+	return (void *)pid + bpf_core_field_offset(pid->numbers) +
+	       level * bpf_core_type_size(struct upid);
+}
+
+/* 0 if it is outside our namespace. */
+static __always_inline __u32 our_tid(const struct follower_state *state, struct task_struct *task)
+{
+	struct pid *pid = BPF_CORE_READ(task, thread_pid);
+	struct upid *upid = upid_at(pid, state->level);
+
+	if (state->level && (BPF_CORE_READ(pid, level) < state->level ||
+			     (__u64)BPF_CORE_READ(upid, ns) != state->namespace))
+		return 0;
+	return BPF_CORE_READ(upid, nr);
+}
 #endif
 
 #endif

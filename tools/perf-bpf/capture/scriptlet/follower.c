@@ -173,6 +173,11 @@ u32 follower__exec_tid(const struct follower *follower)
 	return follower->exec_tid;
 }
 
+const struct follower_state *follower__state(const struct follower *follower)
+{
+	return follower->state;
+}
+
 bool follower__ignores(const struct follower *follower, u32 tid)
 {
 	/* An exiting thread may have no tid any more. */

@@ -28,6 +28,8 @@ int follower__map(const struct follower *follower);
 /* The kernel's id for the workload, if that is to be a target once it has exec'ed, or 0. */
 u32 follower__exec_tid(const struct follower *follower);
 
+const struct follower_state *follower__state(const struct follower *follower);
+
 /* @tid is as samples have it. */
 bool follower__ignores(const struct follower *follower, u32 tid);
 

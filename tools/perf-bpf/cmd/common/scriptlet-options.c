@@ -4,15 +4,24 @@
 #include <ctype.h>
 
 #include "base/log.h"
+#include "cmd/common/recording.h"
 #include "output/trace/map-dump.h"
 
-int option__define(void *field, const char *arg)
+static int option__define(void *field, const char *arg)
 {
-	/* perf's -D is a delay. */
 	if (!isalpha((u8)arg[0]) && arg[0] != '_')
-		return pr_fail(-EINVAL,
-			       "-D defines a macro for scriptlets, and is no delay here; write -D NAME=VALUE");
+		return pr_fail(-EINVAL, "'%s' names no macro; write -D NAME=VALUE", arg);
 	return word_list__add(field, "-D", strlen("-D")) ?: word_list__add(field, arg, strlen(arg));
+}
+
+/* No macro's name starts as a delay does. */
+int option__delay_or_define(void *field, const char *arg)
+{
+	struct record_opts *opts = field;
+
+	if (*arg && strchr("-0123456789", *arg))
+		return option__delay(&opts->control, arg);
+	return option__define(&opts->scriptlets.compiler.args, arg);
 }
 
 /* Quotes keep a word together, as in a shell. Nothing else means anything. */

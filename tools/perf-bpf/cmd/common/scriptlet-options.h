@@ -8,7 +8,9 @@
 
 /* -D, --clang-opt and --clang-path, over a struct compiler_opts. */
 extern const struct option_spec compiler_options[];
-int option__define(void *field, const char *arg); /* its @args */
+
+/* -D as perf has it if it is a number, and as above otherwise. Over a struct record_opts. */
+int option__delay_or_define(void *field, const char *arg);
 
 /* -e with scriptlets among the events, over a struct record_opts. */
 int option__events_or_scriptlets(void *field, const char *arg);

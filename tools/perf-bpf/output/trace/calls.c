@@ -20,7 +20,7 @@ struct thread {
 
 static bool has_filter(const struct trace_opts *opts)
 {
-	return opts->only_failures || opts->least_msec > 0;
+	return opts->only_failures || opts->least_msec > 0 || opts->min_stack;
 }
 
 /* Starts on the rest of the line, which gathers in tracer->line so that it can be measured. */
@@ -29,7 +29,7 @@ static void start_call(struct tracer *tracer, const struct thread *thread, u64 d
 	u64 time = thread->is_in_call ? tracer__shown_time(tracer, thread->entry_time) :
 					UNKNOWN_TIME;
 
-	print_line_start(time, duration, thread->comm, thread->stats.tid, tracer->out);
+	print_line_start(tracer, time, duration, thread->comm, thread->stats.tid);
 	tracer->line.len = 0;
 }
 
@@ -78,6 +78,8 @@ static void print_call(struct tracer *tracer, struct thread *thread,
 		syscall__print_result(syscall_printer__find(&tracer->printer, record),
 				      exit->args[0], tracer->out);
 	buf__puts(tracer->out, exit ? "\n" : "?\n");
+	if (exit)
+		tracer__print_chain(tracer);
 	tracer->nr_events++;
 }
 
@@ -99,7 +101,8 @@ static void leave_call(struct tracer *tracer, struct thread *thread)
 /* For a call whose end we will not see: the thread has gone, or records were lost. */
 static void abandon_call(struct tracer *tracer, struct thread *thread)
 {
-	if (thread->is_in_call && is_shown(tracer->opts, false, UNKNOWN_TIME))
+	if (thread->is_in_call && is_shown(tracer->opts, false, UNKNOWN_TIME) &&
+	    !tracer->opts->min_stack)
 		print_call(tracer, thread, NULL, UNKNOWN_TIME);
 	leave_call(tracer, thread);
 }
@@ -157,9 +160,13 @@ static int leave(struct tracer *tracer, struct thread *thread, const struct samp
 	if (thread->is_in_call && cursor__left(&pieces))
 		err = call__take_exit(&thread->call, pieces);
 	if (!err && thread->is_in_call && (opts->only_summary || opts->with_summary))
-		err = thread_stats__add(&thread->stats, &thread->call.record, duration, has_failed);
-	if (is_shown(opts, has_failed, duration))
-		print_call(tracer, thread, exit, duration);
+		err = thread_stats__add(&thread->stats, &thread->call.record, duration,
+					has_failed ? -exit->args[0] : 0);
+	if (!err && is_shown(opts, has_failed, duration)) {
+		err = tracer__take_chain(tracer, sample, sample->time);
+		if (tracer__is_deep_enough(tracer))
+			print_call(tracer, thread, exit, duration);
+	}
 	leave_call(tracer, thread);
 	return err;
 }
@@ -202,6 +209,17 @@ int tracer__add_syscall(struct tracer *tracer, const struct sample *sample)
 			 enter(tracer, thread, sample, &record, in);
 }
 
+int tracer__count_fault(struct tracer *tracer, const struct sample *sample, bool is_major)
+{
+	struct thread *thread = find_thread(tracer, sample);
+
+	if (!thread)
+		return -ENOMEM;
+	thread->stats.nr_events++;
+	++*(is_major ? &thread->stats.nr_major_faults : &thread->stats.nr_minor_faults);
+	return 0;
+}
+
 /* Frees it, but for what the summary needs. */
 static int retire_thread(struct tracer *tracer, struct thread *thread, u64 time)
 {
@@ -210,10 +228,10 @@ static int retire_thread(struct tracer *tracer, struct thread *thread, u64 time)
 	int err = 0;
 
 	snprintf(stats->comm, sizeof(stats->comm), "%s", comm ?: thread->comm ?: "");
-	if (stats->calls.nr)
+	if (stats->calls.nr || stats->nr_major_faults || stats->nr_minor_faults)
 		err = array__push(&tracer->ended, *stats);
 	if (err)
-		array__deinit(&stats->calls);
+		thread_stats__deinit(stats);
 	buf__deinit(&thread->call.pieces);
 	free(thread);
 	return err;

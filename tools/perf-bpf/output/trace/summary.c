@@ -29,24 +29,51 @@ static double msec(double nsec)
 	return nsec / NSEC_PER_MSEC;
 }
 
+static int compare_errnos(const void *a, const void *b)
+{
+	return compare(((const struct errno_stats *)a)->number,
+		       ((const struct errno_stats *)b)->number);
+}
+
+static void print_errnos(const struct thread_stats *thread, const struct call_stats *call,
+			 struct buf *out)
+{
+	array__for_each(each, &thread->errnos) {
+		if (each->nr != call->nr || each->flags != call->flags)
+			continue;
+		if (errno_name(each->number))
+			buf__printf(out, "\t\t\t\t%s: %llu\n", errno_name(each->number),
+				    each->count);
+		else
+			buf__printf(out, "\t\t\t\terrno %u: %llu\n", each->number, each->count);
+	}
+}
+
 static void print_thread(const struct syscall_printer *printer, const struct thread_stats *thread,
-			 u64 nr_events, struct buf *out)
+			 u64 nr_events, bool with_errnos, struct buf *out)
 {
 	struct buf name __autobuf = {};
 
 	buf__textf(out, " %s (%u), %llu events, %.1f%%", thread->comm, thread->tid,
-		   thread->nr_events, 100.0 * thread->nr_events / nr_events);
+		   thread->nr_events, 100.0 * thread->nr_events / max(nr_events, 1ULL));
+	if (thread->nr_major_faults)
+		buf__printf(out, ", %llu majfaults", thread->nr_major_faults);
+	if (thread->nr_minor_faults)
+		buf__printf(out, ", %llu minfaults", thread->nr_minor_faults);
 	buf__puts(out,
 		  "\n\n"
 		  "   syscall            calls  errors  total       min       avg       max       stddev\n"
 		  "                                     (msec)    (msec)    (msec)    (msec)        (%)\n"
 		  "   --------------- --------  ------ -------- --------- --------- ---------     ------\n");
-	array__for_each(call, &thread->calls)
+	array__for_each(call, &thread->calls) {
 		buf__printf(out, "   %-15s %8llu %6llu %9.3f %9.3f %9.3f %9.3f %9.2f%%\n",
 			    name_of(printer, call, &name), call->durations.nr, call->errors,
 			    msec(call->total), msec(call->least),
 			    msec(call->total) / call->durations.nr, msec(call->most),
 			    spread__percent(&call->durations));
+		if (with_errnos)
+			print_errnos(thread, call, out);
+	}
 	buf__puts(out, "\n\n");
 }
 
@@ -71,7 +98,7 @@ static void add_rows(const struct syscall_printer *printer, const struct thread_
 }
 
 void trace__print_summary(const struct syscall_printer *printer, struct thread_stats *threads,
-			  size_t nr, enum output_format format, struct buf *out)
+			  size_t nr, const struct trace_opts *opts, struct buf *out)
 {
 	static const struct column columns[] = {
 		{ .key = "comm" },
@@ -87,12 +114,14 @@ void trace__print_summary(const struct syscall_printer *printer, struct thread_s
 		{ .key = "stddev_percent" },
 	};
 	struct table table __autotable = TABLE(columns);
+	enum output_format format = opts->format;
 	u64 nr_events = 0;
 
 	if (nr)
 		qsort(threads, nr, sizeof(*threads), compare_threads);
 	for (size_t i = 0; i < nr; i++) {
 		array__sort(&threads[i].calls, compare_calls);
+		array__sort(&threads[i].errnos, compare_errnos);
 		nr_events += threads[i].nr_events;
 	}
 
@@ -100,7 +129,7 @@ void trace__print_summary(const struct syscall_printer *printer, struct thread_s
 		buf__puts(out, "\n Summary of events:\n\n");
 	for (size_t i = 0; i < nr; i++) {
 		if (format == FORMAT_TEXT)
-			print_thread(printer, &threads[i], nr_events, out);
+			print_thread(printer, &threads[i], nr_events, opts->sums_errnos, out);
 		else
 			add_rows(printer, &threads[i], &table);
 	}

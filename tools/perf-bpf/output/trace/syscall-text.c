@@ -25,7 +25,7 @@ void syscall_printer__deinit(struct syscall_printer *printer)
 	btf__free(printer->kernel_btf);
 }
 
-static const char *errno_name(u32 number)
+const char *errno_name(u32 number)
 {
 	if (number - FIRST_KERNEL_ERRNO < ARRAY_SIZE(kernel_errnos))
 		return kernel_errnos[number - FIRST_KERNEL_ERRNO];

@@ -64,6 +64,9 @@ void syscall_printer__call(struct syscall_printer *printer, const struct call *c
 			   struct buf *out);
 void syscall__print_result(const struct syscall *syscall, s64 result, struct buf *out);
 
+/* "ENOENT", or NULL. */
+const char *errno_name(u32 number);
+
 static inline bool is_errno(s64 result)
 {
 	return result < 0 && result >= -4095;

@@ -3,6 +3,14 @@
 #include "output/common/message.h"
 #include "output/trace/state.h"
 
+static void start_event(struct tracer *tracer, const struct sample *sample, u64 duration)
+{
+	tracer__interrupt(tracer);
+	print_line_start(tracer, tracer__shown_time(tracer, sample->time), duration,
+			 tracer__comm(tracer, sample->pid, sample->tid, sample->time), sample->tid);
+	tracer->nr_events++;
+}
+
 static void print_event(struct tracer *tracer, const struct sample *sample)
 {
 	const struct event *event = sample->event;
@@ -10,13 +18,7 @@ static void print_event(struct tracer *tracer, const struct sample *sample)
 	struct buf *out = tracer->out, *line = &tracer->line;
 	bool is_output = attr__is_bpf_output(&event->attr);
 
-	if (tracer->opts->only_summary)
-		return;
-
-	tracer__interrupt(tracer);
-	print_line_start(tracer__shown_time(tracer, sample->time), UNKNOWN_TIME,
-			 tracer__comm(tracer, sample->pid, sample->tid, sample->time), sample->tid,
-			 out);
+	start_event(tracer, sample, UNKNOWN_TIME);
 	buf__text(out, event->name);
 	buf__puts(out, is_output ? ": " : "(");
 
@@ -28,7 +30,31 @@ static void print_event(struct tracer *tracer, const struct sample *sample)
 			       sample->extras.raw_size, line);
 	buf__add(out, line->data, line->len - ends_with(buf__string(line), "\n"));
 	buf__puts(out, is_output ? "\n" : ")\n");
-	tracer->nr_events++;
+}
+
+/* A tracepoint, a scriptlet's line or a page fault. */
+static int add_event(struct tracer *tracer, const struct sample *sample)
+{
+	const struct perf_event_attr *attr = &sample->event->attr;
+	bool is_fault = !event__has(sample->event, PERF_SAMPLE_RAW);
+	bool is_major = attr->config == PERF_COUNT_SW_PAGE_FAULTS_MAJ;
+	int err = tracer__take_chain(tracer, sample, sample->time);
+
+	if (err || (!attr__is_bpf_output(attr) && !tracer__is_deep_enough(tracer)))
+		return err;
+	if (is_fault)
+		err = tracer__count_fault(tracer, sample, is_major);
+	if (err || tracer->opts->only_summary)
+		return err;
+
+	if (is_fault) {
+		start_event(tracer, sample, 0);
+		tracer__print_fault(tracer, sample, is_major);
+	} else {
+		print_event(tracer, sample);
+	}
+	tracer__print_chain(tracer);
+	return 0;
 }
 
 static int add_sideband(struct tracer *tracer, const struct record_ref *ref)
@@ -54,20 +80,32 @@ static bool is_ignored(const struct tracer *tracer, const struct sample *sample)
 	       id_list__has(tracer->opts->ignored_pids, sample->pid);
 }
 
+/* Obeys --switch-on and --switch-off, and returns whether they leave the sample out. */
+static bool is_switched_off(struct tracer *tracer, const struct sample *sample)
+{
+	const struct trace_opts *opts = tracer->opts;
+	const char *awaited = tracer->is_switched_off ? opts->switch_on : opts->switch_off;
+
+	if (!awaited || !streq(sample->event->name, awaited))
+		return tracer->is_switched_off;
+	tracer->is_switched_off = !tracer->is_switched_off;
+	return !opts->shows_switches;
+}
+
 static int add_record(struct tracer *tracer, const struct record_ref *ref)
 {
 	struct sample sample;
 
 	if (!session__sample(&tracer->recording->session, ref, &sample))
 		return ref->event ? 0 : add_sideband(tracer, ref);
-	if (!event__has(sample.event, PERF_SAMPLE_RAW) || is_ignored(tracer, &sample))
+	if (!event__has(sample.event, PERF_SAMPLE_RAW | PERF_SAMPLE_ADDR) ||
+	    is_ignored(tracer, &sample) || is_switched_off(tracer, &sample))
 		return 0;
 
 	tracer->start_time = tracer->start_time ?: sample.time;
 	if (sample.event == tracer->syscalls)
 		return tracer__add_syscall(tracer, &sample);
-	print_event(tracer, &sample);
-	return 0;
+	return add_event(tracer, &sample);
 }
 
 static int prepare(void *ctx)
@@ -107,7 +145,8 @@ static int add_slice(void *ctx, struct slice slice)
 
 int trace__print(struct recording *recording, const struct trace_opts *opts, struct buf *out)
 {
-	struct tracer tracer = { recording, opts, out, .printer.calls = opts->calls };
+	struct tracer tracer = { recording, opts, out, .printer.calls = opts->calls,
+				 .is_switched_off = opts->switch_on };
 	struct visitor visitor = {
 		.reading = { .in_time_order = true, .with_sideband = true },
 		.ctx = &tracer,
@@ -122,13 +161,15 @@ int trace__print(struct recording *recording, const struct trace_opts *opts, str
 	if (tracer__end_threads(&tracer))
 		err = err ?: -ENOMEM;
 	if (!err && (opts->only_summary || opts->with_summary))
-		trace__print_summary(&tracer.printer, tracer.ended.items, tracer.ended.nr,
-				     opts->format, out);
+		trace__print_summary(&tracer.printer, tracer.ended.items, tracer.ended.nr, opts,
+				     out);
 
 	array__for_each(stats, &tracer.ended)
-		array__deinit(&stats->calls);
+		thread_stats__deinit(stats);
 	array__deinit(&tracer.ended);
 	syscall_printer__deinit(&tracer.printer);
+	resolver__delete(tracer.resolver);
+	array__deinit(&tracer.chain);
 	buf__deinit(&tracer.line);
 	return err;
 }

@@ -16,7 +16,12 @@ struct trace_opts {
 	double least_msec; /* show only the calls that take longer */
 	bool only_failures;
 	bool only_summary, with_summary;
+	bool sums_errnos;
 	bool in_full_time;
+	bool hides_comm;
+	u32 min_stack, max_stack; /* 0 for no limit */
+	const char *switch_on, *switch_off; /* the events between which to trace, or NULL */
+	bool shows_switches;
 	enum output_format format; /* of the summary */
 	u64 max_events; /* 0 for no limit */
 	const struct id_list *ignored_pids; /* whose tracepoints are left out */
@@ -31,6 +36,6 @@ int trace__print(struct recording *recording, const struct trace_opts *opts, str
 
 /* summary.c: it reorders @threads. */
 void trace__print_summary(const struct syscall_printer *printer, struct thread_stats *threads,
-			  size_t nr, enum output_format format, struct buf *out);
+			  size_t nr, const struct trace_opts *opts, struct buf *out);
 
 #endif

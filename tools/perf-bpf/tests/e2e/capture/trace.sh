@@ -267,7 +267,7 @@ test_refuses_with_a_fix() {
 	refuses 'leave out them or --no-syscalls' perf-bpf trace --no-syscalls -s touch ran
 	refuses 'for the summary alone' perf-bpf trace --format json touch ran
 	refuses 'quote in --clang-opt is not closed' perf-bpf trace --clang-opt "'a" touch ran
-	refuses 'is no delay' perf-bpf trace -D 100 touch ran
+	refuses 'names no macro' perf-bpf trace --define 100 touch ran
 	refuses 'cannot write no/folder' perf-bpf trace -o no/folder touch ran
 	refuses "cannot run 'no-such-command'" perf-bpf trace no-such-command
 	refuses 'no process or thread' perf-bpf trace -p 4194303

@@ -39,7 +39,7 @@ same_output() {
 
 # Everything but the figures, and the padding that depends on them.
 shape() {
-	sed -E 's/ *[0-9]+\.[0-9]+%?/ F/g; s/ +[0-9]+( +[a-z])/ N\1/; s/ +# +F +[KMG]?\/sec/ # rate/
+	sed -E 's/ *[0-9]+\.[0-9]+%?/ F/g; s/ +[0-9]+( +[a-z])/ N\1/; s/ [0-9]{6,}/ N/; s/ +# +F +[KMG]?\/sec/ # rate/
 		s/\([-+] F\) #+/(F) #/; s/ \[software\]//; s/ +$//; s/^ +#/#/; s/  +# F/ # F/'
 }
 
@@ -74,8 +74,8 @@ test_a_report_has_the_intervals_that_the_recorder_printed() {
 	need_root
 	need_perf
 	for recorder in perf-bpf "${PERFS[@]}"; do
-		"$recorder" stat record -o counts.data -a --per-core -e cpu-clock,cs -I 10 \
-			--interval-count 3 -x, 2>&1 | cut -d, -f1-8 >live
+		"$recorder" stat -x, record -o counts.data -a --per-core -e cpu-clock,cs -I 10 \
+			--interval-count 3 2>&1 | cut -d, -f1-8 | tr -d ' ' >live
 		assert_grep ',S[-0-9]+-D[0-9]+-C[0-9]+,.*,cs,' live
 		perf-bpf stat report -i counts.data -x, 2>&1 | cut -d, -f1-8 | diff live -
 	done
@@ -107,8 +107,9 @@ test_live_output_has_perfs_shape() {
 	need_perf_from 6.12
 	for grouping in "${GROUPINGS[@]:1}" --per-cluster; do
 		same_shape -a "$grouping" -e cpu-clock true
-		same_shape -a "$grouping" -e cpu-clock -I 10 --interval-count 2 --summary
+		same_shape -a "$grouping" -e cpu-clock -I 10 --interval-count 2
 	done
+	same_shape -a --per-die -e cpu-clock -x "  " -I 10 --interval-count 2 --summary
 	same_shape -n true
 	same_shape -n -r 3 --table true
 	same_shape --quiet true

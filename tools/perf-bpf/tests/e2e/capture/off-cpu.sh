@@ -1,0 +1,87 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# record --off-cpu, against sleeps of known length.
+. "$TESTS/recording.sh"
+. "$TESTS/tracing.sh"
+. "$TESTS/like-perf.sh"
+
+# asleep READER FILE REGEX: the nanoseconds of the samples whose text matches. perf has no
+# name for the event in a recording that was killed.
+asleep() {
+	"$1" script -i "$2" -F comm,period,event,ip,sym 2>script.err |
+		awk -v RS= -v wanted="$3" '/offcpu-time|unknown-software/ && $0 ~ wanted { sum += $2 }
+			END { printf "%.0f\n", sum }'
+}
+
+has_slept() {
+	[ "$(asleep perf-bpf "$1" "$2")" -ge "$3" ]
+}
+
+test_each_function_has_the_time_that_it_slept() {
+	local reader function nsec
+
+	need_tracing
+	need_perf
+	perf-bpf record --off-cpu -o sleeps.data sh -c 'sleeper; true' >took 2>err
+	assert_no_grep 'missing|lost' err
+	assert_eq "$(wc -l <took)" 2
+	for reader in perf-bpf "${PERFS[@]}"; do
+		while read -r function nsec; do
+			assert_between "$(asleep "$reader" sleeps.data "^sleeper .*$function")" \
+				$((nsec / 2)) "$nsec" "$function, as $reader reads it"
+		done <took
+		"$reader" report --stdio -i sleeps.data -s comm -g none >report 2>err
+		assert_grep "of event 'offcpu-time'" report
+		assert_no_grep 'out of order' err
+	done
+
+	perf-bpf export -i sleeps.data -e offcpu-time --to folded >folded 2>err
+	assert_grep ";sleep_once;.* $(asleep perf-bpf sleeps.data sleep_once)$" folded
+}
+
+test_other_processes_are_left_out() {
+	need_tracing
+	start stranger sleeper
+	perf-bpf record -q --off-cpu -e dummy -o own.data sleep 0.1
+	assert_eq "$(asleep perf-bpf own.data .)" "$(asleep perf-bpf own.data '^sleep ')"
+	has_slept own.data . 50000000
+}
+
+test_ids_are_those_of_our_pid_namespace() {
+	need_tracing
+	unshare --pid --fork --mount-proc perf-bpf record -q --off-cpu -e dummy -o inside.data sleep 0.1
+	has_slept inside.data '^sleep .*nanosleep' 50000000
+}
+
+test_sleep_is_left_out_while_events_are_disabled() {
+	need_tracing
+	perf-bpf record -q --off-cpu -e dummy -D 100000 -o never.data sleep 0.1
+	assert_eq "$(samples never.data)" 0
+}
+
+is_unloaded() {
+	! bpftool prog show id "$1"
+}
+
+test_a_killed_recording_has_the_sleep_that_was_going_on() {
+	local id ids
+
+	need_tracing
+	need_perf
+	need bpftool
+	start_recorder killed --off-cpu
+	await has_slept killed.data '^sleep ' 200000000
+	ids=$(sed -n 's/^prog_id:\t//p' "/proc/$RECORDER/fdinfo/"* 2>/dev/null | sort -u) || true
+	end_recorder_by KILL || true
+
+	has_slept killed.data '^sleep .*nanosleep' 200000000
+	assert_eq "$(asleep "${PERFS[-1]}" killed.data .)" "$(asleep perf-bpf killed.data .)"
+	[ -n "$ids" ] || fail "the recorder had no programs"
+	for id in $ids; do
+		await is_unloaded "$id"
+	done
+}
+
+test_perfs_test_record_offcpu() {
+	need_tracing
+	passes_perfs_test record_offcpu
+}
