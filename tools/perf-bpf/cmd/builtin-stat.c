@@ -43,6 +43,8 @@ static const struct option_spec options[] = {
 		   "for the tracepoints of the -e before it"),
 	OPT_COUNT('d', "detailed", detail, "add cache events; twice, TLBs; thrice, prefetches"),
 	OPT_GROUP(level_options, stat.counters.levels),
+	OPT_VALUE(0, "cputype", "KIND", stat.counters.cpu_type,
+		  "only this kind of core, such as atom"),
 	OPT_FLAG('n', "null", counts_nothing, "count no events, and only take the time"),
 
 	OPT_GROUP(target_options, stat.counters.target),
@@ -96,7 +98,6 @@ static const struct refusal refusals[] = {
 	  "the figures are beside their counts; 'metric' in --format csv has them" },
 	{ "--smi-cost", "it changes a setting of the whole machine; count -e msr/smi/ instead" },
 	{ "--iostat", "it needs perf's map of Intel's PCIe ports; use perf" },
-	{ "--cputype", "name the kind of core in each event, as in -e cpu_core/cycles/" },
 	{ "--hybrid-merge", "each kind of core has its own line, as their counts differ in worth" },
 	{ "--percore-show-thread", "events have no 'percore' term here; use --per-core or -A" },
 	{},

@@ -33,6 +33,12 @@ int counters_opts__prepare(struct counters_opts *opts)
 		spec->no_inherit |= opts->no_inherit;
 		spec->uses_bpf |= opts->shares_all;
 	}
+	if (opts->cpu_type) {
+		int err = event_specs__keep_core_kind(&opts->events, opts->cpu_type);
+
+		if (err)
+			return err;
+	}
 	return event_specs__set_levels(&opts->events, &opts->levels);
 }
 
@@ -126,23 +132,22 @@ static int split_cgroup_names(struct counters *counters, const char *list)
 	return counters->cgroup_names ? 0 : -ENOMEM;
 }
 
-/* Each event has the threads in the same order, so the first event's names serve the others. */
+/* Each event has the threads in the same order, so one event's names serve the next. */
 static void name_threads(struct counters *counters)
 {
 	int proc __autoclose = kernfs__open_proc();
-	size_t nr = counters->target.threads.nr, seen = 0;
-	const struct count *named = NULL;
+	size_t nr = counters->target.threads.nr;
 	char comm[2 * COMM_SIZE];
 
 	array__for_each(count, &counters->counts.all) {
+		size_t index = count - counters->counts.all.items;
+
 		if (!count->tid)
 			continue;
-		named = named ?: count;
-		if (seen >= nr)
-			memcpy(count->comm, named[seen % nr].comm, COMM_SIZE);
+		if (index >= nr && (count - nr)->tid == count->tid)
+			memcpy(count->comm, (count - nr)->comm, COMM_SIZE);
 		else if (!kernfs__read_line(proc, comm, sizeof(comm), "%u/comm", count->tid))
 			memcpy(count->comm, comm, strnlen(comm, COMM_SIZE - 1));
-		seen++;
 	}
 }
 

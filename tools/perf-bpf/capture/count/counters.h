@@ -16,6 +16,7 @@ struct counters_opts {
 	bool per_cpu; /* if the target is CPUs */
 	bool per_thread; /* if it is threads */
 	struct event_levels levels;
+	const char *cpu_type; /* the one kind of core to count on, or NULL */
 	bool no_inherit;
 	bool shares_all;
 	struct sharing_opts sharing;

@@ -61,4 +61,7 @@ void event_counter__unshare(struct event_counter *counter);
 bool event_spec__is_uncore(const struct event_spec *spec, const char *pmu_root);
 struct count_unit event_spec__unit(const struct event_spec *spec, const char *pmu_root);
 
+/* Drops the events and groups of all other kinds of core. @kind is "atom", or a PMU's name. */
+int event_specs__keep_core_kind(struct event_specs *specs, const char *kind);
+
 #endif

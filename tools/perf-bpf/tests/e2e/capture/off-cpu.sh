@@ -29,13 +29,13 @@ test_each_function_has_the_time_that_it_slept() {
 			assert_between "$(asleep "$reader" sleeps.data "^sleeper .*$function")" \
 				$((nsec / 2)) "$nsec" "$function, as $reader reads it"
 		done <took
-		"$reader" report --stdio -i sleeps.data -s comm -g none >report 2>err
-		assert_grep "of event 'offcpu-time'" report
+		"$reader" report --stdio -i sleeps.data -s comm -g none >table 2>err
+		assert_grep "of event 'offcpu-time'" table
 		assert_no_grep 'out of order' err
 	done
 
-	perf-bpf export -i sleeps.data -e offcpu-time --to folded >folded 2>err
-	assert_grep ";sleep_once;.* $(asleep perf-bpf sleeps.data sleep_once)$" folded
+	perf-bpf export -i sleeps.data -e offcpu-time --to folded >stacks 2>err
+	assert_grep ";sleep_once;.* $(asleep perf-bpf sleeps.data sleep_once)$" stacks
 }
 
 test_other_processes_are_left_out() {

@@ -56,7 +56,7 @@ test_manual_has_every_option() {
 		# The members of a family are checked with its own tests, since they borrow from other pages.
 		[ -z "$(perf-bpf "$command" --list-cmds)" ] || continue
 		perf-bpf "$command" --help >usage
-		grep -Eo '^ +(-[[:alnum:]](, | |$))?(--[a-z0-9-]+)?' usage | grep -Eo -- '-[^ ,]+' >options
+		grep -Eo '^ +(-[[:alnum:]](, | |$))?(--[a-z0-9_-]+)?' usage | grep -Eo -- '-[^ ,]+' >options
 		while read -r option; do
 			grep -Eq -- "(^|[ ,])$option([ ,;.=[]|$)" page || missing+=" $command:$option"
 		done <options

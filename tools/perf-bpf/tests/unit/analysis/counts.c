@@ -6,6 +6,7 @@
 
 #include "capture/count/counters.h"
 #include "output/stat/stat.h"
+#include "tests/support/event-sources.h"
 #include "tests/support/unit.h"
 
 struct trial {
@@ -143,6 +144,24 @@ TEST(hardware_events_exclude_guests_when_perfs_do)
 		assert_int_equal(trial.opts.events.all.items[i].attr.exclude_guest, excludes[i]);
 }
 
+TEST(cputype_drops_the_other_kinds_of_core)
+{
+	static const char *const kept[] = { "cpu_core/instructions/", "cs", "cpu_core/cycles/",
+					    "cpu_core/r1a8/" };
+	struct trial trial __autotrial = { .opts = { event_specs__on("hybrid"),
+						     .cpu_type = "core" } };
+
+	event_sources__make();
+	assert_int_equal(event_specs__parse(&trial.opts.events, "instructions,cs,{cycles,r1a8}"),
+			 0);
+	assert_int_equal(counters_opts__prepare(&trial.opts), 0);
+
+	assert_int_equal(trial.opts.events.all.nr, ARRAY_SIZE(kept));
+	for (size_t i = 0; i < ARRAY_SIZE(kept); i++)
+		assert_string_equal(trial.opts.events.all.items[i].name, kept[i]);
+	assert_int_equal(trial.opts.events.all.items[2].nr_members, 2);
+}
+
 static void assert_refused(struct perf_event_attr attr, const void *opts, const char *why)
 {
 	struct bperf_error error;
@@ -183,6 +202,7 @@ int main(void)
 		cmocka_unit_test(ratios_are_between_events_of_one_scope),
 		cmocka_unit_test(an_uncore_event_has_its_unit),
 		cmocka_unit_test(hardware_events_exclude_guests_when_perfs_do),
+		cmocka_unit_test(cputype_drops_the_other_kinds_of_core),
 		cmocka_unit_test(libbperf_checks_its_arguments),
 	};
 
