@@ -9,6 +9,7 @@
 #include <sys/file.h>
 #include <sys/vfs.h>
 
+#include "base/data-folder.h"
 #include "base/file.h"
 #include "base/log.h"
 
@@ -148,7 +149,7 @@ int outfile_target__find(struct outfile_target *target, const char *name)
 	if (err || !target->exists)
 		return err;
 
-	if (S_ISDIR(target->st.st_mode))
+	if (S_ISDIR(target->st.st_mode) && !is_data_folder(target->path))
 		return outfile__fail(name, -EISDIR);
 	if (S_ISFIFO(target->st.st_mode) && !target->is_descriptor &&
 	    is_another_user(target->st.st_uid))
@@ -215,7 +216,8 @@ int outfile_target__open(const struct outfile_target *target, int flags)
 	struct stat opened, named;
 	int fd;
 
-	flags |= O_WRONLY | O_CLOEXEC | O_NOCTTY | (target->is_descriptor ? 0 : O_NOFOLLOW);
+	flags |= S_ISDIR(target->st.st_mode) ? O_DIRECTORY : O_WRONLY;
+	flags |= O_CLOEXEC | O_NOCTTY | (target->is_descriptor ? 0 : O_NOFOLLOW);
 	if (S_ISFIFO(target->st.st_mode))
 		fd = open_interruptibly(target->path, flags);
 	else
@@ -225,7 +227,8 @@ int outfile_target__open(const struct outfile_target *target, int flags)
 
 	/* The name may have gone to another file before we opened it, or before we had the lock. */
 	if (!fstat(fd, &opened) && is_same_file(&opened, &target->st) &&
-	    (!S_ISREG(opened.st_mode) || target->is_descriptor || try_lock(fd, flags)) &&
+	    (!(S_ISREG(opened.st_mode) || S_ISDIR(opened.st_mode)) || target->is_descriptor ||
+	     try_lock(fd, flags)) &&
 	    !stat(target->path, &named) && is_same_file(&named, &opened))
 		return fd;
 	close(fd);
@@ -239,6 +242,24 @@ int outfile_target__create(const struct outfile_target *target, int flags, mode_
 	if (fd < 0)
 		return errno == EEXIST ? in_use(target) : outfile__fail(target->name, last_error());
 	if (try_lock(fd, flags))
+		return fd;
+	close(fd);
+	return in_use(target);
+}
+
+int outfile_target__create_folder(const struct outfile_target *target, mode_t mode)
+{
+	struct stat st;
+	int fd;
+
+	if (mkdir(target->path, mode))
+		return errno == EEXIST ? in_use(target) : outfile__fail(target->name, last_error());
+	fd = open(target->path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	if (fd < 0)
+		return outfile__fail(target->name, last_error());
+
+	/* The name may have gone to another folder since. */
+	if (!fstat(fd, &st) && !is_another_user(st.st_uid) && try_lock(fd, 0))
 		return fd;
 	close(fd);
 	return in_use(target);

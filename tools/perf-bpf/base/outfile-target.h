@@ -5,6 +5,7 @@
  *
  * - We follow no symbolic link that the kernel refuses to follow, or that another user made.
  * - We write to no FIFO that another user made.
+ * - We replace no folder but a recording's.
  * - We write to no file of the kernel's own file systems, where a write is a command.
  *
  * "Another user" is anyone but root, ourselves, and the user who ran sudo.
@@ -41,6 +42,9 @@ int outfile_target__open(const struct outfile_target *target, int flags);
 
 /* Creates a file at @path, which must be free, and locks it likewise. */
 int outfile_target__create(const struct outfile_target *target, int flags, mode_t mode);
+
+/* Likewise for a folder, whose descriptor it returns. */
+int outfile_target__create_folder(const struct outfile_target *target, mode_t mode);
 
 /* Says that @name cannot be written because of @err, and returns that. */
 int outfile__fail(const char *name, int err);

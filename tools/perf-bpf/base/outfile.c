@@ -7,12 +7,14 @@
 #include <sys/statvfs.h>
 #include <sys/xattr.h>
 
+#include "base/data-folder.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/outfile-target.h"
 
 #define PRIVATE_MODE 0600
 #define PUBLIC_MODE 0666
+#define FOLDER_MODE 0700
 
 /* A discarded file is freed at once, unless the disk has this many times its size to spare. */
 #define AMPLE_ROOM_FACTOR 10
@@ -52,12 +54,16 @@ static int discard(struct outfile *out, const char *path)
 
 	if (!temporary)
 		return fd;
+
+	/* A folder can only take the place of another. */
+	if (is_data_folder(path) && (unlink(temporary) || mkdir(temporary, FOLDER_MODE)))
+		return last_error();
 	if (!rename(path, temporary)) {
 		out->discarded_path = take_pointer(temporary);
 		return 0;
 	}
 	err = last_error();
-	unlink(temporary);
+	remove(temporary);
 	return err == -ENOENT ? 0 : err;
 }
 
@@ -85,11 +91,36 @@ static int keep_as_old(struct outfile *out, const char *path)
 		       strerror(err == -ENOTDIR ? EISDIR : -err));
 }
 
+static int create_folder(struct outfile *out, const struct outfile_target *target)
+{
+	int folder = outfile_target__create_folder(target, FOLDER_MODE);
+
+	if (folder < 0)
+		return folder;
+	out->folder = folder;
+	out->is_new = true;
+	out->fd = openat(folder, DATA_FOLDER_MAIN, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+			 PRIVATE_MODE);
+	return out->fd < 0 ? outfile__fail(target->name, last_error()) : out->fd;
+}
+
+int outfile__create_part(struct outfile *out, u32 number)
+{
+	char name[32];
+	int fd;
+
+	snprintf(name, sizeof(name), DATA_FOLDER_MAIN ".%u", number);
+	fd = openat(out->folder, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE_MODE);
+	return fd < 0 ? outfile__fail(out->path, last_error()) : fd;
+}
+
 static int create(struct outfile *out, const struct outfile_target *target,
 		  const struct outfile_opts *opts)
 {
-	int fd = outfile_target__create(target, opts->appends ? O_APPEND : 0,
-					opts->is_private ? PRIVATE_MODE : PUBLIC_MODE);
+	int fd = opts->is_folder ?
+			 create_folder(out, target) :
+			 outfile_target__create(target, opts->appends ? O_APPEND : 0,
+						opts->is_private ? PRIVATE_MODE : PUBLIC_MODE);
 
 	/* Another process took the name just now, and putting the old file back would undo its work. */
 	if (fd == -EBUSY)
@@ -114,6 +145,7 @@ static int open_existing(struct outfile *out, const struct outfile_target *targe
 
 	out->fd = fd;
 	out->is_regular = is_regular;
+	out->is_descriptor = target->is_descriptor;
 	out->was_empty = is_regular && !target->st.st_size && opts->is_private;
 	out->needs_truncating = is_regular && target->st.st_size && !opts->appends;
 	return opts->is_private && out->needs_truncating ? outfile__commit(out) : 0;
@@ -136,7 +168,7 @@ static int replace_existing(struct outfile *out, struct outfile_target *target,
 			return lock;
 	}
 
-	if (opts->keeps_old && target->st.st_size) {
+	if (opts->keeps_old && (target->st.st_size || S_ISDIR(target->st.st_mode))) {
 		/* As in perf, a symbolic link is what becomes old, and its file stays where it is. */
 		free(target->path);
 		target->path = strdup(target->name);
@@ -161,12 +193,18 @@ int outfile__open(struct outfile *out, const char *path, const struct outfile_op
 {
 	struct outfile_target target __autotarget;
 	int err = outfile_target__find(&target, path);
-	bool is_regular = S_ISREG(target.st.st_mode);
+	bool is_regular = S_ISREG(target.st.st_mode), is_folder = S_ISDIR(target.st.st_mode);
 
 	*out = NO_OUTFILE;
 	if (err)
 		return err;
-	if (target.exists && !is_regular && opts->needs_regular)
+	if (is_folder && !opts->keeps_old)
+		return outfile__fail(path, -EISDIR);
+	if (target.is_descriptor && opts->is_folder)
+		return pr_fail(-EINVAL,
+			       "%s is a descriptor, and this writes a folder; give -o a name",
+			       path);
+	if (target.exists && !is_regular && !is_folder && opts->needs_regular)
 		return pr_fail(-EINVAL, "%s is not a regular file, and this needs one; use -o FILE",
 			       path);
 
@@ -181,6 +219,8 @@ int outfile__open(struct outfile *out, const char *path, const struct outfile_op
 
 	if (!target.exists)
 		err = create(out, &target, opts);
+	else if (is_folder || opts->is_folder)
+		err = replace_existing(out, &target, opts);
 	else if (opts->is_private && is_regular && !target.is_descriptor &&
 		 !is_private_and_empty(&target.st))
 		err = replace_existing(out, &target, opts);
@@ -189,6 +229,11 @@ int outfile__open(struct outfile *out, const char *path, const struct outfile_op
 
 	out->path = take_pointer(target.path);
 	return err;
+}
+
+static int remove_file_or_folder(const char *path)
+{
+	return unlink(path) && (errno != EISDIR || data_folder__remove(path)) ? -1 : 0;
 }
 
 /*
@@ -201,7 +246,7 @@ static void delete_discarded(struct outfile *out)
 	struct statvfs fs;
 	struct stat st;
 
-	if (unlink(out->discarded_path))
+	if (remove_file_or_folder(out->discarded_path))
 		pr_warn("cannot remove %s: %m", out->discarded_path);
 	if (fd >= 0 && (fstat(fd, &st) || fstatvfs(fd, &fs) ||
 			(u64)fs.f_bavail * fs.f_frsize / AMPLE_ROOM_FACTOR < (u64)st.st_size))
@@ -236,7 +281,7 @@ int outfile__rename(struct outfile *out, const char *path)
 static void undo(struct outfile *out)
 {
 	if (out->is_new)
-		unlink(out->path);
+		remove_file_or_folder(out->path);
 	if (out->was_empty && ftruncate(out->fd, 0))
 		outfile__fail(out->path, last_error());
 
@@ -255,6 +300,7 @@ int outfile__close(struct outfile *out)
 	if (out->fd >= 0 && close(out->fd) && out->is_committed)
 		err = outfile__fail(out->path, last_error());
 
+	close_fd(&out->folder);
 	close_fd(&out->discarded_fd);
 	free(out->path);
 	free(out->old_path);
@@ -336,6 +382,8 @@ int outfile__save(const char *path, const struct buf *contents)
 	struct outfile out __cleanup(outfile__close) = NO_OUTFILE;
 	int err = contents->err ?: outfile_target__find(&target, path);
 
+	if (!err && S_ISDIR(target.st.st_mode))
+		return outfile__fail(path, -EISDIR);
 	if (!err && target.exists)
 		err = open_existing(&out, &target, &(struct outfile_opts){});
 	if (err)

@@ -25,12 +25,15 @@ struct outfile_opts {
 	bool keeps_old; /* a private file's predecessor becomes PATH.old */
 	bool appends;
 	bool needs_regular; /* refuse a FIFO or a device */
+	bool is_folder; /* a private one, as data-folder.h has it; @fd is then its main file */
 };
 
 struct outfile {
 	int fd;
 	char *path; /* with symbolic links followed */
 	bool is_regular;
+	bool is_descriptor; /* so @path is no name that it could give to another file */
+	int folder; /* -1 unless it is one */
 
 	/* What a commit has to finish, or a close without one to undo. */
 	bool is_committed;
@@ -42,10 +45,13 @@ struct outfile {
 	int discarded_fd;
 };
 
-#define NO_OUTFILE ((struct outfile){ .fd = -1, .discarded_fd = -1 })
+#define NO_OUTFILE ((struct outfile){ .fd = -1, .folder = -1, .discarded_fd = -1 })
 
 /* Close @out even if this fails. SIGINT, SIGTERM and SIGHUP can end the wait for a FIFO's reader. */
 int outfile__open(struct outfile *out, const char *path, const struct outfile_opts *opts);
+
+/* Creates a part in its folder, and returns the descriptor. */
+int outfile__create_part(struct outfile *out, u32 number);
 
 /* Gives up what was there before. Does nothing the second time, or for NO_OUTFILE. */
 int outfile__commit(struct outfile *out);

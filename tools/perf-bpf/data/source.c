@@ -7,6 +7,7 @@
 #include "base/fd-limit.h"
 #include "base/file.h"
 #include "base/log.h"
+#include "data/folder.h"
 
 #define SPOOL_CHUNK (256 * KiB)
 
@@ -38,8 +39,7 @@ int source__open(struct source *source)
 	if (source->fd < 0 || fstat(source->fd, &source->stat))
 		return open_failed(source->name, last_error());
 	if (S_ISDIR(source->stat.st_mode))
-		return pr_fail(-EISDIR, "%s is a folder; name a file, recorded without --threads",
-			       source->name);
+		return source__open_folder(source);
 	if (isatty(source->fd))
 		return pr_fail(-EINVAL, "%s is a terminal; pipe a recording in, or use -i FILE",
 			       source->name);

@@ -99,6 +99,28 @@ static void add_early_feature(const struct writer *writer, enum feature_bit bit,
 	}
 }
 
+/*
+ * perf needs the first two of these to read a folder's parts, so they must be there even if we are killed.
+ * The last section runs past the end, which tells our readers that the file is unfinished.
+ */
+static void add_folder_features(struct writer *writer, struct buf *out)
+{
+	static const enum feature_bit bits[] = { FEATURE_DIR_FORMAT, FEATURE_COMPRESSED };
+	size_t nr = writer->zstd ? 2 : 1;
+	struct file_section where = { out->len, (nr + 1) * sizeof(where) };
+
+	for (size_t i = 0; i <= nr; i++) {
+		enum feature_bit bit = i < nr ? bits[i] : FEATURE_UNFINISHED;
+
+		where.offset += where.size;
+		where.size = i < nr ? writer->env->sections[bit].len : 1;
+		buf__add(out, &where, sizeof(where));
+		writer->header.features[bit / 64] |= BIT(bit % 64);
+	}
+	for (size_t i = 0; i < nr; i++)
+		feature__write(bits[i], writer->env, out);
+}
+
 /* All in one write, so that a file is either empty or can be read. */
 int writer__write_header(struct writer *writer)
 {
@@ -117,11 +139,13 @@ int writer__write_header(struct writer *writer)
 
 	/* perf takes a data size of 0 to mean a crashed recorder, so always write one record. */
 	record__end(&out, record__begin(&out, RECORD_FINISHED_ROUND, 0));
-	if (out.err)
-		return out.err;
 
 	writer->size = out.len;
 	writer->header.data.size = out.len - writer->header.data.offset;
+	if (writer->is_in_folder)
+		add_folder_features(writer, &out);
+	if (out.err)
+		return out.err;
 	if (!writer->is_pipe)
 		memcpy(out.data, &writer->header, sizeof(writer->header));
 	return writer__write(writer, &out);

@@ -25,19 +25,27 @@ int writer__fail(struct writer *writer, int err)
 	return err;
 }
 
+int writer__start_part(struct writer *writer)
+{
+	if (!writer->opts.zstd_level)
+		return 0;
+	writer->zstd = ZSTD_createCCtx();
+	if (!writer->zstd)
+		return -ENOMEM;
+	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, writer->opts.zstd_level);
+	return 0;
+}
+
 int writer__start(struct writer *writer)
 {
 	struct buf *feature = &writer->env->sections[FEATURE_COMPRESSED];
 
 	if (writer->opts.zstd_level) {
-		writer->zstd = ZSTD_createCCtx();
 		feature->len = 0;
 		zstd__describe(writer->opts.zstd_level, 0, 0, feature);
-		if (!writer->zstd || feature->err)
-			return -ENOMEM;
-		ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel,
-				       writer->opts.zstd_level);
 	}
+	if (writer__start_part(writer) || feature->err)
+		return -ENOMEM;
 	return writer__fail(writer, writer__write_header(writer)) ?: writer__add_build_ids(writer);
 }
 
@@ -91,7 +99,10 @@ int writer__flush(struct writer *writer)
 
 	if (!err && writer->zstd)
 		err = zstd__pack_records(writer->zstd, &writer->records, out);
-	if (!err && out->len) {
+	if (!err && writer->is_in_folder) {
+		err = file__write_all(writer->part_fd, out->data, out->len);
+		writer->parts_size += out->len;
+	} else if (!err && out->len) {
 		err = writer__write(writer, out);
 		if (!err)
 			writer->size += out->len;
@@ -116,7 +127,7 @@ int writer__finish(struct writer *writer)
 	if (writer->zstd) {
 		feature->len = 0;
 		zstd__describe(writer->opts.zstd_level, writer->unpacked_size,
-			       writer->header.data.size, feature);
+			       writer->header.data.size + writer->parts_size, feature);
 	}
 
 	err = writer__write_features(writer);

@@ -21,7 +21,7 @@ struct writer_opts {
 	bool no_notes;
 };
 
-/* The caller sets the first six fields, and owns what they refer to. */
+/* The caller sets the first group of fields, and owns what they refer to. */
 struct writer {
 	struct perf_env *env;
 	struct writer_opts opts;
@@ -29,6 +29,8 @@ struct writer {
 	int fd;
 	bool is_pipe; /* or else @fd is an empty file */
 	struct buf *memory; /* if set, a pipe's bytes are added here instead of to @fd */
+	bool is_in_folder; /* then @fd gets only the header, and @part_fd the records */
+	int part_fd;
 
 	struct buf records; /* add whole ones here, then call writer__added() */
 	struct buf packed;
@@ -38,12 +40,16 @@ struct writer {
 	struct stash progs, btfs, inlines, jit_parts;
 	u64 size; /* so far */
 	u64 unpacked_size;
+	u64 parts_size; /* of the other files in its folder, to which the caller adds */
 	size_t nr_build_ids; /* of the env's, that are written */
 	int err;
 };
 
 /* Writes the events and the features that the env has by now. */
 int writer__start(struct writer *writer);
+
+/* Instead of that, for one of the files of bare records in a folder. Set @is_pipe for it. */
+int writer__start_part(struct writer *writer);
 
 /* Writes the header features, which are the env's and the programs that were added. */
 int writer__finish(struct writer *writer);

@@ -95,6 +95,7 @@ enum feature_bit {
 	NR_FEATURES,
 
 	/* Ours, far above perf's. Every perf skips them. */
+	FEATURE_UNFINISHED = 185,
 	FEATURE_JIT_FILES = 186,
 	FEATURE_BPF_INLINES = 187,
 

@@ -405,6 +405,17 @@ void event_fds__close(struct event_fds *fds)
 	array__deinit(&fds->all);
 }
 
+int event_fds__select(struct event_fds *subset, const struct event_fds *fds, bool is_backward,
+		      const struct id_list *cpus)
+{
+	array__for_each(event, &fds->all) {
+		if (event->is_backward == is_backward &&
+		    (!cpus || id_list__has(cpus, event->cpu)) && array__push(&subset->all, *event))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
 static int control_one(const struct event_fd *event, unsigned long request)
 {
 	if (ioctl(event->fd, request, 0))

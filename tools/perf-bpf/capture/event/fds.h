@@ -31,6 +31,18 @@ int event_fds__try_open(struct event_fds *fds, struct event_specs *specs,
 			const struct target *target);
 void event_fds__close(struct event_fds *fds);
 
+/*
+ * Adds to @subset those of @fds that write in that direction, on @cpus unless that is NULL. They stay
+ * @fds's, so free only the array.
+ */
+int event_fds__select(struct event_fds *subset, const struct event_fds *fds, bool is_backward,
+		      const struct id_list *cpus);
+
+static inline void event_fds__forget(struct event_fds *subset)
+{
+	array__deinit(&subset->all);
+}
+
 int event_fds__enable(const struct event_fds *fds);
 int event_fds__disable(const struct event_fds *fds);
 

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "format/count.h"
+#include "format/record.h"
 
 #define SMALLEST_RING (16 * KiB)
 
@@ -30,6 +31,8 @@ static void unmap_all(struct rings *rings)
 static int map_all(struct rings *rings, const struct event_fds *owners)
 {
 	array__for_each(event, &owners->all) {
+		/* The kernel overwrites a ring whose reader cannot say how far it has read. */
+		int protection = event->is_backward ? PROT_READ : PROT_READ | PROT_WRITE;
 		u8 *memory;
 
 		if (ring_of(rings, event))
@@ -37,8 +40,8 @@ static int map_all(struct rings *rings, const struct event_fds *owners)
 		if (array__reserve(&rings->all, 1))
 			return -ENOMEM;
 
-		memory = mmap(NULL, getpagesize() + rings->size, PROT_READ | PROT_WRITE, MAP_SHARED,
-			      event->fd, 0);
+		memory = mmap(NULL, getpagesize() + rings->size, protection, MAP_SHARED, event->fd,
+			      0);
 		if (memory == MAP_FAILED)
 			return last_error();
 		rings->all.items[rings->all.nr++] = (struct ring){
@@ -184,4 +187,63 @@ int rings__drain(struct rings *rings, ring_record_fn fn, void *ctx)
 	array__for_each(ring, &rings->all)
 		err = err ?: drain(rings, ring, fn, ctx);
 	return err;
+}
+
+/* The newest record is at the head, which counts down. @size bytes from there go to @copy. */
+static int copy_backward(const struct rings *rings, struct ring *ring, u8 *copy, size_t *size)
+{
+	size_t offset, before_end;
+	u64 head;
+
+	if (ioctl(ring->fd, PERF_EVENT_IOC_PAUSE_OUTPUT, 1))
+		return last_error();
+
+	head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
+	offset = head & (rings->size - 1);
+	*size = min((unsigned long)(ring->mark - head), rings->size);
+	before_end = min(*size, rings->size - offset);
+	memcpy(copy, ring->data + offset, before_end);
+	memcpy(copy + before_end, ring->data, *size - before_end);
+	ring->mark = head;
+
+	/* A record that was begun before the pause may have overwritten the oldest ones since. */
+	head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
+	*size = min(*size, rings->size - min((unsigned long)(ring->mark - head), rings->size));
+	return ioctl(ring->fd, PERF_EVENT_IOC_PAUSE_OUTPUT, 0) ? last_error() : 0;
+}
+
+/* The last of the records may be cut off, and is then left out. */
+static void add_reversed(const u8 *records, size_t size, struct buf *out)
+{
+	size_t whole = 0, len;
+	char *to;
+
+	while (size - whole >= RECORD_HEADER_SIZE &&
+	       (len = record__header(records + whole, false).size) >= RECORD_HEADER_SIZE &&
+	       len <= size - whole)
+		whole += len;
+
+	to = whole ? buf__extend(out, whole) : NULL;
+	for (size_t at = 0; to && at < whole; at += len) {
+		len = record__header(records + at, false).size;
+		memcpy(to + whole - at - len, records + at, len);
+	}
+}
+
+int rings__snapshot(struct rings *rings, struct buf *records)
+{
+	u8 *copy __autofree = malloc(rings->size);
+
+	if (!copy)
+		return -ENOMEM;
+	array__for_each(ring, &rings->all) {
+		size_t size = 0;
+		int err = copy_backward(rings, ring, copy, &size);
+
+		if (err)
+			return pr_fail(err, "cannot pause a buffer: %s; leave out --overwrite",
+				       strerror(-err));
+		add_reversed(copy, size, records);
+	}
+	return records->err;
 }

@@ -7,6 +7,7 @@
 #ifndef PERF_BPF_CAPTURE_EVENT_RING_H
 #define PERF_BPF_CAPTURE_EVENT_RING_H
 
+#include "base/buf.h"
 #include "capture/event/fds.h"
 
 struct ring {
@@ -48,5 +49,11 @@ typedef int (*ring_record_fn)(void *ctx, const struct perf_event_header *record)
  */
 void rings__mark(struct rings *rings);
 int rings__drain(struct rings *rings, ring_record_fn fn, void *ctx);
+
+/*
+ * For events that write backward. Their rings are never drained: the kernel overwrites the oldest
+ * records. This adds to @records those that are new since the last call, each ring's oldest first.
+ */
+int rings__snapshot(struct rings *rings, struct buf *records);
 
 #endif

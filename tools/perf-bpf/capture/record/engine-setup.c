@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Setting the engine up, and taking it down. */
+#include <unistd.h>
+
 #include "base/log.h"
 #include "capture/bpf/info.h"
 #include "capture/record/engine.h"
@@ -12,6 +14,7 @@
 #define RING_BUDGET (64 * MiB)
 #define LEAST_RING (512 * KiB)
 #define MOST_RING (2 * MiB)
+#define MODEST_TRACKER_RING (128 * KiB)
 #define MANY_CPUS 32
 
 #define CLOCK_DATA_VERSION 1
@@ -217,14 +220,39 @@ static size_t default_ring_size(const struct engine *engine)
 	return min(size, engine->opts->max_ring_size ?: size);
 }
 
+int engine__map_rings(const struct engine *engine, struct rings *rings, const struct event_fds *fds)
+{
+	u64 given = engine->opts->ring_size;
+
+	return fds->all.nr ? rings__map(rings, fds, given ?: default_ring_size(engine), given) : 0;
+}
+
+/* The tracker's rings take the samples too, unless those go elsewhere. */
+static int map_tracker_rings(struct engine *engine, const struct event_fds *forward)
+{
+	if (forward->all.nr)
+		return engine__map_rings(engine, &engine->rings, &engine->tracker_fds) ?:
+			       rings__share(&engine->rings, forward);
+
+	/* Others than root can lock little memory, and most of that is for the samples. */
+	return rings__map(&engine->rings, &engine->tracker_fds,
+			  geteuid() ? MODEST_TRACKER_RING : default_ring_size(engine), false);
+}
+
 static int map_rings(struct engine *engine)
 {
-	u64 given = engine->opts->ring_size, size = given ?: default_ring_size(engine);
+	struct event_fds forward __cleanup(event_fds__forget) = {};
+	struct event_fds backward __cleanup(event_fds__forget) = {};
+	int err;
 
 	if (engine->opts->no_tasks)
-		return rings__map(&engine->rings, &engine->fds, size, given);
-	return rings__map(&engine->rings, &engine->tracker_fds, size, given) ?:
-		       rings__share(&engine->rings, &engine->fds);
+		return engine__map_rings(engine, &engine->rings, &engine->fds);
+
+	err = engine->opts->leaves_samples ? 0 :
+					     event_fds__select(&forward, &engine->fds, false, NULL);
+	err = err ?: event_fds__select(&backward, &engine->fds, true, NULL);
+	err = err ?: map_tracker_rings(engine, &forward);
+	return err ?: engine__map_rings(engine, &engine->backward_rings, &backward);
 }
 
 static int start_finder(struct engine *engine)
@@ -282,6 +310,7 @@ void engine__close(struct engine *engine)
 	object_finder__delete(engine->finder);
 	event_fds__close(&engine->fds);
 	rings__unmap(&engine->rings);
+	rings__unmap(&engine->backward_rings);
 	event_fds__close(&engine->tracker_fds);
 	event_specs__deinit(&engine->tracker);
 

@@ -167,14 +167,14 @@ struct sample_tap {
 	const struct engine_sink *sink;
 };
 
-static int show_to_finder(void *ctx, const struct perf_event_header *record)
+static int give_record(void *ctx, const struct perf_event_header *record)
 {
 	const struct sample_tap *tap = ctx;
 	const u8 *bytes = (const u8 *)record;
 	const struct event *event = NULL;
 	struct sample sample;
 
-	if (record->type == PERF_RECORD_SAMPLE &&
+	if (tap->engine->finder && record->type == PERF_RECORD_SAMPLE &&
 	    (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL)
 		event = event_list__of_sample(&tap->engine->env.events, bytes, record->size);
 	if (event && sample__parse(&sample, event, bytes, record->size))
@@ -185,7 +185,7 @@ static int show_to_finder(void *ctx, const struct perf_event_header *record)
 static int drain_rings(struct engine *engine, const struct engine_sink *sink)
 {
 	if (engine->finder && object_finder__wants_samples(engine->finder))
-		return rings__drain(&engine->rings, show_to_finder,
+		return rings__drain(&engine->rings, give_record,
 				    &(struct sample_tap){ engine, sink });
 	return rings__drain(&engine->rings, sink->add_record, sink->ctx);
 }
@@ -206,6 +206,26 @@ int engine__drain(struct engine *engine, const struct engine_sink *sink)
 	return err ?: drain_facts(engine, sink);
 }
 
+int engine__snapshot(struct engine *engine, const struct engine_sink *sink)
+{
+	const struct perf_event_header *record;
+	struct buf records __autobuf = {};
+	int err = engine__overwrites(engine) ? rings__snapshot(&engine->backward_rings, &records) :
+					       0;
+
+	/* After the copy, so that the sink knows every program in it. */
+	err = err ?: engine__drain(engine, sink);
+
+	for (size_t at = 0; !err && at < records.len; at += record->size) {
+		record = (const void *)(records.data + at);
+
+		/* Such a ring is never full. It has dropped these only while we copied it. */
+		if (record->type != PERF_RECORD_LOST)
+			err = give_record(&(struct sample_tap){ engine, sink }, record);
+	}
+	return err;
+}
+
 int engine__stop(struct engine *engine, const struct engine_sink *sink)
 {
 	int err = event_fds__disable(&engine->fds) ?: event_fds__disable(&engine->tracker_fds);
@@ -214,7 +234,7 @@ int engine__stop(struct engine *engine, const struct engine_sink *sink)
 		load_queue__deliver_to(&engine->loads, NULL);
 		inventory__stop(engine->inventory);
 	}
-	err = err ?: engine__drain(engine, sink);
+	err = err ?: engine__snapshot(engine, sink);
 	if (err || !engine->finder)
 		return err;
 	object_finder__finish(engine->finder);

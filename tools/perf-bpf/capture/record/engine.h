@@ -33,6 +33,8 @@ struct engine_opts {
 	u64 ring_size; /* in bytes, a power of two */
 	u64 max_ring_size; /* limits the default, for a sink that drains often */
 
+	bool leaves_samples; /* the caller maps rings for the events, and drains them */
+
 	bool no_bpf_event;
 	enum bpf_capture bpf_capture;
 	bool no_inventory;
@@ -77,6 +79,7 @@ struct engine {
 	struct event_specs tracker;
 	struct event_fds tracker_fds;
 	struct rings rings;
+	struct rings backward_rings; /* of the events that overwrite */
 	struct bpf_watch *watch; /* NULL without BPF events */
 	struct inventory *inventory; /* likewise */
 	struct object_finder *finder; /* NULL without an inventory, or unless it is for billing */
@@ -109,6 +112,21 @@ int engine__start(struct engine *engine);
 /* Gives @sink all that has happened up to now. It does not wait. */
 int engine__drain(struct engine *engine, const struct engine_sink *sink);
 int engine__stop(struct engine *engine, const struct engine_sink *sink);
+
+/*
+ * Drains, and then gives @sink the samples of events that overwrite, apart from those that it has had.
+ * They are older than what it got before. engine__stop() does this too.
+ */
+int engine__snapshot(struct engine *engine, const struct engine_sink *sink);
+
+static inline bool engine__overwrites(const struct engine *engine)
+{
+	return engine->backward_rings.all.nr;
+}
+
+/* Maps a ring of the size that the options ask for on each CPU of @fds, if there are any. */
+int engine__map_rings(const struct engine *engine, struct rings *rings,
+		      const struct event_fds *fds);
 
 /*
  * A CPU's events end for good when it goes off line, and a new CPU has none. This opens them all afresh,

@@ -26,14 +26,37 @@ struct record_file {
 	u64 prologue_size;
 };
 
+enum record_file_kind {
+	RECORD_FILE_ANY, /* a FIFO or a device will do */
+	RECORD_FILE_REGULAR,
+	RECORD_FILE_FOLDER, /* with this file and its parts in it */
+};
+
 /*
  * "-" is standard output. A recording that is already there becomes @path.old, and gets its name
  * back if the new one is deleted before outfile__commit().
  */
-int record_file__create(struct record_file **file, const char *path, bool needs_regular);
+int record_file__create(struct record_file **file, const char *path, enum record_file_kind kind);
 
 /* In the pipe format, whatever @fd is. The file has a copy of it. */
 int record_file__over(struct record_file **file, int fd);
+
+/*
+ * A file of bare records in the folder of @file, which has begun. Number 0 is @file's own. Another
+ * thread may write it.
+ */
+int record_file__create_part(struct record_file **part, struct record_file *file, u32 number);
+
+/* Moves the counts of @part to @file. */
+void record_file__absorb(struct record_file *file, struct record_file *part);
+
+int record_file__add_sample(struct record_file *file, const struct event *event,
+			    const struct perf_event_header *sample);
+
+static inline u64 record_file__size(const struct record_file *file)
+{
+	return writer__size(&file->writer) + file->writer.parts_size;
+}
 
 /* Counts programs whose code is not in the file, and says so in it. */
 int record_file__add_missed(struct record_file *file, u32 nr);

@@ -40,6 +40,12 @@ static int list_events(const struct event_specs *specs, const char *option)
 	return out.err;
 }
 
+static bool can_snapshot(const struct recorder *recorder)
+{
+	return engine__overwrites(&recorder->engine) ||
+	       switch_opts__any(&recorder->opts->switch_output);
+}
+
 int recorder__obey(void *ctx, enum control_verb verb, const char *arg)
 {
 	struct recorder *recorder = ctx;
@@ -54,7 +60,8 @@ int recorder__obey(void *ctx, enum control_verb verb, const char *arg)
 	case CONTROL_STOP:
 		recorder->must_stop = true;
 		return 0;
-	default:
-		return -EOPNOTSUPP;
+	case CONTROL_SNAPSHOT:
+		return can_snapshot(recorder) ? recorder__snapshot(recorder) : -EOPNOTSUPP;
 	}
+	return -EOPNOTSUPP;
 }

@@ -15,6 +15,10 @@
 #define HURRIED_MSEC 10
 #define HURRY_AT_START_NSEC (300 * NSEC_PER_MSEC)
 
+/* See is_stale(). The limit is so many times the size of all rings, and at least this size. */
+#define STALE_RINGS 16
+#define LEAST_STALE_SIZE (4 * MiB)
+
 #define DEFAULT_OUTPUT "perf.data"
 
 struct schedule {
@@ -29,11 +33,13 @@ static u64 time_after(u64 nsec)
 static int create_first_file(struct recorder *recorder)
 {
 	const struct record_opts *opts = recorder->opts;
+	enum record_file_kind kind = opts->threads ? RECORD_FILE_FOLDER : RECORD_FILE_ANY;
 
 	if (opts->output_fd > 0)
 		return record_file__over(&recorder->file, opts->output_fd);
-	return record_file__create(&recorder->file, opts->output ?: DEFAULT_OUTPUT,
-				   opts->is_read_back || record_opts__dates_files(opts));
+	if (opts->is_read_back || record_opts__dates_files(opts))
+		kind = RECORD_FILE_REGULAR;
+	return record_file__create(&recorder->file, opts->output ?: DEFAULT_OUTPUT, kind);
 }
 
 static int do_round(struct recorder *recorder)
@@ -65,7 +71,12 @@ static int start(struct recorder *recorder)
 	int err = scriptlets__attach(&recorder->scriptlets) ?: create_first_file(recorder);
 
 	err = err ?: engine__track_tasks(&recorder->engine);
-	err = err ?: recorder__write_prologue(recorder) ?: engine__start(&recorder->engine);
+	err = err ?: recorder__write_prologue(recorder);
+	if (!err && recorder->parts)
+		err = parts__start(recorder->parts);
+	err = err				       ?:
+		      engine__start(&recorder->engine) ?:
+		      trigger__start(&recorder->trigger, &recorder->engine.target);
 	err = err				    ?:
 		      tell_listener(recorder, true) ?:
 						      thread__set_priority(recorder->opts->priority);
@@ -77,9 +88,13 @@ static int start(struct recorder *recorder)
 	err = err ?: outfile__commit(&recorder->file->out);
 	if (!err && recorder->opts->text_output)
 		err = outfile__commit(recorder->opts->text_output);
-	if (!err)
-		warn_if_none_matches_yet(recorder);
-	return err;
+	if (err)
+		return err;
+	warn_if_none_matches_yet(recorder);
+
+	/* Scripts wait for these very words from 'perf record -vvv'. */
+	pr_debug("perf record has started");
+	return 0;
 }
 
 static int forget_oldest_file(struct recorder *recorder, const char *newest)
@@ -121,7 +136,7 @@ static int finish_file(struct recorder *recorder)
 }
 
 /* The new file begins before the old one ends, so that it misses nothing that happens meanwhile. */
-static int switch_file(struct recorder *recorder)
+static int switch_file(struct recorder *recorder, bool keeps_old)
 {
 	char *path __autofree = strdup(recorder->file->out.path);
 	struct engine_sink sink = recorder__sink(recorder);
@@ -131,7 +146,9 @@ static int switch_file(struct recorder *recorder)
 	if (!path)
 		return -ENOMEM;
 	buf__printf(&next, "%s.next", path);
-	err = next.err ?: record_file__create(&recorder->next_file, buf__string(&next), true);
+	err = next.err ?:
+			 record_file__create(&recorder->next_file, buf__string(&next),
+					     RECORD_FILE_REGULAR);
 	err = err ?: recorder__write_prologue(recorder);
 	if (!err)
 		engine__end_interval(&recorder->engine);
@@ -142,7 +159,8 @@ static int switch_file(struct recorder *recorder)
 		return err;
 	}
 
-	err = finish_file(recorder) ?: record_file__rename(recorder->next_file, path);
+	err = (keeps_old ? finish_file(recorder) : 0) ?:
+		      record_file__rename(recorder->next_file, path);
 	record_file__delete(recorder->file);
 	recorder->file = take_pointer(recorder->next_file);
 	return err ?: engine__restate_facts(&recorder->engine, &sink);
@@ -168,6 +186,7 @@ static int wait_for_work(struct recorder *recorder, const struct schedule *sched
 		RINGS,
 		WORKLOAD,
 		CONTROL,
+		TRIGGER,
 	};
 	struct pollfd fds[] = {
 		[STOP] = { recorder->stop, POLLIN },
@@ -175,6 +194,7 @@ static int wait_for_work(struct recorder *recorder, const struct schedule *sched
 		[RINGS] = { engine__fd(&recorder->engine), POLLIN },
 		[WORKLOAD] = { recorder->workload.pidfd, POLLIN },
 		[CONTROL] = { recorder->control.fd, POLLIN },
+		[TRIGGER] = { trigger__fd(&recorder->trigger), POLLIN },
 	};
 
 	poll(fds, ARRAY_SIZE(fds), (deadline - min(deadline, time)) / NSEC_PER_MSEC + 1);
@@ -182,6 +202,8 @@ static int wait_for_work(struct recorder *recorder, const struct schedule *sched
 
 	if (fds[SIGNALS].revents)
 		read_signals(recorder);
+	if (fds[TRIGGER].revents)
+		recorder->must_switch |= trigger__has_fired(&recorder->trigger);
 	recorder->must_stop |= fds[STOP].revents || time >= schedule->end;
 	recorder->must_switch |= time >= schedule->next_switch;
 	return fds[CONTROL].revents ? control__serve(&recorder->control, recorder__obey, recorder) :
@@ -206,6 +228,31 @@ static bool has_outgrown(const struct record_file *file, u64 limit)
 	u64 size = writer__size(&file->writer);
 
 	return limit && size >= limit && size - file->prologue_size >= limit / 2;
+}
+
+/*
+ * While the samples stay in the rings, the file still grows with every fork and mapping. So that a
+ * recorder can wait for months, the file begins anew from time to time.
+ */
+static bool is_stale(const struct recorder *recorder)
+{
+	const struct rings *rings = &recorder->engine.backward_rings;
+	const struct record_file *file = recorder->file;
+
+	return engine__overwrites(&recorder->engine) && file->out.is_regular &&
+	       !file->out.is_descriptor && !file->counts.samples &&
+	       writer__size(&file->writer) - file->prologue_size >
+		       max(STALE_RINGS * rings->size * rings->all.nr, LEAST_STALE_SIZE);
+}
+
+int recorder__snapshot(struct recorder *recorder)
+{
+	struct engine_sink sink = recorder__sink(recorder);
+	int err = engine__snapshot(&recorder->engine, &sink) ?: recorder__end_round(recorder);
+
+	if (err || !switch_opts__any(&recorder->opts->switch_output))
+		return err;
+	return switch_file(recorder, true);
 }
 
 static int record(struct recorder *recorder)
@@ -234,7 +281,9 @@ static int record(struct recorder *recorder)
 		    has_outgrown(recorder->file, opts->switch_output.size)) {
 			recorder->must_switch = false;
 			schedule.next_switch = time_after(opts->switch_output.nsec);
-			err = switch_file(recorder);
+			err = recorder__snapshot(recorder);
+		} else if (is_stale(recorder)) {
+			err = switch_file(recorder, false);
 		}
 		if (err)
 			return err;
@@ -284,6 +333,12 @@ int recorder__run(struct recorder *recorder, struct record_result *result)
 	int err = start(recorder) ?: record(recorder) ?: stop(recorder);
 
 	scriptlets__detach(&recorder->scriptlets);
+
+	if (recorder->parts) {
+		int parts_err = parts__finish(recorder->parts);
+
+		err = err ?: parts_err;
+	}
 
 	/* Whatever went wrong, a file that can still be written gets its ending. */
 	if (recorder->file && recorder->file->out.is_committed) {

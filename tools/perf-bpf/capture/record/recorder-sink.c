@@ -12,8 +12,7 @@ bool recorder__is_full(const struct recorder *recorder)
 {
 	u64 limit = recorder->opts->max_size;
 
-	return limit &&
-	       recorder->result.counts.bytes + writer__size(&recorder->file->writer) >= limit;
+	return limit && recorder->result.counts.bytes + record_file__size(recorder->file) >= limit;
 }
 
 static int add_to_file(struct record_file *file, const void *records, size_t size)
@@ -32,91 +31,57 @@ static int add_to_files(struct recorder *recorder, const void *records, size_t s
 	return err;
 }
 
-/*
- * A sample in user space has no kernel chain, and 'perf script' shows not even the address of a
- * sample whose chain is empty. So that address becomes its chain.
- */
-static bool lacks_leaf(const struct event *event, const struct perf_event_header *sample)
-{
-	size_t chain = event->layout.fixed_size;
-
-	return (sample->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER &&
-	       event->attr.exclude_callchain_user &&
-	       !event__has(event, PERF_SAMPLE_READ | PERF_SAMPLE_STACK_USER) &&
-	       sample->size >= chain + sizeof(u64) && sample->size < RECORD_MAX_SIZE / 2 &&
-	       !load_u64((const u8 *)sample + chain, false);
-}
-
-static void add_with_leaf(const struct event *event, const struct perf_event_header *sample,
-			  struct buf *out)
-{
-	size_t begin = out->len, before = event->layout.fixed_size, after = before + sizeof(u64);
-	const u8 *bytes = (const u8 *)sample;
-	u64 chain[] = { 2, PERF_CONTEXT_USER, load_u64(bytes + event->layout.ip, false) };
-
-	buf__add(out, bytes, before);
-	buf__add(out, chain, sizeof(chain));
-	buf__add(out, bytes + after, sample->size - after);
-	record__end(out, begin);
-}
-
-static bool has_user_code(const struct event *event, const struct perf_event_header *sample)
-{
-	return (sample->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER ||
-	       event__has(event, PERF_SAMPLE_REGS_USER) ||
-	       (event__has(event, PERF_SAMPLE_CALLCHAIN) && !event->attr.exclude_callchain_user);
-}
-
-static bool passes_own_filters(const struct recorder *recorder, const struct event *event,
-			       const struct perf_event_header *record)
-{
-	const struct event_spec *spec = &recorder->opts->engine.events.all.items[event->index];
-	struct sample sample;
-
-	if (likely(!spec->excludes_self && !spec->sample_filter.terms.nr))
-		return true;
-	return sample__parse(&sample, event, (const u8 *)record, record->size) &&
-	       !(spec->excludes_self && sample.pid == recorder->own_pid) &&
-	       sample_filter__keeps(&spec->sample_filter, &sample);
-}
-
-static int add_sample(struct recorder *recorder, const struct perf_event_header *record)
+const struct event *recorder__event_of_wanted(const struct recorder *recorder,
+					      const struct perf_event_header *record)
 {
 	const u8 *bytes = (const u8 *)record;
 	const struct event *event = event_list__of_sample(&recorder->engine.env.events, bytes,
 							  record->size);
-	struct record_file *file = recorder->file;
+	const struct event_spec *spec;
 	struct sample sample;
-	u64 time;
-	int err;
 
-	if (unlikely(!event || record->size < event->layout.fixed_size) ||
-	    !passes_own_filters(recorder, event, record))
-		return 0;
-	if (scriptlets__hide(&recorder->scriptlets, event->index,
-			     load_u32(bytes + event->layout.tid + sizeof(u32), false)))
+	if (unlikely(!event || record->size < event->layout.fixed_size))
+		return NULL;
+	spec = &recorder->opts->engine.events.all.items[event->index];
+	if (likely(!spec->excludes_self && !spec->sample_filter.terms.nr))
+		return event;
+
+	if (!sample__parse(&sample, event, bytes, record->size) ||
+	    (spec->excludes_self && sample.pid == recorder->own_pid))
+		return NULL;
+	return sample_filter__keeps(&spec->sample_filter, &sample) ? event : NULL;
+}
+
+int recorder__save_for(struct recorder *recorder, const struct event *event,
+		       const struct perf_event_header *sample)
+{
+	u32 pid = load_u32((const u8 *)sample + event->layout.tid, false);
+	struct record_file *file = recorder->file;
+
+	if (recorder->saver && sample__has_user_code(event, sample) &&
+	    file_saver__add_sample(recorder->saver, pid))
+		return -ENOMEM;
+	return jit_saver__add_sample(&file->jit, pid) ?:
+		       code_saver__add(&file->kernel_code, event, sample);
+}
+
+static int add_sample(struct recorder *recorder, const struct perf_event_header *record)
+{
+	const struct event *event = recorder__event_of_wanted(recorder, record);
+	const u8 *bytes = (const u8 *)record;
+	struct sample sample;
+
+	if (!event || scriptlets__hide(&recorder->scriptlets, event->index,
+				       load_u32(bytes + event->layout.tid + sizeof(u32), false)))
 		return 0;
 	if (prog_filter__is_on(&recorder->filter) && !attr__is_bpf_output(&event->attr) &&
 	    !(sample__parse(&sample, event, bytes, record->size) &&
 	      prog_filter__keeps(&recorder->filter, &sample)))
 		return 0;
 
-	if (recorder->saver && has_user_code(event, record) &&
-	    file_saver__add_sample(recorder->saver, load_u32(bytes + event->layout.tid, false)))
-		return -ENOMEM;
-
-	time = load_u64(bytes + event->layout.time, false);
-	file->first_time = file->counts.samples++ ? min(file->first_time, time) : time;
-	file->last_time = max(file->last_time, time);
 	recorder->has_records = true;
-
-	if (lacks_leaf(event, record))
-		add_with_leaf(event, record, &file->writer.records);
-	else
-		buf__add(&file->writer.records, record, record->size);
-	err = jit_saver__add_sample(&file->jit, load_u32(bytes + event->layout.tid, false));
-	err = err ?: code_saver__add(&file->kernel_code, event, record);
-	return err ?: writer__added(&file->writer);
+	return recorder__save_for(recorder, event, record) ?:
+		       record_file__add_sample(recorder->file, event, record);
 }
 
 static int add_mapping(struct recorder *recorder, const struct perf_event_header *raw)
@@ -178,7 +143,7 @@ static int add_task(struct recorder *recorder, const struct perf_event_header *r
 	return recorder->saver ? file_saver__add_task(recorder->saver, &record) : 0;
 }
 
-static int add_loss(struct recorder *recorder, const void *record, size_t size)
+int recorder__add_loss(struct recorder *recorder, const void *record, size_t size)
 {
 	struct sideband loss;
 
@@ -221,7 +186,7 @@ static int add_record(void *ctx, const struct perf_event_header *record)
 		return add_cgroup(recorder, record);
 	case PERF_RECORD_LOST:
 	case PERF_RECORD_LOST_SAMPLES:
-		return add_loss(recorder, record, record->size);
+		return recorder__add_loss(recorder, record, record->size);
 	case PERF_RECORD_SWITCH:
 	case PERF_RECORD_SWITCH_CPU_WIDE:
 	case PERF_RECORD_READ:
@@ -248,7 +213,7 @@ int recorder__add_untold_losses(struct recorder *recorder)
 	loss.lost = (struct lost_record){ event->ids.nr ? event->ids.items[0] : 0,
 					  nr - recorder->nr_lost };
 	synthesize(&loss, event, &record);
-	return record.err ?: add_loss(recorder, record.data, record.len);
+	return record.err ?: recorder__add_loss(recorder, record.data, record.len);
 }
 
 int recorder__add_progs(struct recorder *recorder, struct record_file *file,
@@ -288,17 +253,24 @@ struct engine_sink recorder__sink(struct recorder *recorder)
 				     .add_facts = add_facts };
 }
 
+/* Whether the file has had all the samples up to now, as the end of a round would promise. */
+static bool is_in_order(const struct recorder *recorder)
+{
+	return !engine__overwrites(&recorder->engine) && !recorder->opts->threads;
+}
+
 int recorder__end_round(struct recorder *recorder)
 {
 	struct writer *writer = &recorder->file->writer;
-	int err = add_mappings(recorder) ?: writer__add_build_ids(writer);
+	int err = recorder->parts ? parts__collect(recorder->parts) : 0;
 
+	err = err ?: add_mappings(recorder) ?: writer__add_build_ids(writer);
 	err = err ?: jit_saver__end_round(&recorder->file->jit);
 	err = err ?: code_saver__write_some(&recorder->file->kernel_code, writer);
 	prog_filter__end_round(&recorder->filter);
 
 	/* Readers are a round behind, so a live one needs the empty rounds too. */
-	if (recorder->has_records || writer->is_pipe)
+	if (is_in_order(recorder) && (recorder->has_records || writer->is_pipe))
 		record__end(&writer->records,
 			    record__begin(&writer->records, RECORD_FINISHED_ROUND, 0));
 	recorder->has_records = false;

@@ -11,6 +11,7 @@
 void record_opts__deinit(struct record_opts *opts)
 {
 	engine_opts__deinit(&opts->engine);
+	event_specs__deinit(&opts->switch_output.events);
 	word_list__deinit(&opts->progs);
 	scriptlet_specs__deinit(&opts->scriptlets);
 	id_list__deinit(&opts->ignored_pids);
@@ -22,8 +23,35 @@ bool record_opts__use_stdout(const struct record_opts *opts)
 	       (streq(opts->output, "-") || streq(opts->output, "/dev/stdout"));
 }
 
+static bool any_overwrites(const struct engine_opts *opts)
+{
+	array__for_each(spec, &opts->events.all) {
+		if (spec->attr.write_backward)
+			return true;
+	}
+	return opts->sampling.overwrites;
+}
+
+static const char *conflict_with_threads(const struct record_opts *opts)
+{
+	if (record_opts__use_stdout(opts))
+		return "a pipe";
+	if (record_opts__dates_files(opts))
+		return opts->is_dated ? "--timestamp-filename" : "--switch-output";
+	if (any_overwrites(&opts->engine))
+		return "--overwrite";
+	if (opts->engine.sampling.per_thread)
+		return "--per-thread";
+	if (opts->progs.words.nr)
+		return "--prog";
+	return opts->scriptlets.all.nr ? "scriptlets" : NULL;
+}
+
 int record_opts__check(const struct record_opts *opts)
 {
+	if (opts->threads && conflict_with_threads(opts))
+		return pr_fail(-EINVAL, "--threads does not go with %s; choose one",
+			       conflict_with_threads(opts));
 	if (opts->engine.no_build_ids && (opts->saves_all_files || opts->engine.ids_in_mappings))
 		return pr_fail(-EINVAL, "-B records no build ids; leave it out, or --buildid-%s",
 			       opts->saves_all_files ? "all" : "mmap");
@@ -100,14 +128,18 @@ static int follow_files(struct recorder *recorder)
 		return err;
 
 	err = file_saver__new(&recorder->saver, &recorder->build_ids, opts->cache_size);
-	if (!err && opts->saves_all_files)
+
+	/* By the time of a snapshot, a command may be gone. */
+	if (!err && (opts->saves_all_files || (engine__overwrites(&recorder->engine) &&
+					       recorder->engine.target.is_workload)))
 		file_saver__want_all(recorder->saver);
 	return err;
 }
 
 static int set_up(struct recorder *recorder, struct record_opts *opts)
 {
-	int switch_signal = opts->switch_output.on_signal ? SIGUSR2 : 0;
+	bool takes_usr2 = opts->switch_output.on_signal || opts->switch_output.events.all.nr ||
+			  any_overwrites(&opts->engine);
 	struct engine *engine = &recorder->engine;
 	int err = record_opts__check(opts);
 
@@ -121,16 +153,22 @@ static int set_up(struct recorder *recorder, struct record_opts *opts)
 	if (!err && opts->command && opts->command[0])
 		err = workload__prepare(&recorder->workload, opts->command,
 					record_opts__use_stdout(opts));
-	err = err ?: signals__catch_terminating(&recorder->signals, switch_signal);
+	err = err ?: signals__catch_terminating(&recorder->signals, takes_usr2 ? SIGUSR2 : 0);
 	err = err ?: control__open(&recorder->control, &opts->control);
 
 	opts->engine.sampling.is_delayed = opts->control.is_delayed;
+	opts->engine.leaves_samples = opts->threads;
 	opts->engine.no_inventory = opts->writer.no_notes;
 	err = err ?: engine__open(engine, &opts->engine, recorder->workload.pid);
 	err = err ?: load_scriptlets(recorder);
 	if (!err && opts->progs.words.nr)
 		err = check_filter_privilege();
+	err = err   ?:
+		      trigger__open(&recorder->trigger, &opts->switch_output.events,
+				    &opts->engine.sampling, &engine->target);
 	err = err ?: engine__listen(engine);
+	if (!err && opts->threads)
+		err = parts__new(&recorder->parts, recorder);
 	if (!err && engine__follows_bpf(engine))
 		err = prog_filter__init(&recorder->filter, &opts->progs);
 	return err ?: follow_files(recorder);
@@ -162,6 +200,8 @@ void recorder__delete(struct recorder *recorder)
 	scriptlets__close(&recorder->scriptlets);
 	follower__delete(recorder->follower);
 
+	parts__delete(recorder->parts);
+	trigger__close(&recorder->trigger);
 	record_file__delete(recorder->file);
 	record_file__delete(recorder->next_file);
 	word_list__deinit(&recorder->archived);

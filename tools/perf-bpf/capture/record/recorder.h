@@ -20,6 +20,7 @@
 /* When to finish the output file and start another. When zeroed, never. */
 struct switch_opts {
 	bool on_signal; /* SIGUSR2 */
+	struct event_specs events; /* whenever one of these occurs */
 	u64 size;
 	u64 nsec;
 	u32 max_files; /* to keep; 0 for all */
@@ -27,7 +28,7 @@ struct switch_opts {
 
 static inline bool switch_opts__any(const struct switch_opts *opts)
 {
-	return opts->on_signal || opts->size || opts->nsec;
+	return opts->on_signal || opts->events.all.nr || opts->size || opts->nsec;
 }
 
 /* For a caller whose BPF programs write to the events. It is told just after they start, and before they stop. */
@@ -50,6 +51,8 @@ struct record_opts {
 
 	const char *output; /* "-" is standard output */
 	int output_fd; /* if above 0, the pipe format goes here instead; the recorder has a copy */
+	const char *
+		threads; /* if set, @output is a folder, and this says which thread writes which CPUs */
 	bool is_read_back; /* so @output must be a regular file */
 	bool is_kept; /* and so is worth the names of JIT code, and the kernel's code */
 	struct outfile *text_output; /* the caller's; committed once the command has started */

@@ -294,6 +294,8 @@ const struct option_spec recording_options[] = {
 		   RUN_STATS_HELP),
 
 	OPT_VALUE('o', "output", "FILE", record.output, "where to write, or - (default perf.data)"),
+	OPT_ATTACHED(0, "threads", "LAYOUT", record.threads, option__string,
+		     "write a folder, with a thread for each cpu (default), core, package or numa"),
 	OPT_ATTACHED('z', "compression-level", "LEVEL", record.writer.zstd_level,
 		     option__zstd_level, "compress with zstd, at 1 (default) to 22"),
 	OPT_FLAG(0, "no-notes", record.writer.no_notes,
@@ -313,6 +315,8 @@ const struct option_spec recording_options[] = {
 		   "stop when this much is written, such as 500M"),
 	OPT_ATTACHED(0, "switch-output", "WHEN", record.switch_output, option__switch_output,
 		     "start a new file on 'signal' (SIGUSR2), at 100M, or every 10m"),
+	OPT_CUSTOM(0, "switch-output-event", "EVENTS", record.switch_output.events, option__events,
+		   "start a new file whenever one of these occurs"),
 	OPT_VALUE(0, "switch-max-files", "N", record.switch_output.max_files,
 		  "keep only the last N of those files"),
 	OPT_FLAG(0, "timestamp-filename", record.is_dated,

@@ -151,6 +151,8 @@ const struct option_spec sampling_options[] = {
 	OPT_FLAG(0, "namespaces", records_namespaces, "record each thread's namespaces"),
 
 	OPT_FLAG(0, "per-thread", per_thread, "a buffer for each thread; new threads are left out"),
+	OPT_FLAG(0, "overwrite", overwrites,
+		 "keep only the latest samples, till the end or SIGUSR2"),
 	OPT_FLAG(0, "no-buffering", no_buffering, "write each sample at once"),
 	OPT_END(),
 };
