@@ -148,7 +148,10 @@ int recorder__add_loss(struct recorder *recorder, const void *record, size_t siz
 	struct sideband loss;
 
 	if (sideband__parse(&loss, &recorder->engine.env.events, record, size)) {
-		recorder->file->counts.lost += loss.lost.count;
+		/* --off-cpu tells of its own losses, which larger rings would not prevent. */
+		if (loss.type == PERF_RECORD_LOST || !loss.event ||
+		    !streq(loss.event->name, OFF_CPU_EVENT))
+			recorder->file->counts.lost += loss.lost.count;
 		recorder->nr_lost += loss.type == PERF_RECORD_LOST ? loss.lost.count : 0;
 	}
 	recorder->has_records = true;

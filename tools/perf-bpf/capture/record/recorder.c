@@ -49,6 +49,8 @@ static const char *conflict_with_threads(const struct record_opts *opts)
 
 int record_opts__check(const struct record_opts *opts)
 {
+	if (opts->measures_off_cpu && any_overwrites(&opts->engine))
+		return pr_fail(-EINVAL, "--off-cpu writes all the time; leave out --overwrite");
 	if (opts->threads && conflict_with_threads(opts))
 		return pr_fail(-EINVAL, "--threads does not go with %s; choose one",
 			       conflict_with_threads(opts));

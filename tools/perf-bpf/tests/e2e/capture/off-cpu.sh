@@ -56,6 +56,7 @@ test_sleep_is_left_out_while_events_are_disabled() {
 	need_tracing
 	perf-bpf record -q --off-cpu -e dummy -D 100000 -o never.data sleep 0.1
 	assert_eq "$(samples never.data)" 0
+	refuses 'leave out --overwrite' perf-bpf record --off-cpu --overwrite true
 }
 
 is_unloaded() {
