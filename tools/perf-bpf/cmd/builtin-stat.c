@@ -358,7 +358,7 @@ static int run(char **argv)
 {
 	struct stat_args args = { .stat = { .repeats = 1, .print = DEFAULT_PRINT_OPTS } };
 	char **given __autofree = NULL;
-	size_t nr = 0;
+	size_t nr = 1;
 	int result;
 
 	while (argv[nr])

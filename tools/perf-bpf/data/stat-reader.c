@@ -106,7 +106,8 @@ static int read_cpus(struct stat_reader *reader, struct cursor *in)
 		/* In place of a number, it has a flag and a byte of padding. */
 		return read_cpu_range(&reader->cpus, in, nr);
 	default:
-		return cursor__fail(in, "list of CPUs is of no known kind");
+		/* Recordings of samples have the list too, and can be read without it. */
+		return 0;
 	}
 }
 

@@ -146,7 +146,8 @@ int writer__start_counts(struct writer *writer, const struct counts *counts,
 
 	for (struct series series = {}; !err && series__next(&series, counts);) {
 		err = add_event(writer, &series);
-		if (series.nr > widest.nr || (series.first->tid && !widest.first->tid))
+		if (!widest.nr || series.nr > widest.nr ||
+		    (series.first->tid && !widest.first->tid))
 			widest = series;
 	}
 	if (err || !widest.nr)

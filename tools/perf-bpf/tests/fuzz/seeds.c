@@ -189,6 +189,8 @@ static void make_seeds(const char *folder, const char *path)
 	if (!seeder.session.reader.input.is_pipe && !seeder.session.reader.input.is_cut) {
 		save_recording(&seeder);
 		save_bpf(&seeder);
+	} else if (seeder.file.len <= MOST_KEPT) {
+		save(&seeder, "recording", &seeder.file);
 	}
 	save_notes(&seeder);
 

@@ -59,6 +59,19 @@ test_sleep_is_left_out_while_events_are_disabled() {
 	refuses 'leave out --overwrite' perf-bpf record --off-cpu --overwrite true
 }
 
+test_sleeps_that_find_no_room_are_counted() {
+	local status=0
+
+	need_tracing
+	! grep -aq __[at]san_init "$BUILD/perf-bpf" || skip "a sanitizer has no room for so many threads"
+	perf-bpf record --off-cpu -e dummy --no-bpf-event -o full.data sleeper 17000 2>err || status=$?
+	[ $status != 77 ] || skip "17000 threads are too many here"
+	assert_eq $status 0 status
+	assert_grep '[0-9]+ sleeps are missing from offcpu-time' err
+	perf-bpf report --stats -i full.data >stats 2>err
+	assert_grep LOST_SAMPLES stats
+}
+
 is_unloaded() {
 	! bpftool prog show id "$1"
 }
