@@ -63,7 +63,7 @@ test_sleeps_that_find_no_room_are_counted() {
 	local status=0
 
 	need_tracing
-	! grep -aq __[at]san_init "$BUILD/perf-bpf" || skip "a sanitizer has no room for so many threads"
+	! grep -aq '__[at]san_init' "$BUILD/perf-bpf" || skip "a sanitizer has no room for so many threads"
 	perf-bpf record --off-cpu -e dummy --no-bpf-event -o full.data sleeper 17000 2>err || status=$?
 	[ $status != 77 ] || skip "17000 threads are too many here"
 	assert_eq $status 0 status

@@ -69,8 +69,12 @@ test_a_delay_leaves_out_the_start() {
 	perf-bpf stat -x, -D 100000 -e faults -o never true
 	assert_eq "$(value_of faults never)" '<not counted>'
 
-	perf-bpf stat -D 300 -a -e cpu-clock --duration 10ms --format json >late
-	assert_between "$(jq '.counts[0].metric' late)" 0.1 $(($(nproc --all) * 2)) "CPUs utilized"
+	start_writer writer
+	start_session late perf-bpf -p "$PID" -D 100 -e $WRITES
+	await grep -q 'Events enabled' late.out
+	writes writer 5
+	end_sessions late
+	assert_eq "$(value_of $WRITES late.csv)" 5
 }
 
 test_pre_and_post_run_around_each_run_and_are_not_counted() {

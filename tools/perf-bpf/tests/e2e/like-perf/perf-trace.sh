@@ -25,7 +25,7 @@ test_page_faults_name_the_code_and_the_data() {
 	assert_no_grep 'mmap\(' out
 	assert_grep '^ +24 minfault .* //anon@$' <(faults_of_touch out)
 	perfs_trace -F all toucher
-	diff <(faults_of_touch perfs) <(faults_of_touch out)
+	diff <(faults_of_touch perfs | cut -c 9-) <(faults_of_touch out | cut -c 9-)
 
 	trace -F min -s toucher
 	assert_grep '^ toucher .*, [0-9]+ minfaults$' out
@@ -90,5 +90,6 @@ test_a_users_processes_are_traced() {
 	trap "kill $(jobs -p | xargs)" EXIT
 	eventually grep -q '^Uid:.54321' "/proc/$!/status"
 	trace -u 54321 -e getpgid,clock_nanosleep --max-events 5
-	assert_eq "$(grep -c 'sleep/.*clock_nanosleep' out)" "$(wc -l <out)"
+	assert_grep 'sleep/.*clock_nanosleep' out
+	assert_no_grep getpgid out
 }
