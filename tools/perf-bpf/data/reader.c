@@ -385,6 +385,7 @@ static int add_other(struct reader *reader, struct batch *batch, const struct ra
 	case RECORD_BUILD_ID:
 	case RECORD_TIME_CONV:
 	case RECORD_FEATURE:
+	case RECORD_THREAD_MAP ... RECORD_STAT_ROUND:
 		record->block->is_used = true;
 		return array__push(&batch->descriptions,
 				   (struct description_ref){

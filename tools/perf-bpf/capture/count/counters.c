@@ -4,6 +4,7 @@
 #include "base/fd-limit.h"
 #include "base/log.h"
 #include "capture/count/prog-counters.h"
+#include "capture/system/kernfs.h"
 
 void counters_opts__deinit(struct counters_opts *opts)
 {
@@ -23,7 +24,7 @@ static bool counts_guests(const struct event_spec *spec)
 	return modifiers && (spec->has_level || spec->uses_bpf) && !strpbrk(modifiers, "upPH");
 }
 
-void counters_opts__prepare(struct counters_opts *opts)
+int counters_opts__prepare(struct counters_opts *opts)
 {
 	array__for_each(spec, &opts->events.all) {
 		spec->attr.exclude_guest &= !counts_guests(spec);
@@ -32,6 +33,13 @@ void counters_opts__prepare(struct counters_opts *opts)
 		spec->no_inherit |= opts->no_inherit;
 		spec->uses_bpf |= opts->shares_all;
 	}
+	if (opts->cpu_type) {
+		int err = event_specs__keep_core_kind(&opts->events, opts->cpu_type);
+
+		if (err)
+			return err;
+	}
+	return event_specs__set_levels(&opts->events, &opts->levels);
 }
 
 static bool wants_sharing(const struct event_counter *counter)
@@ -64,12 +72,33 @@ static int add_counter(struct counters *counters, struct counters_opts *opts,
 	counter = &counters->all.items[counters->all.nr++];
 	err = event_counter__init(counter, leader, &counters->target, cgroup);
 	counter->cgroup_name = cgroup_name(counters, cgroup);
-	counter->per_cpu = opts->per_cpu;
+	counter->per_cpu = opts->per_cpu && target__is_cpu_wide(&counters->target);
+	counter->per_thread = opts->per_thread && !target__is_cpu_wide(&counter->target);
 
 	if (!err && !opts->progs.words.nr && wants_sharing(counter))
 		err = fd_limit__check(1) ?:
 			      event_counter__share(counter, &opts->sharing, &opts->events);
 	return err || counter->shared ? err : event_counter__open(counter);
+}
+
+/* As in perf, the members of a group with :W are counted one by one if they cannot be together. */
+static int add_group(struct counters *counters, struct counters_opts *opts,
+		     struct event_spec *leader, int cgroup)
+{
+	int err = add_counter(counters, opts, leader, cgroup);
+	struct event_counter *counter;
+
+	if (err || !leader->is_weak || leader->nr_members < 2)
+		return err;
+	counter = &counters->all.items[counters->all.nr - 1];
+	if (counter->fds.all.nr)
+		return 0;
+
+	event_counter__deinit(counter);
+	counters->all.nr--;
+	while (leader->nr_members)
+		leader[--leader->nr_members].is_member = false;
+	return add_counter(counters, opts, leader, cgroup);
 }
 
 static int add_counters(struct counters *counters, struct counters_opts *opts)
@@ -89,7 +118,7 @@ static int add_counters(struct counters *counters, struct counters_opts *opts)
 			if (opts->in_each_cgroup)
 				cgroup = round;
 			if (!specs[i].is_member)
-				err = add_counter(counters, opts, &specs[i], cgroup);
+				err = add_group(counters, opts, &specs[i], cgroup);
 		}
 	}
 	return err;
@@ -101,6 +130,25 @@ static int split_cgroup_names(struct counters *counters, const char *list)
 	for (char *rest = counters->cgroup_names; rest;)
 		strsep(&rest, ",");
 	return counters->cgroup_names ? 0 : -ENOMEM;
+}
+
+/* Each event has the threads in the same order, so one event's names serve the next. */
+static void name_threads(struct counters *counters)
+{
+	int proc __autoclose = kernfs__open_proc();
+	size_t nr = counters->target.threads.nr;
+	char comm[2 * COMM_SIZE];
+
+	array__for_each(count, &counters->counts.all) {
+		size_t index = count - counters->counts.all.items;
+
+		if (!count->tid)
+			continue;
+		if (index >= nr && (count - nr)->tid == count->tid)
+			memcpy(count->comm, (count - nr)->comm, COMM_SIZE);
+		else if (!kernfs__read_line(proc, comm, sizeof(comm), "%u/comm", count->tid))
+			memcpy(count->comm, comm, strnlen(comm, COMM_SIZE - 1));
+	}
 }
 
 int counters__open(struct counters *counters, struct counters_opts *opts, pid_t workload)
@@ -121,6 +169,8 @@ int counters__open(struct counters *counters, struct counters_opts *opts, pid_t 
 			err = event_counter__add_counts(counter, &counters->counts,
 							&(struct count){});
 	}
+	if (opts->per_thread)
+		name_threads(counters);
 	return err;
 }
 
@@ -136,15 +186,10 @@ void counters__close(struct counters *counters)
 	*counters = (struct counters){};
 }
 
-int counters__read(struct counters *counters)
+static int add_readings(struct counters *counters)
 {
 	struct count *counts = counters->counts.all.items;
 	int err = 0;
-
-	array__for_each(count, &counters->counts.all) {
-		count->sum = (struct counter_reading){};
-		count->estimate = 0;
-	}
 
 	if (counters->progs)
 		return prog_counters__read(counters->progs, counters);
@@ -153,4 +198,55 @@ int counters__read(struct counters *counters)
 			err = event_counter__read(counter, counts + counter->first_count);
 	}
 	return err;
+}
+
+/* Brings the counts up to date, but for those that are disabled. */
+static int catch_up(struct counters *counters)
+{
+	ARRAY(struct count) kept __autofree_array = {};
+	size_t next = 0;
+	int err;
+
+	array__for_each(count, &counters->counts.all) {
+		if (counters->was_read)
+			count__clear(count);
+		count->was_disabled &= count->is_disabled;
+		if (count->is_disabled && array__push(&kept, *count))
+			return -ENOMEM;
+	}
+	counters->was_read = false;
+
+	err = add_readings(counters);
+	array__for_each(count, &counters->counts.all) {
+		if (count->is_disabled && next < kept.nr)
+			*count = kept.items[next++];
+	}
+	return err;
+}
+
+int counters__read(struct counters *counters)
+{
+	int err = catch_up(counters);
+
+	counters->was_read = true;
+	return err;
+}
+
+int counters__switch(struct counters *counters, const char *name, bool on)
+{
+	bool is_known = !name, has_caught_up = false;
+	int err = 0;
+
+	array__for_each(count, &counters->counts.all) {
+		if (name && !streq(count->name, name))
+			continue;
+		is_known = true;
+		if (count->is_disabled != on)
+			continue;
+		if (!has_caught_up)
+			err = catch_up(counters);
+		has_caught_up = true;
+		count->is_disabled = !on;
+	}
+	return is_known ? err : -ENOENT;
 }

@@ -10,7 +10,7 @@ struct event_counter {
 	struct event_spec *specs;
 	u32 nr_specs;
 	const char *cgroup_name;
-	bool per_cpu;
+	bool per_cpu, per_thread; /* at most one of them */
 
 	/* It borrows the threads and the cgroup. Its one CPU is ANY_CPU unless it is CPU-wide. */
 	struct target target;
@@ -31,8 +31,8 @@ void event_counter__deinit(struct event_counter *counter);
 int event_counter__open(struct event_counter *counter);
 
 /*
- * Adds one count for each event, or with per-CPU output one for each event and CPU. They start as
- * copies of @like.
+ * Adds one count for each event, or one for each event and CPU or thread. They start as copies of
+ * @like.
  */
 int event_counter__add_counts(struct event_counter *counter, struct counts *counts,
 			      const struct count *like);
@@ -60,5 +60,8 @@ void event_counter__unshare(struct event_counter *counter);
 /* event-traits.c: what sysfs says of an event. @pmu_root is NULL for this machine's. */
 bool event_spec__is_uncore(const struct event_spec *spec, const char *pmu_root);
 struct count_unit event_spec__unit(const struct event_spec *spec, const char *pmu_root);
+
+/* Drops the events and groups of all other kinds of core. @kind is "atom", or a PMU's name. */
+int event_specs__keep_core_kind(struct event_specs *specs, const char *kind);
 
 #endif

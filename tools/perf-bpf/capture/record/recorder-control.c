@@ -40,6 +40,12 @@ static int list_events(const struct event_specs *specs, const char *option)
 	return out.err;
 }
 
+static bool can_snapshot(const struct recorder *recorder)
+{
+	return engine__overwrites(&recorder->engine) ||
+	       switch_opts__any(&recorder->opts->switch_output);
+}
+
 int recorder__obey(void *ctx, enum control_verb verb, const char *arg)
 {
 	struct recorder *recorder = ctx;
@@ -48,13 +54,16 @@ int recorder__obey(void *ctx, enum control_verb verb, const char *arg)
 	switch (verb) {
 	case CONTROL_ENABLE:
 	case CONTROL_DISABLE:
-		return event_fds__switch(&recorder->engine.fds, specs, arg, verb == CONTROL_ENABLE);
+		return off_cpu__switch(recorder->off_cpu, arg, verb == CONTROL_ENABLE) ?:
+			       event_fds__switch(&recorder->engine.fds, specs, arg,
+						 verb == CONTROL_ENABLE);
 	case CONTROL_EVLIST:
 		return list_events(specs, arg ?: "");
 	case CONTROL_STOP:
 		recorder->must_stop = true;
 		return 0;
-	default:
-		return -EOPNOTSUPP;
+	case CONTROL_SNAPSHOT:
+		return can_snapshot(recorder) ? recorder__snapshot(recorder) : -EOPNOTSUPP;
 	}
+	return -EOPNOTSUPP;
 }

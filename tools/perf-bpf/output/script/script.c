@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "format/registers.h"
 #include "output/script/event-files.h"
+#include "output/script/counts.h"
 #include "output/script/line.h"
 
 struct script {
@@ -246,12 +247,14 @@ int script__print(struct recording *recording, const struct script_opts *opts, s
 		.is_serial = opts->since_start || opts->since_previous || opts->switch_on ||
 			     opts->switch_off || opts->splits_by_event,
 	};
+	struct stat_reader counts __cleanup(stat_reader__deinit) = { script__print_counts, out };
 	struct visitor visitor = {
 		.reading.in_time_order = true,
 		.reading.with_sideband = memcmp(&opts->shows, &(struct shown_records){},
 						sizeof(opts->shows)) != 0,
 		.reading.as_stored = opts->shows.rounds,
 		.ctx = &script,
+		.reading.counts = &counts,
 		.prepare = prepare,
 		.visit = visit_slice,
 		.commit = write_slice,
