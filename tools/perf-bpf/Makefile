@@ -16,7 +16,7 @@ LAYERS := base format env disasm data machine symbol capture analysis output tui
 FOLDERS_symbol	 := common elf locate dwarf go kernel jit bpf
 FOLDERS_capture	 := system event synth files bpf inventory object jit load count scriptlet record syscall
 FOLDERS_analysis := profile bpf report annotate progs maps diff export sched count latency
-FOLDERS_output	 := common report script progs maps annotate export diff bench verify sched stat trace latency
+FOLDERS_output	 := common report script progs maps annotate page export diff bench verify sched stat trace latency
 FOLDERS_cmd	 := common
 
 FOLDERS := $(foreach layer,$(LAYERS),$(addprefix $(layer)/,$(FOLDERS_$(layer))) $(layer))

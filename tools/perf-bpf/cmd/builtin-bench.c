@@ -8,10 +8,12 @@
 #include "base/outfile.h"
 #include "capture/load/bench.h"
 #include "cmd/builtin.h"
+#include "cmd/common/measure.h"
 #include "cmd/common/object-options.h"
 #include "cmd/common/reading.h"
 #include "cmd/common/recording.h"
 #include "output/bench/bench.h"
+#include "output/diff/page.h"
 
 #define DEFAULT_NSEC NSEC_PER_SEC
 
@@ -41,7 +43,7 @@ static const struct option_spec options[] = {
 	OPT_CUSTOM(0, "fail-above", "PERCENT", fail_above, option__percent,
 		   "exit with 1 if a program has become so much slower"),
 	OPT_VALUE('o', "output", "FILE", output,
-		  "also make a recording; the old object's is FILE.old"),
+		  "also make a page (.html), or a recording; the old object's is FILE.old"),
 	OPT_FORMAT(format),
 	OPT_END(),
 };
@@ -100,19 +102,43 @@ static pid_t start_exercising(struct bench *bench, u32 index)
 	_exit(EXIT_FAILURE);
 }
 
-/* Sampling would disturb the times, so this is a run of its own. Like any recording, it keeps the last as .old. */
-static int record_object(struct bench *bench, u32 index, const struct bench_opts *opts)
+static int record_to_file(struct record_opts *record, const char *path)
+{
+	struct recorder *recorder = NULL;
+	int err;
+
+	record->output = path;
+	record->is_read_back = record->is_kept = true;
+	err = recorder__open(&recorder, record);
+	err = err ?: recorder__run(recorder, &(struct record_result){});
+	recorder__delete(recorder);
+	return err;
+}
+
+static int record_to_profile(struct record_opts *record, struct profile **profile)
+{
+	struct profile_opts opts __cleanup(profile_opts__deinit) = {
+		.details = BY_COMM,
+		.recording.symbols.kernel_only = true,
+	};
+
+	profile_opts__bill(&opts);
+	return measure__record(profile, record, &opts, false);
+}
+
+/*
+ * Sampling would disturb the times, so this is a run of its own. It goes into @profile, or if that is
+ * NULL, into the output. Like any recording, that keeps the last as .old.
+ */
+static int record_object(struct bench *bench, u32 index, const struct bench_opts *opts,
+			 struct profile **profile)
 {
 	struct record_opts record __cleanup(record_opts__deinit) = {
 		.engine = { .sampling = { .frequency = FREQUENCY, .for_billing = true },
 			    .inventory.run_stats = RUN_STATS_FULL_TIME,
 			    .bpf_capture = BPF_CAPTURE_THREAD },
-		.output = opts->output,
-		.is_read_back = true,
-		.is_kept = true,
 		.duration_nsec = opts->nsec,
 	};
-	struct recorder *recorder = NULL;
 	pid_t child;
 	int err;
 
@@ -125,11 +151,50 @@ static int record_object(struct bench *bench, u32 index, const struct bench_opts
 		return child;
 	err = array__push(&record.engine.target.tids.ids, child);
 	err = err ?: option__path(&record.engine.objects.paths, bench->objects[index].path);
-	err = err ?: recorder__open(&recorder, &record);
-	err = err ?: recorder__run(recorder, &(struct record_result){});
-	recorder__delete(recorder);
+	if (!err)
+		err = profile ? record_to_profile(&record, profile) :
+				record_to_file(&record, opts->output);
 	kill(child, SIGKILL);
 	waitpid(child, NULL, 0);
+	return err;
+}
+
+static int save_page(const struct bench *bench, const struct bench_opts *opts,
+		     struct event_choice *chosen)
+{
+	const diff_inputs sides[NR_DIFF_SIDES] = { { &chosen[OLD], 1 }, { &chosen[NEW], 1 } };
+	struct page page __cleanup(page__deinit) = {
+		.command = "bench",
+		.flames = { .is_bpf_only = true, .has_lines = true, .is_by_period = true },
+	};
+
+	buf__puts(&page.title, base_name(bench->objects[bench->nr_objects - 1].path));
+	if (bench->nr_objects > 1) {
+		buf__printf(&page.title, " against %s", base_name(bench->objects[OLD].path));
+		page__add_diff(&page, sides, &(struct diff_opts){ .progs = &(struct word_list){} });
+	} else {
+		page__add_recording(&page, chosen, NULL);
+	}
+	timings__print(&bench->timings, FORMAT_JSON, &page.reports[PAGE_BENCH]);
+	return page__save(&page, opts->output);
+}
+
+static int write_output(struct bench *bench, const struct bench_opts *opts)
+{
+	struct profile *profiles[MAX_OBJECTS] = {};
+	struct event_choice chosen[MAX_OBJECTS];
+	bool is_page = page__is_named(opts->output);
+	int err = 0;
+
+	for (u32 i = 0; !err && i < bench->nr_objects; i++) {
+		err = record_object(bench, i, opts, is_page ? &profiles[i] : NULL);
+		if (!err && is_page)
+			err = event_choice__init(&chosen[i], profiles[i], NULL);
+	}
+	if (!err && is_page)
+		err = save_page(bench, opts, chosen);
+	for (int i = 0; i < MAX_OBJECTS; i++)
+		profile__delete(profiles[i]);
 	return err;
 }
 
@@ -181,8 +246,8 @@ static int run(char **argv)
 
 	result = result ?: read_inputs(&bench, &opts, argv) ?: bench__run(&bench);
 	result = result ?: print(&bench.timings, opts.format);
-	for (u32 i = 0; !result && opts.output && i < bench.nr_objects; i++)
-		result = record_object(&bench, i, &opts);
+	if (!result && opts.output)
+		result = write_output(&bench, &opts);
 	result = result ?: judge(&bench.timings, opts.fail_above);
 
 	timings__deinit(&bench.timings);

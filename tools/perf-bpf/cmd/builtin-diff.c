@@ -9,6 +9,7 @@
 #include "cmd/common/reading.h"
 #include "output/common/pager.h"
 #include "output/diff/diff.h"
+#include "output/diff/page.h"
 
 struct diff_command_opts {
 	struct profile_opts profile;
@@ -46,7 +47,8 @@ static const struct option_spec options[] = {
 	OPT_FLAG(0, "shares", diff.by_share,
 		 "compare shares of the samples, not time per run; both must be of the same work"),
 	OPT_FORMAT(format),
-	OPT_VALUE('o', "output", "FILE", output, "also write a red and blue flame graph, as SVG"),
+	OPT_VALUE('o', "output", "FILE", output,
+		  "also write a flame graph (.svg) or a page (.html)"),
 	OPT_FLAG(0, "bpf-only", flames.is_bpf_only, "in the graph, only stacks through a program"),
 	OPT_FLAG(0, "lines", flames.has_lines, "in the graph, make BPF source lines frames"),
 	OPT_VALUE('e', "event", "NAME", event, "the event to compare, if there are several"),
@@ -101,9 +103,9 @@ static int name_inputs(struct diff_command_opts *opts, char **operands, int nr)
 	if (opts->diff.level == DIFF_INLINED && opts->profile.recording.symbols.no_inline)
 		return pr_fail(-EINVAL,
 			       "--by inlined compares inlined functions; leave out --no-inline");
-	if (opts->output && !ends_with(opts->output, ".svg"))
+	if (opts->output && !ends_with(opts->output, ".svg") && !page__is_named(opts->output))
 		return pr_fail(-EINVAL,
-			       "-o is for a flame graph; give it a name that ends in .svg");
+			       "-o is for a flame graph or a page; give it a name that ends in .svg or .html");
 
 	for (int side = 0; !err && side < NR_DIFF_SIDES; side++) {
 		opts->nr_old = inputs->words.nr;
@@ -170,7 +172,10 @@ static int save_graph(const struct diff *diff, const struct diff_command_opts *o
 {
 	struct buf svg __autobuf = {};
 
-	diff__print_svg(diff, &opts->flames, &svg);
+	if (page__is_named(opts->output))
+		diff__print_page(diff, &opts->flames, &svg);
+	else
+		diff__print_svg(diff, &opts->flames, &svg);
 	return outfile__save(opts->output, &svg);
 }
 

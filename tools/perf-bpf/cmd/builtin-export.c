@@ -14,6 +14,7 @@ struct export_opts {
 	const struct export_format *format;
 	const char *output;
 	const char *event;
+	const char *weight; /* NULL for the format's own */
 };
 
 static int option__to(void *field, const char *arg)
@@ -26,7 +27,7 @@ static int option__to(void *field, const char *arg)
 
 static int option__weight(void *field, const char *arg)
 {
-	*(bool *)field = streq(arg, "period");
+	*(const char **)field = arg;
 	return streq(arg, "period") || streq(arg, "samples") ? 0 : -EINVAL;
 }
 
@@ -39,8 +40,8 @@ static const struct option_spec options[] = {
 	OPT_FLAG(0, "bpf-only", export.flames.is_bpf_only,
 		 "only stacks through a BPF program, starting there"),
 	OPT_FLAG(0, "lines", export.flames.has_lines, "make BPF source lines frames"),
-	OPT_CUSTOM(0, "weight", "WHAT", export.flames.is_by_period, option__weight,
-		   "samples (default), or period"),
+	OPT_CUSTOM(0, "weight", "WHAT", weight, option__weight,
+		   "samples (default), or period (default for html)"),
 	OPT_VALUE('e', "event", "NAME", event, "the event to export, if there are several"),
 	OPT_VALUE(0, "title", "TEXT", export.title, "for svg and html"),
 	OPT_VALUE(0, "source-dir", "DIR", export.source_dir,
@@ -98,9 +99,15 @@ static bool has_stacks(const struct export_job *export)
 	return false;
 }
 
+static bool is_page(const struct export_opts *opts)
+{
+	return opts->format == export_format__named("html");
+}
+
 static int choose_events(struct export_opts *opts, const struct profiles *profiles)
 {
 	struct export_job *export = &opts->export;
+	bool is_mixed;
 
 	array__for_each(profile, &profiles->all) {
 		struct event_choice input;
@@ -111,10 +118,12 @@ static int choose_events(struct export_opts *opts, const struct profiles *profil
 			return err;
 	}
 
-	if (!export__has_one_event(export) && export->flames.is_by_period)
+	/* The page keeps such recordings apart. */
+	is_mixed = !export__has_one_event(export) && !is_page(opts);
+	if (is_mixed && export->flames.is_by_period)
 		return pr_fail(-EINVAL,
 			       "the recordings are of different events, whose periods do not add up; leave out --weight");
-	if (!export__has_one_event(export))
+	if (is_mixed)
 		pr_warn("the recordings are of different events; their samples are added up as they are");
 	if (!has_stacks(export) &&
 	    !profile__env(export->inputs.items->profile)->facts.counted_nsec &&
@@ -143,6 +152,11 @@ static int run(char **argv)
 	if (!err &&
 	    (opts.export.flames.is_bpf_only || opts.format != export_format__named("folded")))
 		profile_opts__bill(&opts.profile);
+
+	/* By period, a program has the same figure in the page's graph as in its table. */
+	opts.export.flames.is_by_period = opts.weight ? streq(opts.weight, "period") :
+							is_page(&opts);
+	opts.profile.notes_times = is_page(&opts);
 	err = err ?: source_dir__check(opts.export.source_dir);
 	err = err ?: profiles__load(&profiles, &opts.profile);
 	err = err ?: choose_events(&opts, &profiles);

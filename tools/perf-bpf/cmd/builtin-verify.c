@@ -8,6 +8,7 @@
 #include "cmd/common/recording.h"
 #include "output/common/pager.h"
 #include "output/export/export.h"
+#include "output/page/page.h"
 #include "output/verify/verify.h"
 
 /* The kernel takes no longer log. */
@@ -28,7 +29,7 @@ static const struct option_spec options[] = {
 	OPT_GROUP(object_options, object),
 	OPT_FLAG('v', "verbose", report.is_verbose, "each program by function, stage and line"),
 	OPT_VALUE('o', "output", "FILE", output,
-		  "also write a flame graph, as SVG or folded stacks"),
+		  "also write a page (.html), or a flame graph (.svg, .folded)"),
 	OPT_CUSTOM(0, "fail-above", "PERCENT", fail_above, option__percent,
 		   "exit with 1 if a program takes so much more work than before"),
 	OPT_CUSTOM(0, "max-log", "SIZE", max_log, option__size,
@@ -45,10 +46,9 @@ static int check_opts(const struct verify_opts *opts, char **paths, int nr)
 							    NULL;
 	int err = check_object_operands(nr, opts->fail_above);
 
-	if (!err && opts->output && format != export_format__named("svg") &&
-	    format != export_format__named("folded"))
+	if (!err && opts->output && (!format || format->is_binary))
 		return pr_fail(-EINVAL,
-			       "-o is for a flame graph; give it a name that ends in .svg or .folded");
+			       "-o is for a page or a flame graph; give it a name that ends in .html, .svg or .folded");
 	if (!err && (opts->max_log < LEAST_LOG || opts->max_log > MAX_LOG))
 		return pr_fail(-EINVAL,
 			       "the log can have from 1M to 1G; give --max-log such a size");
@@ -67,12 +67,11 @@ static int verify_objects(const struct verify_opts *opts, char **paths, int nr,
 		err = user_object__open(&objects[i], paths[i], &opts->object);
 	err = err ?: user_objects__check_names(objects, nr);
 
-	/* Of the old one, only the counts are shown. */
+	/* Only the page shows more of the old one than its counts. */
 	for (int i = 0; i < nr; i++) {
-		err = err   ?:
-			      user_object__profile_verifier(&objects[i],
-							    i + 1 < nr ? 0 : opts->max_log,
-							    &results[i]);
+		u64 max_log = i + 1 == nr || page__is_named(opts->output) ? opts->max_log : 0;
+
+		err = err ?: user_object__profile_verifier(&objects[i], max_log, &results[i]);
 		user_object__close(&objects[i]);
 	}
 	return err;
@@ -87,6 +86,43 @@ static int save_graph(const struct verify_opts *opts, struct event_choice *chose
 
 	export_format__of_path(opts->output)->print(&job, &out);
 	return outfile__save(opts->output, &out);
+}
+
+static int load(struct profile **profile, const struct verification *verification,
+		struct verify_opts *opts)
+{
+	return profile__load(profile,
+			     source__of_memory(&verification->recording, verification->path),
+			     &opts->profile);
+}
+
+static int save_page(struct verify_opts *opts, struct verify_report report,
+		     const struct event_choice *chosen)
+{
+	struct page page __cleanup(page__deinit) = {
+		.command = "verify",
+		.flames = { .is_bpf_only = true, .has_lines = true, .is_by_period = true },
+		.source_dir = opts->source_dir,
+	};
+	struct profile *old_profile = NULL;
+	struct event_choice old;
+	int err = 0;
+
+	buf__puts(&page.title, base_name(report.new->path));
+	if (report.old) {
+		buf__printf(&page.title, " against %s", base_name(report.old->path));
+		err = load(&old_profile, report.old, opts);
+		err = err ?: event_choice__init(&old, old_profile, NULL);
+		if (!err)
+			page__add_recording(&page, &old, "old");
+	}
+	page__add_recording(&page, chosen, report.old ? "new" : NULL);
+
+	report.style.format = FORMAT_JSON;
+	verify_report__print(&report, &page.reports[PAGE_VERIFY]);
+	err = err ?: page__save(&page, opts->output);
+	profile__delete(old_profile);
+	return err;
 }
 
 static int print(const struct verify_report *report)
@@ -110,7 +146,8 @@ static int show(struct verify_opts *opts, struct profile *profile)
 	err = err ?: annotator__init(&annotator, &chosen, opts->source_dir);
 	err = err ?: prog_table__init(&table, profile, &(struct progs_opts){});
 	if (!err && opts->output)
-		err = save_graph(opts, &chosen);
+		err = page__is_named(opts->output) ? save_page(opts, report, &chosen) :
+						     save_graph(opts, &chosen);
 	return err ?: print(&report);
 }
 
@@ -169,9 +206,7 @@ static int run(char **argv)
 	if (!result && nr > 0) {
 		opts.report.new = &results[nr - 1];
 		opts.report.old = nr > 1 ? results : NULL;
-		result = profile__load(&profile,
-				       source__of_memory(&results[nr - 1].recording, argv[nr - 1]),
-				       &opts.profile);
+		result = load(&profile, opts.report.new, &opts);
 	}
 	if (profile)
 		result = show(&opts, profile) ?: judge(&opts);

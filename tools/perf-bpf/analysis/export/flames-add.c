@@ -24,7 +24,9 @@ struct builder {
 	struct frame_names *frames[2]; /* by id; Java's are tidied in a way of their own */
 	name_ids ids;
 	struct hash_index comms, symbols, hooks;
+	struct hash_index mains; /* by program: the name of its main function */
 	struct stack_cut *cuts; /* by stack, with is_bpf_only */
+	bool *is_shown; /* by frame id, with is_bpf_only */
 	u64 *fingerprints; /* by stack; 0 if it is left out */
 };
 
@@ -38,16 +40,27 @@ static void builder__deinit(struct builder *builder)
 	free(builder->frames[false]);
 	free(builder->frames[true]);
 	free(builder->cuts);
+	free(builder->is_shown);
 	free(builder->fingerprints);
 	array__deinit(&builder->ids);
 	hash_index__deinit(&builder->comms);
 	hash_index__deinit(&builder->symbols);
 	hash_index__deinit(&builder->hooks);
+	hash_index__deinit(&builder->mains);
 }
 
 static bool is_java(const char *comm)
 {
 	return comm && comm[0] == 'j' && starts_with(comm, "java");
+}
+
+static int note_main(struct builder *builder, const struct place *place, u32 name)
+{
+	if (!place->prog || place->func || !builder->cuts || !builder->flames->opts.is_drawn ||
+	    hash_index__find_u64(&builder->mains, (uintptr_t)place->prog))
+		return 0;
+	return hash_index__add_u64(&builder->mains, (uintptr_t)place->prog,
+				   builder->flames->names.items[name]);
 }
 
 static int name_frame(struct builder *builder, const struct frame *frame, bool for_java)
@@ -65,7 +78,8 @@ static int name_frame(struct builder *builder, const struct frame *frame, bool f
 	}
 
 	names->first = builder->ids.nr;
-	if (flames__name_frame(builder->flames, builder->profile, frame, for_java, &builder->ids))
+	if (flames__name_frame(builder->flames, builder->profile, frame, for_java, &builder->ids) ||
+	    note_main(builder, &frame->place, builder->ids.items[names->first]))
 		return -ENOMEM;
 	names->nr = builder->ids.nr - names->first;
 	if (names->nr == 1)
@@ -81,8 +95,10 @@ static int name_frames(struct builder *builder, bool for_java)
 	builder->frames[for_java] = calloc(nr + 1, sizeof(struct frame_names));
 	if (!builder->frames[for_java])
 		return -ENOMEM;
-	for (size_t id = 0; !err && id < nr; id++)
-		err = name_frame(builder, profile__frame(builder->profile, id), for_java);
+	for (size_t id = 0; !err && id < nr; id++) {
+		if (!builder->is_shown || builder->is_shown[id])
+			err = name_frame(builder, profile__frame(builder->profile, id), for_java);
+	}
 	return err;
 }
 
@@ -142,10 +158,16 @@ static int cut_to_progs(struct builder *builder)
 	size_t nr = builder->profile->stacks.nr;
 
 	builder->cuts = calloc(nr + 1, sizeof(*builder->cuts));
-	if (charger__init(&charger, builder->profile) || !builder->cuts)
+	builder->is_shown = calloc(profile__nr_frames(builder->profile) + 1, sizeof(bool));
+	if (charger__init(&charger, builder->profile) || !builder->cuts || !builder->is_shown)
 		return -ENOMEM;
-	for (size_t i = 0; i < nr; i++)
-		builder->cuts[i] = stack_cut__of_progs(&charger, stack_at(builder, i));
+	for (size_t i = 0; i < nr; i++) {
+		const struct stack *stack = stack_at(builder, i);
+
+		builder->cuts[i] = stack_cut__of_progs(&charger, stack);
+		for (u32 at = 0; at < builder->cuts[i].end; at++)
+			builder->is_shown[stack->frames[at]] = true;
+	}
 	return charger.err;
 }
 
@@ -162,6 +184,21 @@ static inline void extend_by_frame(struct name_path *path, const struct builder 
 		extend(path, names.first);
 	for (u32 i = 0; names.nr > 1 && i < names.nr; i++)
 		extend(path, builder->ids.items[names.first + i]);
+}
+
+/*
+ * A sample in a subprogram's first instructions lacks the frame of its caller. Putting it under the main
+ * function makes that as wide as the program's total.
+ */
+static inline void extend_by_main(struct name_path *path, const struct builder *builder,
+				  u32 outermost)
+{
+	const struct place *place = &profile__frame(builder->profile, outermost)->place;
+	const struct flame_name *name = hash_index__find_u64(&builder->mains,
+							     (uintptr_t)place->prog);
+
+	if (name && place->func)
+		extend(path, name->id);
 }
 
 /* The path stays empty if the stack is left out. */
@@ -192,6 +229,8 @@ static inline void trace(const struct builder *builder, size_t index, struct nam
 			extend_by_frame(path, builder, frames[stack->frames[cut.end - 1]]);
 		hook = hash_index__find_u64(&builder->hooks, (uintptr_t)bill->prog);
 		extend(path, hook->id);
+	} else if (builder->mains.nr && cut.end) {
+		extend_by_main(path, builder, stack->frames[cut.end - 1]);
 	}
 
 	for (u32 i = cut.end; i-- > cut.first;)
@@ -276,6 +315,9 @@ static int count_stacks(struct builder *builder, enum flame_side side)
 				return -ENOMEM;
 		}
 		flames->nodes.items[node].total[side] += weight;
+		if (flames->opts.keeps_ends &&
+		    array__push(&flames->ends, ((struct flame_end){ stack, node })))
+			return -ENOMEM;
 	}
 	return 0;
 }
@@ -293,14 +335,14 @@ int flames__add(struct flames *flames, const struct event_choice *chosen, enum f
 	};
 	int err = builder.fingerprints ? flames__add_root(flames) : -ENOMEM;
 
+	if (!err && flames->opts.is_bpf_only)
+		err = cut_to_progs(&builder);
 	err = err ?: name_frames(&builder, false);
 	err = err ?: name_comms(&builder);
 
 	/* Plain folded stacks stay as perf and its collapser would have them. */
 	if (!err && (flames->opts.is_bpf_only || flames->opts.is_drawn))
 		err = name_hooks(&builder);
-	if (!err && flames->opts.is_bpf_only)
-		err = cut_to_progs(&builder);
 	err = err ?: workers__run(workers, nr_tasks, take_fingerprints, &builder);
 	return err ?: count_stacks(&builder, side);
 }

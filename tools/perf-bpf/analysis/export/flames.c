@@ -5,6 +5,7 @@ void flames__deinit(struct flames *flames)
 {
 	array__deinit(&flames->nodes);
 	array__deinit(&flames->names);
+	array__deinit(&flames->ends);
 	hash_index__deinit(&flames->node_index);
 	hash_index__deinit(&flames->name_index);
 	arena__deinit(&flames->arena);
@@ -86,8 +87,6 @@ int flames__finish(struct flames *flames)
 	for (size_t i = flames->nodes.nr - 1; i; i--) {
 		struct flame_node *parent = &nodes[nodes[i].parent];
 
-		nodes[i].leads_to_bpf |= nodes[i].name->kind == FLAME_BPF;
-		parent->leads_to_bpf |= nodes[i].leads_to_bpf;
 		for (int side = 0; side < NR_SIDES; side++)
 			parent->total[side] += nodes[i].total[side];
 	}

@@ -39,7 +39,6 @@ struct flame_node {
 	const struct flame_name *name;
 	u32 parent, first_child, next_sibling;
 	u16 depth;
-	bool leads_to_bpf; /* it is a BPF function, or one runs above it */
 	u64 self; /* on SIDE_SHOWN */
 	u64 total[NR_SIDES];
 };
@@ -51,13 +50,21 @@ struct flame_opts {
 	bool is_drawn; /* lines have their text, and frames of different kinds stay apart */
 	bool is_portable; /* no tags or line numbers, which change with every edit */
 	bool is_by_period;
+	bool keeps_ends;
 };
 
-/* With @opts set and the rest zeroed, it is empty. It keeps no pointer into a profile. */
+/* The node at which a stack ends. */
+struct flame_end {
+	const struct stack *stack;
+	u32 node;
+};
+
+/* With @opts set and the rest zeroed, it is empty. Only @ends points into a profile. */
 struct flames {
 	struct flame_opts opts;
 	ARRAY(struct flame_node) nodes; /* a parent comes before its children */
 	ARRAY(struct flame_name *) names;
+	ARRAY(struct flame_end) ends; /* with keeps_ends */
 
 	struct hash_index node_index, name_index;
 	struct arena arena;

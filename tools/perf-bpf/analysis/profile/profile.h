@@ -13,6 +13,7 @@
 #include "analysis/profile/filter.h"
 #include "analysis/profile/recording.h"
 #include "analysis/profile/stack.h"
+#include "analysis/profile/time-slices.h"
 
 /*
  * Samples with the same event and address share a stack, unless they differ in one of the details
@@ -46,6 +47,7 @@ struct profile_opts {
 	bool takes_late_comms; /* for a thread with no name yet: so does perf report, but not script */
 	bool counts_weight; /* with BY_ACCESS: a sample's weight, or else 1, is its period */
 	bool is_quiet; /* shows no progress */
+	bool notes_times; /* see time-slices.h; not with BY_ACCESS or BY_PAYLOAD */
 
 	/* If set, it is called when the frames have names. It may add stacks. */
 	int (*before_filters)(struct profile *profile);
@@ -67,6 +69,7 @@ struct profile {
 	ARRAY(struct event_total) totals; /* by event index */
 	u64 first_time, last_time; /* of the samples; 0 if they have no times */
 	struct clock_rate clock_rate;
+	struct time_slices slices; /* with notes_times */
 	bool has_all_samples; /* no filter has left any out, but for that on programs */
 
 	struct arena arena;

@@ -65,6 +65,7 @@ struct stack {
 	union { /* if the profile has either */
 		const struct memory_access *access;
 		const struct payload *payload;
+		struct stack_time *times; /* see time-slices.h */
 		const void *extra;
 	};
 	struct stack_origin *origin; /* NULL without BY_ORIGIN */

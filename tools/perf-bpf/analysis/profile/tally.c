@@ -306,6 +306,9 @@ static int count_digest(struct tally *tally, const struct digester *digester,
 		return -ENOMEM;
 	cost__add(&stack->cost, (struct cost){ 1, digest->period });
 	stack->first = min(stack->first, digest->when);
+	if (tally->opts->notes_times)
+		return time_slices__add(&tally->profile->slices, &tally->profile->arena, stack,
+					digest->when, digest->period);
 	return 0;
 }
 

@@ -134,6 +134,14 @@ static struct prog_payer *payer_of(struct prog_table *table, struct prog_row *ro
 	return prog_table__payer(table, row, stack__payer(stack, table->charger.profile));
 }
 
+static int tell_observer(const struct prog_table *table, const struct prog_row *row,
+			 const struct stack *stack, enum row_charge as)
+{
+	const struct row_observer *observer = &table->observer;
+
+	return observer->charged ? observer->charged(observer->ctx, row, stack, as) : 0;
+}
+
 static int add_to_total(struct prog_table *table, struct prog_row *row, const struct stack *stack,
 			bool is_own, bool is_self)
 {
@@ -152,7 +160,7 @@ static int add_to_total(struct prog_table *table, struct prog_row *row, const st
 		cost__add(&row->self, stack->cost);
 		payer->self_share += share;
 	}
-	return 0;
+	return tell_observer(table, row, stack, is_own ? CHARGED_OWN : CHARGED_NESTED);
 }
 
 static int bill_stack(struct prog_table *table, const struct stack *stack, const struct bill *bill)
@@ -175,7 +183,7 @@ static int bill_stack(struct prog_table *table, const struct stack *stack, const
 	cost__add(&row->hook_parts[bill->kind], stack->cost);
 	if (bill->is_estimate)
 		cost__add(&row->estimated_hook, stack->cost);
-	return 0;
+	return tell_observer(table, row, stack, CHARGED_HOOK);
 }
 
 static int charge_source(struct prog_table *table, struct prog_row *row, const struct stack *stack,
@@ -351,6 +359,7 @@ int prog_table__init(struct prog_table *table, struct profile *profile,
 
 	*table = (struct prog_table){ .has_selectors = opts->selectors &&
 						       opts->selectors->words.nr };
+	table->observer = opts->observer;
 	cost_scale__init(&table->scale, profile);
 
 	err = charger__init(&table->charger, profile);

@@ -148,11 +148,26 @@ struct tail_call_map {
 	const struct prog_row *last_callee; /* marks it as visited by add_callers() */
 };
 
+/* What a stack counts as for a row. */
+enum row_charge {
+	CHARGED_OWN,
+	CHARGED_NESTED, /* in the total, but another program's own */
+	CHARGED_HOOK,
+};
+
+/* Is told of each stack that is added to a row. @charged returns 0 or -ENOMEM. */
+struct row_observer {
+	int (*charged)(void *ctx, const struct prog_row *row, const struct stack *stack,
+		       enum row_charge as);
+	void *ctx;
+};
+
 /* When zeroed, it is the default. */
 struct progs_opts {
 	bool with_idle;
 	enum prog_grouping group_by;
 	const struct word_list *selectors; /* as for --prog */
+	struct row_observer observer;
 };
 
 /* Which event a table counts, and how its samples convert to time and to shares. */
@@ -185,6 +200,7 @@ struct prog_table {
 
 	/* For the files of this folder. */
 	struct charger charger;
+	struct row_observer observer;
 	prog_rows all; /* with idle and unselected rows, and groups */
 	struct hash_index by_key; /* rows, by charge__key() */
 	struct hash_index payers;

@@ -3,6 +3,8 @@
 
 #include <strings.h>
 
+#include "output/page/page.h"
+
 #define MAX_NAMED_INPUTS 3
 
 static const struct export_format formats[] = {
@@ -77,4 +79,20 @@ bool export__has_one_event(const struct export_job *export)
 			return false;
 	}
 	return true;
+}
+
+void export__print_html(const struct export_job *export, struct buf *out)
+{
+	struct page page __cleanup(page__deinit) = {
+		.command = "export",
+		.flames = export->flames,
+		.source_dir = export->source_dir,
+		.progs = export->progs,
+		.has_natives = true,
+	};
+
+	export__print_title(export, &page.title);
+	array__for_each(input, &export->inputs)
+		page__add_recording(&page, input, NULL);
+	page__print(&page, out);
 }

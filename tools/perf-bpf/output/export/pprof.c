@@ -4,6 +4,7 @@
 #include "analysis/bpf/payer.h"
 #include "analysis/bpf/prog-name.h"
 #include "format/count.h"
+#include "analysis/export/over-time.h"
 #include "output/export/export.h"
 #include "output/export/gzip.h"
 #include "output/export/protobuf.h"
@@ -345,25 +346,6 @@ static const char *period_type(const struct event *event)
 	return event__is_cycles(event) ? "cycles" : event->name;
 }
 
-/*
- * When sampling began, in nanoseconds since 1970, or 0 if unknown. perf's files have that only with
- * -k. Otherwise we go by when the file was last written, as perf's own header does.
- */
-static u64 start_time(const struct profile *profile)
-{
-	const struct perf_env *env = profile__env(profile);
-	const struct buf *section = &env->sections[FEATURE_CLOCK_DATA];
-	struct cursor in = cursor__over(section->data, section->len, env->events.swap);
-	u64 version_and_id, wall, clock, end = (u64)env->file_modified * NSEC_PER_SEC;
-
-	if (env->facts.started_at)
-		return env->facts.started_at;
-	if (cursor__u64(&in, &version_and_id) && cursor__u64(&in, &wall) &&
-	    cursor__u64(&in, &clock))
-		return wall + profile->first_time - clock;
-	return end - min(end, profile->last_time - profile->first_time);
-}
-
 /* Time has the names that Go gives a CPU profile, which is what stores look for. */
 static void write_heading(struct writer *writer)
 {
@@ -381,7 +363,7 @@ static void write_heading(struct writer *writer)
 	write_value_type(writer, PROFILE_PERIOD_TYPE, type, unit);
 
 	array__for_each(input, &writer->export->inputs) {
-		u64 time = start_time(input->profile);
+		u64 time = profile__start_time(input->profile);
 
 		duration += input->profile->last_time - input->profile->first_time;
 		start = time && (!start || time < start) ? time : start;

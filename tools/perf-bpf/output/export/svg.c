@@ -1,21 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A flame graph. It is complete without its script, which only adds zoom and search. */
+/*
+ * A flame graph, with its root at the top, where a viewer opens it. It is complete without its script,
+ * which only adds zoom and search.
+ */
 #include "output/export/svg.h"
 
 #include <math.h>
 
+#include "output/common/markup.h"
 #include "output/export/export.h"
-#include "output/export/markup.h"
+#include "output/page/tree.h"
 
 #define WIDTH 1200
 #define ROW_HEIGHT 17
-#define TOP 58
-#define BOTTOM 28
+#define TOP 76
+#define BOTTOM 10
 
 /* A frame is left out if it has less than 1/LEAST_PART of the samples. */
 #define LEAST_PART 10000
 
 EMBED_TEXT(graph_css, "output/export/web/graph.css");
+EMBED_TEXT(tree_js, "output/page/web/tree.js");
 EMBED_TEXT(graph_js, "output/export/web/graph.js");
 
 struct colour {
@@ -39,7 +44,6 @@ struct drawing {
 	const struct svg_style *style;
 	struct buf *out;
 	u64 least;
-	u32 height;
 	double largest_change;
 };
 
@@ -108,8 +112,8 @@ static void print_frame(const struct drawing *drawing, const struct flame_node *
 
 	buf__printf(out, "<svg class=\"%s\" x=\"%.5f%%\" y=\"%u\" width=\"%.5f%%\" height=\"%u\">",
 		    kinds[node->name->kind].name, percent(left, whole),
-		    drawing->height - BOTTOM - (node->depth + 1) * ROW_HEIGHT,
-		    percent(node->total[SIDE_SHOWN], whole), ROW_HEIGHT - 1);
+		    TOP + node->depth * ROW_HEIGHT, percent(node->total[SIDE_SHOWN], whole),
+		    ROW_HEIGHT - 1);
 	print_tip(drawing, node);
 	buf__printf(out, "<rect width=\"100%%\" height=\"100%%\" fill=\"#%02x%02x%02x\"/>",
 		    colour.red, colour.green, colour.blue);
@@ -148,6 +152,25 @@ static void print_key(const struct drawing *drawing)
 	buf__puts(out, "</text>\n");
 }
 
+/* The script gets the whole tree, so that a search also counts the frames that are too thin to draw. */
+static void print_script(const struct flames *flames, struct buf *out)
+{
+	struct buf tree __autobuf = {};
+	struct json json = json__for(&tree);
+
+	flames__json(flames, &(struct time_axis){}, NULL, &json);
+	if (tree.err)
+		buf__fail(out, tree.err);
+	else
+		tree.len--; /* its newline */
+	buf__puts(out, "<metadata id=\"tree\">");
+	markup__json(out, buf__string(&tree));
+	buf__puts(out, "</metadata>\n<script><![CDATA[\n\"use strict\";\n");
+	markup__module(out, tree_js);
+	markup__module(out, graph_js);
+	buf__puts(out, "]]></script>\n");
+}
+
 void flames__print_svg(const struct flames *flames, const struct svg_style *style, struct buf *out)
 {
 	struct drawing drawing = { flames->nodes.items, style, out };
@@ -160,7 +183,6 @@ void flames__print_svg(const struct flames *flames, const struct svg_style *styl
 		depth = max(depth, node->depth);
 		drawing.largest_change = fmax(drawing.largest_change, fabs(change(&drawing, node)));
 	}
-	drawing.height = TOP + (depth + 1) * ROW_HEIGHT + BOTTOM;
 
 	buf__printf(out,
 		    "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
@@ -168,18 +190,18 @@ void flames__print_svg(const struct flames *flames, const struct svg_style *styl
 		    "<style><![CDATA[\n%s]]></style>\n"
 		    "<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n"
 		    "<text id=\"heading\" x=\"10\" y=\"24\">",
-		    WIDTH, drawing.height, graph_css);
+		    WIDTH, TOP + (depth + 1) * ROW_HEIGHT + BOTTOM, graph_css);
 	markup__text(out, style->title);
 	buf__puts(out, "</text>\n");
 	print_key(&drawing);
 
-	buf__printf(out,
-		    "<text id=\"search\" x=\"99%%\" y=\"44\"/>\n"
-		    "<text id=\"status\" x=\"10\" y=\"%u\"/>\n"
-		    "<svg id=\"frames\" x=\"0.8%%\" width=\"98.4%%\">\n",
-		    drawing.height - 10);
+	buf__puts(out, "<text id=\"search\" x=\"99%\" y=\"24\"/>\n"
+		       "<text id=\"status\" x=\"10\" y=\"66\"/>\n"
+		       "<svg id=\"frames\" x=\"0.8%\" width=\"98.4%\">\n");
 	print_frame(&drawing, drawing.nodes, 0);
-	buf__printf(out, "</svg>\n<script><![CDATA[\n%s]]></script>\n</svg>\n", graph_js);
+	buf__puts(out, "</svg>\n");
+	print_script(flames, out);
+	buf__puts(out, "</svg>\n");
 }
 
 void export__print_svg(const struct export_job *export, struct buf *out)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* What SVG and HTML have in common. */
-#ifndef PERF_BPF_OUTPUT_EXPORT_MARKUP_H
-#define PERF_BPF_OUTPUT_EXPORT_MARKUP_H
+#ifndef PERF_BPF_OUTPUT_COMMON_MARKUP_H
+#define PERF_BPF_OUTPUT_COMMON_MARKUP_H
 
 #include "base/buf.h"
 
@@ -17,5 +17,14 @@
 
 /* Any bytes, as an element's text or an attribute's value. */
 void markup__text(struct buf *out, const char *text);
+
+/* JSON as an XML element's text. It leaves the quotes, which would take five bytes each. */
+void markup__json(struct buf *out, const char *json);
+
+/*
+ * A JavaScript module without its imports and the word "export". Modules that are added one after
+ * another then make one script that fetches nothing, provided that their top-level names differ.
+ */
+void markup__module(struct buf *out, const char *module);
 
 #endif
