@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # export, annotate and diff, on the million samples of report.sh.
 . "$BENCH/report.sh"
+# shellcheck source=../tests/exporting.sh
+. "$TESTS/exporting.sh"
 
 # The collapser is in awk, and quicker than the usual one in Perl.
 bench_folded() {
@@ -29,6 +31,21 @@ bench_html() {
 	RUNS=5 measure html perf-bpf export -i mixed.data -o mixed.html
 	target "times as long as report" "${WALL[html]} / ${WALL[report]}" '<= 2'
 	figure "MiB of HTML" "$(stat -c %s mixed.html) / 2^20"
+}
+
+# The times are until the frame that shows the result, and each is the median of five.
+bench_page() {
+	local kind wall cpu what
+	local -A limit=([open]=1000 [click]=100)
+
+	need_chromium
+	record_load mixed.data 1000000 $RATE -a -g
+	perf-bpf export -i mixed.data -o mixed.html 2>/dev/null
+	node "$BENCH/page.js" "$BROWSER" mixed.html >page.times
+	while read -r kind wall cpu what; do
+		target "ms to $what" "$wall" "<= ${limit[$kind]}"
+		figure "  ms of the page's CPU" "$cpu"
+	done <page.times
 }
 
 bench_others() {

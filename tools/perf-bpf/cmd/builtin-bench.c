@@ -165,7 +165,7 @@ static int save_page(const struct bench *bench, const struct bench_opts *opts,
 	const diff_inputs sides[NR_DIFF_SIDES] = { { &chosen[OLD], 1 }, { &chosen[NEW], 1 } };
 	struct page page __cleanup(page__deinit) = {
 		.command = "bench",
-		.flames = { .is_bpf_only = true, .has_lines = true, .is_by_period = true },
+		.flames = { .is_bpf_only = true, .has_lines = true },
 	};
 
 	buf__puts(&page.title, base_name(bench->objects[bench->nr_objects - 1].path));

@@ -61,6 +61,35 @@ bool hit__next(struct hit *hit, const struct profile *profile)
 	return true;
 }
 
+/* Whether hit__next() has more to do for @frame than to step to it. */
+static bool needs_care(const struct frame *frame)
+{
+	return (frame->kind == FRAME_RETURN && !frame->place.offset && frame->place.symbol) ||
+	       is_interrupt(frame);
+}
+
+/* Most stacks are plain, and so can be charged without a look at their frames. */
+static bool is_plain(const struct stack *stack, const bool *frames_need_care)
+{
+	for (u32 i = 0; i < stack->key.depth; i++) {
+		if (frames_need_care[stack->frames[i]])
+			return false;
+	}
+	return !stack->key.chain_start;
+}
+
+static int charge_plain_stack(struct annotator *annotator, const struct stack *stack)
+{
+	for (u32 i = 0; i < stack->key.depth; i++) {
+		struct function *function = annotator->by_frame[stack->frames[i]];
+
+		if (function && function__is_native(function) &&
+		    function__charge(function, stack, !i, false))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
 static int charge_stack(struct annotator *annotator, const struct stack *stack)
 {
 	for (struct hit hit = { stack }; hit__next(&hit, annotator->profile);) {
@@ -87,22 +116,29 @@ static int compare_natives(const void *left, const void *right)
 int annotator__list_natives(struct annotator *annotator)
 {
 	const struct profile *profile = annotator->profile;
+	bool *frames_need_care __autofree = NULL;
 	int err = 0;
 
 	if (annotator->has_natives)
 		return 0;
 	annotator->has_natives = true;
+	frames_need_care = calloc(profile__nr_frames(profile) + 1, sizeof(bool));
+	if (!frames_need_care)
+		return -ENOMEM;
 
 	for (size_t id = 0; !err && id < profile__nr_frames(profile); id++) {
 		const struct frame *frame = profile__frame(profile, id);
 
+		frames_need_care[id] = needs_care(frame);
 		if (!annotator->by_frame[id] && frame->kind != FRAME_DATA)
 			err = function_of(annotator, frame->at, &frame->place,
 					  &annotator->by_frame[id]);
 	}
 	array__for_each(stack, &profile->stacks) {
 		if (!err && event_choice__has(&annotator->chosen, (*stack)->key.event))
-			err = charge_stack(annotator, *stack);
+			err = is_plain(*stack, frames_need_care) ?
+				      charge_plain_stack(annotator, *stack) :
+				      charge_stack(annotator, *stack);
 	}
 	array__sort(&annotator->natives, compare_natives);
 	return err;

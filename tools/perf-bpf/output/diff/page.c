@@ -37,7 +37,6 @@ void diff__print_page(const struct diff *diff, const struct flame_opts *opts, st
 		.progs = diff->opts.progs,
 	};
 
-	page.flames.is_by_period = true;
 	buf__printf(&page.title, "%s against %s", event_choice__input(diff->inputs[NEW].items),
 		    event_choice__input(diff->inputs[OLD].items));
 	page__add_diff(&page, diff->inputs, &diff->opts);

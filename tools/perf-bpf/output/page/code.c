@@ -22,23 +22,35 @@ static int choose(struct page_writer *writer, const struct function *function)
 				   (void *)(uintptr_t)writer->functions.nr);
 }
 
-int page_writer__choose_functions(struct page_writer *writer)
+static int choose_natives(struct page_writer *writer)
 {
 	struct annotator *annotator = &writer->annotator;
 	u64 least = writer->chosen->whole.period / LEAST_NATIVE_PART;
+	size_t end = writer->functions.nr + MAX_ANNOTATED_NATIVES;
+
+	for (size_t i = 0; i < annotator->natives.nr && writer->functions.nr < end; i++) {
+		const struct function *function = annotator->natives.items[i];
+		struct function_code code;
+
+		if (function->heat.self.period <= least || function->size > MAX_NATIVE_SIZE)
+			continue;
+		if (annotator__read_code(annotator, function, &code) ||
+		    (code.bytes && choose(writer, function)))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+int page_writer__choose_functions(struct page_writer *writer)
+{
+	struct annotator *annotator = &writer->annotator;
 	int err = writer->page->has_natives ? annotator__list_natives(annotator) : 0;
 
 	array__for_each(function, &annotator->functions) {
 		if (!err && (*function)->stacks.nr)
 			err = choose(writer, *function);
 	}
-	for (size_t i = 0; !err && i < min(annotator->natives.nr, MAX_ANNOTATED_NATIVES); i++) {
-		const struct function *function = annotator->natives.items[i];
-
-		if (function->heat.self.period > least && function->size <= MAX_NATIVE_SIZE)
-			err = choose(writer, function);
-	}
-	return err;
+	return err ?: choose_natives(writer);
 }
 
 void page_writer__function(struct page_writer *writer, const char *key,

@@ -5,6 +5,8 @@ const fs = require("fs");
 const { pathToFileURL } = require("url");
 const { pause, startBrowser } = require("./browser.js");
 
+const PATIENCE_MS = 20000;
+
 // These run in the page.
 const IN_PAGE = {
 	// The middle of its first line, unless that is off the screen, scrolled out of a pane, or covered.
@@ -54,15 +56,21 @@ class Reader {
 		return this.browser.evaluate(`(${code})({${Object.values(IN_PAGE).join(",")}}, ...${JSON.stringify(args)})`);
 	}
 
-	// Polls, since a page that is loading may not answer. The test's own time limit ends the wait.
-	async until(code, ...args) {
-		while (!(await this.run(code, ...args).catch(() => false)))
-			await pause(10);
+	// Polls for a true result. A page that is loading may not answer.
+	async until(what, code, ...args) {
+		for (const end = Date.now() + PATIENCE_MS; Date.now() < end; await pause(10)) {
+			const result = await this.run(code, ...args).catch(() => false);
+
+			if (result)
+				return result;
+		}
+		throw new Error(`waited in vain for ${what}, at ${await this.address()}`);
 	}
 
-	// A change of address is an event, which is handled before the next frame but one.
-	async settle() {
-		await this.run(() => new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve))));
+	// Until the page has handled its address, which must not be @left any more.
+	settle(left = null) {
+		return this.until("a new view", (_, old) =>
+			location.hash !== old && document.documentElement.dataset.handled === location.hash, left);
 	}
 
 	// Loads it afresh, as from a link in a message.
@@ -70,8 +78,13 @@ class Reader {
 		const url = `${pathToFileURL(file)}?${(this.nrOpened = (this.nrOpened ?? 0) + 1)}`;
 
 		await this.browser.navigate(url + hash);
-		await this.until((_, wanted) => location.href.startsWith(wanted) && document.readyState === "complete", url);
-		await this.settle();
+		await this.until(file, (_, wanted) => location.href.startsWith(wanted) && document.readyState === "complete", url);
+		await this.run(() => {
+			const note = () => (document.documentElement.dataset.handled = location.hash);
+
+			window.addEventListener("hashchange", note);
+			note();
+		});
 	}
 
 	// Changes the address of the page that is open.
@@ -82,15 +95,14 @@ class Reader {
 
 	async resize(width, height) {
 		await this.browser.resize(width, height);
-		await this.until((_, wanted) => innerWidth === wanted, width);
+		await this.until("the new size", (_, across, down) => innerWidth === across && innerHeight === down, width, height);
 	}
 
 	async history(step) {
 		const before = await this.address();
 
 		await this.run((_, by) => history.go(by), step);
-		await this.until((_, old) => location.hash !== old, before);
-		await this.settle();
+		await this.settle(before);
 	}
 
 	address() {
@@ -108,23 +120,27 @@ class Reader {
 			.filter(each => each.getClientRects().length).map(page.textOf), selector);
 	}
 
-	async box(selector, pattern = /(?:)/) {
-		const box = await this.run((page, ...args) => {
-			const [element] = page.visible(...args), { left, top, width } = element?.getBoundingClientRect() ?? {};
+	// Where the first such thing is. It fails unless that comes onto the screen.
+	box(selector, pattern = /(?:)/) {
+		return this.until(`${selector} with ${pattern} on the screen`, (page, ...args) => {
+			const [element] = page.visible(...args), { left, width } = element.getBoundingClientRect();
 
-			return element ? { ...page.middleOf(element), left, top, width } : null;
+			return { ...page.middleOf(element), left, width };
 		}, selector, pattern.source);
-
-		if (!box)
-			throw new Error(`no ${selector} with ${pattern} is on the screen at ${await this.address()}`);
-		return box;
 	}
 
-	async click(selector, pattern) {
+	// For a click that leaves the address as it is.
+	async poke(selector, pattern) {
 		const point = await this.box(selector, pattern);
 
 		await this.browser.drag(point, point);
-		await this.settle();
+	}
+
+	async click(selector, pattern) {
+		const before = await this.address();
+
+		await this.poke(selector, pattern);
+		await this.settle(before);
 	}
 
 	// As in press("Tab", "Shift+ArrowRight", ..."text").

@@ -57,7 +57,7 @@ export function changeSentence(change, what, from, to) {
 		return ` has no verdict, as its ${MEASURE} is not known on both sides.`;
 	if (word === "worse" || word === "better")
 		return [" is ", verdictWord(word), `: ${figures}`, change.change_percent !== null && ` (${signedPercent(change.change_percent)})`, "."];
-	return word === "same" ? ` is the same: ${what} stays at ${to}.` : ` has not changed beyond the noise: ${figures}.`;
+	return ` has not changed beyond the noise: ${figures}.`;
 }
 
 /** @type {(change: Change) => Content} */

@@ -3,7 +3,7 @@
 import { attrs, el, joined, withBar } from "./dom.js";
 import { percent } from "./format.js";
 import { link, toSpot, toggle } from "./links.js";
-import { amount, hottestOfCode, isOfMachine, page, recordingLabel, recordings, weightFactor, weightUnit } from "./model.js";
+import { amount, hottestOfCode, page, recordingLabel, recordings, weightFactor, weightUnit } from "./model.js";
 import { adjust, go } from "./state.js";
 
 /** @typedef {import("./model.js").Code} Code */
@@ -55,7 +55,7 @@ function listing(state, id, heading, heads, rows, isShortened) {
 	const pane = el("div.pane", el("table", el("thead", el("tr", heads)), el("tbody", rows)),
 		isShortened && el("p.note", "Only the hottest parts are shown. ", link({ ...state, rows: "all" }, "Show all")));
 
-	return el("section.listing", el("div.heading", heading), attrs(pane, { id, tabindex: "0", role: "group" }));
+	return el(`section.listing.${id}`, el("div.heading", heading), attrs(pane, { id, tabindex: "0", role: "group" }));
 }
 
 /** @type {(state: State, code: Code, row: ListingRow) => Content} */
@@ -98,7 +98,7 @@ function makeChoosable(pane, places, place, to) {
 
 /** @type {(state: State, spot: Spot, id: string, extra?: Content) => HTMLElement} */
 export function sourceListing(state, { code, place }, id, extra = null) {
-	const { recording } = code, unindent = unindenter(code.source), hasAmounts = isOfMachine || page.verify;
+	const { recording } = code, unindent = unindenter(code.source), hasAmounts = !page.bench;
 	const chosen = code.source.find(row => row[0] === "line" && row[3] === place);
 	/** @type {Map<Element, string>} */
 	const places = new Map();
@@ -167,12 +167,6 @@ export function insnListing(state, { code, place }, id) {
 	const hottest = (ofLine.length ? ofLine : all).filter(([kind]) => kind === "insn" || kind === "bytecode")
 		.reduce((best, row) => (!best || row[1] > best[1] ? row : best), /** @type {ListingRow | undefined} */ (undefined));
 	const shown = shorten(state, wanted, hottest);
-
-	if (!all.length) {
-		return el("section.listing", el("div.heading", el("h3", "Instructions")),
-			el("p.note", `${code.object ? "The machine that made this page" : "The recording"} did not have this function's code.`));
-	}
-
 	const rows = shown.map(row => {
 		const [kind, total, , at, text] = row;
 

@@ -66,7 +66,7 @@ export function sourcesOf(scope, isBpfOnly, range, stretched) {
 export const memberValue = ({ source, node }) => source.totals[node] * source.factor;
 
 /** @type {(name: Name, members: Member[]) => Frame} */
-function frameOf(name, members) {
+export function frameOf(name, members) {
 	const frame = { name, members, value: 0, before: 0 };
 
 	for (const member of members)
@@ -74,7 +74,7 @@ function frameOf(name, members) {
 	return frame;
 }
 
-/** @type {(frame: Frame, showsLines: boolean) => Frame[]} In the order of their names. */
+/** @type {(frame: Frame, showsLines: boolean) => Frame[]} */
 export function childrenOf({ members }, showsLines) {
 	/** @type {Map<Name, Member[]>} */
 	const groups = new Map();
@@ -92,7 +92,7 @@ export function childrenOf({ members }, showsLines) {
 			node = ends[node];
 		}
 	}
-	return Array.from(groups, ([name, group]) => frameOf(name, group)).sort((a, b) => (a.name.text < b.name.text ? -1 : 1));
+	return Array.from(groups, ([name, group]) => frameOf(name, group));
 }
 
 /** @type {(sources: Source[], name: Name) => Frame} It stands for that name wherever it is. */
@@ -175,6 +175,15 @@ export function searchSources(sources, names) {
 	}
 	return { ...sums, each: Array.from(all).sort((a, b) => b[1] - a[1]) };
 }
+
+/** @type {(frame: Frame, flags: Uint8Array) => boolean} Whether it has one of those names, or a frame under it has. */
+export const hasAnyOf = ({ members }, flags) => members.some(({ source: { tree, totals }, node: top }) => {
+	for (let node = top; node < tree.ends[top]; node++) {
+		if (totals[node] && flags[tree.names[node].id])
+			return true;
+	}
+	return false;
+});
 
 /** @type {(frame: Frame, source: Source) => number[]} Its part of each slice of time. */
 export function seriesOf({ members }, { recording, tree }) {

@@ -10,8 +10,12 @@ const ifKnown = format => value => (typeof value === "number" && isFinite(value)
 
 export const percent = ifKnown(value => (value > 0 && value < 0.05 ? "<0.1%" : `${value.toFixed(1)}%`));
 export const signedPercent = ifKnown(value => `${value < 0 ? "" : "+"}${value.toFixed(1)}%`);
-export const decimal = ifKnown(value => value.toFixed(1));
-export const count = ifKnown(value => value.toFixed(0).replace(/\B(?=(\d{3})+$)/g, ","));
+
+/** @type {(digits: string) => string} */
+const grouped = digits => digits.replace(/\B(?=(\d{3})+\b)/g, ",");
+
+export const decimal = ifKnown(value => grouped(value.toFixed(1)));
+export const count = ifKnown(value => grouped(value.toFixed(0)));
 
 export const bytes = ifKnown(value => {
 	const power = [1, 2, 3].filter(each => value >= 1024 ** each).length, scaled = value / 1024 ** power;

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // Draws the frames of a flame graph, root on top, and moves among them by mouse and keyboard.
 import { attrs, el } from "./dom.js";
-import { childrenOf, nameKey } from "./flames.js";
+import { childrenOf, frameOf, hasAnyOf, nameKey } from "./flames.js";
 import { amount } from "./model.js";
+import { flagsOf } from "./tree.js";
 
 /** @typedef {import("./flames.js").Frame} Frame */
 /** @typedef {import("./tree.js").Name} Name */
@@ -18,7 +19,7 @@ import { amount } from "./model.js";
  */
 
 const FRAME_HEIGHT = 20;
-const LEAST_PIXELS = 3;
+const LEAST_PIXELS = 2.5;
 const LEAST_LABEL_PIXELS = 28;
 const CHARACTER_PIXELS = 7.5;
 
@@ -35,6 +36,13 @@ function markChange(element, { value, before }, whole) {
 	element.classList.add(Math.abs(change) < LEAST_CHANGE ? "same" : change > 0 ? "grew" : "shrank");
 	element.classList.toggle("much", Math.abs(change) > 10 * LEAST_CHANGE);
 	return Math.abs(change) < LEAST_CHANGE ? "" : change > 0 ? "▲ " : "▼ ";
+}
+
+/** @type {(frames: Frame[]) => Frame} One for all of them, since a gap would read as their caller's own time. */
+function thinFrame(frames) {
+	const text = `${frames.length} frames that are too thin to draw; zoom in to see them`;
+
+	return frameOf({ id: -1, kind: "thin", text, label: text }, frames.flatMap(({ members }) => members));
 }
 
 /** @type {(frame: Frame, pixels: number) => string} With its figure, unless that might be cut short. */
@@ -60,25 +68,28 @@ export function layOut(path, { width, showsLines, isCompared }) {
 		const mark = isCompared ? markChange(element, frame, whole) : "";
 
 		element.style.cssText = `top:${depth * FRAME_HEIGHT}px;left:${100 * left}%;width:${100 * share}%`;
-		if (share * width >= LEAST_LABEL_PIXELS)
+		if (share * width >= LEAST_LABEL_PIXELS && frame.name.kind !== "thin")
 			element.textContent = mark + labelOf(frame, share * width);
 		boxes.push({ frame, zoom, element, depth, parent, children: [], left });
 		parent?.children.push(boxes[boxes.length - 1]);
 	};
+
+	/** @type {(frame: Frame) => boolean} */
+	const isWide = frame => (frame.value / top.value) * width >= LEAST_PIXELS;
 
 	path.forEach(({ frame, zoom }, i) => add(frame, boxes[i - 1] ?? null, 0, 1, () => zoom));
 	boxes.slice(0, -1).forEach(({ element }) => element.classList.add("outer"));
 
 	for (let i = path.length - 1; i < boxes.length && boxes.length < MOST_BOXES; i++) {
 		const parent = boxes[i];
+		const children = parent.frame.name.kind === "thin" ? [] : childrenOf(parent.frame, showsLines);
+		const wide = children.filter(isWide).sort((a, b) => (a.name.text < b.name.text ? -1 : 1));
 		let left = parent.left;
 
-		for (const child of childrenOf(parent.frame, showsLines)) {
-			const share = child.value / top.value;
-
-			if (share * width >= LEAST_PIXELS)
-				add(child, parent, left, share, () => [parent.zoom(), nameKey(child.name)].filter(Boolean).join("."));
-			left += share;
+		for (const child of [...wide, thinFrame(children.filter(each => !isWide(each)))].filter(isWide)) {
+			add(child, parent, left, child.value / top.value,
+				() => [parent.zoom(), child.name.kind !== "thin" && nameKey(child.name)].filter(Boolean).join("."));
+			left += child.value / top.value;
 		}
 	}
 	return boxes;
@@ -131,7 +142,9 @@ export function framesPane(boxes, start, on) {
 
 /** @type {(pane: HTMLElement, boxes: Box[], found: Set<Name>) => void} */
 export function markFound(pane, boxes, found) {
+	const flags = flagsOf(found);
+
 	pane.classList.toggle("has-found", found.size > 0);
 	for (const { element, frame } of boxes)
-		element.classList.toggle("found", found.has(frame.name));
+		element.classList.toggle("found", found.has(frame.name) || (frame.name.kind === "thin" && found.size > 0 && hasAnyOf(frame, flags)));
 }

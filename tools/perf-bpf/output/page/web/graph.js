@@ -6,7 +6,7 @@ import { ANYWHERE, followZoom, memberValue, nameKey, searchSources, seriesOf, so
 import { counted, percent } from "./format.js";
 import { framesPane, layOut, markFound } from "./frames.js";
 import { link, toSpot, toggle } from "./links.js";
-import { amount, amountWithUnit, page, recordingLabel, weighsTime } from "./model.js";
+import { amount, amountWithUnit, hasSource, page, recordingLabel, weighsTime } from "./model.js";
 import { go, isCompared, scopeOf } from "./state.js";
 import { rangeOf, rangeText, stretch, timeline } from "./timeline.js";
 import { namesWith } from "./tree.js";
@@ -18,7 +18,7 @@ import { namesWith } from "./tree.js";
 
 const MOST_MATCHES = 4;
 
-const KIND_WORDS = { root: "", process: "process", user: "user code", kernel: "kernel code", bpf: "BPF", line: "BPF line" };
+const KIND_WORDS = { root: "", process: "process", user: "user code", kernel: "kernel code", bpf: "BPF", line: "BPF line", thin: "" };
 
 /** @type {(frame: Frame) => Spot[]} One for each recording that has it: the new side, and the costliest, first. */
 function spotsOfFrame({ members }) {
@@ -49,13 +49,14 @@ function graphKey(state) {
 		[["bpf", "BPF"], ["line", ":12 BPF line"], ["kernel", "kernel [k]"], ["user", "user"]];
 
 	return attrs(el("p.note", kinds.map(([kind, text]) => [el(`span.key.${kind.replace(" ", ".")}`, text), " "]),
+		el("span.key.thin"), " too thin to draw. ",
 		`Each frame is under its caller, and as wide as its ${isCompared(state) ? "new " : ""}cost. `,
 		"A click or Enter zooms, the arrow keys move, Esc zooms out and / searches."), { id: "graph-keys" });
 }
 
 /** @type {(state: State, spots: Spot[]) => HTMLElement} */
 function frameCode(state, spots) {
-	const isOne = spots.length === 1 || isCompared(state);
+	const isOne = scopeOf(state).length === 1 || isCompared(state);
 	const links = (isOne ? spots.slice(0, 1) : spots).map(spot =>
 		link(toSpot(state, spot), isOne ? `Open ${spot.place || spot.code.name} →` : recordingLabel(spot.code.recording)));
 
@@ -74,7 +75,7 @@ export function graphView(state) {
 	const showsLines = state.lines ? state.lines === "1" : page.shows_lines;
 	const sources = sourcesOf(scope, isBpfOnly, range, range && weighsTime(first) ? stretch(first, range) : 1);
 	const path = followZoom(sources, state.zoom, isBpfOnly, showsLines), top = path[path.length - 1].frame, root = path[0].frame;
-	const spots = top === root ? [] : spotsOfFrame(top), hasCode = spots[0]?.code.source.some(([, , , place]) => place);
+	const spots = top === root ? [] : spotsOfFrame(top), hasCode = spots.length > 0 && hasSource(spots[0].code);
 	const width = (document.body.clientWidth - 40) * (hasCode && matchMedia("(width > 900px)").matches ? 0.6 : 1); // as in page.css
 	const boxes = layOut(path, { width, showsLines, isCompared: isCompared(state) });
 	const status = attrs(el("p.status"), { id: "status", "aria-live": "polite" }), result = attrs(el("output"), { id: "found" });
@@ -85,7 +86,8 @@ export function graphView(state) {
 	/** @type {(box: {frame: Frame}) => void} */
 	const point = ({ frame }) => refill(status, el("strong", graphFigure(state, sources, frame)), range && ` ${rangeText(first, range)}`,
 		frame !== root && ` (${percent((100 * frame.value) / root.value)} of this graph)`, ": ",
-		frame === root ? (isBpfOnly ? "all BPF" : "everything that was sampled") : [frame.name.text, " ", el("small", KIND_WORDS[frame.name.kind])]);
+		frame === root ? (isBpfOnly ? "all BPF" : "everything that was sampled") : [frame.name.text, " ", el("small", KIND_WORDS[frame.name.kind],
+			frame.name.kind === "bpf" && !isBpfOnly && ", under this caller only, and with any interrupts that landed on it")]);
 	const pane = framesPane(boxes, boxes[path.length - 1], { point, zoom: box => go({ ...state, zoom: box.zoom() }) });
 	const series = scope.length === 1 && seriesOf(top, sources[0]), time = el("div"), zoomOut = el("span");
 

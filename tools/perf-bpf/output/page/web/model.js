@@ -29,7 +29,7 @@ function slugMaker() {
 /** @type {(data: RecordingData, slug: string) => Recording} */
 function linkRecording(data, slug) {
 	/** @type {Recording} */
-	const recording = { ...data, slug, programs: [], codes: [] };
+	const recording = { ...data, host: data.host === "(none)" ? null : data.host, slug, programs: [], codes: [] };
 	const programSlug = slugMaker(), nativeSlug = slugMaker();
 
 	recording.codes = data.functions.map(code => ({ ...code, slug: "", recording, program: null }));
@@ -82,6 +82,12 @@ export const hottestOf = program =>
 /** @type {(spot: Spot) => ListingRow | undefined} */
 export const lineAt = ({ code, place }) => code.source.find(row => row[0] === "line" && row[3] === place);
 
+/** @type {(code: Code) => boolean} */
+export const hasSource = code => code.source.some(([, , , place]) => place);
+
+/** @type {(code: Code) => boolean} */
+export const hasInsns = code => code.insns.some(([kind]) => kind === "insn" || kind === "bytecode");
+
 /** @type {(from: Recording[]) => Program[]} The costliest first. */
 export const programsOf = from =>
 	from.flatMap(recording => recording.programs).sort((a, b) => (b.row.bill_percent ?? 0) - (a.row.bill_percent ?? 0));
@@ -94,7 +100,7 @@ export const findProgram = (from, key) =>
 export const tableBase = ({ progs }) => (progs.percent_of === "cpu" ? "one CPU" : `all ${progs.event ?? "samples"}`);
 
 /** @type {(recording: Recording) => boolean} Whether its graphs and code are in shares of one CPU. */
-export const weighsTime = recording => isOfMachine && recording.one_cpu !== null;
+export const weighsTime = recording => recording.one_cpu !== null;
 
 /** @type {(recording: Recording) => string} Heads a column of weights. */
 export function weightUnit(recording) {
@@ -102,12 +108,12 @@ export function weightUnit(recording) {
 		return "instructions visited";
 	if (weighsTime(recording))
 		return "% of one CPU";
-	return recording.is_by_period && isOfMachine ? `% of all ${recording.event}` : "% of all samples";
+	return recording.is_by_period ? `% of all ${recording.event}` : "% of all samples";
 }
 
 /** @type {(recording: Recording) => number} What turns a weight into that unit. */
 export const weightFactor = recording =>
-	(page.verify ? 1 : 100 / ((weighsTime(recording) && recording.one_cpu) || recording.whole || 1));
+	(page.verify ? 1 : 100 / (recording.one_cpu || recording.whole || 1));
 
 /** Formats a figure in that unit. */
 export const amount = page.verify ? count : percent;

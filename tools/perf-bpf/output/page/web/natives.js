@@ -3,7 +3,7 @@
 import { insnListing, sourceListing } from "./code.js";
 import { el } from "./dom.js";
 import { link, toSpot } from "./links.js";
-import { amount, amountWithUnit, hottestOfCode, recordingLabel, weightFactor, weightUnit } from "./model.js";
+import { amount, amountWithUnit, hasInsns, hasSource, hottestOfCode, recordingLabel, weightFactor, weightUnit } from "./model.js";
 import { spotInCode } from "./program.js";
 import { lasting, scopeOf } from "./state.js";
 import { numberColumn, table } from "./table.js";
@@ -16,14 +16,13 @@ import { numberColumn, table } from "./table.js";
 /** @type {(state: State, code: Code) => Content} */
 function nativeCode(state, code) {
 	const { recording } = code, factor = weightFactor(recording), spot = spotInCode(state, code);
-	const hasSource = code.source.some(([, , , place]) => place);
 
 	return [
 		el("section.subject", el("h2", code.name, " ", el("small", code.object)),
 			el("p", "Its own instructions take ", el("strong", amountWithUnit(recording, code.self * factor)),
 				`, and with all that it calls, ${amount(code.total * factor)}. `,
-				!hasSource && "It has no line information. ", link({ ...lasting(state), view: "native" }, "All functions"))),
-		el("div.workspace.native", hasSource && sourceListing(state, spot, "source"), insnListing(state, spot, "insns")),
+				!hasSource(code) && "It has no line information. ", link({ ...lasting(state), view: "native" }, "All functions"))),
+		el("div.workspace.native", hasSource(code) && sourceListing(state, spot, "source"), hasInsns(code) && insnListing(state, spot, "insns")),
 	];
 }
 
@@ -31,7 +30,7 @@ function nativeCode(state, code) {
 function nativeCell(state, { name, code: number, recording }) {
 	const code = recording.codes[number ?? -1];
 
-	return code?.insns.length ? link(toSpot(state, hottestOfCode(code)), name) : name;
+	return code ? link(toSpot(state, hottestOfCode(code)), name) : name;
 }
 
 /** @type {(state: State) => Content} */
@@ -46,17 +45,17 @@ export function nativesView(state) {
 
 	/** @type {(import("./table.js").Column<Native> | false)[]} */
 	const columns = [
-		{ title: "Function", help: "The page holds the code of the hottest few. For any other, run perf bpf annotate on the recording.",
+		{ title: "Function", help: "The page holds the code of the hottest few, if that was at hand when it was made. For any other, run perf bpf annotate.",
 			value: native => native.name, show: native => nativeCell(state, native) },
 		{ title: "In", help: "The executable, library, kernel or module.", value: native => native.object },
 		scope.length > 1 && { title: "Recording", help: "Where it was seen.", value: native => recordingLabel(native.recording) },
 		{ ...numberColumn("Self", unit, "Its own instructions.", (/** @type {Native} */ native) => native.self, amount), hasBar: true },
-		numberColumn("Total", unit, "Those, and all that it calls.", native => native.total, amount),
+		numberColumn("Total", unit, "Those, and all that it calls, but not the interrupts that land on it.", native => native.total, amount),
 	];
 
 	return [
 		el("h2", scope[0].whole_tree ? "The hottest user and kernel functions" : "The hottest user and kernel functions in stacks with BPF"),
-		el("p.note", "Over the whole recording. Code without a name is not here, but is in the flame graph."),
+		el("p.note", "Over the whole recording. A link opens the code. Code without a name is not here, but is in the flame graph."),
 		table(state, "natives", columns, natives.sort((a, b) => b.self - a.self), { sortedBy: "Self" }),
 	];
 }

@@ -8,7 +8,7 @@ import { el, joined, warning } from "./dom.js";
 import { UNKNOWN, count } from "./format.js";
 import { chooser, link, toProgram } from "./links.js";
 import { mapWarnings } from "./maps.js";
-import { findProgram, hottestOf, hottestOfCode, isOfMachine, lineAt, page, programsOf, recordingLabel, recordings, tableBase } from "./model.js";
+import { findProgram, hasInsns, hasSource, hottestOf, hottestOfCode, isOfMachine, lineAt, page, programsOf, recordingLabel, recordings, tableBase } from "./model.js";
 import { billCards, factsCard, helpersCard, mapsCard, whereInCode } from "./parts.js";
 import { isCompared, lasting, scopeOf } from "./state.js";
 import { costOf, inWords } from "./summary.js";
@@ -71,7 +71,7 @@ function billSentence(state, program) {
 			figures.hook ? `: ${inWords(cells.total)} in its code and helpers, and ${inWords(cells.hook)} in its hook. ` : ". ",
 			range ? "The figures below are of the whole recording. " : runs.length > 0 && [runs, ". "],
 			link({ ...toProgram(state, program), program: "", view: "graph", graph: "bpf", search: program.cells.name }, "Find it in the flame graph")),
-		program.advice && warning(`Its hook is most of the bill. What would be cheaper: ${program.advice}.`),
+		program.advice && warning(`Its hook is most of the bill. Advice: ${program.advice}.`),
 		el("div", mapWarnings(state, [recording], program)),
 	];
 }
@@ -83,14 +83,14 @@ const objectFacts = name => (page.bench ? benchOfProgram(name) : verifyOfProgram
 function loneProgram(state, program) {
 	const { recording, cells } = program, refused = refusedSpot(cells.name);
 	const spot = namedSpot(state, program) ?? (refused?.code.recording === recording ? refused : hottestOf(program));
-	const hasSource = spot?.code.source.some(([, , , place]) => place);
+	const showsSource = spot && hasSource(spot.code);
 
 	return [
 		programHeading(state, cells.name, program, isOfMachine ? billSentence(state, program) : objectFacts(cells.name)),
-		!hasSource && el("p", spot && program.row.hottest_line ? "This function has no line information." : whyNoLine(program)),
-		spot && el(`div.workspace${hasSource ? "" : ".no-source"}`,
-			hasSource && sourceListing(state, spot, "source"),
-			spot.code.insns.length > 0 || isOfMachine ? insnListing(state, spot, "insns") : null,
+		!showsSource && el("p", spot && program.row.hottest_line ? "This function has no line information." : whyNoLine(program)),
+		spot && el(`div.workspace${showsSource ? "" : ".no-source"}${hasInsns(spot.code) ? "" : ".no-insns"}`,
+			showsSource && sourceListing(state, spot, "source"),
+			hasInsns(spot.code) && insnListing(state, spot, "insns"),
 			el("aside", whereInCode(state, program, spot))),
 		timeline(state, recording, "Its bill", program.over_time, recording.progs.percent_of === "cpu"),
 		el("div.cards", helpersCard(state, program),
@@ -120,7 +120,7 @@ function comparedProgram(state, key) {
 		if (!own)
 			return el("div", el("p", el("span.side", side), `There are no samples of this ${program ? "function" : "program"} here.`));
 		return el("div", sourceListing(state, own, `${side}-source`),
-			own.place === "(none)" ? el("p.note", "This side has no such line.") : own.code.insns.length > 0 && insnListing(state, own, `${side}-insns`));
+			own.place === "(none)" ? el("p.note", "This side has no such line.") : hasInsns(own.code) && insnListing(state, own, `${side}-insns`));
 	});
 
 	return [

@@ -63,7 +63,7 @@ function costliestAnswer(state, scope, costs, range) {
 			costs.length > 1 ? ": " : " ",
 			figures.bill === null && program.row.self_percent ? `at least ${program.cells.self}` : inWords(cells.bill), ` of ${base}.`],
 		isMostlyHook && el("p", `Most of that, ${inWords(cells.hook)} of ${base}, is not its code but its hook: the kernel's work to call it. `,
-			program.advice && `What would be cheaper: ${program.advice}.`),
+			program.advice && `Advice: ${program.advice}.`),
 		hottestSentence(state, program, range ? "Over the whole recording, its hottest line is" : "Its hottest line is"),
 		mapWarnings(state, scope));
 }

@@ -89,6 +89,15 @@ export function table(state, id, wanted, rows, extras = {}) {
 	const body = shown.map(row => el("tr", columns.map(({ show, value }, i) =>
 		withBar(cell(show ? show(row) : `${value(row) ?? UNKNOWN}`, i), largest[i] && Number(value(row)) / largest[i]))));
 
+	// A click anywhere in a row follows the link in its first cell.
+	for (const row of body.filter(each => each.firstElementChild?.querySelector("a"))) {
+		row.className = "leads";
+		row.onclick = ({ target }) => {
+			if (target instanceof Element && !target.closest("a") && getSelection()?.isCollapsed)
+				row.firstElementChild?.querySelector("a")?.click();
+		};
+	}
+
 	return el("div.table",
 		attrs(el("table",
 			el("thead", el("tr", columns.map(head))),

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // Unpacks a flame graph's tree, and sums and searches it. The SVG's script uses this too.
 
-/** @typedef {"root" | "process" | "user" | "kernel" | "bpf" | "line"} Kind */
+/** @typedef {"root" | "process" | "user" | "kernel" | "bpf" | "line" | "thin"} Kind No node is thin: see frames.js. */
 
 /**
  * @typedef {object} Name There is one for each kind and text, whichever trees have it.
+ * @property {number} id From 0.
  * @property {Kind} kind
  * @property {string} text
  * @property {string} label
@@ -30,8 +31,8 @@ const DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/
 export const knownNames = new Map();
 
 /** @type {(packed: PackedTree["names"][0]) => Name} */
-function internName([kind, text, label = text]) {
-	const name = knownNames.get(kind + text) ?? { kind: KINDS[kind], text, label };
+function internName([kind, text, label = text.replace(/^bpf:/, "")]) {
+	const name = knownNames.get(kind + text) ?? { id: knownNames.size, kind: KINDS[kind], text, label };
 
 	knownNames.set(kind + text, name);
 	return name;
@@ -111,28 +112,33 @@ export function namesWith(text) {
 		.filter(name => name.kind !== "root" && name.text.toLowerCase().includes(sought)));
 }
 
+/** @type {(names: Set<Name>) => Uint8Array} By id. A look-up in it is many times quicker than in the set. */
+export function flagsOf(names) {
+	const flags = new Uint8Array(knownNames.size);
+
+	names.forEach(({ id }) => (flags[id] = 1));
+	return flags;
+}
+
 /**
  * The weight of the stacks that have any of the names, and of those that have each. A stack counts once.
  * @type {(tree: Tree, totals: Float64Array, names: Set<Name>) => {any: number, each: Map<Name, number>}}
  */
-export function weighNames(tree, totals, names) {
-	/** @type {Map<Name, number>} */
-	const each = new Map(), countedUntil = new Map();
+export function weighNames({ names: nameOf, ends }, totals, names) {
+	const isWanted = flagsOf(names), sums = new Float64Array(isWanted.length), countedUntil = new Uint32Array(isWanted.length);
 	let any = 0, end = 0;
 
 	for (let node = 0; names.size && node < totals.length; node++) {
-		const name = tree.names[node];
+		const { id } = nameOf[node];
 
-		if (!totals[node] || !names.has(name))
-			continue;
-		if (node >= end) {
+		if (isWanted[id] && node >= end) {
 			any += totals[node];
-			end = tree.ends[node];
+			end = ends[node];
 		}
-		if (node >= (countedUntil.get(name) ?? 0)) {
-			each.set(name, (each.get(name) ?? 0) + totals[node]);
-			countedUntil.set(name, tree.ends[node]);
+		if (isWanted[id] && node >= countedUntil[id]) {
+			sums[id] += totals[node];
+			countedUntil[id] = ends[node];
 		}
 	}
-	return { any, each };
+	return { any, each: new Map(Array.from(names).filter(({ id }) => sums[id]).map(name => [name, sums[name.id]])) };
 }

@@ -11,7 +11,7 @@ import { numberColumn, table } from "./table.js";
 /** @typedef {import("./model.js").Spot} Spot */
 /** @typedef {import("./state.js").State} State */
 
-const verified = page.verify?.programs ?? [];
+const verified = [...page.verify?.programs ?? []].sort((a, b) => (b.verified_insns ?? 0) - (a.verified_insns ?? 0));
 const verifyChanges = page.verify?.changes;
 
 /** @type {(name: string) => Spot | null} */
@@ -45,14 +45,14 @@ export function verifyOfProgram(name) {
 
 	if (program?.refusal)
 		return warning("It", refusalSentence(program));
-	return [el("p", program && ["It", limitSentence(program), " "], change && "It", change && workSentence(change)),
+	return [el("p", program && ["It", limitSentence(program), " "], change && (change.verdict === "same" ? "So did the old one." : ["It", workSentence(change)])),
 		el("div", program && partialWarning(program))];
 }
 
 /** @type {(state: State) => HTMLElement} */
 function verifyAnswer(state) {
 	const refused = verified.find(({ refusal }) => refusal), changed = verifyChanges && mostChanged(verifyChanges);
-	const [largest] = [...verified].sort((a, b) => (b.verified_insns ?? 0) - (a.verified_insns ?? 0));
+	const [largest] = verified;
 
 	if (refused) {
 		const spot = refusedSpot(refused.name);
@@ -91,5 +91,5 @@ export const verifySummary = state => [
 		numberColumn("Stack", "bytes", "The stack of the program's deepest function.", program => program.stack_depth, count),
 		{ title: "Hottest line", help: "The line with the most visits, or why the program is refused.", value: program => program.hottest_line,
 			show: program => (program.refusal ? warning(`Refused: ${program.refusal}`) : program.hottest_line ?? UNKNOWN) },
-	], verified),
+	], verified, { sortedBy: "Verified" }),
 ];

@@ -135,7 +135,7 @@ test_bad_requests_are_refused() {
 	refuses 'bad value' perf-bpf diff --by file
 	refuses 'bad value' perf-bpf diff --fail-above -1
 	refuses 'give -o, or .* --by line' perf-bpf diff "$OLD" "$NEW" --lines
-	refuses 'ends in .svg' perf-bpf diff "$OLD" "$NEW" -o out.txt
+	refuses 'ends in .svg or .html' perf-bpf diff "$OLD" "$NEW" -o out.txt
 	refuses 'that --prog names' perf-bpf diff "$OLD" "$NEW" --prog nothing
 	refuses 'no program ran in both' perf-bpf diff "$OLD" "$HOT" --fail-above 10
 

@@ -1,12 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# export: against perf, pprof, an XML parser and a browser.
-
-MAIN=classify_packets_with_a_long_name
-
-# No binary of this machine may name a guest's frames.
-hot() {
-	perf-bpf export -i "$FIXTURES/hot-$1.data" --kallsyms "$FIXTURES/hot-$1.kallsyms.gz" --symfs "$PWD" "${@:2}"
-}
+# export: against perf, pprof, and an XML parser. page.sh has the tests in browsers.
+# shellcheck source=../../exporting.sh
+. "$TESTS/exporting.sh"
 
 sum() {
 	awk '{ sum += $NF } END { print sum + 0 }'
@@ -129,6 +124,7 @@ test_different_events_add_up_only_as_samples() {
 
 test_output_is_the_same_with_any_number_of_threads() {
 	local format
+	export SOURCE_DATE_EPOCH=0
 
 	for format in folded svg html pprof; do
 		cmp <(hot amd64 --to "$format" -j 1) <(hot amd64 --to "$format" -j 3)
@@ -272,87 +268,6 @@ test_pprof_merges_two_hosts_as_we_do() {
 	done
 }
 
-# dom FILE [FLAG...]: the page, after its scripts have run.
-dom() {
-	local -a flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
-		--disable-component-update --disable-sync --user-data-dir="$PWD/browser" '--window-size=1400,900')
-
-	[ "$(id -u)" != 0 ] || flags+=(--no-sandbox)
-	"$BROWSER" "${flags[@]}" "${@:2}" --dump-dom "file://$PWD/$1" 2>browser.log
-}
-
-need_browser() {
-	BROWSER=$(command -v chromium-headless-shell || command -v chromium) || skip "Chromium is not installed"
-}
-
-test_html_works_by_mouse_and_keyboard_in_light_and_dark() {
-	local scheme
-	local -A setting=([dark]=0 [light]=1)
-	need_browser
-
-	hot amd64 -o page.html
-	assert_no_grep '(src|href)=|url\(|@import|https?:' page.html
-	{ echo '<script>' && cat "$FIXTURES/drive-page.js" && echo '</script>'; } >>page.html
-
-	for scheme in light dark; do
-		dom page.html "--blink-settings=preferredColorScheme=${setting[$scheme]}" | grep ': ' >seen
-		diff - seen <<-END
-			programs: $MAIN,tail_stage
-			opens with: $MAIN (xdp, id 7): 2178 samples
-			after a click on a program: tail_stage (xdp, id 6): 306 samples
-			at its hottest line: hot.bpf.c:44
-			heavy is: 24
-			zoomed, it is: 100 and light is gone
-			after a click on a frame: heavy (xdp, id 7): 696 samples
-			hottest instruction: |68.5%|5b|jmp .L1
-			without JIT code: 0
-			after a click on a helper: 54.0%||hot.bpf.c:58|bpf_map_update_elem(&amp;flow
-			found: 41.1% in true
-			least contrast is enough: true
-			ArrowDown: classify_pac
-			ArrowLeft: tail_stage
-			ArrowRight: classify_pac
-			ArrowDown: :58 bpf_map_
-			ArrowUp: classify_pac
-			paper: $scheme
-			requests: 0
-		END
-	done
-}
-
-test_svg_zooms_and_searches() {
-	need_browser
-
-	hot amd64 --to svg | sed '$d' >graph.svg
-	cat >>graph.svg <<-'END'
-		<script>
-		window.prompt = () => "htab_map_update";
-		dispatchEvent(new KeyboardEvent("keydown", { key: "/" }));
-		Array.from(document.querySelectorAll(".bpf")).find(frame => frame.textContent.includes("_heavy (694"))
-			.dispatchEvent(new Event("click"));
-		</script></svg>
-	END
-	dom graph.svg >out
-	assert_grep 'width="100\.0+%" .*display="inline"><title>[^<]*_heavy \(694' out
-	assert_grep 'display="none"><title>[^<]*_light \(' out
-	assert_grep '>htab_map_update: 41\.1%<' out
-}
-
-# A source line, a file's name and a comm that try every way out of every format.
-make_hostile_recordings() {
-	local line='=1+1,"</script><script>document.title=7*6</script>]]>\&;\n\x27\xff\xef\xbf\xbf\x1b[2J'
-
-	sed "s|bpf_map_update_elem(&flows, &key, &x, BPF_ANY); /\\* UPDATE_LINE \\*/|$line|; s|hot\\.bpf\\.c|<b>;\\n\"\\&.c|g" \
-		"$FIXTURES/hot-amd64.data" >lines.data
-	assert_eq "$(stat -c %s lines.data)" "$(stat -c %s "$FIXTURES/hot-amd64.data")" size
-	printf 'callchains\ncomm 1 =</script>;"N\xff\nsample 1 1000\n' | forge comm.data
-	sed -i 's/"N/"\n/' comm.data
-}
-
-hostile() {
-	perf-bpf export -i lines.data -i comm.data --symfs "$PWD" --lines "$@"
-}
-
 test_text_from_a_recording_stays_text() {
 	need xmllint
 	make_hostile_recordings
@@ -375,19 +290,11 @@ test_text_from_a_recording_stays_text() {
 	assert_eq "$(grep -Evc '^([0-9]|prog_id)' annotate.csv)" 0 "broken rows"
 }
 
-test_text_from_a_recording_stays_text_in_viewers() {
-	need_browser
+test_text_from_a_recording_stays_text_in_pprof() {
 	need_pprof
 	make_hostile_recordings
 
 	hostile -o out.pb.gz
 	pprof -tags out.pb.gz >tags
 	assert_grep ': =</script>;"\?\?$' tags
-
-	hostile --title '</title><b>' -o page.html
-	assert_eq "$(grep -o '</script' page.html | wc -l)" 2 "ends of scripts"
-	dom page.html >out
-	assert_grep '<title>&lt;/title&gt;&lt;b&gt;</title>' out
-	assert_grep '<td>[^<]*document.title=7\*6&lt;/script&gt;' out
-	assert_no_grep '<b>;' <(sed 's/title="[^"]*"//g' out)
 }
