@@ -115,6 +115,8 @@ static bool stats_are_in_scope(const struct prog_table *table, const struct prog
 {
 	enum recording_scope scope = prog_table__env(table)->facts.scope;
 
+	if (!table->charger.profile->has_all_samples)
+		return false;
 	if (scope == SCOPE_COMMAND)
 		return row->has_irqs_off || command_loaded(table, row->owner);
 	return scope != SCOPE_PART;

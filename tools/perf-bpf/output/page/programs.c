@@ -179,6 +179,8 @@ int page_writer__write_programs(struct page_writer *writer)
 	progs__print_overhead(table, &writer->text);
 	page_writer__text(writer, "notes");
 	json__bool(writer->json, "is_lower_bound", !table->scale.has_chains || table->lacks_stats);
+	json__bool(writer->json, "is_filtered",
+		   !writer->chosen->profile->has_all_samples || table->has_selectors);
 	json__u64(writer->json, "nr_idle", table->nr_idle);
 	write_over_time(writer, &writer->times.all);
 

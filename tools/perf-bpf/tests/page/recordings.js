@@ -242,7 +242,7 @@ exports["with several recordings, a frame opens its own host's code"] = async re
 
 exports["a recording without BPF says so"] = async reader => {
 	await reader.open("thin.html");
-	await reader.box("h2", /^No BPF program ran in this recording/);
+	await reader.box("h2", /^No BPF program was seen to run in this recording/);
 	await reader.click("a", /See where the time went/);
 	await reader.box(".frame", /^busy/);
 };

@@ -3,7 +3,7 @@
 import { el } from "./dom.js";
 import { percent } from "./format.js";
 import { link, mainLink, toSpot } from "./links.js";
-import { hottestOf, lineAt } from "./model.js";
+import { hottestOf, isFilter, lineAt } from "./model.js";
 import { lasting } from "./state.js";
 
 /** @typedef {import("./model.js").Program} Program */
@@ -19,15 +19,17 @@ export const nameLink = (state, name) => link({ ...lasting(state), program: name
 export const quotedLine = (text, to) => el("p.quote", text && el("code", text.trim()), mainLink(to, "Go to the line"));
 
 /** @type {(program: Program) => string} */
-export function whyNoLine({ row, cells, codes }) {
-	if (cells.name === "(filter)")
+export function whyNoLine(program) {
+	const { row, cells, codes } = program;
+
+	if (isFilter(program))
 		return "It is a classic filter, of which the kernel keeps no source or symbols.";
 	if (cells.hottest === "(not sampled)" || cells.hottest === "(not measurable)")
 		return "Sampling could not see it, as happens when interrupts are off, so no line can be named.";
 	if (cells.hottest === "(code withheld)")
 		return "The kernel withheld its code from the recording, so no line can be named.";
 	if (codes.length)
-		return "It has no line information, so only its instructions can be shown.";
+		return "Its samples have no line information.";
 	return row.hook_percent ? "All its samples are in its hook, and none in its own code." : "No sample fell in a program's own code here, so no line can be named.";
 }
 
@@ -37,7 +39,7 @@ export function hottestSentence(state, program, opening) {
 	const line = program.lines.find(each => each.spot?.place === spot?.place && each.spot?.code === program.hottest?.code);
 
 	if (!spot || !row.hottest_line)
-		return el("p", whyNoLine(program), " ", spot && link(toSpot(state, spot), "Go to the instructions"));
+		return el("p", whyNoLine(program), " ", spot && link(toSpot(state, spot), "Go to its code"));
 	return [
 		el("p", opening, " ", el("strong", row.hottest_line), row.hottest_stage && [", in the stage ", el("strong", row.hottest_stage)],
 			line && `, with ${percent((100 * line.weight) / program.weight)} of the program`, "."),

@@ -171,7 +171,8 @@ export function diffSummary(state) {
 	const hasHooks = programChanges.some(change => change.hook_verdict), functions = page.function_changes?.changes;
 	const others = judged.filter(change => change !== lead && change.verdict === "worse").length;
 	const nothing = !programChanges.length ? "No BPF program was seen on either side." :
-		judged.length ? "No program changed beyond the noise." : "There is no verdict.";
+		judged.length ? "No program changed beyond the noise." :
+		programChanges.some(change => verdictOf(change) === "no verdict") ? "There is no verdict." : "No program is on both sides.";
 
 	return [
 		answer(lead ? [nameLink(state, lead.prog), diffSentence(lead)] : nothing,

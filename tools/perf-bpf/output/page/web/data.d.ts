@@ -43,6 +43,7 @@ interface RecordingData {
 	over_time: OverTime;
 	notes: string;
 	is_lower_bound: boolean;
+	is_filtered: boolean;
 	nr_idle: number;
 	maps: { maps: MapRow[] };
 	bpf_tree: PackedTree;

@@ -18,6 +18,8 @@ import { verifySummary } from "./verify.js";
 
 /** @typedef {import("./state.js").State} State */
 
+const FILTER_NOTE = "This page was made with a filter. It shows only the samples that were kept, as parts of the whole recording.";
+
 const header = el("header"), main = attrs(el("main"), { tabindex: "-1" });
 
 /** @type {{state: State, search?: (state: State) => void} | null} */
@@ -118,7 +120,7 @@ function show() {
 
 	onScreen = { state, search };
 	refill(header, headerOf(state));
-	refill(main, content);
+	refill(main, scopeOf(state).some(({ is_filtered }) => is_filtered) && el("p.note", FILTER_NOTE), content);
 	main.className = viewOf(state) || "summary";
 
 	if (isSameView || keepsFocus)

@@ -39,7 +39,7 @@ function mapUsers(state, { programs, program_ids, recording }) {
 	const users = programs.map((name, i) => {
 		const program = recording.programs.find(({ row }) => row.id === program_ids[i]);
 
-		return program ? link(toProgram(state, program), program.cells.name) : name;
+		return program ? link(toProgram(state, program), program.cells.name) : name || "(no name)";
 	});
 
 	return users.length ? joined(users, ", ") : UNKNOWN;

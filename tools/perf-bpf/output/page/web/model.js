@@ -88,6 +88,13 @@ export const hasSource = code => code.source.some(([, , , place]) => place);
 /** @type {(code: Code) => boolean} */
 export const hasInsns = code => code.insns.some(([kind]) => kind === "insn" || kind === "bytecode");
 
+/** @type {(program: Program) => boolean} A classic one, for seccomp or a socket. */
+export const isFilter = ({ cells }) => cells.name === "(filter)";
+
+/** @type {(program: Program) => string} */
+export const titleOf = program => (isFilter(program) ?
+	`The ${program.row.type === "seccomp" ? "seccomp" : "socket"} filter${program.row.loader ? ` of ${program.row.loader}` : ""}` : program.cells.name);
+
 /** @type {(from: Recording[]) => Program[]} The costliest first. */
 export const programsOf = from =>
 	from.flatMap(recording => recording.programs).sort((a, b) => (b.row.bill_percent ?? 0) - (a.row.bill_percent ?? 0));

@@ -8,7 +8,8 @@ import { el, joined, warning } from "./dom.js";
 import { UNKNOWN, count } from "./format.js";
 import { chooser, link, toProgram } from "./links.js";
 import { mapWarnings } from "./maps.js";
-import { findProgram, hasInsns, hasSource, hottestOf, hottestOfCode, isOfMachine, lineAt, page, programsOf, recordingLabel, recordings, tableBase } from "./model.js";
+import { findProgram, hasInsns, hasSource, hottestOf, hottestOfCode, isFilter, isOfMachine, lineAt } from "./model.js";
+import { page, programsOf, recordingLabel, recordings, tableBase, titleOf } from "./model.js";
 import { billCards, factsCard, helpersCard, mapsCard, whereInCode } from "./parts.js";
 import { isCompared, lasting, scopeOf } from "./state.js";
 import { costOf, inWords } from "./summary.js";
@@ -70,7 +71,7 @@ function billSentence(state, program) {
 		el("p", "It costs ", el("strong", inWords(cells.bill), ` of ${tableBase(recording)}`), range && ` ${rangeText(recording, range)}`,
 			figures.hook ? `: ${inWords(cells.total)} in its code and helpers, and ${inWords(cells.hook)} in its hook. ` : ". ",
 			range ? "The figures below are of the whole recording. " : runs.length > 0 && [runs, ". "],
-			link({ ...toProgram(state, program), program: "", view: "graph", graph: "bpf", search: program.cells.name }, "Find it in the flame graph")),
+			link({ ...toProgram(state, program), program: "", view: "graph", graph: "bpf", search: isFilter(program) ? "filter]" : program.cells.name }, "Find it in the flame graph")),
 		program.advice && warning(`Its hook is most of the bill. Advice: ${program.advice}.`),
 		el("div", mapWarnings(state, [recording], program)),
 	];
@@ -86,8 +87,8 @@ function loneProgram(state, program) {
 	const showsSource = spot && hasSource(spot.code);
 
 	return [
-		programHeading(state, cells.name, program, isOfMachine ? billSentence(state, program) : objectFacts(cells.name)),
-		!showsSource && el("p", spot && program.row.hottest_line ? "This function has no line information." : whyNoLine(program)),
+		programHeading(state, titleOf(program), program, isOfMachine ? billSentence(state, program) : objectFacts(cells.name)),
+		program.row.hottest_line ? !showsSource && el("p", "This function has no line information.") : el("p", whyNoLine(program)),
 		spot && el(`div.workspace${showsSource ? "" : ".no-source"}${hasInsns(spot.code) ? "" : ".no-insns"}`,
 			showsSource && sourceListing(state, spot, "source"),
 			hasInsns(spot.code) && insnListing(state, spot, "insns"),

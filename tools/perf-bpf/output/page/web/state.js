@@ -5,7 +5,7 @@ import { recordings } from "./model.js";
 
 /** @typedef {import("./model.js").Recording} Recording */
 
-/** Each is "" unless the address has it. perf-bpf-export.rst lists them for users. */
+/** Each is "" unless the address has it. perf-bpf-export.rst lists those that users would type. */
 const BLANK_STATE = {
 	view: "", recording: "", program: "", function: "", line: "", side: "", time: "", sort: "", rows: "",
 	insns: "", bytecode: "", graph: "", lines: "", zoom: "", search: "",

@@ -5,7 +5,7 @@ import { el, joined } from "./dom.js";
 import { UNKNOWN, count, counted, decimal, percent } from "./format.js";
 import { link, mainLink, toProgram, toRecording, toSpot } from "./links.js";
 import { mapWarnings } from "./maps.js";
-import { hottestOf, programsOf, recordingLabel, tableBase } from "./model.js";
+import { hottestOf, programsOf, recordingLabel, tableBase, titleOf } from "./model.js";
 import { lasting, scopeOf } from "./state.js";
 import { table } from "./table.js";
 import { inRange, rangeOf, rangeText, timeline } from "./timeline.js";
@@ -44,7 +44,7 @@ export const inWords = cell => cell.replace(/^[~*]/, "about ").replace(/^\?(?=.)
 function noProgramAnswer(state, scope) {
 	const idle = scope.reduce((sum, { nr_idle }) => sum + nr_idle, 0);
 
-	return answer(`No BPF program ran in ${scope.length > 1 ? "these recordings" : "this recording"}, as far as sampling saw.`,
+	return answer(`No BPF program was seen to run in ${scope.length > 1 ? "these recordings" : "this recording"}.`,
 		idle > 0 && el("p", `${counted(idle, "program")} ${idle > 1 ? "were" : "was"} loaded, but idle.`),
 		scope.some(each => each.whole && each.whole_tree) && el("p.quote", mainLink({ ...lasting(state), view: "graph" }, "See where the time went")),
 		mapWarnings(state, scope));
@@ -53,13 +53,13 @@ function noProgramAnswer(state, scope) {
 /** @type {(state: State, scope: Recording[], costs: Cost[], range: Slices | null) => HTMLElement} */
 function costliestAnswer(state, scope, costs, range) {
 	const { program, figures, cells } = costs[0], { recording } = program;
-	const name = [link(toProgram(state, program), program.cells.name), scope.length > 1 && ` in ${recordingLabel(recording)}`];
+	const name = [link(toProgram(state, program), titleOf(program)), scope.length > 1 && ` in ${recordingLabel(recording)}`];
 	const isMostlyHook = (figures.hook ?? 0) > (figures.total ?? 0), base = tableBase(recording);
 
 	if (range && !figures.bill)
 		return answer(`No BPF program was sampled ${rangeText(recording, range)}.`, mapWarnings(state, scope));
 	return answer(
-		[name, costs.length > 1 ? " costs the most" : " is the only BPF program that ran, and costs", range && ` ${rangeText(recording, range)}`,
+		[name, costs.length > 1 ? " costs the most" : " costs", range && ` ${rangeText(recording, range)}`,
 			costs.length > 1 ? ": " : " ",
 			figures.bill === null && program.row.self_percent ? `at least ${program.cells.self}` : inWords(cells.bill), ` of ${base}.`],
 		isMostlyHook && el("p", `Most of that, ${inWords(cells.hook)} of ${base}, is not its code but its hook: the kernel's work to call it. `,
@@ -108,10 +108,10 @@ function programColumns(state, scope, range) {
 
 /** @type {(recording: Recording, range: Slices | null) => Record<string, Content>} */
 function sumOfPrograms(recording, range) {
-	const { over_time, progs, is_lower_bound } = recording;
+	const { over_time, progs, is_lower_bound, is_filtered } = recording;
 	const bill = range ? inRange(recording, range, over_time.total) + inRange(recording, range, over_time.hook) : progs.all_percent;
 
-	return { Program: "All BPF", Bill: `${is_lower_bound ? "≥\u00a0" : ""}${percent(bill)}` };
+	return { Program: is_filtered ? "All that was kept" : "All BPF", Bill: `${is_lower_bound ? "≥\u00a0" : ""}${percent(bill)}` };
 }
 
 /** @type {(scope: Recording[], range: Slices | null) => Content} */
@@ -124,7 +124,7 @@ function notesOf(scope, range) {
 
 	if (range && scope[0].programs.some(({ row }) => row.total_from !== "samples"))
 		notes.unshift("Programs whose cost is not from samples have no figure for a range, and are not in the chart");
-	if (scope.length === 1 && !range && progs.machine_percent && progs.cpus)
+	if (scope.length === 1 && !range && !scope[0].is_filtered && progs.machine_percent && progs.cpus)
 		notes.unshift(`The machine has ${counted(progs.cpus, "CPU")}, so all BPF took ${percent(progs.machine_percent)} of the whole machine for these ${decimal(progs.seconds)} s`);
 	return Array.from(new Set(notes), note => el("p.note", `${note}.`));
 }

@@ -104,6 +104,9 @@ test_slices_of_time_add_up_to_the_figures_of_progs() {
 }
 
 test_leaves_out_what_its_flags_do() {
+	# Run statistics cannot be filtered, so they must not stand in for the samples that were left out.
+	assert_eq "$(lb export --to html --comms hooked 2>warnings |
+		data '.recordings[0] | [.is_filtered, .progs.programs[].name]')" '[true,"on_uprobe"]'
 	assert_eq "$(lb export --to html --bpf-only 2>warnings | data '.recordings[0] | has("whole_tree")')" false
 	assert_eq "$(lb export --to html --prog on_uprobe 2>warnings |
 		data '.recordings[0] | [.progs.programs[].name, (.functions[] | select(.object | not).name)]')" '["on_uprobe","on_uprobe"]'
