@@ -64,8 +64,8 @@ bool hit__next(struct hit *hit, const struct profile *profile)
 /* Whether hit__next() has more to do for @frame than to step to it. */
 static bool needs_care(const struct frame *frame)
 {
-	return (frame->kind == FRAME_RETURN && !frame->place.offset && frame->place.symbol) ||
-	       is_interrupt(frame);
+	return frame->place.symbol &&
+	       ((frame->kind == FRAME_RETURN && !frame->place.offset) || is_interrupt(frame));
 }
 
 /* Most stacks are plain, and so can be charged without a look at their frames. */
