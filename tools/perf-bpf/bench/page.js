@@ -10,7 +10,7 @@ const ROUNDS = 5;
 const CLICKS = [
 	["open a program", "#programs td a"],
 	["open another line", "aside li:not([aria-current]) a"],
-	["show a whole function", "label", /Whole function/],
+	["show a whole function", "label", /All lines/],
 	["open the graph", "nav a", /Flame graph/],
 	["show all stacks", "label", /BPF only/],
 	["zoom", ".frame", /^cc1/],
@@ -42,11 +42,13 @@ async function main(command, file) {
 		const before = await browser.cpuTime(), wall = await action(), after = await browser.cpuTime();
 
 		// A page that gets a new process starts from 0.
-		results.set(what, [...(results.get(what) ?? []), { kind, wall, cpu: 1000 * (after < before ? after : after - before) }]);
+		results.set(what, [...(results.get(what) ?? []),
+			{ kind, wall, cpu: 1000 * (after < before ? after : after - before) }]);
 	};
 	const open = async hash => {
 		await reader.open(file, hash);
-		return reader.run(() => new Promise(resolve => requestAnimationFrame(() => setTimeout(() => resolve(performance.now())))));
+		return reader.run(() =>
+			new Promise(resolve => requestAnimationFrame(() => setTimeout(() => resolve(performance.now())))));
 	};
 	const answer = async action => {
 		await reader.run(startWatch);

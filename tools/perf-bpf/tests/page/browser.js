@@ -55,7 +55,8 @@ async function startChromium(command, folder) {
 		const messages = (pending + text).split("\0");
 
 		pending = messages.pop();
-		messages.map(message => JSON.parse(message)).forEach(({ id, error, result }) => requests.answer(id, error, result));
+		messages.map(message => JSON.parse(message)).forEach(({ id, error, result }) =>
+			requests.answer(id, error, result));
 	});
 
 	const { targetId } = await send("Target.createTarget", { url: "about:blank" });
@@ -68,12 +69,15 @@ async function startChromium(command, folder) {
 
 	return {
 		navigate: url => send("Page.navigate", { url }),
-		resize: (width, height) => send("Emulation.setDeviceMetricsOverride", { width, height, deviceScaleFactor: 1, mobile: false }),
+		resize: (width, height) =>
+			send("Emulation.setDeviceMetricsOverride", { width, height, deviceScaleFactor: 1, mobile: false }),
 		scheme: value => send("Emulation.setEmulatedMedia", { features: [{ name: "prefers-color-scheme", value }] }),
 		screenshot: async () => (await send("Page.captureScreenshot")).data,
-		cpuTime: async () => (await send("Performance.getMetrics")).metrics.find(({ name }) => name === "ThreadTime").value,
+		cpuTime: async () =>
+			(await send("Performance.getMetrics")).metrics.find(({ name }) => name === "ThreadTime").value,
 		async evaluate(expression) {
-			const { result, exceptionDetails } = await send("Runtime.evaluate", { expression, awaitPromise: true, returnByValue: true });
+			const { result, exceptionDetails } = await send("Runtime.evaluate",
+				{ expression, awaitPromise: true, returnByValue: true });
 
 			if (exceptionDetails)
 				throw new Error(result.description);
@@ -86,10 +90,12 @@ async function startChromium(command, folder) {
 			await mouse("mouseReleased", to);
 		},
 		async press(key, withShift) {
-			const windowsVirtualKeyCode = { Tab: 9, Enter: 13, Escape: 27, ArrowLeft: 37, ArrowUp: 38, ArrowRight: 39, ArrowDown: 40 }[key];
+			const windowsVirtualKeyCode = { Tab: 9, Enter: 13, Escape: 27, ArrowLeft: 37, ArrowUp: 38, ArrowRight: 39,
+				ArrowDown: 40 }[key];
 			const event = { key, windowsVirtualKeyCode, modifiers: withShift ? 8 : 0 };
 
-			await send("Input.dispatchKeyEvent", { type: "keyDown", ...event, text: key === "Enter" ? "\r" : key.length === 1 ? key : "" });
+			await send("Input.dispatchKeyEvent",
+				{ type: "keyDown", ...event, text: key === "Enter" ? "\r" : key.length === 1 ? key : "" });
 			await send("Input.dispatchKeyEvent", { type: "keyUp", ...event });
 		},
 		async close() {
@@ -126,7 +132,8 @@ async function connectToFirefox(folder) {
 	// A message is its length, a colon and JSON. The first is a greeting.
 	socket.on("data", data => {
 		pending = Buffer.concat([pending, data]);
-		for (let colon, end; (colon = pending.indexOf(":")) > 0 && (end = colon + 1 + Number(pending.subarray(0, colon))) <= pending.length;) {
+		for (let colon, end; (colon = pending.indexOf(":")) > 0 &&
+			(end = colon + 1 + Number(pending.subarray(0, colon))) <= pending.length;) {
 			const message = JSON.parse(pending.subarray(colon + 1, end));
 
 			pending = pending.subarray(end);
@@ -156,7 +163,8 @@ async function startFirefox(command, folder) {
 	const send = await connectToFirefox(folder);
 	const act = (type, actions) => send("WebDriver:PerformActions", { actions: [{ type, id: type, actions }] });
 	const move = ({ x, y }) => ({ type: "pointerMove", x: Math.round(x), y: Math.round(y) });
-	const evaluate = async expression => (await send("WebDriver:ExecuteScript", { script: `return ${expression}`, args: [] })).value;
+	const evaluate = async expression =>
+		(await send("WebDriver:ExecuteScript", { script: `return ${expression}`, args: [] })).value;
 
 	await send("WebDriver:NewSession");
 	return {
@@ -168,9 +176,11 @@ async function startFirefox(command, folder) {
 
 			await send("WebDriver:SetWindowRect", { width: width + across, height: height + down });
 		},
-		drag: (from, to) => act("pointer", [move(from), { type: "pointerDown", button: 0 }, move(to), { type: "pointerUp", button: 0 }]),
+		drag: (from, to) => act("pointer",
+			[move(from), { type: "pointerDown", button: 0 }, move(to), { type: "pointerUp", button: 0 }]),
 		press(key, withShift) {
-			const codes = { Tab: "\ue004", Enter: "\ue007", Escape: "\ue00c", ArrowLeft: "\ue012", ArrowUp: "\ue013", ArrowRight: "\ue014", ArrowDown: "\ue015" };
+			const codes = { Tab: "\ue004", Enter: "\ue007", Escape: "\ue00c", ArrowLeft: "\ue012", ArrowUp: "\ue013",
+				ArrowRight: "\ue014", ArrowDown: "\ue015" };
 			const keys = [...(withShift ? ["\ue008"] : []), codes[key] ?? key];
 
 			return act("key", ["keyDown", "keyUp"].flatMap(type => keys.map(value => ({ type, value }))));

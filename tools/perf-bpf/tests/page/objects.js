@@ -40,7 +40,8 @@ exports["a refusal leads to its line, also on a phone"] = async reader => {
 
 	await reader.resize(390, 844);
 	await reader.open("refused.html");
-	assert.deepEqual(await reader.see(".answer h2"), [`balance is refused at balancer.bpf.c:${refusal_line}: ${refusal}`]);
+	assert.deepEqual(await reader.see(".answer h2"),
+		[`balance is refused at balancer.bpf.c:${refusal_line}: ${refusal}`]);
 	assert.deepEqual(await reader.run(page => page.cutOff()), []);
 	await reader.click(".answer a", /^balance$/);
 	await reader.box(".pane [aria-current]", /backend->address/);

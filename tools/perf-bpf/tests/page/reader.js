@@ -20,7 +20,8 @@ const IN_PAGE = {
 		return (element.innerText ?? element.textContent).replace(/\s+/g, " ").trim();
 	},
 	visible(selector, pattern) {
-		return Array.from(document.querySelectorAll(selector)).filter(each => new RegExp(pattern).test(this.textOf(each)) && this.middleOf(each));
+		return Array.from(document.querySelectorAll(selector)).filter(each =>
+			new RegExp(pattern).test(this.textOf(each)) && this.middleOf(each));
 	},
 	// Text that is lost to the side: off the window, or cut by a box that is not meant to cut.
 	cutOff() {
@@ -29,7 +30,8 @@ const IN_PAGE = {
 			(element.matches(".pane, aside") && element.scrollWidth > element.clientWidth + 1);
 
 		return [...(document.documentElement.scrollWidth > width ? ["the page"] : []),
-			...Array.from(document.querySelectorAll("body *:not(option)")).filter(isCut).map(each => this.textOf(each).slice(0, 40))];
+			...Array.from(document.querySelectorAll("body *:not(option)")).filter(isCut).map(each =>
+				this.textOf(each).slice(0, 40))];
 	},
 	// The lowest contrast between a text and what is behind it, by WCAG's formula.
 	leastContrast() {
@@ -78,7 +80,8 @@ class Reader {
 		const url = `${pathToFileURL(file)}?${(this.nrOpened = (this.nrOpened ?? 0) + 1)}`;
 
 		await this.browser.navigate(url + hash);
-		await this.until(file, (_, wanted) => location.href.startsWith(wanted) && document.readyState === "complete", url);
+		await this.until(file, (_, wanted) => location.href.startsWith(wanted) && document.readyState === "complete",
+			url);
 		await this.run(() => {
 			const note = () => (document.documentElement.dataset.handled = location.hash);
 
@@ -95,7 +98,8 @@ class Reader {
 
 	async resize(width, height) {
 		await this.browser.resize(width, height);
-		await this.until("the new size", (_, across, down) => innerWidth === across && innerHeight === down, width, height);
+		await this.until("the new size", (_, across, down) => innerWidth === across && innerHeight === down, width,
+			height);
 	}
 
 	async history(step) {

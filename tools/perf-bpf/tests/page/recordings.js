@@ -12,7 +12,8 @@ const BILL = percent(balance.bill_percent), HOT_TEXT = /return \(hash \^ hash >>
 const CHOSEN_LINE = ".pane [aria-current]";
 
 const command = (...args) =>
-	execFileSync("perf-bpf", [...args, "-i", `${process.env.FIXTURES}/lb.data`, "--symfs", "."], { encoding: "utf8", stdio: "pipe" });
+	execFileSync("perf-bpf", [...args, "-i", `${process.env.FIXTURES}/lb.data`, "--symfs", "."],
+		{ encoding: "utf8", stdio: "pipe" });
 
 exports["it opens with the answer"] = async reader => {
 	await reader.open("lb.html");
@@ -32,7 +33,8 @@ exports["it explains itself"] = async reader => {
 	await reader.poke("summary", /What the columns mean/);
 	await reader.box("details dd");
 	assert.match((await reader.read("details dd")).join(), /if the program were detached/);
-	assert.match((await reader.read("footer"))[0], /^Made by perf bpf export \(version [\d.]+\) on 2023-11-14 22:13 UTC/);
+	assert.match((await reader.read("footer"))[0],
+		/^Made by perf bpf export \(version [\d.]+\) on 2023-11-14 22:13 UTC/);
 	await reader.visit("#view=about");
 	await reader.box("dd", /^Linux 6\.12/);
 };
@@ -45,7 +47,8 @@ exports["a click on a program shows its hottest line, in a subprogram, beside it
 	await reader.click("#programs a", /^balance$/);
 	assert.deepEqual(await reader.see(CHOSEN_LINE),
 		[`${percent((100 * line.total) / balance.total)} ${percent((line.total / balance.total) * balance.total_percent)} ${line.line} ${line.text}`]);
-	assert.deepEqual(await reader.see("#insns .insn .text"), insns.filter(insn => insn.line === line.line).map(({ text }) => text));
+	assert.deepEqual(await reader.see("#insns .insn .text"),
+		insns.filter(insn => insn.line === line.line).map(({ text }) => text));
 
 	// Up to the caller by its stage, and down again by the link under its call.
 	await reader.click("aside a", /^balance$/);
@@ -90,7 +93,8 @@ exports["it shows the hook, the payers, the maps and native code"] = async reade
 	const [name] = (await reader.see("h2"))[0].split(" ");
 	const { insns } = JSON.parse(command("annotate", name, "--format", "json")).functions[0];
 
-	assert.deepEqual(await reader.see("#insns .hottest .text"), [insns.reduce((a, b) => (b.total > a.total ? b : a)).text]);
+	assert.deepEqual(await reader.see("#insns .hottest .text"),
+		[insns.reduce((a, b) => (b.total > a.total ? b : a)).text]);
 };
 
 exports["Back, Forward and a copied address bring back the view"] = async reader => {
@@ -140,7 +144,8 @@ exports["a range of time has the samples that --time gives it"] = async reader =
 	const [from, to] = (await reader.address()).match(/time=(.*)-(.*)/).slice(1)
 		.map(time => edges.find(edge => Math.abs(edge - time) < 0.051));
 	const start = parseFloat(command("script", "--ns", "-F", "time", "-G").trim());
-	const folded = command("export", "--bpf-only", "--weight", "period", "--time", `${(start + from).toFixed(9)},${(start + to).toFixed(9)}`);
+	const folded = command("export", "--bpf-only", "--weight", "period", "--time",
+		`${(start + from).toFixed(9)},${(start + to).toFixed(9)}`);
 	const share = pattern => percent(folded.split("\n").filter(line => pattern.test(line))
 		.reduce((sum, line) => sum + Number(line.split(" ").pop()), 0) / 1e7 / (to - from));
 
@@ -152,7 +157,8 @@ exports["a range of time has the samples that --time gives it"] = async reader =
 };
 
 exports["the zoom stays when a switch changes"] = async reader => {
-	const isZoomed = async () => assert.equal((await reader.box(".frame", /^pick_backend/)).width, (await reader.box(".frame", /^all/)).width);
+	const isZoomed = async () =>
+		assert.equal((await reader.box(".frame", /^pick_backend/)).width, (await reader.box(".frame", /^all/)).width);
 
 	await reader.open("lb.html", "#view=graph");
 	await reader.click(".frame", /^pick_backend/);
@@ -268,13 +274,15 @@ exports["text from a recording stays text"] = async reader => {
 	for (const address of ["#program=7", "#view=graph&graph=all&lines=1&search=<", "#view=graph&recording=comm.data"]) {
 		await reader.visit(address);
 		await reader.box("main *", /<\/script>/);
-		assert.deepEqual(await reader.run(() => [document.title.slice(0, 11), document.querySelectorAll("b, script").length]), ["</title><b>", 2]);
+		assert.deepEqual(await reader.run(() =>
+			[document.title.slice(0, 11), document.querySelectorAll("b, script").length]), ["</title><b>", 2]);
 	}
 };
 
 exports["it fits a laptop, a small window and a phone, with the hottest line on the screen"] = async reader => {
 	const views = {
-		"lb.html": ["#program=balance", "#program=on_uprobe", "#time=4-8", "#view=graph&search=a", "#view=maps", "#view=native", "#view=about"],
+		"lb.html": ["#program=balance", "#program=on_uprobe", "#time=4-8", "#view=graph&search=a", "#view=maps",
+			"#view=native", "#view=about"],
 		"long.html": ["#program=7", "#", "#view=graph", "#view=about"],
 		"diff.html": ["#program=two_maps", "#"],
 	};
@@ -293,18 +301,19 @@ exports["it fits a laptop, a small window and a phone, with the hottest line on 
 	}
 };
 
-// Firefox stays dark, as it was started.
 exports["all text has enough contrast, in light and dark"] = async reader => {
-	for (const scheme of reader.browser.scheme ? ["dark", "light"] : ["dark"]) {
-		await reader.browser.scheme?.(scheme);
-		for (const [file, ...addresses] of [["lb.html", "#", "#program=balance", "#view=graph&graph=all&lines=1"], ["diff.html", "#", "#view=graph"]]) {
+	for (const scheme of ["dark", "light"]) {
+		await reader.browser.scheme(scheme);
+		for (const [file, ...addresses] of [["lb.html", "#", "#program=balance", "#view=graph&graph=all&lines=1"],
+			["diff.html", "#", "#view=graph"]]) {
 			await reader.open(file);
 			for (const address of addresses) {
 				await reader.visit(address);
 				assert.ok(await reader.run(page => page.leastContrast()) >= 4.5, `${file}${address} in ${scheme}`);
 			}
 		}
-		assert.equal(await reader.run(() => getComputedStyle(document.body).backgroundColor === "rgb(255, 255, 255)"), scheme === "light");
+		assert.equal(await reader.run(() => getComputedStyle(document.body).backgroundColor === "rgb(255, 255, 255)"),
+			scheme === "light");
 	}
 };
 

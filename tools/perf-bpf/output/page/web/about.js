@@ -24,7 +24,8 @@ const TERMS = [
 export const aboutView = () => [
 	el("h2", "About this page"),
 	el("p", `${madeBy} perf bpf is a profiler for BPF programs on Linux. The page is one file, and loads nothing from anywhere.`),
-	isOfMachine && el("div.cards", recordings.map(({ slug, side, host, kernel, arch, event, started_at, progs }) => card(slug, side ?? "", definitions([
+	isOfMachine && el("div.cards", recordings.map(({ slug, side, host, kernel, arch, event, started_at, progs }) =>
+		card(slug, side ?? "", definitions([
 		["Host", host],
 		["Kernel", kernel && `Linux ${kernel}`],
 		["Machine", [arch, progs.cpus && counted(progs.cpus, "CPU")].filter(Boolean).join(", ")],

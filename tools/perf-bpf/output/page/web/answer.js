@@ -30,18 +30,21 @@ export function whyNoLine(program) {
 		return "The kernel withheld its code from the recording, so no line can be named.";
 	if (codes.length)
 		return "Its samples have no line information.";
-	return row.hook_percent ? "All its samples are in its hook, and none in its own code." : "No sample fell in a program's own code here, so no line can be named.";
+	return row.hook_percent ? "All its samples are in its hook, and none in its own code." :
+		"No sample fell in a program's own code here, so no line can be named.";
 }
 
 /** @type {(state: State, program: Program, opening: string) => Content} */
 export function hottestSentence(state, program, opening) {
 	const spot = hottestOf(program), { row } = program;
-	const line = program.lines.find(each => each.spot?.place === spot?.place && each.spot?.code === program.hottest?.code);
+	const line = program.lines.find(each =>
+		each.spot?.place === spot?.place && each.spot?.code === program.hottest?.code);
 
 	if (!spot || !row.hottest_line)
 		return el("p", whyNoLine(program), " ", spot && link(toSpot(state, spot), "Go to its code"));
 	return [
-		el("p", opening, " ", el("strong", row.hottest_line), row.hottest_stage && [", in the stage ", el("strong", row.hottest_stage)],
+		el("p", opening, " ", el("strong", row.hottest_line),
+			row.hottest_stage && [", in the stage ", el("strong", row.hottest_stage)],
 			line && `, with ${percent((100 * line.weight) / program.weight)} of the program`, "."),
 		quotedLine(lineAt(spot)?.[4], toSpot(state, spot)),
 	];

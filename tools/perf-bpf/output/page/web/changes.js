@@ -29,11 +29,13 @@ const verdictWord = word => el(`span.verdict${word === "worse" || word === "bett
 	{ worse: "▲\u00a0", better: "▼\u00a0" }[word], word);
 
 /** @type {(help: string) => import("./table.js").Column<Judged>} */
-export const verdictColumn = help => ({ title: "Verdict", help, value: verdictOf, show: change => verdictWord(verdictOf(change)) });
+export const verdictColumn = help =>
+	({ title: "Verdict", help, value: verdictOf, show: change => verdictWord(verdictOf(change)) });
 
 /** @type {(state: State) => import("./table.js").Column<Judged>} */
 export const changedProgramColumn = state =>
-	({ title: "Program", help: "Programs are matched by name.", value: change => change.prog, show: change => nameLink(state, change.prog) });
+	({ title: "Program", help: "Programs are matched by name.", value: change => change.prog,
+		show: change => nameLink(state, change.prog) });
 
 /**
  * @template {Judged} Row
@@ -56,7 +58,8 @@ export function changeSentence(change, what, from, to) {
 	if (word === "no verdict")
 		return ` has no verdict, as its ${MEASURE} is not known on both sides.`;
 	if (word === "worse" || word === "better")
-		return [" is ", verdictWord(word), `: ${figures}`, change.change_percent !== null && ` (${signedPercent(change.change_percent)})`, "."];
+		return [" is ", verdictWord(word), `: ${figures}`,
+			change.change_percent !== null && ` (${signedPercent(change.change_percent)})`, "."];
 	return ` has not changed beyond the noise: ${figures}.`;
 }
 
@@ -67,8 +70,10 @@ function diffSentence(change) {
 	return [
 		page.is_by_share ?
 			changeSentence(change, `its ${MEASURE}`, percent(change.old_percent), percent(change.new_percent)) :
-			changeSentence(change, `its ${MEASURE}`, `${decimal(change.old_ns_per_run)} ns`, `${decimal(change.new_ns_per_run)} ns`),
-		(change.hook_verdict === "worse" || change.hook_verdict === "better") && [" Its hook is ", verdictWord(change.hook_verdict),
+			changeSentence(change, `its ${MEASURE}`, `${decimal(change.old_ns_per_run)} ns`,
+				`${decimal(change.new_ns_per_run)} ns`),
+		(change.hook_verdict === "worse" || change.hook_verdict === "better") &&
+			[" Its hook is ", verdictWord(change.hook_verdict),
 			change.old_hook_ns_per_run !== null && `, from ${hook}`, "."],
 	];
 }
@@ -105,7 +110,8 @@ export function mostChangedSpot(name) {
 /** @type {(spot: Spot, name: string) => Spot | null} The same line on the other side, as diff matched it. */
 export function matchedSpot({ code, place }, name) {
 	const [side, other] = /** @type {Side[]} */ (code.recording.side === "old" ? ["old", "new"] : ["new", "old"]);
-	const change = lineChanges.find(each => each.prog === name && each.function === code.name && spotOfChange(each, side)?.place === place);
+	const change = lineChanges.find(each =>
+		each.prog === name && each.function === code.name && spotOfChange(each, side)?.place === place);
 
 	return change ? spotOfChange(change, other) : null;
 }
@@ -117,7 +123,8 @@ export function changedLineSentence(state, { prog, verdict }) {
 	return change && spot ? [
 		el("p", `The line that ${verdict === "worse" ? "grew" : "shrank"} most is `, el("strong", spot.place),
 			change.function !== prog && [", in ", el("strong", change.function)],
-			change.slowdown_percent !== null && `: it alone changes the program by ${signedPercent(change.slowdown_percent)}`, "."),
+			change.slowdown_percent !== null &&
+				`: it alone changes the program by ${signedPercent(change.slowdown_percent)}`, "."),
 		quotedLine(change.text, toSpot(state, spot)),
 	] : null;
 }
@@ -130,10 +137,13 @@ const changeColumns = isWhole => [
 	numberColumn("Change", "", `The change in its own ${MEASURE}.`, change => change.change_percent, signedPercent),
 	!isWhole && numberColumn("Effect", "on the program", "The same change, as a share of the whole program's old cost.",
 		change => change.slowdown_percent, signedPercent),
-	numberColumn("Old time", "ns a run", "Its part of one run of the program, in nanoseconds.", change => change.old_ns_per_run, decimal),
+	numberColumn("Old time", "ns a run", "Its part of one run of the program, in nanoseconds.",
+		change => change.old_ns_per_run, decimal),
 	numberColumn("New time", "ns a run", "The same, on the new side.", change => change.new_ns_per_run, decimal),
-	!page.bench && numberColumn("Old share", "% of samples", "Its share of all samples, which also follows the load.", change => change.old_percent, percent),
-	!page.bench && numberColumn("New share", "% of samples", "The same, on the new side.", change => change.new_percent, percent),
+	!page.bench && numberColumn("Old share", "% of samples", "Its share of all samples, which also follows the load.",
+		change => change.old_percent, percent),
+	!page.bench && numberColumn("New share", "% of samples", "The same, on the new side.", change => change.new_percent,
+		percent),
 ];
 
 /** @type {(state: State, change: Change) => Content} */
@@ -144,7 +154,8 @@ function changedLineCell(state, change) {
 
 	return [
 		spot ? link(toSpot(state, spot), place) : place,
-		el("small", [change.prog, change.function !== change.prog && change.function, moved, match === "edited" && match].filter(Boolean).join(" · ")),
+		el("small", [change.prog, change.function !== change.prog && change.function, moved,
+			match === "edited" && match].filter(Boolean).join(" · ")),
 		change.text && el("code", change.text),
 	];
 }
@@ -156,10 +167,12 @@ export function lineChangesTable(state, name = "") {
 	return changes.length > 0 && [
 		el("h3", "Lines, those that changed most first"),
 		table(state, "lines", [
-			{ title: "Line", help: "Lines are matched by their text, so they may have moved. Each counts the helpers that it calls.",
+			{ title: "Line",
+				help: "Lines are matched by their text, so they may have moved. Each counts the helpers that it calls.",
 				value: change => change.text, show: change => changedLineCell(state, change) },
 			...changeColumns(false),
-		], changes, { notes: page.bench && el("p.note", "These come from a second run, which sampling slows. Take a program's time from the table of programs.") }),
+		], changes, { notes: page.bench && el("p.note",
+			"These come from a second run, which sampling slows. Take a program's time from the table of programs.") }),
 	];
 }
 
@@ -172,7 +185,8 @@ export function diffSummary(state) {
 	const others = judged.filter(change => change !== lead && change.verdict === "worse").length;
 	const nothing = !programChanges.length ? "No BPF program was seen on either side." :
 		judged.length ? "No program changed beyond the noise." :
-		programChanges.some(change => verdictOf(change) === "no verdict") ? "There is no verdict." : "No program is on both sides.";
+		programChanges.some(change => verdictOf(change) === "no verdict") ? "There is no verdict." :
+			"No program is on both sides.";
 
 	return [
 		answer(lead ? [nameLink(state, lead.prog), diffSentence(lead)] : nothing,
@@ -184,13 +198,17 @@ export function diffSummary(state) {
 		programChanges.length > 0 && [el("h3", "Programs"), table(state, "changes", [
 			changedProgramColumn(state),
 			...changeColumns(true),
-			hasHooks && { title: "Hook", help: "The verdict on the kernel's work to call the program.", value: change => change.hook_verdict },
-			hasHooks && numberColumn("Old hook", "ns a run", "The time of that work.", change => change.old_hook_ns_per_run, decimal),
-			hasHooks && numberColumn("New hook", "ns a run", "The same, on the new side.", change => change.new_hook_ns_per_run, decimal),
+			hasHooks && { title: "Hook", help: "The verdict on the kernel's work to call the program.",
+				value: change => change.hook_verdict },
+			hasHooks && numberColumn("Old hook", "ns a run", "The time of that work.",
+				change => change.old_hook_ns_per_run, decimal),
+			hasHooks && numberColumn("New hook", "ns a run", "The same, on the new side.",
+				change => change.new_hook_ns_per_run, decimal),
 		], programChanges)],
 		functions && [el("h3", "Functions"), table(state, "functions", [
 			{ title: "Function", help: "Functions are matched by name.", value: change => change.function,
-				show: change => [link({ ...lasting(state), program: change.prog, function: change.function ?? "" }, change.function ?? change.prog), el("small", change.prog)] },
+				show: change => [link({ ...lasting(state), program: change.prog, function: change.function ?? "" },
+					change.function ?? change.prog), el("small", change.prog)] },
 			...changeColumns(false),
 		], functions)],
 		el("div", lineChangesTable(state)),

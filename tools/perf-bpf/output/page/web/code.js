@@ -34,7 +34,8 @@ function shorten(state, rows, chosen) {
 
 /** @type {(code: Code) => {title: string, weight: number}} What the first column's shares are of. */
 const wholeOf = ({ program, recording, total }) =>
-	(program?.weight && recording.is_of_table ? { title: "program", weight: program.weight } : { title: "function", weight: total });
+	(program?.weight && recording.is_of_table ? { title: "program", weight: program.weight } :
+		{ title: "function", weight: total });
 
 /** @type {(code: Code, weight: number) => HTMLElement} */
 function shareCell(code, weight) {
@@ -67,7 +68,8 @@ function calleeOrText(state, code, [, , , , text, number]) {
 
 /** @type {(rows: ListingRow[]) => (text: string) => string} Takes off what all lines are indented by. */
 function unindenter(rows) {
-	const indent = rows.filter(([kind, , , place, text]) => (kind === "line" || kind === "context") && /:[1-9]/.test(place) && text.trim())
+	const indent = rows.filter(([kind, , , place, text]) =>
+		(kind === "line" || kind === "context") && /:[1-9]/.test(place) && text.trim())
 		.reduce((least, row) => Math.min(least, row[4].search(/\S/)), Infinity);
 
 	return text => text.slice(Math.min(indent, Math.max(text.search(/\S/), 0)));
@@ -111,32 +113,38 @@ export function sourceListing(state, { code, place }, id, extra = null) {
 	});
 	const shown = shorten(state, wanted, chosen);
 	const rows = shown.flatMap(row => {
-		const [kind, total, , at, text] = row, colon = at.lastIndexOf(":"), isSource = kind === "line" || kind === "context";
+		const [kind, total, , at, text] = row, colon = at.lastIndexOf(":"),
+			isSource = kind === "line" || kind === "context";
 		const startsFile = at !== "" && at.slice(0, colon) !== file;
 		const element = el(`tr.${kind}`,
 			isSource ? shareCell(code, total) : el("td"),
-			hasAmounts && el("td.number.amount", kind === "line" && total > 0 && amount(total * weightFactor(recording))),
+			hasAmounts && el("td.number.amount",
+				kind === "line" && total > 0 && amount(total * weightFactor(recording))),
 			el("td.place", kind === "gap" ? "⋯" : at.slice(colon + 1)),
 			el("td.text", isSource ? unindent(text) :
-				kind !== "gap" && [percent((100 * total) / wholeOf(code).weight), " ", calleeOrText(state, code, row)]));
+				kind !== "gap" &&
+					[percent((100 * total) / wholeOf(code).weight), " ", calleeOrText(state, code, row)]));
 
 		if (kind === "line")
 			places.set(attrs(element, { "aria-current": row === chosen && "true" }), at);
 		if (!startsFile)
 			return [element];
 		file = at.slice(0, colon);
-		return [el("tr.file", el("td"), hasAmounts && el("td.amount"), attrs(el("td", file), { colspan: "2" })), element];
+		return [el("tr.file", el("td"), hasAmounts && el("td.amount"), attrs(el("td", file), { colspan: "2" })),
+			element];
 	});
 	const heads = [
 		el("th.number", `% of ${wholeOf(code).title}`),
 		...(hasAmounts ? [el("th.number.amount", weightUnit(recording))] : []),
 		attrs(el("th", "Source, with all that each line calls"), { colspan: "2" }),
 	];
-	const where = joined([place, code.object, recordings.length > 1 && !recording.side && recordingLabel(recording)], " · ");
+	const where = joined([place, code.object, recordings.length > 1 && !recording.side && recordingLabel(recording)],
+		" · ");
 	const heading = el("h3", recording.side && el("span.side", recording.side), code.name, " ", el("small", where));
 	const section = listing(state, id, [heading, extra], heads, rows, shown !== wanted);
 
-	makeChoosable(attrs(/** @type {HTMLElement} */ (section.lastChild), { "aria-label": `Source of ${code.name}. The arrow keys choose a line.` }),
+	makeChoosable(attrs(/** @type {HTMLElement} */ (section.lastChild),
+		{ "aria-label": `Source of ${code.name}. The arrow keys choose a line.` }),
 		places, place, next => ({ ...toSpot(state, { code, place: next }), rows: state.rows }));
 	return section;
 }
@@ -159,13 +167,15 @@ function rowsOfLine(rows, place) {
 
 /** @type {(state: State, spot: Spot, id: string) => HTMLElement} */
 export function insnListing(state, { code, place }, id) {
-	const hasBytecode = code.insns.some(([kind]) => kind === "bytecode"), hasMachineCode = code.insns.some(([kind]) => kind === "insn");
+	const hasBytecode = code.insns.some(([kind]) => kind === "bytecode"),
+		hasMachineCode = code.insns.some(([kind]) => kind === "insn");
 	const showsBytecode = state.bytecode === "1" || !hasMachineCode;
 	const all = code.insns.filter(([kind]) => kind !== "bytecode" || showsBytecode);
 	const ofLine = rowsOfLine(all, place), isWhole = state.insns === "all" || !ofLine.length;
 	const wanted = isWhole ? all : ofLine, marked = new Set(isWhole ? ofLine : []);
 	const hottest = (ofLine.length ? ofLine : all).filter(([kind]) => kind === "insn" || kind === "bytecode")
-		.reduce((best, row) => (!best || row[1] > best[1] ? row : best), /** @type {ListingRow | undefined} */ (undefined));
+		.reduce((best, row) => (!best || row[1] > best[1] ? row : best),
+			/** @type {ListingRow | undefined} */ (undefined));
 	const shown = shorten(state, wanted, hottest);
 	const rows = shown.map(row => {
 		const [kind, total, , at, text] = row;
@@ -176,9 +186,12 @@ export function insnListing(state, { code, place }, id) {
 			el("td.text", kind === "block" ? `${at}  ${text}` : calleeOrText(state, code, row)));
 	});
 	const heading = [
-		el("h3", "Instructions ", el("small", isWhole ? `of ${code.name}` : `of line ${place.slice(place.lastIndexOf(":") + 1)}`)),
-		ofLine.length > 0 && toggle(`${id}-all`, "Whole function", isWhole, isOn => ({ ...state, insns: isOn ? "all" : "" })),
-		hasBytecode && hasMachineCode && toggle(`${id}-bytecode`, "Bytecode", showsBytecode, isOn => ({ ...state, bytecode: isOn ? "1" : "" })),
+		el("h3", "Instructions ",
+			el("small", isWhole ? `of ${code.name}` : `of line ${place.slice(place.lastIndexOf(":") + 1)}`)),
+		ofLine.length > 0 &&
+			toggle(`${id}-all`, "All lines", isWhole, isOn => ({ ...state, insns: isOn ? "all" : "" })),
+		hasBytecode && hasMachineCode &&
+			toggle(`${id}-bytecode`, "Bytecode", showsBytecode, isOn => ({ ...state, bytecode: isOn ? "1" : "" })),
 	];
 	const heads = [
 		el("th.number", `% of ${wholeOf(code).title}`),

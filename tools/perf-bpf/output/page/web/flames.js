@@ -151,8 +151,10 @@ export function followZoom(sources, zoom, isBpfOnly, showsLines) {
 		if (!name || (name.kind === "line" && !showsLines))
 			continue;
 
-		const child = keys[i - 1] === ANYWHERE ? undefined : childrenOf(outer, name.kind === "line").find(each => each.name === name);
-		const frame = child ?? (outer === root && (keys[0] === ANYWHERE || name.kind === "bpf") ? frameAnywhere(sources, name) : null);
+		const child = keys[i - 1] === ANYWHERE ? undefined :
+			childrenOf(outer, name.kind === "line").find(each => each.name === name);
+		const frame = child ??
+			(outer === root && (keys[0] === ANYWHERE || name.kind === "bpf") ? frameAnywhere(sources, name) : null);
 
 		if (!frame?.members.length)
 			break;

@@ -112,7 +112,8 @@ export function framesPane(boxes, start, on) {
 	const byElement = new Map(boxes.map(box => [/** @type {EventTarget | null} */ (box.element), box]));
 	const stack = el("div.stack", boxes.map(({ element }) => element));
 	const pane = attrs(el("div.pane", stack),
-		{ id: "frames", tabindex: "0", role: "application", "aria-label": "Flame graph", "aria-describedby": "graph-keys" });
+		{ id: "frames", tabindex: "0", role: "application", "aria-label": "Flame graph",
+			"aria-describedby": "graph-keys" });
 	let cursor = start;
 
 	stack.style.height = `${(boxes[boxes.length - 1].depth + 1) * FRAME_HEIGHT}px`;
@@ -146,5 +147,6 @@ export function markFound(pane, boxes, found) {
 
 	pane.classList.toggle("has-found", found.size > 0);
 	for (const { element, frame } of boxes)
-		element.classList.toggle("found", found.has(frame.name) || (frame.name.kind === "thin" && found.size > 0 && hasAnyOf(frame, flags)));
+		element.classList.toggle("found",
+			found.has(frame.name) || (frame.name.kind === "thin" && found.size > 0 && hasAnyOf(frame, flags)));
 }

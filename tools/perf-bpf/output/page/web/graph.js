@@ -18,11 +18,13 @@ import { namesWith } from "./tree.js";
 
 const MOST_MATCHES = 4;
 
-const KIND_WORDS = { root: "", process: "process", user: "user code", kernel: "kernel code", bpf: "BPF", line: "BPF line", thin: "" };
+const KIND_WORDS = { root: "", process: "process", user: "user code", kernel: "kernel code", bpf: "BPF",
+	line: "BPF line", thin: "" };
 
 /** @type {(frame: Frame) => Spot[]} One for each recording that has it: the new side, and the costliest, first. */
 function spotsOfFrame({ members }) {
-	const sorted = [...members].sort((a, b) => Number(a.source.isOld) - Number(b.source.isOld) || memberValue(b) - memberValue(a));
+	const sorted = [...members].sort((a, b) =>
+		Number(a.source.isOld) - Number(b.source.isOld) || memberValue(b) - memberValue(a));
 	const heaviest = new Map(sorted.map(({ source }) => [source, sorted.find(each => each.source === source)]));
 
 	return Array.from(heaviest.values()).flatMap(member => (member && spotOfMember(member)) || []);
@@ -43,6 +45,15 @@ function searchResult(state, sources, found) {
 		": ", joined(links, " · "), found.each.length > MOST_MATCHES && " …"];
 }
 
+/** @type {(name: import("./tree.js").Name, isBpfOnly: boolean) => Content} */
+function frameTitle({ kind, text }, isBpfOnly) {
+	const caveat = kind === "bpf" && !isBpfOnly && ", under this caller only, and with any interrupts that landed on it";
+
+	if (kind === "root")
+		return isBpfOnly ? "all BPF" : "everything that was sampled";
+	return [text, " ", el("small", KIND_WORDS[kind], caveat)];
+}
+
 /** @type {(state: State) => HTMLElement} */
 function graphKey(state) {
 	const kinds = isCompared(state) ? [["grew much", "▲ grew"], ["shrank much", "▼ shrank"]] :
@@ -58,7 +69,8 @@ function graphKey(state) {
 function frameCode(state, spots) {
 	const isOne = scopeOf(state).length === 1 || isCompared(state);
 	const links = (isOne ? spots.slice(0, 1) : spots).map(spot =>
-		link(toSpot(state, spot), isOne ? `Open ${spot.place || spot.code.name} →` : recordingLabel(spot.code.recording)));
+		link(toSpot(state, spot),
+			isOne ? `Open ${spot.place || spot.code.name} →` : recordingLabel(spot.code.recording)));
 
 	return el("p.opener", !isOne && "Open its code in: ", joined(links, " · "));
 }
@@ -74,20 +86,23 @@ export function graphView(state) {
 	const isBpfOnly = !first.whole_tree || (!!hasBoth && state.graph !== "all");
 	const showsLines = state.lines ? state.lines === "1" : page.shows_lines;
 	const sources = sourcesOf(scope, isBpfOnly, range, range && weighsTime(first) ? stretch(first, range) : 1);
-	const path = followZoom(sources, state.zoom, isBpfOnly, showsLines), top = path[path.length - 1].frame, root = path[0].frame;
+	const path = followZoom(sources, state.zoom, isBpfOnly, showsLines), top = path[path.length - 1].frame,
+		root = path[0].frame;
 	const spots = top === root ? [] : spotsOfFrame(top), hasCode = spots.length > 0 && hasSource(spots[0].code);
-	const width = (document.body.clientWidth - 40) * (hasCode && matchMedia("(width > 900px)").matches ? 0.6 : 1); // as in page.css
+	const hasRoomForCode = matchMedia("(width > 900px)").matches; // this and the next are as in page.css
+	const width = (document.body.clientWidth - 40) * (hasCode && hasRoomForCode ? 0.6 : 1);
 	const boxes = layOut(path, { width, showsLines, isCompared: isCompared(state) });
-	const status = attrs(el("p.status"), { id: "status", "aria-live": "polite" }), result = attrs(el("output"), { id: "found" });
+	const status = attrs(el("p.status"), { id: "status", "aria-live": "polite" }),
+		result = attrs(el("output"), { id: "found" });
 	const input = /** @type {HTMLInputElement} */ (attrs(el("input"),
 		{ id: "search", type: "search", placeholder: "Search (/)", "aria-label": "Search the frames" }));
 	const subject = top !== root ? top.name.label : isBpfOnly ? "All BPF" : "Everything";
 
 	/** @type {(box: {frame: Frame}) => void} */
-	const point = ({ frame }) => refill(status, el("strong", graphFigure(state, sources, frame)), range && ` ${rangeText(first, range)}`,
+	const point = ({ frame }) => refill(status,
+		el("strong", graphFigure(state, sources, frame)), range && ` ${rangeText(first, range)}`,
 		frame !== root && ` (${percent((100 * frame.value) / root.value)} of this graph)`, ": ",
-		frame === root ? (isBpfOnly ? "all BPF" : "everything that was sampled") : [frame.name.text, " ", el("small", KIND_WORDS[frame.name.kind],
-			frame.name.kind === "bpf" && !isBpfOnly && ", under this caller only, and with any interrupts that landed on it")]);
+		frameTitle(frame.name, isBpfOnly));
 	const pane = framesPane(boxes, boxes[path.length - 1], { point, zoom: box => go({ ...state, zoom: box.zoom() }) });
 	const series = scope.length === 1 && seriesOf(top, sources[0]), time = el("div"), zoomOut = el("span");
 
@@ -106,9 +121,11 @@ export function graphView(state) {
 		refill(time, series && timeline(now, first, subject, { total: series }, weighsTime(first)));
 		refill(zoomOut, top !== root && link({ ...now, zoom: "" }, "Zoom out"));
 	};
+	const code = hasCode && sourceListing(state, spots[0], "frame-source", range && el("small", "of the whole recording"));
 	const switches = [
 		hasBoth && toggle("bpf-only", "BPF only", isBpfOnly, isOn => ({ ...state, graph: isOn ? "" : "all" })),
-		(hasBoth || isBpfOnly) && toggle("lines", "Source lines", showsLines, isOn => ({ ...state, lines: isOn ? "1" : "0" })),
+		(hasBoth || isBpfOnly) &&
+			toggle("lines", "Source lines", showsLines, isOn => ({ ...state, lines: isOn ? "1" : "0" })),
 	];
 
 	point({ frame: top });
@@ -117,10 +134,10 @@ export function graphView(state) {
 	return { search, content: [
 		time,
 		el("div.toolbar", switches, input, zoomOut, result),
-		sources.length < scope.length && el("p.note", "Recordings of other events are left out. Choose one above to see it."),
+		sources.length < scope.length &&
+			el("p.note", "Recordings of other events are left out. Choose one above to see it."),
 		el("div.statusbar", status, spots.length > 0 && frameCode(state, spots)),
-		root.value ? el(`div.graph${hasCode ? ".with-code" : ""}`, pane, hasCode && sourceListing(state, spots[0], "frame-source",
-			range && el("small", "of the whole recording"))) : el("h2", "There are no samples to draw."),
+		root.value > 0 ? el(`div.graph${hasCode ? ".with-code" : ""}`, pane, code) : el("h2", "There are no samples to draw."),
 		graphKey(state),
 	] };
 }

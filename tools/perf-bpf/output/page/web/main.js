@@ -26,12 +26,16 @@ const header = el("header"), main = attrs(el("main"), { tabindex: "-1" });
 let onScreen = null;
 
 /** @type {(state: State) => string} */
-const viewOf = ({ program, view }) => (program ? "program" : ["graph", "maps", "native", "about"].includes(view) ? view : "");
+const viewOf = ({ program, view }) =>
+	(program ? "program" : ["graph", "maps", "native", "about"].includes(view) ? view : "");
 
 /** @type {(state: State) => {content: Content, search?: (state: State) => void}} */
 function makeView(state) {
-	const summary = page.bench ? benchSummary : page.verify ? verifySummary : isCompared(state) ? diffSummary : recordingsSummary;
-	const view = { program: programView, maps: mapsView, native: nativesView, about: aboutView }[viewOf(state)] ?? summary;
+	const ofRecordings = isCompared(state) ? diffSummary : recordingsSummary;
+	const summary = page.bench ? benchSummary : page.verify ? verifySummary : ofRecordings;
+	/** @type {Record<string, (state: State) => Content>} */
+	const views = { program: programView, maps: mapsView, native: nativesView, about: aboutView };
+	const view = views[viewOf(state)] ?? summary;
 
 	return viewOf(state) === "graph" ? graphView(state) : { content: view(state) };
 }
@@ -47,7 +51,8 @@ function tabs(state) {
 
 	return el("nav",
 		tab("", "Summary"),
-		costliest && tab("program", "Program", state.program ? { ...lasting(state), program: state.program } : toProgram(state, costliest)),
+		costliest && tab("program", "Program",
+			state.program ? { ...lasting(state), program: state.program } : toProgram(state, costliest)),
 		tab("graph", "Flame graph"),
 		isOfMachine && costliest && tab("maps", troubled ? `Maps (${troubled} in trouble)` : "Maps"),
 		scope.some(({ natives }) => natives.length) && tab("native", "Native code"),
@@ -58,11 +63,14 @@ function tabs(state) {
 function headerOf(state) {
 	const scope = scopeOf(state), [{ host, started_at, progs, event, side }] = scope;
 	const facts = isOfMachine && scope.length === 1 ?
-		[host, started_at > 0 && moment(started_at), progs.seconds !== null && `${decimal(progs.seconds)} s`, `${counted(progs.samples, "sample")} of ${progs.event ?? event}`] : [];
-	const kept = { view: state.view, program: state.program, graph: state.graph, lines: state.lines, zoom: state.zoom, search: state.search };
+		[host, started_at > 0 && moment(started_at), progs.seconds !== null && `${decimal(progs.seconds)} s`,
+			`${counted(progs.samples, "sample")} of ${progs.event ?? event}`] : [];
+	const kept = { view: state.view, program: state.program, graph: state.graph, lines: state.lines, zoom: state.zoom,
+		search: state.search };
 	const choices = [
 		{ text: side ? "Old and new" : `All ${recordings.length}`, to: kept, isChosen: scope.length > 1 },
-		...recordings.map(each => ({ text: recordingLabel(each), to: { ...kept, recording: each.slug }, isChosen: scope.length === 1 && each === scope[0] })),
+		...recordings.map(each => ({ text: recordingLabel(each), to: { ...kept, recording: each.slug },
+			isChosen: scope.length === 1 && each === scope[0] })),
 	];
 
 	return [
@@ -79,10 +87,14 @@ function revealChosen(pane) {
 	if (!row)
 		return;
 
-	const outer = pane.getBoundingClientRect(), inner = row.getBoundingClientRect(), margin = Math.min(64, outer.height / 4);
+	const outer = pane.getBoundingClientRect(), inner = row.getBoundingClientRect();
+	const margin = Math.min(64, outer.height / 4);
 
-	if (inner.top < outer.top + margin || inner.bottom > outer.bottom - (row.matches(".zoomed") ? outer.height / 2 : margin))
-		pane.scrollTop += inner.top - outer.top - outer.height * (row.matches(".zoomed") ? 0.15 : 0.4);
+	// A frame needs room for those under it.
+	const isFrame = row.matches(".zoomed"), lowest = outer.bottom - (isFrame ? outer.height / 2 : margin);
+
+	if (inner.top < outer.top + margin || inner.bottom > lowest)
+		pane.scrollTop += inner.top - outer.top - outer.height * (isFrame ? 0.15 : 0.4);
 }
 
 /** @type {() => () => void} Notes what the address does not hold, and gives a way to put it back in a new view. */
@@ -92,7 +104,8 @@ function notePositions() {
 	const opened = Array.from(main.querySelectorAll("details[open]"), ({ id }) => id), { scrollY } = window;
 
 	return () => {
-		const same = document.getElementById(focused?.id ?? "") ?? Array.from(document.links).find(each => each.getAttribute("href") === address);
+		const same = document.getElementById(focused?.id ?? "") ??
+			Array.from(document.links).find(each => each.getAttribute("href") === address);
 
 		opened.forEach(id => document.getElementById(id)?.setAttribute("open", ""));
 		scrolled.forEach(({ id, scrollTop }) => document.getElementById(id)?.scrollTo(0, scrollTop));
@@ -131,8 +144,8 @@ function show() {
 		scrollTo(0, 0);
 
 	main.querySelectorAll(".pane").forEach(revealChosen);
-	if (!isSameView || !agreeOn(before, state, "function", "line"))
-		Array.from(main.querySelectorAll(".pane [aria-current]")).filter(row => !row.closest(".graph")).pop()?.scrollIntoView({ block: "nearest" });
+	if (viewOf(state) !== "graph" && (!isSameView || !agreeOn(before, state, "function", "line")))
+		Array.from(main.querySelectorAll(".pane [aria-current]")).pop()?.scrollIntoView({ block: "nearest" });
 }
 
 /** @type {(event: KeyboardEvent) => void} */

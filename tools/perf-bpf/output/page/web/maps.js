@@ -20,14 +20,17 @@ const mapsOf = scope => scope.flatMap(recording => recording.maps.maps.map(map =
 
 /** @type {(state: State, scope: Recording[], program?: Program) => Content} */
 export function mapWarnings(state, scope, program = undefined) {
-	const troubled = mapsOf(scope).filter(map => map.trouble && (!program || map.program_ids.includes(program.row.id ?? -1)));
+	const troubled = mapsOf(scope).filter(map =>
+		map.trouble && (!program || map.program_ids.includes(program.row.id ?? -1)));
 	const more = troubled.length - MOST_WARNINGS;
 
 	return [
 		troubled.slice(0, MOST_WARNINGS).map(({ name, recording, trouble, advice }) =>
 			warning("Map ", link({ ...toRecording(state, recording), view: "maps" }, name),
-				scope.length > 1 && ` in ${recordingLabel(recording)}`, `: ${trouble}. `, advice && `To do: ${advice}.`)),
-		more > 0 && warning(link({ recording: state.recording, view: "maps" }, `And ${counted(more, "more map")} in trouble`)),
+				scope.length > 1 && ` in ${recordingLabel(recording)}`, `: ${trouble}. `,
+					advice && `To do: ${advice}.`)),
+		more > 0 && warning(link({ recording: state.recording, view: "maps" },
+			`And ${counted(more, "more map")} in trouble`)),
 	];
 }
 
@@ -56,20 +59,27 @@ export function mapsView(state) {
 	const columns = [
 		{ title: "Map", help: "Its name, its type and the kernel's id for it.", value: map => map.name,
 			show: map => [el("strong", map.name), el("small", joined([map.type, `id ${map.id}`], " · "))] },
-		scope.length > 1 && { title: "Recording", help: "Where it was seen.", value: map => recordingLabel(map.recording) },
-		{ ...numberColumn("Full", "", "Used, as a share of the capacity. An array always has all its entries, so it has no figure.",
+		scope.length > 1 && { title: "Recording", help: "Where it was seen.",
+			value: map => recordingLabel(map.recording) },
+		{ ...numberColumn("Full", "",
+			"Used, as a share of the capacity. An array always has all its entries, so it has no figure.",
 			(/** @type {BpfMap} */ map) => map.used_percent, percent), hasBar: true },
-		{ title: "Used", help: "Entries at the end of the recording, or bytes for a ring buffer. ~ marks an estimate.", isNumber: true,
+		{ title: "Used", help: "Entries at the end of the recording, or bytes for a ring buffer. ~ marks an estimate.",
+			isNumber: true,
 			value: map => map.used, show: map => (map.used_is_estimate ? "~" : "") + inUnit(map, map.used) },
-		{ title: "Capacity", help: "What it can hold.", isNumber: true, value: map => map.capacity, show: map => inUnit(map, map.capacity) },
-		numberColumn("Growth", "a second", "The change in Used, over the whole recording.", map => map.growth_per_second, count),
+		{ title: "Capacity", help: "What it can hold.", isNumber: true, value: map => map.capacity,
+			show: map => inUnit(map, map.capacity) },
+		numberColumn("Growth", "a second", "The change in Used, over the whole recording.",
+			map => map.growth_per_second, count),
 		numberColumn("Memory", "", "As the kernel reckons it.", map => map.memory_bytes, bytes),
-		numberColumn("Cost", `% of ${tableBase(scope[0])}`, "The time that programs spent in helpers on this map. It is a part of their bills.",
+		numberColumn("Cost", `% of ${tableBase(scope[0])}`,
+			"The time that programs spent in helpers on this map. It is a part of their bills.",
 			map => map.cpu_percent, percent),
 		{ title: "Programs", help: "Those that use it, and the process that owns it.", value: map => map.programs[0],
 			show: map => [mapUsers(state, map), map.owner && el("small", `owned by ${map.owner}`)] },
 		{ title: "Trouble", help: "What is wrong with it, if anything, and what to do.", value: map => map.trouble,
-			show: map => (map.trouble ? warning(map.trouble, map.advice && el("small", `To do: ${map.advice}`)) : "none seen") },
+			show: map => (map.trouble ? warning(map.trouble, map.advice && el("small", `To do: ${map.advice}`)) :
+				"none seen") },
 	];
 
 	return [

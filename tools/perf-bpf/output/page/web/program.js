@@ -37,7 +37,8 @@ function namedSpot(state, program) {
 export function choosablePrograms(state) {
 	const all = programsOf(scopeOf(state));
 
-	return isCompared(state) ? all.filter((program, i) => all.findIndex(({ slug }) => slug === program.slug) === i) : all;
+	return isCompared(state) ? all.filter((program, i) => all.findIndex(({ slug }) => slug === program.slug) === i) :
+		all;
 }
 
 /** @type {(state: State, name: string, program: Program | undefined, ...facts: Content[]) => HTMLElement} */
@@ -63,15 +64,18 @@ function programHeading(state, name, program, ...facts) {
 
 /** @type {(state: State, program: Program) => Content} */
 function billSentence(state, program) {
-	const { recording, row } = program, range = rangeOf(state, [recording]), { cells, figures } = costOf(program, range);
+	const { recording, row } = program, range = rangeOf(state, [recording]),
+		{ cells, figures } = costOf(program, range);
 	const runs = joined([row.runs_per_second !== null && `${program.cells.rate} runs a second`,
 		row.ns_per_run !== null && `${count(row.ns_per_run)} ns a run`], ", ");
 
 	return [
-		el("p", "It costs ", el("strong", inWords(cells.bill), ` of ${tableBase(recording)}`), range && ` ${rangeText(recording, range)}`,
+		el("p", "It costs ", el("strong", inWords(cells.bill), ` of ${tableBase(recording)}`),
+			range && ` ${rangeText(recording, range)}`,
 			figures.hook ? `: ${inWords(cells.total)} in its code and helpers, and ${inWords(cells.hook)} in its hook. ` : ". ",
 			range ? "The figures below are of the whole recording. " : runs.length > 0 && [runs, ". "],
-			link({ ...toProgram(state, program), program: "", view: "graph", graph: "bpf", search: isFilter(program) ? "filter]" : program.cells.name }, "Find it in the flame graph")),
+			link({ ...toProgram(state, program), program: "", view: "graph", graph: "bpf",
+				search: isFilter(program) ? "filter]" : program.cells.name }, "Find it in the flame graph")),
 		program.advice && warning(`Its hook is most of the bill. Advice: ${program.advice}.`),
 		el("div", mapWarnings(state, [recording], program)),
 	];
@@ -87,15 +91,17 @@ function loneProgram(state, program) {
 	const showsSource = spot && hasSource(spot.code);
 
 	return [
-		programHeading(state, titleOf(program), program, isOfMachine ? billSentence(state, program) : objectFacts(cells.name)),
-		program.row.hottest_line ? !showsSource && el("p", "This function has no line information.") : el("p", whyNoLine(program)),
+		programHeading(state, titleOf(program), program,
+			isOfMachine ? billSentence(state, program) : objectFacts(cells.name)),
+		program.row.hottest_line ? !showsSource && el("p", "This function has no line information.") :
+			el("p", whyNoLine(program)),
 		spot && el(`div.workspace${showsSource ? "" : ".no-source"}${hasInsns(spot.code) ? "" : ".no-insns"}`,
 			showsSource && sourceListing(state, spot, "source"),
 			hasInsns(spot.code) && insnListing(state, spot, "insns"),
 			el("aside", whereInCode(state, program, spot))),
 		timeline(state, recording, "Its bill", program.over_time, recording.progs.percent_of === "cpu"),
 		el("div.cards", helpersCard(state, program),
-			isOfMachine && mapsCard(state, program), isOfMachine && billCards(program), isOfMachine && factsCard(program)),
+			isOfMachine && [mapsCard(state, program), billCards(program), factsCard(program)]),
 	];
 }
 
@@ -112,16 +118,18 @@ function counterpart(spot, other) {
 function comparedProgram(state, key) {
 	const sides = { old: programOn("old", key), new: programOn("new", key) }, either = sides.new ?? sides.old;
 	const name = either?.cells.name ?? key;
-	const spot = namedSpot(state, state.side === "old" ? sides.old : either) ?? refusedSpot(name) ?? mostChangedSpot(name) ??
-		(either && hottestOf(either));
+	const named = namedSpot(state, state.side === "old" ? sides.old : either);
+	const spot = named ?? refusedSpot(name) ?? mostChangedSpot(name) ?? (either && hottestOf(either));
 
 	const columns = Object.entries(sides).map(([side, program]) => {
 		const own = spot && program && (spot.code.recording.side === side ? spot : counterpart(spot, program));
 
 		if (!own)
-			return el("div", el("p", el("span.side", side), `There are no samples of this ${program ? "function" : "program"} here.`));
+			return el("div", el("p", el("span.side", side),
+				`There are no samples of this ${program ? "function" : "program"} here.`));
 		return el("div", sourceListing(state, own, `${side}-source`),
-			own.place === "(none)" ? el("p.note", "This side has no such line.") : hasInsns(own.code) && insnListing(state, own, `${side}-insns`));
+			own.place === "(none)" ? el("p.note", "This side has no such line.") :
+				hasInsns(own.code) && insnListing(state, own, `${side}-insns`));
 	});
 
 	return [
@@ -141,6 +149,8 @@ export function programView(state) {
 	if (program)
 		return isCompared(state) ? comparedProgram(state, state.program) : loneProgram(state, program);
 	if (isOfObject)
-		return [programHeading(state, state.program, undefined, objectFacts(state.program)), el("p", "There is no profile of its code.")];
-	return [el("h2", `No program “${state.program}” was seen here.`), el("p", link(lasting(state), "See the programs that were"))];
+		return [programHeading(state, state.program, undefined, objectFacts(state.program)),
+			el("p", "There is no profile of its code.")];
+	return [el("h2", `No program “${state.program}” was seen here.`),
+		el("p", link(lasting(state), "See the programs that were"))];
 }

@@ -27,18 +27,22 @@ export function costOf(program, range) {
 	const { row, recording, over_time } = program;
 
 	if (!range)
-		return { program, cells: program.cells, figures: { bill: row.bill_percent, hook: row.hook_percent, total: row.total_percent } };
+		return { program, cells: program.cells,
+			figures: { bill: row.bill_percent, hook: row.hook_percent, total: row.total_percent } };
 
 	// Run statistics do not say when a program ran.
 	const total = row.total_from === "samples" ? inRange(recording, range, over_time.total) : null;
 	const hook = total !== null && row.hook_percent !== null ? inRange(recording, range, over_time.hook) : null;
-	const bill = total === null ? null : total + (hook ?? 0), mark = hook !== null && program.cells.hook[0] === "~" ? "~" : "";
+	const bill = total === null ? null : total + (hook ?? 0),
+		mark = hook !== null && program.cells.hook[0] === "~" ? "~" : "";
 
-	return { program, figures: { bill, hook, total }, cells: { bill: mark + percent(bill), hook: mark + percent(hook), total: percent(total) } };
+	return { program, figures: { bill, hook, total },
+		cells: { bill: mark + percent(bill), hook: mark + percent(hook), total: percent(total) } };
 }
 
 /** @type {(cell: string) => string} A sentence has words where the table has marks. */
-export const inWords = cell => cell.replace(/^[~*]/, "about ").replace(/^\?(?=.)/, "at least ").replace(/^[?-]$/, "an unknown part");
+export const inWords = cell =>
+	cell.replace(/^[~*]/, "about ").replace(/^\?(?=.)/, "at least ").replace(/^[?-]$/, "an unknown part");
 
 /** @type {(state: State, scope: Recording[]) => HTMLElement} */
 function noProgramAnswer(state, scope) {
@@ -46,14 +50,16 @@ function noProgramAnswer(state, scope) {
 
 	return answer(`No BPF program was seen to run in ${scope.length > 1 ? "these recordings" : "this recording"}.`,
 		idle > 0 && el("p", `${counted(idle, "program")} ${idle > 1 ? "were" : "was"} loaded, but idle.`),
-		scope.some(each => each.whole && each.whole_tree) && el("p.quote", mainLink({ ...lasting(state), view: "graph" }, "See where the time went")),
+		scope.some(each => each.whole && each.whole_tree) &&
+			el("p.quote", mainLink({ ...lasting(state), view: "graph" }, "See where the time went")),
 		mapWarnings(state, scope));
 }
 
 /** @type {(state: State, scope: Recording[], costs: Cost[], range: Slices | null) => HTMLElement} */
 function costliestAnswer(state, scope, costs, range) {
 	const { program, figures, cells } = costs[0], { recording } = program;
-	const name = [link(toProgram(state, program), titleOf(program)), scope.length > 1 && ` in ${recordingLabel(recording)}`];
+	const name = [link(toProgram(state, program), titleOf(program)),
+		scope.length > 1 && ` in ${recordingLabel(recording)}`];
 	const isMostlyHook = (figures.hook ?? 0) > (figures.total ?? 0), base = tableBase(recording);
 
 	if (range && !figures.bill)
@@ -61,10 +67,13 @@ function costliestAnswer(state, scope, costs, range) {
 	return answer(
 		[name, costs.length > 1 ? " costs the most" : " costs", range && ` ${rangeText(recording, range)}`,
 			costs.length > 1 ? ": " : " ",
-			figures.bill === null && program.row.self_percent ? `at least ${program.cells.self}` : inWords(cells.bill), ` of ${base}.`],
-		isMostlyHook && el("p", `Most of that, ${inWords(cells.hook)} of ${base}, is not its code but its hook: the kernel's work to call it. `,
+			figures.bill === null && program.row.self_percent ? `at least ${program.cells.self}` : inWords(cells.bill),
+				` of ${base}.`],
+		isMostlyHook && el("p",
+			`Most of that, ${inWords(cells.hook)} of ${base}, is not its code but its hook: the kernel's work to call it. `,
 			program.advice && `Advice: ${program.advice}.`),
-		hottestSentence(state, program, range ? "Over the whole recording, its hottest line is" : "Its hottest line is"),
+		hottestSentence(state, program,
+			range ? "Over the whole recording, its hottest line is" : "Its hottest line is"),
 		mapWarnings(state, scope));
 }
 
@@ -82,36 +91,49 @@ function programColumns(state, scope, range) {
 
 	/** @type {(title: string, key: keyof Cost["cells"], help: string) => import("./table.js").Column<Cost>} */
 	const share = (title, key, help) =>
-		({ title, unit, help, isNumber: true, hasBar: key === "bill", value: cost => cost.figures[key], show: cost => cost.cells[key] });
+		({ title, unit, help, isNumber: true, hasBar: key === "bill", value: cost => cost.figures[key],
+			show: cost => cost.cells[key] });
 
 	return [
-		{ title: "Program", help: "Its name, its type and the kernel's id for it.", value: ({ program }) => program.cells.name,
+		{ title: "Program", help: "Its name, its type and the kernel's id for it.",
+			value: ({ program }) => program.cells.name,
 			show: ({ program }) => [link(toProgram(state, program), program.cells.name),
 				el("small", joined([program.row.type, program.row.id !== null && `id ${program.row.id}`], " · "))] },
-		scope.length > 1 && { title: "Recording", help: "Where it was seen.", value: ({ program }) => recordingLabel(program.recording),
+		scope.length > 1 && { title: "Recording", help: "Where it was seen.",
+			value: ({ program }) => recordingLabel(program.recording),
 			show: ({ program: { recording } }) => [link(toRecording(state, recording), recordingLabel(recording)),
 				!isAlike && el("small", `% of ${tableBase(recording)}`)] },
-		share("Bill", "bill", "What the machine would get back if the program were detached: Total and Hook together. On several CPUs it can pass 100%."),
+		share("Bill", "bill",
+			"What the machine would get back if the program were detached: Total and Hook together. On several CPUs it can pass 100%."),
 		share("Total", "total", "The program's own code, with the functions and helpers that it calls."),
-		share("Hook", "hook", "The kernel's work that is done only because the program is attached, such as a uprobe's traps. Sampling cannot see every hook."),
-		!range && { title: "Runs", unit: "a second", isNumber: true, help: "From the kernel's run statistics. It counts none for a program that is tail-called.",
+		share("Hook", "hook",
+			"The kernel's work that is done only because the program is attached, such as a uprobe's traps. Sampling cannot see every hook."),
+		!range && { title: "Runs", unit: "a second", isNumber: true,
+			help: "From the kernel's run statistics. It counts none for a program that is tail-called.",
 			value: ({ program }) => program.row.runs_per_second, show: ({ program }) => program.cells.rate },
-		!range && { title: "Time", unit: "ns a run", isNumber: true, help: "The mean time of one run, in nanoseconds, without the hook.",
+		!range && { title: "Time", unit: "ns a run", isNumber: true,
+			help: "The mean time of one run, in nanoseconds, without the hook.",
 			value: ({ program }) => program.row.ns_per_run, show: ({ program }) => count(program.row.ns_per_run) },
-		{ title: "Attached to", isMinor: true, help: "Its first hook and how many more it has, and the process that loaded it.",
+		{ title: "Attached to", isMinor: true,
+			help: "Its first hook and how many more it has, and the process that loaded it.",
 			value: ({ program }) => program.row.attach[0],
-			show: ({ program: { cells } }) => [cells.attached, cells.loader !== UNKNOWN && el("small", `loaded by ${cells.loader}`)] },
-		{ title: "Hottest line", unit: range ? "in the whole recording" : "", value: ({ program }) => program.row.hottest_line,
-			help: "Its costliest line, counting helpers, after the function that the line is in.", show: ({ program }) => hottestCell(state, program) },
+			show: ({ program: { cells } }) =>
+				[cells.attached, cells.loader !== UNKNOWN && el("small", `loaded by ${cells.loader}`)] },
+		{ title: "Hottest line", unit: range ? "in the whole recording" : "",
+			value: ({ program }) => program.row.hottest_line,
+			help: "Its costliest line, counting helpers, after the function that the line is in.",
+				show: ({ program }) => hottestCell(state, program) },
 	];
 }
 
 /** @type {(recording: Recording, range: Slices | null) => Record<string, Content>} */
 function sumOfPrograms(recording, range) {
 	const { over_time, progs, is_lower_bound, is_filtered } = recording;
-	const bill = range ? inRange(recording, range, over_time.total) + inRange(recording, range, over_time.hook) : progs.all_percent;
+	const bill = range ? inRange(recording, range, over_time.total) + inRange(recording, range, over_time.hook) :
+		progs.all_percent;
 
-	return { Program: is_filtered ? "All that was kept" : "All BPF", Bill: `${is_lower_bound ? "≥\u00a0" : ""}${percent(bill)}` };
+	return { Program: is_filtered ? "All that was kept" : "All BPF",
+		Bill: `${is_lower_bound ? "≥\u00a0" : ""}${percent(bill)}` };
 }
 
 /** @type {(scope: Recording[], range: Slices | null) => Content} */
@@ -132,7 +154,8 @@ function notesOf(scope, range) {
 /** @type {(state: State) => Content} */
 export function recordingsSummary(state) {
 	const scope = scopeOf(state), range = rangeOf(state, scope), [first] = scope;
-	const costs = programsOf(scope).map(program => costOf(program, range)).sort((a, b) => (b.figures.bill ?? 0) - (a.figures.bill ?? 0));
+	const costs = programsOf(scope).map(program => costOf(program, range)).sort((a, b) =>
+		(b.figures.bill ?? 0) - (a.figures.bill ?? 0));
 
 	if (!costs.length)
 		return [noProgramAnswer(state, scope), el("div", notesOf(scope, null))];
@@ -141,6 +164,7 @@ export function recordingsSummary(state) {
 		scope.length === 1 && timeline(state, first, "All BPF", first.over_time, first.progs.percent_of === "cpu"),
 		el("h3", "Programs ", range && el("small", rangeText(first, range))),
 		table(state, "programs", programColumns(state, scope, range), costs,
-			{ sortedBy: "Bill", footer: scope.length === 1 ? sumOfPrograms(first, range) : undefined, notes: notesOf(scope, range) }),
+			{ sortedBy: "Bill", footer: scope.length === 1 ? sumOfPrograms(first, range) : undefined,
+				notes: notesOf(scope, range) }),
 	];
 }

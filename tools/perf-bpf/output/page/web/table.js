@@ -74,7 +74,8 @@ export function table(state, id, wanted, rows, extras = {}) {
 	const head = ({ title, unit, help, isNumber }, i) => {
 		const falls = i === marked ? !isFalling : isNumber;
 		const arrow = i === marked && (isFalling ? "\u00a0▾" : "\u00a0▴");
-		const sorter = link({ ...state, sort: `${falls ? "-" : ""}${keys[i]}` }, title, arrow, unit && el("small", unit));
+		const sorter = link({ ...state, sort: `${falls ? "-" : ""}${keys[i]}` }, title, arrow,
+			unit && el("small", unit));
 
 		return attrs(el(`th${classes[i]}`, attrs(sorter, { id: keys[i], title: help })),
 			{ scope: "col", "aria-sort": i === marked && (isFalling ? "descending" : "ascending") });
@@ -83,11 +84,13 @@ export function table(state, id, wanted, rows, extras = {}) {
 	/** @type {(content: Content, i: number) => HTMLElement} */
 	const cell = (content, i) => {
 		hasUnknown ||= content === UNKNOWN;
-		return attrs(el(`td${classes[i]}`, content), { "data-title": i > 0 && [columns[i].title, columns[i].unit].filter(Boolean).join(", ") });
+		return attrs(el(`td${classes[i]}`, content),
+			{ "data-title": i > 0 && [columns[i].title, columns[i].unit].filter(Boolean).join(", ") });
 	};
 
 	const body = shown.map(row => el("tr", columns.map(({ show, value }, i) =>
-		withBar(cell(show ? show(row) : `${value(row) ?? UNKNOWN}`, i), largest[i] && Number(value(row)) / largest[i]))));
+		withBar(cell(show ? show(row) : `${value(row) ?? UNKNOWN}`, i),
+			largest[i] && Number(value(row)) / largest[i]))));
 
 	// A click anywhere in a row follows the link in its first cell.
 	for (const row of body.filter(each => each.firstElementChild?.querySelector("a"))) {
@@ -102,7 +105,8 @@ export function table(state, id, wanted, rows, extras = {}) {
 		attrs(el("table",
 			el("thead", el("tr", columns.map(head))),
 			el("tbody", body),
-			extras.footer && el("tfoot", el("tr", columns.map(({ title }, i) => cell(extras.footer?.[title], i))))), { id }),
+			extras.footer && el("tfoot", el("tr", columns.map(({ title }, i) => cell(extras.footer?.[title], i))))),
+				{ id }),
 		shown.length < rows.length && el("p", link({ ...state, rows: "all" }, `Show all ${count(rows.length)} rows`)),
 		hasUnknown && el("p.note", "A dash means that the figure is unknown or does not apply. It does not mean zero."),
 		extras.notes,

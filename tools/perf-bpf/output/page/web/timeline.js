@@ -97,7 +97,8 @@ function makeSelectable(chart, state, recording) {
 			return;
 		event.preventDefault();
 		event.stopPropagation();
-		(range && event.key !== "Escape" ? adjust : go)(stateWith(event.key === "Escape" ? null : stepRange(event, range, nr)));
+		(range && event.key !== "Escape" ? adjust :
+			go)(stateWith(event.key === "Escape" ? null : stepRange(event, range, nr)));
 	};
 	show(range);
 }
@@ -131,7 +132,8 @@ export function timeline(state, recording, subject, { total, hook = [] }, isTime
 		return bar;
 	});
 	const chart = attrs(el("div.chart", bars),
-		{ id: "timeline", tabindex: "0", role: "group", "aria-label": `${subject} over time`, "aria-describedby": "range" });
+		{ id: "timeline", tabindex: "0", role: "group", "aria-label": `${subject} over time`,
+			"aria-describedby": "range" });
 
 	makeSelectable(chart, state, recording);
 	return el("section.timeline",
@@ -140,7 +142,8 @@ export function timeline(state, recording, subject, { total, hook = [] }, isTime
 		chart,
 		el("p.axis", el("span", "0 s"),
 			attrs(range ?
-				el("span.chosen", `Selected: ${rangeText(recording, range)} · `, link({ ...state, time: "" }, "Show all")) :
+				el("span.chosen", `Selected: ${rangeText(recording, range)} · `,
+					link({ ...state, time: "" }, "Show all")) :
 				el("span", "Drag to select a range, or use ← → and Shift"), { id: "range" }),
 			el("span", `${edgeText(recording, slices.length)} s`)));
 }

@@ -125,7 +125,8 @@ export function flagsOf(names) {
  * @type {(tree: Tree, totals: Float64Array, names: Set<Name>) => {any: number, each: Map<Name, number>}}
  */
 export function weighNames({ names: nameOf, ends }, totals, names) {
-	const isWanted = flagsOf(names), sums = new Float64Array(isWanted.length), countedUntil = new Uint32Array(isWanted.length);
+	const isWanted = flagsOf(names), sums = new Float64Array(isWanted.length),
+		countedUntil = new Uint32Array(isWanted.length);
 	let any = 0, end = 0;
 
 	for (let node = 0; names.size && node < totals.length; node++) {

@@ -24,8 +24,10 @@ export function refusedSpot(name) {
 }
 
 /** @type {(change: VerifyChange) => Content} */
-const workSentence = change => (change.change_percent === null && change.verdict === "better" ? " was refused, and is now accepted." :
-	changeSentence(change, "the verifier's work", count(change.old_verified_insns), `${count(change.new_verified_insns)} instructions`));
+const workSentence = change =>
+	(change.change_percent === null && change.verdict === "better" ? " was refused, and is now accepted." :
+	changeSentence(change, "the verifier's work", count(change.old_verified_insns),
+		`${count(change.new_verified_insns)} instructions`));
 
 /** @type {(program: Verified) => string} */
 const limitSentence = program =>
@@ -41,11 +43,13 @@ const partialWarning = ({ name, is_partial }) =>
 
 /** @type {(name: string) => Content} */
 export function verifyOfProgram(name) {
-	const program = verified.find(each => each.name === name), change = verifyChanges?.find(({ prog }) => prog === name);
+	const program = verified.find(each => each.name === name),
+		change = verifyChanges?.find(({ prog }) => prog === name);
 
 	if (program?.refusal)
 		return warning("It", refusalSentence(program));
-	return [el("p", program && ["It", limitSentence(program), " "], change && (change.verdict === "same" ? "So did the old one." : ["It", workSentence(change)])),
+	return [el("p", program && ["It", limitSentence(program), " "],
+		change && (change.verdict === "same" ? "So did the old one." : ["It", workSentence(change)])),
 		el("div", program && partialWarning(program))];
 }
 
@@ -57,16 +61,19 @@ function verifyAnswer(state) {
 	if (refused) {
 		const spot = refusedSpot(refused.name);
 
-		return answer([nameLink(state, refused.name), refusalSentence(refused)], spot && quotedLine(lineAt(spot)?.[4], toSpot(state, spot)));
+		return answer([nameLink(state, refused.name), refusalSentence(refused)],
+			spot && quotedLine(lineAt(spot)?.[4], toSpot(state, spot)));
 	}
 	if (!largest)
 		return answer("No program was verified.");
 
 	const program = findProgram(recordings.slice(-1), changed?.prog ?? largest.name);
 
-	return answer(changed ? [nameLink(state, changed.prog), workSentence(changed)] : [nameLink(state, largest.name), limitSentence(largest)],
+	return answer(changed ? [nameLink(state, changed.prog), workSentence(changed)] :
+		[nameLink(state, largest.name), limitSentence(largest)],
 		verifyChanges && !changed && el("p", "No program that both objects have takes more or less work than before."),
-		program && hottestSentence(state, program, "The line that the verifier visits most is"), ...verified.map(partialWarning));
+		program && hottestSentence(state, program, "The line that the verifier visits most is"),
+			...verified.map(partialWarning));
 }
 
 /** @type {(state: State) => Content} */
@@ -75,21 +82,29 @@ export const verifySummary = state => [
 	verifyChanges && [el("h3", "Changes"), table(state, "changes", [
 		changedProgramColumn(state),
 		verdictColumn("The counts are exact, so any change is better or worse. So is a refusal that comes or goes."),
-		numberColumn("Change", "", "The change in the instructions that the verifier visited.", change => change.change_percent, signedPercent),
-		numberColumn("Old", "instructions", "Those that it visited in the old object.", change => change.old_verified_insns, count),
-		numberColumn("New", "instructions", "Those that it visited in the new object.", change => change.new_verified_insns, count),
+		numberColumn("Change", "", "The change in the instructions that the verifier visited.",
+			change => change.change_percent, signedPercent),
+		numberColumn("Old", "instructions", "Those that it visited in the old object.",
+			change => change.old_verified_insns, count),
+		numberColumn("New", "instructions", "Those that it visited in the new object.",
+			change => change.new_verified_insns, count),
 	], verifyChanges)],
 	el("h3", verifyChanges ? "Programs of the new object" : "Programs"),
 	table(state, "programs", [
 		{ title: "Program", help: "Its name and type.", value: program => program.name,
 			show: program => [nameLink(state, program.name), el("small", program.type)] },
-		{ ...numberColumn("Verified", "instructions", "The instructions that the verifier visited, counting every visit. Other kernels may differ a hundredfold.",
+		{ ...numberColumn("Verified", "instructions",
+			"The instructions that the verifier visited, counting every visit. Other kernels may differ a hundredfold.",
 			(/** @type {Verified} */ program) => program.verified_insns, count), hasBar: true },
-		numberColumn("Of limit", "", "Their share of the million at which the verifier gives up.", program => program.limit_percent, percent),
+		numberColumn("Of limit", "", "Their share of the million at which the verifier gives up.",
+			program => program.limit_percent, percent),
 		numberColumn("States", "", "The states that the verifier saved.", program => program.states, count),
 		numberColumn("Time", "ms", "The time that verifying took.", program => program.time_ms, decimal),
-		numberColumn("Stack", "bytes", "The stack of the program's deepest function.", program => program.stack_depth, count),
-		{ title: "Hottest line", help: "The line with the most visits, or why the program is refused.", value: program => program.hottest_line,
-			show: program => (program.refusal ? warning(`Refused: ${program.refusal}`) : program.hottest_line ?? UNKNOWN) },
+		numberColumn("Stack", "bytes", "The stack of the program's deepest function.", program => program.stack_depth,
+			count),
+		{ title: "Hottest line", help: "The line with the most visits, or why the program is refused.",
+			value: program => program.hottest_line,
+			show: program =>
+				(program.refusal ? warning(`Refused: ${program.refusal}`) : program.hottest_line ?? UNKNOWN) },
 	], verified, { sortedBy: "Verified" }),
 ];

@@ -59,10 +59,11 @@ test_in_chromium() {
 	node "$TESTS/page/check.js" "$BROWSER" recordings.js
 }
 
+# Firefox takes twice as long, so it gets the checks of layout, input and history, which browsers differ in.
 test_in_firefox() {
 	need_browser firefox-esr firefox
 	make_pages
-	node "$TESTS/page/check.js" "$BROWSER" recordings.js
+	node "$TESTS/page/check.js" "$BROWSER" recordings.js 'opens with|a click|Back|range|keyboard|stays text|fits|SVG|diff'
 }
 
 test_of_bench_and_verify() {
