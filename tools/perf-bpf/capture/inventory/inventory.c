@@ -74,7 +74,7 @@ struct inventory {
 
 	pthread_mutex_t lock; /* for the rest */
 	pthread_cond_t changed;
-	bool has_scanned, is_stopping, must_restate;
+	bool has_scanned, is_stopping, must_restate, is_paused;
 	struct buf found;
 	struct scan load_scan; /* for new programs, which cannot wait for a scan to end */
 	int held[MAX_HELD_PROGS]; /* see describe_maps() */
@@ -113,11 +113,13 @@ static void account_for_overhead(struct inventory *inventory)
 
 static void take_reading(struct inventory *inventory)
 {
+	struct buf unwanted __autobuf = {};
+	struct buf *out = inventory->is_paused ? &unwanted : &inventory->found;
 	u64 time = now_nsec();
 
 	if (inventory->opts.run_stats == RUN_STATS_FULL_TIME)
-		run_stats__read(&inventory->stats, &inventory->found);
-	fact__write_clocks(time - inventory->read_at, 0, &inventory->found);
+		run_stats__read(&inventory->stats, out);
+	fact__write_clocks(time - inventory->read_at, 0, out);
 	account_for_overhead(inventory);
 	inventory->read_at = time;
 }
@@ -313,6 +315,8 @@ static void *keep_watch(void *arg)
 			pthread_cond_timedwait(&inventory->changed, &inventory->lock, &until);
 		else if (due == read_at)
 			take_reading(inventory);
+		else if (due == window_at && inventory->is_paused)
+			plan_window(inventory);
 		else if (due == window_at)
 			count_for_a_window(inventory);
 		else if (due == maps_at)
@@ -379,6 +383,7 @@ int inventory__start(struct inventory **result, const struct inventory_opts *opt
 		return -ENOMEM;
 	*result = inventory;
 	inventory->opts = *opts;
+	inventory->is_paused = opts->starts_paused;
 	inventory->stats = NO_RUN_STATS;
 	inventory->window_at = U64_MAX;
 	inventory->started_at = now_nsec();
@@ -492,6 +497,15 @@ void inventory__read(struct inventory *inventory)
 	take_reading(inventory);
 	while (!inventory->has_scanned)
 		pthread_cond_wait(&inventory->changed, &inventory->lock);
+	pthread_mutex_unlock(&inventory->lock);
+}
+
+void inventory__pause(struct inventory *inventory, bool is_paused)
+{
+	pthread_mutex_lock(&inventory->lock);
+	if (inventory->is_paused != is_paused)
+		take_reading(inventory);
+	inventory->is_paused = is_paused;
 	pthread_mutex_unlock(&inventory->lock);
 }
 

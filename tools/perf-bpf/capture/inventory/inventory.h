@@ -34,6 +34,7 @@ struct inventory_opts {
 	bool is_frugal; /* when loads never let up, find their hooks late rather than use more CPU */
 	bool studies_maps; /* reads them from the start and more often, and probes them: see map-probes.h */
 	bool is_always_on; /* for months: run statistics and scans get a far smaller share of the time */
+	bool starts_paused; /* see inventory__pause() */
 	bool reads_on_request; /* run statistics and clocks, rather than every second */
 };
 
@@ -52,6 +53,9 @@ void inventory__loaded(struct inventory *inventory, u32 prog_id, u32 pid);
  * running.
  */
 void inventory__read(struct inventory *inventory);
+
+/* While nothing is sampled, neither the time nor the runs of programs count. Scans go on. */
+void inventory__pause(struct inventory *inventory, bool is_paused);
 
 /* Waits for a scan that states every fact again, for a caller that has dropped the old ones. */
 void inventory__restate(struct inventory *inventory);

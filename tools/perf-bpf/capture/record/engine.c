@@ -131,6 +131,10 @@ static int start_inventory(struct engine *engine)
 		return 0;
 	if (opts->sampling.for_billing)
 		opts->inventory.nsec_per_sample = event_spec__sample_cost(opts->events.all.items);
+
+	/* Only a snapshot tells how much time its samples cover. */
+	opts->inventory.starts_paused = opts->sampling.is_delayed ||
+					engine__first_event(engine)->attr.write_backward;
 	err = inventory__start(&engine->inventory, &opts->inventory);
 	return err ?: load_queue__deliver_to(&engine->loads, engine->inventory);
 }
@@ -142,6 +146,17 @@ int engine__start(struct engine *engine)
 	if (err || engine->target.is_workload || engine->opts->sampling.is_delayed)
 		return err;
 	return event_fds__enable(&engine->fds);
+}
+
+int engine__switch(struct engine *engine, const char *name, bool on)
+{
+	const struct event *first = engine__first_event(engine);
+	int err = event_fds__switch(&engine->fds, &engine->opts->events, name, on);
+
+	if (!err && engine->inventory && !first->attr.write_backward &&
+	    (!name || streq(name, first->name)))
+		inventory__pause(engine->inventory, !on);
+	return err;
 }
 
 static int drain_progs(struct engine *engine, const struct engine_sink *sink)

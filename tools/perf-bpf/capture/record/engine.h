@@ -109,6 +109,9 @@ int engine__describe(struct engine *engine, const struct engine_sink *sink);
 /* The events of a workload start by themselves, at its exec. Delayed ones are left off. */
 int engine__start(struct engine *engine);
 
+/* Turns the events called @name on or off, or all if it is NULL. -ENOENT, silently, if there is none. */
+int engine__switch(struct engine *engine, const char *name, bool on);
+
 /* Gives @sink all that has happened up to now. It does not wait. */
 int engine__drain(struct engine *engine, const struct engine_sink *sink);
 int engine__stop(struct engine *engine, const struct engine_sink *sink);

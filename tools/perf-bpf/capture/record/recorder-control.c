@@ -49,14 +49,13 @@ static bool can_snapshot(const struct recorder *recorder)
 int recorder__obey(void *ctx, enum control_verb verb, const char *arg)
 {
 	struct recorder *recorder = ctx;
-	const struct event_specs *specs = &recorder->opts->engine.events;
 
 	switch (verb) {
 	case CONTROL_ENABLE:
 	case CONTROL_DISABLE:
-		return event_fds__switch(&recorder->engine.fds, specs, arg, verb == CONTROL_ENABLE);
+		return engine__switch(&recorder->engine, arg, verb == CONTROL_ENABLE);
 	case CONTROL_EVLIST:
-		return list_events(specs, arg ?: "");
+		return list_events(&recorder->opts->engine.events, arg ?: "");
 	case CONTROL_STOP:
 		recorder->must_stop = true;
 		return 0;

@@ -52,6 +52,10 @@ int record_opts__check(const struct record_opts *opts)
 	if (opts->threads && conflict_with_threads(opts))
 		return pr_fail(-EINVAL, "--threads does not go with %s; choose one",
 			       conflict_with_threads(opts));
+	if (opts->engine.inventory.run_stats == RUN_STATS_FULL_TIME &&
+	    any_overwrites(&opts->engine))
+		return pr_fail(-EINVAL,
+			       "run statistics would cover more time than a snapshot; leave out --run-stats or --overwrite");
 	if (opts->engine.no_build_ids && (opts->saves_all_files || opts->engine.ids_in_mappings))
 		return pr_fail(-EINVAL, "-B records no build ids; leave it out, or --buildid-%s",
 			       opts->saves_all_files ? "all" : "mmap");

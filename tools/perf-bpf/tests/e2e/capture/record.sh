@@ -302,9 +302,9 @@ test_bad_options_get_one_line() {
 	refuses "bad event 'cyclez': .* no event" perf-bpf record -e cyclez -- touch ran
 	refuses "bad event 'cycles:x'" perf-bpf record -e cycles:x
 	refuses "bad value '0' for -F" perf-bpf record -F 0
-	refuses "bad value 'lbr' for --call-graph" perf-bpf record --call-graph lbr
+	refuses "bad value 'bts' for --call-graph" perf-bpf record --call-graph bts
 	refuses "bad value '5' for --switch-output" perf-bpf record --switch-output=5
-	refuses "does not support --overwrite" perf-bpf record --overwrite
+	refuses "does not support --aio: " perf-bpf record --aio
 	refuses "-F and -c" perf-bpf record -F 10 -c 10 -- touch ran
 	refuses "leave out the :b" perf-bpf record -e cpu-clock:b -- touch ran
 	refuses "CPU 99999 is not online" perf-bpf record -C 99999
@@ -314,7 +314,7 @@ test_bad_options_get_one_line() {
 	refuses "more cgroups than there are events" perf-bpf record -G , -- touch ran
 	refuses "--maps is for scriptlets" perf-bpf record --maps -- touch ran
 	refuses "-D, .* are for scriptlets" perf-bpf record -D X -- touch ran
-	refuses "--filter is for tracepoints" perf-bpf record -e cpu-clock --filter 'x > 1'
+	refuses "bad filter 'x > 1'" perf-bpf record -e cpu-clock --filter 'x > 1'
 	refuses "needs --switch-output" perf-bpf record --switch-max-files 2
 	refuses "--prog needs BPF events" perf-bpf record --prog 1 --no-bpf-event
 	refuses "leave out --no-notes" perf-bpf record --run-stats --no-notes

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The text after -e. */
+#include <linux/hw_breakpoint.h>
+
 #include "tests/support/event-sources.h"
 #include "tests/support/unit.h"
 
@@ -111,6 +113,20 @@ TEST(a_hybrid_machine_gets_an_event_for_each_kind_of_core)
 	assert_event(&spec[7], "cpu_atom/branches/", PERF_TYPE_HARDWARE, 0xa00000004);
 }
 
+TEST(breakpoints_take_a_length_and_an_access)
+{
+	struct event_specs specs __autospecs =
+		parse("plain", "mem:0x1000,mem:4096/8:w:u,mem:0x20/2:rw/name=x/k,cs", 4);
+	struct event_spec *spec = specs.all.items;
+
+	assert_event(&spec[0], "mem:0x1000", PERF_TYPE_BREAKPOINT, 0);
+	assert_true(spec[0].attr.bp_type == HW_BREAKPOINT_RW && spec[0].attr.bp_len == 4);
+	assert_true(spec[1].attr.bp_type == HW_BREAKPOINT_W && spec[1].attr.bp_len == 8);
+	assert_true(spec[1].attr.bp_addr == 0x1000 && spec[1].attr.exclude_kernel);
+	assert_event(&spec[2], "x", PERF_TYPE_BREAKPOINT, 0);
+	assert_true(spec[2].attr.bp_len == 2 && spec[2].attr.exclude_user);
+}
+
 TEST(bad_text_adds_nothing)
 {
 	static const char *const texts[] = {
@@ -132,6 +148,11 @@ TEST(bad_text_adds_nothing)
 		"cycles:u/period=1/",
 		"../cpu/",
 		"cs/name=/",
+		"mem:0x",
+		"mem:8/0",
+		"mem:8:q",
+		"mem:8/period=1",
+		"cycles/branch_type=some/",
 		"{cycles",
 		"{}",
 		"{cs,{cs}}",
@@ -158,6 +179,7 @@ int main(void)
 		cmocka_unit_test(tracepoints_take_globs),
 		cmocka_unit_test(a_groups_modifiers_reach_its_members),
 		cmocka_unit_test(a_hybrid_machine_gets_an_event_for_each_kind_of_core),
+		cmocka_unit_test(breakpoints_take_a_length_and_an_access),
 		cmocka_unit_test(bad_text_adds_nothing),
 	};
 
