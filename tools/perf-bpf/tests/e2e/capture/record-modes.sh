@@ -56,12 +56,10 @@ stat_of() {
 	"${PERFS[-1]}" report --stats -i "$2" | awk -v type="$1" '$1 == type && !n { n = $3 } END { print n + 0 }'
 }
 
-# perf cannot decode the tracepoints of a file without its features, but can count them.
+# perf opens no file that has tracepoints and was cut short.
 assert_marks_after_kill() {
-	need_perf
 	assert_eq "$(marks_in perf.data 2>err)" "$1"
 	assert_grep 'cut short' err
-	assert_eq "$(stat_of SAMPLE perf.data)" "$(samples perf.data)"
 }
 
 test_control_turns_events_on_and_off() {
@@ -213,6 +211,12 @@ test_a_folder_is_whole_after_a_kill() {
 	await ends_with 105
 	end_recorder_by KILL || true
 	assert_marks_after_kill "100 101 102 103 104 105"
+
+	need_perf
+	start_recorder perf --threads -z -B --no-bpf-event -e page-faults -c 1
+	await has_samples_in . perf.data
+	end_recorder_by KILL || true
+	assert_eq "$(stat_of SAMPLE perf.data)" "$(samples perf.data)"
 }
 
 ends_with() {

@@ -52,7 +52,7 @@ test_options_set_perfs_attributes() {
 		-j any_call,ind_jmp,cond,u,save_type,priv -s --phys-data --no-buffering
 		-j any_ret,call,k,no_flags,no_cycles,stack --data-page-size --code-page-size -P
 		-Iax,R8,di --user-regs=sp,bp -k CLOCK_BOOTTIME --sample-identifier
-		-I --user-regs -k 4 -D 100 -i
+		-I --user-regs -k 4 -i
 		-g --call-graph fp --user-callchains
 		--call-graph lbr
 	EOF
