@@ -53,7 +53,8 @@ int recorder__obey(void *ctx, enum control_verb verb, const char *arg)
 	switch (verb) {
 	case CONTROL_ENABLE:
 	case CONTROL_DISABLE:
-		return engine__switch(&recorder->engine, arg, verb == CONTROL_ENABLE);
+		return off_cpu__switch(recorder->off_cpu, arg, verb == CONTROL_ENABLE) ?:
+			       engine__switch(&recorder->engine, arg, verb == CONTROL_ENABLE);
 	case CONTROL_EVLIST:
 		return list_events(&recorder->opts->engine.events, arg ?: "");
 	case CONTROL_STOP:
