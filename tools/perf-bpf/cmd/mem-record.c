@@ -7,7 +7,7 @@
 struct options {
 	struct recording_opts recording;
 	struct mem_event_opts events;
-	bool physical, only_user, only_kernel;
+	bool physical;
 	bool maps;
 };
 
@@ -18,8 +18,10 @@ static const struct option_spec options[] = {
 	OPT_VALUE(0, "ldlat", "CYCLES", events.min_latency,
 		  "only loads that take this long (default 30)"),
 	OPT_FLAG('p', "phys-data", physical, "sample physical addresses too"),
-	OPT_FLAG('U', "all-user", only_user, "only accesses by user code"),
-	OPT_FLAG('K', "all-kernel", only_kernel, "only accesses by the kernel"),
+	OPT_FLAG('U', "all-user", recording.record.engine.sampling.levels.all_user,
+		 "only accesses by user code"),
+	OPT_FLAG('K', "all-kernel", recording.record.engine.sampling.levels.all_kernel,
+		 "only accesses by the kernel"),
 	OPT_FLAG(0, "maps", maps, "sample time instead, for 'mem report --maps'"),
 	OPT_CUSTOM('e', "event", "EVENTS", recording.record.engine.events, option__events,
 		   "sample these, not the machine's memory events"),
@@ -53,25 +55,20 @@ static int choose_events(struct options *opts)
 		*sample_type |= PERF_SAMPLE_WEIGHT_STRUCT;
 	if (!err && !specs->all.nr)
 		err = add_page_faults(opts);
-
-	array__for_each(spec, &specs->all) {
-		if (opts->only_user)
-			event_spec__exclude_kernel(spec);
-		spec->has_level |= opts->only_kernel;
-		spec->attr.exclude_user |= opts->only_kernel;
-	}
 	return err;
 }
 
 static int settle(struct options *opts)
 {
+	const struct event_levels *levels = &opts->recording.record.engine.sampling.levels;
 	bool is_particular = opts->events.operations || opts->events.min_latency;
 
-	if (opts->only_user && opts->only_kernel)
+	if (levels->all_user && levels->all_kernel)
 		return pr_fail(-EINVAL, "-U and -K leave nothing to sample; give one of them");
 	if (is_particular && opts->recording.record.engine.events.all.nr)
 		return pr_fail(-EINVAL, "-e names the events itself; leave out -t and --ldlat");
-	if (opts->maps && (is_particular || opts->physical || opts->only_user || opts->only_kernel))
+	if (opts->maps &&
+	    (is_particular || opts->physical || levels->all_user || levels->all_kernel))
 		return pr_fail(-EINVAL,
 			       "--maps samples time, not accesses; leave out -t, --ldlat, -p, -U and -K");
 

@@ -10,6 +10,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "capture/event/pmu.h"
+#include "capture/event/sample-fields.h"
 #include "capture/system/privilege.h"
 #include "format/attr.h"
 #include "format/count.h"
@@ -352,6 +353,8 @@ static const char *why_failed(const struct opener *opener, int err)
 		return "the cgroup has no perf_event controller; enable any controller in its parent";
 	if (attr->branch_sample_type)
 		return "this machine cannot sample such branches with it; leave out -b, -j or lbr";
+	if ((attr->sample_regs_intr | attr->sample_regs_user) & ~registers__all())
+		return "it cannot sample those registers here; '-I?' lists those that any event can";
 	if (attr->type == PERF_TYPE_BREAKPOINT && err == -ENOSPC)
 		return "the CPU has no more breakpoints; set fewer";
 	if (attr->type == PERF_TYPE_BREAKPOINT)

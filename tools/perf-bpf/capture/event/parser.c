@@ -40,12 +40,14 @@ int event_parser__fail(const struct event_parser *parser, const char *fmt, ...)
 
 size_t event_text__item_length(const char *list)
 {
-	bool in_terms = false, in_group = false;
+	bool in_terms = false, in_group = false, is_breakpoint = false;
 	const char *at;
 
 	for (at = list; *at && (*at != ',' || in_terms || in_group); at++) {
+		is_breakpoint = starts_with(at, "mem:") || (is_breakpoint && *at != ',');
+
 		/* The slash before a breakpoint's length starts no terms. */
-		in_terms ^= *at == '/' && (in_terms || !isdigit((u8)at[1]));
+		in_terms ^= *at == '/' && !(is_breakpoint && !in_terms && isdigit((u8)at[1]));
 		if (!in_terms && strchr("{}", *at))
 			in_group = *at == '{';
 	}

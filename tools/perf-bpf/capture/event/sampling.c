@@ -94,7 +94,10 @@ static int set_call_graph(struct event_spec *spec, const struct sampling_opts *o
 
 	/* The kernel's part takes privilege, even in an event that excludes the kernel. */
 	attr->exclude_callchain_kernel = attr->exclude_kernel || opts->only_user_chains;
-	attr->exclude_callchain_user = graph->mode != CALL_GRAPH_FP || opts->only_kernel_chains;
+
+	/* Readers put the branch records where a chain's user part begins, so LBR needs that too. */
+	attr->exclude_callchain_user = graph->mode == CALL_GRAPH_KERNEL ||
+				       graph->mode == CALL_GRAPH_DWARF || opts->only_kernel_chains;
 	if (graph->mode == CALL_GRAPH_LBR && !opts->only_kernel_chains) {
 		if (attr->branch_sample_type)
 			return pr_fail(-EINVAL,

@@ -102,6 +102,8 @@ static int set_number(struct event_spec *spec, const struct pmu *pmu, const char
 	} else if (streq(term, "overwrite") || streq(term, "no-overwrite")) {
 		spec->has_overwrite_term = true;
 		spec->attr.write_backward = streq(term, "overwrite") == !!value;
+	} else if (streq(term, "time")) {
+		return value ? 0 : -ERANGE; /* every sample has one */
 	} else if (streq(term, "stack-size")) {
 		spec->call_graph.stack_size = round_up(value, sizeof(u64));
 		return value <= RECORD_MAX_SIZE ? 0 : -ERANGE;

@@ -19,6 +19,7 @@
 #include "capture/system/thread.h"
 
 #define DIR_FORMAT_VERSION 1
+#define MAX_CPUS 65536U
 #define NR_RECENT 16384
 
 struct part {
@@ -102,7 +103,7 @@ static int add_record(void *ctx, const struct perf_event_header *record)
 /* The CPUs may be closed to us, as in a container. The thread then runs wherever it may. */
 static void move_to(const struct id_list *cpus)
 {
-	u32 nr = cpus->ids.items[cpus->ids.nr - 1] + 1;
+	size_t nr = min(cpus->ids.items[cpus->ids.nr - 1], MAX_CPUS - 1) + 1;
 	cpu_set_t *set = CPU_ALLOC(nr);
 
 	if (!set)
@@ -111,7 +112,8 @@ static void move_to(const struct id_list *cpus)
 	array__for_each(cpu, &cpus->ids)
 		CPU_SET_S(*cpu, CPU_ALLOC_SIZE(nr), set);
 	if (sched_setaffinity(0, CPU_ALLOC_SIZE(nr), set))
-		pr_debug("a writing thread cannot move to CPU %u: %m", cpus->ids.items[0]);
+		pr_warn("a thread of --threads cannot run on CPU %u, and so runs on any",
+			cpus->ids.items[0]);
 	CPU_FREE(set);
 }
 
