@@ -219,10 +219,9 @@ int outfile__open(struct outfile *out, const char *path, const struct outfile_op
 
 	if (!target.exists)
 		err = create(out, &target, opts);
-	else if (is_folder || opts->is_folder)
-		err = replace_existing(out, &target, opts);
-	else if (opts->is_private && is_regular && !target.is_descriptor &&
-		 !is_private_and_empty(&target.st))
+	else if (is_folder || opts->is_folder ||
+		 (opts->is_private && is_regular && !target.is_descriptor &&
+		  !is_private_and_empty(&target.st)))
 		err = replace_existing(out, &target, opts);
 	else
 		err = open_existing(out, &target, opts);

@@ -87,6 +87,15 @@ test_a_dump_from_a_time_namespace_is_in_step_with_the_samples() {
 	assert_eq "$(pairs)" 'a=a b=b c=c d=d w=w'
 }
 
+test_a_dump_is_in_step_with_another_clock_and_in_a_folder() {
+	OPTIONS=(-k real --threads)
+	record jit dump plain load 2 w until 2 go "${CHANGES[@]}"
+	await has_pair w=w
+	finish
+	rm jit-*.dump
+	assert_eq "$(pairs)" 'a=a b=b c=c d=d w=w'
+}
+
 test_a_recording_by_perf_needs_no_inject_and_still_reads_after_one() {
 	need_root
 	need_perf_from 6.1
