@@ -12,7 +12,7 @@ declare -gA PACKAGES=(
 		curl openssl xz-utils
 		bpftool|linux-tools-generic linux-perf|linux-tools-generic'
 	[lint]='git clang-format clang-tidy shellcheck node-typescript libcmocka-dev python3-docutils'
-	[viewers]='chromium-headless-shell|chromium firefox-esr nodejs fonts-dejavu-core golang-go'
+	[viewers]='chromium-headless-shell|chromium firefox-esr|firefox nodejs fonts-dejavu-core golang-go'
 	[fleet]='prometheus runc systemd yq debuginfod'
 	[vmtest]='qemu-system-x86 busybox-static cpio xz-utils'
 	[release]='debootstrap git'

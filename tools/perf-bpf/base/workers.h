@@ -23,18 +23,18 @@ void workers__delete(struct workers *workers);
 int workers__run(struct workers *workers, size_t nr_tasks, task_fn fn, void *ctx);
 
 /* The items of one task, when each takes the same number but for the last. */
-struct share {
+struct task_items {
 	size_t first, end;
 };
 
-static inline size_t nr_shares(size_t nr_items, size_t each)
+static inline size_t nr_tasks_for(size_t nr_items, size_t each)
 {
 	return round_up(nr_items, each) / each;
 }
 
-static inline struct share share_of(size_t nr_items, size_t each, size_t task)
+static inline struct task_items items_of_task(size_t nr_items, size_t each, size_t task)
 {
-	return (struct share){ min(task * each, nr_items), min((task + 1) * each, nr_items) };
+	return (struct task_items){ min(task * each, nr_items), min((task + 1) * each, nr_items) };
 }
 
 #endif

@@ -57,13 +57,6 @@ static int option__choice(void *field, const char *arg)
 	return 0;
 }
 
-/* For perf's flags that ask for what is always done, and so cannot be negated. */
-static int option__only_on(void *field __unused_arg, const char *arg)
-{
-	return arg ? 0 :
-		     pr_fail(-EINVAL, "trace always sorts and formats events; leave out the --no-");
-}
-
 static int option__faults(void *field, const char *arg)
 {
 	struct trace_command_opts *opts = field;

@@ -127,7 +127,7 @@ static int run_batch(struct pass *pass)
 	 * CPU caches.
 	 */
 	pass->slice_records = visitor->visit ? SLICE_RECORDS : max(nr_records, 1);
-	nr_slices = nr_shares(nr_records, pass->slice_records);
+	nr_slices = nr_tasks_for(nr_records, pass->slice_records);
 	pass->turn = 0;
 	return err ?: workers__run(pass->session->workers, 1 + nr_slices, run_task, pass);
 }

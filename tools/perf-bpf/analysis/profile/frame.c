@@ -100,10 +100,10 @@ int frame_table__intern(struct frame_table *table, const struct address *address
 static int name_some_frames(void *ctx, size_t task, __unused_arg unsigned int worker)
 {
 	struct frame_table *table = ctx;
-	struct share share = share_of(table->all.nr, FRAMES_PER_TASK, task);
+	struct task_items items = items_of_task(table->all.nr, FRAMES_PER_TASK, task);
 	int err = 0;
 
-	for (size_t i = share.first; !err && i < share.end; i++) {
+	for (size_t i = items.first; !err && i < items.end; i++) {
 		struct frame *frame = table->all.items[i];
 
 		if (!frame->place.dso_name)
@@ -115,6 +115,6 @@ static int name_some_frames(void *ctx, size_t task, __unused_arg unsigned int wo
 int frame_table__name(struct frame_table *table, struct workers *workers)
 {
 	hash_index__deinit(&table->index);
-	return workers__run(workers, nr_shares(table->all.nr, FRAMES_PER_TASK), name_some_frames,
+	return workers__run(workers, nr_tasks_for(table->all.nr, FRAMES_PER_TASK), name_some_frames,
 			    table);
 }

@@ -7,7 +7,7 @@
 #define PERCENT_WIDTH 8
 #define COUNT_WIDTH 12
 
-/* All threads format so many shares of the rows, which are then written in order. */
+/* All threads format the rows of so many tasks, which are then written in order. */
 #define ROWS_PER_TASK 512
 #define TASKS_AT_ONCE 32
 
@@ -38,12 +38,12 @@ static int measure_keys(void *ctx, size_t task, unsigned int worker)
 {
 	struct ruler *ruler = ctx;
 	const struct page *page = ruler->page;
-	struct share share = share_of(page->hist->rows.nr, ROWS_PER_TASK, task);
+	struct task_items items = items_of_task(page->hist->rows.nr, ROWS_PER_TASK, task);
 	struct key_value last[MAX_FIELDS] = {};
 	size_t *widths = ruler->widths[worker];
 	struct buf text __autobuf = {};
 
-	for (size_t at = share.first; at < share.end; at++) {
+	for (size_t at = items.first; at < items.end; at++) {
 		struct row *const *row = &page->hist->rows.items[at];
 
 		hist__prefetch(page->hist, row);
@@ -90,8 +90,9 @@ static size_t column_width(const struct ruler *ruler, size_t index)
 static int measure_columns(struct page *page)
 {
 	struct ruler ruler = { page };
-	int err = workers__run(page->hists->workers, nr_shares(page->hist->rows.nr, ROWS_PER_TASK),
-			       measure_keys, &ruler);
+	int err = workers__run(page->hists->workers,
+			       nr_tasks_for(page->hist->rows.nr, ROWS_PER_TASK), measure_keys,
+			       &ruler);
 
 	for (size_t i = 0; i < page->shown.nr; i++)
 		page->widths[i] = column_width(&ruler, i);
@@ -294,12 +295,12 @@ static int format_rows(void *ctx, size_t task, __unused_arg unsigned int worker)
 {
 	struct printing *printing = ctx;
 	struct page page = *printing->page;
-	struct share share = share_of(page.hist->rows.nr, ROWS_PER_TASK,
-				      printing->first_task + task);
+	struct task_items items = items_of_task(page.hist->rows.nr, ROWS_PER_TASK,
+						printing->first_task + task);
 	struct buf cell __autobuf = {}, text = printing->texts[task];
 
 	page.out = &text;
-	for (size_t at = share.first; at < share.end; at++) {
+	for (size_t at = items.first; at < items.end; at++) {
 		struct row *const *row = &page.hist->rows.items[at];
 
 		hist__prefetch(page.hist, row);
@@ -320,7 +321,7 @@ static int format_rows(void *ctx, size_t task, __unused_arg unsigned int worker)
 
 static int print_rows(const struct page *page)
 {
-	size_t nr_tasks = nr_shares(page->hist->rows.nr, ROWS_PER_TASK);
+	size_t nr_tasks = nr_tasks_for(page->hist->rows.nr, ROWS_PER_TASK);
 	struct printing printing = { page };
 	int err = 0;
 
