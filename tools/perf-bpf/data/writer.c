@@ -19,7 +19,8 @@ int writer__fail(struct writer *writer, int err)
 		fix = "free some space, or use -z, --max-size or another -o";
 	else if (err == -EFBIG)
 		fix = "raise 'ulimit -f', or use --switch-output";
-	if (err != -ENOMEM && err != -EPIPE)
+	if (err != -ENOMEM && err != -EPIPE &&
+	    !__atomic_exchange_n(&(writer->main ?: writer)->has_complained, true, __ATOMIC_RELAXED))
 		pr_err("cannot write %s: %s, so it ends early; %s", writer->name, strerror(-err),
 		       fix);
 	return err;

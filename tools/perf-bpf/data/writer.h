@@ -31,6 +31,7 @@ struct writer {
 	struct buf *memory; /* if set, a pipe's bytes are added here instead of to @fd */
 	bool is_in_folder; /* then @fd gets only the header, and @part_fd the records */
 	int part_fd;
+	struct writer *main; /* of the folder, if this writes one of its other parts */
 
 	struct buf records; /* add whole ones here, then call writer__added() */
 	struct buf packed;
@@ -43,6 +44,7 @@ struct writer {
 	u64 parts_size; /* of the other files in its folder, to which the caller adds */
 	size_t nr_build_ids; /* of the env's, that are written */
 	int err;
+	bool has_complained; /* atomic, since it stands for all the parts */
 };
 
 /* Writes the events and the features that the env has by now. */

@@ -75,6 +75,7 @@ int record_file__create_part(struct record_file **part, struct record_file *file
 
 	if (err)
 		return err;
+	(*part)->writer.main = &file->writer;
 	(*part)->writer.name = file->writer.name;
 	(*part)->writer.env = file->writer.env;
 	(*part)->writer.opts = file->writer.opts;

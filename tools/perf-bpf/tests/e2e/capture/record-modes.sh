@@ -231,6 +231,23 @@ test_threads_name_bpf_programs() {
 	assert_grep "$HEAVY" ours
 }
 
+test_threads_report_a_full_disk_and_lost_records() {
+	need_root
+	mkdir small
+	refuses 'cannot write .*No space left' unshare --mount sh -c 'mount -t tmpfs -o size=256K none small &&
+		exec perf-bpf record -q -B --no-bpf-event --no-notes --threads -o small/x -e syscalls:sys_enter_write \
+			-- dd if=/dev/zero of=/dev/null bs=1 count=20000 status=none'
+
+	start_marking --threads -m 1
+	freeze "$RECORDER"
+	marks 100 500
+	marks 100 500
+	marks 100 500
+	kill -CONT "$RECORDER"
+	finish
+	assert_grep 'lost [0-9]+ records' recorder.out
+}
+
 test_we_read_perfs_folders() {
 	need_root
 	need_perf_from 6.1
@@ -300,14 +317,17 @@ test_synth_chooses_what_is_told_of_the_past() {
 }
 
 test_uid_follows_only_that_user() {
-	local uid=$((3000000 + BASHPID))
+	local uid=$((3000000 + BASHPID)) busy
 
 	need_root
 	refuses "user $uid has no process" perf-bpf record -u $uid
 	start busy setpriv --reuid $uid sh -c 'echo running; while :; do :; done'
 	await grep -q running busy.out
-	perf-bpf record -q -B -u $uid --all-user --duration 0.2
-	assert_eq "$(perf-bpf script -G -F pid | sort -u | xargs)" "$PID"
+	busy=$PID
+	start_recorder perf -B -u $uid --all-user
+	await has_samples_in . perf.data 20
+	stop_recorder
+	assert_eq "$(perf-bpf script -G -F pid | sort -u | xargs)" "$busy"
 	assert_eq "$(count_of '\[k\]' perf.data)" 0
 }
 
@@ -320,8 +340,9 @@ test_filters_keep_what_they_say() {
 		"$(awk '/minor-faults/ && $2 ~ /[37bf]...$/ { print $2 }' faults)"
 	assert_grep page-faults faults
 
-	perf-bpf record -q -B -a -e syscalls:sys_enter_poll,syscalls:sys_enter_ppoll --exclude-perf \
-		-e syscalls:sys_enter_write --duration 0.15 &
+	# The recorder polls for the command, and writes its answer.
+	echo stop | perf-bpf record -q -B -a -e syscalls:sys_enter_poll,syscalls:sys_enter_ppoll --exclude-perf \
+		-e syscalls:sys_enter_write --control fd:0,3 3>acks &
 	wait $!
 	perf-bpf script -G -F pid,event | awk -v pid=$! '$1 == pid { print $2 }' | sort -u >own
 	assert_eq "$(cat own)" syscalls:sys_enter_write:
