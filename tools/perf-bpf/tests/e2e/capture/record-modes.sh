@@ -253,7 +253,11 @@ test_we_read_perfs_folders() {
 	need_perf_from 6.1
 	"$PERF" record -q -B -N --no-bpf-event --threads -e page-faults -c 1 -- sh -c 'ls; ls & ls; wait' >/dev/null
 	"$PERF" script -F tid,time,comm --ns >theirs
-	perf-bpf script -F tid,time,comm --ns | diff - theirs
+	perf-bpf script -F tid,time,comm --ns >ours
+
+	# Samples of two CPUs may have the same time, and then come in either order.
+	diff <(sort ours) <(sort theirs)
+	diff <(awk '{ print $NF }' ours) <(awk '{ print $NF }' theirs)
 	assert_between "$(wc -l <theirs)" 100 100000
 }
 
