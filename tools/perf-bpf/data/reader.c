@@ -11,7 +11,7 @@
  * Once the records that wait take this much memory, more go to the backlog. It is higher where that
  * means writing them out.
  */
-#define MAX_HELD (4 * MiB)
+#define MAX_HELD (6 * MiB)
 #define MAX_HELD_IF_COPIED (32 * MiB)
 
 /* Without FINISHED_ROUND records nothing is known to be in order before the end, and a pipe has none. */

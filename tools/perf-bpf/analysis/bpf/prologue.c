@@ -34,7 +34,7 @@ bool stack__is_cut_in_prologue(const struct stack *stack, const struct profile *
 	const struct frame *leaf = profile__frame(profile, stack->frames[0]);
 
 	if (stack->key.chain_start || leaf->cpumode != PERF_RECORD_MISC_KERNEL ||
-	    !frame__is_in_prog(leaf) || leaf->place.offset >= LONGEST_PROLOGUE)
+	    leaf->place.offset >= LONGEST_PROLOGUE || !frame__is_in_prog(leaf))
 		return false;
 	if (leaf->place.prog && has_no_frame_yet(&leaf->place, profile__env(profile)->arch))
 		return true;

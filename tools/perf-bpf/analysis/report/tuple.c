@@ -7,14 +7,22 @@ void tuple_set__deinit(struct tuple_set *set)
 	arena__deinit(&set->arena);
 }
 
-static u64 hash_values(const struct key_value *values, size_t nr)
+/* A few names of objects and commands come again and again. */
+static u64 hash_text(struct tuple_set *set, const char *text)
+{
+	struct hash_slot *known = &set->texts[hash_pointer(text) % ARRAY_SIZE(set->texts)];
+
+	if (known->entry != text)
+		*known = (struct hash_slot){ text ? hash_string(text) : 0, (void *)text };
+	return known->hash;
+}
+
+static u64 hash_values(struct tuple_set *set, const struct key_value *values, size_t nr)
 {
 	u64 hash = nr;
 
-	for (const struct key_value *value = values; value < values + nr; value++) {
-		hash = hash_mix(hash, value->number);
-		hash = hash_mix(hash, value->text ? hash_string(value->text) : 0);
-	}
+	for (const struct key_value *value = values; value < values + nr; value++)
+		hash = hash_mix(hash_mix(hash, value->number), hash_text(set, value->text));
 	return hash;
 }
 
@@ -38,7 +46,7 @@ static bool has_values(const struct tuple *tuple, const struct key_value *values
 const struct tuple *tuple_set__intern(struct tuple_set *set, const struct key_value *values,
 				      size_t nr)
 {
-	u64 hash = hash_values(values, nr);
+	u64 hash = hash_values(set, values, nr);
 	struct tuple *tuple;
 
 	hash_index__for_each(tuple, &set->index, hash) {
@@ -89,11 +97,11 @@ int tuple_set__describe(struct tuple_set *set, const struct field_list *keys,
 	return *tuple ? 0 : -ENOMEM;
 }
 
-void tuple_set__prefetch(const struct tuple_set *set, const struct field_list *keys,
+void tuple_set__prefetch(struct tuple_set *set, const struct field_list *keys,
 			 const struct key_subject *subject)
 {
 	struct key_value values[MAX_FIELDS];
 
 	if (!describe(keys, subject, values))
-		hash_index__prefetch(&set->index, hash_values(values, keys->nr));
+		hash_index__prefetch(&set->index, hash_values(set, values, keys->nr));
 }

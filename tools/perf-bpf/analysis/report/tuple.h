@@ -15,12 +15,13 @@ struct tuple {
 struct tuple_set {
 	struct hash_index index;
 	struct arena arena;
+	struct hash_slot texts[256]; /* recent ones, with their hashes */
 	u32 nr;
 };
 
 void tuple_set__deinit(struct tuple_set *set);
 
-/* The strings are not copied. NULL when out of memory. */
+/* The strings are not copied, and must never change. NULL when out of memory. */
 const struct tuple *tuple_set__intern(struct tuple_set *set, const struct key_value *values,
 				      size_t nr);
 
@@ -29,7 +30,7 @@ int tuple_set__describe(struct tuple_set *set, const struct field_list *keys,
 			const struct key_subject *subject, const struct tuple **tuple);
 
 /* Worth it only where describing @subject twice costs less than a cache miss. */
-void tuple_set__prefetch(const struct tuple_set *set, const struct field_list *keys,
+void tuple_set__prefetch(struct tuple_set *set, const struct field_list *keys,
 			 const struct key_subject *subject);
 
 #endif

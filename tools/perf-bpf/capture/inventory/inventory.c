@@ -374,7 +374,8 @@ static void scan_first(struct inventory *inventory)
 	pthread_mutex_unlock(&inventory->lock);
 }
 
-int inventory__start(struct inventory **result, const struct inventory_opts *opts)
+int inventory__start(struct inventory **result, struct lister *lister,
+		     const struct inventory_opts *opts)
 {
 	struct inventory *inventory = calloc(1, sizeof(*inventory));
 	int err;
@@ -392,14 +393,12 @@ int inventory__start(struct inventory **result, const struct inventory_opts *opt
 	pthread_mutex_init(&inventory->lock, NULL);
 	cond__init_monotonic(&inventory->changed);
 
-	inventory->scan.lister = inventory->load_scan.lister = inventory->lister = lister__new();
+	inventory->scan.lister = inventory->load_scan.lister = inventory->lister = lister;
 	inventory->scan.listener = inventory->load_scan.listener = opts->listener;
-	err = inventory->lister ? 0 : -ENOMEM;
 	map_gauge__init(&inventory->gauge, inventory->lister, opts->studies_maps);
-	if (!err && opts->studies_maps)
+	if (opts->studies_maps)
 		scan_first(inventory);
-	if (!err && opts->run_stats)
-		err = start_run_stats(inventory);
+	err = opts->run_stats ? start_run_stats(inventory) : 0;
 	inventory->started_at = inventory->read_at = now_nsec();
 	inventory->cpu_at_start = clock_nsec(CLOCK_PROCESS_CPUTIME_ID);
 	err = err ?: thread__start(&inventory->thread, keep_watch, inventory);
@@ -435,7 +434,6 @@ void inventory__delete(struct inventory *inventory)
 	map_gauge__deinit(&inventory->gauge);
 	scan__deinit(&inventory->scan);
 	scan__deinit(&inventory->load_scan);
-	lister__delete(inventory->lister);
 	array__deinit(&inventory->recent_loads);
 	buf__deinit(&inventory->found);
 	pthread_cond_destroy(&inventory->changed);

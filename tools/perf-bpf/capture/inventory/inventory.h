@@ -12,6 +12,7 @@
 #include "env/facts.h"
 
 struct inventory;
+struct lister;
 
 enum run_stats_mode {
 	RUN_STATS_OFF,
@@ -39,7 +40,8 @@ struct inventory_opts {
 };
 
 /* Call it just before sampling begins. It fails, and says why, if RUN_STATS_FULL_TIME is refused. */
-int inventory__start(struct inventory **inventory, const struct inventory_opts *opts);
+int inventory__start(struct inventory **inventory, struct lister *lister,
+		     const struct inventory_opts *opts);
 
 /* Call it as sampling ends. What is left can still be taken. */
 void inventory__stop(struct inventory *inventory);

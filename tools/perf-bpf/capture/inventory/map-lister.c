@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "capture/bpf/embed.h"
 #include "capture/system/privilege.h"
+#include "capture/system/thread.h"
 
 EMBED_BPF(map_lister, "capture/inventory/map-lister.bpf.o")
 
@@ -28,6 +29,8 @@ static const char *const iterator_names[NR_ITERATORS] = {
 };
 
 struct lister {
+	pthread_t loader;
+	bool has_loader;
 	atomic_bool has_started;
 	pthread_mutex_t lock; /* for the rest, and for the request that the iterators read */
 	bool may_see_addresses;
@@ -48,6 +51,8 @@ void lister__delete(struct lister *lister)
 {
 	if (!lister)
 		return;
+	if (lister->has_loader)
+		pthread_join(lister->loader, NULL);
 	for (int i = 0; i < NR_ITERATORS; i++)
 		bpf_link__destroy(lister->links[i]);
 	bpf_object__close(lister->object);
@@ -93,6 +98,23 @@ static void start(struct lister *lister)
 	}
 }
 
+static void *start_once(void *arg)
+{
+	struct lister *lister = arg;
+
+	pthread_mutex_lock(&lister->lock);
+	if (!lister->has_started)
+		start(lister);
+	lister->has_started = true;
+	pthread_mutex_unlock(&lister->lock);
+	return NULL;
+}
+
+void lister__prefetch(struct lister *lister)
+{
+	lister->has_loader = !thread__start(&lister->loader, start_once, lister);
+}
+
 static int read_iterator(struct lister *lister, enum iterator which,
 			 const struct lister_request *request, struct buf *out)
 {
@@ -110,10 +132,8 @@ static int try_to_run(struct lister *lister, enum iterator which, struct lister_
 {
 	int err = -EOPNOTSUPP;
 
+	start_once(lister);
 	pthread_mutex_lock(&lister->lock);
-	if (!lister->has_started)
-		start(lister);
-	lister->has_started = true;
 	if (lister->links[which])
 		err = read_iterator(lister, which, &request, out);
 	pthread_mutex_unlock(&lister->lock);

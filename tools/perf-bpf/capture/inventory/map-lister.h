@@ -28,6 +28,9 @@ typedef ARRAY(struct listed_prog) listed_progs;
 struct lister *lister__new(void);
 void lister__delete(struct lister *lister);
 
+/* Starts to load the iterators on another thread, for a caller that has other things to do first. */
+void lister__prefetch(struct lister *lister);
+
 /* Whether loading the iterators is over. That is slow, and happens once. This never waits. */
 bool lister__has_started(struct lister *lister);
 

@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "capture/bpf/info.h"
+#include "capture/inventory/map-lister.h"
 #include "capture/record/engine.h"
 #include "capture/synth/host.h"
 #include "capture/system/clock.h"
@@ -202,6 +203,12 @@ static int watch_bpf(struct engine *engine)
 	}
 	if (engine->opts->no_bpf_event)
 		return 0;
+
+	engine->lister = lister__new();
+	if (!engine->lister)
+		return -ENOMEM;
+	if (!engine->opts->no_inventory && !bpf__may_list_progs())
+		lister__prefetch(engine->lister);
 	return load_queue__init(&engine->loads) ?: start_watch(engine);
 }
 
@@ -307,6 +314,7 @@ void engine__close(struct engine *engine)
 	bpf_watch__delete(engine->watch);
 	load_queue__deinit(&engine->loads);
 	inventory__delete(engine->inventory);
+	lister__delete(engine->lister);
 	object_finder__delete(engine->finder);
 	event_fds__close(&engine->fds);
 	rings__unmap(&engine->rings);

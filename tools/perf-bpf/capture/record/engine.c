@@ -135,7 +135,7 @@ static int start_inventory(struct engine *engine)
 	/* Only a snapshot tells how much time its samples cover. */
 	opts->inventory.starts_paused = opts->sampling.is_delayed ||
 					engine__first_event(engine)->attr.write_backward;
-	err = inventory__start(&engine->inventory, &opts->inventory);
+	err = inventory__start(&engine->inventory, engine->lister, &opts->inventory);
 	return err ?: load_queue__deliver_to(&engine->loads, engine->inventory);
 }
 

@@ -81,6 +81,7 @@ struct engine {
 	struct rings rings;
 	struct rings backward_rings; /* of the events that overwrite */
 	struct bpf_watch *watch; /* NULL without BPF events */
+	struct lister *lister; /* likewise */
 	struct inventory *inventory; /* likewise */
 	struct object_finder *finder; /* NULL without an inventory, or unless it is for billing */
 	struct load_queue loads; /* from @watch to @inventory */

@@ -22,6 +22,7 @@ int report__build_graphs(struct hists *hists, const struct report_style *style)
 
 		rows.nr = 0;
 		array__for_each(row, &hist->rows) {
+			hist__prefetch(hist, row);
 			if (!(*row)->levels_below && report__shows_row(style, hist, *row) &&
 			    array__push(&rows, *row))
 				return -ENOMEM;

@@ -149,7 +149,7 @@ TEST(little_is_held)
 	struct reading reading = {};
 
 	assert_int_equal(read_rounds(&reading), 0);
-	assert_in_range(reading.most_held, MiB, 6 * MiB);
+	assert_in_range(reading.most_held, MiB, 8 * MiB);
 }
 
 TEST(a_file_that_shrinks_is_an_error)
