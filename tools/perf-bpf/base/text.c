@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+#include "base/bytes.h"
+
 size_t text__char_length(const char *text, size_t len)
 {
 	static const u32 smallest[] = { 0, 0, 0x80, 0x800, 0x10000 };
@@ -39,9 +41,21 @@ static bool is_control(const u8 *bytes)
 	return (bytes[0] < ' ' && bytes[0] != '\t') || bytes[0] == 0x7f;
 }
 
+/* Whether all eight bytes are printable ASCII. Any other byte sets its top bit in one of the terms. */
+static inline bool is_plain(u64 word)
+{
+	const u64 ones = 0x0101010101010101;
+
+	return !((word | (word + ones) | (word - ' ' * ones)) & 0x80 * ones);
+}
+
 void text__disarm(char *text, size_t len)
 {
 	for (size_t at = 0, step; at < len; at += step) {
+		step = sizeof(u64);
+		if (len - at >= step && is_plain(load_u64(text + at, false)))
+			continue;
+
 		step = 1;
 		if (likely(text[at] >= ' ' && text[at] <= '~'))
 			continue;

@@ -103,6 +103,44 @@ bench_agreement() {
 	done
 }
 
+# share_under FUNCTIONS: the percentage of the samples in self.folded that are under one of them.
+share_under() {
+	awk -v functions=";($1)[;. ]" '{ all += $NF } $0 ~ functions { part += $NF }
+		END { print 100 * part / all }' self.folded
+}
+
+# Profiles one thread doing all the work, and works out what more could do. Reading and committing
+# are each serial, but overlap with one another and with visiting.
+show_serial_share() {
+	local reading visiting committing parallel serial cores
+
+	perf-bpf record -q -F 2000 --call-graph dwarf -m 64M -o self.data -- \
+		perf-bpf "$@" -j 1 -i mixed.data --no-inline >/dev/null 2>&1
+	perf-bpf export -i self.data >self.folded 2>/dev/null
+	reading=$(share_under reader__fill)
+	visiting=$(share_under 'digest_slice|format_slice')
+	committing=$(share_under 'count_slice|write_slice')
+	parallel=$(share_under 'name_some_frames|sort_long_run|grow_tree|measure_keys|format_rows')
+	serial=$(calc "100 - $reading - $visiting - $committing - $parallel")
+
+	echo "  $*"
+	figure "percent serial" "$serial"
+	figure "percent reading" "$reading"
+	figure "percent committing" "$committing"
+	for cores in 2 16 64; do
+		figure "most speed-up on $cores cores" "100 / ($serial + $parallel / $cores + \
+			$(printf '%s\n' "$reading" "$committing" "$(calc "($reading + $visiting + $committing) / $cores")" |
+			sort -g | tail -n 1))"
+	done
+}
+
+bench_serial_share() {
+	record_load mixed.data 1000000 $RATE -a -g
+	show_serial_share report --stdio
+	show_serial_share report --stdio --no-children -g none
+	show_serial_share script
+}
+
 bench_dwarf() {
 	record_load dwarf.data 50000 2500 -a --call-graph dwarf -m 32M
 	race dwarf.data 5 1 report --stdio

@@ -5,13 +5,13 @@
 #include "format/sideband.h"
 
 /* Large enough to share out among threads, and small enough to stay in their caches. */
-#define BATCH_BYTES (2 * MiB)
+#define BATCH_BYTES (1 * MiB)
 
 /*
  * Once the records that wait take this much memory, more go to the backlog. It is higher where that
  * means writing them out.
  */
-#define MAX_HELD (6 * MiB)
+#define MAX_HELD (5 * MiB)
 #define MAX_HELD_IF_COPIED (32 * MiB)
 
 /* Without FINISHED_ROUND records nothing is known to be in order before the end, and a pipe has none. */

@@ -6,7 +6,7 @@
 #include "base/log.h"
 #include "base/progress.h"
 
-#define SLICE_RECORDS 1024
+#define SLICE_RECORDS 256
 
 /* Spin for a while: the wait is usually shorter than it takes to wake a sleeping thread. */
 #define YIELDS_BEFORE_SLEEP 1000

@@ -11,10 +11,12 @@
  * The cache's size. In a larger one, a look-up misses the CPU's cache and is as slow as formatting
  * again.
  */
-#define MAX_KNOWN 40000
+#define MAX_KNOWN 24000
 
 /* Nearly every text is shorter. A copy of fixed size has no branch to mispredict. */
 #define COPY_SIZE 96
+
+#define FRAMES_AT_ONCE 32
 
 void frame_texts__deinit(struct frame_texts *texts)
 {
@@ -131,11 +133,8 @@ static const struct frame_text *add_text(struct frame_texts *texts, const struct
 					 u64 fields, u64 hash)
 {
 	struct frame frame = address__frame(address);
-	struct frame_text *text;
+	struct frame_text *text = format_frame(texts, &frame, fields);
 
-	if (texts->known.nr == MAX_KNOWN)
-		empty_cache(texts);
-	text = format_frame(texts, &frame, fields);
 	return text && !hash_index__add(&texts->known, hash, text) ? text : NULL;
 }
 
@@ -149,12 +148,19 @@ static inline u64 key_of(const struct address *address, u64 fields)
 	       (fields & (FRAME_FIELDS | FRAME_IS_ALONE));
 }
 
-inline const struct frame_text *frame_texts__get(struct frame_texts *texts,
-						 const struct address *address, u64 fields)
+static inline const struct frame_text *find_text(struct frame_texts *texts,
+						 const struct address *address, u64 fields,
+						 u64 hash)
 {
-	u64 hash = key_of(address, fields);
-
 	return hash_index__first(&texts->known, hash) ?: add_text(texts, address, fields, hash);
+}
+
+const struct frame_text *frame_texts__get(struct frame_texts *texts, const struct address *address,
+					  u64 fields)
+{
+	if (texts->known.nr >= MAX_KNOWN)
+		empty_cache(texts);
+	return find_text(texts, address, fields, key_of(address, fields));
 }
 
 int frame_texts__cut_chain(struct frame_texts *texts, address_list *chain, u64 fields)
@@ -205,25 +211,51 @@ static inline int print_line(const struct frame_text *text, u64 ip, struct buf *
 	return 0;
 }
 
-int frame_texts__print_chain(struct frame_texts *texts, const address_list *chain, u64 fields,
-			     bool shows_offsets, struct buf *out)
+/* Each step misses the CPU's cache, so it is taken for all frames before the next. */
+static int print_frames(struct frame_texts *texts, const struct address *addresses, size_t nr,
+			u64 fields, bool shows_offsets, struct buf *out)
 {
-	/* In a pipe, a program's inlined calls come a little after its first samples. */
-	if (unlikely(texts->nr_inlines != texts->recording->session.env.nr_inlines))
-		empty_cache(texts);
+	const struct frame_text *found[FRAMES_AT_ONCE];
+	u64 hashes[FRAMES_AT_ONCE];
 
-	array__for_each(address, chain)
-		hash_index__prefetch(&texts->known, key_of(address, fields));
-	array__for_each(address, chain) {
-		const struct frame_text *text = frame_texts__get(texts, address, fields);
-
-		if (!text ||
-		    (text->is_unnamed && unnamed__add_frame(&texts->unnamed, address->at.dso)))
+	for (size_t i = 0; i < nr; i++) {
+		hashes[i] = key_of(&addresses[i], fields);
+		hash_index__prefetch(&texts->known, hashes[i]);
+	}
+	for (size_t i = 0; i < nr; i++) {
+		found[i] = find_text(texts, &addresses[i], fields, hashes[i]);
+		if (!found[i])
 			return -ENOMEM;
-		for (; text; text = text->outer) {
-			if (print_line(text, shows_offsets ? address->at.addr : address->ip, out))
+		prefetch(found[i]);
+		prefetch((const char *)found[i] + COPY_SIZE / 2 + sizeof(**found));
+	}
+
+	for (size_t i = 0; i < nr; i++) {
+		u64 shown = shows_offsets ? addresses[i].at.addr : addresses[i].ip;
+
+		if (found[i]->is_unnamed &&
+		    unnamed__add_frame(&texts->unnamed, addresses[i].at.dso))
+			return -ENOMEM;
+		for (const struct frame_text *text = found[i]; text; text = text->outer) {
+			if (print_line(text, shown, out))
 				return out->err;
 		}
 	}
 	return 0;
+}
+
+int frame_texts__print_chain(struct frame_texts *texts, const address_list *chain, u64 fields,
+			     bool shows_offsets, struct buf *out)
+{
+	int err = 0;
+
+	/* In a pipe, a program's inlined calls come a little after its first samples. */
+	if (texts->known.nr >= MAX_KNOWN ||
+	    texts->nr_inlines != texts->recording->session.env.nr_inlines)
+		empty_cache(texts);
+
+	for (size_t i = 0; !err && i < chain->nr; i += FRAMES_AT_ONCE)
+		err = print_frames(texts, chain->items + i, min(chain->nr - i, FRAMES_AT_ONCE),
+				   fields, shows_offsets, out);
+	return err;
 }
