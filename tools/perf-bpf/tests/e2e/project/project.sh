@@ -160,7 +160,7 @@ completions() {
 
 test_bash_completes_commands_and_options() {
 	assert_eq "$(completions re)" 'record report'
-	assert_eq "$(completions report -n --sym)" '--symfs --symbols'
+	assert_eq "$(completions report -n --sym)" '--symfs --symbols --symbol-filter'
 	assert_eq "$(completions sched la)" latency
 	assert_eq "$(completions sched timehist --sta)" --state
 	assert_eq "$(completions report -i '')" '' "words that would hide the files"
