@@ -143,6 +143,13 @@ test_a_large_map_is_estimated_where_the_kernel_keeps_no_count() {
 	assert_grep '^ *[0-9]+ +large +hash +~[0-9]+ ' <(perf-bpf maps -d 0.2)
 }
 
+# The map has many slots, and a busy machine may leave time to count only some.
+stacks_are_counted() {
+	look -d 0.1
+	ID[stacks]=$(jq --argjson pid "$PID" 'first(.maps[] | select(.type == "stack_trace" and .owner_pid == $pid).id)' out)
+	[ "$(of_map stacks .used_is_estimate)" = false ]
+}
+
 test_stack_traces() {
 	need_root
 	need bpftrace
@@ -151,8 +158,7 @@ test_stack_traces() {
 	in_background bpftrace -e 'profile:hz:999 /@n < 200/ { @n++; @[kstack] = count(); }
 		interval:ms:50 /@n >= 200/ { printf("ready\n"); }' -B none >said
 	eventually grep -q ready said
-	look -d 0.1
-	ID[stacks]=$(jq --argjson pid "$PID" 'first(.maps[] | select(.type == "stack_trace" and .owner_pid == $pid).id)' out)
+	eventually stacks_are_counted
 	assert_eq "$(of_map stacks .used)" "$(dump stacks | jq length)"
 }
 
