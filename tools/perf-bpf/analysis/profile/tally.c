@@ -338,11 +338,12 @@ static int count_digest(struct tally *tally, const struct digester *digester,
 	stack = stack ?: add_stack(tally, digester, digest);
 	if (!stack)
 		return -ENOMEM;
+	if (tally->opts->notes_times &&
+	    time_slices__add(&tally->profile->slices, &tally->profile->arena, stack, digest->when,
+			     digest->period))
+		return -ENOMEM;
 	cost__add(&stack->cost, (struct cost){ 1, digest->period });
 	stack->first = min(stack->first, digest->when);
-	if (tally->opts->notes_times)
-		return time_slices__add(&tally->profile->slices, &tally->profile->arena, stack,
-					digest->when, digest->period);
 	return 0;
 }
 

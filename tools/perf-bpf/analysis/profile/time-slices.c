@@ -16,6 +16,7 @@ static u64 nr_crossed(u64 first, u64 last, u32 shift)
 	return (last >> shift) - (first >> shift);
 }
 
+/* It must run before the sample is added to the stack's cost and first time. */
 int time_slices__add(struct time_slices *slices, struct arena *arena, struct stack *stack, u64 time,
 		     u64 period)
 {
@@ -25,6 +26,16 @@ int time_slices__add(struct time_slices *slices, struct arena *arena, struct sta
 	slices->last = max(slices->last, time);
 	while (nr_crossed(slices->first, slices->last, slices->shift) >= MAX_TIME_SLICES)
 		slices->shift++;
+
+	/* Most stacks are seen in one slice only, and then their own time and cost say it all. */
+	if (!*at) {
+		if (stack->first >> slices->shift == time >> slices->shift)
+			return 0;
+		*at = arena__copy(arena, &(struct stack_time){ NULL, stack->first, stack->cost },
+				  sizeof(*entry));
+		if (!*at)
+			return -ENOMEM;
+	}
 
 	/* Samples come nearly in order, so this seldom takes a step. */
 	while (*at && (*at)->time >> slices->shift > time >> slices->shift)
@@ -69,13 +80,15 @@ static u64 scale(u64 part, u64 from, u64 to)
 u64 time_axis__spread(const struct time_axis *axis, const struct stack *stack,
 		      struct cost costs[MAX_TIME_SLICES])
 {
+	const struct stack_time only = { NULL, stack->first, stack->cost };
+	const struct stack_time *latest = stack->times ?: &only;
 	struct cost whole = {}, seen = {}, given = {};
 	u64 touched = 0;
 
-	for (const struct stack_time *entry = stack->times; entry; entry = entry->earlier)
+	for (const struct stack_time *entry = latest; entry; entry = entry->earlier)
 		cost__add(&whole, entry->cost);
 
-	for (const struct stack_time *entry = stack->times; entry; entry = entry->earlier) {
+	for (const struct stack_time *entry = latest; entry; entry = entry->earlier) {
 		u64 crossed = nr_crossed(axis->first, entry->time, axis->shift);
 		u32 slice = min(max(crossed, 1), axis->nr) - 1;
 		struct cost due;

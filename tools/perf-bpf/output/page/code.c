@@ -41,6 +41,15 @@ static int choose_natives(struct page_writer *writer)
 	return 0;
 }
 
+/* Only code needs a function's list of stacks. Reading the chosen ones' code reuses the memory. */
+static void drop_other_stacks(struct page_writer *writer)
+{
+	array__for_each(function, &writer->annotator.natives) {
+		if (!hash_index__find_u64(&writer->numbers, (uintptr_t)*function))
+			array__deinit(&(*function)->stacks);
+	}
+}
+
 int page_writer__choose_functions(struct page_writer *writer)
 {
 	struct annotator *annotator = &writer->annotator;
@@ -50,7 +59,9 @@ int page_writer__choose_functions(struct page_writer *writer)
 		if (!err && (*function)->stacks.nr)
 			err = choose(writer, *function);
 	}
-	return err ?: choose_natives(writer);
+	err = err ?: choose_natives(writer);
+	drop_other_stacks(writer);
+	return err;
 }
 
 void page_writer__function(struct page_writer *writer, const char *key,

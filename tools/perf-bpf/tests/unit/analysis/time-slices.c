@@ -17,6 +17,7 @@ static struct time_axis add_samples(struct arena *arena, struct stack *stack, u3
 {
 	struct time_slices slices = {};
 
+	stack->first = time_of(0);
 	for (u32 i = 0; i < nr; i++) {
 		assert_int_equal(time_slices__add(&slices, arena, stack, time_of(i), i), 0);
 		cost__add(&stack->cost, (struct cost){ 1, i });
@@ -60,6 +61,27 @@ static void a_part_of_a_stack_keeps_its_own_sum(__unused_arg void **state)
 	assert_memory_equal(&sum, &stack.cost, sizeof(sum));
 }
 
+static void a_stack_in_one_slice_takes_no_memory(__unused_arg void **state)
+{
+	struct arena arena __cleanup(arena__deinit) = {};
+	struct cost costs[MAX_TIME_SLICES] = {};
+	struct stack common = {}, rare = { .first = START + 5000ULL * STEP };
+	struct time_axis axis = add_samples(&arena, &common, NR_SAMPLES);
+	struct time_slices slices = { axis.first, axis.last, NR_SAMPLES, axis.shift };
+	u32 slice;
+
+	for (u32 i = 0; i < 3; i++) {
+		assert_int_equal(time_slices__add(&slices, &arena, &rare, rare.first + i, 7), 0);
+		cost__add(&rare.cost, (struct cost){ 1, 7 });
+	}
+	assert_null(rare.times);
+
+	slice = __builtin_ctzll(time_axis__spread(&axis, &rare, costs));
+	assert_in_range(rare.first - START, time_axis__edge(&axis, slice),
+			time_axis__edge(&axis, slice + 1));
+	assert_memory_equal(&costs[slice], &rare.cost, sizeof(rare.cost));
+}
+
 static void a_few_samples_make_no_slices(__unused_arg void **state)
 {
 	struct arena arena __cleanup(arena__deinit) = {};
@@ -73,6 +95,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_sample_is_in_the_slice_of_its_time),
 		cmocka_unit_test(a_part_of_a_stack_keeps_its_own_sum),
+		cmocka_unit_test(a_stack_in_one_slice_takes_no_memory),
 		cmocka_unit_test(a_few_samples_make_no_slices),
 	};
 
