@@ -44,6 +44,9 @@ function launch(command, args, folder, pipes = []) {
 async function startChromium(command, folder) {
 	const flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
 		"--disable-component-update", "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND",
+		// These save it a new process or frame for each page, and the keeping of old pages.
+		"--disable-back-forward-cache", "--disable-features=RenderDocument,ProactivelySwapBrowsingInstance,PaintHolding",
+		"--in-process-gpu", "--disable-software-rasterizer",
 		"--remote-debugging-pipe", `--user-data-dir=${folder}`, ...(process.getuid() ? [] : ["--no-sandbox"])];
 	const { child, ended } = launch(command, flags, folder, ["pipe", "pipe"]), requests = new Requests();
 	let pending = "", sessionId;
@@ -118,6 +121,18 @@ const FIREFOX_PREFERENCES = {
 	"dom.ipc.processPrelaunch.enabled": false,
 	"toolkit.legacyUserProfileCustomizations.stylesheets": true,
 	"layout.css.prefers-color-scheme.content-override": 0, // dark
+
+	// Work that no check needs: keeping old pages and a history of visits, and animation.
+	"browser.sessionhistory.max_total_viewers": 0,
+	"fission.bfcacheInParent": false,
+	"places.history.enabled": false,
+	"browser.sessionstore.interval": 3600000,
+	"browser.chrome.site_icons": false,
+	"browser.translations.enable": false,
+	"ui.prefersReducedMotion": 1,
+	"general.smoothScroll": false,
+	"widget.gtk.overlay-scrollbars.enabled": false,
+	"layout.frame_rate": 15,
 };
 
 async function connectToFirefox(folder) {
