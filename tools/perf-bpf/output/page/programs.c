@@ -166,6 +166,23 @@ static int write_program(struct page_writer *writer, struct prog_row *row)
 	return err;
 }
 
+/* Whoever is sent the page did not see the warnings that were printed while it was made. */
+static void print_losses(const struct profile *profile, struct buf *out)
+{
+	const struct reader *reader = &profile->recording.session.reader;
+	u64 lost = max(reader->stats.lost_samples, reader->stats.lost_records);
+
+	if (reader->input.is_cut || reader->input.is_damaged)
+		buf__puts(out,
+			  "The recording is cut short or damaged, so this is only a part of it\n");
+	if (lost)
+		buf__printf(out,
+			    "Records were lost while recording (%llu), so figures may be low\n",
+			    lost);
+	if (reader->stats.throttles)
+		buf__puts(out, "The kernel throttled sampling, so figures may be low\n");
+}
+
 int page_writer__write_programs(struct page_writer *writer)
 {
 	struct prog_table *table = &writer->table;
@@ -175,6 +192,7 @@ int page_writer__write_programs(struct page_writer *writer)
 	json__literal(writer->json, "progs", buf__string(&writer->text));
 	writer->text.len = 0;
 
+	print_losses(writer->chosen->profile, &writer->text);
 	progs__print_notes(table, RECORDED_STATS_FIX, &writer->text);
 	progs__print_overhead(table, &writer->text);
 	page_writer__text(writer, "notes");

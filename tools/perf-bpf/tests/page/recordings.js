@@ -156,6 +156,34 @@ exports["a range of time has the samples that --time gives it"] = async reader =
 	await reader.box(".frame", new RegExp(`^balance · ${BILL}$`));
 };
 
+exports["what does not follow a range says so, and leads out of it"] = async reader => {
+	const NOTE = /of the whole recording, not of the range from [34]\.\d s to [78]\.\d s/;
+
+	await reader.open("lb.html", "#time=4-8");
+	await reader.box(".warning", /^! Map flows, over the whole recording: full/);
+	await reader.click("#programs a", /^on_uprobe$/);
+	await reader.box(".whole-time", NOTE);
+	assert.match((await reader.read(".whole-time"))[1], /payers are of the whole recording/);
+	for (const [selector, text] of [["nav a", /Maps/], ["nav a", /Native/], ["#natives td a", /./]]) {
+		await reader.click(selector, text);
+		await reader.box(".whole-time", NOTE);
+	}
+	await reader.click("a", /Clear the range/);
+	assert.deepEqual(await reader.read(".whole-time"), []);
+};
+
+exports["a name of digits is not taken for an id, and times round as in progs"] = async reader => {
+	await reader.open("digits.html");
+	await reader.box("#programs tr", /^balance .* 1,132 /);
+	await reader.click("#programs a", new RegExp(`^${balance.id}$`));
+	await reader.box("h2", new RegExp(`^${balance.id} .* id ${uprobe.id} `));
+};
+
+exports["the maps of a program without samples have no share, rather than one of zero"] = async reader => {
+	await reader.open("unsampled.html", "#program=balance");
+	assert.match((await reader.read(".card li")).join("\n"), /^- flows /m);
+};
+
 exports["the zoom stays when a switch changes"] = async reader => {
 	const isZoomed = async () =>
 		assert.equal((await reader.box(".frame", /^pick_backend/)).width, (await reader.box(".frame", /^all/)).width);
@@ -268,10 +296,17 @@ exports["a diff has its verdict, and old and new side by side"] = async reader =
 	await reader.box(".frame", /^▼ .* thrice/);
 };
 
+exports["a comparison counts only the new side's maps"] = async reader => {
+	await reader.open("same.html");
+	await reader.click("nav a", /^Maps \(1 in trouble\)$/);
+	await reader.box("h2", /^1 of \d+ maps? on the new side is in trouble/);
+};
+
 exports["text from a recording stays text"] = async reader => {
 	await reader.open("hostile.html");
 	await reader.box("code", /document\.title=7\*6<\/script>/);
-	for (const address of ["#program=7", "#view=graph&graph=all&lines=1&search=<", "#view=graph&recording=comm.data"]) {
+	for (const address of ["#program=7", "#view=graph&graph=all&lines=1&search=<", "#view=graph&recording=comm.data",
+		"#program=</script><b>", "#view=graph&search=</script><b>&zoom=__proto__&sort=constructor"]) {
 		await reader.visit(address);
 		await reader.box("main *", /<\/script>/);
 		assert.deepEqual(await reader.run(() =>
@@ -281,7 +316,7 @@ exports["text from a recording stays text"] = async reader => {
 
 exports["it fits a laptop, a small window and a phone, with the hottest line on the screen"] = async reader => {
 	const views = {
-		"lb.html": ["#program=balance", "#program=on_uprobe", "#time=4-8", "#view=graph&search=a", "#view=maps",
+		"lb.html": ["#program=balance", "#program=on_uprobe&time=4-8", "#time=4-8", "#view=graph&search=a", "#view=maps",
 			"#view=native", "#view=about"],
 		"long.html": ["#program=7", "#", "#view=graph", "#view=about"],
 		"diff.html": ["#program=two_maps", "#"],

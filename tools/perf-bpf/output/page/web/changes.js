@@ -6,7 +6,7 @@ import { counted, decimal, percent, signedPercent } from "./format.js";
 import { link, toSpot } from "./links.js";
 import { mapWarnings } from "./maps.js";
 import { findProgram, page, recordings } from "./model.js";
-import { lasting } from "./state.js";
+import { lasting, presentOf } from "./state.js";
 import { numberColumn, table } from "./table.js";
 
 /** @typedef {import("./model.js").Program} Program */
@@ -35,7 +35,8 @@ export const verdictColumn = help =>
 /** @type {(state: State) => import("./table.js").Column<Judged>} */
 export const changedProgramColumn = state =>
 	({ title: "Program", help: "Programs are matched by name.", value: change => change.prog,
-		show: change => nameLink(state, change.prog) });
+		show: change => [nameLink(state, change.prog),
+			change.match === "ambiguous" && el("small", "the sum of several of this name")] });
 
 /**
  * @template {Judged} Row
@@ -194,7 +195,7 @@ export function diffSummary(state) {
 			others > 0 && el("p", `${counted(others, "other program")} got worse too.`),
 			programChanges.some(change => verdictOf(change) === "no verdict") &&
 				warning("A verdict needs the time per run of both sides. Record with perf bpf record --run-stats, or if both did the same work, give diff --shares."),
-			mapWarnings(state, recordings.filter(({ side }) => side === "new"))),
+			mapWarnings(state, presentOf(state))),
 		programChanges.length > 0 && [el("h3", "Programs"), table(state, "changes", [
 			changedProgramColumn(state),
 			...changeColumns(true),

@@ -12,7 +12,7 @@ export const percent = ifKnown(value => (value > 0 && value < 0.05 ? "<0.1%" : `
 export const signedPercent = ifKnown(value => `${value < 0 ? "" : "+"}${value.toFixed(1)}%`);
 
 /** @type {(digits: string) => string} */
-const grouped = digits => digits.replace(/\B(?=(\d{3})+\b)/g, ",");
+export const grouped = digits => digits.replace(/\B(?=(\d{3})+\b)/g, ",");
 
 export const decimal = ifKnown(value => grouped(value.toFixed(1)));
 export const count = ifKnown(value => grouped(value.toFixed(0)));

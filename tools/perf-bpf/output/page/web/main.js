@@ -12,7 +12,7 @@ import { mapsView } from "./maps.js";
 import { isOfMachine, page, recordingLabel, recordings } from "./model.js";
 import { nativesView } from "./natives.js";
 import { choosablePrograms, programView } from "./program.js";
-import { addressOf, adjust, go, isCompared, lasting, readState, scopeOf } from "./state.js";
+import { addressOf, adjust, go, isCompared, lasting, presentOf, readState, scopeOf } from "./state.js";
 import { recordingsSummary } from "./summary.js";
 import { verifySummary } from "./verify.js";
 
@@ -43,7 +43,7 @@ function makeView(state) {
 /** @type {(state: State) => HTMLElement} */
 function tabs(state) {
 	const scope = scopeOf(state), [costliest] = choosablePrograms(state);
-	const troubled = scope.flatMap(({ maps }) => maps.maps).filter(({ trouble }) => trouble).length;
+	const troubled = presentOf(state).flatMap(({ maps }) => maps.maps).filter(({ trouble }) => trouble).length;
 
 	/** @type {(view: string, text: string, to?: Partial<State>) => HTMLElement} */
 	const tab = (view, text, to = { ...lasting(state), view }) =>

@@ -4,8 +4,9 @@ import { el, joined, warning } from "./dom.js";
 import { UNKNOWN, bytes, count, counted, percent } from "./format.js";
 import { link, toProgram, toRecording } from "./links.js";
 import { recordingLabel, tableBase } from "./model.js";
-import { scopeOf } from "./state.js";
+import { isCompared, presentOf, scopeOf } from "./state.js";
 import { numberColumn, table } from "./table.js";
+import { rangeOf, wholeTimeNote } from "./timeline.js";
 
 /** @typedef {import("./model.js").Program} Program */
 /** @typedef {import("./model.js").Recording} Recording */
@@ -22,13 +23,13 @@ const mapsOf = scope => scope.flatMap(recording => recording.maps.maps.map(map =
 export function mapWarnings(state, scope, program = undefined) {
 	const troubled = mapsOf(scope).filter(map =>
 		map.trouble && (!program || map.program_ids.includes(program.row.id ?? -1)));
-	const more = troubled.length - MOST_WARNINGS;
+	const more = troubled.length - MOST_WARNINGS, when = rangeOf(state, scope) && ", over the whole recording";
 
 	return [
 		troubled.slice(0, MOST_WARNINGS).map(({ name, recording, trouble, advice }) =>
 			warning("Map ", link({ ...toRecording(state, recording), view: "maps" }, name),
-				scope.length > 1 && ` in ${recordingLabel(recording)}`, `: ${trouble}. `,
-					advice && `To do: ${advice}.`)),
+				scope.length > 1 && ` in ${recordingLabel(recording)}`, when, `: ${trouble}. `,
+				advice && `To do: ${advice}.`)),
 		more > 0 && warning(link({ recording: state.recording, view: "maps" },
 			`And ${counted(more, "more map")} in trouble`)),
 	];
@@ -50,7 +51,9 @@ function mapUsers(state, { programs, program_ids, recording }) {
 
 /** @type {(state: State) => Content} */
 export function mapsView(state) {
-	const scope = scopeOf(state), maps = mapsOf(scope), troubled = maps.filter(map => map.trouble).length;
+	const scope = scopeOf(state), maps = mapsOf(scope), judged = mapsOf(presentOf(state));
+	const troubled = judged.filter(map => map.trouble).length;
+	const isAlike = maps.every(map => tableBase(map.recording) === tableBase(maps[0].recording));
 
 	if (!maps.length)
 		return el("h2", "No maps are known: no program had any, or the recording was made by perf, which does not list them.");
@@ -60,7 +63,9 @@ export function mapsView(state) {
 		{ title: "Map", help: "Its name, its type and the kernel's id for it.", value: map => map.name,
 			show: map => [el("strong", map.name), el("small", joined([map.type, `id ${map.id}`], " · "))] },
 		scope.length > 1 && { title: "Recording", help: "Where it was seen.",
-			value: map => recordingLabel(map.recording) },
+			value: map => recordingLabel(map.recording),
+			show: ({ recording }) =>
+				[recordingLabel(recording), !isAlike && el("small", `cost in % of ${tableBase(recording)}`)] },
 		{ ...numberColumn("Full", "",
 			"Used, as a share of the capacity. An array always has all its entries, so it has no figure.",
 			(/** @type {BpfMap} */ map) => map.used_percent, percent), hasBar: true },
@@ -72,7 +77,7 @@ export function mapsView(state) {
 		numberColumn("Growth", "a second", "The change in Used, over the whole recording.",
 			map => map.growth_per_second, count),
 		numberColumn("Memory", "", "As the kernel reckons it.", map => map.memory_bytes, bytes),
-		numberColumn("Cost", `% of ${tableBase(scope[0])}`,
+		numberColumn("Cost", isAlike ? `% of ${tableBase(maps[0].recording)}` : "",
 			"The time that programs spent in helpers on this map. It is a part of their bills.",
 			map => map.cpu_percent, percent),
 		{ title: "Programs", help: "Those that use it, and the process that owns it.", value: map => map.programs[0],
@@ -83,7 +88,8 @@ export function mapsView(state) {
 	];
 
 	return [
-		el("h2", `${troubled ? count(troubled) : "None"} of ${counted(maps.length, "map")} ${troubled > 1 ? "are" : "is"} in trouble.`),
+		el("h2", `${troubled ? count(troubled) : "None"} of ${counted(judged.length, "map")}${isCompared(state) ? " on the new side" : ""} ${troubled > 1 ? "are" : "is"} in trouble.`),
+		wholeTimeNote(state, scope, "These figures"),
 		table(state, "maps", columns, maps),
 	];
 }

@@ -99,9 +99,15 @@ export const titleOf = program => (isFilter(program) ?
 export const programsOf = from =>
 	from.flatMap(recording => recording.programs).sort((a, b) => (b.row.bill_percent ?? 0) - (a.row.bill_percent ?? 0));
 
-/** @type {(from: Recording[], key: string) => Program | undefined} By name, id or tag, as for --prog. */
-export const findProgram = (from, key) =>
-	programsOf(from).find(({ slug, row }) => slug === key || `${row.id}` === key || row.tag === key);
+/**
+ * By name, id or tag, as for --prog. Names go first, since links use them, and bpftrace makes some of digits.
+ * @type {(from: Recording[], key: string) => Program | undefined}
+ */
+export function findProgram(from, key) {
+	const all = programsOf(from);
+
+	return all.find(({ slug }) => slug === key) ?? all.find(({ row }) => `${row.id}` === key || row.tag === key);
+}
 
 /** @type {(recording: Recording) => string} What the percentages of its programs and maps are of. */
 export const tableBase = ({ progs }) => (progs.percent_of === "cpu" ? "one CPU" : `all ${progs.event ?? "samples"}`);

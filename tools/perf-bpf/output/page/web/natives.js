@@ -7,6 +7,7 @@ import { amount, amountWithUnit, hasInsns, hasSource, hottestOfCode, recordingLa
 import { spotInCode } from "./program.js";
 import { lasting, scopeOf } from "./state.js";
 import { numberColumn, table } from "./table.js";
+import { wholeTimeNote } from "./timeline.js";
 
 /** @typedef {import("./model.js").Code} Code */
 /** @typedef {import("./model.js").Recording} Recording */
@@ -22,7 +23,8 @@ function nativeCode(state, code) {
 			el("p", "Its own instructions take ", el("strong", amountWithUnit(recording, code.self * factor)),
 				`, and with all that it calls, ${amount(code.total * factor)}. `,
 				!hasSource(code) && "It has no line information. ",
-					link({ ...lasting(state), view: "native" }, "All functions"))),
+				link({ ...lasting(state), view: "native" }, "All functions"))),
+		wholeTimeNote(state, scopeOf(state), "These figures"),
 		el("div.workspace.native", hasSource(code) && sourceListing(state, spot, "source"),
 			hasInsns(code) && insnListing(state, spot, "insns")),
 	];
@@ -65,7 +67,8 @@ export function nativesView(state) {
 	return [
 		el("h2", scope[0].whole_tree ? "The hottest user and kernel functions" :
 			"The hottest user and kernel functions in stacks with BPF"),
-		el("p.note", "Over the whole recording. A link opens the code. Code without a name is not here, but is in the flame graph."),
+		wholeTimeNote(state, scope, "These figures"),
+		el("p.note", "A link opens the code. Code without a name is not here, but is in the flame graph."),
 		table(state, "natives", columns, natives.sort((a, b) => b.self - a.self), { sortedBy: "Self" }),
 	];
 }

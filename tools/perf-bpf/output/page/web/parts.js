@@ -25,7 +25,8 @@ const partsCard = (title, unit, items) =>
 function linkedPart(state, program, part, label, ...more) {
 	const spot = resolveSpot(program.recording, part.spot), share = part.weight / (program.weight || 1);
 
-	return partItem(100 * share, share, spot ? link(toSpot(state, spot), label) : label, ...more);
+	return partItem(program.weight ? 100 * share : null, share, spot ? link(toSpot(state, spot), label) : label,
+		...more);
 }
 
 /** @type {(state: State, program: Program, chosen: Spot | null) => Content} */
@@ -92,7 +93,8 @@ export function billCards({ row, recording, hook_parts, slowed }) {
 export const factsCard = ({ row, cells, recording }) => card("About it", "", definitions([
 	["Attached to", row.attach.length ? row.attach.slice(0, MOST_PARTS).map(text => el("div", text)) : "not known"],
 	["Loaded by", row.loader &&
-		joined([row.loader, row.loader_pid !== null && `pid ${row.loader_pid}`, row.loader_cgroup], ", ")],
+		joined([row.loader, row.loader_pid !== null && `pid ${row.loader_pid}`,
+			row.loader_cgroup && `cgroup ${row.loader_cgroup}`], ", ")],
 	["Pinned at", row.pinned.join(", ")],
 	["Own code", row.self_percent !== null && `${cells.self} of ${tableBase(recording)}, without helpers`],
 	["Tag", row.tag],

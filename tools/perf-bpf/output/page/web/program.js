@@ -5,7 +5,7 @@ import { benchOfProgram } from "./bench.js";
 import { diffOfProgram, lineChangesTable, matchedSpot, mostChangedSpot, programOn } from "./changes.js";
 import { insnListing, sourceListing } from "./code.js";
 import { el, joined, warning } from "./dom.js";
-import { UNKNOWN, count } from "./format.js";
+import { UNKNOWN, grouped } from "./format.js";
 import { chooser, link, toProgram } from "./links.js";
 import { mapWarnings } from "./maps.js";
 import { findProgram, hasInsns, hasSource, hottestOf, hottestOfCode, isFilter, isOfMachine, lineAt } from "./model.js";
@@ -13,7 +13,7 @@ import { page, programsOf, recordingLabel, recordings, tableBase, titleOf } from
 import { billCards, factsCard, helpersCard, mapsCard, whereInCode } from "./parts.js";
 import { isCompared, lasting, scopeOf } from "./state.js";
 import { costOf, inWords } from "./summary.js";
-import { rangeOf, rangeText, timeline } from "./timeline.js";
+import { rangeOf, rangeText, timeline, wholeTimeNote } from "./timeline.js";
 import { refusedSpot, verifyOfProgram } from "./verify.js";
 
 /** @typedef {import("./model.js").Code} Code */
@@ -67,13 +67,13 @@ function billSentence(state, program) {
 	const { recording, row } = program, range = rangeOf(state, [recording]),
 		{ cells, figures } = costOf(program, range);
 	const runs = joined([row.runs_per_second !== null && `${program.cells.rate} runs a second`,
-		row.ns_per_run !== null && `${count(row.ns_per_run)} ns a run`], ", ");
+		row.ns_per_run !== null && `${grouped(program.cells.run_time)} ns a run`], ", ");
 
 	return [
 		el("p", "It costs ", el("strong", inWords(cells.bill), ` of ${tableBase(recording)}`),
 			range && ` ${rangeText(recording, range)}`,
 			figures.hook ? `: ${inWords(cells.total)} in its code and helpers, and ${inWords(cells.hook)} in its hook. ` : ". ",
-			range ? "The figures below are of the whole recording. " : runs.length > 0 && [runs, ". "],
+			!range && runs.length > 0 && [runs, ". "],
 			link({ ...toProgram(state, program), program: "", view: "graph", graph: "bpf",
 				search: isFilter(program) ? "filter]" : program.cells.name }, "Find it in the flame graph")),
 		program.advice && warning(`Its hook is most of the bill. Advice: ${program.advice}.`),
@@ -95,11 +95,13 @@ function loneProgram(state, program) {
 			isOfMachine ? billSentence(state, program) : objectFacts(cells.name)),
 		program.row.hottest_line ? !showsSource && el("p", "This function has no line information.") :
 			el("p", whyNoLine(program)),
+		spot && wholeTimeNote(state, [recording], "The figures of its code"),
 		spot && el(`div.workspace${showsSource ? "" : ".no-source"}${hasInsns(spot.code) ? "" : ".no-insns"}`,
 			showsSource && sourceListing(state, spot, "source"),
 			hasInsns(spot.code) && insnListing(state, spot, "insns"),
 			el("aside", whereInCode(state, program, spot))),
 		timeline(state, recording, "Its bill", program.over_time, recording.progs.percent_of === "cpu"),
+		wholeTimeNote(state, [recording], "Its helpers, maps, hook and payers"),
 		el("div.cards", helpersCard(state, program),
 			isOfMachine && [mapsCard(state, program), billCards(program), factsCard(program)]),
 	];

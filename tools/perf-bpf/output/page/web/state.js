@@ -49,3 +49,6 @@ export function scopeOf(state) {
 
 /** @type {(state: State) => boolean} */
 export const isCompared = state => scopeOf(state).length > 1 && recordings[0].side !== null;
+
+/** @type {(state: State) => Recording[]} The same, less the old side of a comparison, whose troubles are past. */
+export const presentOf = state => scopeOf(state).filter(({ side }) => !isCompared(state) || side === "new");

@@ -2,7 +2,7 @@
 // The summary of recordings: the answer, cost over time, and the table of programs.
 import { answer, hottestSentence } from "./answer.js";
 import { el, joined } from "./dom.js";
-import { UNKNOWN, count, counted, decimal, percent } from "./format.js";
+import { UNKNOWN, counted, decimal, grouped, percent } from "./format.js";
 import { link, mainLink, toProgram, toRecording, toSpot } from "./links.js";
 import { mapWarnings } from "./maps.js";
 import { hottestOf, programsOf, recordingLabel, tableBase, titleOf } from "./model.js";
@@ -49,7 +49,7 @@ function noProgramAnswer(state, scope) {
 	const idle = scope.reduce((sum, { nr_idle }) => sum + nr_idle, 0);
 
 	return answer(`No BPF program was seen to run in ${scope.length > 1 ? "these recordings" : "this recording"}.`,
-		idle > 0 && el("p", `${counted(idle, "program")} ${idle > 1 ? "were" : "was"} loaded, but idle.`),
+		idle > 0 && el("p", `${counted(idle, "program")} ${idle > 1 ? "were" : "was"} loaded. One that runs rarely can escape the samples.`),
 		scope.some(each => each.whole && each.whole_tree) &&
 			el("p.quote", mainLink({ ...lasting(state), view: "graph" }, "See where the time went")),
 		mapWarnings(state, scope));
@@ -87,7 +87,7 @@ function hottestCell(state, program) {
 /** @type {(state: State, scope: Recording[], range: Slices | null) => (import("./table.js").Column<Cost> | false)[]} */
 function programColumns(state, scope, range) {
 	const isAlike = scope.every(each => tableBase(each) === tableBase(scope[0]));
-	const unit = `% of ${isAlike ? tableBase(scope[0]) : "its recording's base"}`;
+	const unit = isAlike ? `% of ${tableBase(scope[0])}` : "";
 
 	/** @type {(title: string, key: keyof Cost["cells"], help: string) => import("./table.js").Column<Cost>} */
 	const share = (title, key, help) =>
@@ -113,7 +113,7 @@ function programColumns(state, scope, range) {
 			value: ({ program }) => program.row.runs_per_second, show: ({ program }) => program.cells.rate },
 		!range && { title: "Time", unit: "ns a run", isNumber: true,
 			help: "The mean time of one run, in nanoseconds, without the hook.",
-			value: ({ program }) => program.row.ns_per_run, show: ({ program }) => count(program.row.ns_per_run) },
+			value: ({ program }) => program.row.ns_per_run, show: ({ program }) => grouped(program.cells.run_time) },
 		{ title: "Attached to", isMinor: true,
 			help: "Its first hook and how many more it has, and the process that loaded it.",
 			value: ({ program }) => program.row.attach[0],

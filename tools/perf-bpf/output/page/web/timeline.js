@@ -29,6 +29,14 @@ export function rangeOf(state, scope) {
 	return scope.length === 1 && times[0] < times[1] && first < end ? { first, end } : null;
 }
 
+/** @type {(state: State, scope: Recording[], subject: string) => Content} For what does not follow the range. */
+export function wholeTimeNote(state, scope, subject) {
+	const range = rangeOf(state, scope);
+
+	return range && el("p.whole-time", `${subject} are of the `, el("strong", "whole recording"),
+		`, not of the range ${rangeText(scope[0], range)}. `, link({ ...state, time: "" }, "Clear the range"));
+}
+
 /**
  * A slice's figure is its part of the whole recording's. This turns it into a share of one CPU in the range.
  * @type {(recording: Recording, range: Slices) => number}

@@ -41,6 +41,12 @@ make_pages() {
 	perf-bpf export -i "$FIXTURES/hot-amd64.data" -i "$FIXTURES/hot-arm64.data" --symfs "$PWD" -o hosts.html
 	perf-bpf export -i "$FIXTURES/staged-old.data" -i "$FIXTURES/staged-new.data" --symfs "$PWD" -o builds.html
 	perf-bpf diff "$FIXTURES"/maps-{old,new}.data --lines -o diff.html --format json >diff.json
+	perf-bpf diff "$FIXTURES"/lb.data{,} --symfs "$PWD" -o same.html >same.txt
+
+	# One program is named as the other's id. That one's time would round up if it were rounded twice.
+	sed -E "s/\"on_uprobe\"/\"$(jq .programs[0].id lb.json)\"/g
+		s/(\"ns_per_run\": ?)[0-9.]+/\\11132.5/; s/(\"run_time\": ?\")[0-9]+/\\11132/" lb.html >digits.html
+	sed -E 's/("weight": ?)[0-9]+/\10/g' lb.html >unsampled.html
 
 	make_thin_recording
 	perf-bpf export -i thin.data --kallsyms kallsyms -o thin.svg
@@ -63,7 +69,7 @@ test_in_chromium() {
 test_in_firefox() {
 	need_browser firefox-esr firefox
 	make_pages
-	node "$TESTS/page/check.js" "$BROWSER" recordings.js 'opens with|a click|Back|range|keyboard|stays text|fits|SVG|diff'
+	node "$TESTS/page/check.js" "$BROWSER" recordings.js 'opens with|a click|Back|a range of|keyboard|stays text|fits|SVG|diff'
 }
 
 test_of_bench_and_verify() {
@@ -102,6 +108,13 @@ test_slices_of_time_add_up_to_the_figures_of_progs() {
 	lb export --to html >page.html 2>warnings
 	assert_eq "$(data '[.recordings[0].details[].over_time | (.total, .hook) | add * 100 | round]' <page.html)" "$wanted"
 	assert_between "$(data '.recordings[0].edges | length' <page.html)" 30 64 edges
+}
+
+test_tells_its_reader_what_the_recording_lacks() {
+	assert_eq "$(lb export --to html 2>warnings | data '.recordings[0].notes | test("cut short|lost|throttled")')" false
+	head -c 400000 "$FIXTURES/lb.data" >cut.data
+	perf-bpf export -i cut.data --symfs "$PWD" -o cut.html 2>warnings
+	assert_eq "$(data '.recordings[0].notes | test("cut short")' <cut.html)" true
 }
 
 test_leaves_out_what_its_flags_do() {
