@@ -74,8 +74,10 @@ int backlog__end_chunk(struct backlog *backlog)
 
 	*chunk = backlog->last;
 	backlog->last = (struct chunk){};
-	backlog->size += chunk->size;
-	backlog->size_of_copies += chunk->is_copy ? chunk->size : 0;
+	if (chunk->is_copy)
+		backlog->size_of_copies += chunk__footprint(chunk);
+	else
+		backlog->left_in_source += chunk->size;
 
 	err = chunk->is_copy ? store_copy(backlog, chunk) : 0;
 	err = err   ?:
@@ -165,8 +167,10 @@ int backlog__load(struct backlog *backlog, u32 *serial)
 		return err;
 
 	backlog->loaded.end += size;
-	backlog->size -= size;
-	backlog->size_of_copies -= chunk->is_copy ? size : 0;
+	if (chunk->is_copy)
+		backlog->size_of_copies -= chunk__footprint(chunk);
+	else
+		backlog->left_in_source -= size;
 	*serial = chunk->first_serial;
 	heap__remove_first(&backlog->chunks);
 	chunk__delete(chunk);

@@ -24,7 +24,8 @@ struct chunk {
 struct backlog {
 	struct stream *stream;
 	min_heap chunks; /* by the time of their oldest record */
-	u64 size, size_of_copies;
+	u64 left_in_source; /* bytes */
+	u64 size_of_copies; /* in whole pages, so that many small ones cannot fill TMPDIR */
 
 	/* The chunk that is still growing. */
 	struct chunk last;

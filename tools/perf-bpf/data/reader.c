@@ -17,11 +17,14 @@
 /* Without FINISHED_ROUND records nothing is known to be in order before the end, and a pipe has none. */
 #define MAX_COPIES (1 * GiB)
 
+/* Chunks pile up in memory if each has one old record, or if all have the same time. */
+#define MAX_LOADED (1 * GiB)
+
 int reader__open(struct reader *reader, struct source source, struct perf_env *env)
 {
 	int err;
 
-	*reader = (struct reader){ .env = env, .sideband.sorts = true };
+	*reader = (struct reader){ .env = env, .sideband.sorts = true, .max_loaded = MAX_LOADED };
 	err = input__open(&reader->input, source, env);
 	if (err)
 		return err;
@@ -292,6 +295,8 @@ static ssize_t flush(struct reader *reader, struct batch *batch)
 
 	reader->is_flushing = has_backlog_due(reader);
 	limit = reader->is_flushing ? backlog__oldest(&reader->backlog) - 1 : reader->due;
+	if (reader->stream.blocks.held_bytes >= reader->max_loaded)
+		limit = U64_MAX;
 	reader->flushed = max(reader->flushed, min(limit, reader->newest));
 	if (order_queue__flush(&reader->records, limit, &batch->records) ||
 	    order_queue__flush(&reader->sideband, limit, &batch->sideband))

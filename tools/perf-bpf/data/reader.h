@@ -68,6 +68,7 @@ struct reader {
 	/* Times. All records up to @due have been seen, and those up to @flushed handed on. */
 	u64 flushed, due, next_due, newest;
 	bool is_flushing;
+	size_t max_loaded; /* bytes, past which a flush gives up the order of time */
 };
 
 int reader__open(struct reader *reader, struct source source, struct perf_env *env);
@@ -84,7 +85,7 @@ int reader__fill(struct reader *reader, struct batch *batch, bool alone);
 /* How many of the source's bytes have been dealt with, roughly. */
 static inline u64 reader__progress(const struct reader *reader)
 {
-	return reader->stream.read_offset - (reader->backlog.size - reader->backlog.size_of_copies);
+	return reader->stream.read_offset - reader->backlog.left_in_source;
 }
 
 /* Frees the window once all batches have ended. What it has learnt stays. */

@@ -157,6 +157,43 @@ TEST(a_file_that_shrinks_is_an_error)
 	assert_int_equal(read_rounds(&(struct reading){ .truncates = true }), -ESTALE);
 }
 
+TEST(records_of_one_time_do_not_pile_up)
+{
+	static const u64 bulk[BRANCHES_FOR_BULK * WORDS_PER_BRANCH];
+	struct reading reading = {};
+	struct visitor visitor = { .ctx = &reading, .prepare = between_batches };
+	struct forge forge __autoforge = {};
+
+	forge__event(&forge, forged_attr(PERF_SAMPLE_BRANCH_STACK));
+	for (size_t size = 0; size < 32 * MiB; size += sizeof(bulk)) {
+		forge.now = 1000;
+		forge__sample(&forge,
+			      (struct forged_sample){ .branches = { bulk, ARRAY_SIZE(bulk) } });
+	}
+	forge__finish(&forge);
+
+	assert_int_equal(session__open(&reading.session, source__of_memory(&forge.bytes, "it"), 1),
+			 0);
+	reading.session.reader.max_loaded = 8 * MiB;
+	assert_int_equal(session__run(&reading.session, &visitor), 0);
+	session__close(&reading.session);
+	assert_in_range(reading.most_held, MiB, 8 * MiB);
+}
+
+/* A gap in the serial numbers ends a chunk. */
+TEST(small_copies_count_for_the_room_that_they_take)
+{
+	struct raw_record record = { { PERF_RECORD_SAMPLE, .size = 16 }, (const u8[16]){} };
+	struct stream stream = { &(struct input){} };
+	struct backlog backlog __cleanup(backlog__deinit);
+
+	backlog__init(&backlog, &stream);
+	for (u32 serial = 0; serial < 20; serial += 2)
+		assert_int_equal(backlog__add(&backlog, &record, 1, serial), 0);
+	assert_int_equal(backlog__end_chunk(&backlog), 0);
+	assert_int_equal(backlog.size_of_copies, 10 * getpagesize());
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -165,6 +202,8 @@ int main(void)
 		cmocka_unit_test(without_a_temporary_file_memory_serves),
 		cmocka_unit_test(little_is_held),
 		cmocka_unit_test(a_file_that_shrinks_is_an_error),
+		cmocka_unit_test(records_of_one_time_do_not_pile_up),
+		cmocka_unit_test(small_copies_count_for_the_room_that_they_take),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
