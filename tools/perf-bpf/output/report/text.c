@@ -287,7 +287,7 @@ static bool has_column(const struct page *page, const struct field *field)
 
 struct printing {
 	const struct page *page;
-	size_t first_task;
+	size_t first_row, rows_per_task;
 	struct buf texts[TASKS_AT_ONCE];
 };
 
@@ -295,13 +295,13 @@ static int format_rows(void *ctx, size_t task, __unused_arg unsigned int worker)
 {
 	struct printing *printing = ctx;
 	struct page page = *printing->page;
-	struct task_items items = items_of_task(page.hist->rows.nr, ROWS_PER_TASK,
-						printing->first_task + task);
+	struct task_items items = items_of_task(page.hist->rows.nr - printing->first_row,
+						printing->rows_per_task, task);
 	struct buf cell __autobuf = {}, text = printing->texts[task];
 
 	page.out = &text;
 	for (size_t at = items.first; at < items.end; at++) {
-		struct row *const *row = &page.hist->rows.items[at];
+		struct row *const *row = &page.hist->rows.items[printing->first_row + at];
 
 		hist__prefetch(page.hist, row);
 		if (!report__shows_row(page.style, page.hist, *row))
@@ -319,21 +319,33 @@ static int format_rows(void *ctx, size_t task, __unused_arg unsigned int worker)
 	return cell.err ?: text.err;
 }
 
+/* The first rows have by far the largest graphs, so fewer of them are held as text at once. */
+static size_t rows_per_task(const struct page *page, size_t first_row)
+{
+	if (page->style->graph == GRAPH_NONE)
+		return ROWS_PER_TASK;
+	return min(1 + first_row / (4 * TASKS_AT_ONCE), ROWS_PER_TASK);
+}
+
 static int print_rows(const struct page *page)
 {
-	size_t nr_tasks = nr_tasks_for(page->hist->rows.nr, ROWS_PER_TASK);
+	size_t nr_rows = page->hist->rows.nr;
 	struct printing printing = { page };
 	int err = 0;
 
-	for (; !err && printing.first_task < nr_tasks; printing.first_task += TASKS_AT_ONCE) {
-		size_t nr = min(nr_tasks - printing.first_task, TASKS_AT_ONCE);
+	while (!err && printing.first_row < nr_rows) {
+		size_t nr;
 
+		printing.rows_per_task = rows_per_task(page, printing.first_row);
+		nr = min(nr_tasks_for(nr_rows - printing.first_row, printing.rows_per_task),
+			 TASKS_AT_ONCE);
 		err = workers__run(page->hists->workers, nr, format_rows, &printing);
 		for (struct buf *text = printing.texts; !err && text < printing.texts + nr;
 		     text++) {
 			err = buf__pass_on(page->out, text->data, text->len);
 			text->len = 0;
 		}
+		printing.first_row += nr * printing.rows_per_task;
 	}
 	for (size_t i = 0; i < TASKS_AT_ONCE; i++)
 		buf__deinit(&printing.texts[i]);
