@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What object.c and finders.c share. Not for use elsewhere. */
+/* What object.c, finders.c and kept-objects.c share. Not for use elsewhere. */
 #ifndef PERF_BPF_SYMBOL_OBJECT_STATE_H
 #define PERF_BPF_SYMBOL_OBJECT_STATE_H
 
@@ -14,6 +14,7 @@ struct object {
 	const struct object_context *context;
 	const struct dso *dso;
 	pthread_mutex_t lock;
+	u32 nr_other_owners; /* see kept-objects.h */
 
 	struct search search;
 	struct elf_file code;

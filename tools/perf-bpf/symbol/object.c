@@ -20,6 +20,10 @@ void object__delete(struct object *object)
 {
 	if (!object)
 		return;
+	if (object->nr_other_owners) {
+		object->nr_other_owners--;
+		return;
+	}
 	go_table__deinit(&object->go);
 	elf_file__close(&object->mini);
 	cfi__deinit(&object->cfi);

@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "symbol/bpf-source.h"
+#include "symbol/kept-objects.h"
 #include "symbol/object.h"
 
 struct symbolizer {
@@ -96,7 +97,10 @@ struct jit *symbolizer__jit(const struct symbolizer *symbolizer)
 
 static struct object *add_object(struct symbolizer *symbolizer, const struct dso *dso)
 {
-	struct object *object = object__new(&symbolizer->context, dso);
+	struct kept_objects *kept = symbolizer->context.opts.kept_objects;
+	struct object *object = kept && dso->kind == DSO_FILE ?
+					kept_objects__get(kept, dso) :
+					object__new(&symbolizer->context, dso);
 
 	if (!object || array__push(&symbolizer->all_objects, object)) {
 		object__delete(object);

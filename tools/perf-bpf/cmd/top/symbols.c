@@ -7,6 +7,7 @@
 
 #include "analysis/report/refine.h"
 #include "base/log.h"
+#include "symbol/kept-objects.h"
 #include "tui/views.h"
 
 #define DEFAULT_SORT "dso,sym"
@@ -90,6 +91,7 @@ static int load(struct symbol_top *top, u32 nr_rows, struct live_report **result
 		      profile__load(report->profiles.all.items, source__of_memory(&bytes, name),
 				    opts);
 	report->profiles.all.nr = !err;
+	kept_objects__drop_unused(opts->recording.symbols.kept_objects);
 	return err ?: make_rows(top, report, nr_rows);
 }
 
@@ -336,6 +338,7 @@ static void configure_sampling(struct window_opts *window, const struct profile_
 
 int top_symbols__run(struct top_symbols_opts *opts, struct window_opts *window)
 {
+	struct symbolizer_opts *symbols = &opts->report.profile.recording.symbols;
 	struct symbol_top top = { opts, window };
 	int result;
 
@@ -354,9 +357,14 @@ int top_symbols__run(struct top_symbols_opts *opts, struct window_opts *window)
 	configure_sampling(window, &opts->report.profile);
 
 	result = window__open(&top.window, window);
-	if (!result)
-		result = opts->prints ? print_tables(&top) : browse(&top);
+	if (!result) {
+		symbols->kept_objects = kept_objects__new(window__env(top.window), symbols);
+		result = !symbols->kept_objects ? -ENOMEM :
+			 opts->prints		? print_tables(&top) :
+						  browse(&top);
+	}
 	live_report__delete(top.latest);
+	kept_objects__delete(symbols->kept_objects);
 	window__delete(top.window);
 	return result;
 }

@@ -5,6 +5,7 @@
 
 #include "base/parse.h"
 
+struct kept_objects;
 struct kernel_table;
 
 /* When zeroed, it is the default. */
@@ -13,6 +14,7 @@ struct symbolizer_opts {
 	const char *vmlinux;
 	const char *symfs;
 	const struct kernel_table *kernel_table; /* as for @kallsyms, but read already */
+	struct kept_objects *kept_objects; /* has the programs and libraries, if it is set */
 	struct word_list bpf_objects; /* for the inlined functions of BPF programs; borrowed */
 	bool no_inline; /* call chains have only real functions */
 	bool is_quiet; /* about BPF objects that the recorder could not use */

@@ -155,6 +155,26 @@ static int open_in_process(const struct search *search, const char *path)
 	return path ? file__open_in_root(proc, link, path) : file__reopen(proc, link);
 }
 
+/* Takes @fd, which may be an error, and gives it back only if it is the file that was mapped. */
+static int keep_if_mapped(const struct search *search, int fd)
+{
+	struct stat st;
+
+	if (fd >= 0 && (fstat(fd, &st) || !search__is_mapped_file(search, fd, &st)))
+		close_fd(&fd);
+	return fd;
+}
+
+int dso__open_mapped_file(const struct dso *dso)
+{
+	const struct search search = { .dso = dso };
+	int fd = keep_if_mapped(&search, file__open_regular(dso->path));
+
+	if (fd < 0)
+		fd = keep_if_mapped(&search, open_in_process(&search, dso->path));
+	return fd < 0 ? keep_if_mapped(&search, open_in_process(&search, NULL)) : fd;
+}
+
 static void try_code_in_process(struct lookup *lookup, const char *path)
 {
 	const struct search *search = lookup->search;

@@ -24,4 +24,7 @@ int search__open_shared(const struct search *search, const char *path, const str
 int search__open_split(const struct search *search, const char *folder, const char *name,
 		       uid_t owner, struct elf_file *file);
 
+/* The very inode, by its path or through the process. Returns a descriptor, or else less than 0. */
+int dso__open_mapped_file(const struct dso *dso);
+
 #endif

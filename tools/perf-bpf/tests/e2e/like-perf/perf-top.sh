@@ -114,6 +114,45 @@ test_old_samples_go_and_new_processes_keep_their_names() {
 	assert_between "$(grep second last | grep -c leaf)" 0 1 "tables with both, under -z"
 }
 
+has_more_lines_than() {
+	[ "$(wc -l <"$2")" -gt "$1" ]
+}
+
+# Its samples stay for 16 tables, and so must their names.
+test_a_container_that_has_gone_keeps_its_names() {
+	local spinner
+
+	build_spinner
+	mkdir app
+	in_background unshare -m sh -c 'mount -t tmpfs none app && cp spin app && exec app/spin' >spin.out
+	spinner=$PID
+	eventually grep -q ready spin.out
+	in_background perf-bpf top --pid "$spinner,$$" --dsos spin -F 500 -d 0.1 --format json >all
+	eventually grep -q leaf all
+	kill "$spinner"
+	wait "$spinner" || true
+	eventually has_more_lines_than $(($(wc -l <all) + 2)) all
+	assert_empty <(grep '"dso":"spin"' all | tail -n 2 | grep -Ev '"(leaf|first)"')
+}
+
+test_a_program_that_is_written_over_is_read_again() {
+	local spinner
+
+	build_spinner
+	objcopy --redefine-sym leaf=twig spin other
+	start_spinner
+	spinner=$PID
+	in_background perf-bpf top --comms spin -F 500 -d 0.1 --format json >all
+	eventually grep -q leaf all
+	kill -STOP "$PID"
+	kill "$spinner"
+	wait "$spinner" || true
+	cat other >spin
+	kill -CONT "$PID"
+	start_spinner
+	eventually last_table_has all twig
+}
+
 test_it_ends_with_its_process() {
 	local spinner
 
