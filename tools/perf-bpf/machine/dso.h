@@ -41,6 +41,7 @@ struct dso {
 	struct build_id build_id; /* if its mapping had one; else ask perf_env__build_id() */
 	struct inode_id inode; /* DSO_FILE: if its mapping had this in place of a build id */
 	u32 mapped_by; /* DSO_FILE: the first process that had it */
+	u64 code_len; /* in user space: of its first executable mapping */
 
 	/* Where the kernel, a module or a KSYMBOL was. */
 	u64 start, len;

@@ -191,7 +191,7 @@ static const char *vdso_path(const struct timeline *timeline, const struct mmap_
 	return has_64_bits && mmap->start <= U32_MAX ? "[vdso32]" : "[vdso]";
 }
 
-static const struct dso *dso_of(struct timeline *timeline, const struct mmap_record *mmap)
+static struct dso *dso_of(struct timeline *timeline, const struct mmap_record *mmap)
 {
 	const char *slash = strrchr(mmap->path, '/');
 	enum dso_kind kind = mmap_record__is_anonymous(mmap) ? DSO_ANON : DSO_FILE;
@@ -217,17 +217,21 @@ static int map_user(struct timeline *timeline, const struct mmap_record *mmap)
 {
 	struct task task = timeline__task(timeline, mmap->pid, mmap->tid, timeline->now);
 	struct address_space *space = task.space ?: space_of_process(timeline, mmap->pid);
+	struct dso *dso = dso_of(timeline, mmap);
 	struct mapping mapping = {
 		.start = mmap->start,
 		.end = mapping__end(mmap->start, mmap->len),
 		.pgoff = mmap->pgoff,
-		.dso = dso_of(timeline, mmap),
+		.dso = dso,
 		.is_shared = mmap->flags & MAP_SHARED,
 		.is_from_before = !timeline->now,
 	};
 
 	if (!space || !mapping.dso || timeline__add_jit_marker(timeline, mmap))
 		return -ENOMEM;
+
+	if (!dso->code_len && (mmap->prot & PROT_EXEC))
+		dso->code_len = mmap->len;
 
 	/* Old kernels give the vdso's address as its offset. */
 	if (mapping.dso->kind == DSO_VDSO)

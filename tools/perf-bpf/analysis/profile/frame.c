@@ -49,13 +49,14 @@ void frame_table__deinit(struct frame_table *table)
  */
 #define ENTRY(id, flags) ((void *)(((uintptr_t)(id) << 2) | (flags) | 1))
 #define ENTRY_ID(entry) ((uintptr_t)(entry) >> 2)
-#define HAS_NO_NAME 2
+#define IS_SPLIT 2
 
 static void *add_frame(struct frame_table *table, const struct address *address, u64 hash,
 		       const struct place *place)
 {
 	struct frame *frame = arena__alloc(&table->arena, sizeof(*frame));
-	void *entry = ENTRY(table->all.nr, place && !place->symbol ? HAS_NO_NAME : 0);
+	bool is_split = table->splits_all || (place && !place->symbol);
+	void *entry = ENTRY(table->all.nr, is_split ? IS_SPLIT : 0);
 
 	if (!frame || table->all.nr == MAX_FRAMES)
 		return NULL;
@@ -85,7 +86,7 @@ int frame_table__intern(struct frame_table *table, const struct address *address
 	u64 hash = address__hash(address);
 	void *entry = hash_index__first(&table->index, hash) ?: add_first(table, address, hash);
 
-	if ((uintptr_t)entry & HAS_NO_NAME) {
+	if ((uintptr_t)entry & IS_SPLIT) {
 		const struct frame *first = table->all.items[ENTRY_ID(entry)];
 
 		hash = hash_mix(hash, address->ip);

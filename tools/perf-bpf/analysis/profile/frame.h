@@ -83,6 +83,7 @@ char frame__level(const struct frame *frame);
 struct frame_table {
 	struct symbolizer *symbolizer;
 	bool splits_by_ip; /* a frame with no name is another one wherever a process had it */
+	bool splits_all; /* and so is one with a name */
 
 	struct hash_index index;
 	struct arena arena;

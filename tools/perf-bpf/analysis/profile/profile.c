@@ -132,6 +132,8 @@ int profile__load(struct profile **result, struct source source, struct profile_
 	if (!err)
 		err = frame_table__name(&profile->recording.frames,
 					profile->recording.session.workers);
+	if (!err && (opts->details & BY_CPU))
+		err = topology__read(&profile->topology, profile__env(profile));
 	if (!err && opts->before_filters)
 		err = opts->before_filters(profile);
 	err = err ?: profile__prune(profile, opts);
@@ -148,6 +150,7 @@ void profile__delete(struct profile *profile)
 {
 	if (!profile)
 		return;
+	topology__deinit(&profile->topology);
 	array__deinit(&profile->totals);
 	array__deinit(&profile->stacks);
 	arena__deinit(&profile->arena);

@@ -14,6 +14,7 @@
 #include "analysis/profile/recording.h"
 #include "analysis/profile/stack.h"
 #include "analysis/profile/time-slices.h"
+#include "data/topology.h"
 
 /*
  * Samples with the same event and address share a stack, unless they differ in one of the details
@@ -33,6 +34,7 @@ enum profile_detail {
 	BY_BRANCH = 1 << 10, /* see branches.h */
 	BY_HISTORY = 1 << 11, /* a chain starts with its sample's last branches */
 	BY_TIME = 1 << 12, /* the quantum that a stack's @first is in */
+	BY_ADDRESS = 1 << 13, /* as BY_IP, but of code with a name too */
 };
 
 struct profile;
@@ -80,6 +82,7 @@ struct profile {
 	u64 first_time, last_time; /* of the samples; 0 if they have no times */
 	struct clock_rate clock_rate;
 	struct time_slices slices; /* with notes_times */
+	struct topology topology; /* with BY_CPU */
 	bool has_all_samples; /* no filter has left any out, but for that on programs */
 
 	struct arena arena;

@@ -150,14 +150,14 @@ static u64 fingerprint_of(const struct tally *tally, struct digester *digester,
 {
 	u64 hash = hash_bytes(profile_opts__quantum_of(tally->opts, digest->when), &digest->key,
 			      sizeof(digest->key));
-	bool is_by_ip = tally->details & BY_IP;
+	bool is_by_ip = tally->details & BY_IP, is_by_address = tally->details & BY_ADDRESS;
 
 	for (size_t i = digest->first_address; i < digester->addresses.nr; i++) {
 		const struct address *address = &digester->addresses.items[i];
 		u64 own = address__hash(address);
 
-		if (is_by_ip && address->at.addr != address->ip &&
-		    shows_ip(tally, digester, address, own))
+		if (is_by_address || (is_by_ip && address->at.addr != address->ip &&
+				      shows_ip(tally, digester, address, own)))
 			own += address->ip;
 		hash = hash_mix(hash, own);
 	}
@@ -408,6 +408,7 @@ int profile__tally(struct profile *profile, const struct profile_opts *opts, uns
 	int err;
 
 	profile->recording.frames.splits_by_ip = details & BY_IP;
+	profile->recording.frames.splits_all = details & BY_ADDRESS;
 	err = session__run(&profile->recording.session, &visitor);
 
 	for (size_t i = 0; i < MAX_WORKERS; i++) {

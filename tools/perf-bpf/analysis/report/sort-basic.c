@@ -47,6 +47,13 @@ static int describe_cpu(const struct key_subject *subject, struct key_value *val
 	return 0;
 }
 
+static int describe_socket(const struct key_subject *subject, struct key_value *value)
+{
+	value->number =
+		topology__place(&subject->profile->topology, subject->stack->key.cpu).socket;
+	return 0;
+}
+
 static void print_cpu(const struct key_value *value, struct buf *out)
 {
 	buf__printf(out, "%.3d", (int)value->number);
@@ -121,6 +128,25 @@ static int describe_symbol_size(const struct key_subject *subject, struct key_va
 		value->number = frame->at.dso->kind == DSO_KSYMBOL ? frame->at.dso->len :
 								     frame->place.symbol_size;
 	return 0;
+}
+
+static int describe_object_size(const struct key_subject *subject, struct key_value *value)
+{
+	const struct dso *dso = subject->frame->at.dso;
+
+	if (dso)
+		value->number = dso->code_len ?: dso->len;
+	return 0;
+}
+
+static int describe_address(const struct key_subject *subject, struct key_value *value)
+{
+	struct buf text __autobuf = {};
+
+	value->number = subject->frame->ip;
+	value->min_width = strlen("0x") + ADDRESS_DIGITS;
+	buf__printf(&text, "%#llx", value->number);
+	return key_subject__keep_text(subject, &text, value);
 }
 
 static void print_size(const struct key_value *value, struct buf *out)
@@ -262,6 +288,8 @@ const struct sort_key basic_sort_keys[] = {
 	  .as_number = known_id },
 	{ "cpu", NULL, "CPU", SCOPE_STACK, BY_CPU, true, describe_cpu, print_cpu,
 	  .as_number = known_id },
+	{ "socket", NULL, "Socket", SCOPE_STACK, BY_CPU, true, describe_socket, print_cpu,
+	  .as_number = known_id, .is_right_aligned = true },
 	{ "dso", NULL, "Shared Object", SCOPE_FRAME, .describe = key_subject__object,
 	  .none = "[unknown]" },
 	{ "sym", "symbol", "Symbol", SCOPE_FRAME, .describe = key_subject__symbol,
@@ -275,6 +303,9 @@ const struct sort_key basic_sort_keys[] = {
 	{ "symbol_size", NULL, "Symbol size", SCOPE_FRAME, 0, true, describe_symbol_size,
 	  print_size, .as_number = key_value__nonzero, .is_right_aligned = true,
 	  .is_descending = true },
+	{ "dso_size", NULL, "DSO size", SCOPE_FRAME, 0, true, describe_object_size, print_size,
+	  .as_number = key_value__nonzero, .is_right_aligned = true, .is_descending = true },
+	{ "addr", NULL, "Address", SCOPE_FRAME, BY_ADDRESS, true, .describe = describe_address },
 	{ "parent", NULL, "Parent symbol", SCOPE_STACK, BY_CHAIN, .describe = describe_parent,
 	  .none = "[other]" },
 	{ "time", NULL, "Time", SCOPE_STACK, BY_TIME, true, describe_time, .none = "N/A",

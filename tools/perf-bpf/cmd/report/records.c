@@ -6,27 +6,10 @@
 #include "output/common/summary.h"
 #include "output/script/dump.h"
 
-struct dumper {
-	const struct session *session;
-	struct buf *out;
-};
-
-static int dump_record(void *ctx, const struct raw_record *record, u64 offset)
-{
-	const struct dumper *dumper = ctx;
-	const struct session *session = dumper->session;
-
-	dump__record(&session->reader.input, &session->env.events, record, offset, dumper->out);
-	return dumper->out->err ? command__finish_output(dumper->out) : 0;
-}
-
 static int summarize(struct session *session, const struct report_opts *opts)
 {
 	struct pager pager __autopager = pager__open();
-	struct dumper dumper = { session, &pager.out };
-	struct visitor visitor = { .reading = { .only_counts = true,
-						.watch = opts->dump ? dump_record : NULL,
-						.ctx = &dumper } };
+	struct visitor counter = { .reading.only_counts = true };
 	bool header_comes_late = session->reader.input.is_pipe;
 	bool has_header = opts->header || opts->header_only;
 	int err = 0;
@@ -34,9 +17,10 @@ static int summarize(struct session *session, const struct report_opts *opts)
 	if (has_header && !header_comes_late)
 		summary__print_header(&session->reader, opts->full_header, &pager.out);
 	if (!opts->header_only || header_comes_late)
-		err = session__run(session, &visitor);
+		err = opts->dump ? dump__recording(session, &pager.out) :
+				   session__run(session, &counter);
 	if (err)
-		return err;
+		return command__finish_output(&pager.out) ?: err;
 
 	if (has_header && header_comes_late)
 		summary__print_header(&session->reader, opts->full_header, &pager.out);
@@ -77,6 +61,12 @@ static int list_tasks(struct session *session, const struct report_opts *opts)
 	return print_tasks(&tree, opts) ?: session__verdict(session);
 }
 
+static bool chooses_samples(const struct filter *filter)
+{
+	return filter->time || filter->cpus.ids.nr || filter__looks_at_code(filter) ||
+	       filter->hides_unnamed || switches__are_set(&filter->switches);
+}
+
 int report__show_records(const struct report_opts *opts)
 {
 	const char *path = only_input(&opts->profile);
@@ -89,6 +79,9 @@ int report__show_records(const struct report_opts *opts)
 	if (lists_tasks && (opts->stats || opts->dump))
 		return pr_fail(-EINVAL,
 			       "--tasks and --mmaps have a table of their own; leave out --stats and -D");
+	if (lists_tasks && chooses_samples(&opts->profile.filter))
+		return pr_fail(-EINVAL,
+			       "--tasks and --mmaps look at no samples; filter them only by -c, --pid or --tid");
 
 	err = session__open(&session, source__of_path(path), 1);
 	if (!err)

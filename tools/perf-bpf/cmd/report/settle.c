@@ -22,6 +22,8 @@ static int choose_branches(struct report_opts *opts, struct layout *layout)
 	opts->profile.details |= BY_BRANCH;
 	err = layout__init(layout, &opts->layout) ?: layout__check(layout, &(struct profiles){});
 
+	if (!err && (layout->details & BY_ADDRESS))
+		return pr_fail(-EINVAL, "a branch has two addresses; sort by addr_from or addr_to");
 	if (err || !(opts->needs_chains || filter->ignored_callees.is_set ||
 		     ((opts->profile.details | layout->details) &
 		      (BY_CHAIN | BY_ACCESS | BY_PAYLOAD | BY_ORIGIN))))

@@ -185,8 +185,8 @@ static void dump_place(const struct event *event, u32 cpu, u64 time, u64 offset,
 	buf__printf(out, "%#llx [%#x]: ", offset, size);
 }
 
-void dump__record(const struct input *input, const struct event_list *events,
-		  const struct raw_record *record, u64 offset, struct buf *out)
+static void dump_record(const struct input *input, const struct event_list *events,
+			const struct raw_record *record, u64 offset, struct buf *out)
 {
 	struct sideband sideband = { .type = record->header.type };
 	u16 size = record->header.size;
@@ -231,14 +231,16 @@ static int dump_next(void *ctx, const struct raw_record *record, u64 offset)
 	const struct dumper *dumper = ctx;
 	const struct session *session = dumper->session;
 
-	dump__record(&session->reader.input, &session->env.events, record, offset, dumper->out);
+	dump_record(&session->reader.input, &session->env.events, record, offset, dumper->out);
 	return dumper->out->err;
 }
 
 int dump__recording(struct session *session, struct buf *out)
 {
 	struct dumper dumper = { session, out };
+	struct visitor visitor = {
+		.reading = { .only_counts = true, .watch = dump_next, .ctx = &dumper }
+	};
 
-	return session__run(session,
-			    &(struct visitor){ .reading = { .watch = dump_next, .ctx = &dumper } });
+	return session__run(session, &visitor);
 }

@@ -12,11 +12,7 @@ void dump__sideband(const struct sideband *record, struct buf *out);
 void dump__text_poke(const struct text_poke_record *poke, const char *symbol, u64 offset,
 		     struct buf *out);
 
-/* Its bytes and then its meaning, for report -D. */
-void dump__record(const struct input *input, const struct event_list *events,
-		  const struct raw_record *record, u64 offset, struct buf *out);
-
-/* Runs @session, and does that for every record. It leaves a failure of @out unsaid. */
+/* Runs @session, and prints each record's bytes and meaning. It leaves a failure of @out unsaid. */
 int dump__recording(struct session *session, struct buf *out);
 
 /* One line of a hex dump, without its offset: at most @width bytes, and the same as characters. */

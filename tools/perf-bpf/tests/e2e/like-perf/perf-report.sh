@@ -60,12 +60,15 @@ test_filters_and_columns_are_perfs() {
 		-s comm -p ^bpf_prog -x
 		-s comm -p ^bpf_prog --children
 		-s symoff -U -q
+		-s socket,comm
+		-s addr
 		--stdio-color always
 	END
 	same_lines "${HOT[@]}" <<-END
 		-U -g graph,2
 		--no-children --ignore-callees ^bpf_prog -g graph,2
 	END
+	same_lines "${HOT[@]}" --no-children -g none -s dso_size,dso <<<'-d libc.so.6,bpfload'
 	EDIT='s/ +(- +-|IPC .*|\.{20})? *$//' same_lines "${HOT[@]}" --no-children -g none -q <<<'-s symbol_size,sym -U'
 }
 
@@ -73,6 +76,17 @@ test_rows_by_time_are_in_order() {
 	prepare
 	assert_eq "$(rows 'map(.time) | [. == sort, (map(. / 1e9 | . == floor) | all), length > 1]' "${HOT[@]}" \
 		--no-children -s time,overhead --time-quantum 1s)" '[true,true,true]'
+}
+
+# Named code is otherwise merged, wherever each process had it.
+test_each_process_has_its_own_addresses() {
+	need cc
+	prepare
+	echo 'int main(void) { for (volatile int i = 0; i < 20000000; i++); }' >spin.c
+	cc -fPIE -pie spin.c -o spin
+	"$PERF" record -q -N -e cpu-clock:u sh -c './spin; ./spin' || skip "perf cannot record"
+	assert_eq "$(rows 'map(.addr) | sort | .[]' -s addr -c spin | tr -d '"')" \
+		"$("$PERF" script -c spin -F ip | awk '{ print "0x" $1 }' | LC_ALL=C sort -u)"
 }
 
 test_source_files_and_paths_are_shown() {
@@ -231,6 +245,8 @@ test_options_that_cannot_work_say_why() {
 	refuses 'leave out -F' perf-bpf report -H -F sym
 	refuses 'add one to --sort' perf-bpf report "${flat[@]}" -H -s overhead
 	refuses 'leave out --stats' perf-bpf report --tasks --stat
+	refuses 'look at no samples' perf-bpf report --tasks --time 10%
+	refuses 'addr_from or addr_to' perf-bpf report -b -s addr
 	refuses 'no group has an event 1' perf-bpf report --group-sort-idx 1
 	refuses 'is malformed' perf-bpf report -p '('
 	refuses 'no tracepoints' perf-bpf report -s trace_fields
