@@ -68,7 +68,7 @@ test_filters_and_columns_are_perfs() {
 		-U -g graph,2
 		--no-children --ignore-callees ^bpf_prog -g graph,2
 	END
-	same_lines "${HOT[@]}" --no-children -g none -s dso_size,dso <<<'-d libc.so.6,bpfload'
+	EDIT='s/ +$//' same_lines "${HOT[@]}" --no-children -g none -q -s dso_size,dso <<<'-d libc.so.6,bpfload'
 	EDIT='s/ +(- +-|IPC .*|\.{20})? *$//' same_lines "${HOT[@]}" --no-children -g none -q <<<'-s symbol_size,sym -U'
 }
 

@@ -28,11 +28,12 @@ static int compare_happenings(const void *left, const void *right)
 	return compare(a->time, b->time) ?: compare(a->position, b->position);
 }
 
-static void write_happening(struct forge *forge, struct happening happening)
+static void write_happening(struct forge *forge, happenings *all, struct happening happening)
 {
 	static const u64 bulk[BRANCHES_FOR_BULK * WORDS_PER_BRANCH];
 	char name[16];
 
+	assert_int_equal(array__push(all, happening), 0);
 	snprintf(name, sizeof(name), "n%u", happening.position);
 	forge->now = happening.time;
 	if (happening.renames)
@@ -60,8 +61,7 @@ static void write_rounds(struct forge *forge, happenings *all)
 				struct happening next = { time, all->nr, !random_below(&seed, 50) };
 
 				next.time -= next.renames + (random_below(&seed, 100) ? 0 : 20);
-				assert_int_equal(array__push(all, next), 0);
-				write_happening(forge, next);
+				write_happening(forge, all, next);
 			}
 		}
 		forge__round(forge);
