@@ -165,6 +165,19 @@ static const char *find_time_conflict(const struct stat_opts *opts)
 	return NULL;
 }
 
+static const char *find_event_conflict(const struct stat_opts *opts)
+{
+	bool is_whole_command = !is_cpu_wide(opts) &&
+				!target_opts__has_tasks(&opts->counters.target) &&
+				!opts->interval_ms && !opts->control.is_delayed;
+
+	array__for_each(spec, &opts->counters.events.all) {
+		if (attr__time_event(&spec->attr) > TIME_EVENT_DURATION && !is_whole_command)
+			return "user_time and system_time are those of a command's whole run; give one, without -a, -p, -I or -D";
+	}
+	return NULL;
+}
+
 static const char *find_conflict(const struct stat_args *args)
 {
 	const struct stat_opts *opts = &args->stat;
@@ -176,7 +189,7 @@ static const char *find_conflict(const struct stat_args *args)
 		return "a recording holds one run; leave out -r";
 	if (args->records && (counters->in_each_cgroup || counters->progs.words.nr))
 		return "perf's format has no room for -b or --for-each-cgroup; save --format json instead";
-	return find_time_conflict(opts) ?: find_target_conflict(opts);
+	return find_time_conflict(opts) ?: find_target_conflict(opts) ?: find_event_conflict(opts);
 }
 
 static int add_events(struct stat_args *args)

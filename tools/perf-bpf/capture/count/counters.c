@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/count/counters.h"
 
+#include <sys/resource.h>
+
 #include "base/fd-limit.h"
 #include "base/log.h"
 #include "capture/count/prog-counters.h"
+#include "capture/system/clock.h"
 #include "capture/system/kernfs.h"
 
 void counters_opts__deinit(struct counters_opts *opts)
@@ -31,7 +34,7 @@ int counters_opts__prepare(struct counters_opts *opts)
 		spec->attr.sample_period = 0;
 		spec->attr.freq = false;
 		spec->no_inherit |= opts->no_inherit;
-		spec->uses_bpf |= opts->shares_all;
+		spec->uses_bpf |= opts->shares_all && !attr__time_event(&spec->attr);
 	}
 	if (opts->cpu_type) {
 		int err = event_specs__keep_core_kind(&opts->events, opts->cpu_type);
@@ -200,6 +203,34 @@ static int add_readings(struct counters *counters)
 	return err;
 }
 
+static u64 nsec_of(struct timeval time)
+{
+	return time.tv_sec * NSEC_PER_SEC + time.tv_usec * NSEC_PER_USEC;
+}
+
+/* A time belongs to no CPU or thread. As in perf, an event's first count has it all. */
+static void add_times(struct counters *counters)
+{
+	u64 now[NR_TIME_EVENTS] = { [TIME_EVENT_DURATION] = now_nsec() };
+	struct rusage usage = {};
+
+	getrusage(RUSAGE_CHILDREN, &usage);
+	now[TIME_EVENT_USER] = nsec_of(usage.ru_utime);
+	now[TIME_EVENT_SYSTEM] = nsec_of(usage.ru_stime);
+
+	array__for_each(count, &counters->counts.all) {
+		enum time_event kind = attr__time_event(count->attr);
+
+		if (!kind)
+			continue;
+		if (count == counters->counts.all.items || !count__has_same_event(count, count - 1))
+			count->sum.value += now[kind] - counters->last_times[kind];
+		count->sum.enabled = count->sum.running = count->sum.value;
+		count->estimate = (double)count->sum.value;
+	}
+	memcpy(counters->last_times, now, sizeof(now));
+}
+
 /* Brings the counts up to date, but for those that are disabled. */
 static int catch_up(struct counters *counters)
 {
@@ -217,6 +248,7 @@ static int catch_up(struct counters *counters)
 	counters->was_read = false;
 
 	err = add_readings(counters);
+	add_times(counters);
 	array__for_each(count, &counters->counts.all) {
 		if (count->is_disabled && next < kept.nr)
 			*count = kept.items[next++];

@@ -7,6 +7,7 @@
 #define PERF_BPF_CAPTURE_COUNT_COUNTERS_H
 
 #include "capture/count/event-counter.h"
+#include "format/time-event.h"
 
 struct counters_opts {
 	struct event_specs events;
@@ -34,6 +35,7 @@ struct counters {
 	ARRAY(struct event_counter) all;
 	struct prog_counters *progs;
 	struct counts counts;
+	u64 last_times[NR_TIME_EVENTS];
 	bool was_read; /* so the counts are to be cleared before more is added */
 };
 
@@ -44,7 +46,10 @@ struct counters {
 int counters__open(struct counters *counters, struct counters_opts *opts, pid_t workload);
 void counters__close(struct counters *counters);
 
-/* Sets the counts to what was counted since the last reading. */
+/*
+ * Sets the counts to what was counted since the last reading. The time events mean nothing in the
+ * first, and user_time and system_time are those of the children that have been waited for.
+ */
 int counters__read(struct counters *counters);
 
 /*

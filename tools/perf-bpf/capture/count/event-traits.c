@@ -5,6 +5,7 @@
 #include "capture/count/event-counter.h"
 #include "capture/event/pmu.h"
 #include "capture/system/kernfs.h"
+#include "format/time-event.h"
 
 /* The folder of the PMU that counts @spec, unless that is one of the kernel's fixed types. */
 static int open_pmu(const struct event_spec *spec, const char *root)
@@ -36,6 +37,8 @@ struct count_unit event_spec__unit(const struct event_spec *spec, const char *pm
 	char line[64];
 	double scale;
 
+	if (attr__time_event(&spec->attr))
+		return (struct count_unit){ "ns", 1 };
 	if (pmu < 0)
 		return attr__is_clock(&spec->attr) ? UNIT_MSEC : unit;
 

@@ -4,6 +4,7 @@
 
 #include "capture/event/parser.h"
 #include "format/attr.h"
+#include "format/time-event.h"
 
 static bool resolve_generic(const char *name, struct perf_event_attr *attr)
 {
@@ -31,6 +32,25 @@ static bool resolve_generic(const char *name, struct perf_event_attr *attr)
 			attr->config = config;
 			return true;
 		}
+	}
+	return false;
+}
+
+static bool resolve_time(const char *name, struct perf_event_attr *attr)
+{
+	static const char *const names[] = {
+		[TIME_EVENT_DURATION] = "duration_time",
+		[TIME_EVENT_USER] = "user_time",
+		[TIME_EVENT_SYSTEM] = "system_time",
+	};
+
+	for (int kind = TIME_EVENT_DURATION; kind < NR_TIME_EVENTS; kind++) {
+		if (!streq(name, names[kind]))
+			continue;
+		attr->type = PERF_TYPE_SOFTWARE;
+		attr->config = PERF_COUNT_SW_DUMMY;
+		attr->config1 = kind;
+		return true;
 	}
 	return false;
 }
@@ -103,5 +123,6 @@ static bool resolve_raw(const char *name, struct perf_event_attr *attr)
 
 bool event_name__resolve(const char *name, struct perf_event_attr *attr)
 {
-	return resolve_generic(name, attr) || resolve_cache(name, attr) || resolve_raw(name, attr);
+	return resolve_generic(name, attr) || resolve_time(name, attr) ||
+	       resolve_cache(name, attr) || resolve_raw(name, attr);
 }

@@ -80,6 +80,7 @@ static int add_named(struct event_parser *parser, const char *name)
 	spec = event_specs__add(parser->specs, parser->text, attr.type, attr.config);
 	if (!spec)
 		return -ENOMEM;
+	spec->attr.config1 = attr.config1;
 	if (!core || attr.type == PERF_TYPE_SOFTWARE)
 		return 1;
 

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "capture/system/kernfs.h"
 #include "format/sample.h"
+#include "format/time-event.h"
 
 #define DEFAULT_FREQUENCY 4000
 #define DEFAULT_STACK_SIZE 8192
@@ -221,6 +222,9 @@ static int configure(struct event_spec *spec, const struct event_spec *leader,
 	if (spec->uses_bpf || spec->is_weak)
 		return pr_fail(-EINVAL, "%s can be counted but not sampled; leave out the :%c",
 			       spec->name, spec->uses_bpf ? 'b' : 'W');
+	if (attr__time_event(attr))
+		return pr_fail(-EINVAL, "%s can be counted but not sampled; use cpu-clock",
+			       spec->name);
 	if (opts->per_thread && (spec->is_cpu_wide || attr__is_bpf_output(attr)))
 		return pr_fail(-EINVAL,
 			       "BPF programs write to each CPU's buffer; leave out --per-thread");

@@ -81,6 +81,15 @@ static struct run_times children_usage(struct run_times before)
 				   .system = nsec_of(usage.ru_stime) - before.system };
 }
 
+/* The kernel tells the user and system time only of a command that has ended. */
+static void forget_usage(struct counts *counts)
+{
+	array__for_each(count, &counts->all) {
+		if (attr__time_event(count->attr) > TIME_EVENT_DURATION)
+			count__clear(count);
+	}
+}
+
 static int take_reading(struct stat_session *session, struct run_times times)
 {
 	const struct counts *counts = &session->counters.counts;
@@ -92,6 +101,8 @@ static int take_reading(struct stat_session *session, struct run_times times)
 	times.elapsed = now - clock->last_reading;
 	clock->last_reading = now;
 	opts->print.view.time = time;
+	if (!times.has_usage)
+		forget_usage(&session->counters.counts);
 
 	if (!err && (session->file || opts->has_summary))
 		err = add_to_totals(&session->totals, counts);

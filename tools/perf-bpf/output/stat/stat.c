@@ -2,11 +2,22 @@
 /* perf's two forms for programs, -x and -j: a line for each count. Our fields come after its own. */
 #include "output/stat/stat.h"
 
+#include "format/time-event.h"
+
 const char *count_row__absence(const struct count_row *row)
 {
 	if (count_row__is_counted(row))
 		return NULL;
 	return row->count->source == SOURCE_UNSUPPORTED ? "<not supported>" : "<not counted>";
+}
+
+/* Only one CPU or thread has the duration. */
+bool stat_view__shows(const struct stat_view *view, const struct count_row *row)
+{
+	if (row->value.mean > 0)
+		return true;
+	return !view->hides_zeros && (!count_row__is_counted(row) ||
+				      attr__time_event(row->count->attr) != TIME_EVENT_DURATION);
 }
 
 const char *aggr_mode__name(enum aggr_mode mode)

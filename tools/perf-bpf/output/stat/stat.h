@@ -42,10 +42,7 @@ const char *count_row__absence(const struct count_row *row);
 /* "core" */
 const char *aggr_mode__name(enum aggr_mode mode);
 
-static inline bool stat_view__shows(const struct stat_view *view, const struct count_row *row)
-{
-	return !view->hides_zeros || row->value.mean > 0;
-}
+bool stat_view__shows(const struct stat_view *view, const struct count_row *row);
 
 static inline bool stat_view__has_time(const struct stat_view *view)
 {

@@ -114,3 +114,31 @@ test_live_output_has_perfs_shape() {
 	same_shape -n -r 3 --table true
 	same_shape --quiet true
 }
+
+test_time_events_are_the_times_at_the_foot() {
+	local key
+
+	need_root
+	need jq
+	perf-bpf stat --format json -e duration_time,user_time,system_time -- \
+		sh -c 'sleep 0.05; awk "BEGIN { while (i < 300000) i++ }"' >times.json
+	for key in user system; do
+		assert_eq "$(jq ".counts[] | select(.event == \"${key}_time\") | .value / 1000" times.json)" \
+			"$(jq ".${key}_seconds * 1e6 | round" times.json)" "$key"
+	done
+	assert_between "$(jq '.counts[0].value / 1e9' times.json)" 0.05 "$(jq '.elapsed_seconds + 1' times.json)"
+
+	perf-bpf stat -x, -e user_time --timeout 10 sleep 600 2>unended || true
+	assert_grep '^<not counted>,ns,user_time,' unended
+	refuses 'whole run' perf-bpf stat -a -e system_time true
+	refuses 'counted but not sampled' perf-bpf record -e duration_time true
+}
+
+test_a_duration_is_not_multiplied_by_the_cpus() {
+	need_root
+	need_perf
+	perf-bpf stat -x, record -o counts.data -a -A -e duration_time sleep 0.01 2>live
+	assert_eq "$(cut -d, -f1,3,4 live)" CPU0,ns,duration_time
+	"${PERFS[-1]}" stat report -i counts.data -A 2>perfs
+	assert_grep "^CPU0 +$(cut -d, -f2 live) +ns +duration_time" perfs
+}
