@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "base/progress.h"
+#include "format/off-cpu-event.h"
 
 #define SLICE_RECORDS 256
 
@@ -132,6 +133,16 @@ static int run_batch(struct pass *pass)
 	return err ?: workers__run(pass->session->workers, 1 + nr_slices, run_task, pass);
 }
 
+/* --off-cpu loses samples when its maps are full, and no ring is. */
+static const char *cure_for_losses(const struct reader *reader)
+{
+	array__for_each(event, &reader->env->events.all) {
+		if (!reader->stats.lost_records && streq((*event)->name, OFF_CPU_EVENT))
+			return "--off-cpu had no room for their sleeps, so record fewer threads";
+	}
+	return "use larger rings (-m) or a lower rate (-F)";
+}
+
 static void report_losses(struct session *session)
 {
 	const struct record_stats *stats = &session->reader.stats;
@@ -150,8 +161,8 @@ static void report_losses(struct session *session)
 		pr_warn("%s was cut short; using the %llu whole records before the cut",
 			input->source.name, stats->total);
 	if (lost)
-		pr_warn("%llu records were lost while recording; use larger rings (-m) or a lower rate (-F)",
-			lost);
+		pr_warn("%llu records were lost while recording; %s", lost,
+			cure_for_losses(&session->reader));
 	if (stats->throttles)
 		pr_warn("the kernel throttled sampling %llu times, so some time is missing; use a lower rate (-F)",
 			stats->throttles);

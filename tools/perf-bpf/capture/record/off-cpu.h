@@ -18,8 +18,7 @@
 
 #include "capture/record/engine.h"
 #include "capture/scriptlet/follower.h"
-
-#define OFF_CPU_EVENT "offcpu-time"
+#include "format/off-cpu-event.h"
 
 struct off_cpu;
 

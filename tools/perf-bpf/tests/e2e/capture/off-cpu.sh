@@ -70,6 +70,10 @@ test_sleeps_that_find_no_room_are_counted() {
 	assert_grep '[0-9]+ sleeps are missing from offcpu-time' err
 	perf-bpf report --stats -i full.data >stats 2>err
 	assert_grep LOST_SAMPLES stats
+
+	# So many threads may overflow a ring as well.
+	perf-bpf script -i full.data -F period >/dev/null 2>err
+	grep -q ' LOST events' stats || assert_grep 'were lost.*record fewer threads' err
 }
 
 is_unloaded() {
