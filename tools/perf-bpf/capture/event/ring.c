@@ -230,20 +230,25 @@ static void add_reversed(const u8 *records, size_t size, struct buf *out)
 	}
 }
 
-int rings__snapshot(struct rings *rings, struct buf *records)
+int rings__snapshot(struct rings *rings, struct buf *records, ring_record_fn wrapped, void *ctx)
 {
 	u8 *copy __autofree = malloc(rings->size);
 
 	if (!copy)
 		return -ENOMEM;
 	array__for_each(ring, &rings->all) {
-		size_t size = 0;
+		size_t size = 0, first = records->len;
+		u64 last_mark = ring->mark;
 		int err = copy_backward(rings, ring, copy, &size);
 
 		if (err)
 			return pr_fail(err, "cannot pause a buffer: %s; leave out --overwrite",
 				       strerror(-err));
 		add_reversed(copy, size, records);
+		if (records->len > first && records->len - first < last_mark - ring->mark)
+			err = wrapped(ctx, (const void *)(records->data + first));
+		if (err)
+			return err;
 	}
 	return records->err;
 }

@@ -53,7 +53,8 @@ int rings__drain(struct rings *rings, ring_record_fn fn, void *ctx);
 /*
  * For events that write backward. Their rings are never drained: the kernel overwrites the oldest
  * records. This adds to @records those that are new since the last call, each ring's oldest first.
+ * If a ring has overwritten some of them, @wrapped is given the oldest that it still has.
  */
-int rings__snapshot(struct rings *rings, struct buf *records);
+int rings__snapshot(struct rings *rings, struct buf *records, ring_record_fn wrapped, void *ctx);
 
 #endif

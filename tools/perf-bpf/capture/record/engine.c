@@ -221,24 +221,79 @@ int engine__drain(struct engine *engine, const struct engine_sink *sink)
 	return err ?: drain_facts(engine, sink);
 }
 
+/*
+ * A busy CPU's ring reaches less far back than an idle one's. A snapshot that kept all of each would
+ * understate what ran on the busy CPU, so it starts where the shortest of the full rings does.
+ */
+struct snapshot {
+	const struct event_list *events;
+	u64 start;
+};
+
+static u64 time_of(const struct snapshot *snapshot, const struct perf_event_header *record)
+{
+	const u8 *bytes = (const u8 *)record;
+	const struct event *event;
+	struct sideband parsed;
+
+	if (record->type != PERF_RECORD_SAMPLE)
+		return sideband__parse(&parsed, snapshot->events, bytes, record->size) ?
+			       parsed.id.time :
+			       0;
+	event = event_list__of_sample(snapshot->events, bytes, record->size);
+	return event && record->size >= event->layout.fixed_size ?
+		       load_u64(bytes + event->layout.time, false) :
+		       0;
+}
+
+static int start_no_sooner_than(void *ctx, const struct perf_event_header *record)
+{
+	struct snapshot *snapshot = ctx;
+
+	snapshot->start = max(snapshot->start, time_of(snapshot, record));
+	return 0;
+}
+
+/* The inventory, which counts that time for other events, cannot know what the rings still held. */
+static int give_sampled_time(const struct engine *engine, u64 nsec, const struct engine_sink *sink)
+{
+	struct buf fact __autobuf = {};
+
+	if (!engine->inventory || !engine__first_event(engine)->attr.write_backward)
+		return 0;
+	fact__write_clocks(nsec, 0, &fact);
+	return fact.err ?: sink->add_facts(sink->ctx, &fact);
+}
+
 int engine__snapshot(struct engine *engine, const struct engine_sink *sink)
 {
+	struct snapshot snapshot = { &engine->env.events };
 	const struct perf_event_header *record;
 	struct buf records __autobuf = {};
-	int err = engine__overwrites(engine) ? rings__snapshot(&engine->backward_rings, &records) :
-					       0;
+	u64 first = U64_MAX, last = 0;
+	int err = 0;
+
+	if (engine__overwrites(engine))
+		err = rings__snapshot(&engine->backward_rings, &records, start_no_sooner_than,
+				      &snapshot);
 
 	/* After the copy, so that the sink knows every program in it. */
 	err = err ?: engine__drain(engine, sink);
 
 	for (size_t at = 0; !err && at < records.len; at += record->size) {
-		record = (const void *)(records.data + at);
+		u64 time;
 
-		/* Such a ring is never full. It has dropped these only while we copied it. */
-		if (record->type != PERF_RECORD_LOST)
-			err = give_record(&(struct sample_tap){ engine, sink }, record);
+		record = (const void *)(records.data + at);
+		time = time_of(&snapshot, record);
+
+		/* Such a ring is never full. It has lost records only while we copied it. */
+		if (record->type == PERF_RECORD_LOST || time < snapshot.start)
+			continue;
+		first = min(first, time);
+		last = max(last, time);
+		err = give_record(&(struct sample_tap){ engine, sink }, record);
 	}
-	return err;
+	return err || last <= first ? err : give_sampled_time(engine, last - first, sink);
 }
 
 int engine__stop(struct engine *engine, const struct engine_sink *sink)

@@ -117,22 +117,11 @@ static int forget_oldest_file(struct recorder *recorder, const char *newest)
 	return word_list__add(kept, newest, strlen(newest));
 }
 
-/* The inventory, which counts that time for other events, cannot know what the rings still held. */
-static int add_time_of_snapshots(const struct engine *engine, struct record_file *file)
-{
-	struct buf fact __autobuf = {};
-
-	if (!engine->inventory || !engine__first_event(engine)->attr.write_backward)
-		return 0;
-	fact__write_clocks(file->last_time - file->first_time, 0, &fact);
-	return fact.err ?: writer__add_note(&file->writer, NOTE_FACTS, fact.data, fact.len);
-}
-
 static int finish_file(struct recorder *recorder)
 {
 	struct record_counts *sum = &recorder->result.counts;
 	struct record_file *file = recorder->file;
-	int err = add_time_of_snapshots(&recorder->engine, file) ?: record_file__finish(file);
+	int err = record_file__finish(file);
 
 	sum->samples += file->counts.samples;
 	sum->lost += file->counts.lost;
