@@ -181,6 +181,12 @@ static int read_features(struct input *input, struct perf_env *env)
 {
 	u64 table_entry = input->records_end;
 
+	/* That table is for perf. Our writer may just have written more records over it. */
+	if (input->header.features[FEATURE_UNFINISHED / 64] & BIT(FEATURE_UNFINISHED % 64)) {
+		input->is_cut = true;
+		return 0;
+	}
+
 	for (u32 bit = 0; bit < FEATURE_BITS; bit++) {
 		int err;
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What comes before the records, and after them. */
 #include "base/file.h"
+#include "base/log.h"
 #include "data/feature.h"
 #include "data/writer.h"
 #include "format/attr.h"
@@ -28,7 +29,6 @@ static void add_file_events(struct writer *writer, struct buf *out)
 		buf__add(out, &ids, sizeof(ids));
 	}
 	writer->header.attrs.size = out->len - writer->header.attrs.offset;
-	writer->header.data.offset = out->len;
 }
 
 static void add_pipe_events(const struct writer *writer, struct buf *out)
@@ -100,37 +100,50 @@ static void add_early_feature(const struct writer *writer, enum feature_bit bit,
 }
 
 /*
- * perf needs the first two of these to read a folder's parts, so they must be there even if we are killed.
- * The last section runs past the end, which tells our readers that the file is unfinished.
+ * perf opens no file whose tracepoints lack their formats, and reads a folder's parts only if told
+ * of them. So these features must be there even if we are killed, and go before the records.
  */
-static void add_folder_features(struct writer *writer, struct buf *out)
+static void add_vital_features(struct writer *writer, struct buf *out)
 {
-	static const enum feature_bit bits[] = { FEATURE_DIR_FORMAT, FEATURE_COMPRESSED };
-	size_t nr = writer->zstd ? 2 : 1;
-	struct file_section where = { out->len, (nr + 1) * sizeof(where) };
+	static const enum feature_bit bits[] = { FEATURE_TRACING_DATA, FEATURE_DIR_FORMAT,
+						 FEATURE_COMPRESSED };
 
-	for (size_t i = 0; i <= nr; i++) {
-		enum feature_bit bit = i < nr ? bits[i] : FEATURE_UNFINISHED;
+	for (const enum feature_bit *bit = bits; bit < bits + ARRAY_SIZE(bits); bit++) {
+		struct file_section where = { out->len };
 
-		where.offset += where.size;
-		where.size = i < nr ? writer->env->sections[bit].len : 1;
-		buf__add(out, &where, sizeof(where));
-		writer->header.features[bit / 64] |= BIT(bit % 64);
+		if ((*bit != FEATURE_TRACING_DATA && !writer->is_in_folder) ||
+		    !feature__write(*bit, writer->env, out))
+			continue;
+		where.size = out->len - where.offset;
+		buf__fill(out, 0, round_up(out->len, sizeof(u64)) - out->len);
+		buf__add(&writer->early_table, &where, sizeof(where));
+		writer->header.features[*bit / 64] |= BIT(*bit % 64);
 	}
-	for (size_t i = 0; i < nr; i++)
-		feature__write(bits[i], writer->env, out);
+
+	/* This bit marks the file as unfinished, as does a section that no file is long enough for. */
+	if (writer->early_table.len) {
+		buf__add(&writer->early_table, &(struct file_section){ INT64_MAX, 1 },
+			 sizeof(struct file_section));
+		writer->header.features[FEATURE_UNFINISHED / 64] |= BIT(FEATURE_UNFINISHED % 64);
+	}
+	if (writer->early_table.err)
+		buf__fail(out, writer->early_table.err);
 }
 
 /* All in one write, so that a file is either empty or can be read. */
 int writer__write_header(struct writer *writer)
 {
 	struct buf out __autobuf = {};
+	int err;
 
 	writer->header.magic = PERF_FILE_MAGIC;
-	if (writer->is_pipe)
+	if (writer->is_pipe) {
 		add_pipe_events(writer, &out);
-	else
+	} else {
 		add_file_events(writer, &out);
+		add_vital_features(writer, &out);
+		writer->header.data.offset = out.len;
+	}
 
 	for (int bit = 1; bit < NR_FEATURES; bit++)
 		add_early_feature(writer, bit, &out);
@@ -142,13 +155,17 @@ int writer__write_header(struct writer *writer)
 
 	writer->size = out.len;
 	writer->header.data.size = out.len - writer->header.data.offset;
-	if (writer->is_in_folder)
-		add_folder_features(writer, &out);
+	buf__add(&out, writer->early_table.data, writer->early_table.len);
 	if (out.err)
 		return out.err;
 	if (!writer->is_pipe)
 		memcpy(out.data, &writer->header, sizeof(writer->header));
-	return writer__write(writer, &out);
+	err = writer__write(writer, &out);
+
+	/* The table must follow the last record, so the next records are written over it. */
+	if (!err && writer->early_table.len && lseek(writer->fd, writer->size, SEEK_SET) < 0)
+		err = last_error();
+	return err;
 }
 
 static const struct stash *stash_of(const struct writer *writer, enum feature_bit bit)

@@ -55,6 +55,7 @@ void writer__deinit(struct writer *writer)
 	ZSTD_freeCCtx(take_pointer(writer->zstd));
 	buf__deinit(&writer->records);
 	buf__deinit(&writer->packed);
+	buf__deinit(&writer->early_table);
 	stash__deinit(&writer->progs);
 	stash__deinit(&writer->btfs);
 	stash__deinit(&writer->inlines);
@@ -105,6 +106,9 @@ int writer__flush(struct writer *writer)
 		writer->parts_size += out->len;
 	} else if (!err && out->len) {
 		err = writer__write(writer, out);
+		if (!err && writer->early_table.len)
+			err = file__pwrite_all(writer->fd, writer->early_table.data,
+					       writer->early_table.len, writer->size + out->len);
 		if (!err)
 			writer->size += out->len;
 		if (!writer->is_pipe && err)

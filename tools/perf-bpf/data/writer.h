@@ -38,6 +38,7 @@ struct writer {
 	ZSTD_CCtx *zstd;
 
 	struct file_header header;
+	struct buf early_table; /* of the features that an unfinished file has; may be empty */
 	struct stash progs, btfs, inlines, jit_parts;
 	u64 size; /* so far */
 	u64 unpacked_size;

@@ -56,9 +56,8 @@ stat_of() {
 	"${PERFS[-1]}" report --stats -i "$2" | awk -v type="$1" '$1 == type && !n { n = $3 } END { print n + 0 }'
 }
 
-# perf opens no file that has tracepoints and was cut short.
 assert_marks_after_kill() {
-	assert_eq "$(marks_in perf.data 2>err)" "$1"
+	assert_marks perf.data "$1" 2>err
 	assert_grep 'cut short' err
 }
 
@@ -128,6 +127,39 @@ test_overwrite_keeps_the_latest_of_each_snapshot() {
 	kept=$(marks_in "${files[2]}")
 	[ "$(getconf PAGESIZE)" -gt 4096 ] || assert_between "${kept%% *}" 400 490 "the oldest that fitted"
 	assert_marks "${files[2]}" "$(seq "${kept%% *}" 500 | xargs)"
+}
+
+test_a_snapshot_starts_at_the_same_time_on_all_cpus() {
+	local kept
+
+	[ "$(nproc)" -gt 1 ] && [ "$(getconf PAGESIZE)" = 4096 ] || skip "it needs two CPUs and small pages"
+	start_marking --overwrite -m 1
+	taskset -pc 0 "$BASHPID" >/dev/null
+	marks 100 101
+	taskset -pc 1 "$BASHPID" >/dev/null
+	marks 102 495
+	taskset -pc 0 "$BASHPID" >/dev/null
+	marks 496 500
+	finish
+
+	kept=$(marks_in perf.data)
+	assert_between "${kept%% *}" 400 490 "the oldest"
+	assert_marks perf.data "$(seq "${kept%% *}" 500 | xargs)"
+}
+
+# The recorder was killed after a write, and before it could count that in the header.
+test_records_in_place_of_the_table_of_features_are_no_damage() {
+	local end
+
+	start_marking
+	marks 100 105
+	await ends_with 105
+	end_recorder_by KILL || true
+	end=$(($(od -An -tu8 -j40 -N16 perf.data | xargs | tr ' ' +)))
+	head -c 64 /dev/zero | tr '\0' x | dd of=perf.data bs=1 seek=$end status=none
+	perf-bpf script >out 2>err
+	assert_grep 'cut short' err
+	assert_eq "$(marks_in perf.data)" "100 101 102 103 104 105"
 }
 
 has_files() {
