@@ -51,15 +51,22 @@ int record_file__create(struct record_file **file, const char *path, enum record
 		.needs_regular = kind != RECORD_FILE_ANY,
 		.is_folder = kind == RECORD_FILE_FOLDER,
 	};
+	char *name __autofree = NULL;
+	size_t len = strlen(path);
 	int err;
 
 	if (kind == RECORD_FILE_ANY && (streq(path, "-") || streq(path, "/dev/stdout")))
 		return record_file__over(file, STDOUT_FILENO);
 
+	/* A shell completes a folder's name with a slash, which must not be in that of the old one. */
+	while (opts.is_folder && len > 1 && path[len - 1] == '/')
+		len--;
+	name = strndup(path, len);
+
 	*file = record_file__new();
-	if (!*file)
+	if (!*file || !name)
 		return -ENOMEM;
-	err = outfile__open(&(*file)->out, path, &opts) ?: write_to(*file, (*file)->out.fd);
+	err = outfile__open(&(*file)->out, name, &opts) ?: write_to(*file, (*file)->out.fd);
 	if (err || kind != RECORD_FILE_FOLDER)
 		return err;
 

@@ -51,6 +51,9 @@ int record_opts__check(const struct record_opts *opts)
 {
 	if (opts->measures_off_cpu && any_overwrites(&opts->engine))
 		return pr_fail(-EINVAL, "--off-cpu writes all the time; leave out --overwrite");
+	if (opts->max_size && any_overwrites(&opts->engine))
+		return pr_fail(-EINVAL,
+			       "--max-size would cut whole CPUs from a snapshot; limit --overwrite with -m and --switch-max-files");
 	if (opts->threads && conflict_with_threads(opts))
 		return pr_fail(-EINVAL, "--threads does not go with %s; choose one",
 			       conflict_with_threads(opts));

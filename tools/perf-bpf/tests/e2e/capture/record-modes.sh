@@ -298,7 +298,7 @@ test_only_a_recordings_folder_is_replaced() {
 
 	need_root
 	"${quick[@]}" --threads true
-	"${quick[@]}" --threads true
+	"${quick[@]}" --threads -o perf.data/ true
 	touch unrunnable
 	refuses 'cannot run' "${quick[@]}" --threads ./unrunnable
 	[ -f perf.data/data.1 ] && [ -f perf.data.old/data.1 ] || fail "a failed start lost a recording"
@@ -424,5 +424,6 @@ test_bad_modes_get_one_line() {
 	refuses "bad filter" perf-bpf record -e cs --filter 'ip > 0,'
 	refuses "does not go with a pipe" perf-bpf record --threads -o -
 	refuses "does not go with --overwrite" perf-bpf record --threads -e cs/overwrite/
+	refuses "cut whole CPUs" perf-bpf record --overwrite --max-size 1G
 	refuses "leave out --run-stats or --overwrite" perf-bpf record --run-stats --overwrite
 }
