@@ -94,8 +94,6 @@ static const struct refusal refusals[] = {
 	{ "-M --metrics --metric-no-group --metric-no-merge --metric-no-threshold --topdown "
 	  "--td-level -T --transaction --record-tpebs",
 	  "it needs perf's tables of each CPU model's metrics; use perf, or name the events with -e" },
-	{ "--metric-only",
-	  "the figures are beside their counts; 'metric' in --format csv has them" },
 	{ "--smi-cost", "it changes a setting of the whole machine; count -e msr/smi/ instead" },
 	{ "--iostat", "it needs perf's map of Intel's PCIe ports; use perf" },
 	{ "--hybrid-merge", "each kind of core has its own line, as their counts differ in worth" },

@@ -44,10 +44,18 @@ static const struct ratio ratios[] = {
 	{ { CACHE(ITLB, MISS) }, { CACHE(ITLB, ACCESS) }, "of all iTLB cache accesses", true },
 };
 
-static bool is_event(const struct count *count, struct event_id id)
+static bool is_event(const struct perf_event_attr *attr, struct event_id id)
 {
-	return count->attr && count->attr->type == id.type &&
-	       (count->attr->config & EVENT_MASK) == id.config;
+	return attr && attr->type == id.type && (attr->config & EVENT_MASK) == id.config;
+}
+
+const char *attr__ratio_unit(const struct perf_event_attr *attr)
+{
+	for (const struct ratio *ratio = ratios; ratio < ratios + ARRAY_SIZE(ratios); ratio++) {
+		if (is_event(attr, ratio->of))
+			return ratio->unit;
+	}
+	return is_event(attr, (struct event_id){ HW(CPU_CYCLES) }) ? "GHz" : NULL;
 }
 
 static bool is_clock(const struct count *count)
@@ -60,7 +68,7 @@ static bool is_runs(const struct count *count)
 	return count->kind == COUNT_RUNS;
 }
 
-static int compare_places(const struct count *a, const struct count *b)
+int count__compare_places(const struct count *a, const struct count *b)
 {
 	int order = compare(a->cpu, b->cpu) ?: compare(a->tid, b->tid);
 
@@ -73,7 +81,7 @@ static int compare_rows(const void *left, const void *right)
 	const struct count_row *a = *(struct count_row *const *)left;
 	const struct count_row *b = *(struct count_row *const *)right;
 
-	return compare_places(a->count, b->count) ?: compare(a, b);
+	return count__compare_places(a->count, b->count) ?: compare(a, b);
 }
 
 /*
@@ -101,7 +109,8 @@ static double find_event(const struct place_rows *place, const struct count *lik
 			 struct event_id id)
 {
 	for (struct count_row **row = place->rows; row < place->rows + place->nr; row++) {
-		if (is_event((*row)->count, id) && has_same_scope((*row)->count->attr, like->attr))
+		if (is_event((*row)->count->attr, id) &&
+		    has_same_scope((*row)->count->attr, like->attr))
 			return (*row)->value.mean;
 	}
 	return 0;
@@ -147,13 +156,13 @@ static struct metric metric_of(const struct place_rows *place, const struct coun
 		return (struct metric){};
 
 	for (const struct ratio *ratio = ratios; ratio < ratios + ARRAY_SIZE(ratios); ratio++) {
-		base = is_event(count, ratio->of) ? find_event(place, count, ratio->to) : 0;
+		base = is_event(count->attr, ratio->of) ? find_event(place, count, ratio->to) : 0;
 		if (base > 0)
 			return (struct metric){ value / base * (ratio->is_percent ? 100 : 1),
 						ratio->unit, 2, ratio->is_percent };
 	}
 
-	if (place->clock > 0 && is_event(count, (struct event_id){ HW(CPU_CYCLES) }))
+	if (place->clock > 0 && is_event(count->attr, (struct event_id){ HW(CPU_CYCLES) }))
 		return (struct metric){ value / place->clock, "GHz", 3 };
 	return rate(value, place->clock);
 }
@@ -178,7 +187,7 @@ int count_stats__derive_metrics(struct count_stats *stats)
 
 	for (size_t first = 0, end = 1; first < sorted.nr; end++) {
 		if (end < sorted.nr &&
-		    !compare_places(sorted.items[first]->count, sorted.items[end]->count))
+		    !count__compare_places(sorted.items[first]->count, sorted.items[end]->count))
 			continue;
 		derive_in(&(struct place_rows){ sorted.items + first, end - first,
 						stats->elapsed.mean });

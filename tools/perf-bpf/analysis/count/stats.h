@@ -66,4 +66,10 @@ int count_stats__add_run(struct count_stats *stats, const struct counts *counts,
 /* metrics.c. Returns 0 or -ENOMEM. */
 int count_stats__derive_metrics(struct count_stats *stats);
 
+/* "insn per cycle". NULL if the event's figure is no ratio to another count, or @attr is NULL. */
+const char *attr__ratio_unit(const struct perf_event_attr *attr);
+
+/* 0 if they are of the same CPUs, thread, cgroup and program. */
+int count__compare_places(const struct count *a, const struct count *b);
+
 #endif

@@ -73,6 +73,7 @@ const struct option_spec print_options[] = {
 	{ 0, "per-socket", NULL, "for each socket", option__per_socket },
 	{ 0, "per-node", NULL, "for each NUMA node", option__per_node },
 
+	OPT_FLAG(0, "metric-only", view.only_ratios, "only the ratios, side by side"),
 	OPT_FLAG('B', "big-num", view.groups_digits,
 		 "group digits as the locale does (default; or --no-big-num)"),
 	OPT_CUSTOM('x', "field-separator", "SEP", view.separator, option__separator,
@@ -92,6 +93,9 @@ int print_opts__prepare(struct print_opts *opts)
 
 	if (!!view->separator + opts->json_lines + opts->has_format > 1)
 		return pr_fail(-EINVAL, "-x, -j and --format do not go together; choose one");
+	if (view->only_ratios && opts->format != FORMAT_TEXT)
+		return pr_fail(-EINVAL,
+			       "--format has the ratios as 'metric'; leave out --metric-only");
 	if (opts->output && opts->output_fd != NO_FD)
 		return pr_fail(-EINVAL, "-o and --log-fd do not go together; choose one");
 	if (opts->output_fd != NO_FD && fcntl(opts->output_fd, F_GETFD) < 0)
@@ -159,6 +163,19 @@ int stat_printer__begin(struct stat_printer *printer)
 		       localtime(&printer->started));
 	err = file__write_all(printer->file.fd, line, len);
 	return err ? cannot_write(opts, err) : 0;
+}
+
+int print_opts__check_counts(const struct print_opts *opts, const struct counts *counts)
+{
+	if (!opts->view.only_ratios)
+		return 0;
+	array__for_each(count, &counts->all) {
+		if (attr__ratio_unit(count->attr) && count->source != SOURCE_UNSUPPORTED &&
+		    !count->prog_id)
+			return 0;
+	}
+	return pr_fail(-EINVAL,
+		       "--metric-only shows ratios of hardware events, such as instructions per cycle, and these counts have none; leave it out");
 }
 
 int stat_printer__add(struct stat_printer *printer, const struct counts *counts,

@@ -92,7 +92,9 @@ static int prepare_view(struct stat_report *report, const struct stat_reader *re
 	opts->view.target = buf__string(target);
 	opts->view.has_intervals = reader->config.interval_ms;
 	opts->scales = reader->config.scales;
-	return target->err ?: choose_aggregation(report, reader);
+	return target->err					       ?:
+		       print_opts__check_counts(opts, &reader->counts) ?:
+		       choose_aggregation(report, reader);
 }
 
 static int print_round(void *ctx, const struct stat_reader *reader)

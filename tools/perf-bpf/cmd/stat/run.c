@@ -243,6 +243,7 @@ static int prepare_first_run(struct stat_session *session)
 
 	if (!err && aggr_mode__groups_cpus(opts->print.aggregation.mode))
 		err = topology__of_host(&session->printer.topology);
+	err = err ?: print_opts__check_counts(&opts->print, &session->counters.counts);
 	err = err ?: control__open(&session->control, &opts->control);
 	err = err ?: stat_printer__open(&session->printer);
 	if (!err && opts->recording)

@@ -40,6 +40,9 @@ extern const struct option_spec print_options[];
 /* Checks them, and settles the style and the descriptor. */
 int print_opts__prepare(struct print_opts *opts);
 
+/* Fails if there would be nothing to print of such @counts. */
+int print_opts__check_counts(const struct print_opts *opts, const struct counts *counts);
+
 struct stat_printer {
 	struct print_opts *opts;
 	struct topology topology; /* the caller fills it in, if CPUs are grouped */

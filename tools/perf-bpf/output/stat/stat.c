@@ -45,7 +45,8 @@ static void name_thread(const struct count *count, const char *separator, struct
 		buf__puts(out, "all");
 }
 
-static void print_place(const struct stat_view *view, const struct count *count, struct buf *out)
+void stat_view__print_place_fields(const struct stat_view *view, const struct count *count,
+				   struct buf *out)
 {
 	if (view->mode == AGGR_GLOBAL)
 		return;
@@ -77,7 +78,7 @@ static void print_separated(const struct stat_view *view, const struct count_sta
 			    view->time % NSEC_PER_SEC, sep);
 	else if (view->is_summary && !view->no_summary_field)
 		buf__printf(out, "summary%s", sep);
-	print_place(view, count, out);
+	stat_view__print_place_fields(view, count, out);
 
 	if (absence)
 		buf__puts(out, absence);
@@ -106,7 +107,7 @@ static void print_separated(const struct stat_view *view, const struct count_sta
 }
 
 /* perf has most numbers as strings, and its users' scripts expect that. */
-static void json__quoted(struct json *json, const char *key, double value, int decimals)
+void json__quoted(struct json *json, const char *key, double value, int decimals)
 {
 	struct buf text __autobuf = {};
 
@@ -133,6 +134,15 @@ static void json__place(struct json *json, enum aggr_mode mode, const struct cou
 		buf__fail(json->out, thread.err);
 }
 
+void stat_view__begin_json_line(const struct stat_view *view, const struct count *count,
+				struct json *json)
+{
+	json__begin_object(json, NULL);
+	if (stat_view__has_time(view))
+		json__double(json, "interval", (double)view->time / NSEC_PER_SEC, 9);
+	json__place(json, view->mode, count);
+}
+
 static void print_json_line(const struct stat_view *view, const struct count_stats *stats,
 			    const struct count_row *row, struct buf *out)
 {
@@ -140,11 +150,7 @@ static void print_json_line(const struct stat_view *view, const struct count_sta
 	const struct count *count = row->count;
 	struct json json = json__for(out);
 
-	json__begin_object(&json, NULL);
-	if (stat_view__has_time(view))
-		json__double(&json, "interval", (double)view->time / NSEC_PER_SEC, 9);
-	json__place(&json, view->mode, count);
-
+	stat_view__begin_json_line(view, count, &json);
 	if (absence)
 		json__literal(&json, "counter-value",
 			      count->source == SOURCE_UNSUPPORTED ? "\"<not supported>\"" :
@@ -170,6 +176,20 @@ static void print_json_line(const struct stat_view *view, const struct count_sta
 	json__end_object(&json);
 }
 
+static void print_lines(const struct stat_view *view, const struct count_stats *stats,
+			struct buf *out)
+{
+	if (view->only_ratios) {
+		stat_view__print_ratios(view, stats, view->separator && !view->nr_printed, out);
+		return;
+	}
+	array__for_each(row, &stats->rows) {
+		if (stat_view__shows(view, row))
+			(view->separator ? print_separated : print_json_line)(view, stats, row,
+									      out);
+	}
+}
+
 void stat_view__print(struct stat_view *view, const struct count_stats *stats, struct buf *out)
 {
 	if (view->clears_screen && !view->is_summary)
@@ -180,16 +200,8 @@ void stat_view__print(struct stat_view *view, const struct count_stats *stats, s
 		stat_view__print_text(view, stats, out);
 		break;
 	case STAT_SEPARATED:
-		array__for_each(row, &stats->rows) {
-			if (stat_view__shows(view, row))
-				print_separated(view, stats, row, out);
-		}
-		break;
 	case STAT_JSON_LINES:
-		array__for_each(row, &stats->rows) {
-			if (stat_view__shows(view, row))
-				print_json_line(view, stats, row, out);
-		}
+		print_lines(view, stats, out);
 		break;
 	case STAT_JSON:
 	case STAT_CSV:

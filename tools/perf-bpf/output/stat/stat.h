@@ -25,6 +25,7 @@ struct stat_view {
 	bool has_intervals, has_cgroups, has_noise;
 
 	bool hides_zeros;
+	bool only_ratios; /* --metric-only */
 	bool lists_runs; /* --table */
 	bool clears_screen;
 	bool is_summary; /* of the intervals that were printed before */
@@ -59,7 +60,18 @@ static inline int count_row__decimals(const struct count_row *row)
 	return row->count->unit.scale < 1 ? 2 : 0;
 }
 
+void stat_view__print_place_fields(const struct stat_view *view, const struct count *count,
+				   struct buf *out);
+void stat_view__begin_json_line(const struct stat_view *view, const struct count *count,
+				struct json *json);
+void json__quoted(struct json *json, const char *key, double value, int decimals);
+
+/* metric-only.c */
+void stat_view__print_ratios(const struct stat_view *view, const struct count_stats *stats,
+			     bool with_titles, struct buf *out);
+
 /* text.c */
+void count__print_place(const struct count *count, enum aggr_mode mode, struct buf *out);
 void stat_view__print_text(const struct stat_view *view, const struct count_stats *stats,
 			   struct buf *out);
 

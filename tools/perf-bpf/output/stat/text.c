@@ -30,7 +30,7 @@ static void print_columns(enum aggr_mode mode, struct buf *out)
 	buf__printf(out, "%*s unit events\n", VALUE_WIDTH, "counts");
 }
 
-static void print_place(enum aggr_mode mode, const struct count *count, struct buf *out)
+void count__print_place(const struct count *count, enum aggr_mode mode, struct buf *out)
 {
 	if (aggr_mode__groups_cpus(mode))
 		buf__printf(out, "%-*s %4u ", group_widths[mode], count->group, count->nr_cpus);
@@ -44,11 +44,17 @@ static void print_place(enum aggr_mode mode, const struct count *count, struct b
 		buf__puts(out, "all    ");
 }
 
+static bool is_heading_due(const struct stat_view *view)
+{
+	return !stat_view__has_time(view) || view->clears_screen ||
+	       view->nr_printed % INTERVALS_PER_HEADING == 0;
+}
+
 static void print_heading(const struct stat_view *view, const struct count_stats *stats,
 			  struct buf *out)
 {
 	if (stat_view__has_time(view)) {
-		if (view->clears_screen || view->nr_printed % INTERVALS_PER_HEADING == 0)
+		if (is_heading_due(view) && !view->only_ratios)
 			print_columns(view->mode, out);
 		return;
 	}
@@ -88,7 +94,7 @@ static void print_row(const struct stat_view *view, const struct count_row *row,
 	if (stat_view__has_time(view))
 		buf__printf(out, "%6llu.%09llu ", view->time / NSEC_PER_SEC,
 			    view->time % NSEC_PER_SEC);
-	print_place(view->mode, count, out);
+	count__print_place(count, view->mode, out);
 
 	if (absence)
 		buf__printf(out, "%*s", VALUE_WIDTH, absence);
@@ -167,9 +173,13 @@ void stat_view__print_text(const struct stat_view *view, const struct count_stat
 		unit_width = max(unit_width, strlen(row->count->unit.name));
 
 	print_heading(view, stats, out);
-	array__for_each(row, &stats->rows) {
-		if (stat_view__shows(view, row))
-			print_row(view, row, unit_width, out);
+	if (view->only_ratios) {
+		stat_view__print_ratios(view, stats, is_heading_due(view), out);
+	} else {
+		array__for_each(row, &stats->rows) {
+			if (stat_view__shows(view, row))
+				print_row(view, row, unit_width, out);
+		}
 	}
 	if (!stat_view__has_time(view))
 		print_times(view, stats, out);

@@ -142,3 +142,34 @@ test_a_duration_is_not_multiplied_by_the_cpus() {
 	"${PERFS[-1]}" stat report -i counts.data -A 2>perfs
 	assert_grep "^CPU0 +$(cut -d, -f2 live) +ns +duration_time" perfs
 }
+
+# as_hardware FILE INDEX CONFIG: makes that event of a recording a hardware event, as few machines have one.
+as_hardware() {
+	local size offset
+
+	read -r size offset < <(od -An -tu8 -j16 -N16 "$1")
+	printf '\0\0\0\0' | dd of="$1" bs=1 seek=$((offset + $2 * size)) conv=notrunc status=none
+	printf '%b' "\\0$3" | dd of="$1" bs=1 seek=$((offset + $2 * size + 8)) conv=notrunc status=none
+}
+
+test_metric_only_has_perfs_columns() {
+	need_root
+	need_perf_from 6.12
+	need jq
+	perf-bpf stat record -o counts.data -C 0 \
+		-e cpu-clock,faults/name=cycles/,cs/name=instructions/,faults/name=branches/,cs/name=branch-misses/ \
+		taskset -c 0 sleep 0.01 2>/dev/null
+	refuses 'these counts have none' perf-bpf stat report -i counts.data --metric-only
+	refuses 'these counts have none' perf-bpf stat --metric-only -e cs true
+	as_hardware counts.data 1 0
+	as_hardware counts.data 2 1
+	as_hardware counts.data 3 4
+	as_hardware counts.data 4 5
+
+	ratios() { "$1" stat --metric-only "$2" report -i counts.data "$3" 2>&1; }
+	ratios perf-bpf -x, -A >ours
+	assert_grep '^cpu,GHz,insn per cycle,branch-misses of all branches,$' ours
+	ratios "$PERF" -x, -A | diff - ours
+	diff <(ratios "$PERF" -j --per-core | jq -c .) <(ratios perf-bpf -j --per-core | jq -c .)
+	diff -w <(ratios "$PERF" -B -A) <(ratios perf-bpf -B -A)
+}
