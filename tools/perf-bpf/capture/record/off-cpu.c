@@ -330,10 +330,11 @@ static int swap_sums(struct off_cpu *off_cpu)
 	LIBBPF_OPTS(bpf_test_run_opts, run);
 	int err = run_program(off_cpu, "perf_bpf_swap", &run);
 
-	__atomic_thread_fence(__ATOMIC_SEQ_CST);
 	for (u32 cpu = 0; cpu < off_cpu->nr_slots; cpu++) {
-		const __u64 *sequence = &off_cpu->slots[cpu].sequence;
-		u64 first = __atomic_load_n(sequence, __ATOMIC_ACQUIRE);
+		__u64 *sequence = &off_cpu->slots[cpu].sequence;
+
+		/* Unlike a load, this is ordered after the swap. ThreadSanitizer takes no fence. */
+		u64 first = __atomic_fetch_add(sequence, 0, __ATOMIC_SEQ_CST);
 
 		while (first % 2 && __atomic_load_n(sequence, __ATOMIC_ACQUIRE) == first)
 			sched_yield();
