@@ -94,8 +94,6 @@ static const struct refusal refusals[] = {
 	{ "-M --metrics --metric-no-group --metric-no-merge --metric-no-threshold --topdown "
 	  "--td-level -T --transaction --record-tpebs",
 	  "it needs perf's tables of each CPU model's metrics; use perf, or name the events with -e" },
-	{ "--metric-only",
-	  "the figures are beside their counts; 'metric' in --format csv has them" },
 	{ "--smi-cost", "it changes a setting of the whole machine; count -e msr/smi/ instead" },
 	{ "--iostat", "it needs perf's map of Intel's PCIe ports; use perf" },
 	{ "--hybrid-merge", "each kind of core has its own line, as their counts differ in worth" },
@@ -165,6 +163,19 @@ static const char *find_time_conflict(const struct stat_opts *opts)
 	return NULL;
 }
 
+static const char *find_event_conflict(const struct stat_opts *opts)
+{
+	bool is_whole_command = !is_cpu_wide(opts) &&
+				!target_opts__has_tasks(&opts->counters.target) &&
+				!opts->interval_ms && !opts->control.is_delayed;
+
+	array__for_each(spec, &opts->counters.events.all) {
+		if (attr__time_event(&spec->attr) > TIME_EVENT_DURATION && !is_whole_command)
+			return "user_time and system_time are those of a command's whole run; give one, without -a, -p, -I or -D";
+	}
+	return NULL;
+}
+
 static const char *find_conflict(const struct stat_args *args)
 {
 	const struct stat_opts *opts = &args->stat;
@@ -176,7 +187,7 @@ static const char *find_conflict(const struct stat_args *args)
 		return "a recording holds one run; leave out -r";
 	if (args->records && (counters->in_each_cgroup || counters->progs.words.nr))
 		return "perf's format has no room for -b or --for-each-cgroup; save --format json instead";
-	return find_time_conflict(opts) ?: find_target_conflict(opts);
+	return find_time_conflict(opts) ?: find_target_conflict(opts) ?: find_event_conflict(opts);
 }
 
 static int add_events(struct stat_args *args)

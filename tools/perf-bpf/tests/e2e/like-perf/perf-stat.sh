@@ -114,3 +114,62 @@ test_live_output_has_perfs_shape() {
 	same_shape -n -r 3 --table true
 	same_shape --quiet true
 }
+
+test_time_events_are_the_times_at_the_foot() {
+	local key
+
+	need_root
+	need jq
+	perf-bpf stat --format json -e duration_time,user_time,system_time -- \
+		sh -c 'sleep 0.05; awk "BEGIN { while (i < 300000) i++ }"' >times.json
+	for key in user system; do
+		assert_eq "$(jq ".counts[] | select(.event == \"${key}_time\") | .value / 1000" times.json)" \
+			"$(jq ".${key}_seconds * 1e6 | round" times.json)" "$key"
+	done
+	assert_between "$(jq '.counts[0].value / 1e9' times.json)" 0.05 "$(jq '.elapsed_seconds + 1' times.json)"
+
+	perf-bpf stat -x, -e user_time --timeout 10 sleep 600 2>unended || true
+	assert_grep '^<not counted>,ns,user_time,' unended
+	refuses 'whole run' perf-bpf stat -a -e system_time true
+	refuses 'counted but not sampled' perf-bpf record -e duration_time true
+}
+
+test_a_duration_is_not_multiplied_by_the_cpus() {
+	need_root
+	need_perf
+	perf-bpf stat -x, record -o counts.data -a -A -e duration_time sleep 0.01 2>live
+	assert_eq "$(cut -d, -f1,3,4 live)" CPU0,ns,duration_time
+	"${PERFS[-1]}" stat report -i counts.data -A 2>perfs
+	assert_grep "^CPU0 +$(cut -d, -f2 live) +ns +duration_time" perfs
+}
+
+# as_hardware FILE INDEX CONFIG: makes that event of a recording a hardware event, as few machines have one.
+as_hardware() {
+	local size offset
+
+	read -r size offset < <(od -An -tu8 -j16 -N16 "$1")
+	printf '\0\0\0\0' | dd of="$1" bs=1 seek=$((offset + $2 * size)) conv=notrunc status=none
+	printf '%b' "\\0$3" | dd of="$1" bs=1 seek=$((offset + $2 * size + 8)) conv=notrunc status=none
+}
+
+test_metric_only_has_perfs_columns() {
+	need_root
+	need_perf_from 6.12
+	need jq
+	perf-bpf stat record -o counts.data -C 0 \
+		-e cpu-clock,faults/name=cycles/,cs/name=instructions/,faults/name=branches/,cs/name=branch-misses/ \
+		taskset -c 0 sleep 0.01 2>/dev/null
+	refuses 'these counts have none' perf-bpf stat report -i counts.data --metric-only
+	refuses 'these counts have none' perf-bpf stat --metric-only -e cs true
+	as_hardware counts.data 1 0
+	as_hardware counts.data 2 1
+	as_hardware counts.data 3 4
+	as_hardware counts.data 4 5
+
+	ratios() { "$1" stat --metric-only "$2" report -i counts.data "$3" 2>&1; }
+	ratios perf-bpf -x, -A >ours
+	assert_grep '^cpu,GHz,insn per cycle,branch-misses of all branches,$' ours
+	ratios "$PERF" -x, -A | diff - ours
+	diff <(ratios "$PERF" -j --per-core | jq -c .) <(ratios perf-bpf -j --per-core | jq -c .)
+	diff -w <(ratios "$PERF" -B -A) <(ratios perf-bpf -B -A)
+}
