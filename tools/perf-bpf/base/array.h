@@ -43,8 +43,9 @@ int array__grow(void *items, size_t *room, size_t wanted, size_t item_size);
 #define array__for_each(item, a)                                                                   \
 	for (typeof(*(a)) *item##_array__ = (a), **item##_once__ = &item##_array__; item##_once__; \
 	     item##_once__ = NULL)                                                                 \
-		for (__auto_type item = item##_array__->items;                                     \
-		     item && item < item##_array__->items + item##_array__->nr; item++)
+	__array_each_item(item, item##_array__)
+#define __array_each_item(item, a) \
+	for (__auto_type item = (a)->items; item && item < (a)->items + (a)->nr; item++)
 
 #define array__sort(a, cmp)                                                                  \
 	({                                                                                   \

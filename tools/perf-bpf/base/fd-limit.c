@@ -39,9 +39,9 @@ int fd_limit__init(void)
 /* The kernel hands out the lowest free number, so the next one tells how many are in use. */
 int fd_limit__check(size_t nr)
 {
-	int next __autoclose = open("/", O_PATH | O_CLOEXEC);
+	int next_fd __autoclose = open("/", O_PATH | O_CLOEXEC);
 
-	return next < 0 || next + nr > (size_t)first_reserved ? -EMFILE : 0;
+	return next_fd < 0 || next_fd + nr > (size_t)first_reserved ? -EMFILE : 0;
 }
 
 void fd_limit__restore(void)

@@ -26,7 +26,7 @@ typedef int (*probe_fn)(const struct privilege *privilege, const char **detail);
 static int try_event(u32 type, u64 config, enum perf_access access)
 {
 	struct event_specs specs __cleanup(event_specs__deinit) = {};
-	struct event_fds fds __cleanup(event_fds__close) = {};
+	struct event_fds opened __cleanup(event_fds__close) = {};
 	struct target target __cleanup(target__deinit) = {};
 	struct event_spec *spec = event_specs__add(&specs, "", type, config);
 	int err;
@@ -40,7 +40,7 @@ static int try_event(u32 type, u64 config, enum perf_access access)
 		event_spec__exclude_kernel(spec);
 
 	err = target__init(&target, &(struct target_opts){}, access == ACCESS_CPU ? 0 : getpid());
-	err = err ?: event_fds__try_open(&fds, &specs, &target);
+	err = err ?: event_fds__try_open(&opened, &specs, &target);
 	return !err && spec->attr.type != type ? -EOPNOTSUPP : err;
 }
 

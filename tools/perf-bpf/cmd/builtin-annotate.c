@@ -72,7 +72,7 @@ static const struct option_spec options[] = {
 };
 
 static const struct refusal refusals[] = {
-	READING_REFUSALS,
+	{ .group = reading_refusals },
 	{ "-D --dump-raw-trace", "'perf bpf report -D' prints the records" },
 	{ "--data-type --insn-stat --type-stat",
 	  "the types that instructions touch are not worked out; 'perf bpf mem report' names the variables" },

@@ -78,7 +78,7 @@ static const struct option_spec options[] = {
 };
 
 static const struct refusal refusals[] = {
-	READING_REFUSALS,
+	{ .group = reading_refusals },
 	{ "-s --script -g --gen-script -l --list -a --all-cpus",
 	  "it runs no Perl or Python; pipe its text to your program, or give the recording to perf" },
 	{ "--dlfilter --dlarg --list-dlfilters",

@@ -114,7 +114,7 @@ static const struct option_spec options[] = {
 };
 
 static const struct refusal refusals[] = {
-	READING_REFUSALS,
+	{ .group = reading_refusals },
 	{ "--asm-raw --source -M --disassembler-style --objdump --prefix --prefix-strip",
 	  "the browser shows code in one way; record, and give it to 'perf bpf annotate'" },
 	{ "--sym-annotate",

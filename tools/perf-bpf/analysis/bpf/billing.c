@@ -339,8 +339,8 @@ static int choose_stacks(struct biller *biller)
 }
 
 /* It leaves out the stacks that @fn splits off. */
-static int for_each_stack(struct biller *biller, const stack_list *stacks,
-			  int (*fn)(struct biller *, struct stack *))
+static int visit_stacks(struct biller *biller, const stack_list *stacks,
+			int (*fn)(struct biller *, struct stack *))
 {
 	size_t nr = stacks->nr;
 	int err = 0;
@@ -382,17 +382,17 @@ static int bill_profile(struct profile *profile)
 	err = err ?: hook_reader__init(&biller.reader, profile);
 	err = err ?: biller__add_known_owners(&biller);
 	err = err ?: biller__site(&biller, &slow_path, NULL, true, &biller.slow_path);
-	err = err ?: for_each_stack(&biller, &profile->stacks, biller__outline);
+	err = err ?: visit_stacks(&biller, &profile->stacks, biller__outline);
 	err = err ?: choose_stacks(&biller);
-	err = err ?: for_each_stack(&biller, &biller.stacks, biller__note_progs);
+	err = err ?: visit_stacks(&biller, &biller.stacks, biller__note_progs);
 	if (err)
 		return err;
 
 	biller__weigh_owners(&biller);
 	err = biller__match_sites(&biller);
-	err = err ?: for_each_stack(&biller, &biller.stacks, bill_hook);
-	err = err ?: for_each_stack(&biller, &biller.stacks, bill_step);
-	return err ?: for_each_stack(&biller, &biller.stacks, guess_context);
+	err = err ?: visit_stacks(&biller, &biller.stacks, bill_hook);
+	err = err ?: visit_stacks(&biller, &biller.stacks, bill_step);
+	return err ?: visit_stacks(&biller, &biller.stacks, guess_context);
 }
 
 void profile_opts__bill(struct profile_opts *opts)

@@ -185,8 +185,9 @@ int biller__add_known_owners(struct biller *biller)
 		const struct prog_facts *facts = facts__prog(&env->facts, prog->info.id);
 		bool is_wanted = env->facts.sampled_nsec ? facts && facts->attached.nr :
 							   prog->info.type == BPF_PROG_TYPE_KPROBE;
+		struct place place = { .prog = prog };
 
-		if (is_wanted && !add_owner(biller, prog->info.id, (struct place){ .prog = prog }))
+		if (is_wanted && !add_owner(biller, prog->info.id, place))
 			return -ENOMEM;
 	}
 	return 0;

@@ -166,10 +166,10 @@ static bool are_all_calibrated(const diff_inputs inputs[NR_DIFF_SIDES])
 
 static bool lacks_stages(const struct diff *diff, const struct diff_item *item)
 {
-	const struct diff_program *old = diff__program(diff, OLD, item);
-	const struct diff_program *new = diff__program(diff, NEW, item);
+	const struct diff_program *before = diff__program(diff, OLD, item);
+	const struct diff_program *after = diff__program(diff, NEW, item);
 
-	return (old && old->lacks_stages) || (new &&new->lacks_stages);
+	return (before && before->lacks_stages) || (after && after->lacks_stages);
 }
 
 /* Stages that only one side knows of would all seem to have come or gone. */

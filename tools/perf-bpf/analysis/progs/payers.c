@@ -138,7 +138,7 @@ int prog_table__group_by_payer(struct prog_table *table)
 	struct hash_index rows __cleanup(hash_index__deinit) = {};
 	prog_rows programs __autofree_array = table->rows;
 
-	table->rows = (prog_rows){};
+	memset(&table->rows, 0, sizeof(table->rows));
 	table->is_by_payer = true;
 	array__for_each(row, &programs) {
 		array__for_each(payer, &(*row)->payers) {

@@ -11,22 +11,22 @@ static struct key_subject end_of(const struct key_subject *subject, enum branch_
 	return end;
 }
 
-/* Defines source_WHAT() and target_WHAT(), which are key_subject__WHAT() for one end. */
+/* Defines NAME_WHAT(), which is key_subject__WHAT() for one end. */
 #define DESCRIBE_END(name, what, which)                                                      \
 	static int name##_##what(const struct key_subject *subject, struct key_value *value) \
 	{                                                                                    \
 		struct key_subject end = end_of(subject, which);                             \
-                                                                                             \
 		return key_subject__##what(&end, value);                                     \
 	}
-#define DESCRIBE_ENDS(what)                       \
-	DESCRIBE_END(source, what, BRANCH_SOURCE) \
-	DESCRIBE_END(target, what, BRANCH_TARGET)
 
-DESCRIBE_ENDS(object)
-DESCRIBE_ENDS(symbol)
-DESCRIBE_ENDS(offset)
-DESCRIBE_ENDS(line)
+DESCRIBE_END(source, object, BRANCH_SOURCE)
+DESCRIBE_END(target, object, BRANCH_TARGET)
+DESCRIBE_END(source, symbol, BRANCH_SOURCE)
+DESCRIBE_END(target, symbol, BRANCH_TARGET)
+DESCRIBE_END(source, offset, BRANCH_SOURCE)
+DESCRIBE_END(target, offset, BRANCH_TARGET)
+DESCRIBE_END(source, line, BRANCH_SOURCE)
+DESCRIBE_END(target, line, BRANCH_TARGET)
 
 static int describe_mispredict(const struct key_subject *subject, struct key_value *value)
 {

@@ -75,7 +75,7 @@ static struct event_specs specs_of(struct event_spec *first, size_t nr)
 
 static bool is_unsupported_alone(const struct event_counter *counter, struct event_spec *spec)
 {
-	struct event_fds fds __cleanup(event_fds__close) = {};
+	struct event_fds opened __cleanup(event_fds__close) = {};
 	struct event_specs alone = specs_of(spec, 1);
 	bool is_member = spec->is_member;
 	u32 nr_members = spec->nr_members;
@@ -83,7 +83,7 @@ static bool is_unsupported_alone(const struct event_counter *counter, struct eve
 
 	spec->is_member = false;
 	spec->nr_members = 0;
-	err = event_fds__try_open(&fds, &alone, &counter->target);
+	err = event_fds__try_open(&opened, &alone, &counter->target);
 	spec->is_member = is_member;
 	spec->nr_members = nr_members;
 	return means_unsupported(spec, err);

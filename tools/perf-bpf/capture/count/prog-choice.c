@@ -81,12 +81,12 @@ static int hold(struct prog_choice *choice, const struct perf_env *env, const st
 /* A tail call jumps past the entry of a program, where fentry and run statistics would count it. */
 static int find_tail_called(struct prog_choice *choice)
 {
-	listed_slots slots __autofree_array = {};
+	listed_slots found_slots __autofree_array = {};
 	struct lister *lister = lister__new();
-	int err = lister ? lister__slots(lister, &slots) : -ENOMEM;
+	int err = lister ? lister__slots(lister, &found_slots) : -ENOMEM;
 
 	lister__delete(lister);
-	array__for_each(slot, &slots) {
+	array__for_each(slot, &found_slots) {
 		array__for_each(prog, &choice->all) {
 			if (prog->id != slot->prog_id || prog->is_tail_called)
 				continue;

@@ -113,9 +113,9 @@ int pmu__set_term(const struct pmu *pmu, const char *term, u64 value, union full
 	return value ? -ERANGE : 0;
 }
 
-#define CACHE_READ(cache, result)                                                             \
-	PERF_TYPE_HW_CACHE, (PERF_COUNT_HW_CACHE_##cache | PERF_COUNT_HW_CACHE_OP_READ << 8 | \
-			     PERF_COUNT_HW_CACHE_RESULT_##result << 16)
+#define CACHE_READ(cache, result)                                         \
+	(PERF_COUNT_HW_CACHE_##cache | PERF_COUNT_HW_CACHE_OP_READ << 8 | \
+	 PERF_COUNT_HW_CACHE_RESULT_##result << 16)
 
 /* What sysfs calls the architectural events that Arm's driver counts for the generic ones. */
 static const struct {
@@ -132,18 +132,18 @@ static const struct {
 	{ PERF_TYPE_HARDWARE, PERF_COUNT_HW_BUS_CYCLES, "bus_cycles" },
 	{ PERF_TYPE_HARDWARE, PERF_COUNT_HW_STALLED_CYCLES_FRONTEND, "stall_frontend" },
 	{ PERF_TYPE_HARDWARE, PERF_COUNT_HW_STALLED_CYCLES_BACKEND, "stall_backend" },
-	{ CACHE_READ(L1D, ACCESS), "l1d_cache" },
-	{ CACHE_READ(L1D, MISS), "l1d_cache_refill" },
-	{ CACHE_READ(L1I, ACCESS), "l1i_cache" },
-	{ CACHE_READ(L1I, MISS), "l1i_cache_refill" },
-	{ CACHE_READ(LL, ACCESS), "ll_cache_rd" },
-	{ CACHE_READ(LL, MISS), "ll_cache_miss_rd" },
-	{ CACHE_READ(DTLB, ACCESS), "l1d_tlb" },
-	{ CACHE_READ(DTLB, MISS), "l1d_tlb_refill" },
-	{ CACHE_READ(ITLB, ACCESS), "l1i_tlb" },
-	{ CACHE_READ(ITLB, MISS), "l1i_tlb_refill" },
-	{ CACHE_READ(BPU, ACCESS), "br_pred" },
-	{ CACHE_READ(BPU, MISS), "br_mis_pred" },
+	{ PERF_TYPE_HW_CACHE, CACHE_READ(L1D, ACCESS), "l1d_cache" },
+	{ PERF_TYPE_HW_CACHE, CACHE_READ(L1D, MISS), "l1d_cache_refill" },
+	{ PERF_TYPE_HW_CACHE, CACHE_READ(L1I, ACCESS), "l1i_cache" },
+	{ PERF_TYPE_HW_CACHE, CACHE_READ(L1I, MISS), "l1i_cache_refill" },
+	{ PERF_TYPE_HW_CACHE, CACHE_READ(LL, ACCESS), "ll_cache_rd" },
+	{ PERF_TYPE_HW_CACHE, CACHE_READ(LL, MISS), "ll_cache_miss_rd" },
+	{ PERF_TYPE_HW_CACHE, CACHE_READ(DTLB, ACCESS), "l1d_tlb" },
+	{ PERF_TYPE_HW_CACHE, CACHE_READ(DTLB, MISS), "l1d_tlb_refill" },
+	{ PERF_TYPE_HW_CACHE, CACHE_READ(ITLB, ACCESS), "l1i_tlb" },
+	{ PERF_TYPE_HW_CACHE, CACHE_READ(ITLB, MISS), "l1i_tlb_refill" },
+	{ PERF_TYPE_HW_CACHE, CACHE_READ(BPU, ACCESS), "br_pred" },
+	{ PERF_TYPE_HW_CACHE, CACHE_READ(BPU, MISS), "br_mis_pred" },
 };
 
 bool attr__use_arm_event(struct perf_event_attr *attr, const char *root)

@@ -72,14 +72,14 @@ static void take_word(const char **text, size_t len, char *word, size_t size)
 
 static int parse_value(struct filter_term *term, const char *text)
 {
-	int cgroup __autoclose = -1;
+	int cgroup_fd __autoclose = -1;
 	struct stat st;
 
 	if (term->field->sample_bits != PERF_SAMPLE_CGROUP || text[0] != '/')
 		return parse_u64(text, &term->value) ? 0 : -EINVAL;
 
-	cgroup = cgroup__open(text);
-	if (cgroup < 0 || fstat(cgroup, &st))
+	cgroup_fd = cgroup__open(text);
+	if (cgroup_fd < 0 || fstat(cgroup_fd, &st))
 		return -ENOENT;
 	term->value = st.st_ino;
 	return 0;

@@ -96,27 +96,27 @@ static int fill(struct copy *copy, int from, const struct stat *source, int to)
 
 static int add_leaf(struct copy *copy, const char *leaf, int from, const struct stat *source)
 {
-	int dir __autoclose = -1, to __autoclose = -1;
+	int dir_fd __autoclose = -1, to __autoclose = -1;
 	bool is_spare = copy->job->file.is_at_path;
 	int err = store__reserve(copy->store, source->st_size, is_spare);
 	char partial[32];
 
 	if (err)
 		return err;
-	dir = store__open_entry(copy->store, copy->folder, is_spare);
-	if (dir < 0)
-		return dir;
+	dir_fd = store__open_entry(copy->store, copy->folder, is_spare);
+	if (dir_fd < 0)
+		return dir_fd;
 
 	snprintf(partial, sizeof(partial), "partial.%d", gettid());
-	unlinkat(dir, partial, 0);
-	to = openat(dir, partial, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	unlinkat(dir_fd, partial, 0);
+	to = openat(dir_fd, partial, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	if (to < 0)
 		return last_error();
 	err = fill(copy, from, source, to);
-	if (!err && renameat(dir, partial, dir, leaf))
+	if (!err && renameat(dir_fd, partial, dir_fd, leaf))
 		err = last_error();
 	if (err) {
-		unlinkat(dir, partial, 0);
+		unlinkat(dir_fd, partial, 0);
 		copy->store->is_counted = false;
 	}
 	return err;
@@ -153,27 +153,27 @@ static int compare_with(struct copy *copy, int kept, int from, const struct stat
  */
 static void disown(struct copy *copy, const char *leaf)
 {
-	int dir __autoclose = store__open_entry(copy->store, copy->folder, false);
+	int dir_fd __autoclose = store__open_entry(copy->store, copy->folder, false);
 
 	if (streq(leaf, "elf")) {
 		store__unlink(copy->store, copy->folder);
-		unlinkat(dir, "debug", 0);
+		unlinkat(dir_fd, "debug", 0);
 	}
-	unlinkat(dir, leaf, 0);
-	mknodat(dir, leaf, S_IFREG | 0600, 0);
+	unlinkat(dir_fd, leaf, 0);
+	mknodat(dir_fd, leaf, S_IFREG | 0600, 0);
 }
 
 static int keep_leaf(struct copy *copy, const char *leaf, int from, const struct stat *source)
 {
-	int kept __autoclose = open_leaf(copy, copy->folder, leaf);
+	int kept_fd __autoclose = open_leaf(copy, copy->folder, leaf);
 	int err;
 
 	/* perf's entries are hard links, which change when their files are overwritten. */
-	if (kept < 0 || (copy->job->file.is_trusted && !has_id(copy, kept)))
+	if (kept_fd < 0 || (copy->job->file.is_trusted && !has_id(copy, kept_fd)))
 		return add_leaf(copy, leaf, from, source);
 
 	store__touch(copy->store, copy->folder);
-	err = copy->job->file.is_trusted ? 0 : compare_with(copy, kept, from, source);
+	err = copy->job->file.is_trusted ? 0 : compare_with(copy, kept_fd, from, source);
 	if (err == -EEXIST)
 		disown(copy, leaf);
 	return err;
@@ -236,8 +236,8 @@ static int find_debug_file(void *ctx)
 
 static int keep_debug_file(struct copy *copy)
 {
-	int kept __autoclose = open_leaf(copy, copy->folder, "elf");
-	Elf *elf = elf_begin(kept, ELF_C_READ_MMAP, NULL);
+	int kept_fd __autoclose = open_leaf(copy, copy->folder, "elf");
+	Elf *elf = elf_begin(kept_fd, ELF_C_READ_MMAP, NULL);
 	struct stat st;
 
 	copy->link = elf ? dwelf_elf_gnu_debuglink(elf, &copy->crc) : NULL;
@@ -262,11 +262,11 @@ static int check_rights(void *ctx)
 static bool has_trusted_entry(struct copy *copy)
 {
 	struct cache_name link = cache__link(&copy->job->id);
-	int kept __autoclose = open_leaf(copy, link.path, "elf");
+	int kept_fd __autoclose = open_leaf(copy, link.path, "elf");
 	char target[PATH_MAX] = {};
 
-	if (kept < 0 || cache__links_to_untrusted(copy->store->root, &copy->job->id) ||
-	    !has_id(copy, kept))
+	if (kept_fd < 0 || cache__links_to_untrusted(copy->store->root, &copy->job->id) ||
+	    !has_id(copy, kept_fd))
 		return false;
 	if (readlinkat(copy->store->dir, link.path, target, sizeof(target) - 1) > 0 &&
 	    starts_with(target, "../../"))

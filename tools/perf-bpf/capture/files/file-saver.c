@@ -224,22 +224,22 @@ static int open_process(const struct access *access, u32 pid)
 /* A process that has gone could read at least what everybody can. */
 static void take_rights(struct access *access, u32 pid)
 {
-	int process __autoclose = open_process(access, pid);
+	int process_fd __autoclose = open_process(access, pid);
 
 	if (geteuid()) {
 		access->uid = geteuid();
 		access->gid = getegid();
 	}
-	if (process >= 0)
-		access__take_rights(access, process);
+	if (process_fd >= 0)
+		access__take_rights(access, process_fd);
 }
 
 /* A container may share a trusted file with us, but must not supply the debug file for it. */
 static void take_root(struct access *access, u32 pid, const struct found_file *file)
 {
-	int process __autoclose = open_process(access, file->guide ?: pid);
+	int process_fd __autoclose = open_process(access, file->guide ?: pid);
 
-	if (process >= 0 && access__take_root(access, process) &&
+	if (process_fd >= 0 && access__take_root(access, process_fd) &&
 	    (access->has_our_mounts || !file->is_trusted))
 		return;
 	access__deinit(access);

@@ -62,7 +62,7 @@ static bool could_be_redirected(const char *root)
 
 int store__open(struct store *store)
 {
-	int dir __autoclose = -1;
+	int dir_fd __autoclose = -1;
 	struct stat st;
 
 	if (store->dir >= 0)
@@ -74,12 +74,12 @@ int store__open(struct store *store)
 	if (mkdir(store->root, FOLDER_MODE) && errno != EEXIST)
 		return last_error();
 
-	dir = open(store->root, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	if (dir < 0 || fstat(dir, &st))
+	dir_fd = open(store->root, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	if (dir_fd < 0 || fstat(dir_fd, &st))
 		return last_error();
 	if (st.st_uid != geteuid() || (st.st_mode & (S_IWGRP | S_IWOTH)))
 		return -EPERM;
-	store->dir = take_fd(&dir);
+	store->dir = take_fd(&dir_fd);
 	return 0;
 }
 

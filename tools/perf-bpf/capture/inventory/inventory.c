@@ -229,10 +229,10 @@ static void read_maps(struct inventory *inventory)
 static void release_held(struct inventory *inventory)
 {
 	while (inventory->nr_held) {
-		int prog __autoclose = inventory->held[--inventory->nr_held];
+		int prog_fd __autoclose = inventory->held[--inventory->nr_held];
 
 		if (lister__has_started(inventory->lister))
-			scan__maps_of(&inventory->load_scan, prog, &inventory->found);
+			scan__maps_of(&inventory->load_scan, prog_fd, &inventory->found);
 	}
 }
 

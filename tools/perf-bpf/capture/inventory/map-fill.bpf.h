@@ -85,7 +85,8 @@ struct bpf_dtab {
 };
 
 struct xsk_map {
-	struct xdp_sock *xsk_map[0];
+	int map; /* C wants a member before a flexible array; CO-RE gives the real offset */
+	struct xdp_sock *xsk_map[];
 };
 #pragma clang attribute pop
 

@@ -77,8 +77,9 @@ static int add_new_counters(struct run_stats *stats, u64 active_at)
 	u32 id = stats->counters.nr ? stats->counters.items[stats->counters.nr - 1].id : 0;
 
 	while (!bpf_prog_get_next_id(id, &id)) {
-		if (array__push(&stats->counters,
-				(struct run_counter){ id, -1, .active_at = active_at }))
+		struct run_counter counter = { id, -1, .active_at = active_at };
+
+		if (array__push(&stats->counters, counter))
 			return -ENOMEM;
 	}
 	return 0;

@@ -61,10 +61,10 @@ static void say_slot(struct scan *scan, const char *hook, const struct listed_sl
 
 static void visit_program_arrays(struct scan *scan)
 {
-	listed_slots slots __autofree_array = {};
+	listed_slots found_slots __autofree_array = {};
 
-	scan__check(scan, lister__slots(scan->lister, &slots));
-	array__for_each(slot, &slots)
+	scan__check(scan, lister__slots(scan->lister, &found_slots));
+	array__for_each(slot, &found_slots)
 		say_slot(scan, "tail_call", slot);
 }
 

@@ -22,7 +22,7 @@ struct walk {
 
 static void walk_folder(struct walk *walk, const char *path, int depth)
 {
-	DIR *dir __autoclosedir = opendir(path);
+	__autoclosedir DIR *dir = opendir(path);
 	struct dirent *entry;
 	struct stat stat;
 

@@ -227,8 +227,8 @@ static void say_holdings(struct scan *scan, struct process *process)
 
 static void visit_process(struct scan *scan, u32 pid)
 {
-	struct process process __cleanup(process__deinit) = { pid };
-	DIR *fds __autoclosedir = NULL;
+	struct process visited __cleanup(process__deinit) = { pid };
+	__autoclosedir DIR *fds = NULL;
 	char path[PROC_PATH_SIZE];
 	struct dirent *entry;
 
@@ -241,10 +241,10 @@ static void visit_process(struct scan *scan, u32 pid)
 		if (is_first)
 			scan__check(scan, array__push(&scan->pids, pid));
 		if (kind != FD_OTHER)
-			visit_fd(scan, &process, kind, strtol(entry->d_name, NULL, 10));
+			visit_fd(scan, &visited, kind, strtol(entry->d_name, NULL, 10));
 	}
-	if (process.holdings.nr || process.maps.nr)
-		say_holdings(scan, &process);
+	if (visited.holdings.nr || visited.maps.nr)
+		say_holdings(scan, &visited);
 }
 
 static void visit_loaders(struct scan *scan)
@@ -262,7 +262,7 @@ static void visit_loaders(struct scan *scan)
 
 static void visit_all(struct scan *scan)
 {
-	DIR *proc __autoclosedir = opendir("/proc");
+	__autoclosedir DIR *proc = opendir("/proc");
 	struct dirent *entry;
 	u64 pid;
 

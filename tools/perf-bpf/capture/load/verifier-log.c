@@ -86,7 +86,8 @@ static void read_line(struct verifier_log *log, const char *line, size_t len)
 	unsigned long slot;
 	char *rest;
 
-	if (starts_with(line, "from ") && (to = memmem(line, min(len, 32), " to ", 4)))
+	to = starts_with(line, "from ") ? memmem(line, min(len, 32), " to ", 4) : NULL;
+	if (to)
 		number = to + strlen(" to ");
 	if (!isdigit((u8)*number)) {
 		if (log->last_words.len < MAX_LAST_WORDS && *line != ';')

@@ -79,12 +79,12 @@ static void hold(struct loader *loader, int dir, const char *name)
 
 static void hold_open_files(struct loader *loader, int dir)
 {
-	int fds __autoclose = openat(dir, "fd", O_PATH | O_CLOEXEC);
+	int table_fd __autoclose = openat(dir, "fd", O_PATH | O_CLOEXEC);
 	char name[16];
 
 	for (int fd = 0; fd < MAX_FD && loader->held.nr <= MAX_OPEN_FILES; fd++) {
 		snprintf(name, sizeof(name), "%d", fd);
-		hold(loader, fds, name);
+		hold(loader, table_fd, name);
 	}
 }
 
@@ -129,26 +129,26 @@ struct loader *loader__of_process(u32 pid)
 {
 	struct loader *loader = new_loader();
 	char path[PATH_MAX];
-	int dir __autoclose = -1;
+	int dir_fd __autoclose = -1;
 
 	if (!loader)
 		return NULL;
 
 	/* Through one descriptor, so that all is of one process even if its pid is reused. */
 	snprintf(path, sizeof(path), "%u", pid);
-	dir = openat(loader->access.proc, path, O_PATH | O_CLOEXEC);
-	if (!access__take_root(&loader->access, dir) ||
-	    !access__take_rights(&loader->access, dir)) {
+	dir_fd = openat(loader->access.proc, path, O_PATH | O_CLOEXEC);
+	if (!access__take_root(&loader->access, dir_fd) ||
+	    !access__take_rights(&loader->access, dir_fd)) {
 		loader__delete(loader);
 		return NULL;
 	}
 
-	if (read_link(dir, "cwd", path))
+	if (read_link(dir_fd, "cwd", path))
 		loader->cwd = strdup(access__inside(&loader->access, path));
-	read_arguments(loader, dir);
-	hold(loader, dir, "exe");
-	hold_open_files(loader, dir);
-	read_mappings(loader, dir);
+	read_arguments(loader, dir_fd);
+	hold(loader, dir_fd, "exe");
+	hold_open_files(loader, dir_fd);
+	read_mappings(loader, dir_fd);
 	return loader;
 }
 

@@ -143,15 +143,15 @@ static int switch_file(struct recorder *recorder, bool keeps_old)
 {
 	char *path __autofree = strdup(recorder->file->out.path);
 	struct engine_sink sink = recorder__sink(recorder);
-	struct buf next __autobuf = {};
+	struct buf next_name __autobuf = {};
 	int err;
 
 	if (!path)
 		return -ENOMEM;
-	buf__printf(&next, "%s.next", path);
-	err = next.err ?:
-			 record_file__create(&recorder->next_file, buf__string(&next),
-					     RECORD_FILE_REGULAR);
+	buf__printf(&next_name, "%s.next", path);
+	err = next_name.err ?:
+			      record_file__create(&recorder->next_file, buf__string(&next_name),
+						  RECORD_FILE_REGULAR);
 	err = err ?: recorder__write_prologue(recorder);
 	if (!err)
 		engine__end_interval(&recorder->engine);

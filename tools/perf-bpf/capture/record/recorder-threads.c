@@ -153,15 +153,15 @@ static void *write_part(void *arg)
 static int add_part(struct parts *parts, const struct cpu_group *group)
 {
 	const struct engine *engine = &parts->recorder->engine;
-	struct event_fds fds __cleanup(event_fds__forget) = {};
+	struct event_fds opened __cleanup(event_fds__forget) = {};
 	struct part *part = &parts->all[parts->nr++];
 
 	*part = (struct part){ parts, group, .wake = eventfd(0, EFD_CLOEXEC) };
 	pthread_mutex_init(&part->lock, NULL);
 	if (part->wake < 0)
 		return last_error();
-	return event_fds__select(&fds, &engine->fds, false, &group->cpus) ?:
-		       engine__map_rings(engine, &part->rings, &fds);
+	return event_fds__select(&opened, &engine->fds, false, &group->cpus) ?:
+		       engine__map_rings(engine, &part->rings, &opened);
 }
 
 int parts__new(struct parts **result, struct recorder *recorder)

@@ -108,21 +108,21 @@ static bool try_root(struct lookup *lookup)
 static bool try_process(struct lookup *lookup, u32 pid)
 {
 	const struct mmap_record *mmap = lookup->mmap;
-	int dir __autoclose = -1;
+	int dir_fd __autoclose = -1;
 	char name[64];
 
 	snprintf(name, sizeof(name), "%u", pid);
-	dir = openat(lookup->access.proc, name, O_PATH | O_CLOEXEC);
+	dir_fd = openat(lookup->access.proc, name, O_PATH | O_CLOEXEC);
 	access__deinit(&lookup->access);
-	if (dir < 0 || !access__take_root(&lookup->access, dir))
+	if (dir_fd < 0 || !access__take_root(&lookup->access, dir_fd))
 		return false;
 
 	lookup->file->guide = pid;
 	if (pid != mmap->pid)
 		return try_root(lookup);
 	snprintf(name, sizeof(name), "map_files/%llx-%llx", mmap->start, mmap->start + mmap->len);
-	return try_link(lookup, dir, name) || try_root(lookup) || try_link(lookup, dir, "exe") ||
-	       try_other_ranges(lookup, dir);
+	return try_link(lookup, dir_fd, name) || try_root(lookup) ||
+	       try_link(lookup, dir_fd, "exe") || try_other_ranges(lookup, dir_fd);
 }
 
 static bool try_processes(struct lookup *lookup)

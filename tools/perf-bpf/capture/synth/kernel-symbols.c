@@ -80,7 +80,7 @@ static int compress(ZSTD_CCtx *zstd, struct buf *text, ZSTD_EndDirective mode, s
 
 static int copy_lines(struct kernel_symbols *symbols, ZSTD_CCtx *zstd)
 {
-	struct buf kept __autobuf = {}, *text = &symbols->unread;
+	struct buf wanted __autobuf = {}, *text = &symbols->unread;
 	bool goes_on = true;
 	int err = 0;
 
@@ -92,10 +92,10 @@ static int copy_lines(struct kernel_symbols *symbols, ZSTD_CCtx *zstd)
 		size = file__read_full(symbols->fd, text->data + text->len, CHUNK_SIZE);
 		text->len += max(size, 0);
 
-		goes_on = sift_lines(symbols, &kept) && size == CHUNK_SIZE;
+		goes_on = sift_lines(symbols, &wanted) && size == CHUNK_SIZE;
 		if (symbols->first && !symbols->start)
 			break;
-		err = compress(zstd, &kept, goes_on ? ZSTD_e_continue : ZSTD_e_end,
+		err = compress(zstd, &wanted, goes_on ? ZSTD_e_continue : ZSTD_e_end,
 			       &symbols->frame);
 	}
 

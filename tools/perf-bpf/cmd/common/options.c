@@ -199,15 +199,26 @@ static int print_list(const struct parser *parser, bool has_options)
 	return command__finish_output(&out) ?: -ECANCELED;
 }
 
+static const char *reason_for(const struct refusal *refusal, const char *flag)
+{
+	const char *reason = NULL;
+
+	for (; !reason && refusal && (refusal->flags || refusal->group); refusal++) {
+		if (refusal->group)
+			reason = reason_for(refusal->group, flag);
+		else if (has_spelling(refusal->flags, flag))
+			reason = refusal->reason;
+	}
+	return reason;
+}
+
 static int refuse(const struct parser *parser, const char *shown)
 {
 	const struct command *command = parser->command;
+	const char *reason = reason_for(command->refusals, shown);
 
-	for (const struct refusal *known = command->refusals; known && known->flags; known++) {
-		if (has_spelling(known->flags, shown))
-			return pr_fail(-EINVAL, "%s does not support %s: %s", command->name, shown,
-				       known->reason);
-	}
+	if (reason)
+		return pr_fail(-EINVAL, "%s does not support %s: %s", command->name, shown, reason);
 	return pr_fail(-EINVAL, "%s does not support %s; 'perf bpf %s --help' lists what it does",
 		       command->name, shown, command->name);
 }

@@ -79,6 +79,7 @@ int option__choose(void *field, const char *arg, const char *const *names, size_
 struct refusal {
 	const char *flags; /* each spelling, with spaces between: "-S --snapshot" */
 	const char *reason; /* and what to do instead, if there is a way */
+	const struct refusal *group; /* or else, a shared table */
 };
 
 struct command {

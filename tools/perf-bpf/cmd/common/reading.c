@@ -113,3 +113,11 @@ const struct option_spec filter_options[] = {
 		  "only under these programs: id, name, tag or pinned path"),
 	OPT_END(),
 };
+
+const struct refusal reading_refusals[] = {
+	{ "--addr2line", "source lines are read from the DWARF, with no other program" },
+	{ "--itrace", "hardware traces are not decoded; perf can do that" },
+	{ "--stitch-lbr",
+	  "it guesses at calls that the hardware has dropped; record with --call-graph fp or dwarf for whole chains" },
+	{},
+};

@@ -48,13 +48,8 @@ int option__format(void *field, const char *arg);
 #define OPT_FORMAT(field) \
 	OPT_CUSTOM(0, "format", "FORMAT", field, option__format, "text, json or csv")
 
-/* clang-format off */
-/* The first rows of a reader's refusals. It does no harm that perf's command lacks some. */
-#define READING_REFUSALS									\
-	{ "--addr2line", "source lines are read from the DWARF, with no other program" },	\
-	{ "--itrace", "hardware traces are not decoded; perf can do that" },			\
-	{ "--stitch-lbr", "it guesses at calls that the hardware has dropped; record with --call-graph fp or dwarf for whole chains" }
-/* clang-format on */
+/* For the @group of a row in a reader's refusals. It does no harm that perf's command lacks some. */
+extern const struct refusal reading_refusals[];
 
 /* For commands that read one recording. Says so and returns NULL if -i was given twice. */
 const char *only_input(const struct profile_opts *opts);

@@ -33,7 +33,6 @@ static int option__user_chains(void *field, const char *arg __unused_arg)
 	static int option__sample_##name(void *field, const char *arg)                    \
 	{                                                                                 \
 		u64 *sample_type = field;                                                 \
-                                                                                          \
 		*sample_type = arg ? *sample_type | (bits) : *sample_type & ~(u64)(bits); \
 		return 0;                                                                 \
 	}

@@ -262,7 +262,7 @@ const struct option_spec report_options[] = {
 };
 
 const struct refusal report_refusals[] = {
-	READING_REFUSALS,
+	{ .group = reading_refusals },
 	{ "--asm-raw --source -M --disassembler-style --objdump --percent-type --prefix --prefix-strip",
 	  "the browser shows code in one way; give it to 'perf bpf annotate'" },
 	{ "--gtk", "there is no GTK browser; 'perf bpf export --to html' makes a page" },

@@ -180,16 +180,17 @@ int frame_texts__cut_chain(struct frame_texts *texts, address_list *chain, u64 f
 static inline void put_address(char *to, u64 ip)
 {
 	typedef signed char bytes __attribute__((vector_size(ADDRESS_WIDTH)));
+	typedef u64 words __attribute__((vector_size(ADDRESS_WIDTH)));
 	static const bytes positions = { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15 };
-	u64 halves[2] = { ip >> 32, (u32)ip };
+	words halves = { ip >> 32, (u32)ip };
 	bytes digits, is_blank = positions < (signed char)(__builtin_clzll(ip | 1) / 4);
 
-	for (int i = 0; i < 2; i++) {
-		halves[i] = (halves[i] | halves[i] << 16) & 0x0000ffff0000ffff;
-		halves[i] = (halves[i] | halves[i] << 8) & 0x00ff00ff00ff00ff;
-		halves[i] = htobe64((halves[i] | halves[i] << 4) & 0x0f0f0f0f0f0f0f0f);
-	}
-	digits = (bytes)(u64 __attribute__((vector_size(ADDRESS_WIDTH)))){ halves[0], halves[1] };
+	halves = (halves | halves << 16) & 0x0000ffff0000ffff;
+	halves = (halves | halves << 8) & 0x00ff00ff00ff00ff;
+	halves = (halves | halves << 4) & 0x0f0f0f0f0f0f0f0f;
+	halves[0] = htobe64(halves[0]);
+	halves[1] = htobe64(halves[1]);
+	digits = (bytes)halves;
 	digits += '0' + ((digits > 9) & ('a' - '0' - 10)) + (is_blank & (' ' - '0'));
 	memcpy(to, &digits, sizeof(digits));
 }

@@ -45,7 +45,7 @@ bool bpf_object_file__starts_at(int fd, u64 offset)
 
 u64 bpf_object_file__size_at(int fd, u64 offset)
 {
-	Elf64_Shdr *sections __autofree = NULL;
+	__autofree Elf64_Shdr *sections = NULL;
 	Elf64_Ehdr header;
 	u64 table, size;
 	ssize_t len;

@@ -109,7 +109,7 @@ static u64 slot_of_stub(const u8 *code, size_t size, u64 addr)
 /* These are for functions whose address is also taken, and so is never bound lazily. */
 static int add_got_stubs(struct plt *plt)
 {
-	slot_list slots __autofree_array = {};
+	slot_list found_slots __autofree_array = {};
 	struct elf_section section;
 	Elf_Data *code;
 	u64 size;
@@ -122,7 +122,7 @@ static int add_got_stubs(struct plt *plt)
 	if (size < 8 || !code)
 		return 0;
 	if (plt->file->header.e_machine == EM_X86_64)
-		err = read_slots(plt, ".rela.dyn", true, &slots);
+		err = read_slots(plt, ".rela.dyn", true, &found_slots);
 
 	for (u64 at = 0; !err && size <= code->d_size - at; at += size) {
 		struct slot key = {
@@ -130,8 +130,9 @@ static int add_got_stubs(struct plt *plt)
 		};
 		const struct slot *slot = NULL;
 
-		if (slots.nr)
-			slot = bsearch(&key, slots.items, slots.nr, sizeof(key), compare_slots);
+		if (found_slots.nr)
+			slot = bsearch(&key, found_slots.items, found_slots.nr, sizeof(key),
+				       compare_slots);
 		err = add_stub(plt, section.header.sh_offset + at, size, slot);
 	}
 	return err;
@@ -165,29 +166,29 @@ static int add_lazy_stubs(struct plt *plt, const GElf_Shdr *lazy)
 {
 	struct stub_sizes sizes = stub_sizes(plt, lazy);
 	struct symbol header = { lazy->sh_offset, lazy->sh_offset + sizes.header, ".plt" };
-	slot_list slots __autofree_array = {};
+	slot_list found_slots __autofree_array = {};
 	struct elf_section second;
 	u64 offset = header.end;
 	int err;
 
 	if (!sizes.entry)
 		return 0;
-	err = read_slots(plt, ".rela.plt", false, &slots);
-	err = err ?: read_slots(plt, ".rel.plt", false, &slots);
+	err = read_slots(plt, ".rela.plt", false, &found_slots);
+	err = err ?: read_slots(plt, ".rel.plt", false, &found_slots);
 
 	/* With branch tracking, calls go to a second table, and the first only binds. */
 	if (is_x86(plt) && elf_file__section(plt->file, ".plt.sec", &second)) {
 		sizes = stub_sizes(plt, &second.header);
 		header.end = header.start + lazy->sh_size;
 		offset = second.header.sh_offset;
-	} else if (slots.nr * sizes.entry == lazy->sh_size) {
+	} else if (found_slots.nr * sizes.entry == lazy->sh_size) {
 		offset = header.end = header.start;
 	}
 
 	if (!err && header.end != header.start)
 		err = symtab__add(&plt->stubs, header);
-	for (size_t i = 0; !err && i < slots.nr; i++)
-		err = add_stub(plt, offset + i * sizes.entry, sizes.entry, &slots.items[i]);
+	for (size_t i = 0; !err && i < found_slots.nr; i++)
+		err = add_stub(plt, offset + i * sizes.entry, sizes.entry, &found_slots.items[i]);
 	return err;
 }
 

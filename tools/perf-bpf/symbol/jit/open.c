@@ -23,19 +23,19 @@ static int open_running(const struct jit_search *search)
 {
 	const struct perf_env *env = search->env;
 	struct origin origin = origin__of(env);
-	int process __autoclose = -1;
+	int process_fd __autoclose = -1;
 	struct process_origin start;
 	char path[32];
 
 	if (!origin__may_be_here(&origin))
 		return -ESRCH;
 	snprintf(path, sizeof(path), "/proc/%u", search->pid);
-	process = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	if (process < 0 || !process__origin(process, &start) ||
+	process_fd = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	if (process_fd < 0 || !process__origin(process_fd, &start) ||
 	    (env->file_modified &&
 	     (time_t)(start.started / NSEC_PER_SEC) > env->file_modified + START_TIME_ERROR_SEC))
 		return -ESRCH;
-	return take_fd(&process);
+	return take_fd(&process_fd);
 }
 
 static int open_folder_in_root(int process, const char *path)
@@ -92,13 +92,13 @@ static bool may_use(const struct jit_search *search, int process, const struct s
 /* People link to the map in a container. We follow that one link if it is their own, and no more. */
 static int open_link_target(const char *path)
 {
-	int link __autoclose = open(path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+	int link_fd __autoclose = open(path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
 	int folder __autoclose = open("/tmp", O_PATH | O_DIRECTORY | O_CLOEXEC);
 	char target[PATH_MAX] = {};
 	struct stat st;
 
-	if (link < 0 || folder < 0 || fstat(link, &st) ||
-	    readlinkat(link, "", target, sizeof(target) - 1) < 0)
+	if (link_fd < 0 || folder < 0 || fstat(link_fd, &st) ||
+	    readlinkat(link_fd, "", target, sizeof(target) - 1) < 0)
 		return last_error();
 	if (!uid__is_root_or_self(st.st_uid) || st.st_nlink != 1)
 		return -ELOOP;
@@ -125,9 +125,9 @@ static int open_our_map(const struct jit_search *search, const char *path, bool 
 
 int jit_search__open_map(const struct jit_search *search)
 {
-	int process __autoclose = open_running(search), fd __autoclose = -1;
-	int tmp __autoclose = open_folder_in_root(process, "/tmp");
-	u32 own_pid = process__own_pid(process, search->pid);
+	int process_fd __autoclose = open_running(search), fd __autoclose = -1;
+	int tmp __autoclose = open_folder_in_root(process_fd, "/tmp");
+	u32 own_pid = process__own_pid(process_fd, search->pid);
 	bool is_contained = search->is_contained || own_pid != search->pid ||
 			    (tmp >= 0 && !folder__is_our_tmp(tmp));
 	struct stat st;
@@ -141,30 +141,30 @@ int jit_search__open_map(const struct jit_search *search)
 		snprintf(path, sizeof(path), "/tmp/perf-%u.map", search->pid);
 		fd = open_our_map(search, path, is_contained);
 	}
-	return fd >= 0 && !fstat(fd, &st) && may_use(search, process, &st, path) ? take_fd(&fd) :
-										   -1;
+	return fd >= 0 && !fstat(fd, &st) && may_use(search, process_fd, &st, path) ? take_fd(&fd) :
+										      -1;
 }
 
 static int open_in_root(int process, const char *path)
 {
 	char *folder __autofree = strndup(path, basename(path) - path);
-	int dir __autoclose = folder ? open_folder_in_root(process, folder) : -ENOMEM;
+	int dir_fd __autoclose = folder ? open_folder_in_root(process, folder) : -ENOMEM;
 
-	return file__open_regular_at(dir, basename(path), O_NOFOLLOW);
+	return file__open_regular_at(dir_fd, basename(path), O_NOFOLLOW);
 }
 
 int jit_search__open_dump(const struct jit_search *search, const struct jit_marker *marker)
 {
-	int process __autoclose = search->symfs ? -1 : open_running(search), fd __autoclose = -1;
+	int process_fd __autoclose = search->symfs ? -1 : open_running(search), fd __autoclose = -1;
 	struct buf path __autobuf = {};
 	struct stat st;
 
 	/* A process that was forked before the recording began has its parent's marker too. */
-	if (!marker->time && marker->own_pid != process__own_pid(process, search->pid))
+	if (!marker->time && marker->own_pid != process__own_pid(process_fd, search->pid))
 		return -ENOENT;
 
 	buf__printf(&path, "%s%s", search->symfs ?: "", marker->path);
-	fd = open_in_root(process, marker->path);
+	fd = open_in_root(process_fd, marker->path);
 	if (fd < 0)
 		fd = file__open_regular_at(AT_FDCWD, buf__string(&path), O_NOFOLLOW);
 	if (fd < 0 || fstat(fd, &st))
@@ -176,5 +176,5 @@ int jit_search__open_dump(const struct jit_search *search, const struct jit_mark
 		       marker->path, search->pid);
 		return -ESTALE;
 	}
-	return may_use(search, process, &st, buf__string(&path)) ? take_fd(&fd) : -EPERM;
+	return may_use(search, process_fd, &st, buf__string(&path)) ? take_fd(&fd) : -EPERM;
 }

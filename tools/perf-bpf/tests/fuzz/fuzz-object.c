@@ -66,7 +66,10 @@ static void read_as_module(const u8 *data, size_t size, int (*read)(struct modul
 	u64 offset;
 
 	if (elf_file__open_memory(&module.file, memcpy(malloc(size + 1), data, size), size) ||
-	    read(&module) || !(function = module_file__function(&module, "outer")))
+	    read(&module))
+		return;
+	function = module_file__function(&module, "outer");
+	if (!function)
 		return;
 
 	for (u64 addr = function->start; addr - function->start < 64; addr += 4) {

@@ -27,6 +27,12 @@ int bpf_obj_get_info_by_fd(int bpf_fd __unused_arg, void *info, __u32 *info_len)
 	return 0;
 }
 
+struct fields {
+	u32 words[4];
+};
+
+#define FIELDS(...) ((struct fields){ { __VA_ARGS__ } }.words)
+
 /* @fields are the words of struct bpf_link_info's union. */
 static void expect(u32 type, const u32 fields[static 4], const char *wanted)
 {
@@ -51,9 +57,9 @@ static void expect(u32 type, const u32 fields[static 4], const char *wanted)
 
 TEST(tracing_multi_links_are_named)
 {
-	expect(15, (u32[4]){ 59, 3 }, "fentry_multi 3 functions");
-	expect(15, (u32[4]){ 60, 1 }, "fexit_multi 1 function");
-	expect(15, (u32[4]){ 61, 2 }, "fsession_multi 2 functions");
+	expect(15, FIELDS(59, 3), "fentry_multi 3 functions");
+	expect(15, FIELDS(60, 1), "fexit_multi 1 function");
+	expect(15, FIELDS(61, 2), "fsession_multi 2 functions");
 }
 
 TEST(an_unknown_link_or_hook_is_shown_by_its_number)
@@ -61,11 +67,11 @@ TEST(an_unknown_link_or_hook_is_shown_by_its_number)
 	u32 cgroup[4] = { [2] = 200 };
 
 	memcpy(cgroup, &(u64){ 5 }, sizeof(u64));
-	expect(200, (u32[4]){}, "link of type 200");
-	expect(15, (u32[4]){ 200, 2 }, "tracing (attach type 200) 2 functions");
+	expect(200, FIELDS(0), "link of type 200");
+	expect(15, FIELDS(200, 2), "tracing (attach type 200) 2 functions");
 	expect(BPF_LINK_TYPE_CGROUP, cgroup, "cgroup (attach type 200) cgroup id 5");
-	expect(BPF_LINK_TYPE_PERF_EVENT, (u32[4]){ 200 }, "perf_link of type 200");
-	expect(LINK_TYPE_NETFILTER, (u32[4]){ 2, 200 }, "netfilter ip hook 200");
+	expect(BPF_LINK_TYPE_PERF_EVENT, FIELDS(200), "perf_link of type 200");
+	expect(LINK_TYPE_NETFILTER, FIELDS(2, 200), "netfilter ip hook 200");
 }
 
 TEST(an_unknown_type_of_program_or_map_is_shown_by_its_number)
