@@ -92,7 +92,7 @@ static u64 ids_of(u64 thread)
 
 static u64 nr_processes(const struct crowd *crowd)
 {
-	return (crowd->threads + THREADS_PER_PROCESS - 1) / THREADS_PER_PROCESS;
+	return max((crowd->threads + THREADS_PER_PROCESS - 1) / THREADS_PER_PROCESS, 1);
 }
 
 static void add_tasks(struct crowd *crowd)

@@ -280,12 +280,12 @@ static void scan(struct inventory *inventory)
 
 static void partial_scan(struct inventory *inventory)
 {
-	recent_load_list copy __autofree_array = {};
+	recent_load_list copied __autofree_array = {};
 	u64 time = now_nsec(), cost;
 	size_t kept = 0;
 
 	array__for_each(recent_load, &inventory->recent_loads) {
-		if (array__push(&copy, *recent_load))
+		if (array__push(&copied, *recent_load))
 			buf__fail(&inventory->found, -ENOMEM);
 		if (time - recent_load->loaded_at < RESCAN_AFTER_LOAD_NSEC)
 			inventory->recent_loads.items[kept++] = *recent_load;
@@ -293,7 +293,7 @@ static void partial_scan(struct inventory *inventory)
 	inventory->recent_loads.nr = kept;
 
 	inventory->partial_scan_at = time;
-	cost = look(inventory, &copy);
+	cost = look(inventory, &copied);
 	inventory->paid_at = max(inventory->paid_at, time) + cost * partial_scan_factor(inventory);
 }
 

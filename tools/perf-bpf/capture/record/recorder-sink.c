@@ -86,17 +86,17 @@ static int add_sample(struct recorder *recorder, const struct perf_event_header 
 
 static int add_mapping(struct recorder *recorder, const struct perf_event_header *raw)
 {
-	struct buf copy __autobuf = {}, out __autobuf = {};
+	struct buf copied __autobuf = {}, out __autobuf = {};
 	struct sideband record;
 	int err;
 
 	/* We ask for no build ids, so this mark is left over from a listener that does. */
-	buf__add(&copy, raw, raw->size);
-	if (copy.err)
-		return copy.err;
-	((struct perf_event_header *)copy.data)->misc &= ~PERF_RECORD_MISC_MMAP_BUILD_ID;
+	buf__add(&copied, raw, raw->size);
+	if (copied.err)
+		return copied.err;
+	((struct perf_event_header *)copied.data)->misc &= ~PERF_RECORD_MISC_MMAP_BUILD_ID;
 
-	if (!sideband__parse(&record, &recorder->engine.env.events, (u8 *)copy.data, copy.len))
+	if (!sideband__parse(&record, &recorder->engine.env.events, (u8 *)copied.data, copied.len))
 		return 0;
 	err = build_ids__identify(&recorder->build_ids, &record);
 	if (!recorder->opts->writer.no_notes)

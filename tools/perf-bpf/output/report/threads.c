@@ -36,8 +36,7 @@ static void print_task_text(const struct task_tree *tree, const struct listed_ta
 		buf__printf(out, ":%d", (int)task->tid);
 	buf__putc(out, '\n');
 
-	for_each_mapping(mmap, tree, task)
-	{
+	for_each_mapping(mmap, tree, task) {
 		buf__printf(out, "%32s%*s%llx-%llx %s %08llx %llu ", "", indent, "", mmap.start,
 			    mmap.start + mmap.len, permissions_of(&mmap).text, mmap.pgoff,
 			    mmap.inode);
@@ -82,8 +81,7 @@ static void print_tasks_data(const struct task_tree *tree, enum output_format fo
 	array__for_each(task, &tree->tasks) {
 		if (!tree->wants_mappings)
 			add_task(&table, *task);
-		for_each_mapping(mmap, tree, *task)
-		{
+		for_each_mapping(mmap, tree, *task) {
 			add_task(&table, *task);
 			add_address(&table, mmap.start);
 			add_address(&table, mmap.start + mmap.len);

@@ -40,7 +40,7 @@ static void write_image(struct buf *image, const struct elf_file *like, const ch
 		.sh_offset = header.e_shoff + header.e_shnum * sizeof(Elf64_Shdr),
 		.sh_size = 1,
 	};
-	u32 name = 1;
+	Elf64_Shdr none = {}, empty = { .sh_name = 1, .sh_type = SHT_PROGBITS, .sh_size = 1 };
 
 	memcpy(header.e_ident, like->header.e_ident, EI_NIDENT);
 	header.e_ident[EI_CLASS] = ELFCLASS64;
@@ -48,10 +48,10 @@ static void write_image(struct buf *image, const struct elf_file *like, const ch
 
 	for (size_t i = 0; i < nr; i++)
 		strings.sh_size += strlen(names[i]) + 1;
-	add_section(image, like, (Elf64_Shdr){});
+	add_section(image, like, none);
 	add_section(image, like, strings);
-	for (size_t i = 0; i < nr; name += strlen(names[i++]) + 1)
-		add_section(image, like, (Elf64_Shdr){ name, SHT_PROGBITS, .sh_size = 1 });
+	for (size_t i = 0; i < nr; empty.sh_name += strlen(names[i++]) + 1)
+		add_section(image, like, empty);
 
 	buf__putc(image, '\0');
 	for (size_t i = 0; i < nr; i++)

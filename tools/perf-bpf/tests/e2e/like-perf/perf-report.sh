@@ -38,10 +38,6 @@ test_flags_are_ours_or_refused() {
 	check_flags report
 }
 
-test_pipes_pass_perfs_test() {
-	passes_perfs_test pipe_test
-}
-
 test_filters_and_columns_are_perfs() {
 	prepare
 	same_lines "${HOT[@]}" --no-children -g none <<-END

@@ -31,7 +31,7 @@ struct fields {
 	u32 words[4];
 };
 
-#define FIELDS(...) ((struct fields){ { __VA_ARGS__ } }.words)
+#define FIELDS(...) (((struct fields){ { __VA_ARGS__ } }).words)
 
 /* @fields are the words of struct bpf_link_info's union. */
 static void expect(u32 type, const u32 fields[static 4], const char *wanted)

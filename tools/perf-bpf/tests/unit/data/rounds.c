@@ -183,7 +183,8 @@ TEST(records_of_one_time_do_not_pile_up)
 /* A gap in the serial numbers ends a chunk. */
 TEST(small_copies_count_for_the_room_that_they_take)
 {
-	struct raw_record record = { { PERF_RECORD_SAMPLE, .size = 16 }, (const u8[16]){} };
+	static const u8 bytes[16];
+	struct raw_record record = { { PERF_RECORD_SAMPLE, .size = sizeof(bytes) }, bytes };
 	struct stream stream = { &(struct input){} };
 	struct backlog backlog __cleanup(backlog__deinit);
 
