@@ -137,6 +137,8 @@ test_fields_of_tracepoints_are_perfs() {
 }
 
 test_counts_of_threads_and_switches_are_perfs() {
+	local counts
+
 	need_root
 	prepare
 	"$PERF" record -q -N -s -e cpu-clock/period=1000000,name=clock/,page-faults/period=1,name=faults/ sh -c 'ls; ls; true' >/dev/null ||
@@ -150,8 +152,12 @@ test_counts_of_threads_and_switches_are_perfs() {
 	# perf leaves out the ends of these lines.
 	assert_eq "$(perf-bpf report -T --pretty raw | sed -n '/PID/,$p' | xargs)" \
 		"$("$PERF" report -T --pretty raw | sed -n '/PID/,$p' | xargs)"
-	assert_eq "$(perf-bpf report -T --format csv | grep -c '^[0-9]*,[0-9]*,faults,[1-9][0-9]*$')" \
-		"$(perf-bpf report -T --format json | jq '.threads | map(.tid) | unique | length')"
+
+	# The kernel may book one thread's faults to another, so only perf knows what to expect.
+	counts=$("$PERF" report -T --pretty raw | sed '1,/PID/d' | xargs -n 5 | awk -v OFS=, '{ print $1, $2, $3, $5 }')
+	[[ $counts == *,faults,* ]] || fail "perf shows no faults: $counts"
+	assert_eq "$(perf-bpf report -T --format csv | sed 1d)" "$counts"
+	assert_eq "$(perf-bpf report -T --format json | jq -r '.threads[] | join(",")')" "$counts"
 	refuses 'save it to a file' perf-bpf report -i - --switch-off cpu-clock <perf.data
 }
 
