@@ -7,7 +7,9 @@
 #include "base/pages.h"
 
 #define FIRST_CHUNK (1 * KiB)
-#define LARGEST_CHUNK (16 * MiB)
+
+/* After chunks of this size come whole huge pages. */
+#define LAST_SMALL_CHUNK (256 * KiB)
 
 struct arena_chunk {
 	struct arena_chunk *older;
@@ -25,6 +27,12 @@ void arena__deinit(struct arena *arena)
 	*arena = (struct arena){};
 }
 
+static size_t next_room(const struct arena *arena)
+{
+	return arena->size < LAST_SMALL_CHUNK ? arena->size * 2 + FIRST_CHUNK :
+						HUGE_PAGE - sizeof(struct arena_chunk);
+}
+
 void *arena__alloc(struct arena *arena, size_t size)
 {
 	if (size > SIZE_MAX / 2)
@@ -32,11 +40,9 @@ void *arena__alloc(struct arena *arena, size_t size)
 	size = round_up(size, sizeof(u64));
 
 	if (!arena->chunks || size > arena->size - arena->used) {
-		size_t room = min(arena->size * 2 + FIRST_CHUNK, LARGEST_CHUNK);
-		struct arena_chunk *chunk;
+		size_t room = max(next_room(arena), size);
+		struct arena_chunk *chunk = alloc_pages(sizeof(*chunk) + room);
 
-		room = max(room, size);
-		chunk = prefer_huge_pages(calloc(1, sizeof(*chunk) + room), room);
 		if (!chunk)
 			return NULL;
 		chunk->older = arena->chunks;

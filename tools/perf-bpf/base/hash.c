@@ -31,8 +31,8 @@ static int grow(struct hash_index *index)
 
 	if (!index->slots)
 		grown.mask = 15;
-	grown.slots = calloc(grown.mask + 1, sizeof(*grown.slots));
-	if (!prefer_huge_pages(grown.slots, (grown.mask + 1) * sizeof(*grown.slots)))
+	grown.slots = alloc_pages((grown.mask + 1) * sizeof(*grown.slots));
+	if (!grown.slots)
 		return -ENOMEM;
 
 	for (size_t i = 0; index->slots && i <= index->mask; i++) {

@@ -33,6 +33,7 @@ typedef long long s64;
 
 #define __printf(fmt, args) __attribute__((format(printf, fmt, args)))
 #define __unused_arg __attribute__((unused))
+#define __noinline __attribute__((noinline))
 #define __cleanup(fn) __attribute__((cleanup(fn)))
 #define fallthrough __attribute__((fallthrough))
 

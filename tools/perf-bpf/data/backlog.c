@@ -27,7 +27,6 @@ void backlog__deinit(struct backlog *backlog)
 	array__deinit(&backlog->chunks);
 	buf__deinit(&backlog->last_copy);
 	close_fd(&backlog->temporary_fd);
-	free(backlog->loaded.block);
 	*backlog = (struct backlog){};
 }
 

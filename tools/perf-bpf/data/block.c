@@ -16,18 +16,10 @@ static struct block *pop(struct block **list)
 	return block;
 }
 
-void blocks__free(struct block **list)
-{
-	while (*list)
-		free(pop(list));
-}
-
 void block_pool__deinit(struct block_pool *pool)
 {
-	blocks__free(&pool->held);
-	blocks__free(&pool->spare_small);
-	blocks__free(&pool->spare_large);
-	pool->held_bytes = 0;
+	arena__deinit(&pool->arena);
+	*pool = (struct block_pool){};
 }
 
 static struct block **spares_for(struct block_pool *pool, size_t size)
@@ -40,7 +32,7 @@ struct block *block_pool__open(struct block_pool *pool, size_t size)
 	struct block *block = pop(spares_for(pool, size));
 
 	size = size <= SMALL_BLOCK ? SMALL_BLOCK : LARGE_BLOCK;
-	block = block ?: malloc(sizeof(*block) + size);
+	block = block ?: arena__alloc(&pool->arena, sizeof(*block) + size);
 	if (block)
 		*block = (struct block){ .size = size };
 	return block;

@@ -9,10 +9,10 @@
 #ifndef PERF_BPF_DATA_BLOCK_H
 #define PERF_BPF_DATA_BLOCK_H
 
-#include "base/types.h"
+#include "base/arena.h"
 
 #define SMALL_BLOCK (32 * KiB)
-#define LARGE_BLOCK (256 * KiB)
+#define LARGE_BLOCK (255 * KiB) /* eight fit in a huge page */
 
 struct block {
 	struct block *next;
@@ -26,8 +26,10 @@ struct block {
 struct block_pool {
 	struct block *held, *spare_small, *spare_large;
 	size_t held_bytes;
+	struct arena arena;
 };
 
+/* Frees all of its blocks, whoever has them. */
 void block_pool__deinit(struct block_pool *pool);
 
 /* An open block with room for @size bytes, which is at most LARGE_BLOCK. NULL if out of memory. */
@@ -39,8 +41,7 @@ void block_pool__close(struct block_pool *pool, struct block *block);
 /* Moves the blocks whose records are all from @time or earlier to the list @to. */
 void block_pool__hand_on(struct block_pool *pool, u64 time, struct block **to);
 
-/* Both leave @list empty. */
+/* Leaves @list empty. */
 void block_pool__take_back(struct block_pool *pool, struct block **list);
-void blocks__free(struct block **list);
 
 #endif

@@ -60,7 +60,7 @@ void batch__deinit(struct batch *batch)
 	array__deinit(&batch->descriptions);
 	buf__deinit(&batch->tracing_data);
 	arena__deinit(&batch->arena);
-	blocks__free(&batch->blocks);
+	batch->blocks = NULL;
 }
 
 static int notice_new_events(struct reader *reader)
@@ -426,17 +426,19 @@ static inline int add_record(struct reader *reader, struct batch *batch,
  * A batch ends at a size, even within a round. But it should have some records, or the other threads
  * would sit idle.
  */
-static inline bool is_full(const struct batch *batch, size_t bytes)
+static inline bool is_full(const struct reader *reader, const struct batch *batch, size_t bytes)
 {
-	return bytes >= BATCH_BYTES &&
-	       (batch->records.nr || batch->sideband.nr || bytes >= 16 * BATCH_BYTES);
+	if (bytes < BATCH_BYTES)
+		return false;
+	return batch->records.nr || batch->sideband.nr || batch->descriptions.nr ||
+	       bytes >= (stream__can_reread(&reader->stream) ? 256 : 16) * BATCH_BYTES;
 }
 
 static int read_records(struct reader *reader, struct batch *batch, bool alone)
 {
 	struct raw_record record;
 
-	for (size_t bytes = 0; !is_full(batch, bytes);) {
+	for (size_t bytes = 0; !is_full(reader, batch, bytes);) {
 		ssize_t result;
 
 		if (unlikely(reader->is_flushing)) {

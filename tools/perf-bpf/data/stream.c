@@ -23,8 +23,6 @@ void stream__init(struct stream *stream, struct input *input, bool swap)
 
 void stream__deinit(struct stream *stream)
 {
-	free(stream->file.block);
-	free(stream->unpacked.block);
 	block_pool__deinit(&stream->blocks);
 	ZSTD_freeDStream(stream->zstd);
 }

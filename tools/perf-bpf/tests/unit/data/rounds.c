@@ -125,9 +125,23 @@ static int between_batches(void *ctx)
 	return reading->truncates && reader->stream.has_ended ? ftruncate(reading->fd, MiB) : 0;
 }
 
+/* Given no visit(), this gets a whole batch. */
+static int weigh_batch(void *ctx, struct slice slice)
+{
+	struct reading *reading = ctx;
+	size_t size = 0;
+
+	for (size_t i = 0; i < slice.nr; i++)
+		size += slice.refs[i].size;
+	reading->most_held = max(reading->most_held, size);
+	return 0;
+}
+
 static int read_rounds(struct reading *reading)
 {
-	struct visitor visitor = { .ctx = reading, .prepare = between_batches };
+	struct visitor visitor = { .ctx = reading,
+				   .prepare = between_batches,
+				   .commit = weigh_batch };
 	int fd __autoclose = memfd_create("recording", 0);
 	struct forge forge __autoforge = {};
 	happenings all __autofree_array = {};
@@ -161,7 +175,9 @@ TEST(records_of_one_time_do_not_pile_up)
 {
 	static const u64 bulk[BRANCHES_FOR_BULK * WORDS_PER_BRANCH];
 	struct reading reading = {};
-	struct visitor visitor = { .ctx = &reading, .prepare = between_batches };
+	struct visitor visitor = { .ctx = &reading,
+				   .prepare = between_batches,
+				   .commit = weigh_batch };
 	struct forge forge __autoforge = {};
 
 	forge__event(&forge, forged_attr(PERF_SAMPLE_BRANCH_STACK));
@@ -174,7 +190,7 @@ TEST(records_of_one_time_do_not_pile_up)
 
 	assert_int_equal(session__open(&reading.session, source__of_memory(&forge.bytes, "it"), 1),
 			 0);
-	reading.session.reader.max_loaded = 8 * MiB;
+	reading.session.reader.max_loaded = 6 * MiB;
 	assert_int_equal(session__run(&reading.session, &visitor), 0);
 	session__close(&reading.session);
 	assert_in_range(reading.most_held, MiB, 8 * MiB);
