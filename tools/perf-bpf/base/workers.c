@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/workers.h"
 
-#include <pthread.h>
-#include <sched.h>
+#include "base/turns.h"
 
 /* One thread reads the file, and it cannot feed more than this. */
 #define MAX_DEFAULT_WORKERS 8
@@ -20,7 +19,8 @@ struct workers {
 	void *ctx;
 	size_t next_task;
 	size_t nr_tasks;
-	size_t nr_running;
+	atomic_size_t nr_running;
+	atomic_uint nr_runs;
 	int err;
 };
 
@@ -49,8 +49,10 @@ static void *worker_thread(void *arg)
 	pthread_mutex_lock(&pool->lock);
 	worker = ++pool->nr_started;
 	while (!pool->closing) {
+		unsigned int run = pool->nr_runs;
+
 		run_tasks(pool, worker);
-		pthread_cond_wait(&pool->has_work, &pool->lock);
+		wait_until(pool->nr_runs != run, &pool->has_work, &pool->lock);
 	}
 	pthread_mutex_unlock(&pool->lock);
 	return NULL;
@@ -90,6 +92,7 @@ void workers__delete(struct workers *pool)
 
 	pthread_mutex_lock(&pool->lock);
 	pool->closing = true;
+	pool->nr_runs++;
 	pthread_cond_broadcast(&pool->has_work);
 	pthread_mutex_unlock(&pool->lock);
 
@@ -108,14 +111,39 @@ int workers__run(struct workers *pool, size_t nr_tasks, task_fn fn, void *ctx)
 	pool->next_task = 0;
 	pool->nr_tasks = nr_tasks;
 	pool->err = 0;
-	if (nr_tasks > 1)
+	if (nr_tasks > 1) {
+		pool->nr_runs++;
 		pthread_cond_broadcast(&pool->has_work);
+	}
 
 	run_tasks(pool, 0);
-	while (pool->nr_running)
-		pthread_cond_wait(&pool->all_done, &pool->lock);
+	wait_until(!pool->nr_running, &pool->all_done, &pool->lock);
 	pool->nr_tasks = 0;
 	err = pool->err;
 	pthread_mutex_unlock(&pool->lock);
 	return err;
+}
+
+struct ordered_run {
+	task_fn visit, commit;
+	void *ctx;
+	struct turns turns;
+};
+
+static int visit_and_commit(void *ctx, size_t task, unsigned int worker)
+{
+	struct ordered_run *run = ctx;
+	int err = run->visit(run->ctx, task, worker);
+
+	if (turns__wait(&run->turns, task) && !err)
+		err = run->commit(run->ctx, task, worker);
+	return turns__end(&run->turns, err);
+}
+
+int workers__run_in_order(struct workers *pool, size_t nr_tasks, task_fn visit, task_fn commit,
+			  void *ctx)
+{
+	struct ordered_run run = { visit, commit, ctx, TURNS_INITIALIZER };
+
+	return workers__run(pool, nr_tasks, visit_and_commit, &run);
 }

@@ -22,6 +22,13 @@ void workers__delete(struct workers *workers);
 /* Returns when all tasks have ended, with the first error. */
 int workers__run(struct workers *workers, size_t nr_tasks, task_fn fn, void *ctx);
 
+/*
+ * Likewise, but each task has two parts, on one thread. The commits run one at a time and in the order
+ * of the tasks, so what they build needs no lock, and is the same for any number of threads.
+ */
+int workers__run_in_order(struct workers *workers, size_t nr_tasks, task_fn visit, task_fn commit,
+			  void *ctx);
+
 /* The items of one task, when each takes the same number but for the last. */
 struct task_items {
 	size_t first, end;

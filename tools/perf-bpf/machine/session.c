@@ -1,27 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "machine/session.h"
 
-#include <pthread.h>
-
 #include "base/log.h"
 #include "base/progress.h"
+#include "base/turns.h"
 #include "format/off-cpu-event.h"
 
 #define SLICE_RECORDS 256
 
-/* Spin for a while: the wait is usually shorter than it takes to wake a sleeping thread. */
-#define YIELDS_BEFORE_SLEEP 1000
+/* The tasks of a batch. */
+enum {
+	READ_NEXT,
+	UPDATE_TIMELINE,
+	FIRST_SLICE,
+};
 
 struct pass {
 	struct session *session;
 	const struct visitor *visitor;
 	struct batch *current, *next;
 	size_t slice_records;
-
-	pthread_mutex_t lock;
-	pthread_cond_t turn_changed;
-	_Atomic size_t turn; /* the slice that may commit */
-	bool has_failed;
+	bool has_begun;
+	struct turns turns; /* by task: the timeline has the first, and then each commit one */
 };
 
 int session__open(struct session *session, struct source source, unsigned int jobs)
@@ -46,7 +46,7 @@ void session__close(struct session *session)
 	perf_env__deinit(&session->env);
 }
 
-static int catch_up(struct session *session, const struct batch *batch)
+static int describe(struct session *session, const struct batch *batch)
 {
 	const struct event_list *events = &session->env.events;
 	int err = reader__describe(&session->reader, batch);
@@ -56,81 +56,81 @@ static int catch_up(struct session *session, const struct batch *batch)
 
 		err = array__push(&session->events, event);
 	}
+	return err;
+}
+
+static int update_timeline(struct session *session, struct batch *batch)
+{
+	int err = 0;
 
 	for (size_t i = 0; !err && i < batch->sideband.nr; i++) {
 		const struct record_ref *ref = &batch->sideband.items[i];
 		struct sideband record;
 
-		if (sideband__parse(&record, events, ref->data, ref->size))
+		if (sideband__parse(&record, &session->env.events, ref->data, ref->size))
 			err = timeline__apply(&session->timeline, &record, ref->when);
 	}
+	batch->sideband.nr = 0;
 	return err;
 }
 
-/* A slice that failed takes its turn too, or later ones would wait for ever. */
-static int commit_in_turn(struct pass *pass, size_t index, struct slice slice, int err)
-{
-	for (int i = 0; i < YIELDS_BEFORE_SLEEP && pass->turn != index; i++)
-		sched_yield();
-
-	pthread_mutex_lock(&pass->lock);
-	while (pass->turn != index)
-		pthread_cond_wait(&pass->turn_changed, &pass->lock);
-	pthread_mutex_unlock(&pass->lock);
-
-	if (!err && !pass->has_failed)
-		err = pass->visitor->commit(pass->visitor->ctx, slice);
-
-	pthread_mutex_lock(&pass->lock);
-	pass->has_failed |= err != 0;
-	pass->turn++;
-	pthread_cond_broadcast(&pass->turn_changed);
-	pthread_mutex_unlock(&pass->lock);
-	return err;
-}
-
-static int visit_slice(struct pass *pass, size_t index, unsigned int worker)
+static int visit_slice(struct pass *pass, size_t task, unsigned int worker)
 {
 	const record_refs *records = &pass->current->records;
 	const struct visitor *visitor = pass->visitor;
-	struct slice slice = {
-		.refs = records->items + index * pass->slice_records,
-		.nr = min(records->nr - index * pass->slice_records, pass->slice_records),
-		.worker = worker,
-	};
-	int err = visitor->visit ? visitor->visit(visitor->ctx, slice) : 0;
+	struct task_items items = items_of_task(records->nr, pass->slice_records,
+						task - FIRST_SLICE);
+	struct slice slice = { records->items + items.first, items.end - items.first, worker };
+	int err = 0;
 
-	return visitor->commit ? commit_in_turn(pass, index, slice, err) : err;
+	if (turns__wait(&pass->turns, FIRST_SLICE) && visitor->visit)
+		err = visitor->visit(visitor->ctx, slice);
+	if (!visitor->commit)
+		return err;
+
+	if (turns__wait(&pass->turns, task) && !err)
+		err = visitor->commit(visitor->ctx, slice);
+	return turns__end(&pass->turns, err);
 }
 
 static int run_task(void *ctx, size_t task, unsigned int worker)
 {
 	struct pass *pass = ctx;
 
-	if (task)
-		return visit_slice(pass, task - 1, worker);
-	if (pass->current->is_last)
-		return 0;
-	return reader__fill(&pass->session->reader, pass->next, !pass->current->records.nr);
+	if (task >= FIRST_SLICE)
+		return visit_slice(pass, task, worker);
+	if (task == UPDATE_TIMELINE)
+		return turns__end(&pass->turns, update_timeline(pass->session, pass->current));
+	return pass->current->is_last ? 0 : reader__fill(&pass->session->reader, pass->next, false);
 }
 
 static int run_batch(struct pass *pass)
 {
 	const struct visitor *visitor = pass->visitor;
-	size_t nr_records = pass->current->records.nr, nr_slices;
-	int err = catch_up(pass->session, pass->current);
+	struct session *session = pass->session;
+	size_t nr_records = pass->current->records.nr;
+	int err = describe(session, pass->current);
 
+	/* Usually a task, but prepare() should learn of the kernel early, to load its symbols. */
+	if (!err && (!nr_records || !pass->has_begun))
+		err = update_timeline(session, pass->current);
+	pass->has_begun = true;
 	if (!err && visitor->prepare)
 		err = visitor->prepare(visitor->ctx);
+	if (err || (!nr_records && pass->current->is_last))
+		return err;
+	if (!nr_records)
+		return reader__fill(&session->reader, pass->next, true);
 
 	/*
 	 * If there is no visit() to run in parallel, several slices would only move data between
 	 * CPU caches.
 	 */
-	pass->slice_records = visitor->visit ? SLICE_RECORDS : max(nr_records, 1);
-	nr_slices = nr_tasks_for(nr_records, pass->slice_records);
-	pass->turn = 0;
-	return err ?: workers__run(pass->session->workers, 1 + nr_slices, run_task, pass);
+	pass->slice_records = visitor->visit ? SLICE_RECORDS : nr_records;
+	pass->turns.current = UPDATE_TIMELINE;
+	return workers__run(session->workers,
+			    FIRST_SLICE + nr_tasks_for(nr_records, pass->slice_records), run_task,
+			    pass);
 }
 
 /* --off-cpu loses samples when its maps are full, and no ring is. */
@@ -180,8 +180,7 @@ int session__run(struct session *session, const struct visitor *visitor)
 	struct pass pass = {
 		.session = session,
 		.visitor = visitor,
-		.lock = PTHREAD_MUTEX_INITIALIZER,
-		.turn_changed = PTHREAD_COND_INITIALIZER,
+		.turns = TURNS_INITIALIZER,
 	};
 	struct progress progress;
 	int err;

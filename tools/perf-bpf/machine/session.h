@@ -2,9 +2,9 @@
 /*
  * A session is one pass over a recording, on all CPUs. Open it, and give session__run() a visitor.
  *
- * The recording is read in batches. Between batches, one thread updates the perf_env and the
- * timeline. They then stay unchanged while all threads visit slices of the batch's samples, and one
- * reads the next batch.
+ * The recording is read in batches. For each, one thread updates the perf_env and the timeline. They
+ * then stay unchanged while all threads visit slices of the batch's samples. Meanwhile, one reads
+ * the next batch.
  */
 #ifndef PERF_BPF_MACHINE_SESSION_H
 #define PERF_BPF_MACHINE_SESSION_H
@@ -49,7 +49,7 @@ struct visitor {
 	struct reader_opts reading;
 	void *ctx;
 
-	/* Before each batch, with no other thread at work. */
+	/* Before each batch, with no other thread at work. The timeline may not have the batch yet. */
 	int (*prepare)(void *ctx);
 	/* On many threads at once. */
 	int (*visit)(void *ctx, struct slice slice);
