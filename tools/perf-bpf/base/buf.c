@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/buf.h"
 
+#include <endian.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -9,6 +10,11 @@
 #include "base/text.h"
 
 #define DRAIN_SIZE (64 * KiB)
+
+/* The digits of a short number fit in a word. */
+#define SHORT_DIGITS 8
+#define SHORT_LIMIT 100000000
+#define SHORT_PADDING 16
 
 void buf__deinit(struct buf *buf)
 {
@@ -118,50 +124,59 @@ void buf__textf(struct buf *buf, const char *fmt, ...)
 		text__disarm(buf->data + buf->len - len, len);
 }
 
-/* Returns where the digits end, or NULL. */
-static inline char *add_padded(struct buf *buf, int nr_digits, int width, char pad)
+/* A digit in each byte, the first in the lowest. Each step halves all the numbers at once. */
+static inline u64 split_into_digits(u32 value)
 {
-	char *first = buf__extend(buf, max(nr_digits, width));
+	u64 fours = value / 10000 | (u64)(value % 10000) << 32;
+	u64 hundreds = (fours * 10486 >> 20) & 0x0000007f0000007f;
+	u64 pairs = hundreds | (fours - hundreds * 100) << 16;
+	u64 tens = (pairs * 103 >> 10) & 0x000f000f000f000f;
 
-	for (; first && width > nr_digits; width--)
-		*first++ = pad;
-	return first ? first + nr_digits : NULL;
+	return tens | (pairs - tens * 10) << 8;
 }
 
-static inline int nr_decimal_digits(u64 value)
+/* Writes more than it adds: stores of a fixed size have no branch to mispredict. */
+static inline void add_short_decimal(struct buf *buf, u32 value, int width, char pad)
 {
-	int nr = 1;
+	u64 digits = split_into_digits(value);
+	int nr_zeroes = __builtin_ctzll(digits | BIT(56)) / 8, nr = SHORT_DIGITS - nr_zeroes;
+	int padding = max(width - nr, 0);
+	char *to = buf__extend(buf, padding + SHORT_PADDING);
 
-	for (u64 power = 10; nr < 20 && value >= power; power *= 10)
-		nr++;
-	return nr;
+	if (!to)
+		return;
+	buf->len -= SHORT_PADDING - nr;
+
+	if (likely(padding <= SHORT_PADDING))
+		memset(to, pad, SHORT_PADDING);
+	else
+		memset(to, pad, padding);
+	digits = htole64((digits + '0' * 0x0101010101010101) >> 8 * nr_zeroes);
+	memcpy(to + padding, &digits, sizeof(digits));
+}
+
+static __noinline void add_long_decimal(struct buf *buf, u64 value, int width, char pad)
+{
+	buf__decimal(buf, value / SHORT_LIMIT, width - SHORT_DIGITS, pad);
+	buf__decimal(buf, value % SHORT_LIMIT, SHORT_DIGITS, '0');
 }
 
 void buf__decimal(struct buf *buf, u64 value, int width, char pad)
 {
-	char *at = add_padded(buf, nr_decimal_digits(value), width, pad);
-
-	if (!at)
-		return;
-
-	/* Two digits at a time halves the chain of divisions. */
-	for (; value >= 100; value /= 100) {
-		u8 pair = value % 100;
-
-		*--at = '0' + pair % 10;
-		*--at = '0' + pair / 10;
-	}
-	*--at = '0' + (u8)value % 10;
-	if (value >= 10)
-		*--at = '0' + (u8)value / 10;
+	if (likely(value < SHORT_LIMIT))
+		add_short_decimal(buf, value, width, pad);
+	else
+		add_long_decimal(buf, value, width, pad);
 }
 
 void buf__hex(struct buf *buf, u64 value, int width, char pad)
 {
 	int nr_digits = 16 - __builtin_clzll(value | 1) / 4;
+	char *to;
 
-	for (char *at = add_padded(buf, nr_digits, width, pad); at && nr_digits--; value >>= 4)
-		*--at = "0123456789abcdef"[value & 0xf];
+	buf__fill(buf, pad, width - nr_digits);
+	for (to = buf__extend(buf, nr_digits); to && nr_digits--; value >>= 4)
+		to[nr_digits] = "0123456789abcdef"[value & 0xf];
 }
 
 const char *buf__string(struct buf *buf)
