@@ -37,6 +37,10 @@ static int load_symtab(struct object *object, int (*read)(struct object *object)
 	guard(object);
 	int err = object->has_symbols ? 0 : read(object);
 
+	if (!err && !object->has_symbols) {
+		object->shown = calloc(object->symtab.symbols.nr + 1, sizeof(*object->shown));
+		err = object->shown ? 0 : -ENOMEM;
+	}
 	if (err)
 		symtab__deinit(&object->symtab);
 	object->has_symbols = true;
@@ -110,7 +114,12 @@ static int read_elf(struct object *object)
 	err = err ?: symtab__add_program(symtab, named, code, demangles);
 	symtab__trim(symtab, code, is_stripped);
 	err = err ?: add_go_symbols(object, demangles);
-	return err ?: symtab__add_plt(symtab, code, &object->arena);
+	err = err ?: symtab__add_plt(symtab, code, &object->arena);
+
+	/* Of all that was read, only a few names will be needed again. */
+	elf_file__drop_pages(named);
+	elf_file__drop_pages(code);
+	return err;
 }
 
 /* Returns 1 or -ENOMEM, as a finder does. */
@@ -128,12 +137,20 @@ static int find_in_elf(struct object *object, u64 addr __unused_arg, struct plac
 {
 	int err = object->has_symbols ? 0 : load_symtab(object, read_elf);
 	const struct symbol *symbol = symtab__find(&object->symtab, place->addr);
+	_Atomic(const char *) *shown;
 
 	if (!symbol)
 		return err ?: 1;
 	set_symbol(place, symbol, place->addr);
 
-	return show_symbol(object, symbol, place);
+	shown = &object->shown[symbol - object->symtab.symbols.items];
+	if (*shown) {
+		place->symbol = *shown;
+		return 1;
+	}
+	err = show_symbol(object, symbol, place);
+	*shown = place->symbol;
+	return err;
 }
 
 static int lines_in_dwarf(struct object *object, u64 addr, struct source_line *lines, int room)

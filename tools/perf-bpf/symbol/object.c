@@ -30,6 +30,7 @@ void object__delete(struct object *object)
 	dwarf_lines__deinit(&object->lines);
 	arena__deinit(&object->arena);
 	hash_index__deinit(&object->shown_names);
+	free(object->shown);
 	symtab__deinit(&object->symtab);
 	elf_file__close(&object->frames);
 	elf_file__close(&object->debug);

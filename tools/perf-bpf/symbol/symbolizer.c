@@ -2,6 +2,7 @@
 #include "symbol/symbolizer.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <sys/stat.h>
 
 #include "base/log.h"
@@ -9,12 +10,19 @@
 #include "symbol/kept-objects.h"
 #include "symbol/object.h"
 
+struct object_entry {
+	const struct dso *dso;
+	struct object *object;
+};
+
 struct symbolizer {
 	struct object_context context;
 
 	pthread_mutex_t lock; /* of the index only: never held while an object loads */
 	struct hash_index objects;
 	ARRAY(struct object *) all_objects;
+	_Atomic(const struct object_entry *) recent[256]; /* so that most look-ups need no lock */
+	struct arena entries;
 
 	struct bpf_sources *bpf;
 };
@@ -73,6 +81,7 @@ void symbolizer__delete(struct symbolizer *symbolizer)
 		object__delete(*object);
 	array__deinit(&symbolizer->all_objects);
 	hash_index__deinit(&symbolizer->objects);
+	arena__deinit(&symbolizer->entries);
 
 	jit__delete(symbolizer->context.jit);
 	kernel_names__delete(symbolizer->context.kernel);
@@ -95,29 +104,35 @@ struct jit *symbolizer__jit(const struct symbolizer *symbolizer)
 	return symbolizer->context.jit;
 }
 
-static struct object *add_object(struct symbolizer *symbolizer, const struct dso *dso)
+static const struct object_entry *add_object(struct symbolizer *symbolizer, const struct dso *dso)
 {
+	struct object_entry *entry = arena__alloc(&symbolizer->entries, sizeof(*entry));
 	struct kept_objects *kept = symbolizer->context.opts.kept_objects;
 	struct object *object = kept && dso->kind == DSO_FILE ?
 					kept_objects__get(kept, dso) :
 					object__new(&symbolizer->context, dso);
 
-	if (!object || array__push(&symbolizer->all_objects, object)) {
+	if (!entry || !object || array__push(&symbolizer->all_objects, object)) {
 		object__delete(object);
 		return NULL;
 	}
-	return hash_index__add_u64(&symbolizer->objects, (uintptr_t)dso, object) ? NULL : object;
+	*entry = (struct object_entry){ dso, object };
+	return hash_index__add_u64(&symbolizer->objects, (uintptr_t)dso, entry) ? NULL : entry;
 }
 
 struct object *symbolizer__object(struct symbolizer *symbolizer, const struct dso *dso)
 {
-	struct object *object;
+	size_t slot = dso->index % ARRAY_SIZE(symbolizer->recent);
+	const struct object_entry *entry = symbolizer->recent[slot];
+
+	if (entry && entry->dso == dso)
+		return entry->object;
 
 	pthread_mutex_lock(&symbolizer->lock);
-	object = hash_index__find_u64(&symbolizer->objects, (uintptr_t)dso);
-	object = object ?: add_object(symbolizer, dso);
+	entry = hash_index__find_u64(&symbolizer->objects, (uintptr_t)dso);
+	entry = symbolizer->recent[slot] = entry ?: add_object(symbolizer, dso);
 	pthread_mutex_unlock(&symbolizer->lock);
-	return object;
+	return entry ? entry->object : NULL;
 }
 
 /* Function 0 also stands for all of a program whose addresses were withheld. */

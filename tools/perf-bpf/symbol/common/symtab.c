@@ -14,9 +14,12 @@
 /* Bounds the backward search for an enclosing symbol, which a crafted file could make very long. */
 #define MAX_NESTED 256
 
+#define GROUP_SIZE 8
+
 void symtab__deinit(struct symtab *symtab)
 {
 	array__deinit(&symtab->symbols);
+	array__deinit(&symtab->group_starts);
 }
 
 static void sort_by_digit(const struct symbol *from, struct symbol *to, size_t nr, int shift)
@@ -80,13 +83,20 @@ static int sort_tail(struct symbol *symbols, size_t nr_sorted, size_t nr)
 	return 0;
 }
 
-static void mark_nested(struct symtab *symtab)
+/* symtab__sort() has made room for the groups. */
+static void prepare_search(struct symtab *symtab)
 {
+	typeof(symtab->group_starts) *groups = &symtab->group_starts;
 	u64 reach = 0;
 
-	array__for_each(symbol, &symtab->symbols) {
+	groups->nr = 0;
+	for (size_t i = 0; i < symtab->symbols.nr; i++) {
+		struct symbol *symbol = &symtab->symbols.items[i];
+
 		symbol->is_inside = symbol->start < reach;
 		reach = max(reach, symbol->end);
+		if (!(i % GROUP_SIZE) && groups->nr < groups->room)
+			groups->items[groups->nr++] = symbol->start;
 	}
 }
 
@@ -100,7 +110,10 @@ int symtab__sort(struct symtab *symtab)
 	if (nr_sorted < nr && sort_tail(symbols, nr_sorted, nr))
 		return -ENOMEM;
 
-	mark_nested(symtab);
+	symtab->group_starts.nr = 0;
+	if (array__reserve(&symtab->group_starts, nr / GROUP_SIZE + 1))
+		return -ENOMEM;
+	prepare_search(symtab);
 	return 0;
 }
 
@@ -173,21 +186,29 @@ void symtab__finish(struct symtab *symtab, bool demangles)
 			*last = symbol;
 	}
 	symtab->symbols.nr = kept;
-	mark_nested(symtab);
+	prepare_search(symtab);
+}
+
+/* How many symbols start at or before @addr. Neither loop has a branch that depends on it. */
+static size_t count_up_to(const struct symtab *symtab, u64 addr)
+{
+	const u64 *groups = symtab->group_starts.items;
+	size_t group = 0, count, end;
+
+	for (size_t nr = symtab->group_starts.nr, half; (half = nr / 2); nr -= half)
+		group += groups[group + half] <= addr ? half : 0;
+
+	count = group * GROUP_SIZE;
+	end = min(count + GROUP_SIZE, symtab->symbols.nr);
+	for (size_t i = count; i < end; i++)
+		count += symtab->symbols.items[i].start <= addr;
+	return count;
 }
 
 struct symbol *symtab__find(const struct symtab *symtab, u64 addr)
 {
 	struct symbol *symbols = symtab->symbols.items;
-	size_t low = 0, nr = symtab->symbols.nr;
-
-	/* No branch to mispredict, and both symbols that may be needed next are on their way. */
-	for (size_t half; (half = nr / 2); nr -= half) {
-		prefetch(&symbols[low + half / 2]);
-		prefetch(&symbols[low + half + half / 2]);
-		low += symbols[low + half].start <= addr ? half : 0;
-	}
-	low += nr && symbols[low].start <= addr;
+	size_t low = count_up_to(symtab, addr);
 
 	for (int tries = 0; low-- && tries < MAX_NESTED; tries++) {
 		if (addr < symbols[low].end || addr == symbols[low].start)

@@ -19,6 +19,8 @@ struct symbol {
 
 struct symtab {
 	ARRAY(struct symbol) symbols;
+	ARRAY(u64)
+		group_starts; /* of every few symbols: small enough to search within the CPU's cache */
 };
 
 void symtab__deinit(struct symtab *symtab);

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <link.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
@@ -70,6 +71,7 @@ static int adopt(struct elf_file *file, Elf *elf, void *image)
 int elf_file__open(struct elf_file *file, const char *path)
 {
 	int fd __autoclose = file__open_regular(path);
+	bool may_be_packed = strstr(path, ".ko");
 	struct stat st;
 	Elf *elf;
 	int err;
@@ -82,18 +84,29 @@ int elf_file__open(struct elf_file *file, const char *path)
 	if ((u64)st.st_size > MAX_ELF_SIZE)
 		return -EFBIG;
 
-	elf = strstr(path, ".ko") ? dwelf_elf_begin(fd) : elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	elf = may_be_packed ? dwelf_elf_begin(fd) : elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	elf_cntl(elf, ELF_C_FDDONE);
 
-	/* This reads nothing unless the file could not be mapped. */
+	/* With no descriptor, this fails if the file could not be mapped. */
 	if (elf_kind(elf) == ELF_K_ELF && !elf_rawfile(elf, NULL)) {
 		elf_end(elf);
 		return -ENOMEM;
 	}
-	elf_cntl(elf, ELF_C_FDDONE);
 	err = adopt(file, elf, NULL);
-	if (!err)
-		file->owner = st.st_uid;
-	return err;
+	if (err)
+		return err;
+	file->owner = st.st_uid;
+	file->is_mapped = !may_be_packed;
+	return 0;
+}
+
+void elf_file__drop_pages(const struct elf_file *file)
+{
+	size_t size;
+	char *start = file->is_mapped ? elf_rawfile(file->elf, &size) : NULL;
+
+	if (start)
+		madvise(start, size, MADV_DONTNEED);
 }
 
 int elf_file__open_memory(struct elf_file *file, void *image, size_t size)

@@ -22,6 +22,7 @@ struct elf_file {
 	struct build_id build_id;
 	ARRAY(struct elf_segment) segments; /* those that are loaded */
 	uid_t owner; /* of the file */
+	bool is_mapped; /* from the file, and read-only */
 	void *image; /* if it is not a file's */
 	ARRAY(void *) unpacked; /* the bytes of sections that elf_file__unpack() replaced */
 };
@@ -35,6 +36,9 @@ struct elf_section {
 int elf_file__open(struct elf_file *file, const char *path);
 int elf_file__open_own_vdso(struct elf_file *file);
 void elf_file__close(struct elf_file *file);
+
+/* Unmaps what has been read so far. The page cache keeps it, and it comes back when it is touched. */
+void elf_file__drop_pages(const struct elf_file *file);
 
 /* Takes @image, which is from malloc(). */
 int elf_file__open_memory(struct elf_file *file, void *image, size_t size);
