@@ -23,7 +23,6 @@ static struct contents find_contents(const struct profiles *profiles, struct rep
 
 		style->nr_lost += max(stats->lost_samples, stats->lost_records);
 		style->nr_throttled += stats->throttles;
-		style->nr_cut += profile__count_cut_chains(*profile);
 		contents.has_wanted_samples |= (*profile)->stacks.nr > 0;
 		contents.has_samples |= stats->by_type[PERF_RECORD_SAMPLE] > 0;
 		contents.has_only_tracepoints &= event_list__has_only_tracepoints(events);
@@ -207,6 +206,7 @@ int report__run(struct report_opts *opts)
 	err = report_opts__settle(opts);
 	err = err ?: profiles__load(&profiles, &opts->profile);
 	array__for_each(profile, &profiles.all) {
+		err = err ?: profile__count_cut_chains(*profile, &opts->style.nr_cut);
 		err = err ?: symbol_pattern__try(&opts->parents, &(*profile)->recording.frames);
 		err = err   ?:
 			      thread_counts__add_up(&opts->thread_counts,

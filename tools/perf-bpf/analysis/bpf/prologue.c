@@ -29,12 +29,17 @@ static bool has_no_frame_yet(const struct place *place, const char *arch)
 	return false;
 }
 
+static bool is_near_start_of_prog(const struct frame *frame)
+{
+	return frame->cpumode == PERF_RECORD_MISC_KERNEL && frame->place.offset < LONGEST_PROLOGUE &&
+	       frame__is_in_prog(frame);
+}
+
 bool stack__is_cut_in_prologue(const struct stack *stack, const struct profile *profile)
 {
 	const struct frame *leaf = profile__frame(profile, stack->frames[0]);
 
-	if (stack->key.chain_start || leaf->cpumode != PERF_RECORD_MISC_KERNEL ||
-	    leaf->place.offset >= LONGEST_PROLOGUE || !frame__is_in_prog(leaf))
+	if (stack->key.chain_start || !is_near_start_of_prog(leaf))
 		return false;
 	if (leaf->place.prog && has_no_frame_yet(&leaf->place, profile__env(profile)->arch))
 		return true;
@@ -44,17 +49,20 @@ bool stack__is_cut_in_prologue(const struct stack *stack, const struct profile *
 	       profile__frame(profile, stack->frames[1])->cpumode != PERF_RECORD_MISC_KERNEL;
 }
 
-u64 profile__count_cut_chains(const struct profile *profile)
+int profile__count_cut_chains(const struct profile *profile, u64 *count)
 {
-	const stack_list *stacks = &profile->stacks;
-	u64 nr = 0;
+	size_t nr_frames = profile__nr_frames(profile);
+	bool *is_near __autofree = calloc(nr_frames + 1, sizeof(*is_near));
 
-	for (size_t i = 0; profile__env(profile)->nr_progs && i < stacks->nr; i++) {
-		const struct stack *later = stacks->items[min(i + 16, stacks->nr - 1)];
+	if (!is_near || !profile__env(profile)->nr_progs)
+		return is_near ? 0 : -ENOMEM;
 
-		prefetch(&profile__frame(profile, later->frames[0])->cpumode);
-		if (stack__is_cut_in_prologue(stacks->items[i], profile))
-			nr += stacks->items[i]->cost.samples;
+	/* By frame id, so that the walk over the stacks need not touch the frames. */
+	for (size_t id = 0; id < nr_frames; id++)
+		is_near[id] = is_near_start_of_prog(profile__frame(profile, id));
+	array__for_each(stack, &profile->stacks) {
+		if (is_near[(*stack)->frames[0]] && stack__is_cut_in_prologue(*stack, profile))
+			*count += (*stack)->cost.samples;
 	}
-	return nr;
+	return 0;
 }

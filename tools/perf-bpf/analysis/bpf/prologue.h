@@ -13,7 +13,7 @@
 /* @profile must have been loaded with BY_CHAIN. */
 bool stack__is_cut_in_prologue(const struct stack *stack, const struct profile *profile);
 
-/* The number of samples in such stacks. */
-u64 profile__count_cut_chains(const struct profile *profile);
+/* Adds the samples in such stacks to @count. Returns 0 or -ENOMEM. */
+int profile__count_cut_chains(const struct profile *profile, u64 *count);
 
 #endif

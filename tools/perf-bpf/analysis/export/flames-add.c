@@ -63,15 +63,25 @@ static int note_main(struct builder *builder, const struct place *place, u32 nam
 				   builder->flames->names.items[name]);
 }
 
+/* The same for frames that are sure to have the same name. 0 if it takes more to tell. */
+static u64 likeness_of(const struct frame *frame)
+{
+	const struct place *place = &frame->place;
+	u64 object = frame->at.dso ? (uintptr_t)place->dso_path : 0;
+
+	if (place->prog || (place->symbol && frame->kind == FRAME_UNWOUND))
+		return 0;
+	if (place->symbol)
+		return (u64)(uintptr_t)place->symbol << 2;
+	return object << 2 | 2 | (frame->cpumode == PERF_RECORD_MISC_KERNEL);
+}
+
 static int name_frame(struct builder *builder, const struct frame *frame, bool for_java)
 {
 	struct frame_names *names = &builder->frames[for_java][frame->id];
-	uintptr_t symbol = (uintptr_t)frame->place.symbol;
-	bool is_plain = symbol && !for_java && !frame->place.prog && frame->kind != FRAME_UNWOUND;
-	const struct frame_names *like = NULL;
+	u64 likeness = for_java ? 0 : likeness_of(frame);
+	const struct frame_names *like = hash_index__find_u64(&builder->symbols, likeness);
 
-	if (is_plain)
-		like = hash_index__find_u64(&builder->symbols, symbol);
 	if (like) {
 		*names = *like;
 		return 0;
@@ -84,7 +94,7 @@ static int name_frame(struct builder *builder, const struct frame *frame, bool f
 	names->nr = builder->ids.nr - names->first;
 	if (names->nr == 1)
 		names->first = builder->ids.items[--builder->ids.nr];
-	return is_plain ? hash_index__add_u64(&builder->symbols, symbol, names) : 0;
+	return likeness ? hash_index__add_u64(&builder->symbols, likeness, names) : 0;
 }
 
 static int name_frames(struct builder *builder, bool for_java)

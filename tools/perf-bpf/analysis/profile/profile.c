@@ -10,6 +10,9 @@
 #include "analysis/profile/tally.h"
 #include "analysis/profile/unnamed.h"
 #include "base/log.h"
+#include "base/pages.h"
+
+#define ITEMS_PER_TASK 8192
 
 void profile_opts__deinit(struct profile_opts *opts)
 {
@@ -54,6 +57,9 @@ enum frame_verdict {
 static u8 *judge_frames(const struct profile *profile, const struct profile_opts *opts)
 {
 	u8 *verdicts = calloc(profile__nr_frames(profile) + 1, 1);
+
+	if (verdicts && !filter__looks_at_code(&opts->filter))
+		return memset(verdicts, IS_WANTED_PLACE | IS_WANTED_PROG, profile__nr_frames(profile));
 
 	for (size_t id = 0; verdicts && id < profile__nr_frames(profile); id++) {
 		const struct frame *frame = profile__frame(profile, id);
@@ -219,34 +225,67 @@ int profiles__verdict(const struct profiles *profiles)
 	return err;
 }
 
-static int tell_of_unnamed_frames(struct profile *profile)
+struct unnamed_count {
+	const struct profile *profile;
+	const struct dso **dsos; /* by frame id, so that the walk over the stacks need not touch frames */
+	struct unnamed by_worker[MAX_WORKERS];
+};
+
+static int find_unnamed(void *ctx, size_t task, __unused_arg unsigned int worker)
 {
-	struct unnamed unnamed __cleanup(unnamed__deinit) = {};
-	const struct dso **dsos __autofree = calloc(profile__nr_frames(profile) + 1,
-						    sizeof(void *));
+	const struct unnamed_count *count = ctx;
+	struct task_items ids = items_of_task(profile__nr_frames(count->profile), ITEMS_PER_TASK, task);
 
-	if (!dsos)
-		return -ENOMEM;
+	for (size_t id = ids.first; id < ids.end; id++) {
+		const struct frame *frame = profile__frame(count->profile, id);
 
-	/* By frame id, so that the walk over the stacks need not touch the frames. */
-	for (size_t id = 0; id < profile__nr_frames(profile); id++) {
-		const struct frame *frame = profile__frame(profile, id);
-
-		dsos[id] = frame->place.symbol ? NULL : frame->at.dso;
+		count->dsos[id] = frame->place.symbol ? NULL : frame->at.dso;
 	}
-	array__for_each(entry, &profile->stacks) {
-		const struct stack *stack = *entry;
+	return 0;
+}
+
+static int count_unnamed(void *ctx, size_t task, unsigned int worker)
+{
+	struct unnamed_count *count = ctx;
+	const stack_list *stacks = &count->profile->stacks;
+	struct task_items items = items_of_task(stacks->nr, ITEMS_PER_TASK, task);
+	struct unnamed unnamed = count->by_worker[worker];
+	int err = 0;
+
+	for (size_t at = items.first; !err && at < items.end; at++) {
+		const struct stack *stack = stacks->items[at];
 
 		unnamed__add_samples(&unnamed, stack->cost.samples);
-		for (u32 i = 0; i < stack->key.depth; i++) {
-			const struct dso *dso = dsos[stack->frames[i]];
+		for (u32 i = 0; !err && i < stack->key.depth; i++) {
+			const struct dso *dso = count->dsos[stack->frames[i]];
 
-			if (dso && unnamed__add_frame(&unnamed, dso))
-				return -ENOMEM;
+			err = dso ? unnamed__add_frame(&unnamed, dso) : 0;
 		}
 	}
-	unnamed__tell(&unnamed, &profile->recording);
-	return 0;
+
+	/* Only now, since its neighbours are on the same cache line. */
+	count->by_worker[worker] = unnamed;
+	return err;
+}
+
+static int tell_of_unnamed_frames(struct profile *profile)
+{
+	struct workers *workers = profile->recording.session.workers;
+	size_t nr_frames = profile__nr_frames(profile);
+	const struct dso **dsos __autofree = alloc_pages((nr_frames + 1) * sizeof(void *));
+	struct unnamed unnamed __cleanup(unnamed__deinit) = {};
+	struct unnamed_count count = { profile, dsos };
+	int err = dsos ? 0 : -ENOMEM;
+
+	err = err ?: workers__run(workers, nr_tasks_for(nr_frames, ITEMS_PER_TASK), find_unnamed, &count);
+	err = err ?: workers__run(workers, nr_tasks_for(profile->stacks.nr, ITEMS_PER_TASK), count_unnamed, &count);
+	for (size_t i = 0; i < MAX_WORKERS; i++) {
+		err = err ?: unnamed__merge(&unnamed, &count.by_worker[i]);
+		unnamed__deinit(&count.by_worker[i]);
+	}
+	if (!err)
+		unnamed__tell(&unnamed, &profile->recording);
+	return err;
 }
 
 int profiles__tell_of_unnamed(const struct profiles *profiles)

@@ -5,7 +5,9 @@
 
 #define CACHE_BITS 9
 #define GRANULE_BITS 16
+#define USUAL_USER_END BIT(48)
 #define JIT_CACHE_BITS 14
+#define TASK_CACHE_BITS 8
 
 /*
  * A cached look-up: this range of addresses was in this object, in one address space and for this
@@ -31,6 +33,14 @@ struct jit_address {
 	u32 version;
 };
 
+/* And for a thread. Each CPU's usually has many samples in a row. */
+struct known_task {
+	struct task task;
+	u32 pid, tid;
+	struct span valid;
+	u64 version;
+};
+
 struct resolver {
 	struct recording *recording;
 	struct unwinder *unwinder;
@@ -39,14 +49,7 @@ struct resolver {
 	u64 when;
 	const struct address_space *user_space;
 
-	/* A thread usually has many samples in a row. */
-	struct {
-		struct task task;
-		u32 pid, tid;
-		struct span valid;
-		u64 version;
-	} last;
-
+	struct known_task tasks[BIT(TASK_CACHE_BITS)];
 	struct region cache[BIT(CACHE_BITS)];
 	u64 unwound[MAX_CHAIN];
 	struct jit_address jit_cache[BIT(JIT_CACHE_BITS)];
@@ -71,7 +74,7 @@ void resolver__delete(struct resolver *resolver)
 struct task resolver__begin(struct resolver *resolver, const struct sample *sample, u64 when)
 {
 	const struct timeline *timeline = &resolver->recording->session.timeline;
-	typeof(resolver->last) *last = &resolver->last;
+	struct known_task *last = &resolver->tasks[sample->tid % ARRAY_SIZE(resolver->tasks)];
 
 	if (last->tid != sample->tid || last->pid != sample->pid ||
 	    last->version != timeline->threads_version || !span__has(last->valid, when)) {
@@ -133,6 +136,7 @@ static __always_inline const struct region *region_at(struct resolver *resolver,
 {
 	const struct address_space *space = NULL;
 	struct region *region;
+	u64 granule;
 
 	if (cpumode == PERF_RECORD_MISC_KERNEL)
 		space = &resolver->recording->session.timeline.kernel;
@@ -141,8 +145,9 @@ static __always_inline const struct region *region_at(struct resolver *resolver,
 	if (unlikely(!space))
 		return NULL;
 
-	region = &resolver->cache[hash_mix((uintptr_t)space, ip >> GRANULE_BITS) >>
-				  (64 - CACHE_BITS)];
+	/* Without frame pointers, chains are full of large stray numbers. They share one entry. */
+	granule = (cpumode == PERF_RECORD_MISC_USER ? min(ip, USUAL_USER_END) : ip) >> GRANULE_BITS;
+	region = &resolver->cache[hash_mix((uintptr_t)space, granule) >> (64 - CACHE_BITS)];
 	if (unlikely(region->space != space || region->version != space->version ||
 		     !span__has(region->extent, ip) || !span__has(region->valid, resolver->when)))
 		find_region(region, space, ip, resolver->when);
@@ -178,10 +183,10 @@ static __always_inline struct address resolve(struct resolver *resolver, u8 cpum
 	return resolve_in(resolver, region_at(resolver, cpumode, ip), cpumode, ip, kind);
 }
 
-struct address resolver__leaf(struct resolver *resolver)
+void resolver__put_leaf(struct resolver *resolver, struct address *leaf)
 {
-	return resolve(resolver, sample__cpumode(resolver->sample), resolver->sample->ip,
-		       FRAME_EXACT);
+	*leaf = resolve(resolver, sample__cpumode(resolver->sample), resolver->sample->ip,
+			FRAME_EXACT);
 }
 
 /* Unlike code, data may be in user memory even when the sample is in the kernel. */

@@ -19,7 +19,17 @@ struct task resolver__begin(struct resolver *resolver, const struct sample *samp
 /* Resolves the current sample as if its process had no mappings. */
 void resolver__forget_mappings(struct resolver *resolver);
 
-struct address resolver__leaf(struct resolver *resolver);
+/* The sampled address. To store it, the first form is quicker. */
+void resolver__put_leaf(struct resolver *resolver, struct address *leaf);
+
+static inline struct address resolver__leaf(struct resolver *resolver)
+{
+	struct address leaf;
+
+	resolver__put_leaf(resolver, &leaf);
+	return leaf;
+}
+
 struct address resolver__data(struct resolver *resolver);
 
 /* Code that may be the kernel's or the user's, whichever was sampled, as an end of a branch may. */

@@ -36,7 +36,7 @@ struct payload {
 	u8 raw[];
 };
 
-/* Hashed as bytes too. What the profile does not keep apart is NULL, NO_PID or NO_CPU. */
+/* What the profile does not keep apart is NULL, NO_PID or NO_CPU. */
 struct stack_key {
 	const char *comm; /* interned */
 	u32 pid, tid, cpu;

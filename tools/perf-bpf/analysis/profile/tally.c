@@ -42,17 +42,26 @@ struct tally {
 	struct digester *digesters[MAX_WORKERS];
 };
 
-static struct stack_key key_for(unsigned int details, const struct sample *sample, const char *comm)
+/* In place: copying a struct that was just written field by field stalls the CPU. */
+static void set_key(struct stack_key *key, unsigned int details, const struct sample *sample,
+		    const char *comm)
 {
 	/* A thread that has no name yet may get one later. */
 	bool needs_tid = (details & BY_TID) || ((details & BY_COMM) && !comm);
 
-	return (struct stack_key){
-		.comm = details & BY_COMM ? comm : NULL,
-		.pid = details & BY_PID ? sample->pid : NO_PID,
-		.tid = needs_tid ? sample->tid : NO_PID,
-		.cpu = details & BY_CPU ? sample->cpu : NO_CPU,
-	};
+	key->comm = details & BY_COMM ? comm : NULL;
+	key->pid = details & BY_PID ? sample->pid : NO_PID;
+	key->tid = needs_tid ? sample->tid : NO_PID;
+	key->cpu = details & BY_CPU ? sample->cpu : NO_CPU;
+}
+
+/* Field by field, for the same reason. The addresses will stand for its depth. */
+static u64 hash_key(u64 seed, const struct stack_key *key)
+{
+	u64 hash = hash_mix(hash_mix(hash_mix(0, seed), (uintptr_t)key->comm),
+			    (u64)key->pid << 32 | key->cpu);
+
+	return hash_mix(hash, (u64)key->tid << 32 | key->event << 1 | key->chain_start);
 }
 
 /* Leaves room for one more. */
@@ -75,10 +84,10 @@ static int add_chain(const struct profile_opts *opts, struct digester *digester)
 }
 
 static int add_addresses(const struct tally *tally, struct digester *digester,
-			 struct digest *digest)
+			 const struct sample *sample, struct digest *digest)
 {
-	struct address leaf = resolver__leaf(digester->resolver), *first;
 	address_list *addresses = &digester->addresses;
+	struct address *first;
 	size_t depth;
 
 	if (tally->details & BY_CHAIN ? add_chain(tally->opts, digester) :
@@ -87,11 +96,13 @@ static int add_addresses(const struct tally *tally, struct digester *digester,
 
 	first = addresses->items + digest->first_address;
 	depth = addresses->nr - digest->first_address;
-	digest->key.chain_start = !depth || first->ip != leaf.ip || first->cpumode != leaf.cpumode;
+	digest->key.chain_start = !depth || first->ip != sample->ip ||
+				  first->cpumode != sample__cpumode(sample);
 	digest->key.depth = depth + digest->key.chain_start;
 	if (digest->key.chain_start) {
-		memmove(first + 1, first, depth * sizeof(*first));
-		*first = leaf;
+		if (depth)
+			memmove(first + 1, first, depth * sizeof(*first));
+		resolver__put_leaf(digester->resolver, first);
 		addresses->nr++;
 	}
 	return 0;
@@ -148,8 +159,7 @@ static bool shows_ip(const struct tally *tally, struct digester *digester,
 static u64 fingerprint_of(const struct tally *tally, struct digester *digester,
 			  const struct digest *digest)
 {
-	u64 hash = hash_bytes(profile_opts__quantum_of(tally->opts, digest->when), &digest->key,
-			      sizeof(digest->key));
+	u64 hash = hash_key(profile_opts__quantum_of(tally->opts, digest->when), &digest->key);
 	bool is_by_ip = tally->details & BY_IP, is_by_address = tally->details & BY_ADDRESS;
 
 	for (size_t i = digest->first_address; i < digester->addresses.nr; i++) {
@@ -206,18 +216,16 @@ static int digest_sample(const struct tally *tally, struct digester *digester,
 	struct digest *digest = &digester->digests.items[digester->digests.nr++];
 	int err;
 
-	*digest = (struct digest){
-		.period = sample->period,
-		.when = ref->when,
-		.key = key_for(tally->details, sample, task.comm),
-		.first_address = digester->addresses.nr,
-		.extra_offset = digester->extras.len,
-	};
+	digest->period = sample->period;
+	digest->when = ref->when;
+	digest->first_address = digester->addresses.nr;
+	digest->extra_offset = digester->extras.len;
+	set_key(&digest->key, tally->details, sample, task.comm);
 	if (unlikely(tally->details & BY_HISTORY) &&
 	    resolver__history(digester->resolver, sample, tally->opts->max_depth,
 			      &digester->addresses))
 		return -ENOMEM;
-	err = add_addresses(tally, digester, digest);
+	err = add_addresses(tally, digester, sample, digest);
 	if (!err && (tally->details & BY_ACCESS))
 		err = add_access(tally, digester, sample, digest);
 	else if (tally->details & BY_PAYLOAD)
