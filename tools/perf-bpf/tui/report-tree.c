@@ -54,9 +54,9 @@ static int add_children(struct report_tree *tree, struct row *row, const struct 
 static bool repeats_row(const struct report_tree *tree, const struct row *row)
 {
 	const struct call_node *root = row->calls;
-	const struct location *location = hists__location(tree->hists, row);
+	const struct tuple *own = location_set__call(&tree->hists->paths.locations, row->location);
 
-	return root->nr_children == 1 && root->children->calls[0] == location->call &&
+	return root->nr_children == 1 && root->children->calls[0] == own &&
 	       root->children->total.period == row->costs[0].total.period;
 }
 

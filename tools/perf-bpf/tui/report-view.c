@@ -365,11 +365,13 @@ static int fold_all(struct browser *browser __unused_arg, struct view *view)
 
 static const struct location *location_of(const struct hists *hists, const struct tree_line *line)
 {
+	const struct location_set *locations = &hists->paths.locations;
+
 	if (!line->node)
 		return hists__location(hists, line->row);
-	array__for_each(location, &hists->paths.locations) {
-		if (location->call == line->node->calls[line->call])
-			return location;
+	for (u32 id = 0; id < locations->all.nr; id++) {
+		if (location_set__call(locations, id) == line->node->calls[line->call])
+			return &locations->all.items[id];
 	}
 	return NULL;
 }

@@ -32,7 +32,10 @@ static const struct tuple *keys_of(struct symbol_diff *diff, const struct row *r
 		values[i].object = NULL;
 		values[i].number = 0;
 	}
-	return tuple_set__intern(&diff->tuples, values, diff->keys.nr);
+	tuple_drafts__clear(&diff->drafts);
+	if (tuple_drafts__add(&diff->drafts, values, diff->keys.nr))
+		return NULL;
+	return tuple_set__intern(&diff->tuples, &diff->drafts, 0);
 }
 
 static struct symbol_row *find_row(struct symbol_diff *diff, struct symbol_table *table,
@@ -224,6 +227,7 @@ void symbol_diff__deinit(struct symbol_diff *diff)
 	for (size_t i = 0; diff->reports && i < symbol_diff__nr_files(diff); i++)
 		hists__deinit(&diff->reports[i]);
 	free(diff->reports);
+	tuple_drafts__deinit(&diff->drafts);
 	tuple_set__deinit(&diff->tuples);
 	arena__deinit(&diff->arena);
 }

@@ -45,6 +45,7 @@ struct symbol_diff {
 
 	struct hists *reports; /* of each profile */
 	struct tuple_set tuples;
+	struct tuple_drafts drafts;
 	struct arena arena;
 };
 

@@ -22,7 +22,6 @@ struct forest {
 	struct call_threshold threshold;
 	u64 min_period;
 	ARRAY(struct job) jobs;
-	const struct path *named; /* the last whose calls were */
 	u32 *branch_of[MAX_WORKERS]; /* by call id: its index among its siblings, plus one */
 };
 
@@ -40,11 +39,21 @@ struct branch {
 
 typedef ARRAY(struct branch) branch_list;
 
-static inline struct location *next_location(const struct hists *hists, const struct tail *tail)
+static inline u32 next_location(const struct hists *hists, const struct tail *tail)
 {
 	u32 index = hists->opts.callers_first ? tail->left - 1 : tail->path->depth - tail->left;
 
-	return &hists->paths.locations.items[tail->path->locations[index]];
+	return tail->path->locations[index];
+}
+
+static inline u32 next_call_id(const struct hists *hists, const struct tail *tail)
+{
+	return location_set__call_id(&hists->paths.locations, next_location(hists, tail));
+}
+
+static inline const struct tuple *next_call(const struct hists *hists, const struct tail *tail)
+{
+	return hists->paths.locations.calls.items[next_call_id(hists, tail)];
 }
 
 /*
@@ -55,8 +64,9 @@ static bool advance(const struct hists *hists, struct tail *tails, size_t nr, u3
 	bool agree = true;
 
 	for (struct tail *tail = tails; tail < tails + nr; tail++) {
+		prefetch(tail[min(8, tails + nr - 1 - tail)].path);
 		tail->left -= steps;
-		tail->next_call = tail->left ? next_location(hists, tail)->call->id : END;
+		tail->next_call = tail->left ? next_call_id(hists, tail) : END;
 		agree &= tail->next_call == tails->next_call;
 	}
 	return agree && tails->next_call != END;
@@ -75,7 +85,7 @@ static int find_branches(const struct grower *grower, struct call_node *node,
 		if (!grower->branch_of[tail->next_call]) {
 			if (array__push(branches,
 					(struct branch){
-						next_location(grower->forest->hists, tail)->call }))
+						next_call(grower->forest->hists, tail) }))
 				return -ENOMEM;
 			grower->branch_of[tail->next_call] = branches->nr;
 		}
@@ -152,7 +162,7 @@ static int take_run(const struct grower *grower, struct call_node *node, struct 
 	if (!node->calls)
 		return -ENOMEM;
 	for (u32 i = 0; i < node->nr_calls; i++, first.left--)
-		node->calls[i] = next_location(hists, &first)->call;
+		node->calls[i] = next_call(hists, &first);
 	return 0;
 }
 
@@ -183,11 +193,11 @@ static int grow_tree(void *ctx, size_t task, unsigned int worker)
 {
 	struct forest *forest = ctx;
 	struct job *job = &forest->jobs.items[task];
-	struct grower grower = { forest, &forest->hists->call_arenas[worker] };
+	struct grower grower = { forest, &forest->hists->worker_arenas[worker] };
 	struct call_node *root = arena__alloc(grower.arena, sizeof(*root));
 
 	if (!forest->branch_of[worker])
-		forest->branch_of[worker] = calloc(forest->hists->paths.calls.nr + 1, sizeof(u32));
+		forest->branch_of[worker] = calloc(forest->hists->paths.locations.calls.nr + 1, sizeof(u32));
 	grower.branch_of = forest->branch_of[worker];
 	if (!root || !grower.branch_of)
 		return -ENOMEM;
@@ -201,59 +211,53 @@ static int grow_tree(void *ctx, size_t task, unsigned int worker)
 	return grow(&grower, root, job->tails.items, job->tails.nr);
 }
 
-static int name_calls(struct hists *hists, struct tail tail)
+static bool has_job(const struct row *row)
 {
-	int err = 0;
-
-	for (; !err && tail.left; tail.left--) {
-		struct location *location = next_location(hists, &tail);
-
-		if (!location->call)
-			err = path_set__name_call(&hists->paths, location,
-						  hists->opts.paths.call_key);
-	}
-	return err;
+	return row->job;
 }
 
-static int add_tail(void *ctx, struct row *row, const struct path *path, __unused_arg bool is_self,
+static int add_tail(void *ctx, struct row *row, struct path *path, __unused_arg bool is_self,
 		    u32 depth)
 {
-	struct forest *forest = ctx;
-	struct tail tail = { path, depth };
-	int err = 0;
+	const struct forest *forest = ctx;
+	const struct hists *hists = forest->hists;
 
-	if (!row->job || !depth || forest->hists->slots.items[path->event].member)
+	if (!depth || path->member)
 		return 0;
 
-	/* A path's tails come longest first. */
-	if (forest->named != path)
-		err = name_calls(forest->hists, tail);
-	forest->named = path;
-	return err ?: array__push(&forest->jobs.items[row->job - 1].tails, tail);
+	while (path->named_depth < depth) {
+		struct tail tail = { path, ++path->named_depth };
+
+		location_set__want_call(&hists->paths.locations, next_location(hists, &tail));
+	}
+	return array__push(&forest->jobs.items[row->job - 1].tails, (struct tail){ path, depth });
+}
+
+u64 call_threshold__least(struct call_threshold threshold, const struct hist *hist)
+{
+	if (threshold.is_relative)
+		return 0;
+	return (double)hist->members.items[0].total.period * (threshold.percent / 100);
 }
 
 int hists__build_calls(struct hists *hists, struct row *const *rows, size_t nr_rows,
 		       struct call_threshold threshold)
 {
-	bool *places __autofree = calloc(hists->paths.tuples.nr + 1, sizeof(*places));
 	struct forest forest = { hists, threshold };
-	int err = places ? 0 : -ENOMEM;
+	int err = 0;
 
 	if (!nr_rows)
 		return 0;
-	if (!threshold.is_relative)
-		forest.min_period =
-			(double)hists->all.items[rows[0]->hist].members.items[0].total.period *
-			(threshold.percent / 100);
+	forest.min_period = call_threshold__least(threshold, &hists->all.items[rows[0]->hist]);
 
 	for (size_t i = 0; !err && i < nr_rows; i++) {
 		if (rows[i]->costs[0].total.period < forest.min_period)
 			continue;
 		err = array__push(&forest.jobs, (struct job){ rows[i] });
 		rows[i]->job = err ? 0 : forest.jobs.nr;
-		places[rows[i]->tuples[SCOPE_FRAME]->id] = true;
 	}
-	err = err ?: hists__visit_rows(hists, places, add_tail, &forest);
+	err = err ?: hists__visit_rows(hists, has_job, add_tail, &forest);
+	err = err ?: location_set__name_calls(&hists->paths.locations);
 	err = err ?: workers__run(hists->workers, forest.jobs.nr, grow_tree, &forest);
 
 	array__for_each(job, &forest.jobs) {

@@ -23,6 +23,9 @@ struct call_threshold {
 	bool is_relative; /* to a node's siblings, rather than to the event's total */
 };
 
+/* The period below which a row of @hist gets no graph, and a branch is left out. */
+u64 call_threshold__least(struct call_threshold threshold, const struct hist *hist);
+
 /*
  * Builds the graph of each of @rows, which must be of one table, and sets its @calls: NULL if the
  * graph is empty. In a group of events, only the leader counts. @hists must have been made with

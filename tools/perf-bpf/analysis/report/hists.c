@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/report/hists.h"
 
-#define AHEAD 4
+#include "base/pages.h"
+
+#define AHEAD 8
 
 static const struct event *slot_event(const struct hists *hists, size_t index)
 {
@@ -49,7 +51,7 @@ static size_t find_slot(const struct hists *hists, const char *name, bool *taken
 	return hists->slots.nr;
 }
 
-static int assign_slots(struct hists *hists, const struct profile *profile, u32 *slots)
+static int assign_slots(struct hists *hists, const struct profile *profile, struct event_slot *slots)
 {
 	const struct event_list *events = &profile__env(profile)->events;
 	bool is_one_group = hists->opts.grouping == GROUP_ALL && !has_groups(events);
@@ -61,17 +63,17 @@ static int assign_slots(struct hists *hists, const struct profile *profile, u32 
 
 	for (size_t i = 0; i < events->all.nr; i++) {
 		const struct event *event = events->all.items[i];
+		size_t index = find_slot(hists, event->name, taken, nr_known);
 		struct event_slot slot;
 
-		slots[i] = find_slot(hists, event->name, taken, nr_known);
-		if (slots[i] == hists->slots.nr) {
+		if (index == hists->slots.nr) {
 			if (add_slot(hists, event, is_one_group || i < group_end))
 				return -ENOMEM;
 			if (event->nr_members > 1 && hists->opts.grouping != GROUP_NONE)
 				group_end = i + event->nr_members;
 		}
 
-		slot = hists->slots.items[slots[i]];
+		slots[i] = slot = hists->slots.items[index];
 		cost__add(&hists->all.items[slot.hist].members.items[slot.member].total,
 			  profile->totals.items[i].all);
 	}
@@ -80,143 +82,164 @@ static int assign_slots(struct hists *hists, const struct profile *profile, u32 
 
 static int add_profile(struct hists *hists, struct profile *profile)
 {
-	u32 *slots __autofree = calloc(profile->totals.nr + 1, sizeof(*slots));
+	struct event_slot *slots __autofree = calloc(profile->totals.nr + 1, sizeof(*slots));
 	int err = slots ? assign_slots(hists, profile, slots) : -ENOMEM;
 
-	return err ?: path_set__add(&hists->paths, profile, slots, &hists->opts.paths);
+	return err ?: path_set__add(&hists->paths, profile, slots);
 }
 
-static struct row *new_row(struct hists *hists, const struct row *key)
-{
-	struct hist *hist = &hists->all.items[key->hist];
-	struct row *row = arena__alloc(&hists->arena,
-				       sizeof(*row) + hist->members.nr * sizeof(row->costs[0]));
+/* One pass over all paths. */
+struct visit {
+	struct hists *hists;
+	bool (*wants)(const struct row *row); /* NULL for the first, which makes the rows */
+	row_fn fn;
+	void *ctx;
 
-	if (!row || array__push(&hist->rows, row))
+	u32 *place_of; /* by location: the id of its place plus one, or 0 if it gets no row */
+	struct row **rows[MAX_WORKERS]; /* by that number, for the group that the thread is at */
+};
+
+/* A thread's part in it. */
+struct group_visitor {
+	const struct visit *visit;
+	struct path_group *group;
+	struct row **rows;
+	struct arena *arena;
+	int err;
+};
+
+static __noinline struct row *add_row(struct group_visitor *visitor, u32 location)
+{
+	const struct hists *hists = visitor->visit->hists;
+	struct path_group *group = visitor->group;
+	size_t nr_members = hists->all.items[group->hist].members.nr;
+	struct row *row = arena__alloc(visitor->arena, offsetof(struct row, costs[nr_members]));
+
+	if (!row || array__push(&group->rows, row)) {
+		visitor->err = -ENOMEM;
 		return NULL;
-	*row = *key;
+	}
+	row->tuples[SCOPE_STACK] = group->thread;
+	row->tuples[SCOPE_FRAME] = hists->paths.locations.all.items[location].place;
+	row->hist = group->hist;
+	row->location = location;
 	return row;
 }
 
-static bool has_key(const struct row *row, const struct row *key)
+static inline void visit_row(struct group_visitor *visitor, struct path *path, u32 stamp,
+			     u32 location, bool is_self, u32 depth)
 {
-	return !memcmp(row->tuples, key->tuples, sizeof(key->tuples)) && row->hist == key->hist;
-}
+	const struct visit *visit = visitor->visit;
+	u32 place = visit->place_of[location];
+	struct row *row = visitor->rows[place];
 
-static struct row *find_row(struct hists *hists, const struct row *key)
-{
-	struct row *row, **first = &hists->first_rows[key->tuples[SCOPE_FRAME]->id];
-	u64 hash = hash_mix(hash_pointer(key->tuples[SCOPE_FRAME]),
-			    (uintptr_t)key->tuples[SCOPE_STACK] << 16 | key->hist);
+	if (!row && place && !visit->wants)
+		row = visitor->rows[place] = add_row(visitor, location);
 
-	if (!*first)
-		return *first = new_row(hists, key);
-	if (has_key(*first, key))
-		return *first;
-
-	hash_index__for_each(row, &hists->other_rows, hash) {
-		if (has_key(row, key))
-			return row;
-	}
-	row = new_row(hists, key);
-	return row && !hash_index__add(&hists->other_rows, hash, row) ? row : NULL;
-}
-
-static inline struct row *row_for(struct hists *hists, const struct path *path, u32 location_id)
-{
-	struct location *location = &hists->paths.locations.items[location_id];
-	u32 hist = hists->slots.items[path->event].hist;
-	struct row *last = location->last_row;
-
-	if (!last || last->tuples[SCOPE_STACK] != path->thread || last->hist != hist)
-		location->last_row = find_row(hists,
-					      &(struct row){ { path->thread, location->place },
-							     hist,
-							     location_id });
-	return location->last_row;
-}
-
-static int visit_rows_of(struct hists *hists, const struct path *path, const bool *wanted,
-			 row_fn fn, void *ctx)
-{
-	bool inwards = hists->opts.callers_first;
-	u32 stamp = ++hists->stamp;
-	struct row *row;
-	int err = 0;
-
-	if (wanted[path->leaf]) {
-		row = row_for(hists, path, path->leaf);
-		if (!row)
-			return -ENOMEM;
-		row->stamp = stamp;
-		err = fn(ctx, row, path, true, path->depth);
-	}
-
-	for (u32 left = path->depth; !err && left && hists->opts.paths.layout->children; left--) {
-		u32 index = inwards ? left - 1 : path->depth - left;
-
-		if (!wanted[path->locations[index]])
-			continue;
-		row = row_for(hists, path, path->locations[index]);
-		if (!row)
-			return -ENOMEM;
-
-		/* A function that recurs counts once. */
-		if (row->stamp != stamp)
-			err = fn(ctx, row, path, false, left);
-		row->stamp = stamp;
-	}
-	return err;
-}
-
-/* Prefetches the two cache misses of each path: its locations, and then their rows. */
-static void look_ahead(const struct path_set *set, size_t index)
-{
-	const struct location *locations = set->locations.items;
-	const struct path *near, *far;
-
-	if (index + 2 * AHEAD >= set->paths.nr)
+	/* A function that recurs counts once. */
+	if (!row || row->stamp == stamp)
 		return;
-	near = set->paths.items[index + AHEAD];
-	far = set->paths.items[index + 2 * AHEAD];
-
-	prefetch(&locations[far->leaf].last_row);
-	for (u32 i = 0; i < far->depth; i++)
-		prefetch(&locations[far->locations[i]].last_row);
-	prefetch(locations[near->leaf].last_row);
-	for (u32 i = 0; i < near->depth; i++)
-		prefetch(locations[near->locations[i]].last_row);
+	row->stamp = stamp;
+	visitor->err = visitor->err ?: visit->fn(visit->ctx, row, path, is_self, depth);
 }
 
-int hists__visit_rows(struct hists *hists, const bool *places, row_fn fn, void *ctx)
+static void visit_path(struct group_visitor *visitor, struct path *path, u32 stamp)
 {
-	const struct path_set *set = &hists->paths;
-	bool *wanted __autofree = malloc(set->locations.nr + 1);
-	int err = wanted ? 0 : -ENOMEM;
+	const struct hists_opts *opts = &visitor->visit->hists->opts;
 
-	for (size_t i = 0; !err && i < set->locations.nr; i++) {
-		const struct location *location = &set->locations.items[i];
+	visit_row(visitor, path, stamp, path->leaf, true, path->depth);
+	for (u32 left = opts->paths.layout->children ? path->depth : 0; left; left--)
+		visit_row(visitor, path, stamp,
+			  path->locations[opts->callers_first ? left - 1 : path->depth - left], false,
+			  left);
+}
 
-		wanted[i] = location->gets_row && (!places || places[location->place->id]);
+static int visit_group(void *ctx, size_t task, unsigned int worker)
+{
+	struct visit *visit = ctx;
+	struct hists *hists = visit->hists;
+	struct path_group *group = hists->paths.groups.items[task];
+	struct group_visitor visitor = { visit, group, .arena = &hists->worker_arenas[worker] };
+	size_t nr_places = hists->paths.locations.places.nr;
+
+	visitor.rows = visit->rows[worker] ?: alloc_pages((nr_places + 1) * sizeof(struct row *));
+	visit->rows[worker] = visitor.rows;
+	if (!visitor.rows)
+		return -ENOMEM;
+
+	array__for_each(row, &group->rows) {
+		if (!visit->wants(*row))
+			continue;
+		visitor.rows[visit->place_of[(*row)->location]] = *row;
+		(*row)->stamp = 0;
 	}
-	for (size_t i = 0; !err && i < set->paths.nr; i++) {
-		if (!places)
-			look_ahead(set, i);
-		err = visit_rows_of(hists, set->paths.items[i], wanted, fn, ctx);
+	for (size_t i = 0; !visitor.err && i < group->paths.nr; i++) {
+		const struct path *later = group->paths.items[min(i + AHEAD, group->paths.nr - 1)];
+
+		prefetch(later);
+		prefetch(later + 1);
+		visit_path(&visitor, group->paths.items[i], i + 1);
 	}
+	array__for_each(row, &group->rows)
+		visitor.rows[visit->place_of[(*row)->location]] = NULL;
+	return visitor.err;
+}
+
+int hists__visit_rows(struct hists *hists, bool (*wants)(const struct row *row), row_fn fn,
+		      void *ctx)
+{
+	const struct location_set *locations = &hists->paths.locations;
+	u32 *place_of __autofree = alloc_pages((locations->all.nr + 1) * sizeof(*place_of));
+	struct visit visit = { hists, wants, fn, ctx, place_of };
+	int err;
+
+	if (!place_of)
+		return -ENOMEM;
+	array__for_each(location, &locations->all) {
+		if (location->gets_row)
+			place_of[location - locations->all.items] = location->place->id + 1;
+	}
+
+	err = workers__run(hists->workers, hists->paths.groups.nr, visit_group, &visit);
+	for (size_t i = 0; i < MAX_WORKERS; i++)
+		free(visit.rows[i]);
 	return err;
 }
 
-static int charge_row(void *ctx, struct row *row, const struct path *path, bool is_self, u32 depth)
+static int charge_row(__unused_arg void *ctx, struct row *row, struct path *path, bool is_self,
+		      u32 depth)
 {
-	const struct hists *hists = ctx;
-	struct row_cost *cost = &row->costs[hists->slots.items[path->event].member];
+	struct row_cost *cost = &row->costs[path->member];
 
 	if (is_self)
 		cost__add(&cost->self, path->cost);
 	cost__add(&cost->total, path->cost);
 	row->max_depth = max(row->max_depth, depth);
 	return 0;
+}
+
+/* So that no thread starts on a large one last. */
+static int most_paths_first(const void *left, const void *right)
+{
+	const struct path_group *a = *(const struct path_group *const *)left;
+	const struct path_group *b = *(const struct path_group *const *)right;
+
+	return compare(b->paths.nr, a->paths.nr) ?: compare(a->id, b->id);
+}
+
+static int add_rows(struct hists *hists)
+{
+	int err;
+
+	array__sort(&hists->paths.groups, most_paths_first);
+	err = hists__visit_rows(hists, NULL, charge_row, NULL);
+	array__for_each(group, &hists->paths.groups) {
+		struct hist *hist = &hists->all.items[(*group)->hist];
+
+		array__for_each(row, &(*group)->rows)
+			err = err ?: array__push(&hist->rows, *row);
+	}
+	return err;
 }
 
 u64 row__measure(const struct row *row, size_t member, enum field_kind kind)
@@ -239,15 +262,11 @@ int hists__init(struct hists *hists, const struct profiles *profiles, const stru
 		.opts = *opts,
 		.workers = profiles->all.items[0]->recording.session.workers,
 	};
+	path_set__init(&hists->paths, &hists->opts.paths, hists->workers);
 	array__for_each(profile, &profiles->all)
 		err = err ?: add_profile(hists, *profile);
-	path_set__finish(&hists->paths);
-
-	hists->first_rows = calloc(hists->paths.tuples.nr + 1, sizeof(*hists->first_rows));
-	if (!hists->first_rows)
-		return -ENOMEM;
-
-	err = err ?: hists__visit_rows(hists, NULL, charge_row, hists);
+	err = err ?: path_set__finish(&hists->paths);
+	err = err ?: add_rows(hists);
 	array__for_each(hist, &hists->all)
 		err = err ?: hists__sort(hists, hist);
 	return err;
@@ -260,10 +279,8 @@ void hists__deinit(struct hists *hists)
 		array__deinit(&hist->rows);
 	}
 	for (size_t i = 0; i < MAX_WORKERS; i++)
-		arena__deinit(&hists->call_arenas[i]);
+		arena__deinit(&hists->worker_arenas[i]);
 	arena__deinit(&hists->arena);
-	hash_index__deinit(&hists->other_rows);
-	free(hists->first_rows);
 	array__deinit(&hists->slots);
 	path_set__deinit(&hists->paths);
 	array__deinit(&hists->all);

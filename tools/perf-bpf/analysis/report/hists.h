@@ -51,24 +51,15 @@ struct hists_opts {
 	u32 sorted_member; /* of a group: its figures come before the leader's in the order of rows */
 };
 
-struct event_slot {
-	u32 hist;
-	u32 member;
-};
-
-/* It points into the profiles, and at the layout. */
+/* It points into the profiles and at the layout, and must not be moved. */
 struct hists {
 	ARRAY(struct hist) all;
 	struct hists_opts opts;
 	struct workers *workers;
 
 	struct path_set paths;
-	ARRAY(struct event_slot) slots; /* by the event number of a path */
-	struct row **first_rows; /* by the id of a place, of which most have only one */
-	struct hash_index other_rows;
-	u32 stamp;
-	struct arena arena;
-	struct arena call_arenas[MAX_WORKERS];
+	ARRAY(struct event_slot) slots; /* of each event, once for all profiles */
+	struct arena arena, worker_arenas[MAX_WORKERS];
 };
 
 /* Events of one name in several profiles are one. After a failure too, it needs hists__deinit(). */
@@ -77,12 +68,14 @@ int hists__init(struct hists *hists, const struct profiles *profiles,
 void hists__deinit(struct hists *hists);
 
 /*
- * Calls @fn for each pair of a path and a row that it counts for. The last @depth calls of the
- * path, in call graph order, belong in that row's graph. @places, indexed by id, limits the rows;
- * NULL means all.
+ * Calls @fn for each pair of a path and a row that it counts for, if @wants that row. The last @depth
+ * calls of the path, in call graph order, belong in the row's graph.
+ *
+ * It does so on all threads, but only one of them gets to see each row and each path.
  */
-typedef int (*row_fn)(void *ctx, struct row *row, const struct path *path, bool is_self, u32 depth);
-int hists__visit_rows(struct hists *hists, const bool *places, row_fn fn, void *ctx);
+typedef int (*row_fn)(void *ctx, struct row *row, struct path *path, bool is_self, u32 depth);
+int hists__visit_rows(struct hists *hists, bool (*wants)(const struct row *row), row_fn fn,
+		      void *ctx);
 
 static inline const struct key_value *row__value(const struct row *row, const struct field *field)
 {
@@ -103,7 +96,7 @@ static inline struct key_value row__shown_value(const struct row *row, const str
 static inline const struct location *hists__location(const struct hists *hists,
 						     const struct row *row)
 {
-	return &hists->paths.locations.items[row->location];
+	return &hists->paths.locations.all.items[row->location];
 }
 
 /* For the files of this folder. */

@@ -3,377 +3,289 @@
 
 #include "analysis/bpf/charge.h"
 
-enum {
-	CALL_FUNCTION,
-	CALL_DETAIL,
-	NR_CALL_VALUES
-};
+#define STACKS_PER_TASK 256
 
-/* Where a frame's locations are, once they are known. */
-struct frame_locations {
-	u32 leaf; /* its id plus one */
-	u32 first; /* an id if @nr is 1, and otherwise an index into builder.inlined */
-	u32 nr;
-};
-
-/* Stacks are processed in batches, so that the cache misses of their look-ups overlap. */
-#define BATCH 32
+/* A look-up has two steps that miss the cache. Each is prefetched this many stacks ahead. */
+#define AHEAD 8
 
 /* A path under construction. It may turn out to equal one that we have. */
 struct draft {
-	struct cost cost;
-	const struct tuple *thread;
-	u32 event, leaf, depth;
-	size_t chain; /* an index into builder.chains */
+	struct path_group *group;
+	u32 leaf, depth;
+	u32 newest; /* the highest id among its locations */
+	size_t chain; /* an index into translator.chains */
 	u64 hash;
-	bool has_new_location;
+};
+
+/* Each thread has its own. */
+struct translator {
+	struct draft drafts[STACKS_PER_TASK];
+	ARRAY(u32) chains;
+};
+
+struct known_group {
+	struct stack_key key;
+	struct path_group *group;
 };
 
 struct builder {
 	struct path_set *set;
 	struct profile *profile;
-	const struct path_opts *opts;
-	const u32 *events;
+	const struct event_slot *slots;
+	struct frame_map map;
+	struct translator *translators[MAX_WORKERS];
+
+	/* For the keys of SCOPE_STACK, which only one thread at a time can describe. */
 	struct charger charger;
-	bool shares_locations;
-	struct frame_locations *frames;
-	u32 nr_frames_seen;
-	ARRAY(u32) inlined;
-	ARRAY(u32) chains;
+	struct tuple_drafts threads;
+	bool key_decides_group; /* they look at nothing but a stack's key */
+	struct known_group known[256];
 };
 
-void path_set__finish(struct path_set *set)
+void path_set__init(struct path_set *set, const struct path_opts *opts, struct workers *workers)
+{
+	*set = (struct path_set){};
+	location_set__init(&set->locations, opts, workers);
+}
+
+int path_set__finish(struct path_set *set)
 {
 	hash_index__deinit(&set->path_index);
-	hash_index__deinit(&set->tuples.index);
-	array__deinit(&set->first_locations);
+	hash_index__deinit(&set->group_index);
+	hash_index__deinit(&set->threads.index);
+	return location_set__finish(&set->locations);
 }
 
 void path_set__deinit(struct path_set *set)
 {
-	path_set__finish(set);
+	array__for_each(group, &set->groups) {
+		array__deinit(&(*group)->paths);
+		array__deinit(&(*group)->rows);
+	}
+	array__deinit(&set->groups);
+	hash_index__deinit(&set->path_index);
+	hash_index__deinit(&set->group_index);
 	arena__deinit(&set->arena);
 	strpool__deinit(&set->strings);
-	tuple_set__deinit(&set->calls);
-	tuple_set__deinit(&set->tuples);
-	array__deinit(&set->locations);
-	array__deinit(&set->paths);
+	tuple_set__deinit(&set->threads);
+	location_set__deinit(&set->locations);
 }
 
-void call__print(const struct tuple *call, struct buf *out)
+static int translate(const struct frame_map *map, const struct stack *stack,
+		     struct translator *translator, struct draft *draft)
 {
-	const struct key_value *function = &call->values[CALL_FUNCTION];
-	const char *detail = call->values[CALL_DETAIL].text;
+	u32 leaf = map->frames[stack->frames[0]].leaf, newest = leaf;
+	u64 hash = hash_u64(leaf);
 
-	if (!function->text) {
-		buf__puts(out, function->number ? "0x" : "");
-		buf__hex(out, function->number, 0, ' ');
-		return;
+	draft->chain = translator->chains.nr;
+	for (u32 i = stack->key.chain_start; i < stack->key.depth; i++) {
+		const struct frame_locations *frame = &map->frames[stack->frames[i]];
+		const u32 *ids = likely(frame->nr == 1) ? &frame->first :
+							  &map->inlined.items[frame->first];
+
+		for (u32 level = 0; level < frame->nr; level++) {
+			if (array__push(&translator->chains, ids[level]))
+				return -ENOMEM;
+			hash = hash_mix(hash, ids[level]);
+			newest = max(newest, ids[level]);
+		}
 	}
-
-	buf__text(out, function->text);
-	if (detail)
-		buf__textf(out, " %s", detail);
-	buf__puts(out, function->is_inlined ? " (inlined)" : "");
+	draft->leaf = leaf;
+	draft->depth = translator->chains.nr - draft->chain;
+	draft->newest = newest;
+	draft->hash = hash;
+	return 0;
 }
 
-/* Within one object this is perf's order: the highest address first. */
-int call__compare(const struct tuple *a, const struct tuple *b)
+static size_t stacks_of_task(const struct builder *builder, size_t task, struct stack ***stacks)
 {
-	const struct sort_key by_number = { .by_number = true };
-	int order = 0;
+	struct task_items items = items_of_task(builder->profile->stacks.nr, STACKS_PER_TASK, task);
 
-	for (size_t i = 0; !order && i < NR_CALL_VALUES; i++)
-		order = sort_key__compare(&by_number, &b->values[i], &a->values[i]);
-	return order;
+	*stacks = builder->profile->stacks.items + items.first;
+	return items.end - items.first;
 }
 
-static int describe_call_detail(const struct key_subject *subject, enum call_key key,
-				struct key_value *detail)
+static int translate_stacks(void *ctx, size_t task, unsigned int worker)
 {
-	struct buf text __autobuf = {};
+	struct builder *builder = ctx;
+	struct translator *translator = builder->translators[worker];
+	struct stack **stacks;
+	size_t nr = stacks_of_task(builder, task, &stacks);
+	int err;
 
-	detail->number = key == CALLS_BY_ADDRESS ? subject->frame->at.addr : 0;
-	detail->text = key_subject__srcline(subject);
-	if (detail->text && !*detail->text) {
-		if (key == CALLS_BY_ADDRESS)
-			buf__printf(&text, "+%llu", subject->frame->place.offset);
-		else
-			buf__puts(&text, "??:0");
-		if (text.err)
-			return text.err;
-		detail->text = strpool__intern(subject->strings, buf__string(&text));
-	}
-	return detail->text ? 0 : -ENOMEM;
-}
-
-int path_set__name_call(struct path_set *set, struct location *location, enum call_key key)
-{
-	struct key_subject subject = { location->profile,
-				       &set->strings,
-				       .frame = location->frame,
-				       .is_in_chain = location->is_in_chain,
-				       .inlined = location->inlined,
-				       .opts = set->key_opts };
-	struct key_value values[NR_CALL_VALUES] = {};
-
-	key_subject__function(&subject, &values[CALL_FUNCTION]);
-	values[CALL_FUNCTION].object = location->frame->place.dso_name;
-	if (key != CALLS_BY_FUNCTION && values[CALL_FUNCTION].text &&
-	    describe_call_detail(&subject, key, &values[CALL_DETAIL]))
+	translator = builder->translators[worker] = translator ?: calloc(1, sizeof(*translator));
+	if (!translator)
 		return -ENOMEM;
 
-	location->call = tuple_set__intern(&set->calls, values, NR_CALL_VALUES);
-	return location->call ? 0 : -ENOMEM;
-}
-
-static int add_location(const struct builder *builder, struct location location, u32 *id)
-{
-	struct path_set *set = builder->set;
-	u32 *first;
-
-	while (set->first_locations.nr <= location.place->id) {
-		if (array__push(&set->first_locations, 0))
-			return -ENOMEM;
-	}
-
-	first = &set->first_locations.items[location.place->id];
-	*id = *first - 1;
-	if (*first && builder->shares_locations &&
-	    set->locations.items[*id].gets_row == location.gets_row)
-		return 0;
-
-	*id = set->locations.nr;
-	*first = *first ?: *id + 1;
-	if (location.inlined) {
-		location.inlined = arena__copy(&set->arena, location.inlined,
-					       sizeof(*location.inlined));
-		if (!location.inlined)
-			return -ENOMEM;
-	}
-	return array__push(&set->locations, location);
-}
-
-static int find_location(const struct builder *builder, const struct frame *frame, bool is_in_chain,
-			 const struct source_line *inlined, u32 *id)
-{
-	struct key_subject subject = { builder->profile,   &builder->set->strings,
-				       .frame = frame,	   .is_in_chain = is_in_chain,
-				       .inlined = inlined, .opts = builder->set->key_opts };
-	struct location location = {
-		.profile = builder->profile,
-		.frame = frame,
-		.inlined = inlined,
-		.is_in_chain = is_in_chain,
-		.gets_row = filter__has_place(builder->opts->filter, &frame->place),
-	};
-	int err = tuple_set__describe(&builder->set->tuples,
-				      &builder->opts->layout->keys[SCOPE_FRAME], &subject,
-				      &location.place);
-
-	return err ?: add_location(builder, location, id);
-}
-
-static int find_chain_locations(struct builder *builder, const struct frame *frame,
-				struct frame_locations *locations)
-{
-	struct source_line lines[MAX_INLINED];
-	int nr = frame__inlines(frame, &frame->place, builder->profile->recording.symbolizer,
-				lines);
-	int err = 0;
-
-	if (nr < 0)
-		return nr;
-
-	locations->nr = max(nr, 1);
-	if (nr <= 1)
-		return find_location(builder, frame, true, nr ? lines : NULL, &locations->first);
-
-	locations->first = builder->inlined.nr;
-	for (int i = 0; !err && i < nr; i++) {
-		u32 id;
-
-		err = find_location(builder, frame, true, &lines[i], &id);
-		err = err ?: array__push(&builder->inlined, id);
-	}
+	translator->chains.nr = 0;
+	err = array__reserve(&translator->chains, 1);
+	for (size_t i = 0; !err && i < nr; i++)
+		err = translate(&builder->map, stacks[i], translator, &translator->drafts[i]);
 	return err;
 }
 
-static int translate_chain(struct builder *builder, const struct stack *stack)
+static struct path_group *group_of(struct path_set *set, const struct tuple *thread, u32 hist)
 {
-	for (u32 i = stack->key.chain_start; i < stack->key.depth; i++) {
-		struct frame_locations *locations = &builder->frames[stack->frames[i]];
-		u32 *end;
+	u64 key = (u64)thread->id << 32 | hist;
+	struct path_group *group = hash_index__find_u64(&set->group_index, key);
 
-		if (unlikely(!locations->nr)) {
-			const struct frame *frame = profile__frame(builder->profile,
-								   stack->frames[i]);
-			int err = find_chain_locations(builder, frame, locations);
-
-			if (err)
-				return err;
-		}
-		if (array__reserve(&builder->chains, locations->nr))
-			return -ENOMEM;
-
-		end = &builder->chains.items[builder->chains.nr];
-		if (likely(locations->nr == 1))
-			*end = locations->first;
-		else
-			memcpy(end, &builder->inlined.items[locations->first],
-			       locations->nr * sizeof(u32));
-		builder->chains.nr += locations->nr;
-	}
-	return 0;
+	if (group)
+		return group;
+	group = arena__alloc(&set->arena, sizeof(*group));
+	if (!group || array__push(&set->groups, group))
+		return NULL;
+	*group = (struct path_group){ thread, hist, set->groups.nr - 1 };
+	return hash_index__add_u64(&set->group_index, key, group) ? NULL : group;
 }
 
-static int translate_leaf(struct builder *builder, u32 frame_id, u32 *location_id)
-{
-	struct frame_locations *locations = &builder->frames[frame_id];
-
-	if (!locations->leaf) {
-		int err = find_location(builder, profile__frame(builder->profile, frame_id), false,
-					NULL, location_id);
-
-		if (err)
-			return err;
-		locations->leaf = *location_id + 1;
-	}
-	*location_id = locations->leaf - 1;
-	return 0;
-}
-
-static int translate(struct builder *builder, const struct stack *stack, struct draft *draft)
+static int describe_group(struct builder *builder, const struct stack *stack,
+			  struct path_group **group)
 {
 	struct path_set *set = builder->set;
+	const struct layout *layout = set->locations.opts->layout;
 	struct key_subject subject = { builder->profile, &set->strings, stack, &builder->charger,
-				       .opts = set->key_opts };
-	size_t nr_locations = set->locations.nr;
+				       .opts = &layout->key_opts };
+	const struct tuple *thread;
 	int err;
 
-	draft->cost = stack->cost;
-	draft->event = builder->events[stack->key.event];
-	draft->chain = builder->chains.nr;
-	err = tuple_set__describe(&set->tuples, &builder->opts->layout->keys[SCOPE_STACK], &subject,
-				  &draft->thread);
-	err = err ?: translate_leaf(builder, stack->frames[0], &draft->leaf);
-	err = err ?: translate_chain(builder, stack);
+	tuple_drafts__clear(&builder->threads);
+	err = tuple_drafts__describe(&builder->threads, &layout->keys[SCOPE_STACK], &subject);
 	if (err)
 		return err;
 
-	draft->depth = builder->chains.nr - draft->chain;
-	draft->has_new_location = set->locations.nr > nr_locations;
-	draft->hash = hash_mix(hash_mix(draft->thread->id, draft->event), (u64)draft->leaf << 32);
-	draft->hash = hash_bytes(draft->hash, &builder->chains.items[draft->chain],
-				 draft->depth * sizeof(u32));
-	hash_index__prefetch(&set->path_index, draft->hash);
+	thread = tuple_set__intern(&set->threads, &builder->threads, 0);
+	*group = thread ? group_of(set, thread, builder->slots[stack->key.event].hist) : NULL;
+	return *group ? 0 : -ENOMEM;
+}
+
+static bool has_same_thread(const struct stack_key *a, const struct stack_key *b)
+{
+	return a->comm == b->comm && a->pid == b->pid && a->tid == b->tid && a->cpu == b->cpu &&
+	       a->event == b->event;
+}
+
+static int find_group(struct builder *builder, const struct stack *stack, struct draft *draft)
+{
+	const struct stack_key *key = &stack->key;
+	u64 hash = hash_mix((uintptr_t)key->comm, key->pid + key->tid + key->cpu + key->event);
+	struct known_group *known = &builder->known[hash % ARRAY_SIZE(builder->known)];
+
+	if (!builder->key_decides_group || !known->group || !has_same_thread(&known->key, key)) {
+		int err = describe_group(builder, stack, &known->group);
+
+		if (err)
+			return err;
+		known->key = *key;
+	}
+	draft->group = known->group;
+	draft->hash = hash_mix(draft->hash,
+			       (u64)draft->group->id << 32 | builder->slots[key->event].member);
+	hash_index__prefetch(&builder->set->path_index, draft->hash);
 	return 0;
 }
 
-static int count_path(struct path_set *set, const struct draft *draft, const u32 *chain)
+static struct path *find_path(const struct path_set *set, const struct draft *draft, u32 member,
+			      const u32 *chain)
 {
-	size_t size = draft->depth * sizeof(u32);
 	struct path *path;
 
 	hash_index__for_each(path, &set->path_index, draft->hash) {
-		if (path->thread == draft->thread && path->event == draft->event &&
+		if (path->group == draft->group->id && path->member == member &&
 		    path->leaf == draft->leaf && path->depth == draft->depth &&
-		    !memcmp(path->locations, chain, size)) {
-			cost__add(&path->cost, draft->cost);
-			return 0;
-		}
+		    !memcmp(path->locations, chain, draft->depth * sizeof(u32)))
+			break;
+	}
+	return path;
+}
+
+static int count_path(const struct builder *builder, const struct stack *stack,
+		      const struct draft *draft, const u32 *chain)
+{
+	struct path_set *set = builder->set;
+	u32 member = builder->slots[stack->key.event].member;
+	bool is_new = draft->newest >= set->nr_locations_seen;
+	struct path *path = is_new ? NULL : find_path(set, draft, member, chain);
+
+	if (path) {
+		cost__add(&path->cost, stack->cost);
+		return 0;
 	}
 
-	path = arena__alloc(&set->arena, sizeof(*path) + size);
-	if (!path || array__push(&set->paths, path))
+	path = arena__alloc(&set->arena, offsetof(struct path, locations[draft->depth]));
+	if (!path || array__push(&draft->group->paths, path))
 		return -ENOMEM;
-	*path = (struct path){ draft->cost, draft->thread, draft->event, draft->leaf,
-			       draft->depth };
-	memcpy(path->locations, chain, size);
+	path->cost = stack->cost;
+	path->group = draft->group->id;
+	path->member = member;
+	path->leaf = draft->leaf;
+	path->depth = draft->depth;
+	memcpy(path->locations, chain, draft->depth * sizeof(u32));
 
 	/*
-	 * Save the look-up: a path with a new location rarely comes again. If it does, it gets a
+	 * Keep the index small: a path with a new location rarely comes again. If it does, it gets a
 	 * second entry, and the rows still add up.
 	 */
-	return draft->has_new_location ? 0 : hash_index__add(&set->path_index, draft->hash, path);
+	if (!is_new)
+		return hash_index__add(&set->path_index, draft->hash, path);
+	set->nr_locations_seen = draft->newest + 1;
+	return 0;
 }
 
-/*
- * Without frame pointers, most frames are stray numbers that come only once. Frames are numbered in
- * the order of the stacks, so those that are new follow the last that was seen.
- */
-static void prefetch_new_places(struct builder *builder, u32 nr_frames)
+static int count_paths(void *ctx, size_t task, unsigned int worker)
 {
-	struct path_set *set = builder->set;
-	struct key_subject subject = { builder->profile, &set->strings, .is_in_chain = true,
-				       .opts = set->key_opts };
-
-	for (; builder->nr_frames_seen < nr_frames; builder->nr_frames_seen++) {
-		subject.frame = profile__frame(builder->profile, builder->nr_frames_seen);
-		if (!subject.frame->at.dso)
-			tuple_set__prefetch(&set->tuples, &builder->opts->layout->keys[SCOPE_FRAME],
-					    &subject);
-	}
-}
-
-static int add_batch(struct builder *builder, struct stack *const *stacks, size_t nr)
-{
-	struct path_set *set = builder->set;
-	struct draft drafts[BATCH];
-	u32 nr_frames = 0;
+	struct builder *builder = ctx;
+	struct translator *translator = builder->translators[worker];
+	struct draft *drafts = translator->drafts;
+	struct stack **stacks;
+	size_t nr = stacks_of_task(builder, task, &stacks);
 	int err = 0;
 
-	for (size_t i = 0; i < nr; i++) {
-		for (u32 level = 0; level < stacks[i]->key.depth; level++) {
-			prefetch(&builder->frames[stacks[i]->frames[level]]);
-			nr_frames = max(nr_frames, stacks[i]->frames[level] + 1);
-		}
-	}
-	prefetch_new_places(builder, nr_frames);
+	/* An index before the start wraps around, and so fails the same test as one past the end. */
+	for (size_t i = 0; !err && i < nr + 2 * AHEAD; i++) {
+		size_t last = i - 2 * AHEAD;
 
-	builder->chains.nr = 0;
-	for (size_t i = 0; !err && i < nr; i++)
-		err = translate(builder, stacks[i], &drafts[i]);
-	for (size_t i = 0; !err && i < nr; i++)
-		prefetch(hash_index__first(&set->path_index, drafts[i].hash));
-	for (size_t i = 0; !err && i < nr; i++)
-		err = count_path(set, &drafts[i], &builder->chains.items[drafts[i].chain]);
+		if (i < nr)
+			err = find_group(builder, stacks[i], &drafts[i]);
+		if (i - AHEAD < nr)
+			prefetch(hash_index__first(&builder->set->path_index,
+						   drafts[i - AHEAD].hash));
+		if (!err && last < nr)
+			err = count_path(builder, stacks[last], &drafts[last],
+					 &translator->chains.items[drafts[last].chain]);
+	}
 	return err;
 }
 
-/* Frames with the same keys can be one location, unless a graph would tell them apart. */
-static bool keys_decide_calls(const struct path_opts *opts)
+static bool key_decides_group(const struct layout *layout)
 {
-	array__for_each(field, &opts->layout->keys[SCOPE_FRAME]) {
-		if (streq(field->key->name, "sym") && opts->call_key == CALLS_BY_FUNCTION)
-			return true;
+	array__for_each(field, &layout->keys[SCOPE_STACK]) {
+		if (field->key->details & ~(BY_COMM | BY_PID | BY_TID | BY_CPU))
+			return false;
 	}
-	return !opts->names_calls;
+	return true;
 }
 
-int path_set__add(struct path_set *set, struct profile *profile, const u32 *events,
-		  const struct path_opts *opts)
+int path_set__add(struct path_set *set, struct profile *profile, const struct event_slot *slots)
 {
-	struct frame_locations *frames __autofree = calloc(profile__nr_frames(profile) + 1,
-							   sizeof(*frames));
-	struct builder builder = { set,
-				   profile,
-				   opts,
-				   events,
-				   .shares_locations = keys_decide_calls(opts) &&
-						       !opts->layout->has_modes,
-				   .frames = frames };
-	int err = frames ? array__reserve(&builder.chains, 1) : -ENOMEM;
+	const struct layout *layout = set->locations.opts->layout;
+	struct builder builder = { set, profile, slots,
+				   .key_decides_group = key_decides_group(layout) };
+	int err = location_set__add(&set->locations, profile, &builder.map);
 
-	set->key_opts = &opts->layout->key_opts;
-	if (!err && (opts->layout->details & BY_CHAIN))
+	if (!err && (layout->details & BY_CHAIN))
 		err = charger__init(&builder.charger, profile);
-	for (size_t i = 0; !err && i < profile->stacks.nr; i += BATCH)
-		err = add_batch(&builder, &profile->stacks.items[i],
-				min(profile->stacks.nr - i, BATCH));
+	if (!err)
+		err = workers__run_in_order(set->locations.workers,
+					    nr_tasks_for(profile->stacks.nr, STACKS_PER_TASK),
+					    translate_stacks, count_paths, &builder);
 
+	for (size_t i = 0; i < MAX_WORKERS; i++) {
+		if (builder.translators[i])
+			array__deinit(&builder.translators[i]->chains);
+		free(builder.translators[i]);
+	}
+	tuple_drafts__deinit(&builder.threads);
 	charger__deinit(&builder.charger);
-	array__deinit(&builder.chains);
-	array__deinit(&builder.inlined);
+	frame_map__deinit(&builder.map);
 	return err;
 }

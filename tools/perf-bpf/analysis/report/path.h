@@ -1,82 +1,57 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The step between a profile and a report's rows. A report usually tells functions apart, not
- * addresses. So frames with the same sort keys are merged into a location, and stacks of the same
- * locations into a path. There are far fewer of those to sum and to build graphs from.
+ * The step between a profile and a report's rows. Stacks of the same locations are merged into a
+ * path. There are far fewer of those to sum and to build graphs from.
  */
 #ifndef PERF_BPF_ANALYSIS_REPORT_PATH_H
 #define PERF_BPF_ANALYSIS_REPORT_PATH_H
 
-#include "analysis/report/tuple.h"
+#include "analysis/report/location.h"
 
-enum call_key {
-	CALLS_BY_FUNCTION,
-	CALLS_BY_ADDRESS,
-	CALLS_BY_SRCLINE,
-};
-
-struct location {
-	const struct tuple *place; /* its keys of SCOPE_FRAME */
-	const struct tuple *call; /* its name in a call graph, once path_set__name_call() has run */
-	struct row *last_row; /* for hists.c */
-
-	/* One of the frames that it stands for. */
-	struct profile *profile;
-	const struct frame *frame;
-	const struct source_line *inlined;
-	bool is_in_chain;
-
-	bool gets_row; /* or else a filter is against it */
+/* Where an event is counted: in which table, and as which member of its group of events. */
+struct event_slot {
+	u32 hist;
+	u32 member;
 };
 
 struct path {
 	struct cost cost;
-	const struct tuple *thread; /* its keys of SCOPE_STACK */
-	u32 event; /* as the caller numbers them */
+	u32 group; /* its id */
+	u32 member;
 	u32 leaf;
 	u32 depth;
+	u32 named_depth; /* for calls.c: so many of its calls have names */
 	u32 locations[]; /* the chain, innermost first */
 };
 
-struct path_opts {
-	const struct layout *layout;
-	const struct filter *filter;
-	bool names_calls;
-	enum call_key call_key;
+/* The paths of one table with the same keys of SCOPE_STACK. No other path counts for their rows. */
+struct path_group {
+	const struct tuple *thread; /* those keys */
+	u32 hist, id;
+	ARRAY(struct path *) paths;
+	ARRAY(struct row *) rows; /* for hists.c */
 };
 
-/* When zeroed, it is empty. It points into the profiles that were added. */
+/* It points into the profiles that were added. */
 struct path_set {
-	ARRAY(struct path *) paths;
-	ARRAY(struct location) locations;
-	struct tuple_set tuples, calls;
-	ARRAY(u32)
-	first_locations; /* by the id of a place: one more than that of its first location */
+	struct location_set locations;
+	ARRAY(struct path_group *) groups;
 
-	const struct key_opts *key_opts;
+	struct tuple_set threads;
 	struct strpool strings;
 	struct arena arena;
-	struct hash_index path_index;
+	struct hash_index group_index, path_index;
+	u32 nr_locations_seen;
 };
 
+/* It keeps the pointer to @opts. */
+void path_set__init(struct path_set *set, const struct path_opts *opts, struct workers *workers);
 void path_set__deinit(struct path_set *set);
 
-/* @events gives the caller's number for each event of @profile. */
-int path_set__add(struct path_set *set, struct profile *profile, const u32 *events,
-		  const struct path_opts *opts);
+/* @slots has one for each event of @profile. */
+int path_set__add(struct path_set *set, struct profile *profile, const struct event_slot *slots);
 
-/* Ends all adding. */
-void path_set__finish(struct path_set *set);
-
-/*
- * Names a location for use in a call graph. That is done on demand, since most never appear in one.
- */
-int path_set__name_call(struct path_set *set, struct location *location, enum call_key key);
-
-/* "main", "0x4005d0", "memcpy string.h:12 (inlined)". */
-void call__print(const struct tuple *call, struct buf *out);
-
-/* An order that is the same in every run. */
-int call__compare(const struct tuple *a, const struct tuple *b);
+/* Ends all adding. Returns 0 or -ENOMEM. */
+int path_set__finish(struct path_set *set);
 
 #endif

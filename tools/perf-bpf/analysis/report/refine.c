@@ -1,36 +1,44 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/report/refine.h"
 
-static int charge_mode(void *ctx, struct row *row, const struct path *path, bool is_self,
+static bool has_modes(const struct row *row)
+{
+	return row->mode_periods;
+}
+
+static int make_room_for_modes(struct hists *hists, const struct hist *hist)
+{
+	array__for_each(row, &hist->rows) {
+		(*row)->mode_periods = arena__alloc(&hists->arena,
+						    hist->members.nr * NR_MODES * sizeof(u64));
+		if (!(*row)->mode_periods)
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static int charge_mode(void *ctx, struct row *row, struct path *path, bool is_self,
 		       __unused_arg u32 depth)
 {
-	struct hists *hists = ctx;
-	size_t nr_members = hists->all.items[row->hist].members.nr;
-	size_t member = hists->slots.items[path->event].member;
-	u8 cpumode = hists->paths.locations.items[path->leaf].frame->cpumode;
+	const struct hists *hists = ctx;
+	u8 cpumode = hists->paths.locations.all.items[path->leaf].frame->cpumode;
 
-	if (!is_self)
-		return 0;
-	if (!row->mode_periods)
-		row->mode_periods = arena__alloc(&hists->arena,
-						 nr_members * NR_MODES * sizeof(u64));
-	if (!row->mode_periods)
-		return -ENOMEM;
-
-	for (size_t mode = 0; mode < NR_MODES; mode++) {
+	for (size_t mode = 0; is_self && mode < NR_MODES; mode++) {
 		if (measures[FIELD_KERNEL + mode].cpumode == cpumode)
-			row->mode_periods[member * NR_MODES + mode] += path->cost.period;
+			row->mode_periods[path->member * NR_MODES + mode] += path->cost.period;
 	}
 	return 0;
 }
 
 int hists__split_by_mode(struct hists *hists)
 {
-	int err;
+	int err = 0;
 
 	if (!hists->opts.paths.layout->has_modes)
 		return 0;
-	err = hists__visit_rows(hists, NULL, charge_mode, hists);
+	array__for_each(hist, &hists->all)
+		err = err ?: make_room_for_modes(hists, hist);
+	err = err ?: hists__visit_rows(hists, has_modes, charge_mode, hists);
 	array__for_each(hist, &hists->all)
 		err = err ?: hists__sort(hists, hist);
 	return err;

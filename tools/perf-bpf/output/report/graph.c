@@ -19,11 +19,12 @@ int report__build_graphs(struct hists *hists, const struct report_style *style)
 
 	for (size_t i = 0; !err && style->graph != GRAPH_NONE && i < hists->all.nr; i++) {
 		const struct hist *hist = &hists->all.items[i];
+		u64 least = call_threshold__least(threshold, hist);
 
 		rows.nr = 0;
 		array__for_each(row, &hist->rows) {
-			hist__prefetch(hist, row);
-			if (!(*row)->levels_below && report__shows_row(style, hist, *row) &&
+			prefetch(row[min(16, hist->rows.items + hist->rows.nr - 1 - row)]->costs);
+			if ((*row)->costs[0].total.period >= least && !(*row)->levels_below && report__shows_row(style, hist, *row) &&
 			    array__push(&rows, *row))
 				return -ENOMEM;
 		}

@@ -23,6 +23,8 @@ test_readers() {
 
 	make_long_recording
 	same_on_any_threads report --stdio "${symbols[@]}"
+	same_on_any_threads report --stdio -s prog,helper,srcline -g graph,0,callee,srcline "${symbols[@]}"
+	same_on_any_threads report --stdio --hierarchy --show-cpu-utilization -s prog,sym "${symbols[@]}"
 	same_on_any_threads script -F +srcline "${symbols[@]}"
 	same_on_any_threads annotate --stdio "${symbols[@]}"
 	same_on_any_threads export "${symbols[@]}"
