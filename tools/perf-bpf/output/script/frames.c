@@ -1,29 +1,87 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "output/script/frames.h"
 
-#include "base/text.h"
-
 #include <endian.h>
 
-#define ADDRESS_WIDTH 16
+#include "base/pages.h"
+#include "base/text.h"
 
-/*
- * The cache's size. In a larger one, a look-up misses the CPU's cache and is as slow as formatting
- * again.
- */
-#define MAX_KNOWN 24000
+#define MAX_CACHE_SIZE (12 * MiB)
+#define NR_SLOTS BIT(18)
+#define MAX_PROBES 8
 
-/* Nearly every text is shorter. A copy of fixed size has no branch to mispredict. */
-#define COPY_SIZE 96
+/* Nearly every line is shorter. A copy of fixed size has no branch to mispredict. */
+#define COPY_SIZE 112
 
 #define FRAMES_AT_ONCE 32
+
+int frame_cache__init(struct frame_cache *cache)
+{
+	*cache = (struct frame_cache){
+		.slots = alloc_pages(NR_SLOTS * sizeof(*cache->slots)),
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+	};
+	return cache->slots ? 0 : -ENOMEM;
+}
+
+void frame_cache__deinit(struct frame_cache *cache)
+{
+	arena__deinit(&cache->arena);
+	free(cache->slots);
+}
+
+void frame_cache__trim(struct frame_cache *cache, const struct perf_env *env)
+{
+	/* In a pipe, a program's inlined calls come a little after its first samples. */
+	if (cache->size >= MAX_CACHE_SIZE ||
+	    (cache->size && cache->nr_inlines != env->nr_inlines)) {
+		memset(cache->slots, 0, NR_SLOTS * sizeof(*cache->slots));
+		arena__deinit(&cache->arena);
+		cache->size = 0;
+	}
+	cache->nr_inlines = env->nr_inlines;
+}
+
+static struct frame_text *new_text(struct frame_cache *cache, const struct buf *from)
+{
+	size_t size = offsetof(struct frame_text, text) + from->len;
+	struct frame_text *text;
+
+	pthread_mutex_lock(&cache->lock);
+	text = arena__alloc_readable(&cache->arena, size, COPY_SIZE);
+	cache->size += size;
+	pthread_mutex_unlock(&cache->lock);
+
+	if (text) {
+		text->len = from->len;
+		memcpy(text->text, from->data, from->len);
+	}
+	return text;
+}
 
 void frame_texts__deinit(struct frame_texts *texts)
 {
 	unnamed__deinit(&texts->unnamed);
-	hash_index__deinit(&texts->known);
-	arena__deinit(&texts->arena);
 	buf__deinit(&texts->scratch);
+}
+
+/* Sixteen digits at once, with spaces for the leading zeroes. */
+static inline void put_address(char *to, u64 ip)
+{
+	typedef signed char bytes __attribute__((vector_size(ADDRESS_WIDTH)));
+	typedef u64 words __attribute__((vector_size(ADDRESS_WIDTH)));
+	static const bytes positions = { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15 };
+	words halves = { ip >> 32, (u32)ip };
+	bytes digits, is_blank = positions < (signed char)(__builtin_clzll(ip | 1) / 4);
+
+	halves = (halves | halves << 16) & 0x0000ffff0000ffff;
+	halves = (halves | halves << 8) & 0x00ff00ff00ff00ff;
+	halves = (halves | halves << 4) & 0x0f0f0f0f0f0f0f0f;
+	halves[0] = htobe64(halves[0]);
+	halves[1] = htobe64(halves[1]);
+	digits = (bytes)halves;
+	digits += '0' + ((digits > 9) & ('a' - '0' - 10)) + (is_blank & (' ' - '0'));
+	memcpy(to, &digits, sizeof(digits));
 }
 
 static int format_srcline(const struct frame_texts *texts, const struct frame *frame,
@@ -56,7 +114,6 @@ static struct frame_text *format_level(struct frame_texts *texts, const struct f
 {
 	bool is_inlined = level && place__is_inlined(place, level);
 	struct buf *out = &texts->scratch;
-	struct frame_text *text;
 
 	out->len = 0;
 	if (fields & SHOW_SYM) {
@@ -78,14 +135,7 @@ static struct frame_text *format_level(struct frame_texts *texts, const struct f
 	if ((fields & SHOW_SRCLINE) && format_srcline(texts, frame, place, level, out))
 		return NULL;
 	buf__puts(out, is_inlined ? " (inlined)\n" : "\n");
-
-	text = out->err ? NULL :
-			  arena__alloc_readable(&texts->arena, sizeof(*text) + out->len, COPY_SIZE);
-	if (text) {
-		text->len = out->len;
-		memcpy(text->text, out->data, out->len);
-	}
-	return text;
+	return out->err ? NULL : new_text(texts->cache, out);
 }
 
 static struct frame_text *format_frame(struct frame_texts *texts, const struct frame *frame,
@@ -110,6 +160,8 @@ static struct frame_text *format_frame(struct frame_texts *texts, const struct f
 		text = format_level(texts, frame, &place, nr ? &levels[i] : NULL, fields);
 		if (!text)
 			return NULL;
+		text->start[0] = '\t';
+		put_address(text->start + 1, frame->at.addr);
 		text->outer = outer;
 		text->is_unnamed = (fields & SHOW_SYM) && frame->at.dso && !place.symbol;
 		text->is_wanted_place = filter__has_place(texts->opts->filter, &place);
@@ -122,20 +174,19 @@ static struct frame_text *format_frame(struct frame_texts *texts, const struct f
 	return text;
 }
 
-static void empty_cache(struct frame_texts *texts)
-{
-	hash_index__clear(&texts->known);
-	arena__deinit(&texts->arena);
-	texts->nr_inlines = texts->recording->session.env.nr_inlines;
-}
-
-static const struct frame_text *add_text(struct frame_texts *texts, const struct address *address,
-					 u64 fields, u64 hash)
+static __noinline const struct frame_text *add_text(struct frame_texts *texts,
+						    const struct address *address, u64 fields,
+						    u64 key, size_t slot)
 {
 	struct frame frame = address__frame(address);
 	struct frame_text *text = format_frame(texts, &frame, fields);
 
-	return text && !hash_index__add(&texts->known, hash, text) ? text : NULL;
+	if (text) {
+		text->key = key;
+		atomic_store_explicit(&texts->cache->slots[slot % NR_SLOTS], text,
+				      memory_order_release);
+	}
+	return text;
 }
 
 /*
@@ -148,18 +199,25 @@ static inline u64 key_of(const struct address *address, u64 fields)
 	       (fields & (FRAME_FIELDS | FRAME_IS_ALONE));
 }
 
+/* If all the slots that it may have are taken, it takes the last of them. */
 static inline const struct frame_text *find_text(struct frame_texts *texts,
-						 const struct address *address, u64 fields,
-						 u64 hash)
+						 const struct address *address, u64 fields, u64 key)
 {
-	return hash_index__first(&texts->known, hash) ?: add_text(texts, address, fields, hash);
+	for (size_t probe = 0;; probe++) {
+		const struct frame_text *text =
+			atomic_load_explicit(&texts->cache->slots[(key + probe) % NR_SLOTS],
+					     memory_order_acquire);
+
+		if (likely(text && text->key == key))
+			return text;
+		if (!text || probe == MAX_PROBES)
+			return add_text(texts, address, fields, key, key + probe);
+	}
 }
 
 const struct frame_text *frame_texts__get(struct frame_texts *texts, const struct address *address,
 					  u64 fields)
 {
-	if (texts->known.nr >= MAX_KNOWN)
-		empty_cache(texts);
 	return find_text(texts, address, fields, key_of(address, fields));
 }
 
@@ -176,69 +234,59 @@ int frame_texts__cut_chain(struct frame_texts *texts, address_list *chain, u64 f
 	return 0;
 }
 
-/* Sixteen digits at once, with spaces for the leading zeroes. */
-static inline void put_address(char *to, u64 ip)
+void frame_texts__prefetch(const struct frame_texts *texts, const address_list *chain, u64 fields)
 {
-	typedef signed char bytes __attribute__((vector_size(ADDRESS_WIDTH)));
-	typedef u64 words __attribute__((vector_size(ADDRESS_WIDTH)));
-	static const bytes positions = { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15 };
-	words halves = { ip >> 32, (u32)ip };
-	bytes digits, is_blank = positions < (signed char)(__builtin_clzll(ip | 1) / 4);
-
-	halves = (halves | halves << 16) & 0x0000ffff0000ffff;
-	halves = (halves | halves << 8) & 0x00ff00ff00ff00ff;
-	halves = (halves | halves << 4) & 0x0f0f0f0f0f0f0f0f;
-	halves[0] = htobe64(halves[0]);
-	halves[1] = htobe64(halves[1]);
-	digits = (bytes)halves;
-	digits += '0' + ((digits > 9) & ('a' - '0' - 10)) + (is_blank & (' ' - '0'));
-	memcpy(to, &digits, sizeof(digits));
+	array__for_each(address, chain)
+		prefetch(&texts->cache->slots[key_of(address, fields) % NR_SLOTS]);
 }
 
-static inline int print_line(const struct frame_text *text, u64 ip, struct buf *out)
+static inline int print_line(const struct frame_text *text, const struct address *address,
+			     u64 shown, struct buf *out)
 {
-	char *to = buf__extend(out, 1 + ADDRESS_WIDTH + text->len + COPY_SIZE);
+	const char *line = (const char *)text + offsetof(struct frame_text, start);
+	size_t len = sizeof(text->start) + text->len;
+	char *to = buf__extend(out, len + COPY_SIZE);
 
 	if (!to)
 		return out->err;
 	out->len -= COPY_SIZE;
 
-	*to++ = '\t';
-	put_address(to, ip);
-	if (likely(text->len <= COPY_SIZE))
-		memcpy(to + ADDRESS_WIDTH, text->text, COPY_SIZE);
+	if (likely(len <= COPY_SIZE))
+		memcpy(to, line, COPY_SIZE);
 	else
-		memcpy(to + ADDRESS_WIDTH, text->text, text->len);
+		memcpy(to, line, len);
+	if (!address->at.dso || shown != address->at.addr)
+		put_address(to + 1, shown);
 	return 0;
 }
 
-/* Each step misses the CPU's cache, so it is taken for all frames before the next. */
+/* The texts may miss the CPU's cache, so all are asked for before the first is read. */
 static int print_frames(struct frame_texts *texts, const struct address *addresses, size_t nr,
 			u64 fields, bool shows_offsets, struct buf *out)
 {
-	const struct frame_text *found[FRAMES_AT_ONCE];
-	u64 hashes[FRAMES_AT_ONCE];
+	u64 keys[FRAMES_AT_ONCE];
 
 	for (size_t i = 0; i < nr; i++) {
-		hashes[i] = key_of(&addresses[i], fields);
-		hash_index__prefetch(&texts->known, hashes[i]);
-	}
-	for (size_t i = 0; i < nr; i++) {
-		found[i] = find_text(texts, &addresses[i], fields, hashes[i]);
-		if (!found[i])
-			return -ENOMEM;
-		prefetch(found[i]);
-		prefetch((const char *)found[i] + COPY_SIZE / 2 + sizeof(**found));
+		const char *likely_text;
+
+		keys[i] = key_of(&addresses[i], fields);
+		likely_text =
+			(const char *)atomic_load_explicit(&texts->cache->slots[keys[i] % NR_SLOTS], memory_order_relaxed) ?:
+				(const char *)keys;
+		prefetch(likely_text);
+		prefetch(likely_text + 64);
 	}
 
-	for (size_t i = 0; i < nr; i++) {
-		u64 shown = shows_offsets ? addresses[i].at.addr : addresses[i].ip;
+	for (const struct address *address = addresses; address < addresses + nr; address++) {
+		const struct frame_text *text = find_text(texts, address, fields,
+							  keys[address - addresses]);
 
-		if (found[i]->is_unnamed &&
-		    unnamed__add_frame(&texts->unnamed, addresses[i].at.dso))
+		if (!text ||
+		    (text->is_unnamed && unnamed__add_frame(&texts->unnamed, address->at.dso)))
 			return -ENOMEM;
-		for (const struct frame_text *text = found[i]; text; text = text->outer) {
-			if (print_line(text, shown, out))
+		for (; text; text = text->outer) {
+			if (print_line(text, address,
+				       shows_offsets ? address->at.addr : address->ip, out))
 				return out->err;
 		}
 	}
@@ -249,11 +297,6 @@ int frame_texts__print_chain(struct frame_texts *texts, const address_list *chai
 			     bool shows_offsets, struct buf *out)
 {
 	int err = 0;
-
-	/* In a pipe, a program's inlined calls come a little after its first samples. */
-	if (texts->known.nr >= MAX_KNOWN ||
-	    texts->nr_inlines != texts->recording->session.env.nr_inlines)
-		empty_cache(texts);
 
 	for (size_t i = 0; !err && i < chain->nr; i += FRAMES_AT_ONCE)
 		err = print_frames(texts, chain->items + i, min(chain->nr - i, FRAMES_AT_ONCE),

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A cache of the text that script prints for each frame. Each thread has its own. */
+/* The text that script prints for each frame, and a cache of it that all threads share. */
 #ifndef PERF_BPF_OUTPUT_SCRIPT_FRAMES_H
 #define PERF_BPF_OUTPUT_SCRIPT_FRAMES_H
 
@@ -7,39 +7,64 @@
 #include "analysis/profile/unnamed.h"
 #include "output/script/script.h"
 
-/* What follows the address: " main+0x1c (/bin/app)\n". */
+#define ADDRESS_WIDTH 16
+
 struct frame_text {
+	u64 key;
 	const struct frame_text *outer; /* the function that inlined this one */
-	u32 len;
-	bool is_unnamed; /* though it is in an object */
-	bool is_wanted_place;
-	bool is_wanted_prog;
-	bool ends_chain;
-	char text[];
+	u32 len; /* of @text */
+	bool is_unnamed : 1; /* though it is in an object */
+	bool is_wanted_place : 1;
+	bool is_wanted_prog : 1;
+	bool ends_chain : 1;
+
+	char start
+		[1 +
+		 ADDRESS_WIDTH]; /* of its line in a chain: a tab, and its address in the object */
+	char text[]; /* " main+0x1c (/bin/app)\n" */
 };
 
 /* Beside the SHOW_* fields: the address is in no call chain, and so shows no inlined functions. */
 #define FRAME_IS_ALONE BIT(63)
 
+/* A look-up takes no lock. Two threads may format one frame at once, which does no harm. */
+struct frame_cache {
+	_Atomic(const struct frame_text *) *slots;
+	u32 nr_inlines; /* that the recording had when it was last emptied */
+
+	pthread_mutex_t lock; /* of the rest */
+	struct arena arena;
+	size_t size;
+};
+
+/* Returns 0 or -ENOMEM. After a failure too, it needs its deinit. */
+int frame_cache__init(struct frame_cache *cache);
+void frame_cache__deinit(struct frame_cache *cache);
+
+/* Empties it if it is too large or out of date. No other thread may be using it. */
+void frame_cache__trim(struct frame_cache *cache, const struct perf_env *env);
+
+/* Each thread has its own. */
 struct frame_texts {
 	struct recording *recording;
 	const struct script_opts *opts;
+	struct frame_cache *cache;
 
-	u32 nr_inlines; /* that the recording had when the cache was last emptied */
-	struct hash_index known;
-	struct arena arena;
 	struct buf scratch;
 	struct unnamed unnamed; /* among the frames that were printed */
 };
 
 void frame_texts__deinit(struct frame_texts *texts);
 
-/* Valid until the next call. NULL when out of memory. */
+/* Valid until the cache is trimmed. NULL when out of memory. */
 const struct frame_text *frame_texts__get(struct frame_texts *texts, const struct address *address,
 					  u64 fields);
 
 /* Drops what is beyond the first of the options' last frames. Returns 0 or -ENOMEM. */
 int frame_texts__cut_chain(struct frame_texts *texts, address_list *chain, u64 fields);
+
+/* Do other work after this, and then print the chain. */
+void frame_texts__prefetch(const struct frame_texts *texts, const address_list *chain, u64 fields);
 
 /* A line for each frame and each level of inlining. Returns 0 or -ENOMEM. */
 int frame_texts__print_chain(struct frame_texts *texts, const address_list *chain, u64 fields,

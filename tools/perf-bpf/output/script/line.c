@@ -29,7 +29,8 @@ struct line_start {
 };
 
 struct script_printer *script_printer__new(struct recording *recording,
-					   const struct script_opts *opts)
+					   const struct script_opts *opts,
+					   struct frame_cache *cache)
 {
 	struct script_printer *printer = calloc(1, sizeof(*printer));
 
@@ -37,7 +38,7 @@ struct script_printer *script_printer__new(struct recording *recording,
 		return NULL;
 	printer->opts = opts;
 	printer->recording = recording;
-	printer->texts = (struct frame_texts){ recording, opts };
+	printer->texts = (struct frame_texts){ recording, opts, cache };
 	printer->is_off = opts->switch_on;
 	printer->resolver = resolver__new(recording);
 	printer->code =
@@ -125,10 +126,9 @@ static u64 relative_time(struct script_printer *printer, u64 time)
 	return time - min(base, time);
 }
 
-static void print_start(struct script_printer *printer, const struct event_format *format,
-			const struct line_start *start, struct buf *out)
+static void print_thread(const struct script_opts *opts, const struct event_format *format,
+			 const struct line_start *start, struct buf *out)
 {
-	const struct script_opts *opts = printer->opts;
 	u64 fields = format->fields;
 
 	if (unlikely(opts->is_narrow) && (fields & SHOW_COMM)) {
@@ -154,6 +154,42 @@ static void print_start(struct script_printer *printer, const struct event_forma
 		print_id(start->cpu, 3, '0', out);
 		buf__puts(out, "] ");
 	}
+}
+
+/* For a sample: its thread's name, if it has one, is interned. */
+static void print_known_thread(struct script_printer *printer, const struct event_format *format,
+			       const struct line_start *start, struct buf *out)
+{
+	struct known_start *known = &printer->starts[start->tid % ARRAY_SIZE(printer->starts)];
+	size_t at = out->len;
+
+	if (known->comm == start->comm && known->pid == start->pid && known->tid == start->tid &&
+	    known->cpu == start->cpu && known->fields == format->fields &&
+	    known->shows_chain == format->shows_chain && known->is_newer == format->is_newer) {
+		buf__add(out, known->text, sizeof(known->text));
+		out->len = out->err ? 0 : at + known->len;
+		return;
+	}
+
+	print_thread(printer->opts, format, start, out);
+	if (out->err || start->comm == start->unnamed || out->len - at > sizeof(known->text))
+		return;
+	*known = (struct known_start){ start->comm,	    start->pid,	     start->tid,
+				       start->cpu,	    out->len - at,   format->fields,
+				       format->shows_chain, format->is_newer };
+	memcpy(known->text, out->data + at, known->len);
+}
+
+static void print_start(struct script_printer *printer, const struct event_format *format,
+			const struct line_start *start, struct buf *out)
+{
+	const struct script_opts *opts = printer->opts;
+	u64 fields = format->fields;
+
+	if (start->type == PERF_RECORD_SAMPLE)
+		print_known_thread(printer, format, start, out);
+	else
+		print_thread(opts, format, start, out);
 	if (fields & SHOW_MISC)
 		print_misc(start, out);
 	if (fields & SHOW_TOD)
@@ -407,13 +443,14 @@ int script_printer__sample(struct script_printer *printer, const struct event_fo
 	if (!is_switched_on(printer, format) || !fields)
 		return err;
 
+	frame_texts__prefetch(&printer->texts, &printer->chain, fields);
 	print_start(printer, format, &start, out);
 	if (fields & SHOW_PERIOD) {
 		buf__decimal(out, sample->period, 10, ' ');
 		buf__putc(out, ' ');
 	}
 	if (fields & SHOW_EVENT)
-		buf__puts(out, format->label);
+		buf__add(out, format->label, format->label_len);
 	if ((fields & SHOW_TRACE) && tracing && event->attr.type == PERF_TYPE_TRACEPOINT &&
 	    event__has(sample->event, PERF_SAMPLE_RAW))
 		tracing__print(tracing, event->attr.config, sample->extras.raw,

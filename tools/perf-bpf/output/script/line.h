@@ -12,9 +12,20 @@ struct event_format {
 	bool shows_chain;
 	bool is_newer; /* see enum script_dialect */
 	const char *label; /* its name, padded and disarmed, and a colon */
+	size_t label_len;
 	const char *const *registers; /* their names */
 	u64 wall_clock_offset; /* from a sample's time to the time of day */
 	bool turns_on, turns_off; /* the output */
+};
+
+/* How a thread's last line started. Its next usually starts in the same way. */
+struct known_start {
+	const char *comm;
+	u32 pid, tid, cpu;
+	u32 len;
+	u64 fields;
+	bool shows_chain, is_newer;
+	char text[48];
 };
 
 struct script_printer {
@@ -24,6 +35,7 @@ struct script_printer {
 	struct frame_texts texts;
 	address_list chain;
 	struct buf out;
+	struct known_start starts[64]; /* by tid */
 
 	/* Text that depends on these needs one printer to see all records. */
 	s64 data_src_width; /* the widest so far */
@@ -33,7 +45,8 @@ struct script_printer {
 };
 
 struct script_printer *script_printer__new(struct recording *recording,
-					   const struct script_opts *opts);
+					   const struct script_opts *opts,
+					   struct frame_cache *cache);
 void script_printer__delete(struct script_printer *printer);
 
 /* These add to printer->out, unless a filter is against it. They return 0 or -ENOMEM. */

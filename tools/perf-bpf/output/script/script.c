@@ -20,6 +20,7 @@ struct script {
 	struct event_files files;
 	struct utsname host;
 	struct strpool labels;
+	struct frame_cache frames;
 	struct script_printer *printers[MAX_WORKERS];
 };
 
@@ -92,6 +93,7 @@ static int choose_format(struct script *script, const struct event *event, int n
 	format.shows_chain &= !!(format.fields & SHOW_IP);
 	buf__textf(&label, "%*s: ", name_width, event->name);
 	format.label = strpool__intern(&script->labels, buf__string(&label));
+	format.label_len = label.len;
 	if (!err && (label.err || !format.label))
 		err = -ENOMEM;
 	return err ?: array__push(&script->formats, format);
@@ -106,6 +108,7 @@ static int prepare(void *ctx)
 	size_t name_width = 0;
 
 	recording__prefetch(script->recording);
+	frame_cache__trim(&script->frames, &script->recording->session.env);
 	array__for_each(event, &events->all)
 		name_width = max(name_width, strlen((*event)->name));
 
@@ -181,7 +184,8 @@ static int format_slice(struct script *script, struct slice slice)
 	struct script_printer **printer = &script->printers[slice.worker];
 	int err = 0;
 
-	*printer = *printer ?: script_printer__new(script->recording, script->opts);
+	*printer = *printer ?:
+			      script_printer__new(script->recording, script->opts, &script->frames);
 	if (!*printer)
 		return -ENOMEM;
 
@@ -263,7 +267,7 @@ int script__print(struct recording *recording, const struct script_opts *opts, s
 	int err;
 
 	uname(&script.host);
-	err = session__run(&recording->session, &visitor);
+	err = frame_cache__init(&script.frames) ?: session__run(&recording->session, &visitor);
 	err = err ?: event_files__close(&script.files, out);
 	for (size_t i = 0; i < MAX_WORKERS; i++) {
 		if (!err && script.printers[i])
@@ -272,6 +276,7 @@ int script__print(struct recording *recording, const struct script_opts *opts, s
 	}
 	if (!err && !session__verdict(&recording->session))
 		unnamed__tell(&unnamed, recording);
+	frame_cache__deinit(&script.frames);
 	event_files__deinit(&script.files);
 	strpool__deinit(&script.labels);
 	array__deinit(&script.formats);
