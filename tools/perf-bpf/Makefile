@@ -21,8 +21,14 @@ FOLDERS_cmd	 := common report diff top stat
 
 FOLDERS := $(foreach layer,$(LAYERS),$(addprefix $(layer)/,$(FOLDERS_$(layer))) $(layer))
 
-PACKAGES := libbpf libelf libdw libzstd zlib libcap capstone libtraceevent ncursesw jansson libpcap \
-	    libmicrohttpd liblzma
+# Those that few commands need are loaded when they do: see base/library.h.
+LINKED	 := libbpf libelf libdw libzstd zlib libcap libtraceevent ncursesw jansson liblzma
+LOADED	 := capstone libmicrohttpd libpcap
+PACKAGES := $(LINKED) $(LOADED)
+
+library_of = $(firstword $(wildcard $(patsubst -L%,%/$(1),$(shell $(PKG_CONFIG) --libs-only-L $(LOADED)))) \
+	     $(shell $(CC) -print-file-name=$(1)))
+soname_of  = '"$(shell readelf -d $(call library_of,$(1)) 2>/dev/null | sed -n 's/.*SONAME.*\[\(.*\)\]/\1/p')"'
 
 # These cannot tell their versions at run time.
 OTHER_LIBRARIES := libtraceevent $(shell $(PKG_CONFIG) --modversion libtraceevent), \
@@ -42,10 +48,13 @@ SANITIZERS := $(if $(filter thread,$(SANITIZE)),-fsanitize=thread, \
 
 ALL_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPERF_BPF_VERSION='"$(VERSION)"' -iquote . \
 		-DPERF_BPF_OTHER_LIBRARIES='"$(OTHER_LIBRARIES)"' -I$(BPERF_SOURCE) \
+		-DCAPSTONE_SONAME=$(call soname_of,libcapstone.so) \
+		-DMICROHTTPD_SONAME=$(call soname_of,libmicrohttpd.so) \
+		-DPCAP_SONAME=$(call soname_of,libpcap.so) \
 		$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES))) $(CPPFLAGS)
 ALL_CFLAGS   := -std=gnu11 -pthread -fPIE $(WARNINGS) $(HARDENING) $(SANITIZERS) $(CFLAGS)
 ALL_LDFLAGS  := -pie -Wl,-z,relro,-z,now,-z,noexecstack $(LDFLAGS)
-ALL_LDLIBS   := $(BPERF) $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -liberty -lm $(LDLIBS)
+ALL_LDLIBS   := $(BPERF) $(shell $(PKG_CONFIG) --libs $(LINKED)) -liberty -lm $(LDLIBS)
 
 ifeq ($(V),)
 Q   := @
@@ -57,7 +66,7 @@ OBJECTS := $(SOURCES:%.c=$(O)/%.o)
 MAIN	:= $(O)/cmd/main.o
 LIBRARY := $(O)/libperf-bpf.a
 
-.PHONY: all install uninstall clean print-flags print-folders
+.PHONY: all install uninstall clean print-flags print-folders print-loaded
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -101,6 +110,10 @@ print-flags:
 # For scripts/check-layers.
 print-folders:
 	@:$(info $(FOLDERS))
+
+# For scripts/make-deb.
+print-loaded:
+	@:$(info $(shell $(PKG_CONFIG) --libs $(LOADED)))
 
 include $(wildcard */build.mk)
 -include $(shell find $(O) -name '*.d' 2>/dev/null)

@@ -10,8 +10,26 @@
 #include "base/array.h"
 #include "base/fd-limit.h"
 #include "base/file.h"
+#include "base/library.h"
 #include "base/log.h"
 #include "capture/system/clock.h"
+
+#define MHD_FUNCTIONS(F)                   \
+	F(MHD_add_response_header)         \
+	F(MHD_create_response_from_buffer) \
+	F(MHD_destroy_response)            \
+	F(MHD_get_connection_info)         \
+	F(MHD_get_daemon_info)             \
+	F(MHD_get_timeout)                 \
+	F(MHD_is_feature_supported)        \
+	F(MHD_lookup_connection_value)     \
+	F(MHD_queue_response)              \
+	F(MHD_resume_connection)           \
+	F(MHD_run)                         \
+	F(MHD_start_daemon)                \
+	F(MHD_stop_daemon)                 \
+	F(MHD_suspend_connection)
+DEFINE_LIBRARY(mhd, MICROHTTPD_SONAME, MHD_FUNCTIONS);
 
 /* Those that we have closed linger for a moment, so the library's own limit is higher. */
 #define MAX_CONNECTIONS 32
@@ -47,7 +65,7 @@ struct http {
 
 static void close_connection(struct http_request *request)
 {
-	shutdown(MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
+	shutdown(mhd.MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
 			 ->connect_fd,
 		 SHUT_RDWR);
 	request->deadline = U64_MAX;
@@ -95,7 +113,7 @@ static void remove_connection(struct http *http, struct http_request *request)
 	}
 	http->requests.nr = kept;
 	if (request && request->answer)
-		MHD_destroy_response(request->answer);
+		mhd.MHD_destroy_response(request->answer);
 	free(request);
 }
 
@@ -111,17 +129,18 @@ static void follow_connection(void *http, struct MHD_Connection *connection, voi
 static void set_answer(struct http_request *request, unsigned int status, const char *type,
 		       const void *body, size_t size)
 {
-	struct MHD_Response *answer = MHD_create_response_from_buffer(size, (void *)body,
-								      MHD_RESPMEM_MUST_COPY);
+	struct MHD_Response *answer = mhd.MHD_create_response_from_buffer(size, (void *)body,
+									  MHD_RESPMEM_MUST_COPY);
 
 	if (answer) {
-		MHD_add_response_header(answer, MHD_HTTP_HEADER_CONTENT_TYPE, type);
-		MHD_add_response_header(answer, MHD_HTTP_HEADER_CONNECTION, "close");
-		MHD_add_response_header(answer, "X-Content-Type-Options", "nosniff");
+		mhd.MHD_add_response_header(answer, MHD_HTTP_HEADER_CONTENT_TYPE, type);
+		mhd.MHD_add_response_header(answer, MHD_HTTP_HEADER_CONNECTION, "close");
+		mhd.MHD_add_response_header(answer, "X-Content-Type-Options", "nosniff");
 		if (status == MHD_HTTP_UNAUTHORIZED)
-			MHD_add_response_header(answer, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
+			mhd.MHD_add_response_header(answer, MHD_HTTP_HEADER_WWW_AUTHENTICATE,
+						    "Bearer");
 		if (status == MHD_HTTP_METHOD_NOT_ALLOWED)
-			MHD_add_response_header(answer, MHD_HTTP_HEADER_ALLOW, "GET, HEAD");
+			mhd.MHD_add_response_header(answer, MHD_HTTP_HEADER_ALLOW, "GET, HEAD");
 	}
 	request->answer = answer;
 	request->status = status;
@@ -130,7 +149,7 @@ static void set_answer(struct http_request *request, unsigned int status, const 
 	if (request->is_deferred) {
 		request->is_deferred = false;
 		request->http->has_resumed = true;
-		MHD_resume_connection(request->connection);
+		mhd.MHD_resume_connection(request->connection);
 	}
 }
 
@@ -158,19 +177,19 @@ void http_request__defer(struct http_request *request)
 {
 	request->is_deferred = true;
 	request->deadline = U64_MAX;
-	MHD_suspend_connection(request->connection);
+	mhd.MHD_suspend_connection(request->connection);
 }
 
 const char *http_request__argument(const struct http_request *request, const char *name)
 {
-	return MHD_lookup_connection_value(request->connection, MHD_GET_ARGUMENT_KIND, name);
+	return mhd.MHD_lookup_connection_value(request->connection, MHD_GET_ARGUMENT_KIND, name);
 }
 
 /* It takes as long however much of the token is right. */
 static bool has_token(const struct http_request *request, const struct buf *token)
 {
-	const char *given = MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND,
-							MHD_HTTP_HEADER_AUTHORIZATION);
+	const char *given = mhd.MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND,
+							    MHD_HTTP_HEADER_AUTHORIZATION);
 	volatile u8 difference = 0;
 
 	if (!given || strncasecmp(given, BEARER, strlen(BEARER)) ||
@@ -208,9 +227,9 @@ static enum MHD_Result handle(void *http, struct MHD_Connection *connection, con
 			      __unused_arg const char *body, __unused_arg size_t *body_size,
 			      __unused_arg void **state)
 {
-	struct http_request *request = MHD_get_connection_info(connection,
-							       MHD_CONNECTION_INFO_SOCKET_CONTEXT)
-					       ->socket_context;
+	struct http_request *request =
+		mhd.MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
+			->socket_context;
 	enum MHD_Result result;
 
 	if (!request || request->is_closed)
@@ -222,8 +241,8 @@ static enum MHD_Result handle(void *http, struct MHD_Connection *connection, con
 	if (!request->answer)
 		return request->is_deferred ? MHD_YES : MHD_NO;
 
-	result = MHD_queue_response(connection, request->status, request->answer);
-	MHD_destroy_response(take_pointer(request->answer));
+	result = mhd.MHD_queue_response(connection, request->status, request->answer);
+	mhd.MHD_destroy_response(take_pointer(request->answer));
 	return result;
 }
 
@@ -236,7 +255,7 @@ static int read_secrets(struct http *http, const struct http_opts *opts)
 	if (!opts->cert_path || !opts->key_path)
 		return pr_fail(-EINVAL,
 			       "TLS takes a certificate and its key; give both --tls-cert and --tls-key");
-	if (MHD_is_feature_supported(MHD_FEATURE_TLS) != MHD_YES)
+	if (mhd.MHD_is_feature_supported(MHD_FEATURE_TLS) != MHD_YES)
 		return pr_fail(-EOPNOTSUPP,
 			       "this libmicrohttpd has no TLS; use another, or a proxy");
 	return secret__read(opts->cert_path, "--tls-cert", &http->cert) ?:
@@ -260,10 +279,10 @@ static int start(struct http *http, const struct http_opts *opts)
 
 	/* The library closes the socket, even when it fails. */
 	http->listener.fd = -1;
-	http->daemon = MHD_start_daemon(MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME |
-						(opts->cert_path ? MHD_USE_TLS : 0),
-					0, NULL, NULL, handle, http, MHD_OPTION_ARRAY, options,
-					MHD_OPTION_END);
+	http->daemon = mhd.MHD_start_daemon(MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME |
+						    (opts->cert_path ? MHD_USE_TLS : 0),
+					    0, NULL, NULL, handle, http, MHD_OPTION_ARRAY, options,
+					    MHD_OPTION_END);
 	if (!http->daemon && opts->cert_path)
 		return pr_fail(-EINVAL,
 			       "%s and %s are not a certificate and its key; give both as PEM, without a password",
@@ -285,7 +304,8 @@ int http__open(struct http **result, const struct http_opts *opts, const struct 
 	if (!http)
 		return -ENOMEM;
 	*http = (struct http){ routes, ctx, .listener.fd = -1 };
-	err = fd_limit__check(MAX_SOCKETS) ?: read_secrets(http, opts);
+	err = library__load(&mhd_library, "the agent");
+	err = err ?: fd_limit__check(MAX_SOCKETS) ?: read_secrets(http, opts);
 	return err ?: listener__open(&http->listener, opts->listen) ?: start(http, opts);
 }
 
@@ -295,8 +315,8 @@ void http__close(struct http *http)
 		return;
 	if (http->daemon) {
 		if (http->has_resumed)
-			MHD_run(http->daemon);
-		MHD_stop_daemon(http->daemon);
+			mhd.MHD_run(http->daemon);
+		mhd.MHD_stop_daemon(http->daemon);
 	}
 	array__deinit(&http->requests);
 	buf__deinit(&http->cert);
@@ -318,7 +338,7 @@ bool http__is_open_to_all(const struct http *http)
 
 int http__fd(const struct http *http)
 {
-	return MHD_get_daemon_info(http->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
+	return mhd.MHD_get_daemon_info(http->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
 }
 
 u64 http__deadline(const struct http *http)
@@ -326,7 +346,7 @@ u64 http__deadline(const struct http *http)
 	MHD_UNSIGNED_LONG_LONG msec;
 	u64 deadline = http->has_resumed ? 0 : U64_MAX;
 
-	if (MHD_get_timeout(http->daemon, &msec) == MHD_YES)
+	if (mhd.MHD_get_timeout(http->daemon, &msec) == MHD_YES)
 		deadline = min(deadline, now_nsec() + msec * NSEC_PER_MSEC);
 	array__for_each(request, &http->requests)
 		deadline = min(deadline, (*request)->deadline);
@@ -342,5 +362,5 @@ void http__serve(struct http *http)
 			close_connection(*request);
 	}
 	http->has_resumed = false;
-	MHD_run(http->daemon);
+	mhd.MHD_run(http->daemon);
 }

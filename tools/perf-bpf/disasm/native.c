@@ -2,7 +2,17 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/library.h"
 #include "disasm/isa.h"
+
+#define CAPSTONE_FUNCTIONS(F) \
+	F(cs_close)           \
+	F(cs_disasm_iter)     \
+	F(cs_free)            \
+	F(cs_malloc)          \
+	F(cs_open)            \
+	F(cs_option)
+DEFINE_LIBRARY(capstone, CAPSTONE_SONAME, CAPSTONE_FUNCTIONS);
 
 #define MAX_RAW_BYTES 8
 
@@ -100,31 +110,35 @@ static const struct isa *find_isa(const char *arch)
 
 void disassembler__version(int *major, int *minor)
 {
-	cs_version(major, minor);
+	*major = CS_API_MAJOR;
+	*minor = CS_API_MINOR;
 }
 
 static int open_capstone(struct disassembler *dis)
 {
 	const struct isa *isa = dis->isa;
 	bool is_big = isa->has_both_orders && dis->decoder.image->is_big_endian;
-	cs_err err = cs_open(isa->arch, isa->mode | (is_big ? CS_MODE_BIG_ENDIAN : 0),
-			     &dis->capstone);
+	cs_err err;
 
+	if (library__load(&capstone_library, "reading machine code"))
+		return -ELIBACC;
+	err = capstone.cs_open(isa->arch, isa->mode | (is_big ? CS_MODE_BIG_ENDIAN : 0),
+			       &dis->capstone);
 	if (err)
 		return err == CS_ERR_MEM ? -ENOMEM : 0;
 	if (isa->arch == CS_ARCH_X86)
-		cs_option(dis->capstone, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT);
+		capstone.cs_option(dis->capstone, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT);
 
-	dis->scratch = cs_malloc(dis->capstone);
+	dis->scratch = capstone.cs_malloc(dis->capstone);
 	return dis->scratch ? 0 : -ENOMEM;
 }
 
 static void disassembler__deinit(struct disassembler *dis)
 {
 	if (dis->scratch)
-		cs_free(dis->scratch, 1);
+		capstone.cs_free(dis->scratch, 1);
 	if (dis->capstone)
-		cs_close(&dis->capstone);
+		capstone.cs_close(&dis->capstone);
 }
 
 static bool ask_capstone(struct disassembler *dis)
@@ -135,7 +149,7 @@ static bool ask_capstone(struct disassembler *dis)
 	size_t left = decoder->left;
 	char *to;
 
-	if (!cs_disasm_iter(dis->capstone, &bytes, &left, &offset, dis->scratch))
+	if (!capstone.cs_disasm_iter(dis->capstone, &bytes, &left, &offset, dis->scratch))
 		return false;
 
 	/* It takes some instructions that it does not know for others, of another size. */

@@ -24,11 +24,18 @@ $(O)/static/unlinkable.ld:
 		awk '$$2 ~ /^($(UNLINKABLE_PREFIX))/ && !seen[$$2]++ { print $$2 " = abort;" }' >$@
 	$(Q)printf '__wrap_%s = abort;\n' $(UNUSED) >>$@
 
+# base/library.h refers to these weakly, which would not get them out of their archives.
+LOADED_PREFIX := cs_|MHD_|pcap_
+
+$(O)/static/loaded.ld: $(LIBRARY)
+	$(Q)mkdir -p $(@D)
+	$(Q)nm -u $< | awk '$$2 ~ /^($(LOADED_PREFIX))/ { print "EXTERN(" $$2 ")" }' >$@
+
 $(O)/static/xterm.c:
 	$(Q)mkdir -p $(@D)
 	$(Q)text=$$(infocmp -0 -Q2 -q xterm) && echo "const char xterm_description[] = \"$$text\";" >$@
 
-$(STATIC): $(MAIN) $(addprefix $(O)/static/,left-out.o terminal.o xterm.c unlinkable.ld) $(LIBRARY)
+$(STATIC): $(MAIN) $(addprefix $(O)/static/,left-out.o terminal.o xterm.c unlinkable.ld loaded.ld) $(LIBRARY)
 	$(call say,LINK)
 	$(Q)$(CC) $(ALL_CFLAGS) -static-pie $(filter-out -pie,$(ALL_LDFLAGS)) -Wl,--strip-debug,--gc-sections \
 		$(WRAPPED:%=-Wl,--wrap=%) -o $@ $^ -Wl,--start-group $(BPERF) $(STATIC_LDLIBS) -Wl,--end-group

@@ -6,7 +6,17 @@
 #include <pcap/pcap.h>
 #include <pcap/sll.h>
 
+#include "base/library.h"
 #include "base/log.h"
+
+#define LIBPCAP_FUNCTIONS(F)                       \
+	F(pcap_close)                              \
+	F(pcap_datalink)                           \
+	F(pcap_datalink_val_to_description_or_dlt) \
+	F(pcap_geterr)                             \
+	F(pcap_next_ex)                            \
+	F(pcap_open_offline)
+DEFINE_LIBRARY(libpcap, PCAP_SONAME, LIBPCAP_FUNCTIONS);
 
 /* A benchmark has time for no more. */
 #define MAX_PACKETS 100000
@@ -89,12 +99,12 @@ static bool find_payload(int link, struct captured *packet)
 
 static int read_all(struct packets *packets, pcap_t *pcap, const char *path)
 {
-	int link = pcap_datalink(pcap), result;
+	int link = libpcap.pcap_datalink(pcap), result;
 	struct pcap_pkthdr *header;
 	const u8 *data;
 	u64 bytes = 0;
 
-	while ((result = pcap_next_ex(pcap, &header, &data)) == 1) {
+	while ((result = libpcap.pcap_next_ex(pcap, &header, &data)) == 1) {
 		struct captured packet = { data, header->caplen,
 					   header->len - min(header->len, header->caplen) };
 
@@ -106,14 +116,14 @@ static int read_all(struct packets *packets, pcap_t *pcap, const char *path)
 			return pr_fail(-EBADMSG,
 				       "%s: packet %zu is not Ethernet, IP or a whole cooked capture, but %s; capture on another device",
 				       path, packets->all.nr + 1,
-				       pcap_datalink_val_to_description_or_dlt(link));
+				       libpcap.pcap_datalink_val_to_description_or_dlt(link));
 		if (add_packet(packets, packet))
 			return -ENOMEM;
 		bytes += packets->all.items[packets->all.nr - 1].size;
 	}
 	if (result != PCAP_ERROR_BREAK)
 		return pr_fail(-EBADMSG, "%s is damaged at packet %zu: %s; capture it again", path,
-			       packets->all.nr + 1, pcap_geterr(pcap));
+			       packets->all.nr + 1, libpcap.pcap_geterr(pcap));
 	return packets->all.nr ? 0 : pr_fail(-ENODATA, "%s has no packets; capture some", path);
 }
 
@@ -127,13 +137,17 @@ int packets__read(struct packets *packets, const char *path)
 		return add_packet(packets, (struct captured){ tcp_packet, sizeof(tcp_packet),
 							      .protocol = ETH_P_IP });
 
-	pcap = pcap_open_offline(path, problem);
+	err = library__load(&libpcap_library, "--pcap");
+	if (err)
+		return err;
+
+	pcap = libpcap.pcap_open_offline(path, problem);
 	if (!pcap)
 		return pr_fail(-EBADMSG, "cannot read %s%s%s; " HOW_TO_CAPTURE,
 			       starts_with(problem, path) ? "" : path,
 			       starts_with(problem, path) ? "" : ": ", problem);
 	err = read_all(packets, pcap, path);
-	pcap_close(pcap);
+	libpcap.pcap_close(pcap);
 	return err;
 }
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "symbol/locate/debuginfod.h"
 
-#include <dlfcn.h>
 #include <elfutils/debuginfod.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -9,6 +8,7 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/library.h"
 #include "base/log.h"
 #include "base/parse.h"
 #include "base/progress.h"
@@ -16,18 +16,17 @@
 
 #define DEFAULT_SECONDS "60"
 
-struct library {
-	typeof(debuginfod_begin) *begin;
-	typeof(debuginfod_end) *end;
-	typeof(debuginfod_find_debuginfo) *find_debuginfo;
-	typeof(debuginfod_find_executable) *find_executable;
-	typeof(debuginfod_find_source) *find_source;
-	typeof(debuginfod_set_progressfn) *set_progressfn;
-};
+#define API_FUNCTIONS(F)              \
+	F(debuginfod_begin)           \
+	F(debuginfod_end)             \
+	F(debuginfod_find_debuginfo)  \
+	F(debuginfod_find_executable) \
+	F(debuginfod_find_source)     \
+	F(debuginfod_set_progressfn)
+DEFINE_LIBRARY(api, DEBUGINFOD_SONAME, API_FUNCTIONS);
 
 struct debuginfod {
 	pthread_mutex_t lock;
-	struct library library;
 	debuginfod_client *client; /* NULL until the first download */
 	struct hash_index failed; /* the hashes of downloads that are not to be tried again */
 	u64 seconds; /* the time limit; 0 for none */
@@ -70,13 +69,12 @@ int debuginfod__new(struct debuginfod **result)
 	return 0;
 }
 
-/* The library stays loaded: those that it needs have handlers that run at exit. */
 void debuginfod__delete(struct debuginfod *debuginfod)
 {
 	if (!debuginfod)
 		return;
 	if (debuginfod->client)
-		debuginfod->library.end(debuginfod->client);
+		api.debuginfod_end(debuginfod->client);
 	hash_index__deinit(&debuginfod->failed);
 	free(debuginfod);
 }
@@ -95,22 +93,12 @@ static int show_progress(__unused_arg debuginfod_client *client, long done, long
 	return 0;
 }
 
-#define FIND(name) (library->name = dlsym(handle, "debuginfod_" #name))
-
-static bool load(struct library *library)
-{
-	void *handle = dlopen(DEBUGINFOD_SONAME, RTLD_NOW);
-
-	return handle && FIND(begin) && FIND(end) && FIND(find_debuginfo) &&
-	       FIND(find_executable) && FIND(find_source) && FIND(set_progressfn);
-}
-
 static bool start(struct debuginfod *debuginfod)
 {
-	if (load(&debuginfod->library))
-		debuginfod->client = debuginfod->library.begin();
+	if (library__try(&api_library))
+		debuginfod->client = api.debuginfod_begin();
 	if (debuginfod->client) {
-		debuginfod->library.set_progressfn(debuginfod->client, show_progress);
+		api.debuginfod_set_progressfn(debuginfod->client, show_progress);
 		return true;
 	}
 	pr_warn("DEBUGINFOD_URLS is not used, since " DEBUGINFOD_SONAME
@@ -121,17 +109,17 @@ static bool start(struct debuginfod *debuginfod)
 
 static int find(struct debuginfod *debuginfod, const struct download *download, char **path)
 {
-	const struct library *library = &debuginfod->library;
 	const struct build_id *id = download->id;
 
 	switch (download->kind) {
 	case DOWNLOAD_DEBUG:
-		return library->find_debuginfo(debuginfod->client, id->bytes, id->size, path);
+		return api.debuginfod_find_debuginfo(debuginfod->client, id->bytes, id->size, path);
 	case DOWNLOAD_CODE:
-		return library->find_executable(debuginfod->client, id->bytes, id->size, path);
+		return api.debuginfod_find_executable(debuginfod->client, id->bytes, id->size,
+						      path);
 	default:
-		return library->find_source(debuginfod->client, id->bytes, id->size, download->path,
-					    path);
+		return api.debuginfod_find_source(debuginfod->client, id->bytes, id->size,
+						  download->path, path);
 	}
 }
 

@@ -185,6 +185,19 @@ test_the_program_is_hardened() {
 	assert_grep __stack_chk_fail elf
 }
 
+test_a_library_that_few_need_is_loaded_only_for_them() {
+	local annotate=(perf-bpf annotate --stdio -i "$FIXTURES/hot-amd64.data")
+
+	assert_no_grep 'capstone|microhttpd|pcap' <(ldd "$BUILD/perf-bpf")
+	LD_DEBUG=files "${annotate[@]}" 2>&1 >/dev/null | sed -n 's/.*file=\(libcapstone[^ ]*\) .*/\1/p' >names
+	echo damaged >"$(head -n 1 names)"
+
+	export LD_LIBRARY_PATH=$PWD
+	perf-bpf script -i "$FIXTURES/hot-amd64.data" >out
+	assert_grep bpf_prog_ out
+	refuses 'needs libcapstone.*install it' "${annotate[@]}"
+}
+
 test_maintainers_names_files_that_exist() {
 	local pattern
 
