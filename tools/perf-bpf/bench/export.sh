@@ -6,18 +6,10 @@
 
 # The collapser is in awk, and quicker than the usual one in Perl.
 race_folded() {
-	local perf name
-
-	unset 'WALL[perf]'
 	echo "  $1"
-	for perf in "${PERFS[@]}"; do
-		name="$("$perf" version | cut -d ' ' -f 1,3) script, collapsed"
-		# shellcheck disable=SC2016 # the inner shell expands them
-		RUNS=1 measure "$name" bash -o pipefail -c \
-			'"$0" script -i "$1" --no-inline | awk -f "$TESTS/collapse.awk" | sort >perf.folded' "$perf" "$1"
-		WALL[perf]=$(least "${WALL[$name]}" "${WALL[perf]:-}")
-	done
-	RUNS=5 measure perf-bpf perf-bpf export -i "$1"
+	# shellcheck disable=SC2016 # the inner shell expands them
+	PERF_COMMAND='"$0" script "${@:2}" | awk -f "$TESTS/collapse.awk" | sort >perf.folded' \
+		race_perfs 1 export -i "$1" --no-inline
 	target "times as fast as perf" "${WALL[perf]} / ${WALL[perf-bpf]}" '>= 40'
 }
 

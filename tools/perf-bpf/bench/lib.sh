@@ -17,14 +17,52 @@ calc() {
 # measure NAME COMMAND...: the best of RUNS whole processes, with stdout thrown away.
 # Sets WALL[NAME] and CPU[NAME] in seconds, and RSS[NAME] in MiB.
 measure() {
-	local name=$1 run
-	shift
+	local run
 	for ((run = 0; run < ${RUNS:-3}; run++)); do
-		stopwatch "$@" 2>measure.err || fail "$* failed: $(tail -n 5 measure.err)"
+		time_once "${@:2}"
 	done >measure.out
-	read -r "WALL[$name]" "CPU[$name]" "RSS[$name]" < <(sort -g measure.out)
-	printf '  %-34s %8.3f s  %8.3f s of CPU  %7.1f MiB\n' "$name" \
-		"${WALL[$name]}" "${CPU[$name]}" "${RSS[$name]}"
+	take_run "$1" 1 <measure.out
+}
+
+time_once() {
+	stopwatch "$@" 2>measure.err || fail "$* failed: $(tail -n 5 measure.err)"
+}
+
+# take_run NAME RANK: of the runs on stdin, by wall time.
+take_run() {
+	read -r "WALL[$1]" "CPU[$1]" "RSS[$1]" < <(sort -g | sed -n "$2p")
+	printf '  %-34s %8.3f s  %8.3f s of CPU  %7.1f MiB\n' "$1" "${WALL[$1]}" "${CPU[$1]}" "${RSS[$1]}"
+}
+
+# race_perfs ROUNDS ARGUMENT...: each perf runs in each round, and we run before and after it. Sets the
+# figures of "perf-bpf" and of the better "perf" to medians: the best of many short runs would find a quiet
+# moment of the machine, which a long run cannot. If set, PERF_COMMAND is a script that runs the perf $0.
+race_perfs() {
+	local rounds=$1 round perf name
+	shift
+
+	rm -f ./*.runs
+	for ((round = 0; round < rounds; round++)); do
+		for perf in "${PERFS[@]}"; do
+			name=$("$perf" version | cut -d ' ' -f 1,3)
+			for _ in 1 2 3; do time_once perf-bpf "$@"; done >>perf-bpf.runs
+			time_once ${PERF_COMMAND:+bash -o pipefail -c "$PERF_COMMAND"} "$perf" "$@" >>"$name.runs"
+			for _ in 1 2 3; do time_once perf-bpf "$@"; done >>perf-bpf.runs
+		done
+	done
+
+	unset 'WALL[perf]' 'CPU[perf]' 'RSS[perf]'
+	for name in *.runs; do
+		name=${name%.runs}
+		take_run "$name" $((($(wc -l <"$name.runs") + 1) / 2)) <"$name.runs"
+		[ "$name" = perf-bpf ] || keep_better "$name"
+	done
+}
+
+keep_better() {
+	WALL[perf]=$(least "${WALL[$1]}" "${WALL[perf]:-}")
+	CPU[perf]=$(least "${CPU[$1]}" "${CPU[perf]:-}")
+	RSS[perf]=$(least "${RSS[$1]}" "${RSS[perf]:-}")
 }
 
 # measure_perfs ARGUMENT...: measures each of PERFS, and gives the name "perf" the best of each figure.
@@ -33,9 +71,7 @@ measure_perfs() {
 	for perf in "${PERFS[@]}"; do
 		name=$("$perf" version | cut -d ' ' -f 1,3)
 		measure "$name" "$perf" "$@"
-		WALL[perf]=$(least "${WALL[$name]}" "${WALL[perf]:-}")
-		CPU[perf]=$(least "${CPU[$name]}" "${CPU[perf]:-}")
-		RSS[perf]=$(least "${RSS[$name]}" "${RSS[perf]:-}")
+		keep_better "$name"
 	done
 }
 

@@ -42,10 +42,8 @@ record_both() {
 race() {
 	local file=$1 speed=$2 memory=$3
 	shift 3
-	unset 'WALL[perf]' 'CPU[perf]' 'RSS[perf]'
 	echo "  $file"
-	RUNS=${PERF_RUNS:-2} measure_perfs "$@" -i "$file" --no-inline
-	RUNS=5 measure perf-bpf perf-bpf "$@" -i "$file" --no-inline
+	race_perfs "${PERF_RUNS:-5}" "$@" -i "$file" --no-inline
 	target "times as fast as perf" "${WALL[perf]} / ${WALL[perf-bpf]}" ">= $speed"
 	target "perf's memory over ours" "${RSS[perf]} / ${RSS[perf-bpf]}" ">= $memory"
 }
@@ -88,10 +86,17 @@ bench_script() {
 	done
 }
 
+# We name a deleted program's code from its process, if that still runs, and perf cannot. So hide them all.
+hide_processes() {
+	# shellcheck disable=SC2317 # the comparisons call it
+	perf-bpf() { unshare --pid --fork --mount-proc "$BUILD/perf-bpf" "$@"; }
+}
+
 bench_agreement() {
 	local file
 
 	record_both
+	hide_processes
 	for file in mixed.data large-rounds.data; do
 		same_report "$PERF" --no-demangle -i $file --no-inline
 		agreed "lines of rows and graphs" our.rows
@@ -109,28 +114,36 @@ share_under() {
 		END { print 100 * part / all }' self.folded
 }
 
+most() {
+	printf '%s\n' "$@" | sort -g | tail -n 1
+}
+
 # Profiles one thread doing all the work, and works out what more could do. Reading and committing
-# are each serial, but overlap with one another and with visiting.
+# are each serial, but overlap with one another and with visiting. So do a report's later commits.
 show_serial_share() {
-	local reading visiting committing parallel serial cores
+	local reading visiting committing drafting merging parallel serial cores
 
 	perf-bpf record -q -F 2000 --call-graph dwarf -m 64M -o self.data -- \
 		perf-bpf "$@" -j 1 -i mixed.data --no-inline >/dev/null 2>&1
 	perf-bpf export -i self.data >self.folded 2>/dev/null
 	reading=$(share_under reader__fill)
 	visiting=$(share_under 'digest_slice|format_slice')
-	committing=$(share_under 'count_slice|write_slice')
-	parallel=$(share_under 'name_some_frames|sort_long_run|grow_tree|measure_keys|format_rows')
-	serial=$(calc "100 - $reading - $visiting - $committing - $parallel")
+	committing=$(share_under 'update_timeline|count_slice|write_slice')
+	drafting=$(share_under 'draft_frames|translate_stacks|draft_calls')
+	merging=$(share_under 'add_frames|count_paths|add_calls')
+	parallel=$(share_under "$(printf '%s|' name_some_frames mark_used_frames visit_group sort_long_run \
+		grow_tree measure_keys format_rows find_unnamed)count_unnamed")
+	serial=$(calc "100 - $reading - $visiting - $committing - $drafting - $merging - $parallel")
 
 	echo "  $*"
 	figure "percent serial" "$serial"
 	figure "percent reading" "$reading"
 	figure "percent committing" "$committing"
+	figure "percent merging" "$merging"
 	for cores in 2 16 64; do
 		figure "most speed-up on $cores cores" "100 / ($serial + $parallel / $cores + \
-			$(printf '%s\n' "$reading" "$committing" "$(calc "($reading + $visiting + $committing) / $cores")" |
-			sort -g | tail -n 1))"
+			$(most "$reading" "$committing" "$(calc "($reading + $visiting + $committing) / $cores")") + \
+			$(most "$merging" "$(calc "($drafting + $merging) / $cores")"))"
 	done
 }
 
@@ -143,7 +156,8 @@ bench_serial_share() {
 
 bench_dwarf() {
 	record_load dwarf.data 50000 2500 -a --call-graph dwarf -m 32M
-	race dwarf.data 5 1 report --stdio
+	PERF_RUNS=1 race dwarf.data 5 1 report --stdio
+	hide_processes
 	same_report "$PERF" --no-demangle -i dwarf.data --no-children -g none -n
 	agreed "rows without children" our.rows
 }

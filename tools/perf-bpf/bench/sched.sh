@@ -26,8 +26,7 @@ agree() {
 
 # against_perf COMMAND TARGET
 against_perf() {
-	RUNS=5 measure_perfs sched "$1" -i sched.data
-	RUNS=5 measure perf-bpf perf-bpf sched "$1" -i sched.data
+	race_perfs 5 sched "$1" -i sched.data
 	figure "perf's CPU time over ours" "${CPU[perf]} / ${CPU[perf-bpf]}"
 	target "times as fast as perf" "${WALL[perf]} / ${WALL[perf-bpf]}" ">= $2"
 }
