@@ -30,8 +30,9 @@ library_of = $(firstword $(wildcard $(patsubst -L%,%/$(1),$(shell $(PKG_CONFIG) 
 	     $(shell $(CC) -print-file-name=$(1)))
 soname_of  = '"$(shell readelf -d $(call library_of,$(1)) 2>/dev/null | sed -n 's/.*SONAME.*\[\(.*\)\]/\1/p')"'
 
-# These cannot tell their versions at run time.
-OTHER_LIBRARIES := libtraceevent $(shell $(PKG_CONFIG) --modversion libtraceevent), \
+# These cannot tell their versions at run time, or are not loaded then.
+OTHER_LIBRARIES := capstone $(shell $(PKG_CONFIG) --modversion capstone), \
+		   libtraceevent $(shell $(PKG_CONFIG) --modversion libtraceevent), \
 		   libcap $(shell $(PKG_CONFIG) --modversion libcap)
 
 BPERF_SOURCE := ../lib/bperf

@@ -52,15 +52,6 @@ void *arena__alloc(struct arena *arena, size_t size)
 	return (u8 *)arena->chunks->data + arena->used - size;
 }
 
-void *arena__alloc_readable(struct arena *arena, size_t size, size_t beyond)
-{
-	void *data = size <= SIZE_MAX / 2 ? arena__alloc(arena, size + beyond) : NULL;
-
-	if (data)
-		arena->used -= round_up(size + beyond, sizeof(u64)) - round_up(size, sizeof(u64));
-	return data;
-}
-
 void *arena__copy(struct arena *arena, const void *data, size_t size)
 {
 	void *copy = arena__alloc(arena, size);

@@ -18,8 +18,6 @@ void arena__deinit(struct arena *arena);
 
 /* Zeroed, and aligned for a u64. */
 void *arena__alloc(struct arena *arena, size_t size);
-/* Likewise, but the next @beyond bytes may be read too, though they belong to something else. */
-void *arena__alloc_readable(struct arena *arena, size_t size, size_t beyond);
 
 void *arena__copy(struct arena *arena, const void *data, size_t size);
 char *arena__strndup(struct arena *arena, const char *text, size_t len);

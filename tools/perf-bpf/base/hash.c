@@ -9,13 +9,6 @@ void hash_index__deinit(struct hash_index *index)
 	*index = (struct hash_index){};
 }
 
-void hash_index__clear(struct hash_index *index)
-{
-	if (index->slots)
-		memset(index->slots, 0, (index->mask + 1) * sizeof(*index->slots));
-	index->nr = 0;
-}
-
 static void place(struct hash_index *index, struct hash_slot slot)
 {
 	size_t at = slot.hash & index->mask;

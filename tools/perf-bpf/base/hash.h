@@ -63,7 +63,6 @@ struct hash_index {
 };
 
 void hash_index__deinit(struct hash_index *index);
-void hash_index__clear(struct hash_index *index);
 int hash_index__add(struct hash_index *index, u64 hash, void *entry);
 void hash_index__remove(struct hash_index *index, u64 hash, const void *entry);
 

@@ -24,12 +24,13 @@ struct library {
 #define __library_address(name) name,
 #define __library_name(name) #name,
 
-#define DEFINE_LIBRARY(var, soname, FUNCTIONS)                                       \
-	FUNCTIONS(__library_weak)                                                    \
-	static struct {                                                              \
-		FUNCTIONS(__library_member)                                          \
-	} var = { FUNCTIONS(__library_address) };                                    \
-	static const char *const var##_names[] = { FUNCTIONS(__library_name) NULL }; \
+#define DEFINE_LIBRARY(var, soname, FUNCTIONS)                                           \
+	_Static_assert(sizeof(soname) > 1, "readelf did not find the library's soname"); \
+	FUNCTIONS(__library_weak)                                                        \
+	static struct {                                                                  \
+		FUNCTIONS(__library_member)                                              \
+	} var = { FUNCTIONS(__library_address) };                                        \
+	static const char *const var##_names[] = { FUNCTIONS(__library_name) NULL };     \
 	static const struct library var##_library = { soname, var##_names, &var }
 
 /* Any thread may call these, any number of times. The library then stays loaded. */

@@ -8,6 +8,11 @@
 
 #include "base/types.h"
 
+/* Since Linux 5.14. An older one refuses it, and then faults page by page. */
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
+
 #define MANY_PAGES (128 * KiB)
 #define HUGE_PAGE (2 * MiB)
 

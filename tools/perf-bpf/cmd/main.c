@@ -13,7 +13,6 @@
 #include "cmd/builtin.h"
 #include "cmd/common/subcommand.h"
 #include "cmd/common/under-perf.h"
-#include "disasm/native.h"
 
 static const struct command *const commands[] = {
 	&record_command,
@@ -54,13 +53,11 @@ static int print_usage(void)
 static int print_version(void)
 {
 	struct buf out __autobuf = buf__for_fd(STDOUT_FILENO);
-	int major, minor;
 
-	disassembler__version(&major, &minor);
 	buf__puts(&out, "perf-bpf " PERF_BPF_VERSION "\n");
-	buf__printf(&out, "libbpf %u.%u, elfutils %s, capstone %d.%d, zstd %s, zlib %s, %s\n",
-		    libbpf_major_version(), libbpf_minor_version(), dwfl_version(NULL), major,
-		    minor, ZSTD_versionString(), zlibVersion(), curses_version());
+	buf__printf(&out, "libbpf %u.%u, elfutils %s, zstd %s, zlib %s, %s\n",
+		    libbpf_major_version(), libbpf_minor_version(), dwfl_version(NULL),
+		    ZSTD_versionString(), zlibVersion(), curses_version());
 	buf__puts(&out, "built with " PERF_BPF_OTHER_LIBRARIES "\n");
 	if (static_build_note)
 		buf__puts(&out, static_build_note);

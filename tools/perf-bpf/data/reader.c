@@ -424,7 +424,8 @@ static inline int add_record(struct reader *reader, struct batch *batch,
 
 /*
  * A batch ends at a size, even within a round. But it should have some records, or the other threads
- * would sit idle.
+ * would sit idle. What cannot be read again is copied to a temporary file, whose size is checked
+ * between batches, so those end sooner.
  */
 static inline bool is_full(const struct reader *reader, const struct batch *batch, size_t bytes)
 {

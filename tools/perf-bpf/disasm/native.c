@@ -108,12 +108,6 @@ static const struct isa *find_isa(const char *arch)
 	return NULL;
 }
 
-void disassembler__version(int *major, int *minor)
-{
-	*major = CS_API_MAJOR;
-	*minor = CS_API_MINOR;
-}
-
 static int open_capstone(struct disassembler *dis)
 {
 	const struct isa *isa = dis->isa;

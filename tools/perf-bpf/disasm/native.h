@@ -50,9 +50,6 @@ struct native_code {
 	bool is_decoded; /* false if there is no disassembler for it, so that all is unknown */
 };
 
-/* capstone's. Its header stays in this folder: that of version 5 clashes with <linux/bpf.h>. */
-void disassembler__version(int *major, int *minor);
-
 /* Returns 0 or -ENOMEM. */
 int native_code__init(struct native_code *code, const struct native_image *image);
 void native_code__deinit(struct native_code *code);

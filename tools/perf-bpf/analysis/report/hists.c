@@ -51,7 +51,8 @@ static size_t find_slot(const struct hists *hists, const char *name, bool *taken
 	return hists->slots.nr;
 }
 
-static int assign_slots(struct hists *hists, const struct profile *profile, struct event_slot *slots)
+static int assign_slots(struct hists *hists, const struct profile *profile,
+			struct event_slot *slots)
 {
 	const struct event_list *events = &profile__env(profile)->events;
 	bool is_one_group = hists->opts.grouping == GROUP_ALL && !has_groups(events);
@@ -150,8 +151,8 @@ static void visit_path(struct group_visitor *visitor, struct path *path, u32 sta
 	visit_row(visitor, path, stamp, path->leaf, true, path->depth);
 	for (u32 left = opts->paths.layout->children ? path->depth : 0; left; left--)
 		visit_row(visitor, path, stamp,
-			  path->locations[opts->callers_first ? left - 1 : path->depth - left], false,
-			  left);
+			  path->locations[opts->callers_first ? left - 1 : path->depth - left],
+			  false, left);
 }
 
 static int visit_group(void *ctx, size_t task, unsigned int worker)
@@ -161,6 +162,7 @@ static int visit_group(void *ctx, size_t task, unsigned int worker)
 	struct path_group *group = hists->paths.groups.items[task];
 	struct group_visitor visitor = { visit, group, .arena = &hists->worker_arenas[worker] };
 	size_t nr_places = hists->paths.locations.places.nr;
+	bool is_wanted = !visit->wants;
 
 	visitor.rows = visit->rows[worker] ?: alloc_pages((nr_places + 1) * sizeof(struct row *));
 	visit->rows[worker] = visitor.rows;
@@ -172,7 +174,11 @@ static int visit_group(void *ctx, size_t task, unsigned int worker)
 			continue;
 		visitor.rows[visit->place_of[(*row)->location]] = *row;
 		(*row)->stamp = 0;
+		is_wanted = true;
 	}
+	if (!is_wanted)
+		return 0;
+
 	for (size_t i = 0; !visitor.err && i < group->paths.nr; i++) {
 		const struct path *later = group->paths.items[min(i + AHEAD, group->paths.nr - 1)];
 

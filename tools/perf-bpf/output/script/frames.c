@@ -6,12 +6,12 @@
 #include "base/pages.h"
 #include "base/text.h"
 
-#define MAX_CACHE_SIZE (12 * MiB)
+#define MAX_CACHE_SIZE (14 * MiB)
 #define NR_SLOTS BIT(18)
 #define MAX_PROBES 8
 
 /* Nearly every line is shorter. A copy of fixed size has no branch to mispredict. */
-#define COPY_SIZE 112
+#define COPY_SIZE 96
 
 #define FRAMES_AT_ONCE 32
 
@@ -42,15 +42,21 @@ void frame_cache__trim(struct frame_cache *cache, const struct perf_env *env)
 	cache->nr_inlines = env->nr_inlines;
 }
 
-static struct frame_text *new_text(struct frame_cache *cache, const struct buf *from)
+static struct frame_text *new_text(struct frame_texts *texts, const struct buf *from)
 {
-	size_t size = offsetof(struct frame_text, text) + from->len;
+	size_t size = max(offsetof(struct frame_text, text) + from->len,
+			  offsetof(struct frame_text, start) + COPY_SIZE);
+	struct frame_cache *cache = texts->cache;
 	struct frame_text *text;
 
-	pthread_mutex_lock(&cache->lock);
-	text = arena__alloc_readable(&cache->arena, size, COPY_SIZE);
-	cache->size += size;
-	pthread_mutex_unlock(&cache->lock);
+	if (texts->is_cache_full) {
+		text = arena__alloc(&texts->uncached, size);
+	} else {
+		pthread_mutex_lock(&cache->lock);
+		text = arena__alloc(&cache->arena, size);
+		cache->size += size;
+		pthread_mutex_unlock(&cache->lock);
+	}
 
 	if (text) {
 		text->len = from->len;
@@ -62,6 +68,7 @@ static struct frame_text *new_text(struct frame_cache *cache, const struct buf *
 void frame_texts__deinit(struct frame_texts *texts)
 {
 	unnamed__deinit(&texts->unnamed);
+	arena__deinit(&texts->uncached);
 	buf__deinit(&texts->scratch);
 }
 
@@ -135,7 +142,7 @@ static struct frame_text *format_level(struct frame_texts *texts, const struct f
 	if ((fields & SHOW_SRCLINE) && format_srcline(texts, frame, place, level, out))
 		return NULL;
 	buf__puts(out, is_inlined ? " (inlined)\n" : "\n");
-	return out->err ? NULL : new_text(texts->cache, out);
+	return out->err ? NULL : new_text(texts, out);
 }
 
 static struct frame_text *format_frame(struct frame_texts *texts, const struct frame *frame,
@@ -179,9 +186,14 @@ static __noinline const struct frame_text *add_text(struct frame_texts *texts,
 						    u64 key, size_t slot)
 {
 	struct frame frame = address__frame(address);
-	struct frame_text *text = format_frame(texts, &frame, fields);
+	struct frame_text *text;
 
-	if (text) {
+	/* It cannot be emptied before the end of the batch. */
+	texts->is_cache_full = texts->cache->size >= MAX_CACHE_SIZE;
+	arena__deinit(&texts->uncached);
+
+	text = format_frame(texts, &frame, fields);
+	if (text && !texts->is_cache_full) {
 		text->key = key;
 		atomic_store_explicit(&texts->cache->slots[slot % NR_SLOTS], text,
 				      memory_order_release);
@@ -267,14 +279,13 @@ static int print_frames(struct frame_texts *texts, const struct address *address
 	u64 keys[FRAMES_AT_ONCE];
 
 	for (size_t i = 0; i < nr; i++) {
-		const char *likely_text;
+		const void *first;
 
 		keys[i] = key_of(&addresses[i], fields);
-		likely_text =
-			(const char *)atomic_load_explicit(&texts->cache->slots[keys[i] % NR_SLOTS], memory_order_relaxed) ?:
-				(const char *)keys;
-		prefetch(likely_text);
-		prefetch(likely_text + 64);
+		first = atomic_load_explicit(&texts->cache->slots[keys[i] % NR_SLOTS],
+					     memory_order_relaxed);
+		prefetch(first);
+		prefetch((const void *)((uintptr_t)first + 64));
 	}
 
 	for (const struct address *address = addresses; address < addresses + nr; address++) {

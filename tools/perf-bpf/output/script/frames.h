@@ -32,9 +32,9 @@ struct frame_cache {
 	_Atomic(const struct frame_text *) *slots;
 	u32 nr_inlines; /* that the recording had when it was last emptied */
 
-	pthread_mutex_t lock; /* of the rest */
+	pthread_mutex_t lock; /* for adding to these */
 	struct arena arena;
-	size_t size;
+	atomic_size_t size;
 };
 
 /* Returns 0 or -ENOMEM. After a failure too, it needs its deinit. */
@@ -50,13 +50,15 @@ struct frame_texts {
 	const struct script_opts *opts;
 	struct frame_cache *cache;
 
+	bool is_cache_full;
+	struct arena uncached; /* the last text, if so */
 	struct buf scratch;
 	struct unnamed unnamed; /* among the frames that were printed */
 };
 
 void frame_texts__deinit(struct frame_texts *texts);
 
-/* Valid until the cache is trimmed. NULL when out of memory. */
+/* Valid until the next call. NULL when out of memory. */
 const struct frame_text *frame_texts__get(struct frame_texts *texts, const struct address *address,
 					  u64 fields);
 

@@ -68,10 +68,22 @@ static int adopt(struct elf_file *file, Elf *elf, void *image)
 	return err;
 }
 
+/* NULL if it cannot be mapped. With a descriptor, libelf would read it instead, and not tell us. */
+static Elf *map_elf(int fd)
+{
+	Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+
+	elf_cntl(elf, ELF_C_FDDONE);
+	if (elf_kind(elf) != ELF_K_ELF || elf_rawfile(elf, NULL))
+		return elf;
+	elf_end(elf);
+	return NULL;
+}
+
 int elf_file__open(struct elf_file *file, const char *path)
 {
 	int fd __autoclose = file__open_regular(path);
-	bool may_be_packed = strstr(path, ".ko");
+	bool may_be_packed = strstr(path, ".ko"), is_mapped;
 	struct stat st;
 	Elf *elf;
 	int err;
@@ -84,19 +96,21 @@ int elf_file__open(struct elf_file *file, const char *path)
 	if ((u64)st.st_size > MAX_ELF_SIZE)
 		return -EFBIG;
 
-	elf = may_be_packed ? dwelf_elf_begin(fd) : elf_begin(fd, ELF_C_READ_MMAP, NULL);
-	elf_cntl(elf, ELF_C_FDDONE);
+	elf = may_be_packed ? dwelf_elf_begin(fd) : map_elf(fd);
+	is_mapped = elf && !may_be_packed;
+	elf = elf ?: elf_begin(fd, ELF_C_READ, NULL);
 
-	/* With no descriptor, this fails if the file could not be mapped. */
+	/* This reads nothing unless the file could not be mapped. */
 	if (elf_kind(elf) == ELF_K_ELF && !elf_rawfile(elf, NULL)) {
 		elf_end(elf);
 		return -ENOMEM;
 	}
+	elf_cntl(elf, ELF_C_FDDONE);
 	err = adopt(file, elf, NULL);
 	if (err)
 		return err;
 	file->owner = st.st_uid;
-	file->is_mapped = !may_be_packed;
+	file->is_mapped = is_mapped;
 	return 0;
 }
 
