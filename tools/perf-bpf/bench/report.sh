@@ -131,7 +131,7 @@ show_serial_share() {
 	committing=$(share_under 'update_timeline|count_slice|write_slice')
 	drafting=$(share_under 'draft_frames|translate_stacks|draft_calls')
 	merging=$(share_under 'add_frames|count_paths|add_calls')
-	parallel=$(share_under "$(printf '%s|' name_some_frames mark_used_frames visit_group sort_long_run \
+	parallel=$(share_under "$(printf '%s|' name_some_frames mark_used_frames visit_groups sort_long_run \
 		grow_tree measure_keys format_rows find_unnamed)count_unnamed")
 	serial=$(calc "100 - $reading - $visiting - $committing - $drafting - $merging - $parallel")
 

@@ -59,7 +59,8 @@ static u8 *judge_frames(const struct profile *profile, const struct profile_opts
 	u8 *verdicts = calloc(profile__nr_frames(profile) + 1, 1);
 
 	if (verdicts && !filter__looks_at_code(&opts->filter))
-		return memset(verdicts, IS_WANTED_PLACE | IS_WANTED_PROG, profile__nr_frames(profile));
+		return memset(verdicts, IS_WANTED_PLACE | IS_WANTED_PROG,
+			      profile__nr_frames(profile));
 
 	for (size_t id = 0; verdicts && id < profile__nr_frames(profile); id++) {
 		const struct frame *frame = profile__frame(profile, id);
@@ -227,14 +228,16 @@ int profiles__verdict(const struct profiles *profiles)
 
 struct unnamed_count {
 	const struct profile *profile;
-	const struct dso **dsos; /* by frame id, so that the walk over the stacks need not touch frames */
+	const struct dso *
+		*dsos; /* by frame id, so that the walk over the stacks need not touch frames */
 	struct unnamed by_worker[MAX_WORKERS];
 };
 
 static int find_unnamed(void *ctx, size_t task, __unused_arg unsigned int worker)
 {
 	const struct unnamed_count *count = ctx;
-	struct task_items ids = items_of_task(profile__nr_frames(count->profile), ITEMS_PER_TASK, task);
+	struct task_items ids = items_of_task(profile__nr_frames(count->profile), ITEMS_PER_TASK,
+					      task);
 
 	for (size_t id = ids.first; id < ids.end; id++) {
 		const struct frame *frame = profile__frame(count->profile, id);
@@ -277,8 +280,12 @@ static int tell_of_unnamed_frames(struct profile *profile)
 	struct unnamed_count count = { profile, dsos };
 	int err = dsos ? 0 : -ENOMEM;
 
-	err = err ?: workers__run(workers, nr_tasks_for(nr_frames, ITEMS_PER_TASK), find_unnamed, &count);
-	err = err ?: workers__run(workers, nr_tasks_for(profile->stacks.nr, ITEMS_PER_TASK), count_unnamed, &count);
+	if (!err)
+		err = workers__run(workers, nr_tasks_for(nr_frames, ITEMS_PER_TASK), find_unnamed,
+				   &count);
+	if (!err)
+		err = workers__run(workers, nr_tasks_for(profile->stacks.nr, ITEMS_PER_TASK),
+				   count_unnamed, &count);
 	for (size_t i = 0; i < MAX_WORKERS; i++) {
 		err = err ?: unnamed__merge(&unnamed, &count.by_worker[i]);
 		unnamed__deinit(&count.by_worker[i]);

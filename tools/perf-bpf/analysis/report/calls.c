@@ -84,8 +84,7 @@ static int find_branches(const struct grower *grower, struct call_node *node,
 		}
 		if (!grower->branch_of[tail->next_call]) {
 			if (array__push(branches,
-					(struct branch){
-						next_call(grower->forest->hists, tail) }))
+					(struct branch){ next_call(grower->forest->hists, tail) }))
 				return -ENOMEM;
 			grower->branch_of[tail->next_call] = branches->nr;
 		}
@@ -195,9 +194,10 @@ static int grow_tree(void *ctx, size_t task, unsigned int worker)
 	struct job *job = &forest->jobs.items[task];
 	struct grower grower = { forest, &forest->hists->worker_arenas[worker] };
 	struct call_node *root = arena__alloc(grower.arena, sizeof(*root));
+	size_t nr_calls = forest->hists->paths.locations.calls.nr;
 
 	if (!forest->branch_of[worker])
-		forest->branch_of[worker] = calloc(forest->hists->paths.locations.calls.nr + 1, sizeof(u32));
+		forest->branch_of[worker] = calloc(nr_calls + 1, sizeof(u32));
 	grower.branch_of = forest->branch_of[worker];
 	if (!root || !grower.branch_of)
 		return -ENOMEM;

@@ -4,6 +4,7 @@
 #include "base/pages.h"
 
 #define AHEAD 8
+#define PATHS_PER_TASK 2048
 
 static const struct event *slot_event(const struct hists *hists, size_t index)
 {
@@ -89,6 +90,12 @@ static int add_profile(struct hists *hists, struct profile *profile)
 	return err ?: path_set__add(&hists->paths, profile, slots);
 }
 
+/* Whole groups, with enough paths to be worth a task. */
+struct group_run {
+	struct path_group *first, *end;
+	size_t nr_paths;
+};
+
 /* One pass over all paths. */
 struct visit {
 	struct hists *hists;
@@ -96,6 +103,7 @@ struct visit {
 	row_fn fn;
 	void *ctx;
 
+	ARRAY(struct group_run) runs;
 	u32 *place_of; /* by location: the id of its place plus one, or 0 if it gets no row */
 	struct row **rows[MAX_WORKERS]; /* by that number, for the group that the thread is at */
 };
@@ -105,6 +113,7 @@ struct group_visitor {
 	const struct visit *visit;
 	struct path_group *group;
 	struct row **rows;
+	struct row **last_link; /* of the group's list */
 	struct arena *arena;
 	int err;
 };
@@ -116,7 +125,7 @@ static __noinline struct row *add_row(struct group_visitor *visitor, u32 locatio
 	size_t nr_members = hists->all.items[group->hist].members.nr;
 	struct row *row = arena__alloc(visitor->arena, offsetof(struct row, costs[nr_members]));
 
-	if (!row || array__push(&group->rows, row)) {
+	if (!row) {
 		visitor->err = -ENOMEM;
 		return NULL;
 	}
@@ -124,6 +133,8 @@ static __noinline struct row *add_row(struct group_visitor *visitor, u32 locatio
 	row->tuples[SCOPE_FRAME] = hists->paths.locations.all.items[location].place;
 	row->hist = group->hist;
 	row->location = location;
+	*visitor->last_link = row;
+	visitor->last_link = &row->next;
 	return row;
 }
 
@@ -155,40 +166,75 @@ static void visit_path(struct group_visitor *visitor, struct path *path, u32 sta
 			  false, left);
 }
 
-static int visit_group(void *ctx, size_t task, unsigned int worker)
+static void visit_group(struct group_visitor *visitor, struct path_group *group)
+{
+	const struct visit *visit = visitor->visit;
+	struct path **paths = visit->hists->paths.paths.items + group->first_path;
+	bool is_wanted = !visit->wants;
+
+	for (struct row *row = group->rows; row; row = row->next) {
+		if (!visit->wants(row))
+			continue;
+		visitor->rows[visit->place_of[row->location]] = row;
+		row->stamp = 0;
+		is_wanted = true;
+	}
+	if (!is_wanted)
+		return;
+
+	visitor->group = group;
+	visitor->last_link = &group->rows;
+	for (size_t i = 0; !visitor->err && i < group->nr_paths; i++) {
+		const struct path *later = paths[min(i + AHEAD, group->nr_paths - 1)];
+
+		prefetch(later);
+		prefetch(later + 1);
+		visit_path(visitor, paths[i], i + 1);
+	}
+	for (struct row *row = group->rows; row; row = row->next)
+		visitor->rows[visit->place_of[row->location]] = NULL;
+}
+
+static int visit_groups(void *ctx, size_t task, unsigned int worker)
 {
 	struct visit *visit = ctx;
 	struct hists *hists = visit->hists;
-	struct path_group *group = hists->paths.groups.items[task];
-	struct group_visitor visitor = { visit, group, .arena = &hists->worker_arenas[worker] };
+	const struct group_run *run = &visit->runs.items[task];
+	struct group_visitor visitor = { visit, .arena = &hists->worker_arenas[worker] };
 	size_t nr_places = hists->paths.locations.places.nr;
-	bool is_wanted = !visit->wants;
 
 	visitor.rows = visit->rows[worker] ?: alloc_pages((nr_places + 1) * sizeof(struct row *));
 	visit->rows[worker] = visitor.rows;
 	if (!visitor.rows)
 		return -ENOMEM;
 
-	array__for_each(row, &group->rows) {
-		if (!visit->wants(*row))
-			continue;
-		visitor.rows[visit->place_of[(*row)->location]] = *row;
-		(*row)->stamp = 0;
-		is_wanted = true;
-	}
-	if (!is_wanted)
-		return 0;
-
-	for (size_t i = 0; !visitor.err && i < group->paths.nr; i++) {
-		const struct path *later = group->paths.items[min(i + AHEAD, group->paths.nr - 1)];
-
-		prefetch(later);
-		prefetch(later + 1);
-		visit_path(&visitor, group->paths.items[i], i + 1);
-	}
-	array__for_each(row, &group->rows)
-		visitor.rows[visit->place_of[(*row)->location]] = NULL;
+	for (struct path_group *group = run->first; !visitor.err && group < run->end; group++)
+		visit_group(&visitor, group);
 	return visitor.err;
+}
+
+static int most_paths_first(const void *a, const void *b)
+{
+	return compare(((const struct group_run *)b)->nr_paths,
+		       ((const struct group_run *)a)->nr_paths);
+}
+
+/* The largest come first, so that no thread starts on one of those last. */
+static int find_runs(struct visit *visit)
+{
+	struct group_run *run = NULL;
+
+	array__for_each(group, &visit->hists->paths.groups) {
+		if (!run || run->nr_paths + group->nr_paths > PATHS_PER_TASK) {
+			if (array__push(&visit->runs, (struct group_run){ group }))
+				return -ENOMEM;
+			run = &visit->runs.items[visit->runs.nr - 1];
+		}
+		run->end = group + 1;
+		run->nr_paths += group->nr_paths;
+	}
+	array__sort(&visit->runs, most_paths_first);
+	return 0;
 }
 
 int hists__visit_rows(struct hists *hists, bool (*wants)(const struct row *row), row_fn fn,
@@ -196,7 +242,7 @@ int hists__visit_rows(struct hists *hists, bool (*wants)(const struct row *row),
 {
 	const struct location_set *locations = &hists->paths.locations;
 	u32 *place_of __autofree = alloc_pages((locations->all.nr + 1) * sizeof(*place_of));
-	struct visit visit = { hists, wants, fn, ctx, place_of };
+	struct visit visit = { hists, wants, fn, ctx, .place_of = place_of };
 	int err;
 
 	if (!place_of)
@@ -206,9 +252,11 @@ int hists__visit_rows(struct hists *hists, bool (*wants)(const struct row *row),
 			place_of[location - locations->all.items] = location->place->id + 1;
 	}
 
-	err = workers__run(hists->workers, hists->paths.groups.nr, visit_group, &visit);
+	err = find_runs(&visit) ?:
+				  workers__run(hists->workers, visit.runs.nr, visit_groups, &visit);
 	for (size_t i = 0; i < MAX_WORKERS; i++)
 		free(visit.rows[i]);
+	array__deinit(&visit.runs);
 	return err;
 }
 
@@ -224,26 +272,13 @@ static int charge_row(__unused_arg void *ctx, struct row *row, struct path *path
 	return 0;
 }
 
-/* So that no thread starts on a large one last. */
-static int most_paths_first(const void *left, const void *right)
-{
-	const struct path_group *a = *(const struct path_group *const *)left;
-	const struct path_group *b = *(const struct path_group *const *)right;
-
-	return compare(b->paths.nr, a->paths.nr) ?: compare(a->id, b->id);
-}
-
 static int add_rows(struct hists *hists)
 {
-	int err;
+	int err = hists__visit_rows(hists, NULL, charge_row, NULL);
 
-	array__sort(&hists->paths.groups, most_paths_first);
-	err = hists__visit_rows(hists, NULL, charge_row, NULL);
 	array__for_each(group, &hists->paths.groups) {
-		struct hist *hist = &hists->all.items[(*group)->hist];
-
-		array__for_each(row, &(*group)->rows)
-			err = err ?: array__push(&hist->rows, *row);
+		for (struct row *row = group->rows; !err && row; row = row->next)
+			err = array__push(&hists->all.items[group->hist].rows, row);
 	}
 	return err;
 }

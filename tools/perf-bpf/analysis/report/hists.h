@@ -12,6 +12,7 @@ struct call_node;
 
 struct row {
 	const struct tuple *tuples[NR_SCOPES];
+	struct row *next; /* of its group of paths */
 	u32 hist; /* its index */
 	u32 location; /* one of those that it stands for */
 	u32 max_depth; /* of its call graph */

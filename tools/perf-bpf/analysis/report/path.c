@@ -2,6 +2,7 @@
 #include "analysis/report/path.h"
 
 #include "analysis/bpf/charge.h"
+#include "base/pages.h"
 
 #define STACKS_PER_TASK 256
 
@@ -10,8 +11,7 @@
 
 /* A path under construction. It may turn out to equal one that we have. */
 struct draft {
-	struct path_group *group;
-	u32 leaf, depth;
+	u32 group, leaf, depth;
 	u32 newest; /* the highest id among its locations */
 	size_t chain; /* an index into translator.chains */
 	u64 hash;
@@ -25,7 +25,7 @@ struct translator {
 
 struct known_group {
 	struct stack_key key;
-	struct path_group *group;
+	u32 group; /* its id plus one, or 0 */
 };
 
 struct builder {
@@ -48,23 +48,40 @@ void path_set__init(struct path_set *set, const struct path_opts *opts, struct w
 	location_set__init(&set->locations, opts, workers);
 }
 
+/* A counting sort, so each group's paths stay in the order of memory. */
+static int sort_by_group(struct path_set *set)
+{
+	struct path **sorted = alloc_pages((set->paths.nr + 1) * sizeof(*sorted));
+	u32 end = 0;
+
+	if (!sorted)
+		return -ENOMEM;
+	array__for_each(group, &set->groups)
+		group->first_path = end += group->nr_paths;
+	for (size_t i = set->paths.nr; i--;)
+		sorted[--set->groups.items[set->paths.items[i]->group].first_path] =
+			set->paths.items[i];
+
+	free(set->paths.items);
+	set->paths.items = sorted;
+	set->paths.room = set->paths.nr;
+	return 0;
+}
+
 int path_set__finish(struct path_set *set)
 {
 	hash_index__deinit(&set->path_index);
-	hash_index__deinit(&set->group_index);
 	hash_index__deinit(&set->threads.index);
-	return location_set__finish(&set->locations);
+	array__deinit(&set->newest_groups);
+	return location_set__finish(&set->locations) ?: sort_by_group(set);
 }
 
 void path_set__deinit(struct path_set *set)
 {
-	array__for_each(group, &set->groups) {
-		array__deinit(&(*group)->paths);
-		array__deinit(&(*group)->rows);
-	}
+	array__deinit(&set->paths);
 	array__deinit(&set->groups);
 	hash_index__deinit(&set->path_index);
-	hash_index__deinit(&set->group_index);
+	array__deinit(&set->newest_groups);
 	arena__deinit(&set->arena);
 	strpool__deinit(&set->strings);
 	tuple_set__deinit(&set->threads);
@@ -124,22 +141,25 @@ static int translate_stacks(void *ctx, size_t task, unsigned int worker)
 	return err;
 }
 
-static struct path_group *group_of(struct path_set *set, const struct tuple *thread, u32 hist)
+/* Returns its id plus one, or 0 when out of memory. */
+static u32 group_of(struct path_set *set, const struct tuple *thread, u32 hist)
 {
-	u64 key = (u64)thread->id << 32 | hist;
-	struct path_group *group = hash_index__find_u64(&set->group_index, key);
+	u32 *newest;
 
-	if (group)
-		return group;
-	group = arena__alloc(&set->arena, sizeof(*group));
-	if (!group || array__push(&set->groups, group))
-		return NULL;
-	*group = (struct path_group){ thread, hist, set->groups.nr - 1 };
-	return hash_index__add_u64(&set->group_index, key, group) ? NULL : group;
+	if (thread->id == set->newest_groups.nr && array__push(&set->newest_groups, 0))
+		return 0;
+
+	newest = &set->newest_groups.items[thread->id];
+	for (u32 at = *newest; at; at = set->groups.items[at - 1].older) {
+		if (set->groups.items[at - 1].hist == hist)
+			return at;
+	}
+	if (array__push(&set->groups, (struct path_group){ thread, hist, *newest }))
+		return 0;
+	return *newest = set->groups.nr;
 }
 
-static int describe_group(struct builder *builder, const struct stack *stack,
-			  struct path_group **group)
+static int describe_group(struct builder *builder, const struct stack *stack, u32 *group)
 {
 	struct path_set *set = builder->set;
 	const struct layout *layout = set->locations.opts->layout;
@@ -154,7 +174,7 @@ static int describe_group(struct builder *builder, const struct stack *stack,
 		return err;
 
 	thread = tuple_set__intern(&set->threads, &builder->threads, 0);
-	*group = thread ? group_of(set, thread, builder->slots[stack->key.event].hist) : NULL;
+	*group = thread ? group_of(set, thread, builder->slots[stack->key.event].hist) : 0;
 	return *group ? 0 : -ENOMEM;
 }
 
@@ -177,9 +197,9 @@ static int find_group(struct builder *builder, const struct stack *stack, struct
 			return err;
 		known->key = *key;
 	}
-	draft->group = known->group;
+	draft->group = known->group - 1;
 	draft->hash = hash_mix(draft->hash,
-			       (u64)draft->group->id << 32 | builder->slots[key->event].member);
+			       (u64)draft->group << 32 | builder->slots[key->event].member);
 	hash_index__prefetch(&builder->set->path_index, draft->hash);
 	return 0;
 }
@@ -190,7 +210,7 @@ static struct path *find_path(const struct path_set *set, const struct draft *dr
 	struct path *path;
 
 	hash_index__for_each(path, &set->path_index, draft->hash) {
-		if (path->group == draft->group->id && path->member == member &&
+		if (path->group == draft->group && path->member == member &&
 		    path->leaf == draft->leaf && path->depth == draft->depth &&
 		    !memcmp(path->locations, chain, draft->depth * sizeof(u32)))
 			break;
@@ -212,10 +232,11 @@ static int count_path(const struct builder *builder, const struct stack *stack,
 	}
 
 	path = arena__alloc(&set->arena, offsetof(struct path, locations[draft->depth]));
-	if (!path || array__push(&draft->group->paths, path))
+	if (!path || array__push(&set->paths, path))
 		return -ENOMEM;
+	set->groups.items[draft->group].nr_paths++;
 	path->cost = stack->cost;
-	path->group = draft->group->id;
+	path->group = draft->group;
 	path->member = member;
 	path->leaf = draft->leaf;
 	path->depth = draft->depth;

@@ -27,20 +27,23 @@ struct path {
 /* The paths of one table with the same keys of SCOPE_STACK. No other path counts for their rows. */
 struct path_group {
 	const struct tuple *thread; /* those keys */
-	u32 hist, id;
-	ARRAY(struct path *) paths;
-	ARRAY(struct row *) rows; /* for hists.c */
+	u32 hist;
+	u32 older; /* the id plus one of a group with the same keys in another table, or 0 */
+	u32 first_path, nr_paths;
+	struct row *rows; /* a list, for hists.c */
 };
 
 /* It points into the profiles that were added. */
 struct path_set {
 	struct location_set locations;
-	ARRAY(struct path_group *) groups;
+	ARRAY(struct path_group) groups; /* by id */
+	ARRAY(struct path *) paths; /* once it is finished, group by group */
 
 	struct tuple_set threads;
 	struct strpool strings;
 	struct arena arena;
-	struct hash_index group_index, path_index;
+	ARRAY(u32) newest_groups; /* by the id of a thread, as path_group.older */
+	struct hash_index path_index;
 	u32 nr_locations_seen;
 };
 

@@ -24,8 +24,9 @@ int report__build_graphs(struct hists *hists, const struct report_style *style)
 		rows.nr = 0;
 		array__for_each(row, &hist->rows) {
 			prefetch(row[min(16, hist->rows.items + hist->rows.nr - 1 - row)]->costs);
-			if ((*row)->costs[0].total.period >= least && !(*row)->levels_below && report__shows_row(style, hist, *row) &&
-			    array__push(&rows, *row))
+			if ((*row)->costs[0].total.period < least || (*row)->levels_below)
+				continue;
+			if (report__shows_row(style, hist, *row) && array__push(&rows, *row))
 				return -ENOMEM;
 		}
 		err = hists__build_calls(hists, rows.items, rows.nr, threshold);
