@@ -34,7 +34,10 @@ struct turns {
 	atomic_bool has_failed;
 };
 
-#define TURNS_INITIALIZER { PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER }
+#define TURNS_INITIALIZER                                           \
+	{                                                           \
+		PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER \
+	}
 
 /* Waits until the turns before @turn have ended. Returns false if one of them failed. */
 static inline bool turns__wait(struct turns *turns, size_t turn)

@@ -130,7 +130,8 @@ struct object *symbolizer__object(struct symbolizer *symbolizer, const struct ds
 
 	pthread_mutex_lock(&symbolizer->lock);
 	entry = hash_index__find_u64(&symbolizer->objects, (uintptr_t)dso);
-	entry = symbolizer->recent[slot] = entry ?: add_object(symbolizer, dso);
+	entry = entry ?: add_object(symbolizer, dso);
+	symbolizer->recent[slot] = entry;
 	pthread_mutex_unlock(&symbolizer->lock);
 	return entry ? entry->object : NULL;
 }

@@ -31,8 +31,8 @@ static bool has_no_frame_yet(const struct place *place, const char *arch)
 
 static bool is_near_start_of_prog(const struct frame *frame)
 {
-	return frame->cpumode == PERF_RECORD_MISC_KERNEL && frame->place.offset < LONGEST_PROLOGUE &&
-	       frame__is_in_prog(frame);
+	return frame->cpumode == PERF_RECORD_MISC_KERNEL &&
+	       frame->place.offset < LONGEST_PROLOGUE && frame__is_in_prog(frame);
 }
 
 bool stack__is_cut_in_prologue(const struct stack *stack, const struct profile *profile)

@@ -173,7 +173,7 @@ static void visit_group(struct group_visitor *visitor, struct path_group *group)
 	bool is_wanted = !visit->wants;
 
 	for (struct row *row = group->rows; row; row = row->next) {
-		if (!visit->wants(row))
+		if (visit->wants && !visit->wants(row))
 			continue;
 		visitor->rows[visit->place_of[row->location]] = row;
 		row->stamp = 0;

@@ -255,8 +255,7 @@ int location_set__add(struct location_set *set, struct profile *profile, struct 
 		return -ENOMEM;
 	builder.is_in_chain = marks + nr;
 
-	return workers__run(set->workers, nr_tasks_for(profile->stacks.nr, STACKS_PER_TASK),
-			    mark_used_frames, &builder) ?:
+	return workers__run(set->workers, nr_tasks_for(profile->stacks.nr, STACKS_PER_TASK), mark_used_frames, &builder) ?:
 		       workers__run_in_order(set->workers, nr_tasks_for(nr, FRAMES_PER_TASK),
 					     draft_frames, add_frames, &builder);
 }

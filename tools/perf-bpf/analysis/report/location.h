@@ -56,13 +56,15 @@ void location_set__init(struct location_set *set, const struct path_opts *opts,
 			struct workers *workers);
 void location_set__deinit(struct location_set *set);
 
+struct frame_locations {
+	u32 leaf; /* as the sampled address */
+	u32 first; /* in a chain: an id if @nr is 1, and otherwise an index into frame_map.inlined */
+	u32 nr;
+};
+
 /* The locations of a profile's frames, as far as its stacks use them. When zeroed, it is empty. */
 struct frame_map {
-	struct frame_locations {
-		u32 leaf; /* as the sampled address */
-		u32 first; /* in a chain: an id if @nr is 1, and otherwise an index into @inlined */
-		u32 nr;
-	} *frames; /* by id */
+	struct frame_locations *frames; /* by id */
 	ARRAY(u32) inlined;
 };
 

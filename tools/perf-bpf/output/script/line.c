@@ -172,7 +172,8 @@ static void print_known_thread(struct script_printer *printer, const struct even
 	}
 
 	print_thread(printer->opts, format, start, out);
-	if (out->err || start->comm == start->unnamed || out->len - at > sizeof(known->text))
+	if (out->err || !out->len || start->comm == start->unnamed ||
+	    out->len - at > sizeof(known->text))
 		return;
 	*known = (struct known_start){ start->comm,	    start->pid,	     start->tid,
 				       start->cpu,	    out->len - at,   format->fields,

@@ -19,8 +19,9 @@ struct symbol {
 
 struct symtab {
 	ARRAY(struct symbol) symbols;
-	ARRAY(u64)
-		group_starts; /* of every few symbols: small enough to search within the CPU's cache */
+
+	/* Of every few symbols: small enough to search within the CPU's cache. */
+	ARRAY(u64) group_starts;
 };
 
 void symtab__deinit(struct symtab *symtab);
