@@ -44,6 +44,7 @@ struct tracked_prog {
 		SEARCHED,
 	} state;
 	bool is_sampled, is_handed_out;
+	bool has_loader; /* among @holders */
 	u32 rounds_gone;
 	struct inlines *inlines; /* NULL if no object came close */
 };
@@ -171,6 +172,18 @@ static size_t next_job(const struct object_finder *finder)
 	return i;
 }
 
+/* Takes what @job holds. */
+static void add_job(struct object_finder *finder, struct job job)
+{
+	if (array__push(&finder->jobs, job)) {
+		job__deinit(&job);
+		finder->err = -ENOMEM;
+		return;
+	}
+	job.prog->state = WAITING;
+	eventfd_write(finder->wakeup, 1);
+}
+
 /* Drops the lock while it searches. A program that is WAITING is not forgotten meanwhile. */
 static void run_job(struct object_finder *finder, size_t index)
 {
@@ -191,6 +204,8 @@ static void run_job(struct object_finder *finder, size_t index)
 	finder->err = finder->err ?: err;
 	job.prog->inlines = inlines;
 	job.prog->state = SEARCHED;
+	if (!inlines && job.prog->has_loader && !copy.has_loader)
+		add_job(finder, (struct job){ job.prog, -1 });
 	finder->has_results = true;
 	pthread_cond_broadcast(&finder->job_ended);
 }
@@ -303,18 +318,6 @@ static struct tracked_prog *track(struct object_finder *finder, u32 id)
 	return hash_index__add_u64(&finder->by_id, id, prog) ? NULL : prog;
 }
 
-/* Takes what @job holds. */
-static void add_job(struct object_finder *finder, struct job job)
-{
-	if (array__push(&finder->jobs, job)) {
-		job__deinit(&job);
-		finder->err = -ENOMEM;
-		return;
-	}
-	job.prog->state = WAITING;
-	eventfd_write(finder->wakeup, 1);
-}
-
 static void add_holder(struct tracked_prog *prog, u32 pid)
 {
 	for (int i = 0; prog && i < MAX_HOLDERS; i++) {
@@ -335,7 +338,7 @@ static void add_load(struct object_finder *finder, u32 id, u32 pid)
 {
 	struct job job __cleanup(job__deinit) = { .fd = bpf_prog_get_fd_by_id(id) };
 	struct bpf_prog_info info = {};
-	bool searches_now;
+	bool searches_now, missed_it;
 
 	/* While we hold it, it cannot be unloaded. So its unload comes later, and ends the tracking. */
 	if (job.fd < 0 || bpf__get_info(job.fd, &info) || !info.nr_line_info ||
@@ -351,7 +354,13 @@ static void add_load(struct object_finder *finder, u32 id, u32 pid)
 	pthread_mutex_lock(&finder->lock);
 	job.prog = track(finder, id);
 	add_holder(job.prog, pid);
-	if (job.prog && job.prog->state == NOT_SEARCHED && searches_now) {
+
+	/* On a busy machine, a first sample may get here before the loader's name, and start a search. */
+	missed_it = job.prog && job.prog->state == SEARCHED && !job.prog->inlines &&
+		    !job.prog->has_loader;
+	if (job.prog)
+		job.prog->has_loader = true;
+	if (missed_it || (job.prog && job.prog->state == NOT_SEARCHED && searches_now)) {
 		add_job(finder, job);
 		job = (struct job){ .fd = -1 };
 	}

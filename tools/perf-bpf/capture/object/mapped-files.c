@@ -3,8 +3,10 @@
 
 #include "base/cursor.h"
 
-/* It wakes us when half full, which is after some 500 mappings. */
-#define RING_SIZE (64 * KiB)
+/* It wakes us after some 200 mappings. The rest is for those that come before we get a CPU. */
+#define RING_SIZE (128 * KiB)
+#define WAKE_AT (16 * KiB)
+
 #define MAX_LISTED 64
 
 void mapped_files__open(struct mapped_files *files)
@@ -17,6 +19,8 @@ void mapped_files__open(struct mapped_files *files)
 		return;
 	event_spec__exclude_kernel(spec);
 	spec->attr.mmap_data = true;
+	spec->attr.watermark = true;
+	spec->attr.wakeup_watermark = WAKE_AT;
 	if (target__init(&machine, &(struct target_opts){}, 0) ||
 	    event_fds__try_open(&files->fds, &files->specs, &machine) ||
 	    rings__map(&files->rings, &files->fds, RING_SIZE, false))
