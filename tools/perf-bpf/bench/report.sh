@@ -108,6 +108,13 @@ bench_agreement() {
 	done
 }
 
+# profile_ourselves ARGUMENT...: on one thread, into self.folded.
+profile_ourselves() {
+	perf-bpf record -q -F 2000 --call-graph dwarf,49152 -m 128M -o self.data -- \
+		perf-bpf "$@" -j 1 >/dev/null 2>&1
+	perf-bpf export -i self.data >self.folded 2>/dev/null
+}
+
 # share_under FUNCTIONS: the percentage of the samples in self.folded that are under one of them.
 share_under() {
 	awk -v functions=";($1)[;. ]" '{ all += $NF } $0 ~ functions { part += $NF }
@@ -123,9 +130,7 @@ most() {
 show_serial_share() {
 	local reading visiting committing drafting merging parallel serial cores
 
-	perf-bpf record -q -F 2000 --call-graph dwarf -m 64M -o self.data -- \
-		perf-bpf "$@" -j 1 -i mixed.data --no-inline >/dev/null 2>&1
-	perf-bpf export -i self.data >self.folded 2>/dev/null
+	profile_ourselves "$@" -i mixed.data --no-inline
 	reading=$(share_under reader__fill)
 	visiting=$(share_under 'digest_slice|format_slice')
 	committing=$(share_under 'update_timeline|count_slice|write_slice')
@@ -152,6 +157,31 @@ bench_serial_share() {
 	show_serial_share report --stdio
 	show_serial_share report --stdio --no-children -g none
 	show_serial_share script
+}
+
+show_stages() {
+	local stage functions
+
+	profile_ourselves "$@" -i large-rounds.data --no-inline
+	echo "  $*"
+	while read -r stage functions; do
+		figure "percent $stage" "$(share_under "$functions")"
+	done <<-END
+		reading reader__fill|update_timeline
+		hashing digest_slice
+		counting count_slice
+		naming load_ahead|name_some_frames
+		summing hists__init|report__build_graphs|flames__add|flames__finish
+		formatting format_slice|report__print_text|print_children
+	END
+}
+
+bench_profile() {
+	record_both
+	show_stages report --stdio
+	show_stages report --stdio --no-children -g none
+	show_stages script
+	show_stages export
 }
 
 bench_dwarf() {
