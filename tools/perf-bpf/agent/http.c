@@ -14,22 +14,21 @@
 #include "base/log.h"
 #include "capture/system/clock.h"
 
-#define MHD_FUNCTIONS(F)                   \
-	F(MHD_add_response_header)         \
-	F(MHD_create_response_from_buffer) \
-	F(MHD_destroy_response)            \
-	F(MHD_get_connection_info)         \
-	F(MHD_get_daemon_info)             \
-	F(MHD_get_timeout)                 \
-	F(MHD_is_feature_supported)        \
-	F(MHD_lookup_connection_value)     \
-	F(MHD_queue_response)              \
-	F(MHD_resume_connection)           \
-	F(MHD_run)                         \
-	F(MHD_start_daemon)                \
-	F(MHD_stop_daemon)                 \
-	F(MHD_suspend_connection)
-DEFINE_LIBRARY(mhd, MICROHTTPD_SONAME, MHD_FUNCTIONS);
+DEFINE_LIBRARY(libmicrohttpd, MICROHTTPD_SONAME);
+LIBRARY_FUNCTION(libmicrohttpd, MHD_add_response_header);
+LIBRARY_FUNCTION(libmicrohttpd, MHD_create_response_from_buffer);
+LIBRARY_FUNCTION(libmicrohttpd, MHD_destroy_response);
+LIBRARY_FUNCTION(libmicrohttpd, MHD_get_connection_info);
+LIBRARY_FUNCTION(libmicrohttpd, MHD_get_daemon_info);
+LIBRARY_FUNCTION(libmicrohttpd, MHD_get_timeout);
+LIBRARY_FUNCTION(libmicrohttpd, MHD_is_feature_supported);
+LIBRARY_FUNCTION(libmicrohttpd, MHD_lookup_connection_value);
+LIBRARY_FUNCTION(libmicrohttpd, MHD_queue_response);
+LIBRARY_FUNCTION(libmicrohttpd, MHD_resume_connection);
+LIBRARY_FUNCTION(libmicrohttpd, MHD_run);
+LIBRARY_FUNCTION(libmicrohttpd, MHD_start_daemon);
+LIBRARY_FUNCTION(libmicrohttpd, MHD_stop_daemon);
+LIBRARY_FUNCTION(libmicrohttpd, MHD_suspend_connection);
 
 /* Those that we have closed linger for a moment, so the library's own limit is higher. */
 #define MAX_CONNECTIONS 32
@@ -65,7 +64,7 @@ struct http {
 
 static void close_connection(struct http_request *request)
 {
-	shutdown(mhd.MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
+	shutdown(dl_MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
 			 ->connect_fd,
 		 SHUT_RDWR);
 	request->deadline = U64_MAX;
@@ -113,7 +112,7 @@ static void remove_connection(struct http *http, struct http_request *request)
 	}
 	http->requests.nr = kept;
 	if (request && request->answer)
-		mhd.MHD_destroy_response(request->answer);
+		dl_MHD_destroy_response(request->answer);
 	free(request);
 }
 
@@ -129,18 +128,18 @@ static void follow_connection(void *http, struct MHD_Connection *connection, voi
 static void set_answer(struct http_request *request, unsigned int status, const char *type,
 		       const void *body, size_t size)
 {
-	struct MHD_Response *answer = mhd.MHD_create_response_from_buffer(size, (void *)body,
-									  MHD_RESPMEM_MUST_COPY);
+	struct MHD_Response *answer = dl_MHD_create_response_from_buffer(size, (void *)body,
+									 MHD_RESPMEM_MUST_COPY);
 
 	if (answer) {
-		mhd.MHD_add_response_header(answer, MHD_HTTP_HEADER_CONTENT_TYPE, type);
-		mhd.MHD_add_response_header(answer, MHD_HTTP_HEADER_CONNECTION, "close");
-		mhd.MHD_add_response_header(answer, "X-Content-Type-Options", "nosniff");
+		dl_MHD_add_response_header(answer, MHD_HTTP_HEADER_CONTENT_TYPE, type);
+		dl_MHD_add_response_header(answer, MHD_HTTP_HEADER_CONNECTION, "close");
+		dl_MHD_add_response_header(answer, "X-Content-Type-Options", "nosniff");
 		if (status == MHD_HTTP_UNAUTHORIZED)
-			mhd.MHD_add_response_header(answer, MHD_HTTP_HEADER_WWW_AUTHENTICATE,
-						    "Bearer");
+			dl_MHD_add_response_header(answer, MHD_HTTP_HEADER_WWW_AUTHENTICATE,
+						   "Bearer");
 		if (status == MHD_HTTP_METHOD_NOT_ALLOWED)
-			mhd.MHD_add_response_header(answer, MHD_HTTP_HEADER_ALLOW, "GET, HEAD");
+			dl_MHD_add_response_header(answer, MHD_HTTP_HEADER_ALLOW, "GET, HEAD");
 	}
 	request->answer = answer;
 	request->status = status;
@@ -149,7 +148,7 @@ static void set_answer(struct http_request *request, unsigned int status, const 
 	if (request->is_deferred) {
 		request->is_deferred = false;
 		request->http->has_resumed = true;
-		mhd.MHD_resume_connection(request->connection);
+		dl_MHD_resume_connection(request->connection);
 	}
 }
 
@@ -177,19 +176,19 @@ void http_request__defer(struct http_request *request)
 {
 	request->is_deferred = true;
 	request->deadline = U64_MAX;
-	mhd.MHD_suspend_connection(request->connection);
+	dl_MHD_suspend_connection(request->connection);
 }
 
 const char *http_request__argument(const struct http_request *request, const char *name)
 {
-	return mhd.MHD_lookup_connection_value(request->connection, MHD_GET_ARGUMENT_KIND, name);
+	return dl_MHD_lookup_connection_value(request->connection, MHD_GET_ARGUMENT_KIND, name);
 }
 
 /* It takes as long however much of the token is right. */
 static bool has_token(const struct http_request *request, const struct buf *token)
 {
-	const char *given = mhd.MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND,
-							    MHD_HTTP_HEADER_AUTHORIZATION);
+	const char *given = dl_MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND,
+							   MHD_HTTP_HEADER_AUTHORIZATION);
 	volatile u8 difference = 0;
 
 	if (!given || strncasecmp(given, BEARER, strlen(BEARER)) ||
@@ -228,7 +227,7 @@ static enum MHD_Result handle(void *http, struct MHD_Connection *connection, con
 			      __unused_arg void **state)
 {
 	struct http_request *request =
-		mhd.MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
+		dl_MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
 			->socket_context;
 	enum MHD_Result result;
 
@@ -241,8 +240,8 @@ static enum MHD_Result handle(void *http, struct MHD_Connection *connection, con
 	if (!request->answer)
 		return request->is_deferred ? MHD_YES : MHD_NO;
 
-	result = mhd.MHD_queue_response(connection, request->status, request->answer);
-	mhd.MHD_destroy_response(take_pointer(request->answer));
+	result = dl_MHD_queue_response(connection, request->status, request->answer);
+	dl_MHD_destroy_response(take_pointer(request->answer));
 	return result;
 }
 
@@ -255,7 +254,7 @@ static int read_secrets(struct http *http, const struct http_opts *opts)
 	if (!opts->cert_path || !opts->key_path)
 		return pr_fail(-EINVAL,
 			       "TLS takes a certificate and its key; give both --tls-cert and --tls-key");
-	if (mhd.MHD_is_feature_supported(MHD_FEATURE_TLS) != MHD_YES)
+	if (dl_MHD_is_feature_supported(MHD_FEATURE_TLS) != MHD_YES)
 		return pr_fail(-EOPNOTSUPP,
 			       "this libmicrohttpd has no TLS; use another, or a proxy");
 	return secret__read(opts->cert_path, "--tls-cert", &http->cert) ?:
@@ -279,10 +278,10 @@ static int start(struct http *http, const struct http_opts *opts)
 
 	/* The library closes the socket, even when it fails. */
 	http->listener.fd = -1;
-	http->daemon = mhd.MHD_start_daemon(MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME |
-						    (opts->cert_path ? MHD_USE_TLS : 0),
-					    0, NULL, NULL, handle, http, MHD_OPTION_ARRAY, options,
-					    MHD_OPTION_END);
+	http->daemon = dl_MHD_start_daemon(MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME |
+						   (opts->cert_path ? MHD_USE_TLS : 0),
+					   0, NULL, NULL, handle, http, MHD_OPTION_ARRAY, options,
+					   MHD_OPTION_END);
 	if (!http->daemon && opts->cert_path)
 		return pr_fail(-EINVAL,
 			       "%s and %s are not a certificate and its key; give both as PEM, without a password",
@@ -304,7 +303,7 @@ int http__open(struct http **result, const struct http_opts *opts, const struct 
 	if (!http)
 		return -ENOMEM;
 	*http = (struct http){ routes, ctx, .listener.fd = -1 };
-	err = library__load(&mhd_library, "the agent");
+	err = library__load(&libmicrohttpd, "the agent");
 	err = err ?: fd_limit__check(MAX_SOCKETS) ?: read_secrets(http, opts);
 	return err ?: listener__open(&http->listener, opts->listen) ?: start(http, opts);
 }
@@ -315,8 +314,8 @@ void http__close(struct http *http)
 		return;
 	if (http->daemon) {
 		if (http->has_resumed)
-			mhd.MHD_run(http->daemon);
-		mhd.MHD_stop_daemon(http->daemon);
+			dl_MHD_run(http->daemon);
+		dl_MHD_stop_daemon(http->daemon);
 	}
 	array__deinit(&http->requests);
 	buf__deinit(&http->cert);
@@ -338,7 +337,7 @@ bool http__is_open_to_all(const struct http *http)
 
 int http__fd(const struct http *http)
 {
-	return mhd.MHD_get_daemon_info(http->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
+	return dl_MHD_get_daemon_info(http->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
 }
 
 u64 http__deadline(const struct http *http)
@@ -346,7 +345,7 @@ u64 http__deadline(const struct http *http)
 	MHD_UNSIGNED_LONG_LONG msec;
 	u64 deadline = http->has_resumed ? 0 : U64_MAX;
 
-	if (mhd.MHD_get_timeout(http->daemon, &msec) == MHD_YES)
+	if (dl_MHD_get_timeout(http->daemon, &msec) == MHD_YES)
 		deadline = min(deadline, now_nsec() + msec * NSEC_PER_MSEC);
 	array__for_each(request, &http->requests)
 		deadline = min(deadline, (*request)->deadline);
@@ -362,5 +361,5 @@ void http__serve(struct http *http)
 			close_connection(*request);
 	}
 	http->has_resumed = false;
-	mhd.MHD_run(http->daemon);
+	dl_MHD_run(http->daemon);
 }

@@ -6,16 +6,21 @@
 
 #include "base/log.h"
 
+extern const struct library_function __start_library_functions[], __stop_library_functions[];
+
 static bool find_functions(const struct library *library)
 {
-	void **functions = library->functions, *handle = NULL;
+	void *handle = NULL;
 
-	for (size_t i = 0; library->names[i]; i++) {
-		if (functions[i])
+	for (const struct library_function *function = __start_library_functions;
+	     function < __stop_library_functions; function++) {
+		void **address = function->variable;
+
+		if (function->library != library || *address)
 			continue;
 		handle = handle ?: dlopen(library->soname, RTLD_NOW);
-		functions[i] = handle ? dlsym(handle, library->names[i]) : NULL;
-		if (!functions[i])
+		*address = handle ? dlsym(handle, function->name) : NULL;
+		if (!*address)
 			return false;
 	}
 	return true;

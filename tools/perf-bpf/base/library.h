@@ -3,10 +3,10 @@
  * Shared libraries that are loaded when they are first needed. Linked as usual, the few that only one
  * command uses would add 8 MiB and most of its start-up time to every other.
  *
- *	#define ZLIB_FUNCTIONS(F) F(gzopen) F(gzclose)
- *	DEFINE_LIBRARY(zlib, "libz.so.1", ZLIB_FUNCTIONS);
+ *	DEFINE_LIBRARY(zlib, "libz.so.1");
+ *	LIBRARY_FUNCTION(zlib, gzopen);
  *
- * After library__load(&zlib_library), call zlib.gzopen(). A static build has the functions linked in.
+ * After library__load(&zlib), call dl_gzopen(). A static build has the functions linked in.
  */
 #ifndef PERF_BPF_BASE_LIBRARY_H
 #define PERF_BPF_BASE_LIBRARY_H
@@ -15,23 +15,26 @@
 
 struct library {
 	const char *soname;
-	const char *const *names; /* ends with NULL */
-	void *functions; /* a pointer for each name */
 };
 
-#define __library_weak(name) extern typeof(name) name __attribute__((weak));
-#define __library_member(name) typeof(name) *name;
-#define __library_address(name) name,
-#define __library_name(name) #name,
+/* The linker gathers these into one array. */
+struct library_function {
+	const struct library *library;
+	const char *name;
+	void *variable;
+};
 
-#define DEFINE_LIBRARY(var, soname, FUNCTIONS)                                           \
+#define DEFINE_LIBRARY(var, soname)                                                      \
 	_Static_assert(sizeof(soname) > 1, "readelf did not find the library's soname"); \
-	FUNCTIONS(__library_weak)                                                        \
-	static struct {                                                                  \
-		FUNCTIONS(__library_member)                                              \
-	} var = { FUNCTIONS(__library_address) };                                        \
-	static const char *const var##_names[] = { FUNCTIONS(__library_name) NULL };     \
-	static const struct library var##_library = { soname, var##_names, &var }
+	static const struct library var = { soname }
+
+/* Without "aligned", the compiler may pad the entries of the array. */
+#define LIBRARY_FUNCTION(library, name)                            \
+	extern typeof(name) name __attribute__((weak));            \
+	static typeof(name) *dl_##name = name;                     \
+	static const struct library_function name##_entry          \
+		__attribute__((used, section("library_functions"), \
+			       aligned(sizeof(void *)))) = { &library, #name, &dl_##name }
 
 /* Any thread may call these, any number of times. The library then stays loaded. */
 bool library__try(const struct library *library);

@@ -5,14 +5,13 @@
 #include "base/library.h"
 #include "disasm/isa.h"
 
-#define CAPSTONE_FUNCTIONS(F) \
-	F(cs_close)           \
-	F(cs_disasm_iter)     \
-	F(cs_free)            \
-	F(cs_malloc)          \
-	F(cs_open)            \
-	F(cs_option)
-DEFINE_LIBRARY(capstone, CAPSTONE_SONAME, CAPSTONE_FUNCTIONS);
+DEFINE_LIBRARY(libcapstone, CAPSTONE_SONAME);
+LIBRARY_FUNCTION(libcapstone, cs_close);
+LIBRARY_FUNCTION(libcapstone, cs_disasm_iter);
+LIBRARY_FUNCTION(libcapstone, cs_free);
+LIBRARY_FUNCTION(libcapstone, cs_malloc);
+LIBRARY_FUNCTION(libcapstone, cs_open);
+LIBRARY_FUNCTION(libcapstone, cs_option);
 
 #define MAX_RAW_BYTES 8
 
@@ -114,25 +113,24 @@ static int open_capstone(struct disassembler *dis)
 	bool is_big = isa->has_both_orders && dis->decoder.image->is_big_endian;
 	cs_err err;
 
-	if (library__load(&capstone_library, "reading machine code"))
+	if (library__load(&libcapstone, "reading machine code"))
 		return -ELIBACC;
-	err = capstone.cs_open(isa->arch, isa->mode | (is_big ? CS_MODE_BIG_ENDIAN : 0),
-			       &dis->capstone);
+	err = dl_cs_open(isa->arch, isa->mode | (is_big ? CS_MODE_BIG_ENDIAN : 0), &dis->capstone);
 	if (err)
 		return err == CS_ERR_MEM ? -ENOMEM : 0;
 	if (isa->arch == CS_ARCH_X86)
-		capstone.cs_option(dis->capstone, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT);
+		dl_cs_option(dis->capstone, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT);
 
-	dis->scratch = capstone.cs_malloc(dis->capstone);
+	dis->scratch = dl_cs_malloc(dis->capstone);
 	return dis->scratch ? 0 : -ENOMEM;
 }
 
 static void disassembler__deinit(struct disassembler *dis)
 {
 	if (dis->scratch)
-		capstone.cs_free(dis->scratch, 1);
+		dl_cs_free(dis->scratch, 1);
 	if (dis->capstone)
-		capstone.cs_close(&dis->capstone);
+		dl_cs_close(&dis->capstone);
 }
 
 static bool ask_capstone(struct disassembler *dis)
@@ -143,7 +141,7 @@ static bool ask_capstone(struct disassembler *dis)
 	size_t left = decoder->left;
 	char *to;
 
-	if (!capstone.cs_disasm_iter(dis->capstone, &bytes, &left, &offset, dis->scratch))
+	if (!dl_cs_disasm_iter(dis->capstone, &bytes, &left, &offset, dis->scratch))
 		return false;
 
 	/* It takes some instructions that it does not know for others, of another size. */

@@ -137,7 +137,7 @@ static int find_in_elf(struct object *object, u64 addr __unused_arg, struct plac
 {
 	int err = object->has_symbols ? 0 : load_symtab(object, read_elf);
 	const struct symbol *symbol = symtab__find(&object->symtab, place->addr);
-	_Atomic(const char *) *shown;
+	atomic_string_t *shown;
 
 	if (!symbol)
 		return err ?: 1;

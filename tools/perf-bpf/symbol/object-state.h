@@ -10,6 +10,8 @@
 #include "symbol/go/go-table.h"
 #include "symbol/object.h"
 
+typedef _Atomic(const char *) atomic_string_t;
+
 struct object {
 	const struct object_context *context;
 	const struct dso *dso;
@@ -25,7 +27,7 @@ struct object {
 	/* Once this is set, what follows it is read without the lock. */
 	atomic_bool has_symbols;
 	struct symtab symtab;
-	_Atomic(const char *) *shown; /* the name of each of those, once it has been asked for */
+	atomic_string_t *shown; /* the name of each of those, once it has been asked for */
 
 	/* For the kernel and modules, whose table may be replaced when a stream brings more. */
 	_Atomic(const struct kernel_view *) view;

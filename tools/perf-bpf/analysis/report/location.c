@@ -119,8 +119,11 @@ static int draft_location(const struct builder *builder, struct describer *descr
 	struct location *location;
 	struct key_subject subject;
 
-	if (inlined && !(inlined = arena__copy(&describer->arena, inlined, sizeof(*inlined))))
-		return -ENOMEM;
+	if (inlined) {
+		inlined = arena__copy(&describer->arena, inlined, sizeof(*inlined));
+		if (!inlined)
+			return -ENOMEM;
+	}
 	if (array__reserve(&describer->locations, 1))
 		return -ENOMEM;
 

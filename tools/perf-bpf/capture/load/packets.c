@@ -9,14 +9,13 @@
 #include "base/library.h"
 #include "base/log.h"
 
-#define LIBPCAP_FUNCTIONS(F)                       \
-	F(pcap_close)                              \
-	F(pcap_datalink)                           \
-	F(pcap_datalink_val_to_description_or_dlt) \
-	F(pcap_geterr)                             \
-	F(pcap_next_ex)                            \
-	F(pcap_open_offline)
-DEFINE_LIBRARY(libpcap, PCAP_SONAME, LIBPCAP_FUNCTIONS);
+DEFINE_LIBRARY(libpcap, PCAP_SONAME);
+LIBRARY_FUNCTION(libpcap, pcap_close);
+LIBRARY_FUNCTION(libpcap, pcap_datalink);
+LIBRARY_FUNCTION(libpcap, pcap_datalink_val_to_description_or_dlt);
+LIBRARY_FUNCTION(libpcap, pcap_geterr);
+LIBRARY_FUNCTION(libpcap, pcap_next_ex);
+LIBRARY_FUNCTION(libpcap, pcap_open_offline);
 
 /* A benchmark has time for no more. */
 #define MAX_PACKETS 100000
@@ -99,12 +98,12 @@ static bool find_payload(int link, struct captured *packet)
 
 static int read_all(struct packets *packets, pcap_t *pcap, const char *path)
 {
-	int link = libpcap.pcap_datalink(pcap), result;
+	int link = dl_pcap_datalink(pcap), result;
 	struct pcap_pkthdr *header;
 	const u8 *data;
 	u64 bytes = 0;
 
-	while ((result = libpcap.pcap_next_ex(pcap, &header, &data)) == 1) {
+	while ((result = dl_pcap_next_ex(pcap, &header, &data)) == 1) {
 		struct captured packet = { data, header->caplen,
 					   header->len - min(header->len, header->caplen) };
 
@@ -116,14 +115,14 @@ static int read_all(struct packets *packets, pcap_t *pcap, const char *path)
 			return pr_fail(-EBADMSG,
 				       "%s: packet %zu is not Ethernet, IP or a whole cooked capture, but %s; capture on another device",
 				       path, packets->all.nr + 1,
-				       libpcap.pcap_datalink_val_to_description_or_dlt(link));
+				       dl_pcap_datalink_val_to_description_or_dlt(link));
 		if (add_packet(packets, packet))
 			return -ENOMEM;
 		bytes += packets->all.items[packets->all.nr - 1].size;
 	}
 	if (result != PCAP_ERROR_BREAK)
 		return pr_fail(-EBADMSG, "%s is damaged at packet %zu: %s; capture it again", path,
-			       packets->all.nr + 1, libpcap.pcap_geterr(pcap));
+			       packets->all.nr + 1, dl_pcap_geterr(pcap));
 	return packets->all.nr ? 0 : pr_fail(-ENODATA, "%s has no packets; capture some", path);
 }
 
@@ -137,17 +136,17 @@ int packets__read(struct packets *packets, const char *path)
 		return add_packet(packets, (struct captured){ tcp_packet, sizeof(tcp_packet),
 							      .protocol = ETH_P_IP });
 
-	err = library__load(&libpcap_library, "--pcap");
+	err = library__load(&libpcap, "--pcap");
 	if (err)
 		return err;
 
-	pcap = libpcap.pcap_open_offline(path, problem);
+	pcap = dl_pcap_open_offline(path, problem);
 	if (!pcap)
 		return pr_fail(-EBADMSG, "cannot read %s%s%s; " HOW_TO_CAPTURE,
 			       starts_with(problem, path) ? "" : path,
 			       starts_with(problem, path) ? "" : ": ", problem);
 	err = read_all(packets, pcap, path);
-	libpcap.pcap_close(pcap);
+	dl_pcap_close(pcap);
 	return err;
 }
 

@@ -16,14 +16,13 @@
 
 #define DEFAULT_SECONDS "60"
 
-#define API_FUNCTIONS(F)              \
-	F(debuginfod_begin)           \
-	F(debuginfod_end)             \
-	F(debuginfod_find_debuginfo)  \
-	F(debuginfod_find_executable) \
-	F(debuginfod_find_source)     \
-	F(debuginfod_set_progressfn)
-DEFINE_LIBRARY(api, DEBUGINFOD_SONAME, API_FUNCTIONS);
+DEFINE_LIBRARY(libdebuginfod, DEBUGINFOD_SONAME);
+LIBRARY_FUNCTION(libdebuginfod, debuginfod_begin);
+LIBRARY_FUNCTION(libdebuginfod, debuginfod_end);
+LIBRARY_FUNCTION(libdebuginfod, debuginfod_find_debuginfo);
+LIBRARY_FUNCTION(libdebuginfod, debuginfod_find_executable);
+LIBRARY_FUNCTION(libdebuginfod, debuginfod_find_source);
+LIBRARY_FUNCTION(libdebuginfod, debuginfod_set_progressfn);
 
 struct debuginfod {
 	pthread_mutex_t lock;
@@ -74,7 +73,7 @@ void debuginfod__delete(struct debuginfod *debuginfod)
 	if (!debuginfod)
 		return;
 	if (debuginfod->client)
-		api.debuginfod_end(debuginfod->client);
+		dl_debuginfod_end(debuginfod->client);
 	hash_index__deinit(&debuginfod->failed);
 	free(debuginfod);
 }
@@ -95,10 +94,10 @@ static int show_progress(__unused_arg debuginfod_client *client, long done, long
 
 static bool start(struct debuginfod *debuginfod)
 {
-	if (library__try(&api_library))
-		debuginfod->client = api.debuginfod_begin();
+	if (library__try(&libdebuginfod))
+		debuginfod->client = dl_debuginfod_begin();
 	if (debuginfod->client) {
-		api.debuginfod_set_progressfn(debuginfod->client, show_progress);
+		dl_debuginfod_set_progressfn(debuginfod->client, show_progress);
 		return true;
 	}
 	pr_warn("DEBUGINFOD_URLS is not used, since " DEBUGINFOD_SONAME
@@ -113,13 +112,12 @@ static int find(struct debuginfod *debuginfod, const struct download *download, 
 
 	switch (download->kind) {
 	case DOWNLOAD_DEBUG:
-		return api.debuginfod_find_debuginfo(debuginfod->client, id->bytes, id->size, path);
+		return dl_debuginfod_find_debuginfo(debuginfod->client, id->bytes, id->size, path);
 	case DOWNLOAD_CODE:
-		return api.debuginfod_find_executable(debuginfod->client, id->bytes, id->size,
-						      path);
+		return dl_debuginfod_find_executable(debuginfod->client, id->bytes, id->size, path);
 	default:
-		return api.debuginfod_find_source(debuginfod->client, id->bytes, id->size,
-						  download->path, path);
+		return dl_debuginfod_find_source(debuginfod->client, id->bytes, id->size,
+						 download->path, path);
 	}
 }
 
