@@ -88,28 +88,29 @@ int backlog__end_chunk(struct backlog *backlog)
 	return err;
 }
 
-int backlog__add(struct backlog *backlog, const struct raw_record *record, u64 time, u32 serial)
+int backlog__add(struct backlog *backlog, const struct record_run *run)
 {
 	bool is_copy = !stream__can_reread(backlog->stream);
-	u64 offset = stream__offset(backlog->stream, record);
+	u64 offset = stream__offset(backlog->stream, run->data);
 	struct chunk *last = &backlog->last;
 
-	if (!last->size || last->size + record->header.size > SMALL_BLOCK ||
-	    last->first_serial + last->nr_records != serial || last->is_copy != is_copy ||
-	    (!is_copy && last->offset + last->size != offset)) {
+	if (!last->size || run->size > backlog__room(backlog) ||
+	    last->first_serial + last->nr_records != run->first_serial ||
+	    last->is_copy != is_copy || (!is_copy && last->offset + last->size != offset)) {
 		int err = backlog__end_chunk(backlog);
 
 		if (err)
 			return err;
-		*last = (struct chunk){ offset, .first_serial = serial, .is_copy = is_copy };
-		backlog->last_time = time;
+		*last = (struct chunk){ offset, .first_serial = run->first_serial,
+					.is_copy = is_copy };
+		backlog->last_time = U64_MAX;
 	}
 
 	if (is_copy)
-		buf__add(&backlog->last_copy, record->data, record->header.size);
-	last->size += record->header.size;
-	last->nr_records++;
-	backlog->last_time = min(backlog->last_time, time);
+		buf__add(&backlog->last_copy, run->data, run->size);
+	last->size += run->size;
+	last->nr_records += run->nr;
+	backlog->last_time = min(backlog->last_time, run->oldest);
 	return 0;
 }
 

@@ -11,7 +11,7 @@
 #define PERF_BPF_DATA_BACKLOG_H
 
 #include "base/heap.h"
-#include "data/stream.h"
+#include "data/run.h"
 
 struct chunk {
 	u64 offset; /* in the recording, or else in the temporary file */
@@ -40,8 +40,14 @@ struct backlog {
 void backlog__init(struct backlog *backlog, struct stream *stream);
 void backlog__deinit(struct backlog *backlog);
 
-/* Adds the record that the stream has just returned. */
-int backlog__add(struct backlog *backlog, const struct raw_record *record, u64 time, u32 serial);
+/* Adds the records that the stream has just returned. */
+int backlog__add(struct backlog *backlog, const struct record_run *run);
+
+/* How many more bytes the growing chunk can take. */
+static inline size_t backlog__room(const struct backlog *backlog)
+{
+	return SMALL_BLOCK - min(backlog->last.size, SMALL_BLOCK);
+}
 
 /* Call it after adding, and before the functions below. */
 int backlog__end_chunk(struct backlog *backlog);

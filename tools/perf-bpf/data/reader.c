@@ -83,7 +83,7 @@ static int notice_new_events(struct reader *reader)
 
 static int damaged(struct reader *reader, const struct raw_record *record, const char *problem)
 {
-	input__damaged(&reader->input, stream__offset(&reader->stream, record), problem);
+	input__damaged(&reader->input, stream__offset(&reader->stream, record->data), problem);
 	return 0;
 }
 
@@ -101,12 +101,6 @@ static bool changes_timeline(u32 type)
 	       type == PERF_RECORD_FORK || type == PERF_RECORD_EXIT ||
 	       type == PERF_RECORD_KSYMBOL || type == PERF_RECORD_BPF_EVENT ||
 	       type == PERF_RECORD_CGROUP;
-}
-
-/* A record without a time takes effect at once. */
-static inline bool must_wait(const struct reader *reader, u64 time)
-{
-	return reader->has_times && time && time != U64_MAX;
 }
 
 static inline int add_ref(record_refs *to, const struct raw_record *record,
@@ -168,7 +162,7 @@ static __always_inline int enqueue(struct reader *reader, struct batch *batch,
 
 	if (unlikely(reader->opts.only_counts))
 		return 0;
-	if (unlikely(!must_wait(reader, time))) {
+	if (unlikely(!reader->has_times || !is_real_time(time))) {
 		time = reader->has_times ? reader->flushed : ++reader->flushed;
 		reader->newest = max(reader->newest, time);
 		return add_refs(reader, &batch->records, &batch->sideband, record, event, time,
@@ -176,8 +170,57 @@ static __always_inline int enqueue(struct reader *reader, struct batch *batch,
 	}
 
 	reader->newest = max(reader->newest, time);
-	return has_no_room(reader) ? backlog__add(&reader->backlog, record, time, serial) :
-				     hold(reader, record, event, time, serial);
+	if (!has_no_room(reader))
+		return hold(reader, record, event, time, serial);
+	return backlog__add(&reader->backlog,
+			    &(struct record_run){ record->data, record->header.size, 1, serial,
+						  time, time });
+}
+
+/* Like hold(), for the samples that come next in @framer. */
+static __always_inline int hold_samples(struct reader *reader, struct framer *framer, u32 serial,
+					u64 *counts, struct record_run *run)
+{
+	record_refs *waiting = &reader->records.waiting;
+
+	if (array__reserve(waiting, SMALL_BLOCK / MIN_TIMED_SAMPLE_SIZE))
+		return -ENOMEM;
+	*run = framer__take_samples(framer, SMALL_BLOCK, &reader->env->events, serial,
+				    waiting->items + waiting->nr, counts);
+	if (run->nr) {
+		waiting->nr += run->nr;
+		framer->block->is_used = true;
+		framer->block->until = max(framer->block->until, run->newest);
+	}
+	return 0;
+}
+
+/* Does for a run of samples what add_record() does for each. Returns its size, which may be 0. */
+static ssize_t add_samples(struct reader *reader)
+{
+	struct framer *framer = reader->stream.current;
+	u64 *counts = reader->stats.samples.items;
+	struct record_run run;
+	int err;
+
+	if (!reader->has_times || reader->opts.watch || reader->opts.only_counts)
+		return 0;
+
+	if (has_no_room(reader)) {
+		run = framer__take_samples(framer, backlog__room(&reader->backlog),
+					   &reader->env->events, reader->serial, NULL, counts);
+		err = run.nr ? backlog__add(&reader->backlog, &run) : 0;
+	} else {
+		err = hold_samples(reader, framer, reader->serial, counts, &run);
+	}
+	if (err)
+		return err;
+
+	reader->serial += run.nr;
+	reader->newest = max(reader->newest, run.newest);
+	reader->stats.total += run.nr;
+	reader->stats.by_type[PERF_RECORD_SAMPLE] += run.nr;
+	return run.size;
 }
 
 static inline u64 time_of_sample(const struct event *event, const struct raw_record *record)
@@ -261,6 +304,23 @@ static bool has_backlog_due(const struct reader *reader)
 	return reader->backlog.chunks.nr && backlog__oldest(&reader->backlog) <= reader->due;
 }
 
+/* Holds the records of the chunk that was just loaded. */
+static int hold_chunk(struct reader *reader, u32 serial)
+{
+	for (;;) {
+		struct raw_record record;
+		struct record_run run;
+		int err = hold_samples(reader, &reader->backlog.loaded, serial, NULL, &run);
+
+		if (err || !backlog__next(&reader->backlog, &record))
+			return err;
+		serial += run.nr;
+		err = hold_again(reader, &record, serial++);
+		if (err)
+			return err;
+	}
+}
+
 /*
  * Brings back enough of the backlog for one batch. A flush looks at all that waits, so with more
  * waiting it is only worth a larger batch.
@@ -270,15 +330,12 @@ static ssize_t load_backlog(struct reader *reader)
 	size_t bytes = 0, wanted = max(BATCH_BYTES, reader->stream.blocks.held_bytes / 4);
 
 	while (bytes < wanted && has_backlog_due(reader)) {
-		struct raw_record record;
-		int size, err = 0;
 		u32 serial;
+		int size = backlog__load(&reader->backlog, &serial);
+		int err = size < 0 ? size : hold_chunk(reader, serial);
 
-		size = backlog__load(&reader->backlog, &serial);
-		while (size > 0 && !err && backlog__next(&reader->backlog, &record))
-			err = hold_again(reader, &record, serial++);
-		if (size < 0 || err)
-			return err ?: size;
+		if (err)
+			return err;
 		bytes += size;
 	}
 	return bytes;
@@ -394,7 +451,8 @@ static int add_other(struct reader *reader, struct batch *batch, const struct ra
 		record->block->is_used = true;
 		return array__push(&batch->descriptions,
 				   (struct description_ref){
-					   record->data, stream__offset(&reader->stream, record) });
+					   record->data,
+					   stream__offset(&reader->stream, record->data) });
 	default:
 		if (record->header.type >= RECORD_FIRST_USER_TYPE)
 			return 0;
@@ -413,7 +471,7 @@ static inline int add_record(struct reader *reader, struct batch *batch,
 
 	if (unlikely(reader->opts.watch)) {
 		int err = reader->opts.watch(reader->opts.ctx, record,
-					     stream__offset(&reader->stream, record));
+					     stream__offset(&reader->stream, record->data));
 
 		if (err)
 			return err;
@@ -450,6 +508,11 @@ static int read_records(struct reader *reader, struct batch *batch, bool alone)
 			bytes += result;
 			continue;
 		}
+
+		result = add_samples(reader);
+		if (unlikely(result < 0))
+			return result;
+		bytes += result;
 
 		result = stream__next(&reader->stream, alone && !bytes, &record);
 		if (unlikely(result < 0))

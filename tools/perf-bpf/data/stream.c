@@ -128,7 +128,7 @@ static int unpack_more(struct stream *stream)
 int stream__unpack(struct stream *stream, const struct raw_record *record)
 {
 	struct cursor in = cursor__over(record->data, record->header.size, stream->swap);
-	u64 offset = stream__offset(stream, record), size = in.size - RECORD_HEADER_SIZE;
+	u64 offset = stream__offset(stream, record->data), size = in.size - RECORD_HEADER_SIZE;
 	const void *bytes;
 
 	if (stream->current != &stream->file)
@@ -159,14 +159,13 @@ static bool has_bad_size(const struct framer *framer, bool swap)
 
 static int get_more(struct stream *stream, bool may_wait)
 {
-	struct raw_record here = { .data = stream->current->at };
 	ssize_t n;
 
 	if (has_bad_size(stream->current, stream->swap)) {
 		/* After a crash, zeroes or half-written features follow the last record. */
 		if (stream->input->is_cut)
 			return end_of_input(stream, true);
-		return end_with_damage(stream, stream__offset(stream, &here),
+		return end_with_damage(stream, stream__offset(stream, stream->current->at),
 				       "record is shorter than its own header");
 	}
 	if (stream->current == &stream->unpacked)

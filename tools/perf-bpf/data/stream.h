@@ -84,10 +84,10 @@ static inline int stream__next(struct stream *stream, bool may_wait, struct raw_
 void stream__put_back(struct stream *stream, const struct raw_record *record);
 int stream__unpack(struct stream *stream, const struct raw_record *record);
 
-static inline u64 stream__offset(const struct stream *stream, const struct raw_record *record)
+static inline u64 stream__offset(const struct stream *stream, const u8 *record)
 {
 	return stream->current == &stream->file ?
-		       stream->read_offset - (stream->file.end - record->data) :
+		       stream->read_offset - (stream->file.end - record) :
 		       stream->packed_offset;
 }
 

@@ -200,13 +200,13 @@ TEST(records_of_one_time_do_not_pile_up)
 TEST(small_copies_count_for_the_room_that_they_take)
 {
 	static const u8 bytes[16];
-	struct raw_record record = { { PERF_RECORD_SAMPLE, .size = sizeof(bytes) }, bytes };
+	struct record_run run = { bytes, sizeof(bytes), .nr = 1, .oldest = 1 };
 	struct stream stream = { &(struct input){} };
 	struct backlog backlog __cleanup(backlog__deinit);
 
 	backlog__init(&backlog, &stream);
-	for (u32 serial = 0; serial < 20; serial += 2)
-		assert_int_equal(backlog__add(&backlog, &record, 1, serial), 0);
+	for (; run.first_serial < 20; run.first_serial += 2)
+		assert_int_equal(backlog__add(&backlog, &run), 0);
 	assert_int_equal(backlog__end_chunk(&backlog), 0);
 	assert_int_equal(backlog.size_of_copies, 10 * getpagesize());
 }
