@@ -13,7 +13,9 @@
 /* Nearly every line is shorter. A copy of fixed size has no branch to mispredict. */
 #define COPY_SIZE 96
 
-#define FRAMES_AT_ONCE 32
+/* Few enough to stay in the CPU's cache. */
+#define MAX_QUEUED_FRAMES 256
+#define FRAMES_AHEAD 16
 
 int frame_cache__init(struct frame_cache *cache)
 {
@@ -70,6 +72,9 @@ void frame_texts__deinit(struct frame_texts *texts)
 	unnamed__deinit(&texts->unnamed);
 	arena__deinit(&texts->uncached);
 	buf__deinit(&texts->scratch);
+	array__deinit(&texts->frames);
+	array__deinit(&texts->chains);
+	buf__deinit(&texts->between_chains);
 }
 
 /* Sixteen digits at once, with spaces for the leading zeroes. */
@@ -246,12 +251,6 @@ int frame_texts__cut_chain(struct frame_texts *texts, address_list *chain, u64 f
 	return 0;
 }
 
-void frame_texts__prefetch(const struct frame_texts *texts, const address_list *chain, u64 fields)
-{
-	array__for_each(address, chain)
-		prefetch(&texts->cache->slots[key_of(address, fields) % NR_SLOTS]);
-}
-
 static inline int print_line(const struct frame_text *text, const struct address *address,
 			     u64 shown, struct buf *out)
 {
@@ -272,45 +271,82 @@ static inline int print_line(const struct frame_text *text, const struct address
 	return 0;
 }
 
-/* The texts may miss the CPU's cache, so all are asked for before the first is read. */
-static int print_frames(struct frame_texts *texts, const struct address *addresses, size_t nr,
-			u64 fields, bool shows_offsets, struct buf *out)
+static inline void prefetch_text(const struct frame_texts *texts, size_t index)
 {
-	u64 keys[FRAMES_AT_ONCE];
+	u64 key = texts->frames.items[min(index, texts->frames.nr - 1)].key;
+	const void *text = atomic_load_explicit(&texts->cache->slots[key % NR_SLOTS],
+						memory_order_relaxed);
 
-	for (size_t i = 0; i < nr; i++) {
-		const void *first;
+	prefetch(text);
+	prefetch((const void *)((uintptr_t)text + 64));
+}
 
-		keys[i] = key_of(&addresses[i], fields);
-		first = atomic_load_explicit(&texts->cache->slots[keys[i] % NR_SLOTS],
-					     memory_order_relaxed);
-		prefetch(first);
-		prefetch((const void *)((uintptr_t)first + 64));
-	}
+static int print_chain(struct frame_texts *texts, const struct queued_chain *chain, size_t first,
+		       struct buf *out)
+{
+	unnamed__add_samples(&texts->unnamed, 1);
+	for (size_t i = first; i < chain->end; i++) {
+		const struct address *address = &texts->frames.items[i].address;
+		const struct frame_text *text;
 
-	for (const struct address *address = addresses; address < addresses + nr; address++) {
-		const struct frame_text *text = find_text(texts, address, fields,
-							  keys[address - addresses]);
-
+		prefetch_text(texts, i + FRAMES_AHEAD);
+		text = find_text(texts, address, chain->fields, texts->frames.items[i].key);
 		if (!text ||
 		    (text->is_unnamed && unnamed__add_frame(&texts->unnamed, address->at.dso)))
 			return -ENOMEM;
 		for (; text; text = text->outer) {
 			if (print_line(text, address,
-				       shows_offsets ? address->at.addr : address->ip, out))
+				       chain->shows_offsets ? address->at.addr : address->ip, out))
 				return out->err;
 		}
 	}
 	return 0;
 }
 
-int frame_texts__print_chain(struct frame_texts *texts, const address_list *chain, u64 fields,
-			     bool shows_offsets, struct buf *out)
+int frame_texts__flush(struct frame_texts *texts, struct buf *out)
 {
+	const struct queued_chain *chains = texts->chains.items;
+	struct buf *between = &texts->between_chains;
+	size_t nr = texts->chains.nr, end = out->len;
 	int err = 0;
 
-	for (size_t i = 0; !err && i < chain->nr; i += FRAMES_AT_ONCE)
-		err = print_frames(texts, chain->items + i, min(chain->nr - i, FRAMES_AT_ONCE),
-				   fields, shows_offsets, out);
-	return err;
+	if (!nr || out->err)
+		return out->err;
+	for (size_t i = 0; i < min(texts->frames.nr, FRAMES_AHEAD); i++)
+		prefetch_text(texts, i);
+
+	between->len = 0;
+	buf__add(between, out->data + chains[0].at, end - chains[0].at);
+	if (between->err)
+		return between->err;
+	out->len = chains[0].at;
+
+	for (size_t i = 0; !err && i < nr; i++) {
+		size_t len = (i + 1 < nr ? chains[i + 1].at : end) - chains[i].at;
+
+		err = print_chain(texts, &chains[i], i ? chains[i - 1].end : 0, out);
+		if (len)
+			buf__add(out, between->data + (chains[i].at - chains[0].at), len);
+	}
+	texts->frames.nr = texts->chains.nr = 0;
+	return err ?: out->err;
+}
+
+int frame_texts__queue_chain(struct frame_texts *texts, const address_list *chain, u64 fields,
+			     bool shows_offsets, struct buf *out)
+{
+	struct queued_frame *frame;
+
+	if (array__reserve(&texts->frames, chain->nr + 1) || array__reserve(&texts->chains, 1))
+		return -ENOMEM;
+
+	frame = texts->frames.items + texts->frames.nr;
+	array__for_each(address, chain) {
+		*frame = (struct queued_frame){ *address, key_of(address, fields) };
+		prefetch(&texts->cache->slots[frame++->key % NR_SLOTS]);
+	}
+	texts->frames.nr += chain->nr;
+	texts->chains.items[texts->chains.nr++] = (struct queued_chain){ out->len, texts->frames.nr,
+									 fields, shows_offsets };
+	return texts->frames.nr < MAX_QUEUED_FRAMES ? 0 : frame_texts__flush(texts, out);
 }

@@ -44,6 +44,18 @@ void frame_cache__deinit(struct frame_cache *cache);
 /* Empties it if it is too large or out of date. No other thread may be using it. */
 void frame_cache__trim(struct frame_cache *cache, const struct perf_env *env);
 
+struct queued_frame {
+	struct address address;
+	u64 key;
+};
+
+struct queued_chain {
+	size_t at; /* where its lines belong in the output */
+	size_t end; /* the index after its last frame */
+	u64 fields;
+	bool shows_offsets;
+};
+
 /* Each thread has its own. */
 struct frame_texts {
 	struct recording *recording;
@@ -54,6 +66,10 @@ struct frame_texts {
 	struct arena uncached; /* the last text, if so */
 	struct buf scratch;
 	struct unnamed unnamed; /* among the frames that were printed */
+
+	ARRAY(struct queued_frame) frames;
+	ARRAY(struct queued_chain) chains;
+	struct buf between_chains;
 };
 
 void frame_texts__deinit(struct frame_texts *texts);
@@ -65,11 +81,13 @@ const struct frame_text *frame_texts__get(struct frame_texts *texts, const struc
 /* Drops what is beyond the first of the options' last frames. Returns 0 or -ENOMEM. */
 int frame_texts__cut_chain(struct frame_texts *texts, address_list *chain, u64 fields);
 
-/* Do other work after this, and then print the chain. */
-void frame_texts__prefetch(const struct frame_texts *texts, const address_list *chain, u64 fields);
-
-/* A line for each frame and each level of inlining. Returns 0 or -ENOMEM. */
-int frame_texts__print_chain(struct frame_texts *texts, const address_list *chain, u64 fields,
+/*
+ * Many of a chain's texts miss the CPU's cache, and one chain is too short to hide that by prefetching.
+ * So chains are queued, each for what is now the end of @out. A flush inserts them all: a line for each
+ * frame and each level of inlining. Both return 0 or -ENOMEM.
+ */
+int frame_texts__queue_chain(struct frame_texts *texts, const address_list *chain, u64 fields,
 			     bool shows_offsets, struct buf *out);
+int frame_texts__flush(struct frame_texts *texts, struct buf *out);
 
 #endif

@@ -384,16 +384,16 @@ static int is_wanted_code(struct script_printer *printer, u64 fields)
 static int print_code(struct script_printer *printer, const struct event_format *format,
 		      const struct sample *sample)
 {
-	unnamed__add_samples(&printer->texts.unnamed, 1);
 	if (format->shows_chain) {
 		if (unlikely(printer->opts->last_frames.words.nr) &&
 		    frame_texts__cut_chain(&printer->texts, &printer->chain, format->fields))
 			return -ENOMEM;
 		buf__putc(&printer->out, '\n');
-		return frame_texts__print_chain(&printer->texts, &printer->chain, format->fields,
+		return frame_texts__queue_chain(&printer->texts, &printer->chain, format->fields,
 						!format->is_newer, &printer->out);
 	}
 
+	unnamed__add_samples(&printer->texts.unnamed, 1);
 	buf__putc(&printer->out, ' ');
 	buf__hex(&printer->out, sample->ip, 16, ' ');
 	return print_place(printer, resolver__leaf(printer->resolver), format->fields);
@@ -444,7 +444,6 @@ int script_printer__sample(struct script_printer *printer, const struct event_fo
 	if (!is_switched_on(printer, format) || !fields)
 		return err;
 
-	frame_texts__prefetch(&printer->texts, &printer->chain, fields);
 	print_start(printer, format, &start, out);
 	if (fields & SHOW_PERIOD) {
 		buf__decimal(out, sample->period, 10, ' ');

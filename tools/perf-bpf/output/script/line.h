@@ -49,7 +49,10 @@ struct script_printer *script_printer__new(struct recording *recording,
 					   struct frame_cache *cache);
 void script_printer__delete(struct script_printer *printer);
 
-/* These add to printer->out, unless a filter is against it. They return 0 or -ENOMEM. */
+/*
+ * These add to printer->out, unless a filter is against it. It lacks the call chains until
+ * printer->texts is flushed. They return 0 or -ENOMEM.
+ */
 int script_printer__sample(struct script_printer *printer, const struct event_format *format,
 			   const struct event *event, const struct sample *sample, u64 when);
 int script_printer__sideband(struct script_printer *printer, const struct event_format *format,

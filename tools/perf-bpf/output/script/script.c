@@ -194,7 +194,7 @@ static int format_slice(struct script *script, struct slice slice)
 		slice__prefetch(slice, i);
 		err = format_record(script, *printer, &slice.refs[i]);
 	}
-	return err;
+	return err ?: frame_texts__flush(&(*printer)->texts, &(*printer)->out);
 }
 
 static int visit_slice(void *ctx, struct slice slice)
