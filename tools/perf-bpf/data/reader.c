@@ -201,12 +201,15 @@ static ssize_t add_samples(struct reader *reader)
 	struct framer *framer = reader->stream.current;
 	u64 *counts = reader->stats.samples.items;
 	struct record_run run;
-	int err;
+	int err = 0;
 
-	if (!reader->has_times || reader->opts.watch || reader->opts.only_counts)
+	if (!reader->has_times || reader->opts.watch)
 		return 0;
 
-	if (has_no_room(reader)) {
+	if (reader->opts.only_counts) {
+		run = framer__take_samples(framer, LARGE_BLOCK, &reader->env->events,
+					   reader->serial, NULL, counts);
+	} else if (has_no_room(reader)) {
 		run = framer__take_samples(framer, backlog__room(&reader->backlog),
 					   &reader->env->events, reader->serial, NULL, counts);
 		err = run.nr ? backlog__add(&reader->backlog, &run) : 0;
