@@ -9,30 +9,19 @@
 /* Do not wake the reader for less than this. The BPF_EVENT record of the load wakes it anyway. */
 #define WAKEUP_SIZE (COPY_RING_SIZE / 16)
 
-/* Where each architecture keeps the number of a system call, and its first argument. */
-#pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
-struct pt_regs___x86 {
-	unsigned long orig_ax, di;
-};
-
-struct pt_regs___arm64 {
-	int syscallno;
+/*
+ * Where each architecture keeps the number of a system call, and its first argument. They share a struct
+ * because libbpf searches all of the kernel's types for each one, which takes 2 ms.
+ */
+struct pt_regs {
+	unsigned long orig_ax, di; /* x86 */
+	int syscallno; /* arm64 */
 	__u64 orig_x0;
-};
-
-struct pt_regs___s390 {
-	unsigned int int_code;
+	unsigned int int_code; /* s390 */
 	unsigned long orig_gpr2;
-};
-
-struct pt_regs___powerpc {
-	unsigned long gpr[32], orig_gpr3;
-};
-
-struct pt_regs___riscv {
-	unsigned long a7, orig_a0;
-};
-#pragma clang attribute pop
+	unsigned long gpr[32], orig_gpr3; /* powerpc */
+	unsigned long a7, orig_a0; /* riscv */
+} __attribute__((preserve_access_index));
 
 /* The state is in a map, not on the stack, where the verifier would track every change to it. */
 struct copy {
@@ -221,25 +210,19 @@ int perf_bpf_load(__u64 *args)
 	return 0;
 }
 
-static __always_inline int is_prog_load(const void *regs)
+static __always_inline int is_prog_load(const struct pt_regs *regs)
 {
-	const struct pt_regs___x86 *x86 = regs;
-	const struct pt_regs___arm64 *arm64 = regs;
-	const struct pt_regs___s390 *s390 = regs;
-	const struct pt_regs___powerpc *powerpc = regs;
-	const struct pt_regs___riscv *riscv = regs;
-
 #define IS_CALL(nr, command) \
 	((nr) == bpf_syscall_nr && ((__u32)(command) & ~COMMON_ATTRS_FLAG) == BPF_PROG_LOAD)
-	if (bpf_core_field_exists(x86->orig_ax))
-		return IS_CALL(x86->orig_ax, x86->di);
-	if (bpf_core_field_exists(arm64->orig_x0))
-		return IS_CALL((unsigned int)arm64->syscallno, arm64->orig_x0);
-	if (bpf_core_field_exists(s390->int_code))
-		return IS_CALL(s390->int_code & 0xffff, s390->orig_gpr2);
-	if (bpf_core_field_exists(powerpc->orig_gpr3))
-		return IS_CALL(powerpc->gpr[0], powerpc->orig_gpr3);
-	return IS_CALL(riscv->a7, riscv->orig_a0);
+	if (bpf_core_field_exists(regs->orig_ax))
+		return IS_CALL(regs->orig_ax, regs->di);
+	if (bpf_core_field_exists(regs->orig_x0))
+		return IS_CALL((unsigned int)regs->syscallno, regs->orig_x0);
+	if (bpf_core_field_exists(regs->int_code))
+		return IS_CALL(regs->int_code & 0xffff, regs->orig_gpr2);
+	if (bpf_core_field_exists(regs->orig_gpr3))
+		return IS_CALL(regs->gpr[0], regs->orig_gpr3);
+	return IS_CALL(regs->a7, regs->orig_a0);
 }
 
 SEC("tp_btf/sys_exit")

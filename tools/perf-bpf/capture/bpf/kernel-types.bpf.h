@@ -129,7 +129,9 @@ struct bpf_prog {
 	struct bpf_prog_aux *aux;
 	struct bpf_insn insnsi[];
 };
+#pragma clang attribute pop
 
+/* The contexts of iterators have the same layout in every kernel, so libbpf need not search for them. */
 struct bpf_iter_meta {
 	struct seq_file *seq;
 };
@@ -148,7 +150,6 @@ struct bpf_iter__bpf_prog {
 	struct bpf_iter_meta *meta;
 	struct bpf_prog *prog;
 };
-#pragma clang attribute pop
 
 static __always_inline void *pointer_at(const void *array, __u32 index)
 {
