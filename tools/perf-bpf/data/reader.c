@@ -149,7 +149,7 @@ static inline bool has_no_room(const struct reader *reader)
 {
 	size_t held = reader->stream.blocks.held_bytes;
 
-	return held >= MAX_HELD &&
+	return held >= (reader->opts.max_held ?: MAX_HELD) &&
 	       (held >= MAX_HELD_IF_COPIED || stream__can_reread(&reader->stream));
 }
 

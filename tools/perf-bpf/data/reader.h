@@ -15,6 +15,7 @@ struct reader_opts {
 	bool with_sideband; /* among the samples too, in time order */
 	bool only_counts; /* batches have no records, and no side-band for the timeline */
 	bool as_stored; /* ignores times, and keeps the FINISHED_ROUNDs among the records */
+	size_t max_held; /* bytes of a round that wait in memory and are read only once; 0 for a few MiB */
 
 	/* Sees every record as it is stored, on whichever thread reads it. */
 	int (*watch)(void *ctx, const struct raw_record *record, u64 offset);

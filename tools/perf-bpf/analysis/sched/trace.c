@@ -12,6 +12,9 @@
 
 #define RELEASE_INTERVAL 256
 
+/* Only two threads have work here, and reading is the slower half. So spend memory to read less twice. */
+#define READER_MAX_HELD (16 * MiB)
+
 void sched_trace__deinit(struct sched_trace *trace)
 {
 	array__for_each(cpu, &trace->cpus)
@@ -295,7 +298,9 @@ int sched_trace__run(struct sched_trace *trace, struct recording *recording,
 {
 	const struct record_stats *stats = &recording->session.reader.stats;
 	const struct visitor visitor = {
-		.reading = { .in_time_order = true, .with_sideband = true },
+		.reading = { .in_time_order = true,
+			     .with_sideband = true,
+			     .max_held = READER_MAX_HELD },
 		.ctx = trace,
 		.prepare = prepare,
 		.commit = commit,
