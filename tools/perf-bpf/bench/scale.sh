@@ -48,7 +48,10 @@ bench_ten_times_everything() {
 		annotate -i FILE --all
 		report -i FILE --stdio
 		report -i FILE --stdio -s prog,pid,srcline
+		report -i FILE --stdio --hierarchy
+		report -i FILE --mmaps
 		script -i FILE
+		script -i FILE --show-task-events --show-mmap-events --show-bpf-events
 		diff FILE FILE
 		diff FILE FILE --by line
 		diff FILE FILE --by inlined
