@@ -279,6 +279,11 @@ test_an_object_that_was_rebuilt_in_place() {
 	assert_plain 'not using elsewhere/renamed, which is not the build that was loaded'
 }
 
+test_a_loader_that_is_named_late() {
+	need_root
+	late-loader
+}
+
 test_no_dwarf_is_said_once() {
 	need bpftool
 	set_up
