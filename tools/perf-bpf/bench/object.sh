@@ -37,6 +37,8 @@ bench_verify() {
 	need_root
 	build_balancer usual.o -DROUNDS=1000
 	build_balancer long.o -DROUNDS=100000
+	[ "$(perf-bpf verify --format json long.o --prog balance | jq '.programs[0].verified_insns')" -gt 800000 ] ||
+		skip "  not measured: this verifier does not visit every round of a loop"
 	measure "9,000 instructions" perf-bpf verify usual.o --prog balance
 	measure "900,000 instructions" perf-bpf verify long.o --prog balance
 	target "times the memory" "${RSS[900,000 instructions]} / ${RSS[9,000 instructions]}" '<= 2'
