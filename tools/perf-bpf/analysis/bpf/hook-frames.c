@@ -153,6 +153,13 @@ static bool is_filter_code(const struct scan *scan)
 	return function->name && streq(function->name, "___bpf_prog_run");
 }
 
+static bool has_right_caller(const struct scan *scan, const struct hook_function *function)
+{
+	return !(function->flags & FN_UNDER_SYSCALL) ||
+	       (function_at(scan, scan->at + 1) == &ordinary &&
+		streq(place_at(scan, scan->at + 1)->symbol ?: "", "do_syscall_64"));
+}
+
 /* Stops at the innermost frame of a hook that the sample counts for. Returns it, or NULL. */
 static const struct hook_function *find_innermost(struct scan *scan)
 {
@@ -171,12 +178,13 @@ static const struct hook_function *find_innermost(struct scan *scan)
 			return &ftrace_trampoline;
 		else if (function->kind == HOOK_SOCKET_FILTER)
 			return found->is_in_filter ? function : NULL;
-		else if (function->kind && (is_own_time || (function->flags & FN_DEEP)))
+		else if (function->kind && (is_own_time || (function->flags & FN_DEEP)) &&
+			 has_right_caller(scan, function))
 			return function;
 
 		found->is_bpf |= !function->kind && (function->flags & FN_BPF);
 		found->is_foreign |= !!(function->flags & FN_FOREIGN);
-		is_own_time &= (function->flags & (FN_LEAF | FN_FOREIGN)) ||
+		is_own_time &= (function->flags & (FN_LEAF | FN_FOREIGN | FN_UNDER_SYSCALL)) ||
 			       (function == &unnamed_code && found->is_in_filter);
 	}
 	return NULL;

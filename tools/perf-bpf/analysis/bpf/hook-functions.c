@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The names come from stacks that were sampled on x86-64 under Linux 6.1, 6.12 and 6.18, and on arm64
- * under 6.12. Those of network drivers, and of kernels before 6.1, come from the kernel's source. The
- * first entry that matches counts. bench/truth.sh checks them against what a workload really loses.
+ * The names come from stacks that were sampled on x86-64 under Linux 6.1, 6.12, 6.18 and 7.3, and on
+ * arm64 under 6.12. Those of network drivers, and of kernels before 6.1, come from the kernel's source.
+ * The first entry that matches counts. bench/truth.sh checks them against what a workload really loses.
  */
 #include "analysis/bpf/hook-functions.h"
 
@@ -23,6 +23,9 @@ static const struct hook_function x86_functions[] = {
 	{ "optimized_callback",			HOOK_KPROBE,		FN_DEEP },
 	{ "syscall_exit_work",			HOOK_SLOW_SYSCALL },
 	{ "syscall_exit_to_user_mode_prepare",	HOOK_SLOW_SYSCALL },
+	{ "audit_context",			HOOK_SLOW_SYSCALL,	FN_UNDER_SYSCALL },
+	{ "audit_syscall_e*",			HOOK_SLOW_SYSCALL,	FN_UNDER_SYSCALL },
+	{ "syscall_get_*",			HOOK_SLOW_SYSCALL,	FN_UNDER_SYSCALL },
 	{ "arch_do_signal*",			.flags = FN_APART },
 	{ "do_int3_user",			.flags = FN_APART },
 	{},
@@ -114,7 +117,7 @@ static const struct hook_function common_functions[] = {
 	{ "__cgroup_bpf_run_lsm_*",		HOOK_TRAMPOLINE,	DISPATCH },
 
 	/* Tracepoints and kprobes both run programs through this. */
-	{ "trace_call_bpf",			.flags = FN_BPF },
+	{ "trace_call_bpf*",			.flags = FN_BPF },
 	{ "perf_call_bpf_enter",		HOOK_SYSCALL_ENTER,	DISPATCH },
 	{ "perf_call_bpf_exit",			HOOK_SYSCALL_EXIT,	DISPATCH },
 	{ "perf_syscall_enter",			HOOK_SYSCALL_ENTER,	FN_DEEP },

@@ -23,6 +23,8 @@
 #define FN_TRACER BIT(7)
 #define FN_SOFTIRQ BIT(8)
 #define FN_HARDIRQ BIT(9)
+/* A helper that others call too. It is the hook's only under do_syscall_64(), which inlines the hook. */
+#define FN_UNDER_SYSCALL BIT(10)
 
 struct hook_function {
 	const char *name; /* with a '*' at the end, a prefix */

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "analysis/bpf/billing.h"
 #include "format/note.h"
 #include "tests/support/forge.h"
 #include "tests/support/unit.h"
@@ -17,6 +18,9 @@
 #define TRACED (TEXT + 0x610)
 #define FAULT (TEXT + 0x710)
 #define INTERPRETER (TEXT + 0x810)
+#define SYSCALL (TEXT + 0x920)
+#define SYSCALL_TRACEPOINT (TEXT + 0xa20)
+#define AUDIT_CONTEXT (TEXT + 0xb20)
 
 #define JIT 0xffffffffc0000000
 #define OUTER (JIT + 0x10)
@@ -37,12 +41,16 @@ static const char kallsyms[] = "ffffffff81000000 T _text\n"
 			       "ffffffff81000600 T bpf_trampoline_update\n"
 			       "ffffffff81000700 T asm_exc_page_fault\n"
 			       "ffffffff81000800 T ___bpf_prog_run\n"
-			       "ffffffff81000900 T _etext\n";
+			       "ffffffff81000900 T do_syscall_64\n"
+			       "ffffffff81000a00 t perf_syscall_enter\n"
+			       "ffffffff81000b00 t audit_context\n"
+			       "ffffffff81000c00 T _etext\n";
 
 /* One second of samples, each worth a millisecond. */
 struct scene {
 	struct forge forge;
 	struct buf facts, text;
+	bool is_billed;
 	struct profile *profile;
 	struct prog_table table;
 };
@@ -99,6 +107,8 @@ static void load(struct scene *scene, enum prog_grouping group_by)
 	struct profile_opts opts = { .details = BY_CHAIN,
 				     .recording.symbols.kallsyms = "kallsyms" };
 
+	if (scene->is_billed)
+		profile_opts__bill(&opts);
 	save_bytes("kallsyms", kallsyms, strlen(kallsyms));
 	forge__note(&scene->forge, NOTE_FACTS, scene->facts.data, scene->facts.len);
 	forge__string_feature(&scene->forge, FEATURE_ARCH, "x86_64");
@@ -216,6 +226,23 @@ TEST(a_trampoline_has_only_its_own_overhead)
 	expect_all_bpf(&scene, 13);
 }
 
+/* Linux 7.3 inlines the slow path into do_syscall_64(), but may leave its helpers out of line. */
+TEST(a_helper_is_the_slow_paths_only_if_that_calls_it)
+{
+	struct scene scene __autoscene = new_scene();
+
+	scene.is_billed = true;
+	fact__write_attach(OUTER_ID, &(struct attach_point){ "tp", "sys_enter_read" },
+			   &scene.facts);
+	SAMPLES(&scene, 1, OUTER, SYSCALL_TRACEPOINT, SYSCALL);
+	SAMPLES(&scene, 2, SYSCALL_TRACEPOINT, SYSCALL);
+	SAMPLES(&scene, 20, AUDIT_CONTEXT, SYSCALL);
+	SAMPLES(&scene, 300, AUDIT_CONTEXT, HELPER, SYSCALL);
+	load(&scene, GROUP_BY_ID);
+	assert_string_equal(scene.table.rows.items[0]->name, "outer");
+	assert_int_equal(scene.table.rows.items[0]->hook.samples, 22);
+}
+
 TEST(statistics_stand_in_for_samples_that_should_have_come)
 {
 	struct scene scene __autoscene = new_scene();
@@ -329,6 +356,7 @@ int main(void)
 		cmocka_unit_test(a_group_lists_each_hook_once),
 		cmocka_unit_test(the_interpreter_has_the_helpers_that_it_calls),
 		cmocka_unit_test(a_trampoline_has_only_its_own_overhead),
+		cmocka_unit_test(a_helper_is_the_slow_paths_only_if_that_calls_it),
 		cmocka_unit_test(statistics_stand_in_for_samples_that_should_have_come),
 		cmocka_unit_test(but_not_for_time_spent_preempted),
 		cmocka_unit_test(nor_for_chance),
