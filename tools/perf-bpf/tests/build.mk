@@ -7,13 +7,13 @@ TEST_SUPPORT := $(patsubst %.c,$(O)/%.o,$(wildcard tests/support/*.c))
 $(UNIT_TESTS): %: %.o $(TEST_SUPPORT) $(LIBRARY)
 	$(call link,-lcmocka)
 
-$(filter-out %/busywork,$(TEST_TOOLS)): %: %.o $(TEST_SUPPORT) $(LIBRARY)
+$(filter-out %/busywork %/toucher,$(TEST_TOOLS)): %: %.o $(TEST_SUPPORT) $(LIBRARY)
 	$(call link,-lcmocka)
 
-# Tests know how many pages and threads this needs, and the sanitizers would add their own.
-BUSYWORK := $(O)/tests/tools/busywork
-$(BUSYWORK) $(BUSYWORK).o: ALL_CFLAGS += -fno-sanitize=all
-$(BUSYWORK): %: %.o
+# Tests know how many pages and threads these need, and the sanitizers would add their own.
+PLAIN_TOOLS := $(O)/tests/tools/busywork $(O)/tests/tools/toucher
+$(PLAIN_TOOLS) $(PLAIN_TOOLS:=.o): ALL_CFLAGS += -fno-sanitize=all
+$(PLAIN_TOOLS): %: %.o
 	$(Q)$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $<
 
 .PHONY: test test-programs
