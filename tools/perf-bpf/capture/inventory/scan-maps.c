@@ -12,8 +12,9 @@
 #include "capture/inventory/scan.h"
 #include "capture/system/clock.h"
 
-/* For finding which maps are inside which. */
+/* For finding which maps are inside which. It is CPU time, so that a busy machine loses none. */
 #define INNER_MAPS_NSEC (30 * NSEC_PER_MSEC)
+#define SLOTS_PER_CLOCK_CHECK 16
 
 /* The field came in Linux 6.9, where older headers have padding. */
 static u32 value_btf_id(const struct bpf_map_info *info)
@@ -159,10 +160,12 @@ static void visit_inner_maps(struct scan *scan, const struct listed_map *outer, 
 	void *key __autofree = malloc(outer->key_size);
 	u32 id;
 
-	for (u32 i = 0; fd >= 0 && key && i < outer->max_entries && (!i || now_nsec() < deadline);
-	     i++) {
+	for (u32 i = 0; fd >= 0 && key && i < outer->max_entries; i++) {
 		size_t begin = scan->out->len;
 
+		if (i && !(i % SLOTS_PER_CLOCK_CHECK) &&
+		    clock_nsec(CLOCK_THREAD_CPUTIME_ID) >= deadline)
+			return;
 		if (outer->type == BPF_MAP_TYPE_ARRAY_OF_MAPS)
 			memcpy(key, &i, sizeof(i));
 		else if (bpf_map_get_next_key(fd, i ? key : NULL, key))
@@ -183,13 +186,13 @@ static bool holds_maps(const struct listed_map *map)
 /* Each gets an equal part of the time that is left, since one may have millions of empty slots. */
 static void visit_outer_maps(struct scan *scan)
 {
-	u64 end = now_nsec() + INNER_MAPS_NSEC;
+	u64 end = clock_nsec(CLOCK_THREAD_CPUTIME_ID) + INNER_MAPS_NSEC;
 	size_t nr_left = 0;
 
 	array__for_each(map, &scan->maps)
 		nr_left += holds_maps(map);
 	array__for_each(map, &scan->maps) {
-		u64 now = holds_maps(map) ? now_nsec() : U64_MAX;
+		u64 now = holds_maps(map) ? clock_nsec(CLOCK_THREAD_CPUTIME_ID) : U64_MAX;
 
 		if (now < end && nr_left)
 			visit_inner_maps(scan, map, now + (end - now) / nr_left--);
