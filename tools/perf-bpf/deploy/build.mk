@@ -13,8 +13,8 @@ install: install-deploy
 uninstall: uninstall-deploy
 
 install-deploy:
-	sed 's|@BINDIR@|$(BINDIR)|' deploy/$(UNIT).in >$(O)/$(UNIT)
-	install -D -m 644 -t "$(DESTDIR)$(UNITDIR)" $(O)/$(UNIT)
+	install -D -m 644 deploy/$(UNIT).in "$(DESTDIR)$(UNITDIR)/$(UNIT)"
+	sed -i 's|@BINDIR@|$(BINDIR)|' "$(DESTDIR)$(UNITDIR)/$(UNIT)"
 	install -D -m 644 -t "$(DESTDIR)$(DEPLOYDIR)" $(addprefix deploy/,$(DEPLOY_FILES))
 
 uninstall-deploy:
