@@ -88,10 +88,10 @@ install-lib: $(STATIC) $(SHARED)
 	install -D -m 644 -t "$(DESTDIR)$(LIBDIR)" $^
 	ln -sf $(notdir $(SHARED)) "$(DESTDIR)$(LIBDIR)/$(SONAME)"
 	ln -sf $(SONAME) "$(DESTDIR)$(LIBDIR)/libbperf.so"
-	sed -e '1,2d; s|@PREFIX@|$(PREFIX)|; s|@VERSION@|$(VERSION)|' \
+	install -D -m 644 libbperf.pc.in "$(DESTDIR)$(LIBDIR)/pkgconfig/libbperf.pc"
+	sed -i -e '1,2d; s|@PREFIX@|$(PREFIX)|; s|@VERSION@|$(VERSION)|' \
 		-e 's|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|; s|dir=$(PREFIX)/|dir=$${prefix}/|' \
-		libbperf.pc.in >$(OUT)/libbperf.pc
-	install -D -m 644 -t "$(DESTDIR)$(LIBDIR)/pkgconfig" $(OUT)/libbperf.pc
+		"$(DESTDIR)$(LIBDIR)/pkgconfig/libbperf.pc"
 
 install-man: $(OUT)/libbperf.3
 	install -D -m 644 -t "$(DESTDIR)$(MANDIR)/man3" $<
